@@ -1,0 +1,1 @@
+"""The shipped investigators, built on the public API of `solver_ai` alone."""

@@ -1,0 +1,1 @@
+"""What results mean: statistics, benchmarks, ratings, plots, the guide and reports."""

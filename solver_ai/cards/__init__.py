@@ -1,0 +1,1 @@
+"""Decks, cards, and layouts as people type them."""

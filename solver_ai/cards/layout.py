@@ -1,0 +1,95 @@
+"""A layout: the cards on both trails in the order played, as in `9♣ [5♥] J♥ [2S 3D] 10S`."""
+
+import itertools
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from ..errors import InputError, ParseError
+from .deck import Card, Deck, Lang
+from .deck_file import DeckLike, load_deck
+from .notation import Spelling, folded, notation
+
+MAX_LAYOUT_CARDS = 1_000
+MAX_LAYOUT_CHARACTERS = 50_000
+_SEPARATORS = re.compile(r"(?:[\s,;>→⇒➔➜➡⟶]|[-=–—]+>)*")
+_WORD = re.compile(r"[^\s,;\[\]]+")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The cards on the table. Iterating gives `(card, accepted)` pairs in the order played."""
+
+    cards: tuple[Card, ...]
+    accepted: tuple[bool, ...]  # False is the error trail
+    deck: Deck = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self.cards)
+
+    def __iter__(self) -> "zip[tuple[Card, bool]]":
+        return zip(self.cards, self.accepted, strict=True)
+
+    def __getitem__(self, index: int) -> tuple[Card, bool]:
+        return self.cards[index], self.accepted[index]
+
+    def __str__(self) -> str:
+        return self.text(str)
+
+    @property
+    def main_trail(self) -> tuple[Card, ...]:
+        """The accepted cards, oldest first."""
+        return tuple(itertools.compress(self.cards, self.accepted))
+
+    def text(self, spell: Callable[[Card], str]) -> str:
+        """The layout with rejected cards in brackets and each card written by `spell`."""
+        runs = itertools.groupby(self, key=lambda play: play[1])
+        spelt = ((accepted, " ".join(spell(card) for card, _ in run)) for accepted, run in runs)
+        return " ".join(cards if accepted else f"[{cards}]" for accepted, cards in spelt)
+
+
+def parse_layout(text: str, deck: DeckLike = None, lang: Lang = "en") -> Layout:
+    """Read a layout, or a plain list of cards."""
+    return parse_layouts([text], load_deck(deck), lang)[0]
+
+
+def parse_layouts(texts: Sequence[str], deck: Deck, lang: Lang = "en") -> list[Layout]:
+    """Read one command's layouts and hands together, since their letters share one language."""
+    reader = notation(deck)
+    scans = [_scan(text, deck) for text in texts]
+    letters = reader.language((spelling for scan in scans for spelling, _ in scan), lang)
+    return [
+        Layout(tuple(reader.card(spelling, letters) for spelling, _ in scan), tuple(ok for _, ok in scan), deck)
+        for scan in scans
+    ]
+
+
+def _scan(text: str, deck: Deck) -> list[tuple[Spelling, bool]]:
+    if len(text) > MAX_LAYOUT_CHARACTERS:
+        raise InputError(f"the layout has {len(text):,} characters; the limit is {MAX_LAYOUT_CHARACTERS:,}")
+    reader = notation(deck)
+    plain, origin = folded(text)
+    plays: list[tuple[Spelling, bool]] = []
+    opened, at = None, 0
+    while (at := _end(_SEPARATORS, plain, at)) < len(plain):
+        if plain[at] in "[]":
+            if (plain[at] == "[") != (opened is None):
+                reason = "brackets can't be nested" if plain[at] == "[" else "this ] closes nothing"
+                raise ParseError(reason, text, origin[at])
+            opened = at if plain[at] == "[" else None
+            at += 1
+        elif match := reader.pattern.match(plain, at):
+            plays.append((match.groups(), opened is None))
+            at = match.end()
+        else:
+            raise reader.unknown(text[origin[at] : origin[_end(_WORD, plain, at)]], text, origin[at])
+    if opened is not None:
+        raise ParseError("this [ is never closed", text, origin[opened])
+    if len(plays) > MAX_LAYOUT_CARDS:
+        raise InputError(f"the layout has {len(plays):,} cards; the limit is {MAX_LAYOUT_CARDS:,}")
+    return plays
+
+
+def _end(pattern: re.Pattern[str], text: str, at: int) -> int:
+    match = pattern.match(text, at)
+    return match.end() if match else at

@@ -1,0 +1,99 @@
+"""Cards as people type them: `AS`, `7♣`, `queen of hearts`, `dama de copas`, `star-red-3`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from ..errors import InputError, ParseError
+from ..text import fold, quoted, suggestion
+from .deck import Attribute, Card, Deck, Lang, Value
+
+Spelling = tuple[str, ...]  # one folded word for each printed attribute
+_JOIN = r"(?:\s+(?:of|de)\s+|\s*-\s*|\s*)"
+_INVISIBLE = dict.fromkeys([0xFE0E, 0xFE0F, 0x200B, 0xFEFF])  # emoji selectors and zero-width spaces
+
+
+def folded(text: str) -> tuple[str, list[int]]:
+    """The text without case or accents, and where each of its characters came from."""
+    pieces = [fold(character).translate(_INVISIBLE) for character in text]
+    return "".join(pieces), [i for i, piece in enumerate(pieces) for _ in piece] + [len(text)]
+
+
+class Notation:
+    """Every way to write the cards of one deck."""
+
+    def __init__(self, deck: Deck) -> None:
+        self.deck = deck
+        self.cards = {tuple(card[a.name] for a in deck.printed): card for card in deck.cards}
+        self.codes = {card.code: card for card in deck.cards}
+        # [attribute], then spelling, then language, to the value
+        self.meanings = [self._meanings(attribute) for attribute in deck.printed]
+        choices = ("|".join(map(re.escape, sorted(m, key=len, reverse=True))) for m in self.meanings)
+        self.pattern = re.compile(_JOIN.join(f"({choice})" for choice in choices) + r"(?!\w)")
+
+    def _meanings(self, attribute: Attribute) -> dict[str, dict[str, Value]]:
+        deck, meanings = self.deck, dict[str, dict[str, Value]]()
+        for value in attribute.values:
+            word = attribute.word(value)
+            for spelling in (str(value), *deck.spellings(word), *deck.symbols.get(word, ())):
+                meanings[folded(spelling)[0]] = {"en": value, "pt": value}
+            own = {lang: letters[word] for lang, letters in deck.letters.items() if word in letters}
+            for lang in ("en", "pt"):
+                if letter := own.get(lang, own.get("en")):
+                    meanings.setdefault(fold(letter), {})[lang] = value
+        return meanings
+
+    def language(self, spellings: Iterable[Spelling], lang: Lang) -> Lang:
+        """Whose letters one command's cards use: C is clubs in English and *copas* in Portuguese."""
+        only, ambiguous = dict[str, str](), None
+        for spelling in spellings:
+            for word, meanings in zip(spelling, self.meanings, strict=True):
+                if len(meanings[word]) == 1:
+                    only.setdefault(next(iter(meanings[word])), word.upper())
+                elif meanings[word]["en"] != meanings[word]["pt"]:
+                    ambiguous = word.upper(), meanings[word]
+        if len(only) > 1:
+            raise InputError(f"the cards mix English ({only['en']}) and Portuguese ({only['pt']}) letters")
+        if ambiguous and not only and lang == "pt":
+            letter, meaning = ambiguous
+            portuguese = self.deck.translate(str(meaning["pt"]), "pt")
+            raise InputError(f"{letter} is ambiguous: {portuguese} or {meaning['en']}; write the name or symbol")
+        return "pt" if "pt" in only else "en"
+
+    def card(self, spelling: Spelling, lang: Lang) -> Card:
+        """The card that a spelling means when letters are those of `lang`."""
+        values = tuple(meanings[word][lang] for word, meanings in zip(spelling, self.meanings, strict=True))
+        if values not in self.cards:
+            raise InputError(f"the deck {self.deck.name} has no card {'-'.join(map(str, values))}")
+        return self.cards[values]
+
+    def unknown(self, word: str, text: str, offset: int) -> ParseError:
+        """The error for a word that is no card."""
+        near = suggestion(word.upper() if self.deck.letters else word, self.codes)
+        example = f"; cards are written like {self.deck.cards[-1].code}"
+        return ParseError(f"unknown card {quoted(word)}{near or example}", text, offset)
+
+
+@cache
+def notation(deck: Deck) -> Notation:
+    """The deck's notation, built once."""
+    return Notation(deck)
+
+
+def read_cards(cards: Sequence[Card | str], deck: Deck, lang: Lang = "en") -> list[Card]:
+    """Cards given one by one, as objects or as text."""
+    reader = notation(deck)
+    if lang == "en" and all(str(card) in reader.codes for card in cards):
+        return [reader.codes[str(card)] for card in cards]
+    spellings = {}
+    for place, card in enumerate(cards):
+        if not (isinstance(card, Card) and card.code in reader.codes):
+            match = reader.pattern.fullmatch(folded(str(card)[:1000])[0].strip())
+            if match is None:
+                raise reader.unknown(str(card), str(card), 0)
+            spellings[place] = match.groups()
+    letters = reader.language(spellings.values(), lang)
+    return [
+        reader.card(spellings[place], letters) if place in spellings else reader.codes[str(card)]
+        for place, card in enumerate(cards)
+    ]

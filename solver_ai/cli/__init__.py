@@ -1,0 +1,1 @@
+"""The `solver` command: thin commands, one file each."""

@@ -1,0 +1,1 @@
+"""The game: house rules, batch state, turns, scoring and the investigator interfaces."""

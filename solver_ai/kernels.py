@@ -1,0 +1,82 @@
+"""Compiling functions with numba, and the bit operations that it lacks."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import intrinsic
+
+from .cache import cache_folder
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+_digests: dict[str, str] = {}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It may allocate arrays."""
+    return _compile(function)
+
+
+def lean_kernel(function: Function) -> Function:
+    """Compile a function that allocates nothing, and so can skip reference counts on its arrays."""
+    return _compile(function, _nrt=False)
+
+
+def inline(function: Function) -> Function:
+    """A small `lean_kernel` that only other kernels call, compiled into each of them."""
+    return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+
+
+def helper(function: Function) -> Function:
+    """A `lean_kernel` that only other kernels call."""
+    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def _compile(function: Function, **options: bool) -> Function:
+    folder = cache_folder() / "kernels" / _digest(function)
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
+    try:
+        cached = not options.get("no_cpython_wrapper")
+        settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": True}
+        return cast(Function, numba.njit(cache=cached, **settings | options)(function))
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def _digest(function: Callable[..., Any]) -> str:
+    """Numba's cache only notices changes to a kernel's own file, so key it by what that file imports too."""
+    module = function.__module__
+    if module not in _digests:
+        digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
+        digest.update(Path(__file__).read_bytes())
+        for value in function.__globals__.values():
+            if isinstance(value, int | float):
+                digest.update(repr(value).encode())
+            elif isinstance(value, type):
+                digest.update(repr(getattr(value, "_fields", "")).encode())
+            elif hasattr(value, "py_func"):
+                digest.update(_digests.get(value.py_func.__module__, "").encode())
+        _digests[module] = digest.hexdigest()[:16]
+    return _digests[module]
+
+
+def _popcount(typing_context: Any, word: Any) -> Any:
+    return numba.int64(numba.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
+
+
+def _lowest_bit(typing_context: Any, word: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(numba.boolean, False))
+
+    return numba.int64(numba.int64), generate
+
+
+# Bit sets are int64 throughout: numba turns a mix of signed and unsigned into floats.
+popcount: Callable[[Any], int] = intrinsic(_popcount)
+lowest_bit: Callable[[Any], int] = intrinsic(_lowest_bit)
+
+# Kernels index arrays with values read from arrays, which numpy's stubs can't follow.
+Array = np.ndarray[Any, Any]

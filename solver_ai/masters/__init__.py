@@ -1,0 +1,1 @@
+"""Where secret rules come from: the generator, rule files and suites."""

@@ -1,0 +1,1 @@
+"""The rule language: grammar, evaluation, equivalence, feedback, warnings and descriptions."""

@@ -1,0 +1,125 @@
+"""A rule's elements, and the feedback card that a wrong guess earns."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..cards.deck import Deck
+from ..kernels import Array
+from . import nodes as n
+from .bytecode import compiled
+from .machine import UNKNOWN, values_after
+from .search import MAX_STEPS, explore, step_cost
+
+
+class Element(NamedTuple):
+    """One of a rule's smallest conditions."""
+
+    condition: n.Node
+    test: bool  # a test also matches its opposite
+    meaning: int  # equal exactly when two elements mean the same; the opposite is `meaning ^ 1`
+    signature: int  # the same from a sample of trails, so that it is stable from one process to the next
+    attributes: frozenset[str]
+
+
+def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Iterator[tuple[n.Node, bool]]:
+    """The smallest conditions in `node`, with `not` pushed inward, and whether each is a test."""
+    match node:
+        case n.Not((inner,)):
+            yield from conditions(inner, test, not positive)
+        case n.And(parts) | n.Or(parts):
+            for part in parts:
+                yield from conditions(part, test, positive)
+        case n.If((subject, *arms)) | n.Case((subject, *arms)):
+            if isinstance(node, n.Case) and not subject.is_condition:
+                yield from ((n.Member((subject,), spans), True) for spans in node.labels)
+            yield from conditions(subject, test=True)
+            for arm in arms:
+                yield from conditions(arm, test, positive)
+        case n.Comparison((left, right)) if left.is_condition:
+            yield from conditions(left, test=True)
+            yield from conditions(right, test=True)
+        case n.Constant() | n.Tally():
+            pass
+        case _:
+            if node.is_condition:
+                yield (node if positive else n.negated(node)), test
+            if not isinstance(node, n.Follows):
+                for part in node.parts:
+                    yield from conditions(part, test=True)
+
+
+def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
+    """The distinct elements of a rule."""
+    distinct: dict[int, Element] = {}
+    for condition, test in conditions(node):
+        if "element" not in condition.memo:
+            condition.memo["element"] = _identify(condition, deck)
+        element = Element(condition, test, *condition.memo["element"])
+        opposite = distinct.get(element.meaning ^ 1)
+        twin = distinct.get(element.meaning) or (opposite if opposite and (test or opposite.test) else None)
+        if twin is None:
+            distinct[element.meaning] = element
+        elif test:
+            distinct[twin.meaning] = twin._replace(test=True)
+    return tuple(distinct.values())
+
+
+def matches(secret: Sequence[Element], guess: Sequence[Element], generous: bool = False) -> int:
+    """How many of the guess's elements match one of the secret's; `generous` counts the same attributes."""
+    count = 0
+    for mine in guess:
+        for theirs in secret:
+            difference = mine.meaning ^ theirs.meaning
+            if (
+                difference == 0
+                or (difference == 1 and (mine.test or theirs.test))
+                or (generous and mine.attributes == theirs.attributes)
+            ):
+                count += 1
+                break
+    return count
+
+
+@cache
+def _sample_trails(deck: Deck) -> tuple[Array, Array]:
+    """Trails on which every card comes last once, and some that keep to a few cards."""
+    rng, cards = np.random.default_rng(0), len(deck.cards)
+    whole = [rng.permutation(cards), *(rng.choice(rng.choice(cards, 3), 8) for _ in range(6))]
+    trails = [trail[:length] for trail in whole for length in range(1, len(trail) + 1)] + [whole[0][:0]]
+    padded = np.array([np.pad(trail, (0, cards + 8 - len(trail))) for trail in trails], np.uint8)
+    return padded, np.array([len(trail) for trail in trails])
+
+
+@lru_cache(maxsize=16)
+def _known(deck: Deck) -> dict[int, list[n.Node]]:
+    """For each pair of opposite signatures, the conditions of different meanings met so far."""
+    return {}
+
+
+def _identify(condition: n.Node, deck: Deck) -> tuple[int, int, frozenset[str]]:
+    trails, lengths = _sample_trails(deck)
+    affordable = max(1, MAX_STEPS // 100 // (step_cost([condition], len(deck.cards)) * len(deck.cards)))
+    if affordable < len(trails) // 8:  # only a condition of thousands of characters
+        trails, lengths = trails[-affordable:], lengths[-affordable:]
+    values = values_after(compiled(condition), deck.table, trails, lengths)
+    signs = np.where(values == UNKNOWN, 0, 2 * values - 1).astype(np.int8)
+    own, opposite = (int(hashlib.sha256(s.tobytes()).hexdigest()[:13], 16) << 8 for s in (signs, -signs))
+    family, flipped = min(own, opposite), int(own > opposite)
+    upright = n.negated(condition) if flipped else condition
+    rivals = _known(deck).setdefault(family, [])
+    rival = next((i for i, other in enumerate(rivals) if other.text == upright.text), None)
+    if rival is None:
+        same = (i for i, other in enumerate(rivals) if _same_meaning(other, upright, deck))
+        if (rival := next(same, None)) is None:
+            rival = len(rivals)
+            rivals.append(upright)
+    attributes = {part.attribute for part in condition.walk() if isinstance(part, n.Feature)}
+    return (rival << 64) + family + flipped, family + flipped, frozenset(attributes | condition.reads & {"position"})
+
+
+def _same_meaning(one: n.Node, other: n.Node, deck: Deck) -> bool:
+    return explore([one, other], deck, any_trail=True).difference is None

@@ -1,0 +1,123 @@
+"""Whether a guess works in exactly the same way as the secret, and the Master's answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..cards.deck import Card, Deck
+from ..cards.deck_file import DeckLike
+from ..cards.notation import read_cards
+from ..errors import InputError
+from ..kernels import Array, kernel
+from .bytecode import compiled
+from .elements import matches
+from .machine import UNKNOWN, evaluate, stack_size, values_after, walk
+from .nodes import Node
+from .rule import Cards, Rule, parse_rule
+from .search import MAX_STEPS, NO_CARDS, explore, step_cost
+
+FEEDBACK = ("nothing", "one", "two_or_more", "correct", "wrong")
+NOTHING, ONE, TWO_OR_MORE, CORRECT, WRONG = range(5)
+SAMPLED_WALKS = 200
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    """A trail that the secret builds, and a card on which the guess then gives the other answer."""
+
+    main_trail: tuple[Card, ...]
+    card: Card
+    secret_accepts: bool
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The Master's answer to a guess."""
+
+    equivalent: bool
+    exact: bool  # False when there were too many states to search, and sampling found no difference
+    feedback: str
+    counterexample: Counterexample | None
+
+
+def compare(
+    secret: Rule | str,
+    guess: Rule | str,
+    deck: DeckLike = None,
+    *,
+    feedback: Literal["exact", "attribute"] = "exact",
+    main_trail: Cards = (),
+) -> Answer:
+    """Answer `guess` as the Master of `secret`. With a `main_trail`, only its continuations count."""
+    if feedback not in ("exact", "attribute"):
+        raise InputError(f"feedback must be 'exact' or 'attribute', not {feedback!r}")
+    secret = parse_rule(secret, deck)
+    guess, cards = parse_rule(guess, secret.deck), secret.deck.cards
+    start = np.array([card.index for card in read_cards(secret._cards(main_trail), secret.deck)], np.uint8)
+    found, exact = difference(secret, guess, start)
+    if found is None:
+        return Answer(True, exact, FEEDBACK[CORRECT], None)
+    *trail, card = (cards[index] for index in found)
+    example = Counterexample(tuple(trail), card, secret.accepts(card, trail))
+    count = matches(secret.elements, guess.elements, feedback == "attribute")
+    return Answer(False, exact, FEEDBACK[min(count, TWO_OR_MORE)], example)
+
+
+def difference(secret: Rule, guess: Rule, start: Array = NO_CARDS) -> tuple[Array | None, bool]:
+    """A shortest trail and card that tell the rules apart, or None; and whether that is exact."""
+    if secret.text == guess.text:
+        return None, True
+    deck, excused = secret.deck, list[int]()
+    while True:
+        explored = explore([secret.node, guess.node], deck, start=start, excused=excused)
+        found = explored.difference
+        if found is None and not explored.complete:
+            found = next(_sampled_differences(secret, guess, start, excused), None)
+        if found is None or _held_against(secret, guess, found):
+            return found, explored.complete
+        excused.append(int(found[-1]))
+
+
+def _held_against(secret: Rule, guess: Rule, found: Array) -> bool:
+    """The leniency: a card counts only if one of the rules is definitely true for it after some trail."""
+    card, trails, lengths = found[-1], found[None], np.array([len(found) - 1])
+    rules = secret, guess
+    here = (values_after(rule.code, rule.deck.table, trails, lengths)[0, card] == 1 for rule in rules)
+    return any(here) or any(_ever_true(rule.node, rule.deck)[card] for rule in rules)
+
+
+def _ever_true(rule: Node, deck: Deck) -> Array:
+    if "ever_true" not in rule.memo:
+        rule.memo["ever_true"] = explore([rule], deck, any_trail=True).ever_true
+    return rule.memo["ever_true"]
+
+
+def sampled_walks(rules: list[Node], deck: Deck, start: Array = NO_CARDS) -> Iterator[tuple[Array, Array]]:
+    """Seeded walks of the first rule, and the values met; as many as the limit on work allows."""
+    code, steps = compiled(rules[0]), min(max(deck.size - len(start), 0) + 1, 200)
+    affordable = MAX_STEPS // (step_cost(rules, len(start) + steps // 2) * len(deck.cards))
+    for number in range(min(SAMPLED_WALKS, affordable // steps + 1)):
+        yield walk(code, deck.table, start, max(1, min(steps, affordable)), number, (0, 1, 2, 5)[number % 4])
+
+
+def _sampled_differences(secret: Rule, guess: Rule, start: Array, excused: list[int]) -> Iterator[Array]:
+    for trail, expected in sampled_walks([secret.node, guess.node], secret.deck, start):
+        lengths = len(start) + np.arange(len(expected))
+        answers = values_after(guess.code, guess.deck.table, np.tile(trail, (len(lengths), 1)), lengths)
+        for step, card in np.argwhere((answers != 0) != (expected != 0)):
+            if card not in excused:
+                yield np.append(trail[: lengths[step]], card).astype(np.uint8)
+
+
+@kernel
+def refuted_on(guess: Array, table: Array, trail: Array, expected: Array) -> bool:
+    """Whether a guess surely differs from the secret that made this `walk`. Most wrong guesses do."""
+    stack = np.empty(stack_size(guess), np.int64)
+    for step in range(len(expected) - 1, -1, -1):
+        for card in range(table.shape[1]):
+            answer = evaluate(guess, table, trail, step, card, stack)
+            if answer != UNKNOWN and answer == 1 - expected[step, card]:
+                return True
+    return False

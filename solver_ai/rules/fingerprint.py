@@ -1,0 +1,26 @@
+"""A number that stands for a rule's behaviour: rules that build the same trails share it.
+
+It hashes the cards accepted along a few seeded walks. Different fingerprints prove a difference, the
+leniency aside; equal ones make sameness very likely. The Master's answers never rest on it.
+"""
+
+from ..kernels import Array, kernel
+from ..randomness import mix
+from .machine import walk
+
+WALKS = (3, 3, 3, 7, 16, 32)  # their lengths
+
+
+@kernel
+def fingerprint(code: Array, table: Array, start: Array) -> int:
+    """The behaviour of `code` on the continuations of `start`. Never 0."""
+    digest = 0
+    for number in range(len(WALKS)):
+        _, values = walk(code, table, start, WALKS[number], mix(0, number), 0)
+        for step in range(len(values)):
+            for first in range(0, table.shape[1], 64):
+                accepted = 0
+                for card in range(first, min(first + 64, table.shape[1])):
+                    accepted |= int(values[step, card] != 0) << (card - first)
+                digest = mix(digest, accepted)
+    return digest | 1

@@ -1,0 +1,134 @@
+"""A rule's acceptance rate and its warnings."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..cards.deck import Deck
+from ..kernels import Array, kernel
+from ..randomness import below, mix
+from .bytecode import compiled
+from .elements import conditions
+from .equivalence import sampled_walks
+from .machine import evaluate, stack_size, values_after
+from .nodes import Node, Repeats
+from .rule import Rule
+from .search import MAX_STEPS, REJECTED, UNEXPLORED, explore, step_cost
+
+DRAWS = 24
+TOO_STRICT, TOO_LOOSE = 0.10, 0.85
+SAMPLED_ROUNDS = 20_000
+WARNINGS = {
+    "dead_end": "it can build a trail that no card extends",
+    "lock_in": "it can build a trail after which a card that it accepts elsewhere is never accepted again",
+    "too_strict": f"it accepts under {TOO_STRICT:.0%} of cards",
+    "too_loose": f"it accepts over {TOO_LOOSE:.0%} of cards",
+    "opening_clause": "it singles out position 1, which investigators can hardly test",
+}
+
+
+@dataclass(frozen=True)
+class Lint:
+    """What can be said of a rule without playing it."""
+
+    acceptance_rate: float  # the expected share accepted of 24 draws made after the first accepted card
+    warnings: tuple[str, ...]  # keys of `WARNINGS`
+    exact: bool  # False when there were too many states, and sampling stood in
+
+
+def lint(rule: Rule) -> Lint:
+    """The rule's acceptance rate and warnings."""
+    if "lint" not in rule.node.memo:
+        rule.node.memo["lint"] = _lint(rule)
+    return rule.node.memo["lint"]
+
+
+def _lint(rule: Rule) -> Lint:
+    deck = rule.deck
+    explored = explore([rule.node], deck)
+    following = explored.following
+    dead_end = bool((following == REJECTED).all(axis=1).any())
+    if explored.complete and deck.size > DRAWS:
+        rate = _exact_rate(following, np.bincount(explored.kind_of, deck.copies) / deck.size)
+    else:
+        rounds = min(SAMPLED_ROUNDS, MAX_STEPS // (step_cost([rule.node], DRAWS) * DRAWS) + 1)
+        openers = np.repeat(np.arange(len(deck.cards)), deck.copies * rule.accepted_after(np.zeros(0)))
+        cards = np.repeat(np.arange(len(deck.cards)), deck.copies)
+        rate = _sampled_rate(rule.code, deck.table, openers, cards, rounds)
+    if not explored.complete:
+        dead_end = dead_end or any(not values[-1].any() for _, values in sampled_walks([rule.node], deck))
+    found = {
+        "dead_end": dead_end,
+        "lock_in": (dead_end and len(following) > 1) or _locks_in(following),
+        "too_strict": rate < TOO_STRICT - 1e-9,
+        "too_loose": rate > TOO_LOOSE + 1e-9,
+        "opening_clause": any(_singles_out_opening(part, deck) for part, _ in conditions(rule.node)),
+    }
+    return Lint(round(rate, 12), tuple(code for code in WARNINGS if found[code]), explored.complete)
+
+
+def _singles_out_opening(condition: Node, deck: Deck) -> bool:
+    if condition.reads != {"position"} or isinstance(condition, Repeats):
+        return False
+    lengths = np.arange(min(deck.size, 64))
+    trails = np.zeros((len(lengths), len(lengths)), np.uint8)
+    values = values_after(compiled(condition), deck.table[:, :1].copy(), trails, lengths)[:, 0]
+    return bool((values[1:] != values[0]).all())
+
+
+@kernel
+def _exact_rate(following: Array, chances: Array) -> float:
+    mass = np.zeros((DRAWS + 2, len(following)))  # [draw, state]
+    opening = accepted = 0.0
+    for kind in range(len(chances)):
+        if following[0, kind] >= 0:
+            mass[0, following[0, kind]] += chances[kind]
+            opening += chances[kind]
+    for draw in range(DRAWS):
+        for state in range(len(following)):
+            if mass[draw, state] > 0:
+                for kind in range(len(chances)):
+                    share, after = mass[draw, state] * chances[kind], following[state, kind]
+                    accepted += share * (after != REJECTED)
+                    mass[draw + 1, after if after >= 0 else state] += share
+    return accepted / DRAWS / opening if opening else 0.0
+
+
+@kernel
+def _sampled_rate(code: Array, table: Array, openers: Array, cards: Array, rounds: int) -> float:
+    stack = np.empty(stack_size(code), np.int64)
+    trail = np.empty(DRAWS + 1, np.uint8)
+    accepted = 0
+    for number in range(rounds if len(openers) else 0):
+        key, length = mix(0, number), 1
+        trail[0] = openers[below(key, len(openers))]
+        for draw in range(DRAWS):
+            trail[length] = cards[below(mix(key, draw), len(cards))]
+            length += evaluate(code, table, trail, length, trail[length], stack) != 0
+        accepted += length - 1
+    return accepted / (rounds * DRAWS)
+
+
+@kernel
+def _locks_in(following: Array) -> bool:
+    """Whether from some state there is no way to a card that is accepted from the start."""
+    states, kinds = following.shape
+    ahead = np.zeros((states, 4), np.int64)  # [state, word] the kinds that may yet be accepted
+    anywhere = np.zeros(4, np.int64)
+    changed = True
+    while changed:
+        changed = False
+        for state in range(states - 1, -1, -1):
+            for kind in range(kinds):
+                after = following[state, kind]
+                for word in range((kinds + 63) // 64 if after != REJECTED else 0):
+                    own = 1 << (kind & 63) if word == kind >> 6 else 0
+                    anywhere[word] |= own if after >= 0 else 0
+                    gained = (-1 if after == UNEXPLORED else own | ahead[after, word]) & ~ahead[state, word]
+                    ahead[state, word] |= gained
+                    changed |= gained != 0
+    for state in range(states):
+        for word in range(4):
+            if anywhere[word] & ~ahead[state, word]:
+                return True
+    return False

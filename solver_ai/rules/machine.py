@@ -1,0 +1,204 @@
+"""The small stack machine that runs compiled rules, in three-valued logic."""
+
+import math
+
+import numpy as np
+
+from ..kernels import Array, helper, inline, kernel
+from ..randomness import below, mix
+
+UNKNOWN = -(2**63)  # otherwise a condition is 0 or 1
+
+(CONSTANT, FEATURE, POSITION, PEEK, NOT, MINUS, ABS, PRIME, MEMBER, REPEATS) = range(10)
+(AND, OR, CASE, BEGIN_TALLY, END_TALLY) = range(10, 15)
+(EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, ADD, SUBTRACT, MULTIPLY) = range(15, 24)
+(MODULO, MIN, MAX, GCD, FOLLOWS) = range(24, 29)
+CARD, FIRST, IT = 0, 4, 5  # as in `nodes.CARDS`; 1 to 3 count back along the main trail
+
+
+@helper
+def evaluate(code: Array, table: Array, trail: Array, length: int, card: int, stack: Array) -> int:
+    """The value of `code` for `card` after `trail[:length]`. `stack` needs a place for each word of code."""
+    at, top, it, frame = 0, -1, 0, 0
+    while at < len(code):
+        op = code[at]
+        if op == FEATURE:
+            whose = code[at + 1]
+            place = it if whose == IT else 0 if whose == FIRST else length - whose
+            top += 1
+            if whose == CARD:
+                stack[top] = table[code[at + 2], card]
+            else:
+                stack[top] = table[code[at + 2], trail[place]] if 0 <= place < length else UNKNOWN
+            at += 3
+        elif op == CONSTANT or op == POSITION or op == PEEK:
+            top += 1
+            argument = code[at + 1]
+            stack[top] = argument if op == CONSTANT else length + 1 if op == POSITION else stack[frame - argument]
+            at += 2
+        elif op >= EQUAL:
+            top -= 1
+            a, b = stack[top], stack[top + 1]
+            stack[top] = UNKNOWN if a == UNKNOWN or b == UNKNOWN else _binary(code, at, a, b)
+            at += 2 + code[at + 1] if op == FOLLOWS else 1
+        elif op <= REPEATS:
+            if stack[top] != UNKNOWN:
+                stack[top] = _unary(code, at, stack[top], length)
+            at += 2 + code[at + 1] if op >= MEMBER else 1
+        elif op <= OR:
+            top -= 1
+            a, b, decisive = stack[top], stack[top + 1], 1 if op == OR else 0
+            stack[top] = decisive if a == decisive or b == decisive else min(a, b)
+            at += 1
+        elif op == CASE:
+            top -= code[at + 2]
+            stack[top] = _case(code, at, stack, top)
+            at += 2 + code[at + 1]
+        elif op == BEGIN_TALLY:  # the trail is read newest first, so that a streak can stop early
+            frame, it = top + 1, length - 1
+            stack[frame], stack[frame + 1] = 0, 0
+            top = frame if length else frame + 1
+            at += 2 if length else 2 + code[at + 1]
+        else:
+            body, streak, inner_tallies = code[at + 1], code[at + 2], code[at + 3]
+            value = stack[top]
+            stack[frame] = UNKNOWN if value == UNKNOWN else stack[frame] + value
+            it -= 1
+            if it < 0 or value == UNKNOWN or (streak and value == 0):
+                top = frame - inner_tallies
+                stack[top] = stack[frame]
+                at += 4
+            else:
+                top = frame
+                at -= body
+    return stack[0]
+
+
+@inline
+def _binary(code: Array, at: int, a: int, b: int) -> int:
+    op = code[at]
+    if op <= AT_LEAST:
+        if op <= UNEQUAL:
+            return int((a == b) == (op == EQUAL))
+        return int(a < b if op == LESS else a <= b if op == AT_MOST else a > b if op == GREATER else a >= b)
+    if op <= MULTIPLY:
+        return a + b if op == ADD else a - b if op == SUBTRACT else a * b
+    if op == MODULO:
+        return a % b if b else UNKNOWN
+    if op == FOLLOWS:
+        size = code[at + 1]
+        for i in range(size):
+            if code[at + 2 + i] == b and code[at + 2 + (i + 1) % size] == a:
+                return 1
+        return 0
+    return min(a, b) if op == MIN else max(a, b) if op == MAX else math.gcd(a, b)
+
+
+@inline
+def _unary(code: Array, at: int, a: int, length: int) -> int:
+    op = code[at]
+    if op == MEMBER:
+        for i in range(at + 2, at + 2 + code[at + 1], 2):
+            if code[i] <= a <= code[i + 1]:
+                return 1
+        return 0
+    if op == REPEATS:
+        return int(a == code[at + 2 + length % code[at + 1]])
+    return 1 - a if op == NOT else -a if op == MINUS else abs(a) if op == ABS else int(_is_prime(a))
+
+
+@inline
+def _case(code: Array, at: int, stack: Array, top: int) -> int:
+    subject, arms = stack[top], code[at + 2]
+    if subject == UNKNOWN:
+        for arm in range(2, arms + 1):
+            if stack[top + arm] != stack[top + 1]:
+                return UNKNOWN
+        return stack[top + 1]
+    for i in range(at + 3, at + 2 + code[at + 1], 3):
+        if code[i] <= subject <= code[i + 1]:
+            return stack[top + code[i + 2]]
+    return stack[top + arms]
+
+
+@helper
+def _is_prime(number: int) -> bool:
+    divisor = 2
+    while divisor * divisor <= number and divisor < 64:
+        if number % divisor == 0:
+            return False
+        divisor += 1
+    if number < 64 * 64:
+        return number >= 2
+    odd, halvings = number - 1, 0
+    while odd % 2 == 0:
+        odd, halvings = odd // 2, halvings + 1
+    # Miller-Rabin, which these bases make exact for 64 bits, and the first four for 31.
+    for base in (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37):
+        if base > 7 and number < 2**31:
+            break
+        power = 1
+        for bit in range(62, -1, -1):
+            power = _times(_times(power, power, number), base if odd >> bit & 1 else 1, number)
+        passed = power == 1
+        for _ in range(halvings):
+            passed |= power == number - 1
+            power = _times(power, power, number)
+        if not passed:
+            return False
+    return True
+
+
+@helper
+def _times(a: int, b: int, modulus: int) -> int:
+    if max(a, b) < 2**31:
+        return a * b % modulus
+    product = 0
+    while b:  # by doubling, so that nothing overflows
+        if b & 1:
+            product = product - (modulus - a) if product >= modulus - a else product + a
+        a, b = a - (modulus - a) if a >= modulus - a else a + a, b >> 1
+    return product
+
+
+@inline
+def stack_size(code: Array) -> int:
+    """Enough room for `evaluate`."""
+    return len(code) + 2
+
+
+@kernel
+def values_after(code: Array, table: Array, trails: Array, lengths: Array) -> Array:
+    """[i, card] values after each `trails[i, :lengths[i]]`."""
+    stack = np.empty(stack_size(code), np.int64)
+    values = np.empty((len(trails), table.shape[1]), np.int64)
+    for i in range(len(trails)):
+        for card in range(table.shape[1]):
+            values[i, card] = evaluate(code, table, trails[i], lengths[i], card, stack)
+    return values
+
+
+@kernel
+def walk(code: Array, table: Array, start: Array, steps: int, key: int, variety: int) -> tuple[Array, Array]:
+    """Extend `start` with random accepted cards, for `steps` or to a dead end.
+
+    Returns the trail and the [step, card] values met. A small `variety` keeps repeating a few picks.
+    """
+    stack = np.empty(stack_size(code), np.int64)
+    trail = np.zeros(len(start) + steps, np.uint8)
+    for place in range(len(start)):
+        trail[place] = start[place]
+    values = np.empty((steps, table.shape[1]), np.int64)
+    accepted = np.empty(table.shape[1], np.uint8)
+    for step in range(steps):
+        count = 0
+        for card in range(table.shape[1]):
+            values[step, card] = evaluate(code, table, trail, len(start) + step, card, stack)
+            if values[step, card] != 0:
+                accepted[count] = card
+                count += 1
+        if count == 0:
+            return trail[: len(start) + step], values[: step + 1]
+        pick = mix(key, below(mix(~key, step), variety) if variety else step)
+        trail[len(start) + step] = accepted[below(pick, count)]
+    return trail, values

@@ -1,0 +1,300 @@
+"""The parts of a checked rule. Each knows its canonical text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+CARDS = ("card", "prev", "prev2", "prev3", "first", "it")
+# Binding, loosest first.
+IF, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(9)
+OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+class Node:
+    """A condition or a value."""
+
+    binding: ClassVar[int] = ATOM
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.text}>"
+
+    @property
+    def parts(self) -> tuple[Node, ...]:
+        """The nodes that it is computed from."""
+        return ()
+
+    @property
+    def is_condition(self) -> bool:
+        """Whether it is true or false, rather than a number or a word."""
+        return True
+
+    @cached_property
+    def text(self) -> str:
+        """Its canonical text."""
+        return self._text()
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """What it depends on: names from `CARDS`, `position`, and `trail` for a count, total or streak."""
+        return self._reads()
+
+    @cached_property
+    def memo(self) -> dict[Any, Any]:
+        """What later stages have worked out about it, since guesses share their nodes."""
+        return {}
+
+    def walk(self) -> Iterator[Node]:
+        """Itself and everything inside it."""
+        pending = [self]
+        while pending:
+            yield (current := pending.pop())
+            pending.extend(reversed(current.parts))
+
+    def within(self, binding: int) -> str:
+        """Its text where the surroundings bind this tightly."""
+        return self.text if self._binding() >= binding else f"({self.text})"
+
+    def _binding(self) -> int:
+        return self.binding
+
+    def _text(self) -> str:
+        raise NotImplementedError
+
+    def _reads(self) -> frozenset[str]:
+        return frozenset().union(*[part.reads for part in self.parts])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Constant(Node):
+    value: int | str | bool
+    number: int  # the value as compiled rules hold it
+    word: str  # as written: `ace`, `red`, `7`
+
+    @property
+    def is_condition(self) -> bool:
+        return isinstance(self.value, bool)
+
+    def _text(self) -> str:
+        return self.word
+
+
+TRUE, FALSE = Constant(True, 1, "true"), Constant(False, 0, "false")
+Span = tuple[Constant, Constant]  # from and to; one value is the same constant twice
+
+
+def spans_text(spans: tuple[Span, ...], bare: bool = False) -> str:
+    """`5..9` or `{1, 4..6}`; a single value drops its braces only if `bare`."""
+    items = [low.word if low is high else f"{low.word}..{high.word}" for low, high in spans]
+    alone = len(spans) == 1 and (bare or spans[0][0] is not spans[0][1])
+    return items[0] if alone else "{" + ", ".join(items) + "}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Feature(Node):
+    """One attribute of one card, as `prev.suit`."""
+
+    card: str
+    attribute: str
+    row: int  # in `deck.table`
+    flag: bool
+
+    @property
+    def is_condition(self) -> bool:
+        return self.flag
+
+    def _text(self) -> str:
+        return f"{self.card}.{self.attribute}"
+
+    def _reads(self) -> frozenset[str]:
+        return frozenset([self.card])
+
+
+class Position(Node):
+    @property
+    def is_condition(self) -> bool:
+        return False
+
+    def _text(self) -> str:
+        return "position"
+
+    def _reads(self) -> frozenset[str]:
+        return frozenset(["position"])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Compound(Node):
+    """A node with operands."""
+
+    operands: tuple[Node, ...]
+
+    @property
+    def parts(self) -> tuple[Node, ...]:
+        return self.operands
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Arithmetic(Compound):
+    """A chain of `+` and `-`, or of `*` and `%`, read left to right."""
+
+    operators: tuple[str, ...]  # one between each two operands
+
+    @property
+    def is_condition(self) -> bool:
+        return False
+
+    def _binding(self) -> int:
+        return SUM if self.operators[0] in "+-" else PRODUCT
+
+    def _text(self) -> str:
+        binding = self._binding()
+        rest = zip(self.operators, self.operands[1:], strict=True)
+        return self.operands[0].within(binding) + "".join([f" {o} {x.within(binding + 1)}" for o, x in rest])
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Call(Compound):
+    name: str  # abs, min, max, gcd, prime, or - for a change of sign
+
+    @property
+    def is_condition(self) -> bool:
+        return self.name == "prime"
+
+    def _binding(self) -> int:
+        return SIGN if self.name == "-" else ATOM
+
+    def _text(self) -> str:
+        if self.name == "-":
+            return "-" + self.operands[0].within(SIGN)
+        return f"{self.name}({', '.join([operand.text for operand in self.operands])})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tally(Compound):
+    """`count`, `total` or `streak` over the main trail."""
+
+    name: str
+
+    @property
+    def is_condition(self) -> bool:
+        return False
+
+    def _text(self) -> str:
+        return f"{self.name}({self.operands[0].text})"
+
+    def _reads(self) -> frozenset[str]:
+        return self.operands[0].reads - {"it"} | {"trail"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(Compound):
+    operator: str
+    binding = COMPARISON
+
+    def _text(self) -> str:
+        left, right = self.operands
+        return f"{left.within(SUM)} {self.operator} {right.within(SUM)}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Member(Compound):
+    """`in` or `not in`."""
+
+    spans: tuple[Span, ...]
+    negated: bool = False
+    binding = COMPARISON
+
+    def _text(self) -> str:
+        return f"{self.operands[0].within(SUM)} {'not in' if self.negated else 'in'} {spans_text(self.spans)}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Follows(Compound):
+    """The operands are one attribute of `card` and the same of `prev`."""
+
+    loop: tuple[Constant, ...]
+    binding = COMPARISON
+
+    def _text(self) -> str:
+        return f"{self.operands[0].text} follows [{', '.join(value.word for value in self.loop)}]"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Repeats(Compound):
+    pattern: tuple[Constant, ...]
+    binding = COMPARISON
+
+    def _text(self) -> str:
+        return f"{self.operands[0].within(SUM)} repeats [{', '.join(value.word for value in self.pattern)}]"
+
+    def _reads(self) -> frozenset[str]:
+        return self.operands[0].reads | {"position"}
+
+
+class Not(Compound):
+    binding = NOT
+
+    def _text(self) -> str:
+        return f"not {self.operands[0].within(SUM)}"
+
+
+class And(Compound):
+    binding = AND
+
+    def _text(self) -> str:
+        return " and ".join([operand.within(AND) for operand in self.operands])
+
+
+class Or(Compound):
+    binding = OR
+
+    def _text(self) -> str:
+        return " or ".join([operand.within(OR) for operand in self.operands])
+
+
+class If(Compound):
+    """The operands are the test, its `then` and its `else`."""
+
+    binding = IF
+
+    @property
+    def is_condition(self) -> bool:
+        return self.operands[1].is_condition
+
+    def _text(self) -> str:
+        test, then, otherwise = self.operands
+        start = f"if {test.within(OR)} then {then.within(OR)}"
+        return start if otherwise is TRUE else f"{start} else {otherwise.text}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Case(Compound):
+    """The operands are the subject and then the arms; an arm past the labels is the `else`."""
+
+    labels: tuple[tuple[Span, ...], ...]
+
+    @property
+    def is_condition(self) -> bool:
+        return self.operands[1].is_condition
+
+    def _text(self) -> str:
+        subject, *arms = self.operands
+        labels = [spans_text(spans, bare=True) for spans in self.labels] + ["else"]
+        body = ", ".join([f"{label}: {arm.text}" for label, arm in zip(labels, arms, strict=False)])
+        return f"case {subject.within(OR)} {{{body}}}"
+
+
+def negated(condition: Node) -> Node:
+    """The opposite condition, with `not` pushed as far in as it reads well."""
+    match condition:
+        case Not((inner,)):
+            return inner
+        case Constant():
+            return FALSE if condition.value else TRUE
+        case Comparison(operands, operator):
+            return Comparison(operands, OPPOSITE[operator])
+        case Member(operands, spans, outside):
+            return Member(operands, spans, not outside)
+    return Not((condition,))

@@ -1,0 +1,116 @@
+"""A secret rule or a guess."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..cards.deck import Card, Deck
+from ..cards.deck_file import DeckLike, load_deck
+from ..cards.layout import Layout, parse_layout
+from ..cards.notation import read_cards
+from ..errors import InputError
+from ..kernels import Array
+from .bytecode import Code, compiled
+from .elements import Element, elements
+from .fingerprint import fingerprint
+from .machine import values_after
+from .nodes import Node
+from .search import NO_CARDS
+from .typecheck import checked
+
+Cards = Sequence[Card | str] | str
+
+
+class Rule:
+    """Says whether a card may extend the main trail. Get one from `parse_rule`.
+
+    Two rules are `==` when their canonical texts are; `compare` tells whether they work the same way.
+    """
+
+    def __init__(self, node: Node, deck: Deck) -> None:
+        self.node, self.deck = node, deck
+        self.text = node.text
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Rule({self.text!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Rule) and self.text == other.text and self.deck is other.deck
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return parse_rule, (self.text, self.deck)
+
+    def accepts(self, card: Card | str, main_trail: Cards = ()) -> bool:
+        """Whether `card` may follow `main_trail`, which is oldest first."""
+        *trail, played = read_cards([*self._cards(main_trail), card], self.deck)
+        return bool(self.accepted_after(np.array([c.index for c in trail], np.uint8))[played.index])
+
+    def accepted_cards(self, main_trail: Cards = ()) -> list[Card]:
+        """Every card that may follow `main_trail`."""
+        trail = np.array([card.index for card in read_cards(self._cards(main_trail), self.deck)], np.uint8)
+        return [self.deck.cards[index] for index in np.flatnonzero(self.accepted_after(trail))]
+
+    def accepted_after(self, main_trail: Array) -> Array:
+        """[card] whether it may follow a main trail given as card indices."""
+        trails = np.array(main_trail, np.uint8)[None]
+        return values_after(self.code, self.deck.table, trails, np.array([len(main_trail)]))[0] != 0
+
+    def judge(self, cards: Cards) -> Layout:
+        """The layout that results when `cards` are played in this order."""
+        played = read_cards(self._cards(cards), self.deck)
+        trail, accepted = NO_CARDS, []
+        for card in played:
+            accepted.append(bool(self.accepted_after(trail)[card.index]))
+            trail = np.append(trail, card.index) if accepted[-1] else trail
+        return Layout(tuple(played), tuple(accepted), self.deck)
+
+    def misjudged(self, layout: Layout) -> list[int]:
+        """The places in `layout` whose card lies on the other trail than this rule says."""
+        trail, places = NO_CARDS, []
+        for place, (card, accepted) in enumerate(layout):
+            if self.accepted_after(trail)[card.index] != accepted:
+                places.append(place)
+            trail = np.append(trail, card.index) if accepted else trail
+        return places
+
+    @cached_property
+    def code(self) -> Code:
+        """The compiled rule."""
+        return compiled(self.node)
+
+    @cached_property
+    def elements(self) -> tuple[Element, ...]:
+        """Its distinct smallest conditions, which feedback cards count."""
+        return elements(self.node, self.deck)
+
+    @cached_property
+    def fingerprint(self) -> int:
+        """A number shared by rules that build the same trails, and very seldom by others."""
+        return fingerprint(self.code, self.deck.table, NO_CARDS)
+
+    def _cards(self, cards: Cards) -> Sequence[Card | str]:
+        return parse_layout(cards, self.deck).main_trail if isinstance(cards, str) else cards
+
+
+def parse_rule(text: str | Rule, deck: DeckLike = None) -> Rule:
+    """Read a rule in English or Portuguese. A mistake raises `InputError`, pointing at its place."""
+    if isinstance(text, Rule):
+        return text if deck is None or text.deck is load_deck(deck) else parse_rule(text.text, deck)
+    if not isinstance(text, str):
+        raise InputError(f"a rule must be text, not {type(text).__name__}")
+    return _parse(text, load_deck(deck))
+
+
+@lru_cache(maxsize=4096)
+def _parse(text: str, deck: Deck) -> Rule:
+    return Rule(checked(text, deck), deck)

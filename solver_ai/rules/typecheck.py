@@ -1,0 +1,240 @@
+"""From a syntax tree to checked nodes: names resolved against the deck, and every type agreeing."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+from lark import Token, Tree
+
+from ..cards.deck import Deck
+from ..errors import ParseError
+from . import nodes as n
+from .bounds import LARGEST, bounds
+from .parser import start_of, syntax_tree
+
+Syntax = Any  # a lark tree or token
+Names = Mapping[str, int]  # what words such as `ace` mean at this place
+# A type is the set of things that a value could be compared as: a number, a condition, or attributes.
+Type = frozenset[str]
+NUMBER, CONDITION = frozenset(["a number"]), frozenset(["a condition"])
+_ARITY = {"min": (2, 100), "max": (2, 100), "gcd": (2, 100)}
+
+
+def checked(text: str, deck: Deck) -> n.Node:
+    """Parse and check a rule."""
+    return _Checker(text, deck).expect(syntax_tree(text, deck), CONDITION, {})
+
+
+class _Checker:
+    """Has one method for each kind of syntax tree, which returns its node and type."""
+
+    def __init__(self, text: str, deck: Deck) -> None:
+        self.text, self.deck, self.tallies = text, deck, 0
+
+    def error(self, reason: str, place: Syntax) -> ParseError:
+        return ParseError(reason, self.text, start_of(place))
+
+    def check(self, tree: Syntax, names: Names) -> tuple[n.Node, Type]:
+        node, kind = getattr(self, tree.data)(names, *tree.children)
+        if kind == NUMBER:
+            try:
+                bounds(node, self.deck)
+            except OverflowError:
+                raise self.error("this arithmetic could overflow the limit of 64 bits", tree) from None
+        return node, kind
+
+    def expect(self, tree: Syntax, wanted: Type, names: Names) -> n.Node:
+        node, kind = self.check(tree, names)
+        self.agree(wanted, kind, node, tree)
+        return node
+
+    def agree(self, wanted: Type, kind: Type, node: n.Node, place: Syntax) -> Type:
+        if wanted & kind:
+            return wanted & kind
+        reason = f"{node.text[:60]} is {_noun(kind)}, where {_noun(wanted)} is needed"
+        if attribute := self.deck.attributes.get(min(wanted)):
+            reason += f" ({', '.join(map(str, attribute.values[:8]))})"
+        raise self.error(reason, place)
+
+    def alike(self, trees: Sequence[Syntax], names: Names) -> tuple[tuple[n.Node, ...], Type]:
+        names = self.names_beside(trees) or names
+        first, shared = self.check(trees[0], names)
+        found = [first]
+        for tree in trees[1:]:
+            node, kind = self.check(tree, names)
+            shared = self.agree(shared, kind, node, tree)
+            found.append(node)
+        return tuple(found), shared
+
+    def names_beside(self, trees: Sequence[Syntax]) -> Names:
+        """`ace` is 14 beside `high_rank` and 1 beside `rank`: the nearest attribute with names decides."""
+        while trees := [tree for tree in trees if isinstance(tree, Tree)]:
+            for tree in trees:
+                attribute = self.deck.attributes.get(tree.children[1]) if tree.data == "feature" else None
+                if attribute and attribute.names:
+                    return attribute.names
+            trees = [child for tree in trees for child in _value_children(tree)]
+        return {}
+
+    def constant(self, names: Names, *tokens: Token | None) -> tuple[n.Constant, Type]:
+        *sign, token = [token for token in tokens if token is not None]
+        word = str(token)
+        if token.type == "TRUTH":
+            return (n.TRUE if word == "true" else n.FALSE), CONDITION
+        if token.type == "NUMBER":
+            digits = word.lstrip("0") or "0"
+            if len(digits) > 19 or int(digits) > LARGEST:
+                raise self.error("this number would overflow the limit of 64 bits", token)
+            number = -int(digits) if sign else int(digits)
+            return n.Constant(number, number, str(number)), NUMBER
+        for table in (names, *(attribute.names for attribute in self.deck.attributes.values())):
+            if word in table:
+                return n.Constant(table[word], table[word], word), NUMBER
+        if word not in self.deck.word_numbers:
+            raise self.error(f"'{word}' is an attribute; say whose, as in card.{word}", token)
+        return n.Constant(word, self.deck.number(word), word), self.holders([word])
+
+    literal = constant
+
+    def holders(self, values: Sequence[object]) -> Type:
+        return frozenset(name for name, a in self.deck.attributes.items() if set(values) & set(a.values))
+
+    def position(self, names: Names, token: Token) -> tuple[n.Node, Type]:
+        return n.Position(), NUMBER
+
+    def feature(self, names: Names, card: Token, name: Token) -> tuple[n.Node, Type]:
+        attribute = self.deck.attributes.get(name)
+        if attribute is None:
+            raise self.error(f"'{name}' is not an attribute; cards have {', '.join(self.deck.attributes)}", name)
+        if card == "it" and not self.tallies:
+            raise self.error("'it' only has a meaning inside count, total or streak", card)
+        node = n.Feature(str(card), str(name), list(self.deck.attributes).index(name), attribute.kind == "flag")
+        return node, {"flag": CONDITION, "number": NUMBER}.get(attribute.kind) or frozenset([attribute.name])
+
+    def group(self, names: Names, bracket: Token, inner: Syntax) -> tuple[n.Node, Type]:
+        return self.check(inner, names)
+
+    def numbers(self, trees: Sequence[Syntax], names: Names) -> tuple[n.Node, ...]:
+        names = self.names_beside(trees) or names
+        return tuple([self.expect(tree, NUMBER, names) for tree in trees])
+
+    def sum(self, names: Names, *chain: Syntax) -> tuple[n.Node, Type]:
+        return n.Arithmetic(self.numbers(chain[::2], names), tuple(map(str, chain[1::2]))), NUMBER
+
+    product = sum
+
+    def minus(self, names: Names, sign: Token, inner: Syntax) -> tuple[n.Node, Type]:
+        number = self.expect(inner, NUMBER, names)
+        if isinstance(number, n.Constant) and number.word.isdigit():
+            return n.Constant(-number.number, -number.number, str(-number.number)), NUMBER
+        return n.Call((number,), "-"), NUMBER
+
+    def call(self, names: Names, name: Token, bracket: Token, *arguments: Syntax) -> tuple[n.Node, Type]:
+        least, most = _ARITY.get(name, (1, 1))
+        if not least <= len(arguments) <= most:
+            raise self.error(f"{name} takes {'one argument' if most == 1 else '2 to 100 arguments'}", name)
+        if name in ("count", "total", "streak"):
+            self.tallies += 1
+            body = self.expect(arguments[0], NUMBER if name == "total" else CONDITION, {})
+            self.tallies -= 1
+            return n.Tally((body,), str(name)), NUMBER
+        return n.Call(self.numbers(arguments, names), str(name)), CONDITION if name == "prime" else NUMBER
+
+    def compare(self, names: Names, left: Syntax, operator: Token, right: Syntax) -> tuple[n.Node, Type]:
+        ordered = operator not in ("==", "!=")
+        sides = self.numbers([left, right], {}) if ordered else self.sides(left, right)
+        return n.Comparison(sides, str(operator)), CONDITION
+
+    def sides(self, left: Syntax, right: Syntax) -> tuple[n.Node, ...]:
+        if left.data == right.data == "feature":  # two attributes may share their words, as two colours do
+            (one, kind), (other, _) = self.check(left, {}), self.check(right, {})
+            if kind not in (NUMBER, CONDITION):
+                if right.children[1] in self.holders(self.deck.attributes[min(kind)].values):
+                    return one, other
+        return self.alike([left, right], {})[0]
+
+    def constants(self, trees: Sequence[Syntax], kind: Type, subject: Syntax) -> tuple[n.Constant, ...]:
+        names = self.names_beside([subject])
+        return tuple(self.expect(tree, kind, names) for tree in trees)  # type: ignore[misc]
+
+    def spans(self, collection: Syntax, kind: Type, subject: Syntax) -> tuple[n.Span, ...]:
+        spans = []
+        for item in (child for child in collection.children if isinstance(child, Tree)):
+            ends = self.constants(item.children if item.data == "range" else [item], kind, subject)
+            if item.data == "range" and (kind != NUMBER or ends[0].number > ends[1].number):
+                raise self.error("a range goes from a number to a larger one", item)
+            spans.append((ends[0], ends[-1]))
+        return tuple(spans)
+
+    def member(
+        self, names: Names, subject: Syntax, negation: Token | None, word: Token, collection: Syntax
+    ) -> tuple[n.Node, Type]:
+        node, kind = self.check(subject, {})
+        return n.Member((node,), self.spans(collection, kind, subject), negation is not None), CONDITION
+
+    def follows(self, names: Names, subject: Syntax, word: Token, loop: Syntax) -> tuple[n.Node, Type]:
+        node, kind = self.check(subject, {})
+        if not isinstance(node, n.Feature) or node.card != "card":
+            raise self.error("'follows' needs an attribute of the card on its left, as card.suit", subject)
+        before = n.Feature("prev", node.attribute, node.row, node.flag)
+        return n.Follows((node, before), self.constants(loop.children[1:], kind, subject)), CONDITION
+
+    def repeats(self, names: Names, subject: Syntax, word: Token, pattern: Syntax) -> tuple[n.Node, Type]:
+        node, kind = self.check(subject, {})
+        return n.Repeats((node,), self.constants(pattern.children[1:], kind, subject)), CONDITION
+
+    def negate(self, names: Names, word: Token, inner: Syntax) -> tuple[n.Node, Type]:
+        return n.Not((self.expect(inner, CONDITION, {}),)), CONDITION
+
+    def conjunction(self, names: Names, *trees: Syntax) -> tuple[n.Node, Type]:
+        return n.And(tuple([self.expect(tree, CONDITION, {}) for tree in trees])), CONDITION
+
+    def disjunction(self, names: Names, *trees: Syntax) -> tuple[n.Node, Type]:
+        return n.Or(tuple([self.expect(tree, CONDITION, {}) for tree in trees])), CONDITION
+
+    def conditional(
+        self, names: Names, word: Token, test: Syntax, then: Syntax, _: Token | None, otherwise: Syntax
+    ) -> tuple[n.Node, Type]:
+        condition = self.expect(test, CONDITION, {})
+        arms, kind = self.alike([then] if otherwise is None else [then, otherwise], names)
+        if otherwise is None and kind != CONDITION:
+            raise self.error("an 'if' that yields a value needs an 'else'", word)
+        return n.If((condition, *arms, n.TRUE)[:3]), kind
+
+    def case(self, names: Names, word: Token, subject: Syntax, brace: Token, *arms: Syntax) -> tuple[n.Node, Type]:
+        node, kind = self.check(subject, {})
+        labelled = [arm for arm in arms if isinstance(arm.children[0], Tree)]
+        others = [arm for arm in arms if not isinstance(arm.children[0], Tree)]
+        if len(others) > 1:
+            raise self.error("a 'case' has one 'else' at most", others[1])
+        labels = tuple(self.spans(arm.children[0], kind, subject) for arm in labelled)
+        covered = sorted((low.number, high.number) for spans in labels for low, high in spans)
+        if any(one[1] >= other[0] for one, other in pairwise(covered)):
+            raise self.error("two arms of this 'case' are for the same value", word)
+        if not others and (missing := self.uncovered(node, kind, covered)) is not None:
+            raise self.error(f"this 'case' has no arm for {missing}; add one, or an 'else'", word)
+        results, result = self.alike([arm.children[1] for arm in labelled + others], names)
+        return n.Case((node, *results), labels), result
+
+    def uncovered(self, subject: n.Node, kind: Type, covered: list[tuple[int, int]]) -> str | None:
+        values: Sequence[Any]
+        if isinstance(subject, n.Feature):
+            values = self.deck.attributes[subject.attribute].values
+        elif kind == NUMBER:  # a gap starts at the lowest value or just after an arm
+            low, high = bounds(subject, self.deck)
+            values = [v for v in (low, *(end + 1 for _, end in covered)) if low <= v <= high]
+        else:
+            values = (True, False) if kind == CONDITION else self.deck.attributes[min(kind)].values
+        missing = (v for v in values if not any(low <= self.deck.number(v) <= high for low, high in covered))
+        return next((str(value).lower() for value in missing), None)
+
+
+def _value_children(tree: Syntax) -> list[Syntax]:
+    """The parts that an expression's value comes from; a test is not beside that value."""
+    if tree.data in ("conditional", "case"):
+        return tree.children[2:]
+    return [] if tree.data == "call" and tree.children[0] in ("count", "streak") else tree.children
+
+
+def _noun(kind: Type) -> str:
+    return min(kind) if kind in (NUMBER, CONDITION) else "a " + " or ".join(sorted(kind))

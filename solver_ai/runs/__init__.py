@@ -1,0 +1,1 @@
+"""Experiments: their configuration, shards, workers and the result store."""

@@ -1,0 +1,67 @@
+"""Text as people type and save it."""
+
+import codecs
+import difflib
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from .errors import InputError
+
+MAX_FILE_BYTES = 64 * 2**20
+_BYTE_ORDER_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF8, "utf-8-sig"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+@lru_cache(maxsize=4096)
+def fold(word: str) -> str:
+    """Drop letter case and accents."""
+    return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
+
+
+def quoted(text: object) -> str:
+    """Users' text inside a message: short, and with control characters escaped."""
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of an error message that names the near miss, if there is one."""
+    near = difflib.get_close_matches(word[:100], list(known), n=1)
+    return f"; did you mean '{near[0]}'?" if near else ""
+
+
+def read_text(path: Path, what: str) -> str:
+    """Read a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"can't read the {what} {path}: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"the {what} {path} is over the limit of {MAX_FILE_BYTES >> 20} MB")
+    try:
+        text = _decode(data)
+    except UnicodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError(f"the {what} {path} is not a text file; save it as text or CSV")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(data: bytes) -> str:
+    for mark, encoding in _BYTE_ORDER_MARKS:
+        if data.startswith(mark):
+            return data.decode(encoding)
+    if data.count(0) > len(data) // 4:  # UTF-16 without its mark: Latin text is half zeros
+        return data.decode("utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be")
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("cp1252")

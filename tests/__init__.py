@@ -1,0 +1,1 @@
+"""Tests of behaviour; none is timed."""
