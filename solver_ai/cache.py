@@ -10,7 +10,9 @@ from pathlib import Path
 @cache
 def cache_folder() -> Path:
     """`SOLVER_CACHE`, else the user's cache folder, else a temporary one: the first that is writable."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    home = (
+        os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    )
     preferred = Path(os.environ.get("SOLVER_CACHE") or Path(home, "solver-ai"))
     for folder in (preferred, Path(tempfile.gettempdir(), f"solver-ai-{_user()}")):
         try:

@@ -1,12 +1,17 @@
 """Compiling functions with numba, and the bit operations that it lacks."""
 
 import hashlib
+import sys
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from filelock import FileLock
+from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
 from .cache import cache_folder
@@ -41,9 +46,42 @@ def _compile(function: Function, **options: bool) -> Function:
     try:
         cached = not options.get("no_cpython_wrapper")
         settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": True}
-        return cast(Function, numba.njit(cache=cached, **settings | options)(function))
+        dispatcher = numba.njit(cache=cached, **settings | options)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+    if cached:
+        dispatcher.compile = _one_process_at_a_time(dispatcher.compile)
+    return cast(Function, dispatcher)
+
+
+def _one_process_at_a_time(compile_or_load: Callable[..., Any]) -> Callable[..., Any]:
+    """Workers that start on a cold cache take turns, so that one compiles and the others load."""
+
+    def locked(signature: Any) -> Any:
+        with global_compiler_lock, _cache_lock():
+            return compile_or_load(signature)
+
+    return locked
+
+
+@cache
+def _cache_lock() -> FileLock:
+    event.register("numba:compile", _Notice())
+    return FileLock(cache_folder() / "kernels.lock")
+
+
+class _Notice(event.Listener):
+    """Tells a person at a terminal why the first run is slow."""
+
+    told = False
+
+    def on_start(self, compiling: Any) -> None:
+        if not self.told and _cache_lock().is_locked and sys.stderr and sys.stderr.isatty():
+            print("Compiling for this machine; this happens once and can take a minute.", file=sys.stderr)
+            self.told = True
+
+    def on_end(self, compiling: Any) -> None:
+        pass
 
 
 def _digest(function: Callable[..., Any]) -> str:

@@ -123,7 +123,11 @@ class Deck:
     @cached_property
     def vocabulary(self) -> dict[str, str]:
         """Every folded spelling of an attribute or a value, to its English word."""
-        words = [*self.attributes, *self.word_numbers, *(n for a in self.attributes.values() for n in a.names)]
+        words = [
+            *self.attributes,
+            *self.word_numbers,
+            *(n for a in self.attributes.values() for n in a.names),
+        ]
         twins = {fold(twin): word for word in words for twin in self.spellings(word)}
         return twins | {fold(word): word for word in words}
 

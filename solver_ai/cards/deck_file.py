@@ -187,7 +187,9 @@ def _values(name: str, values: Sequence[Any]) -> list[Value]:
         return list(values)
     words: list[Value] = [_word(value) for value in values]
     if clashes := RESERVED.intersection(words):
-        raise InputError(f"{quoted(min(clashes))} is a word of the rule language and can't be a value of {name}")
+        raise InputError(
+            f"{quoted(min(clashes))} is a word of the rule language and can't be a value of {name}"
+        )
     return words
 
 
@@ -208,7 +210,9 @@ def _spellings(section: str, table: Mapping[str, Any], known: set[str]) -> dict[
         spellings[word] = [spelt] if isinstance(spelt, str) else list(spelt)
         if section in ("aliases", "portuguese"):
             spellings[word] = [_word(twin) for twin in spellings[word]]
-        if not spellings[word] or not all(re.fullmatch(r"[^\s\[\],;\x00-\x1f]{1,40}", s) for s in spellings[word]):
+        if not spellings[word] or not all(
+            re.fullmatch(r"[^\s\[\],;\x00-\x1f]{1,40}", s) for s in spellings[word]
+        ):
             raise InputError(f"[{section}]: the spelling of {word} must be short, without spaces or brackets")
     return spellings
 

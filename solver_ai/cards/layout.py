@@ -59,7 +59,9 @@ def parse_layouts(texts: Sequence[str], deck: Deck, lang: Lang = "en") -> list[L
     scans = [_scan(text, deck) for text in texts]
     letters = reader.language((spelling for scan in scans for spelling, _ in scan), lang)
     return [
-        Layout(tuple(reader.card(spelling, letters) for spelling, _ in scan), tuple(ok for _, ok in scan), deck)
+        Layout(
+            tuple(reader.card(spelling, letters) for spelling, _ in scan), tuple(ok for _, ok in scan), deck
+        )
         for scan in scans
     ]
 

@@ -57,7 +57,9 @@ class Notation:
         if ambiguous and not only and lang == "pt":
             letter, meaning = ambiguous
             portuguese = self.deck.translate(str(meaning["pt"]), "pt")
-            raise InputError(f"{letter} is ambiguous: {portuguese} or {meaning['en']}; write the name or symbol")
+            raise InputError(
+                f"{letter} is ambiguous: {portuguese} or {meaning['en']}; write the name or symbol"
+            )
         return "pt" if "pt" in only else "en"
 
     def card(self, spelling: Spelling, lang: Lang) -> Card:

@@ -63,7 +63,9 @@ def _compile(node: n.Node, ready: Sequence[n.Node]) -> list[int]:
             op = m.FOLLOWS if isinstance(node, n.Follows) else m.REPEATS
             return _with_arguments(parts, op, [value.number for value in values])
         case n.Case(_, labels):
-            arms = [(low.number, high.number, arm) for arm, spans in enumerate(labels, 1) for low, high in spans]
+            arms = [
+                (low.number, high.number, arm) for arm, spans in enumerate(labels, 1) for low, high in spans
+            ]
             return _with_arguments(parts, m.CASE, [len(parts) - 1, *(word for arm in arms for word in arm)])
     raise TypeError(node)
 
@@ -85,7 +87,16 @@ def _tally(tally: n.Tally) -> list[int]:
     inner = outer_tallies(tally.operands[0])
     body = _words(tally.operands[0], inner)
     before = [word for node in inner for word in _words(node, ())]
-    return [*before, m.BEGIN_TALLY, len(body), *body, m.END_TALLY, len(body), tally.name == "streak", len(inner)]
+    return [
+        *before,
+        m.BEGIN_TALLY,
+        len(body),
+        *body,
+        m.END_TALLY,
+        len(body),
+        tally.name == "streak",
+        len(inner),
+    ]
 
 
 def outer_tallies(node: n.Node) -> list[n.Node]:

@@ -100,15 +100,26 @@ def _known(deck: Deck) -> dict[int, list[n.Node]]:
     return {}
 
 
-def _identify(condition: n.Node, deck: Deck) -> tuple[int, int, frozenset[str]]:
+def signature(condition: n.Node, deck: Deck) -> int:
+    """A hash of the condition's values on sample trails. That of its opposite differs in the last bit."""
     trails, lengths = _sample_trails(deck)
-    affordable = max(1, MAX_STEPS // 100 // (step_cost([condition], len(deck.cards)) * len(deck.cards)))
-    if affordable < len(trails) // 8:  # only a condition of thousands of characters
-        trails, lengths = trails[-affordable:], lengths[-affordable:]
+    if step_cost([condition], len(deck.cards) // 2) * len(deck.cards) * len(trails) > MAX_STEPS:
+        trails, lengths = trails[:1], lengths[:1]  # only a huge condition on a huge deck
     values = values_after(compiled(condition), deck.table, trails, lengths)
     signs = np.where(values == UNKNOWN, 0, 2 * values - 1).astype(np.int8)
-    own, opposite = (int(hashlib.sha256(s.tobytes()).hexdigest()[:13], 16) << 8 for s in (signs, -signs))
-    family, flipped = min(own, opposite), int(own > opposite)
+    own, opposite = (int(hashlib.sha256(s.tobytes()).hexdigest()[:15], 16) << 1 for s in (signs, -signs))
+    return min(own, opposite) + (own > opposite)
+
+
+def attributes_read(condition: n.Node) -> frozenset[str]:
+    """The attributes that a condition is about; `position` counts as one."""
+    features = {part.attribute for part in condition.walk() if isinstance(part, n.Feature)}
+    return frozenset(features | condition.reads & {"position"})
+
+
+def _identify(condition: n.Node, deck: Deck) -> tuple[int, int, frozenset[str]]:
+    sampled = signature(condition, deck)
+    family, flipped = sampled & ~1, sampled & 1
     upright = n.negated(condition) if flipped else condition
     rivals = _known(deck).setdefault(family, [])
     rival = next((i for i, other in enumerate(rivals) if other.text == upright.text), None)
@@ -117,8 +128,7 @@ def _identify(condition: n.Node, deck: Deck) -> tuple[int, int, frozenset[str]]:
         if (rival := next(same, None)) is None:
             rival = len(rivals)
             rivals.append(upright)
-    attributes = {part.attribute for part in condition.walk() if isinstance(part, n.Feature)}
-    return (rival << 64) + family + flipped, family + flipped, frozenset(attributes | condition.reads & {"position"})
+    return (rival << 64) + sampled, sampled, attributes_read(condition)
 
 
 def _same_meaning(one: n.Node, other: n.Node, deck: Deck) -> bool:

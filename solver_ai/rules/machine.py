@@ -34,7 +34,9 @@ def evaluate(code: Array, table: Array, trail: Array, length: int, card: int, st
         elif op == CONSTANT or op == POSITION or op == PEEK:
             top += 1
             argument = code[at + 1]
-            stack[top] = argument if op == CONSTANT else length + 1 if op == POSITION else stack[frame - argument]
+            stack[top] = (
+                argument if op == CONSTANT else length + 1 if op == POSITION else stack[frame - argument]
+            )
             at += 2
         elif op >= EQUAL:
             top -= 1

@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,9 @@ def memory(rules: Sequence[n.Node], deck: Deck) -> Memory:
         whole_trail |= rows is None
         for row in rows or ():
             key = row.tobytes(), isinstance(counter, n.Tally) and counter.name == "streak"
-            counters[key] = _both(counters.get(key, (0, 1)), UNBOUNDED if reach[0] and row.min() < 0 else reach)
+            counters[key] = _both(
+                counters.get(key, (0, 1)), UNBOUNDED if reach[0] and row.min() < 0 else reach
+            )
     if whole_trail or len(counters) > MAX_COUNTERS:
         whole_trail, counters = True, {}
     weights = np.array([np.frombuffer(row, np.int64) for row, _ in counters], np.int64).reshape(-1, none)
@@ -91,8 +94,7 @@ def _standing_in(node: n.Node, cards: dict[str, int | None], deck: Deck) -> n.No
         return n.Constant(number, number, str(number))
     if not isinstance(node, n.Compound):
         return node
-    rest = [getattr(node, name) for name in node.__match_args__[1:]]
-    return type(node)(tuple([_standing_in(part, cards, deck) for part in node.parts]), *rest)
+    return replace(node, operands=tuple([_standing_in(part, cards, deck) for part in node.parts]))
 
 
 def _weights(counter: n.Node, seen: dict[str, list[Array]], deck: Deck) -> list[Array] | None:

@@ -58,7 +58,7 @@ def syntax_tree(text: str, deck: Deck) -> Tree[Token]:
         raise InputError("the rule is empty")
     _check_brackets(given, text)
     try:
-        tree = _parser().parse(given)  # type: ignore[arg-type]
+        tree = _parser().parse(given)
     except UnexpectedToken as error:
         raise _syntax_error(error, text) from None
     _check_nesting(tree, text)

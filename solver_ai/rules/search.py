@@ -35,7 +35,9 @@ def step_cost(rules: Sequence[Node], length: int) -> int:
     cost = 0
     for rule in rules:
         if "steps" not in rule.memo:
-            primes = (part.operands[0] for part in rule.walk() if isinstance(part, Call) and part.name == "prime")
+            primes = (
+                part.operands[0] for part in rule.walk() if isinstance(part, Call) and part.name == "prime"
+            )
             sizes = [number.memo.get("bounds", (0, LARGEST))[1] for number in primes]
             slow = sum(0 if size < 2**12 else 1_000 if size < 2**31 else 100_000 for size in sizes)
             rule.memo["steps"] = len(compiled(rule)) // 2 + slow

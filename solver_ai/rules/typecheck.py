@@ -70,7 +70,9 @@ class _Checker:
         """`ace` is 14 beside `high_rank` and 1 beside `rank`: the nearest attribute with names decides."""
         while trees := [tree for tree in trees if isinstance(tree, Tree)]:
             for tree in trees:
-                attribute = self.deck.attributes.get(tree.children[1]) if tree.data == "feature" else None
+                attribute = (
+                    self.deck.attributes.get(str(tree.children[1])) if tree.data == "feature" else None
+                )
                 if attribute and attribute.names:
                     return attribute.names
             trees = [child for tree in trees for child in _value_children(tree)]
@@ -105,10 +107,14 @@ class _Checker:
     def feature(self, names: Names, card: Token, name: Token) -> tuple[n.Node, Type]:
         attribute = self.deck.attributes.get(name)
         if attribute is None:
-            raise self.error(f"'{name}' is not an attribute; cards have {', '.join(self.deck.attributes)}", name)
+            raise self.error(
+                f"'{name}' is not an attribute; cards have {', '.join(self.deck.attributes)}", name
+            )
         if card == "it" and not self.tallies:
             raise self.error("'it' only has a meaning inside count, total or streak", card)
-        node = n.Feature(str(card), str(name), list(self.deck.attributes).index(name), attribute.kind == "flag")
+        node = n.Feature(
+            str(card), str(name), list(self.deck.attributes).index(name), attribute.kind == "flag"
+        )
         return node, {"flag": CONDITION, "number": NUMBER}.get(attribute.kind) or frozenset([attribute.name])
 
     def group(self, names: Names, bracket: Token, inner: Syntax) -> tuple[n.Node, Type]:
@@ -148,9 +154,9 @@ class _Checker:
     def sides(self, left: Syntax, right: Syntax) -> tuple[n.Node, ...]:
         if left.data == right.data == "feature":  # two attributes may share their words, as two colours do
             (one, kind), (other, _) = self.check(left, {}), self.check(right, {})
-            if kind not in (NUMBER, CONDITION):
-                if right.children[1] in self.holders(self.deck.attributes[min(kind)].values):
-                    return one, other
+            words = kind not in (NUMBER, CONDITION)
+            if words and right.children[1] in self.holders(self.deck.attributes[min(kind)].values):
+                return one, other
         return self.alike([left, right], {})[0]
 
     def constants(self, trees: Sequence[Syntax], kind: Type, subject: Syntax) -> tuple[n.Constant, ...]:
@@ -201,7 +207,9 @@ class _Checker:
             raise self.error("an 'if' that yields a value needs an 'else'", word)
         return n.If((condition, *arms, n.TRUE)[:3]), kind
 
-    def case(self, names: Names, word: Token, subject: Syntax, brace: Token, *arms: Syntax) -> tuple[n.Node, Type]:
+    def case(
+        self, names: Names, word: Token, subject: Syntax, brace: Token, *arms: Syntax
+    ) -> tuple[n.Node, Type]:
         node, kind = self.check(subject, {})
         labelled = [arm for arm in arms if isinstance(arm.children[0], Tree)]
         others = [arm for arm in arms if not isinstance(arm.children[0], Tree)]

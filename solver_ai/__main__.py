@@ -1,0 +1,5 @@
+"""`python -m solver_ai` is `solver`."""
+
+from .cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,75 @@
+"""The two interfaces for agents: one round at a time, or a batch at once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from ..cards.deck import Card
+from ..kernels import Array
+from ..rules.rule import Rule
+from .views import BatchView, View
+
+
+@dataclass(frozen=True)
+class Draw:
+    """Draw the top card."""
+
+
+@dataclass(frozen=True)
+class Swap:
+    """Put the whole hand under the deck and draw as many cards. Once per game."""
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Guess the rule. `confidence`, from 0 to 1, is logged so that it can be checked for calibration."""
+
+    rule: Rule | str
+    confidence: float | None = None
+
+
+Action = Draw | Swap | Guess
+
+
+class Investigator:
+    """An agent that decides for one round. There is one instance per seat and round.
+
+    Options given as `NAME,option=value` arrive as keyword arguments of the constructor.
+    """
+
+    batch_size: ClassVar[int] = 250  # rounds are stored, and shared among workers, so many at a time
+
+    def play(self, view: View) -> Card | str:
+        """Choose a card from `view.hand`."""
+        raise NotImplementedError("an investigator needs a play method")
+
+    def act(self, view: View) -> Action:
+        """Choose what to do once the Master has judged the card."""
+        return Draw()
+
+
+@dataclass(frozen=True)
+class Actions:
+    """A batch's actions, by `i` as in the view. Whoever neither guesses nor swaps draws, or passes."""
+
+    guesses: Mapping[int, Rule | str] = field(default_factory=dict)
+    swap: Array | None = None  # [i] ignored where there is a guess
+    confidence: Array | None = None  # [i] from 0 to 1, or NaN
+
+
+class BatchInvestigator:
+    """An agent that decides for many rounds at once. There is one instance per seat and batch.
+
+    Its move in a round must depend on that round alone: keep state by `view.rows`, and take random
+    numbers from `view.random`.
+    """
+
+    batch_size: ClassVar[int] = 2500  # the most rounds worth giving it at once; lower it for a slow agent
+
+    def play(self, view: BatchView) -> Array:
+        """[i] a card from each hand."""
+        raise NotImplementedError("an investigator needs a play method")
+
+    def act(self, view: BatchView) -> Actions:
+        """Choose what to do once the Master has judged the cards."""
+        return Actions()

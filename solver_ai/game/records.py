@@ -1,0 +1,108 @@
+"""A finished game as the `rounds` and `turns` tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from ..kernels import Array
+from ..rules.equivalence import FEEDBACK
+from .game import Game
+from .scoring import VERDICTS, Outcome
+from .state import ACTIONS, ENDS, NONE
+
+_TYPES = {"i": pa.int32(), "l": pa.int64(), "s": pa.string(), "b": pa.bool_(), "f": pa.float32()}
+_COLUMNS = {
+    "rounds": "cell:i round:l rule_name:s rule:s mode:s players:i end:s solved:b final_guess:b winner:i "
+    "winner_agent:s cards:i accepted_cards:i wrong_guesses:i bracket:i verdict:s master_points:i "
+    "winner_points:i score:i",
+    "turns": "cell:i round:l turn:i seat:i card:s accepted:b action:s guess:s feedback:s "
+    "confidence:f hand_size:i",
+}
+# The tables as they are read back, for a run that has no rows yet.
+SCHEMAS = {
+    name: pa.schema((c[:-2], _TYPES[c[-1]]) for c in columns.split()) for name, columns in _COLUMNS.items()
+}
+
+
+def rounds_table(
+    game: Game, outcome: Outcome, names: Sequence[str], agents: Sequence[str], cell: int
+) -> pa.Table:
+    """One row per round. `names` are those of `game.secrets`, and `agents` those in the seats."""
+    setup, progress, everywhere = game.setup, game.progress, np.ones(len(game.rounds), bool)
+    competitive = everywhere & (setup.mode == "competitive")
+    winner = np.where(outcome.solved, progress.seat, NONE)
+    return pa.table(
+        {
+            "cell": _numbers(everywhere * cell),
+            "round": _column(pa.int64(), game.rounds),
+            "rule_name": _words(game.secret_of, names),
+            "rule": _words(game.secret_of, [secret.text for secret in game.secrets]),
+            "mode": _words(everywhere * 0, [setup.mode]),
+            "players": _numbers(everywhere * setup.players),
+            "end": _words(progress.end, ENDS),
+            "solved": _truths(outcome.solved),
+            "final_guess": _truths(outcome.final_guess),
+            "winner": _numbers(winner, outcome.solved),
+            "winner_agent": _words(winner, agents),
+            "cards": _numbers(game.trails.cards_played),
+            "accepted_cards": _numbers(game.trails.main_length),
+            "wrong_guesses": _numbers(progress.wrong_guesses),
+            "bracket": _numbers(outcome.bracket, outcome.solved & (setup.seats > 1)),
+            "verdict": _words(outcome.verdict, VERDICTS),
+            "master_points": _numbers(outcome.master_points, competitive),
+            "winner_points": _numbers(outcome.winner_points, competitive),
+            "score": _numbers(outcome.score, everywhere & setup.solo),
+        }
+    )
+
+
+def turns_table(game: Game, cell: int) -> pa.Table:
+    """One row per turn, the opening card and the final guesses included."""
+    log, trails = game.log, game.trails
+    logged = np.arange(log.seat.shape[1]) < log.turns[:, None]
+    turn = np.broadcast_to(np.arange(log.seat.shape[1], dtype=np.int32), logged.shape)[logged]
+    has_card = (np.arange(log.seat.shape[1]) < trails.cards_played[:, None])[logged]
+    seat, confidence = log.seat[logged], log.confidence[logged]
+    return pa.table(
+        {
+            "cell": _numbers(np.full(len(turn), cell, np.int32)),
+            "round": _column(pa.int64(), np.repeat(game.rounds, log.turns)),
+            "turn": _numbers(turn),
+            "seat": _numbers(seat, seat != NONE),
+            "card": _words(trails.cards[logged], [card.code for card in game.setup.deck.cards], has_card),
+            "accepted": _truths(trails.accepted[logged], has_card),
+            "action": _words(log.action[logged], ACTIONS),
+            "guess": _words(log.guess[logged], [guess.text for guess in game.guesses]),
+            "feedback": _words(log.feedback[logged], FEEDBACK),
+            "confidence": _column(pa.float32(), confidence, ~np.isnan(confidence)),
+            "hand_size": _numbers(log.hand_size[logged], seat != NONE),
+        }
+    )
+
+
+def _bits(truths: Array) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(truths, bitorder="little"))
+
+
+def _column(kind: pa.DataType, values: Array, present: Array | None = None) -> pa.Array:
+    # From buffers, because `pa.array` takes a slow path for masks.
+    data = _bits(values) if kind == pa.bool_() else pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(kind, len(values), [None if present is None else _bits(present), data])
+
+
+def _truths(values: Array, present: Array | None = None) -> pa.Array:
+    return _column(pa.bool_(), values, present)
+
+
+def _numbers(values: Array, present: Array | None = None) -> pa.Array:
+    return _column(pa.int32(), values.astype(np.int32, copy=False), present)
+
+
+def _words(places: Array, words: Sequence[str], present: Array | None = None) -> pa.Array:
+    distinct = {word: place for place, word in enumerate(dict.fromkeys(words))} or {"": 0}
+    present = places != NONE if present is None else present
+    if len(distinct) < len(words):  # Parquet wants each word once
+        places = np.array([distinct[word] for word in words])[places]
+    indices = _numbers(np.maximum(places, 0), present)
+    return pa.DictionaryArray.from_arrays(indices, pa.array(list(distinct), pa.string()), safe=False)

@@ -1,0 +1,55 @@
+"""Points, and the table's verdict on the rule."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernels import Array
+from ..rules.rule import Rule
+from .game import Game
+from .house_rules import SOLO_PENALTY
+from .state import NONE, SOLVED
+from .table import Table
+
+VERDICTS = ("impossible", "deducible")
+# From the public table, the rows to judge, and their secrets and whether each was solved, to [i] deducible.
+Judge = Callable[[Table, Array, Sequence[Rule], Array], Array]
+
+
+class Outcome(NamedTuple):
+    """How each round of a finished game came out. All arrays are [round]."""
+
+    solved: Array
+    final_guess: Array
+    bracket: Array  # means something only where solved
+    verdict: Array  # a place in `VERDICTS`, or NONE where the table didn't judge
+    master_points: Array  # as in competitive play
+    winner_points: Array
+    score: Array  # as in solo play
+
+
+def deducible_if_solved(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:
+    """The judge named `solved`."""
+    return solved
+
+
+def score(game: Game, judge: Judge) -> Outcome:
+    """Count the points of a finished game."""
+    setup, house, cards = game.setup, game.setup.house_rules, game.trails.cards_played
+    solved = game.progress.end == SOLVED
+    final_guess = solved & (game.log.turns > cards)
+    bracket = setup.bracket(cards, final_guess)
+    verdict = np.full(len(solved), NONE)
+    if setup.mode == "competitive":
+        rows = np.flatnonzero(~solved | (house.verdict_when == "always"))
+        secrets = [game.secrets[secret] for secret in game.secret_of[rows].tolist()]
+        verdict[rows] = judge(game.table, rows, secrets, solved[rows])
+    verdict_points = np.where(verdict == NONE, 0, (2 * verdict - 1) * house.verdict_points)
+    master_points = solved * np.array(house.bracket_points)[bracket] + verdict_points
+    winning_turn = cards - 1
+    solo_score = (setup.last_card or 0) - winning_turn - SOLO_PENALTY * game.progress.wrong_guesses
+    winner_points = solved * house.solver_points
+    return Outcome(
+        solved, final_guess, bracket, verdict, master_points, winner_points, solved * solo_score.clip(0)
+    )

@@ -1,0 +1,158 @@
+"""Seating agents at a game and asking them for moves, trusting nothing that they return."""
+
+import traceback
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from ..cards.deck import Card
+from ..cards.notation import read_cards
+from ..errors import AgentError, InputError, RunError
+from ..kernels import Array
+from ..text import quoted
+from .game import Game, IllegalMove
+from .investigator import Actions, BatchInvestigator, Draw, Guess, Investigator, Swap
+from .state import ACT, FINAL, PLAY
+from .views import BatchView
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A kind of investigator with its options, ready to be seated."""
+
+    name: str
+    kind: type[Investigator] | type[BatchInvestigator]
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def seated(self) -> BatchInvestigator:
+        """A fresh instance for one seat of one batch."""
+        if issubclass(self.kind, BatchInvestigator):
+            return self.kind(**self.options)
+        return _OneByOne(lambda: self.kind(**self.options))  # type: ignore[arg-type, return-value]
+
+
+class _OneByOne(BatchInvestigator):
+    """Lets a simple investigator sit at a batch, with an instance for each round."""
+
+    def __init__(self, make: Callable[[], Investigator]) -> None:
+        self.make, self.instances = make, dict[int, Investigator]()
+
+    def ask(self, method: str, view: BatchView, i: int) -> Any:
+        row = int(view.rows[i])
+        try:
+            if row not in self.instances:
+                self.instances[row] = self.make()
+            return getattr(self.instances[row], method)(view[i])
+        except RunError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise IllegalMove(row, _raised(error)) from error
+
+    def play(self, view: BatchView) -> Array:
+        cards = np.empty(len(view), np.int64)
+        for i, row in enumerate(view.rows):
+            card = self.ask("play", view, i)
+            try:
+                if not isinstance(card, Card | str):
+                    raise InputError
+                cards[i] = read_cards([card], view.deck)[0].index
+            except InputError:
+                raise IllegalMove(row, f"play returned {quoted(card)}, which is not a card") from None
+        return cards
+
+    def act(self, view: BatchView) -> Actions:
+        guesses, swap, confidence = {}, np.zeros(len(view), bool), np.full(len(view), np.nan)
+        for i, row in enumerate(view.rows):
+            action = self.ask("act", view, i)
+            if isinstance(action, Guess):
+                if not isinstance(action.confidence, Real | None):
+                    raise IllegalMove(row, f"gave the confidence {quoted(action.confidence)}, not a number")
+                guesses[i], confidence[i] = action.rule, action.confidence
+            elif isinstance(action, Draw | Swap):
+                swap[i] = isinstance(action, Swap)
+            elif not view.final:
+                raise IllegalMove(row, f"act returned {quoted(action)}, not Draw(), Swap() or Guess(rule)")
+        return Actions(guesses, swap, confidence)
+
+
+def play_out(game: Game, agents: Sequence[Agent]) -> None:
+    """Play every round to its end, with `agents[s]` in seat `s`."""
+    seats = [Seat(game, seat, agent) for seat, agent in enumerate(agents)]
+    while not game.over:
+        for seat in seats:
+            for phase in (PLAY, ACT, FINAL):
+                seat.move(phase)
+
+
+class Seat:
+    """One agent in one seat of a game."""
+
+    def __init__(self, game: Game, seat: int, agent: Agent) -> None:
+        self.game, self.seat, self.agent = game, seat, agent
+        self.investigator: BatchInvestigator | None = None
+
+    def move(self, phase: int) -> None:
+        """Move in every round that waits for this seat in this phase."""
+        game, seat = self.game, self.seat
+        rows = game.waiting(phase, seat)
+        if phase == ACT and not (free := game.can_guess(rows, seat)).all():
+            game.act(rows[~free], seat, Actions())  # a forced draw needs no asking
+            rows = rows[free]
+        if not len(rows):
+            return
+        try:
+            if phase == PLAY:
+                game.play(rows, _checked_cards(self._ask("play", rows), rows))
+            else:
+                game.act(rows, seat, _checked_actions(self._ask("act", rows), rows))
+        except IllegalMove as move:
+            where = f"round {game.rounds[move.row]}, seat {seat}"
+            raise AgentError(f"agent {self.agent.name} in {where}: {move}") from move.__cause__
+
+    def _ask(self, method: str, rows: Array) -> Any:
+        try:
+            self.investigator = self.investigator or self.agent.seated()
+            return getattr(self.investigator, method)(self.game.view(rows, self.seat))
+        except (RunError, IllegalMove):
+            raise
+        except (Exception, SystemExit) as error:
+            others = f" while deciding for {len(rows)} rounds" if len(rows) > 1 else ""
+            raise IllegalMove(rows[0], _raised(error) + others) from error
+
+
+def _raised(error: BaseException) -> str:
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    file = frame.filename.replace("\\", "/").rpartition("/")[2]
+    return f"raised {type(error).__name__}: {str(error)[:300]} ({file}, line {frame.lineno})"
+
+
+def _one_each(value: Any, kinds: str, rows: Array, what: str) -> Array:
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        array = np.zeros(0)
+    if array.shape != rows.shape or array.dtype.kind not in kinds:
+        raise IllegalMove(rows[0], f"returned {quoted(value)}, not {what} for each of {len(rows)} rounds")
+    return array
+
+
+def _checked_cards(cards: Any, rows: Array) -> Array:
+    return _one_each(cards, "iu", rows, "a card's index")
+
+
+def _checked_actions(actions: Any, rows: Array) -> Actions:
+    if not isinstance(actions, Actions) or not isinstance(actions.guesses, Mapping):
+        raise IllegalMove(rows[0], f"act returned {quoted(actions)}, not Actions with a mapping of guesses")
+    places = np.array(list(actions.guesses))
+    if len(places) and (places.dtype.kind not in "iu" or places.min() < 0 or places.max() >= len(rows)):
+        raise IllegalMove(rows[0], f"guessed for a round that is not among the view's {len(rows)}")
+    swap = None if actions.swap is None else _one_each(actions.swap, "b", rows, "true or false")
+    if actions.confidence is None:
+        return Actions(actions.guesses, swap)
+    confidence = _one_each(actions.confidence, "fiu", rows, "a confidence")
+    for i in np.flatnonzero((confidence < 0) | (confidence > 1)):
+        raise IllegalMove(rows[i], f"gave the confidence {confidence[i]}, which is not from 0 to 1")
+    return Actions(actions.guesses, swap, confidence)

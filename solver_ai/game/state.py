@@ -1,0 +1,117 @@
+"""A batch of rounds as arrays, one row per round."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..kernels import Array
+from .house_rules import Setup
+
+NONE = -1  # no card, seat, action, guess or feedback
+PLAY, ACT, FINAL, OVER = range(4)  # what a round waits for
+ACTIONS = ("draw", "swap", "guess", "final_guess")
+DRAW, SWAP, GUESS, FINAL_GUESS = range(4)
+ENDS = ("solved", "card_limit", "all_out", "no_lives")
+SOLVED, CARD_LIMIT, ALL_OUT, NO_LIVES = range(4)
+
+
+class Limits(NamedTuple):
+    """The part of a `Setup` that the turn kernels need."""
+
+    solo: bool
+    last_card: int  # 0 for no limit
+    guess_discards: int
+
+
+class Trails(NamedTuple):
+    """The cards on the table, in the order played."""
+
+    cards: Array  # [round, turn] uint8
+    accepted: Array  # [round, turn] False is the error trail
+    cards_played: Array  # [round] on both trails, the opening card included
+    main_trail: Array  # [round, place] uint8
+    main_length: Array  # [round]
+
+
+class Log(NamedTuple):
+    """What was done on each turn. Turn 0 is the opening card; final guesses come after the last card."""
+
+    turns: Array  # [round] how many are logged
+    seat: Array  # [round, turn]
+    action: Array  # [round, turn]
+    guess: Array  # [round, turn] a place in the game's list of guesses
+    feedback: Array  # [round, turn]
+    confidence: Array  # [round, turn] what the agent said of its guess, or NaN
+    hand_size: Array  # [round, turn]
+
+
+class Progress(NamedTuple):
+    """Where each round stands."""
+
+    phase: Array  # [round]
+    seat: Array  # [round] whose move it is; at the end of a solved round, the winner
+    hand_sizes: Array  # [round, seat]
+    may_swap: Array  # [round, seat]
+    lives: Array  # [round]
+    last_player: Array  # [round] who played the card that reached the limit
+    end: Array  # [round]
+    wrong_guesses: Array  # [round]
+
+
+class Hidden(NamedTuple):
+    """What only the Master, or nobody, sees."""
+
+    deck: Array  # [round, place] uint8, a ring that starts at `top`
+    top: Array  # [round]
+    left: Array  # [round] cards in the deck
+    hands: Array  # [round, seat, place] int16, NONE past the end
+    life_cards: Array  # [round, life] uint8
+    code: Array  # every secret's code, end to end
+    code_span: Array  # [round, start | stop]
+
+
+def empty_state(
+    setup: Setup, decks: Array, code: Array, code_span: Array
+) -> tuple[Trails, Log, Progress, Hidden]:
+    """The state before the deal; `decks` is [round, place], top first."""
+    rounds, turns, seats = len(decks), setup.most_turns, setup.seats
+
+    def filled(value: float, dtype: type, *shape: int) -> Array:
+        return np.full((rounds, *shape), value, dtype)
+
+    trails = Trails(
+        cards=filled(0, np.uint8, turns),
+        accepted=filled(False, np.bool_, turns),
+        cards_played=filled(0, np.int64),
+        main_trail=filled(0, np.uint8, turns),
+        main_length=filled(0, np.int64),
+    )
+    log = Log(
+        turns=filled(0, np.int64),
+        seat=filled(NONE, np.int8, turns),
+        action=filled(NONE, np.int8, turns),
+        guess=filled(NONE, np.int32, turns),
+        feedback=filled(NONE, np.int8, turns),
+        confidence=filled(np.nan, np.float32, turns),
+        hand_size=filled(NONE, np.int8, turns),
+    )
+    progress = Progress(
+        phase=filled(PLAY, np.int8),
+        seat=filled(0, np.int8),
+        hand_sizes=filled(0, np.int64, seats),
+        may_swap=filled(not setup.solo, np.bool_, seats),
+        lives=filled(setup.lives, np.int64),
+        last_player=filled(NONE, np.int8),
+        end=filled(NONE, np.int8),
+        wrong_guesses=filled(0, np.int64),
+    )
+    hidden = Hidden(
+        deck=decks,
+        top=filled(0, np.int64),
+        left=filled(decks.shape[1], np.int64),
+        hands=filled(NONE, np.int16, seats, setup.hand_size),
+        life_cards=filled(0, np.uint8, setup.lives),
+        code=code,
+        code_span=code_span,
+    )
+    return trails, log, progress, hidden
