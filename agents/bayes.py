@@ -1,0 +1,41 @@
+"""The top of the ladder: exact elimination, the most informative card, and guesses priced by the mode."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from solver_ai import (
+    Actions,
+    BatchInvestigator,
+    BatchView,
+    Belief,
+    guess_threshold,
+    most_informative,
+    worth_swapping,
+)
+
+from .random_play import RandomPlay
+
+
+class Bayes(BatchInvestigator):
+    """Chooses experiments by expected information (Lindley, 1956) under a description-length prior.
+
+    Each option switches one ability off, to measure what it is worth.
+    """
+
+    def __init__(self, informative: bool = True, feedback: bool = True, swap: bool = True) -> None:
+        self.informative, self.feedback, self.swap = informative, feedback, swap
+
+    def play(self, view: BatchView) -> NDArray[np.integer]:
+        if not self.informative:
+            return RandomPlay().play(view)
+        belief = Belief.of(view, feedback=self.feedback)
+        return most_informative(view, belief.accept_chances(view.rows))
+
+    def act(self, view: BatchView) -> Actions:
+        belief = Belief.of(view, feedback=self.feedback)
+        leaders = belief.leaders(view.rows)
+        guessing = leaders.confidence >= guess_threshold(view)
+        swap = None
+        if self.swap and (view.can_swap & ~guessing).any():
+            swap = worth_swapping(view, belief.accept_chances(view.rows))
+        return Actions(leaders.guesses(guessing), swap, leaders.confidence)

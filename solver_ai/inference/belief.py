@@ -1,0 +1,119 @@
+"""The posterior over rules at each table of a batch, under the standard prior."""
+
+from dataclasses import dataclass
+from functools import cache
+from threading import get_ident
+
+import numpy as np
+
+from ..game.table import Table, typed_table
+from ..game.views import BatchView, View
+from ..kernels import Array
+from ..rules.rule import Rule
+from .evidence import Evidence
+from .posterior import Desk, accept_chances, new_survivors, update
+from .search import new_search
+from .space import Space
+from .tables import KIND, LIKE_COUNT, LITERALS
+
+KNOWN_BEHAVIOURS = 1 << 18
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A behaviour, in its simplest wording, and the chance that it is the secret's."""
+
+    rule: Rule
+    probability: float
+
+
+@dataclass(frozen=True)
+class Leaders:
+    """The likeliest behaviour in each of some rounds."""
+
+    confidence: Array  # [i] 0 where nothing fits the table
+    _records: Array
+    _behaviours: Array | None
+    _space: Space
+
+    def guesses(self, where: Array) -> dict[int, Rule]:
+        """The leaders as rules, for `Actions`, wherever [i] `where` is true and there is one."""
+        places = np.flatnonzero(where & (self.confidence > 0))
+        behaviours = None if self._behaviours is None else self._behaviours[places]
+        return dict(zip(places.tolist(), self._space.rules(self._records[places], behaviours), strict=True))
+
+
+class Belief:
+    """Eliminates hypotheses by the cards, guesses and feedback on a table. It reads nothing else.
+
+    `room` is the most hypotheses that a round holds at once.
+    """
+
+    def __init__(self, table: Table, *, feedback: bool = True, room: int = 256) -> None:
+        self._evidence = Evidence(table, feedback)
+        self._space = self._evidence.space
+        self._held = new_survivors(len(table.cards), room, self._space.tables)
+        self._search = new_search(self._evidence.prior)
+        self._desk = new_desk(self._space, table, room)
+
+    @classmethod
+    def of(cls, view: BatchView, *, feedback: bool = True) -> "Belief":
+        """The belief at the view's table, shared by every seat that has the same evidence."""
+        key = cls, feedback
+        if key not in view.table.shared:
+            view.table.shared[key] = cls(view.table, feedback=feedback)
+        return view.table.shared[key]
+
+    def accept_chances(self, rows: Array) -> Array:
+        """[i, card] the chance that each card would be accepted next in each of `rows`."""
+        self._update(rows, 0)
+        chances = np.empty((len(rows), len(self._space.deck.cards)), np.float32)
+        accept_chances(self._held, np.array(rows, np.int64), np.empty(64, np.float32), chances)
+        return chances
+
+    def leaders(self, rows: Array) -> Leaders:
+        """The likeliest behaviour in each of `rows` that no guess has refuted."""
+        best, chances = self._update(rows, 1)
+        behaviours = None if self._evidence.facts.solo else self._held.behaviour[rows, best[:, 0]]
+        return Leaders(chances[:, 0], self._held.records[rows, best[:, 0]], behaviours, self._space)
+
+    def hypotheses(self, row: int, count: int = 5) -> list[Hypothesis]:
+        """The `count` likeliest behaviours in one round."""
+        (best,), (chances,) = self._update(np.array([row]), count)
+        rules = self._space.rules(self._held.records[row, best[best >= 0]])
+        return [Hypothesis(rule, chance) for rule, chance in zip(rules, chances.tolist(), strict=False)]
+
+    def behaviours(self, rows: Array, count: int) -> Array:
+        """[i, rank] the fingerprints of the likeliest behaviours; 0 past the last."""
+        best, _ = self._update(rows, count)
+        return np.where(best >= 0, self._held.behaviour[rows[:, None], best], 0)
+
+    def weights(self, row: int) -> Array:
+        """[hypothesis] prior times likelihood of each that survives in one round."""
+        self._update(np.array([row]), 0)
+        return self._held.weight[row, : self._held.size[row]].astype(float)
+
+    def _update(self, rows: Array, leaders: int) -> tuple[Array, Array]:
+        rows, evidence = np.array(rows, np.int64), self._evidence
+        best, chances = np.empty((len(rows), leaders), np.int64), np.empty((len(rows), leaders))
+        fixed = self._space.tables, evidence.prior, evidence.read(rows), evidence.scratch
+        update(*fixed, self._search, self._held, self._desk, rows, best, chances)
+        return best, chances
+
+
+def likeliest_rules(view: View, count: int = 5) -> list[Hypothesis]:
+    """The `count` likeliest behaviours that fit what a simple investigator sees."""
+    return Belief(typed_table(view.setup, [view.layout], [view.guesses])).hypotheses(0, count)
+
+
+def new_desk(space: Space, table: Table, room: int) -> Desk:
+    """Working space for judging hypotheses at a table."""
+    lenses = space.tables.lenses
+    assembled = lenses[lenses[:, KIND] >= LIKE_COUNT, LITERALS].sum() * space.tables.words
+    sight, trail = np.zeros(72 + assembled, np.int64), np.zeros(table.cards.shape[1] + 64, np.uint8)
+    return Desk(sight, trail, np.zeros(room, bool), _known_behaviours(space, get_ident()))
+
+
+@cache
+def _known_behaviours(space: Space, thread: int) -> Array:
+    return np.zeros((KNOWN_BEHAVIOURS, 3), np.int64)

@@ -1,0 +1,257 @@
+"""What a table shows, in the form that searches need: cards as bit sets of literals, guesses as elements."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..game.table import Table
+from ..kernels import Array, helper, inline, lowest_bit, popcount
+from ..rules.equivalence import TWO_OR_MORE
+from ..rules.fingerprint import fingerprint
+from .prior import ELEMENTS, Prior
+from .space import space_of
+from .tables import (
+    ALWAYS,
+    DEPTH,
+    FIRST_VALUE,
+    LAST,
+    MAX_DEPTH,
+    NEVER,
+    WORD_FROM,
+    WORD_TO,
+    Tables,
+    lens_value,
+)
+
+WINDOW = 64  # the cards that fit in one bit set; a longer round's later cards are checked one by one
+GUESS_ELEMENTS = 8
+# Feedback depends on phrasing, so it is never proof. One odd phrasing explains many surprises.
+FIRST_SURPRISE, NEXT_SURPRISE, MOST_SURPRISE = 5.0, 1.5, 11.0
+
+
+class Facts(NamedTuple):
+    """A batch's evidence."""
+
+    solo: bool
+    cards: Array  # these seven as in `Table`
+    accepted: Array
+    cards_played: Array
+    main_trail: Array
+    turns: Array
+    guess: Array
+    feedback: Array
+    use_feedback: bool
+    guess_codes: Array  # [guess, GUESS_ELEMENTS] its elements, numbered as in `Prior.elements`
+    refuted: Array  # [round, turn] the behaviour of a wrong guess
+    agree: Array  # [round, turn, word] the literals that allow the card played
+    known: Array  # [round] how many turns `agree` covers
+
+
+class Scratch(NamedTuple):
+    """Working space for the round in hand."""
+
+    seen: Array  # [literal] the turns whose card it allows, as bits
+    stamps: Array  # [literal] `seen` is valid where this equals `clock[0]`
+    clock: Array
+    slots: Array  # [element code] the guessed elements that it matches, as bits
+    heard: Array  # [guess, its bits in `slots` | feedback | turn]
+
+
+class Evidence:
+    """Keeps `facts` in step with a table."""
+
+    def __init__(self, table: Table, use_feedback: bool = True) -> None:
+        self.table, self.space = table, space_of(table.setup.deck)
+        self.generous = table.setup.house_rules.feedback == "attribute"
+        self.prior = self.space.generous_prior if self.generous else self.space.prior
+        (rounds, turns), literals = table.cards.shape, len(self.prior.topic)
+        self.facts = Facts(
+            table.setup.solo,
+            *(table.cards, table.accepted, table.cards_played, table.main_trail),
+            *(table.turns, table.guess, table.feedback),
+            use_feedback=use_feedback and not table.setup.solo,
+            guess_codes=np.zeros((64, GUESS_ELEMENTS), np.int32),
+            refuted=np.zeros((rounds, turns), np.int64),
+            agree=np.empty((rounds, min(turns, WINDOW), self.prior.rows.shape[1]), np.int64),
+            known=np.zeros(rounds, np.int64),
+        )
+        seen, stamps = np.zeros((2, literals), np.int64)
+        slots = np.zeros(self.prior.elements.max() + 4, np.int64)
+        self.scratch = Scratch(seen, stamps, np.zeros(1, np.int64), slots, np.zeros((64, 3), np.int64))
+        self._behaviours, self._guesses_read = np.zeros(64, np.int64), 0
+        self._turns_read = np.zeros(rounds, np.int64)
+
+    def read(self, rows: Array) -> Facts:
+        """The facts, with every guess made in `rows` so far."""
+        table = self.table
+        if len(table.guesses) > self._guesses_read:
+            self._read_new_guesses()
+        # A turn's guess comes after its card, so the last turn read is read again.
+        turn = np.maximum(self._turns_read[rows] - 1, 0)
+        self._turns_read[rows] = table.turns[rows]
+        while len(rows) and table.guesses:
+            guess = table.guess[rows, turn]
+            new = (guess >= 0) & (self.facts.refuted[rows, turn] == 0)
+            self.facts.refuted[rows[new], turn[new]] = self._refuted(rows[new], turn[new], guess[new])
+            more = turn + 1 < table.turns[rows]
+            rows, turn = rows[more], turn[more] + 1
+        return self.facts
+
+    def _read_new_guesses(self) -> None:
+        start, guesses = self._guesses_read, self.table.guesses[self._guesses_read :]
+        self._guesses_read = stop = start + len(guesses)
+        if stop > len(self._behaviours):
+            self._behaviours = np.resize(self._behaviours, 2 * stop)
+            self.facts = self.facts._replace(
+                guess_codes=np.resize(self.facts.guess_codes, (2 * stop, GUESS_ELEMENTS))
+            )
+        if not self.facts.solo:
+            padding, codes = [0] * GUESS_ELEMENTS, self.space.element_codes
+            self.facts.guess_codes[start:stop] = [
+                (codes(g, self.generous) + padding)[:GUESS_ELEMENTS] for g in guesses
+            ]
+            self._behaviours[start:stop] = [guess.fingerprint for guess in guesses]
+
+    def _refuted(self, rows: Array, turns: Array, guesses: Array) -> Array | list[int]:
+        table = self.table
+        if not table.setup.solo:
+            return self._behaviours[guesses]
+        starts = (
+            table.main_trail[r, : table.accepted[r, : t + 1].sum()] for r, t in zip(rows, turns, strict=True)
+        )
+        codes = (table.guesses[guess].code for guess in guesses)
+        return [
+            fingerprint(code, table.setup.deck.table, start.copy())
+            for code, start in zip(codes, starts, strict=True)
+        ]
+
+
+@helper
+def take_up(tables: Tables, prior: Prior, facts: Facts, scratch: Scratch, row: int) -> tuple[int, int]:
+    """Make `row` the round in hand. Returns its turns, and those whose card was accepted, as bits."""
+    played, length, yes = min(facts.cards_played[row], WINDOW), 0, 0
+    for turn in range(played):
+        if turn >= facts.known[row]:
+            agree, card = facts.agree[row, turn], facts.cards[row, turn]
+            for word in range(len(agree)):
+                agree[word] = 0
+            for lens in range(len(tables.lenses)):
+                value = tables.lenses[lens, FIRST_VALUE] + lens_value(
+                    tables, lens, facts.main_trail[row], length, card
+                )
+                start, stop = tables.lenses[lens, WORD_FROM], tables.lenses[lens, WORD_TO]
+                own, into = prior.rows[prior.row_of[value, card], start:stop], agree[start:stop]
+                for word in range(len(own)):
+                    into[word] |= own[word]
+        length += facts.accepted[row, turn]
+        yes |= int(facts.accepted[row, turn]) << turn
+    facts.known[row] = played
+    scratch.clock[0] += 1
+    return (1 << played) - 1 if played < WINDOW else -1, yes
+
+
+@inline
+def seen(agree: Array, scratch: Scratch, literal: int) -> int:
+    """The turns whose card a literal allows. `agree` is the round's own, cut to the turns played."""
+    if scratch.stamps[literal] != scratch.clock[0]:
+        turns = 0
+        for turn in range(len(agree)):
+            turns |= (agree[turn, literal >> 6] >> (literal & 63) & 1) << turn
+        scratch.seen[literal], scratch.stamps[literal] = turns, scratch.clock[0]
+    return scratch.seen[literal]
+
+
+@inline
+def predicted(opposite: Array, agree: Array, scratch: Scratch, record: Array) -> int:
+    """The turns whose card a hypothesis made of literals accepts."""
+    turns = seen(agree, scratch, int(record[LAST]))
+    for step in range(int(record[DEPTH]) - 1, -1, -1):
+        test, arm = int(record[2 * step + 1]), int(record[2 * step + 2])
+        turns &= seen(agree, scratch, int(opposite[test]))
+        turns |= seen(agree, scratch, test) & seen(agree, scratch, arm)
+    return turns
+
+
+@helper
+def listen(facts: Facts, scratch: Scratch, row: int, since: int) -> int:
+    """Load the feedback given from turn `since` on, latest first. Returns how many guesses that is."""
+    guesses = slot = 0
+    for turn in range(facts.turns[row] - 1, since - 1, -1):
+        guess, bits = facts.guess[row, turn], 0
+        if guess < 0 or not facts.use_feedback or facts.feedback[row, turn] > TWO_OR_MORE:
+            continue
+        if slot + GUESS_ELEMENTS > 64 or guesses == len(scratch.heard):
+            break
+        for code in facts.guess_codes[guess]:
+            if code:
+                bit = 1 << slot
+                for matched in (code & ~1, code | 1, (code ^ 2) | 1, (code ^ 2) & ~1 if code & 1 else code):
+                    scratch.slots[matched] |= bit
+                bits, slot = bits | bit, slot + 1
+        heard = scratch.heard[guesses]
+        heard[0], heard[1], heard[2] = bits, facts.feedback[row, turn], guess
+        guesses += 1
+    return guesses
+
+
+@helper
+def stop_listening(facts: Facts, scratch: Scratch, guesses: int) -> None:
+    """Undo `listen`."""
+    for i in range(guesses):
+        for code in facts.guess_codes[scratch.heard[i, 2]]:
+            for matched in range(code & ~3, (code & ~3) + 4):
+                scratch.slots[matched] = 0
+
+
+@inline
+def literal_hits(elements: Array, slots: Array, literal: int, test: int) -> int:
+    """The guessed elements that a literal matches, as bits."""
+    hits = 0
+    for i in range(ELEMENTS):
+        hits |= slots[elements[literal, i] | test]
+    return hits
+
+
+@inline
+def step_hits(elements: Array, opposite: Array, slots: Array, test: int, arm: int) -> int:
+    """The same for one step of a hypothesis."""
+    if arm <= ALWAYS:
+        return literal_hits(elements, slots, opposite[test] if arm == NEVER else test, 0)
+    return literal_hits(elements, slots, test, 1) | literal_hits(elements, slots, arm, 0)
+
+
+@inline
+def record_hits(elements: Array, opposite: Array, slots: Array, record: Array) -> int:
+    """The same for a whole hypothesis."""
+    if record[DEPTH] > MAX_DEPTH:
+        return 0
+    hits = literal_hits(elements, slots, record[LAST], 0)
+    for step in range(record[DEPTH]):
+        hits |= step_hits(elements, opposite, slots, record[2 * step + 1], record[2 * step + 2])
+    return hits
+
+
+@inline
+def surprises(heard: Array, guesses: int, hits: int, partial: bool) -> int:
+    """How many feedback cards differ from what `hits` would earn. A `partial` rule may yet match more."""
+    count = 0
+    for i in range(guesses):
+        earned = min(popcount(hits & heard[i, 0]), TWO_OR_MORE)
+        count += earned > heard[i, 1] or (earned < heard[i, 1] and not partial)
+    return count
+
+
+@inline
+def surprise_bits(count: int) -> float:
+    """What so many surprising feedback cards cost a hypothesis."""
+    return min(FIRST_SURPRISE + (count - 1) * NEXT_SURPRISE, MOST_SURPRISE) if count else 0.0
+
+
+@inline
+def narrow(agree: Array, turns: int, flip: int, literals: Array, words: int) -> None:
+    """Keep the `literals` that allow the cards of `turns`, or with a `flip` of -1, that rule them out."""
+    while turns:
+        row = agree[lowest_bit(turns)]
+        turns &= turns - 1
+        for word in range(words):
+            literals[word] &= row[word] ^ flip

@@ -1,0 +1,23 @@
+"""How a simulated table judges a rule that nobody solved."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..game.table import Table
+from ..kernels import Array
+from ..rules.rule import Rule
+from .belief import Belief
+
+PLAUSIBLE = 5
+
+
+def deducible_if_plausible(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:
+    """The judge named `plausible`: solved, or among the five likeliest behaviours on the public evidence."""
+    deducible, unsolved = solved.copy(), np.flatnonzero(~solved)
+    if len(unsolved):
+        # A belief of its own, so that the verdict doesn't depend on what any agent looked into.
+        likeliest = Belief(table).behaviours(rows[unsolved], PLAUSIBLE)
+        own = np.array([secrets[i].fingerprint for i in unsolved.tolist()])
+        deducible[unsolved] = (likeliest == own[:, None]).any(axis=1)
+    return deducible

@@ -1,0 +1,149 @@
+"""The generating Master: seeded rules that vary in shape and difficulty, all fit to be played."""
+
+import hashlib
+import random
+from collections.abc import Iterator
+from itertools import accumulate, islice
+
+from ..cards.deck import Deck
+from ..cards.deck_file import DeckLike, load_deck
+from ..errors import InputError
+from ..inference.catalogue import listable
+from ..inference.families import body_families, selectors, test_families
+from ..inference.phrases import Phrases, blend, listed
+from ..rules import nodes as n
+from ..rules.lint import lint
+from ..rules.rule import Rule, parse_rule
+from .rule_lists import MAX_RULES, NamedRule
+
+# Each form's share of the candidates. B is a body, T a test, and O the opposite of the body before it.
+FORMS = {
+    "B": 0.40,
+    "B and B": 0.14,
+    "B or B": 0.11,
+    "if T then B": 0.09,
+    "if T then B else O": 0.08,
+    "if T then B else B": 0.10,
+    "T == B": 0.01,
+    "B and (B or B)": 0.015,
+    "B or B and B": 0.015,
+    "case": 0.01,
+    "pattern": 0.02,
+    "set": 0.01,
+}
+MOST_TRIES = 20_000  # in a row without a new rule, before the deck is taken to have no more
+
+
+class _Bag:
+    """Draws phrases. Flattening their odds makes the Master more varied than investigators expect."""
+
+    def __init__(self, phrases: Phrases, rng: random.Random) -> None:
+        self.texts, self.rng = list(phrases), rng
+        self.odds = list(accumulate(chance**0.9 for chance in phrases.values()))
+
+    def draw(self) -> str:
+        return self.rng.choices(self.texts, cum_weights=self.odds)[0]
+
+
+class _Inventor:
+    def __init__(self, deck: Deck, seed: int) -> None:
+        self.deck, self.rng = deck, random.Random(f"rules {seed}")
+        self.bodies = _Bag(blend(*body_families(deck).values()), self.rng)
+        self.tests = _Bag(blend(*test_families(deck).values()), self.rng)
+
+    def candidate(self) -> str:
+        rng = self.rng
+        form = rng.choices(list(FORMS), list(FORMS.values()))[0]
+        if form == "case":
+            subjects = list(selectors(self.deck))
+            subject, labels, _ = rng.choices(subjects, [weight for *_, weight in subjects])[0]
+            return f"case {subject} {{{', '.join(f'{label}: {self.bodies.draw()}' for label in labels)}}}"
+        if form in ("pattern", "set"):
+            return self._list(form)
+        text, body = "", ""
+        for letter in form:
+            body = self.bodies.draw() if letter == "B" else body
+            if letter == "O":
+                text += f"({n.negated(parse_rule(body, self.deck).node).text})"
+            else:
+                text += (
+                    f"({body})" if letter == "B" else f"({self.tests.draw()})" if letter == "T" else letter
+                )
+        return text
+
+    def _list(self, form: str) -> str:
+        rng = self.rng
+        suitable = [a for a in listable(self.deck) if (len(a.values) > 4) == (form == "set")]
+        if not suitable:
+            return self.bodies.draw()
+        attribute = rng.choice(suitable)
+        if form == "pattern":
+            values = rng.choices(attribute.values, k=rng.randint(3, 6 if len(attribute.values) == 2 else 4))
+            return f"card.{attribute.name} repeats [{listed(attribute, values)}]"
+        chosen = rng.sample(attribute.values, rng.randint(2, len(attribute.values) // 2))
+        return (
+            f"card.{attribute.name} in {{{listed(attribute, [v for v in attribute.values if v in chosen])}}}"
+        )
+
+
+def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
+    """Rules without warnings, no two alike in behaviour, until the deck seems to have no more."""
+    inventor, texts, behaviours, tries = _Inventor(deck, seed), set[str](), set[int](), 0
+    while (tries := tries + 1) <= MOST_TRIES:
+        text = inventor.candidate()
+        if text in texts:
+            continue
+        texts.add(text)
+        rule = parse_rule(text, deck)
+        if rule.fingerprint in behaviours or _too_long_to_check(rule) or _has_idle_part(rule):
+            continue
+        behaviours.add(rule.fingerprint)
+        checked = lint(rule)
+        if checked.exact and not checked.warnings:
+            tries = 0
+            yield NamedRule("rule-" + hashlib.sha256(rule.text.encode()).hexdigest()[:8], rule)
+
+
+def generate_rules(count: int, seed: int, deck: Deck) -> list[NamedRule]:
+    """The first `count` rules of a seed."""
+    if not 1 <= count <= MAX_RULES:
+        raise InputError(f"the number of rules must be from 1 to {MAX_RULES:,}, not {count:,}")
+    rules = list(islice(invented_rules(deck, seed), count))
+    if len(rules) < count:
+        raise InputError(f"the Master found only {len(rules):,} distinct rules for this deck, not {count:,}")
+    return rules
+
+
+def generate(count: int = 10, *, seed: int = 0, deck: DeckLike = None) -> list[NamedRule]:
+    """New rules from the Master: no two equivalent, and none with a warning."""
+    return generate_rules(count, seed, load_deck(deck))
+
+
+def _too_long_to_check(rule: Rule) -> bool:
+    """Rules that remember very much take seconds to lint, and no table could follow them."""
+    counts_alike = any(
+        isinstance(part, n.Tally) and part.name == "count" and "card" in part.reads
+        for part in rule.node.walk()
+    )
+    return counts_alike or len(rule.node.reads - {"card", "prev"}) + (
+        "prev3" in rule.node.reads and len(rule.elements) > 1
+    ) > 1 + ("first" in rule.node.reads and len(rule.elements) < 3)
+
+
+def _has_idle_part(rule: Rule) -> bool:
+    """Whether the rule behaves the same with one of its parts cut away."""
+    return any(Rule(shorter, rule.deck).fingerprint == rule.fingerprint for shorter in _shortened(rule.node))
+
+
+def _shortened(node: n.Node) -> Iterator[n.Node]:
+    if isinstance(node, n.And | n.Or):
+        for place, part in enumerate(node.parts):
+            others = node.parts[:place] + node.parts[place + 1 :]
+            yield type(node)(others) if len(others) > 1 else others[0]
+            yield from (type(node)((*others, shorter)) for shorter in _shortened(part))
+    elif isinstance(node, n.If | n.Case):
+        yield from node.parts[1:]
+        if isinstance(node, n.If):
+            test, then, otherwise = node.parts
+            arms = ((n.TRUE, otherwise), (n.FALSE, otherwise), (then, n.TRUE), (then, n.FALSE))
+            yield from (n.If((test, *pair)) for pair in arms if pair != (then, otherwise))
