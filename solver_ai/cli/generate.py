@@ -1,0 +1,27 @@
+"""`solver generate`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from . import options as o
+from .output import say, show_json
+
+EXAMPLES = ("solver generate --count 20 > my-rules.txt",)
+
+
+def command(
+    count: Annotated[int, Option(metavar="N", help="How many rules.")] = 10,
+    seed: o.Seed = None,
+    deck: o.Deck = None,
+    lang: o.Lang = o.Language.en,
+    as_json: o.Json = False,
+) -> None:
+    """Make new rules: no two equivalent, none with a warning."""
+    from ..masters.generator import generate
+
+    rules = generate(count, seed=seed or 0, deck=deck)
+    if as_json:
+        show_json({"rules": [{"name": name, "rule": rule.text} for name, rule in rules]})
+    else:
+        say("\n".join(rule.text for _, rule in rules))

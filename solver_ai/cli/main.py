@@ -1,0 +1,61 @@
+"""The `solver` command: its subcommands, exit codes and error messages.
+
+Command modules import the library inside their functions, so that `--help` stays quick.
+"""
+
+import os
+import sys
+import warnings
+from typing import Any
+
+import typer
+
+from .. import __version__
+from ..errors import InputError, SolverError
+from . import check, compare, generate, replay, run
+from .output import complain, make_streams_forgiving
+
+COMMANDS = (run, check, compare, replay, generate)
+# Typer exports a subclass of its usage errors, but not their base.
+UsageError: Any = next(kind for kind in typer.BadParameter.__mro__ if kind.__name__ == "UsageError")
+
+app = typer.Typer(
+    add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
+)
+for module in COMMANDS:
+    examples = "\n".join(f"  {example}" for example in module.EXAMPLES)
+    app.command(module.__name__.rpartition(".")[2], epilog=f"\b\nExamples:\n{examples}")(module.command)
+
+
+@app.callback(invoke_without_command=True)
+def solver(
+    context: typer.Context, version: bool = typer.Option(False, "--version", help="Show the version.")
+) -> None:
+    """Simulate, solve and rate the secret rules of Solver, a card game of inductive reasoning."""
+    if version or context.invoked_subcommand is None:
+        print(f"solver {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command: 0 on success, 2 for bad input, 1 when a run fails, 130 when interrupted."""
+    make_streams_forgiving()
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: complain(f"warning: {message}")
+        try:
+            code = app(arguments, prog_name="solver", standalone_mode=False) or 0
+            sys.stdout.flush()
+        except UsageError as error:
+            complain(f"error: {error.format_message()}")
+            return 2
+        except SolverError as error:
+            complain(f"error: {error}")
+            return 2 if isinstance(error, InputError) else 1
+        except (KeyboardInterrupt, typer.Abort):
+            code = 130
+        except BrokenPipeError:  # the reader has what it wanted, as with `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+    if code == 130:
+        complain("interrupted; whatever was finished is kept")
+    return code

@@ -1,0 +1,80 @@
+"""Options that several commands share."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+
+class Language(StrEnum):
+    en = "en"
+    pt = "pt"
+
+
+Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Lang = Annotated[Language, Option("--lang", help="The language of descriptions and of card letters.")]
+Deck = Annotated[
+    str | None, Option("--deck", metavar="FILE", help="A deck file, or standard, shapes or iberian.")
+]
+Rounds = Annotated[
+    int | None, Option("--rounds", metavar="N", help="Rounds to play, per cell. [default: 10000]")
+]
+Mode = Annotated[
+    str | None,
+    Option("--mode", metavar="MODE", help="competitive (the default), casual, cooperative or solo."),
+]
+Players = Annotated[
+    int | None,
+    Option("--players", metavar="N", help="Master included. [default: 4; 2 in cooperative and solo]"),
+]
+Agents = Annotated[
+    list[str] | None,
+    Option(
+        "--agent",
+        metavar="SPEC",
+        help="NAME, FILE.py:Class or module:Class, then ,option=value. Repeat it for more. [default: bayes]",
+    ),
+]
+Master = Annotated[
+    str | None,
+    Option(
+        "--master", metavar="KIND", help="plain (the default), or strategic: picks the rules that pay best."
+    ),
+]
+Rule = Annotated[str | None, Option("--rule", metavar="TEXT", help="Play this one rule.")]
+Rules = Annotated[
+    str | None,
+    Option("--rules", metavar="R", help="A rules file, or a suite: eleusis-llm, published or guide."),
+]
+RuleCount = Annotated[
+    int | None,
+    Option("--rule-count", metavar="N", help="How many rules the Master generates. [default: 200]"),
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="A house rule, as card_limit=20. Repeat it for more."),
+]
+Seed = Annotated[int | None, Option("--seed", metavar="N", help="[default: 0]")]
+Workers = Annotated[
+    int | None, Option("--workers", metavar="N", help="Processes; 1 plays in this one. [default: all cores]")
+]
+Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")]
+Log = Annotated[
+    str | None,
+    Option("--log", metavar="turns|rounds", help="rounds skips the per-turn table. [default: turns]"),
+]
+OutFolder = Annotated[
+    Path | None, Option("--out", metavar="DIR", help="Where to store the run; the same run resumes there.")
+]
+
+
+def house_rules(settings: list[str] | None) -> dict[str, Any]:
+    """`--set` options as a mapping. A list may be written with or without its brackets."""
+    from ..runs.plugins import parse_setting
+
+    pairs = dict(map(parse_setting, settings or ()))
+    for key in pairs.keys() & {"brackets", "bracket_points"}:
+        if not isinstance(pairs[key], list):
+            pairs[key] = parse_setting(f"{key}=[{pairs[key]}]")[1]
+    return pairs

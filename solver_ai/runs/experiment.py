@@ -1,0 +1,126 @@
+"""An experiment as its user states it: in a TOML file, as options, or both."""
+
+import math
+import os
+from collections.abc import Iterator, Mapping
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+from ..errors import InputError
+from ..game.house_rules import HouseRules, Whole
+from ..text import quoted, suggestion
+from ..toml_files import read_toml, validated
+
+MAX_CELLS = 10_000
+MAX_ROUNDS = 10**10  # over all cells
+Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
+_UNSWEPT = {"rounds", "log", "house_rules", "sweep", "out"}
+
+
+def _as_list(agents: Any) -> Any:
+    return [agents] if isinstance(agents, str | type) else agents
+
+
+class Experiment(BaseModel):
+    """The keys of an experiment file."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    rounds: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)] = 10_000
+    mode: str = "competitive"
+    players: Whole | None = None
+    agents: Annotated[list[Any], BeforeValidator(_as_list), Field(min_length=1)] = ["bayes"]
+    master: Literal["plain", "strategic"] = "plain"
+    rule: Any = None
+    rules: Any = None
+    rule_count: Whole = 200
+    deck: Any = None
+    house_rules: dict[str, Any] = {}
+    seed: Seed = 0
+    log: Literal["turns", "rounds"] = "turns"
+    sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
+    out: Path | None = None
+
+    def cells(self) -> Iterator[tuple[dict[str, Any], "Experiment"]]:
+        """Each combination of swept values, last key fastest, and the experiment with them set."""
+        plain = {key: getattr(self, key) for key in type(self).model_fields if key != "sweep"}
+        for values in product(*self.sweep.values()):
+            swept = dict(zip(self.sweep, values, strict=True))
+            house = {key: value for key, value in swept.items() if key in HouseRules.model_fields}
+            others = {key: value for key, value in swept.items() if key not in house}
+            yield swept, validated(Experiment, _overridden(plain, others | {"house_rules": house}), "sweep")
+
+
+def load_experiment(
+    file: str | os.PathLike[str] | None, options: Mapping[str, Any]
+) -> tuple[Experiment, Path]:
+    """The experiment in `file` with `options` overriding it, and the folder that its paths start from."""
+    stated: dict[str, Any] = {}
+    folder = Path()
+    if file is not None:
+        folder, stated = Path(file).parent, _tidied(read_toml(Path(file), "experiment file"), str(file))
+        validated(Experiment, stated, str(file))
+        stated = _beside(stated, folder)
+    given = _tidied({key: value for key, value in options.items() if value is not None}, "options")
+    experiment = validated(Experiment, _overridden(stated, given), "options")
+    cells = math.prod(map(len, experiment.sweep.values()))
+    if cells > MAX_CELLS:
+        raise InputError(f"the sweep has {cells:,} cells; the limit is {MAX_CELLS:,}")
+    if cells * experiment.rounds > MAX_ROUNDS:
+        raise InputError(
+            f"the sweep has {cells * experiment.rounds:,} rounds in all; the limit is {MAX_ROUNDS:,}"
+        )
+    return experiment, folder
+
+
+def _tidied(settings: dict[str, Any], source: str) -> dict[str, Any]:
+    """Accept the deck as a house rule, and house rules nested in a sweep; refuse unknown sweep keys."""
+    settings = dict(settings)
+    if misplaced := [key for key in settings if key in HouseRules.model_fields]:
+        raise InputError(f"{source}: {misplaced[0]} is a house rule; put it under [house_rules]")
+    if isinstance(house := settings.get("house_rules"), HouseRules):
+        settings["house_rules"] = house.model_dump(exclude_unset=True)
+    elif isinstance(house, Mapping) and "deck" in house:
+        settings["house_rules"] = dict(house)
+        settings["deck"] = settings["house_rules"].pop("deck")
+    if isinstance(settings.get("sweep"), Mapping):
+        sweep = {str(key).removeprefix("house_rules."): values for key, values in settings["sweep"].items()}
+        if isinstance(sweep.get("house_rules"), Mapping):
+            sweep |= sweep.pop("house_rules")
+        known = {*Experiment.model_fields, *HouseRules.model_fields} - _UNSWEPT
+        for key in sweep.keys() - known:
+            raise InputError(f"{source}: {quoted(key)} can't be swept{suggestion(key, known)}")
+        settings["sweep"] = sweep
+    if settings.get("rule") is not None and settings.get("rules") is not None:
+        raise InputError(f"{source}: give one rule or a list of rules, not both")
+    return settings
+
+
+def _overridden(stated: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """`given` wins; a value given outright also replaces a sweep over it."""
+    fixed = {*given, *given.get("house_rules", ())}
+    if fixed & {"rule", "rules"}:
+        fixed |= {"rule", "rules"}
+    merged = {key: value for key, value in stated.items() if key not in fixed} | given
+    if isinstance(given.get("house_rules", {}), Mapping):
+        merged["house_rules"] = {**stated.get("house_rules", {}), **given.get("house_rules", {})}
+    if isinstance(given.get("sweep", {}), Mapping):
+        kept = {key: values for key, values in stated.get("sweep", {}).items() if key not in fixed}
+        merged["sweep"] = kept | given.get("sweep", {})
+    return merged
+
+
+def _beside(stated: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Files that an experiment names are looked for beside it first."""
+
+    def found(name: Any) -> Any:
+        return str(folder / name) if isinstance(name, str) and os.path.isfile(folder / name) else name
+
+    files = ("rules", "deck")
+    sweep = {
+        k: list(map(found, values)) if k in files else values for k, values in stated.get("sweep", {}).items()
+    }
+    return stated | {key: found(stated[key]) for key in files if key in stated} | {"sweep": sweep}

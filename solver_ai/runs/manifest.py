@@ -1,0 +1,82 @@
+"""`manifest.json`: what a stored run is, and whether a run may continue it."""
+
+import json
+import platform
+from importlib.metadata import version
+from typing import Any
+
+from .. import __version__
+from ..errors import InputError
+from ..inference.families import PRIOR_VERSION
+from ..text import quoted
+from .plan import Plan
+from .store import Store
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+Manifest = dict[str, Any]
+_CAUSES = {"source": "an agent's source", "judge_source": "the judge's source", "solver_ai": "the version"}
+
+
+def new_manifest(plan: Plan, shard_size: int) -> Manifest:
+    """The manifest of a run that is about to start."""
+    libraries = {name: version(name) for name in ("numpy", "numba", "pyarrow")}
+    return {
+        "format_version": FORMAT_VERSION,
+        "seed": plan.seed,
+        "rounds": plan.rounds,
+        "shard_size": shard_size,
+        "versions": {
+            "solver_ai": __version__,
+            "prior": PRIOR_VERSION,
+            "python": platform.python_version(),
+            **libraries,
+        },
+        "configuration": plan.configuration,
+    }
+
+
+def write_manifest(store: Store, manifest: Manifest) -> None:
+    """Store a manifest."""
+    store.put(MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False).encode())
+
+
+def read_manifest(store: Store) -> Manifest | None:
+    """The stored manifest, if there is one."""
+    data = store.get(MANIFEST)
+    if data is None:
+        return None
+    try:
+        manifest = json.loads(data)
+        if (found := manifest["format_version"]) > FORMAT_VERSION:
+            raise InputError(
+                f"{store.folder} has format version {found}, newer than the {FORMAT_VERSION} "
+                "that this release reads; upgrade solver-investigator"
+            )
+        if min(manifest["rounds"], manifest["shard_size"], len(manifest["configuration"]["cells"])) < 1:
+            raise KeyError
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError):
+        raise InputError(f"{store.folder}/{MANIFEST} is damaged, or is not a Solver run's") from None
+    return manifest
+
+
+def refuse_if_different(manifest: Manifest, plan: Plan, store: Store) -> None:
+    """Runs are never mixed: name the first thing that differs."""
+    if change := _first_change(manifest["configuration"], plan.configuration, "the configuration"):
+        raise InputError(f"{store.folder} holds a different run: {change}. Choose another folder with --out")
+
+
+def _first_change(old: Any, new: Any, name: str) -> str | None:
+    if old == new:
+        return None
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
+        return next(filter(None, (_first_change(old[key], new[key], key) for key in old)))
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return next(
+            filter(None, (_first_change(one, other, name) for one, other in zip(old, new, strict=True)))
+        )
+    if name in _CAUSES or isinstance(old, list | dict):
+        return f"{_CAUSES.get(name, name.replace('_', ' '))} changed"
+    return f"{name} was {quoted(old)} and is now {quoted(new)}"

@@ -1,0 +1,149 @@
+"""A run's tables, whole or shard by shard."""
+
+import os
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from ..cards.deck_file import load_deck
+from ..errors import InputError
+from ..game.house_rules import HouseRules, Setup
+from ..game.records import SCHEMAS
+from .manifest import Manifest, read_manifest
+from .shards import Shard, shards_of
+from .store import Damaged, FolderStore, Store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Columns that can be null get pandas' nullable types, whether or not this run has a null in them.
+_NULLABLE = {
+    **dict.fromkeys(["winner", "bracket", "master_points", "winner_points", "score", "seat"], "Int64"),
+    "accepted": "boolean",
+}
+
+
+class Results:
+    """What `run` and `load` return."""
+
+    def __init__(self, store: Store, manifest: Manifest, rounds: int | None = None) -> None:
+        self._store, self.manifest = store, manifest
+        self._rounds = rounds or manifest["rounds"]
+        self._damaged: set[Shard] = set()
+
+    def __repr__(self) -> str:
+        cells = f" in each of {len(self._cells)} cells" if len(self._cells) > 1 else ""
+        return f"<Results: {self._rounds:,} rounds{cells}, in {self.out or 'memory'}>"
+
+    @property
+    def out(self) -> Path | None:
+        """The folder that holds the run; None if it is in memory."""
+        return self._store.folder
+
+    @cached_property
+    def rounds(self) -> "pd.DataFrame":
+        """One row per round."""
+        return self.table("rounds")
+
+    @cached_property
+    def turns(self) -> "pd.DataFrame":
+        """One row per turn; empty if the run logged only rounds."""
+        return self.table("turns")
+
+    @property
+    def cells(self) -> list[dict[str, Any]]:
+        """Each cell's swept values."""
+        return [cell["swept"] for cell in self._cells]
+
+    def setup(self, cell: int = 0) -> Setup:
+        """A cell's mode, players, deck and house rules."""
+        stored = self._cells[cell]
+        deck = load_deck(self.manifest["configuration"]["decks"][stored["deck"]])
+        return Setup(stored["mode"], stored["players"], deck, HouseRules(**stored["house_rules"]))
+
+    def agents(self, cell: int = 0) -> list[str]:
+        """[seat] the agents at a cell's table."""
+        return [agent["name"] for agent in self._cells[cell]["agents"]]
+
+    def rules(self, cell: int = 0) -> list[tuple[str, str]]:
+        """The names and texts of a cell's rules; round i played rule i mod n."""
+        rules = self.manifest["configuration"]["rule_lists"][self._cells[cell]["rules"]]
+        return [(rule["name"], rule["rule"]) for rule in rules]
+
+    def table(self, name: str, columns: Sequence[str] | None = None) -> "pd.DataFrame":
+        """A whole table, or some of its columns."""
+        parts = [table for _, table in self._stream(name, columns)]
+        return as_frame(pa.concat_tables(parts) if parts else _no_rows(name, columns), name)
+
+    def chunks(self, name: str = "rounds", columns: Sequence[str] | None = None) -> Iterator["pd.DataFrame"]:
+        """A table one shard at a time, for runs too large for memory."""
+        return (as_frame(table, name) for _, table in self._stream(name, columns))
+
+    @property
+    def _cells(self) -> list[dict[str, Any]]:
+        return self.manifest["configuration"]["cells"]
+
+    def _shards(self) -> Iterator[Shard]:
+        return shards_of(len(self._cells), self._rounds, self.manifest["shard_size"])
+
+    def _stream(self, name: str, columns: Sequence[str] | None = None) -> Iterator[tuple[Shard, pa.Table]]:
+        for shard in self._shards():
+            if (table := self._read(shard, name, columns)) is not None:
+                yield shard, table
+
+    def _read(self, shard: Shard, name: str, columns: Sequence[str] | None = None) -> pa.Table | None:
+        if shard in self._damaged:
+            return None
+        try:
+            table = self._store.read(shard, name, columns and list(dict.fromkeys(["round", *columns])))
+        except Damaged as damage:
+            self._leave_out(shard, damage)
+            return None
+        if table is None:
+            return None
+        if self._rounds < self.manifest["rounds"] and shard.stop == self._rounds:
+            table = table.filter(pa.array(table["round"].to_numpy() < shard.stop))
+        return table.select(columns) if columns else table
+
+    def _leave_out(self, shard: Shard, damage: Damaged) -> None:
+        self._damaged.add(shard)
+        warnings.warn(f"{damage} and is left out; run the same command again to replay it", stacklevel=2)
+
+
+def open_run(folder: str | os.PathLike[str]) -> Results:
+    """A stored run, without reading its shards."""
+    store = FolderStore(Path(folder))
+    manifest = read_manifest(store)
+    if manifest is None:
+        raise InputError(f"{folder} holds no Solver run: it has no manifest.json")
+    return Results(store, manifest)
+
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """Open a stored run. One that is unfinished or damaged loads what it has, with a warning."""
+    results, stored = open_run(folder), 0
+    for shard in results._shards():
+        try:
+            stored += results._store.rounds_in(shard)
+        except Damaged as damage:
+            results._leave_out(shard, damage)
+    if stored < (planned := results.manifest["rounds"] * len(results.cells)):
+        warnings.warn(f"{folder} is a partial run: it holds {stored:,} of {planned:,} rounds", stacklevel=2)
+    return results
+
+
+def as_frame(table: pa.Table, name: str) -> "pd.DataFrame":
+    """A stored table with the types that users get."""
+    frame = table.to_pandas()
+    wide = {field.name: "int64" for field in table.schema if field.type == pa.int32()}
+    nullable = _NULLABLE | ({"hand_size": "Int64"} if name == "turns" else {})
+    return frame.astype(wide | {column: kind for column, kind in nullable.items() if column in frame})
+
+
+def _no_rows(name: str, columns: Sequence[str] | None) -> pa.Table:
+    table = SCHEMAS.get(name, pa.schema([])).empty_table()
+    return table.select(columns) if columns else table

@@ -1,0 +1,110 @@
+"""Shards: a run of consecutive rounds of one cell, played as one batch and encoded as Parquet."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..game.game import Game
+from ..game.records import rounds_table, turns_table
+from ..game.scoring import Outcome, score
+from ..game.seats import play_out
+from ..kernels import Array
+from ..rules.rule import parse_rule
+from .plan import Cell
+from .plugins import load_judge
+
+CHECKSUMS = "solver.checksums"  # in a `rounds` shard's metadata: the CRC-32 of the shard's other files
+Files = dict[str, bytes]  # table name to Parquet
+
+
+class Shard(NamedTuple):
+    cell: int
+    start: int
+    stop: int
+
+    @property
+    def file_name(self) -> str:
+        """Names sort in the order of cells and rounds."""
+        return f"part-{self.cell:05d}-{self.start:011d}.parquet"
+
+
+def shards_of(cells: int, rounds: int, size: int) -> Iterator[Shard]:
+    """Every shard of a run, in order."""
+    for cell in range(cells):
+        for start in range(0, rounds, size):
+            yield Shard(cell, start, min(start + size, rounds))
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs in order to play one shard."""
+
+    shard: Shard
+    cell: Cell  # without its rules, which travel as text, and only those that the shard plays
+    rules: list[tuple[str, str]]
+    log: str
+
+    @classmethod
+    def of(cls, shard: Shard, cell: Cell, log: str) -> "Job":
+        """The job for a shard. Its first round plays its first rule."""
+        count = len(cell.rules)
+        played = (
+            cell.rules[number % count] for number in range(shard.start, min(shard.stop, shard.start + count))
+        )
+        return cls(shard, replace(cell, rules=()), [(name, rule.text) for name, rule in played], log)
+
+
+def play_shard(job: Job) -> tuple[Shard, Files]:
+    """Play a shard and encode its tables."""
+    shard, cell = job.shard, job.cell
+    secrets = [parse_rule(text, cell.setup.deck) for _, text in job.rules]
+    rounds = np.arange(shard.start, shard.stop)
+    game = Game(cell.setup, secrets, np.arange(len(rounds)) % len(secrets), rounds, cell.seed)
+    outcome = finish(game, cell)
+    table = rounds_table(
+        game, outcome, [name for name, _ in job.rules], [s.name for s in cell.seats], cell.number
+    )
+    for key, value in cell.swept.items():
+        if key not in table.column_names:
+            table = table.append_column(key, pa.repeat(value, len(table)))
+    files = {"turns": _encoded(turns_table(game, cell.number))} if job.log == "turns" else {}
+    checksums = {name: zlib.crc32(data) for name, data in files.items()}
+    return shard, files | {"rounds": _encoded(table, {CHECKSUMS: json.dumps(checksums)})}
+
+
+def finish(game: Game, cell: Cell) -> Outcome:
+    """Let a cell's agents play a game out, and its judge score it."""
+    play_out(game, [seat.load() for seat in cell.seats])
+    game.table.shared.clear()  # the agents' beliefs, which are large
+    return score(
+        game,
+        load_judge(
+            cell.setup.house_rules.judge if cell.setup.mode == "competitive" else "solved", cell.judge
+        ),
+    )
+
+
+def play_rounds(cell: Cell, rule_of: Array, rounds: Array) -> tuple[Game, Outcome]:
+    """Play one batch without storing it; round `rounds[i]` has the secret `cell.rules[rule_of[i]]`."""
+    game = Game(cell.setup, [rule for _, rule in cell.rules], rule_of, rounds, cell.seed)
+    return game, finish(game, cell)
+
+
+def _encoded(table: pa.Table, metadata: dict[str, str] | None = None) -> bytes:
+    sink = pa.BufferOutputStream()
+    words = [field.name for field in table.schema if pa.types.is_dictionary(field.type)]
+    numbers = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if pa.types.is_integer(field.type)}
+    # Without the Arrow schema, dictionary columns open as plain text, whatever each shard's dictionary.
+    with pq.ParquetWriter(
+        sink, table.schema, store_schema=False, write_statistics=False, write_page_checksum=True,
+        use_dictionary=words, column_encoding=numbers,
+    ) as writer:  # fmt: skip
+        writer.write_table(table)
+        writer.add_key_value_metadata(metadata or {})
+    return sink.getvalue().to_pybytes()
