@@ -1,0 +1,17 @@
+"""Importing the libraries that only some features need."""
+
+import importlib
+from types import ModuleType
+
+from .errors import InputError
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import `module`, or say which of our extras installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError(
+            f"this needs {module}, which can't be imported ({error}); "
+            f"install it with: pip install 'solver-investigator[{extra}]'"
+        ) from error
