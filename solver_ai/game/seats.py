@@ -2,7 +2,7 @@
 
 import traceback
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
 
@@ -113,20 +113,44 @@ class Seat:
             raise AgentError(f"agent {self.agent.name} in {where}: {move}") from move.__cause__
 
     def _ask(self, method: str, rows: Array) -> Any:
+        view = self.game.view(rows, self.seat)
+        streams = view._keys.copy()
         try:
             self.investigator = self.investigator or self.agent.seated()
-            return getattr(self.investigator, method)(self.game.view(rows, self.seat))
+            return getattr(self.investigator, method)(view)
         except (RunError, IllegalMove):
             raise
         except (Exception, SystemExit) as error:
-            others = f" while deciding for {len(rows)} rounds" if len(rows) > 1 else ""
-            raise IllegalMove(rows[0], _raised(error) + others) from error
+            suspects = self._narrowed(method, rows, streams, error)
+            others = f" while deciding for this and {len(suspects) - 1} more" if len(suspects) > 1 else ""
+            raise IllegalMove(suspects[0], _raised(error) + others) from error
+
+    def _narrowed(self, method: str, rows: Array, streams: Array, error: BaseException) -> Array:
+        """The fewest rounds on which a batch agent fails in the same way, found by asking about halves."""
+
+        def fails(part: Array) -> bool:
+            view = replace(self.game.view(part, self.seat), _keys=streams.copy())
+            try:
+                getattr(self.investigator, method)(view)
+            except (Exception, SystemExit) as again:
+                return type(again) is type(error) and _place(again) == _place(error)
+            return False
+
+        if self.investigator is None:  # its constructor raised, as it would in any round
+            return rows[:1]
+        while len(rows) > 1 and (half := next(filter(fails, np.array_split(rows, 2)), None)) is not None:
+            rows = half
+        return rows
 
 
 def _raised(error: BaseException) -> str:
+    return f"raised {type(error).__name__}: {str(error)[:300]} ({_place(error)})"
+
+
+def _place(error: BaseException) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     file = frame.filename.replace("\\", "/").rpartition("/")[2]
-    return f"raised {type(error).__name__}: {str(error)[:300]} ({file}, line {frame.lineno})"
+    return f"{file}, line {frame.lineno}"
 
 
 def _one_each(value: Any, kinds: str, rows: Array, what: str) -> Array:
