@@ -1,0 +1,228 @@
+"""The speed benchmark: `python -m experiments.benchmark [SECTION ...] [--out results]`.
+
+Its yardstick H is the rounds per CPU-second of OpenSpiel's `hearts` stepped from Python, measured beside
+every repeat. It needs the `benchmark` extra, Linux or macOS, and a quiet machine.
+"""
+
+import argparse
+import json
+import math
+import os
+import platform
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import solver_ai
+from solver_ai.extras import require
+
+from .measures import SOLVER, compilations, cost, fresh, speed, steady_rate
+
+
+class Figure(NamedTuple):
+    """One value for each repeat, and the target for their mean."""
+
+    name: str
+    values: list[float]
+    at_least: float | None = None
+    at_most: float | None = None
+
+
+@dataclass(frozen=True)
+class Effort:
+    """How much to measure. Repeat `i` plays seed `i`."""
+
+    repeats: int
+    scale: float
+    agent: str
+
+    def rounds(self, full: int) -> int:
+        return max(1, round(full * self.scale))
+
+    def speeds(self, rounds: int, **options: Any) -> dict[str, list[float]]:
+        options = {"rounds": self.rounds(rounds), "agents": self.agent} | options
+        runs = [fresh(speed, min(self.scale, 1), seed=seed, **options) for seed in range(self.repeats)]
+        return {key: [run[key] for run in runs] for key in runs[0]}
+
+
+def table(effort: Effort) -> list[Figure]:
+    """The default table, with its turn log, and how well it plays."""
+    default, solo = effort.speeds(10_000), effort.speeds(2_600, mode="solo", rules="eleusis-llm")
+    return [
+        Figure("H, rounds per CPU-second", default["h"]),
+        Figure(f"Default table, {effort.rounds(10_000):,} rounds: per CPU-second", default["rate"]),
+        Figure("Default table, in H", default["ratio"], at_least=0.5),
+        Figure("Default table, % solved", default["solved"]),
+        Figure("Default table, mean cards", default["cards"]),
+        Figure("Generating its 200 rules beforehand, CPU-seconds", default["planning"]),
+        Figure(
+            f"Solo on `eleusis-llm`, {effort.rounds(2_600):,} rounds: mean score", solo["score"], at_least=20
+        ),
+    ]
+
+
+def engine(effort: Effort) -> list[Figure]:
+    """The engine alone: random play in casual mode."""
+    figures = []
+    for log, target in (("rounds", 25), ("turns", 8)):
+        runs = effort.speeds(500_000, agents="random", mode="casual", rules="eleusis-llm", log=log)
+        name = f"Engine, `--log {log}`"
+        figures += [
+            Figure(f"{name}, {effort.rounds(500_000):,} rounds: per CPU-second", runs["rate"]),
+            Figure(f"{name}, in H", runs["ratio"], at_least=target),
+        ]
+    return figures
+
+
+def workers(effort: Effort) -> list[Figure]:
+    """Two workers against one, on the default table."""
+    options = {"rounds": effort.rounds(100_000), "agents": effort.agent}
+    pairs = [
+        [fresh(steady_rate, workers=count, seed=seed, **options) for count in (1, 2)]
+        for seed in range(effort.repeats)
+    ]
+    return [
+        Figure(f"One worker, {options['rounds']:,} rounds: per second", [one for one, _ in pairs]),
+        Figure("Two workers, as a multiple of one", [two / one for one, two in pairs], at_least=1.7),
+    ]
+
+
+def memory(effort: Effort) -> list[Figure]:
+    """The whole of `solver run` in one process, summary included, at two lengths."""
+    short, long = effort.rounds(100_000), effort.rounds(1_000_000)
+    command = [*SOLVER, "run", "--workers", "1", "--agent", effort.agent]
+    cost([*command, "--rounds", "200"])  # compiling takes memory of its own
+    pairs = [
+        [cost([*command, "--seed", str(seed), "--rounds", str(rounds)]) for rounds in (short, long)]
+        for seed in range(effort.repeats)
+    ]
+    return [
+        Figure(f"Peak MB at {short:,} rounds", [a["peak"] for a, _ in pairs], at_most=600),
+        Figure(f"Peak MB at {long:,} rounds", [b["peak"] for _, b in pairs], at_most=600),
+        Figure("Peak memory, long run over short", [b["peak"] / a["peak"] for a, b in pairs], at_most=1.25),
+        Figure(
+            "CPU time per round, long run over short",
+            [b["cpu"] / long / (a["cpu"] / short) for a, b in pairs],
+            at_most=1.1,
+        ),
+    ]
+
+
+def startup(effort: Effort) -> list[Figure]:
+    """What is paid before the first round."""
+    run = ["run", "--workers", "1", "--agent", effort.agent]
+    fresh(compilations, [*run, "--rounds", "200"])
+    compiled = fresh(compilations, [*run, "--rounds", "200", "--seed", "1"])
+    commands = {
+        "import pandas": [sys.executable, "-c", "import pandas"],
+        "import solver_ai": [sys.executable, "-c", "import solver_ai"],
+        "solver --help": [*SOLVER, "--help"],
+        "solver run --rounds 1": [*SOLVER, *run, "--rounds", "1"],
+    }
+    times = [{name: cost(line)["clock"] for name, line in commands.items()} for _ in range(effort.repeats)]
+    return [
+        *(Figure(f"`{name}`, seconds", [one[name] for one in times]) for name in commands),
+        *(
+            Figure(f"`{name}` over `import pandas`", [t[name] / t["import pandas"] for t in times], at_most=1)
+            for name in ("import solver_ai", "solver --help")
+        ),
+        Figure("Functions compiled by a second run", [compiled], at_most=0),
+    ]
+
+
+# Each section, and how often it is repeated unless told otherwise.
+SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
+    "table": (table, 5),
+    "engine": (engine, 5),
+    "workers": (workers, 3),
+    "memory": (memory, 2),
+    "startup": (startup, 5),
+}
+
+
+def record(figure: Figure) -> dict[str, Any]:
+    """A figure with its mean, its 95% interval over the repeats, and whether the mean meets its target."""
+    mean, low, high, _ = solver_ai.estimate(figure.values)
+    target, met = None, None
+    if figure.at_least is not None:
+        target, met = f"at least {figure.at_least}", mean >= figure.at_least
+    if figure.at_most is not None:
+        target, met = f"at most {figure.at_most}", mean <= figure.at_most
+    summary = {"mean": mean, "ci": None if math.isnan(low) else [low, high], "target": target, "met": met}
+    return {"name": figure.name, **summary, "values": figure.values}
+
+
+def markdown(sections: dict[str, Any]) -> str:
+    """Every section's figures as one table."""
+
+    def number(value: float) -> str:
+        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+    lines = ["| Figure | Mean | 95% interval | Repeats | Target |", "|---|--:|--:|--:|---|"]
+    for one in (figure for section in sections.values() for figure in section["figures"]):
+        interval = " to ".join(map(number, one["ci"] or ()))
+        target = f"{one['target']}: {'met' if one['met'] else '**missed**'}" if one["target"] else ""
+        lines.append(
+            f"| {one['name']} | {number(one['mean'])} | {interval} | {len(one['values'])} | {target} |"
+        )
+    sources = dict.fromkeys(f"`{s['command']}` on {s['machine']}" for s in sections.values())
+    return "\n".join([*lines, "", f"From {'; '.join(sources)}.", ""])
+
+
+def machine() -> str:
+    """The hardware and the versions."""
+    details = Path("/proc/cpuinfo").read_text() if sys.platform == "linux" else ""
+    processor = next(iter(re.findall(r"model name\s*: (.*)", details)), platform.machine())
+    versions = f"Python {platform.python_version()}, solver-investigator {solver_ai.__version__}"
+    return f"{os.cpu_count()} cores of {processor}, {platform.system()}, {versions}"
+
+
+def main(arguments: list[str]) -> None:
+    """Measure the chosen sections, print them, and perhaps store them."""
+    parser = argparse.ArgumentParser(prog="python -m experiments.benchmark", description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; default: all")
+    parser.add_argument("--repeats", type=int, help="default: each section's own")
+    parser.add_argument(
+        "--scale", type=float, default=1.0, help="multiplies the rounds; 0.1 for a quick look"
+    )
+    parser.add_argument("--agent", default="bayes", help="who sits at the default table")
+    parser.add_argument(
+        "--out", type=Path, help="the folder in which to update benchmark.json and benchmark.md"
+    )
+    given = parser.parse_args(arguments)
+    for name in set(given.sections) - SECTIONS.keys():
+        parser.error(f"there is no section {name}; use {', '.join(SECTIONS)}")
+    if not 0 < given.scale < math.inf or (given.repeats is not None and given.repeats < 1):
+        parser.error("--repeats and --scale must be above 0")
+    if {"table", "engine"} & set(given.sections or SECTIONS):
+        require("pyspiel", "benchmark")
+    measured = {}
+    for name in given.sections or SECTIONS:
+        print(f"Measuring {name}", file=sys.stderr)
+        section, repeats = SECTIONS[name]
+        figures = section(Effort(given.repeats or repeats, given.scale, given.agent))
+        command = " ".join([parser.prog, *arguments])
+        measured[name] = {"command": command, "machine": machine(), "figures": list(map(record, figures))}
+        if given.out:
+            save(given.out, measured)
+    print(markdown(measured))
+
+
+def save(folder: Path, measured: dict[str, Any]) -> None:
+    """Store the sections measured, and keep the others."""
+    folder.mkdir(parents=True, exist_ok=True)
+    file = folder / "benchmark.json"
+    known = (json.loads(file.read_text()) if file.exists() else {}) | measured
+    sections = {name: known[name] for name in SECTIONS if name in known}
+    file.write_text(json.dumps(sections, indent=1) + "\n")
+    file.with_suffix(".md").write_text(markdown(sections))
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except solver_ai.SolverError as error:
+        sys.exit(f"error: {error}")
