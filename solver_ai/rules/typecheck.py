@@ -67,15 +67,18 @@ class _Checker:
         return tuple(found), shared
 
     def names_beside(self, trees: Sequence[Syntax]) -> Names:
-        """`ace` is 14 beside `high_rank` and 1 beside `rank`: the nearest attribute with names decides."""
-        while trees := [tree for tree in trees if isinstance(tree, Tree)]:
-            for tree in trees:
-                attribute = (
-                    self.deck.attributes.get(str(tree.children[1])) if tree.data == "feature" else None
-                )
-                if attribute and attribute.names:
-                    return attribute.names
-            trees = [child for tree in trees for child in _value_children(tree)]
+        """`ace` is 14 beside `high_rank` and 1 beside `rank`: the first attribute with names decides.
+
+        Reading order decides and depth doesn't, since the canonical text drops needless brackets.
+        """
+        pending = list(reversed(trees))
+        while pending:
+            if not isinstance(tree := pending.pop(), Tree):
+                continue
+            attribute = self.deck.attributes.get(str(tree.children[1])) if tree.data == "feature" else None
+            if attribute and attribute.names:
+                return attribute.names
+            pending += reversed(_value_children(tree))
         return {}
 
     def constant(self, names: Names, *tokens: Token | None) -> tuple[n.Constant, Type]:
@@ -239,8 +242,10 @@ class _Checker:
 
 def _value_children(tree: Syntax) -> list[Syntax]:
     """The parts that an expression's value comes from; a test is not beside that value."""
-    if tree.data in ("conditional", "case"):
+    if tree.data == "conditional":
         return tree.children[2:]
+    if tree.data == "case":  # the `else` is printed last
+        return sorted(tree.children[3:], key=lambda arm: not isinstance(arm.children[0], Tree))
     return [] if tree.data == "call" and tree.children[0] in ("count", "streak") else tree.children
 
 
