@@ -54,17 +54,18 @@ def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Itera
 
 def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
     """The distinct elements of a rule."""
-    distinct: dict[int, Element] = {}
+    found = []
     for condition, test in conditions(node):
         if "element" not in condition.memo:
             condition.memo["element"] = _identify(condition, deck)
-        element = Element(condition, test, *condition.memo["element"])
-        opposite = distinct.get(element.meaning ^ 1)
-        twin = distinct.get(element.meaning) or (opposite if opposite and (test or opposite.test) else None)
-        if twin is None:
-            distinct[element.meaning] = element
-        elif test:
-            distinct[twin.meaning] = twin._replace(test=True)
+        found.append(Element(condition, test, *condition.memo["element"]))
+    tested = {element.meaning | 1 for element in found if element.test}
+    distinct: dict[int, Element] = {}
+    for element in found:
+        if element.meaning | 1 in tested:  # a test stands for its opposite too
+            distinct.setdefault(element.meaning | 1, element._replace(test=True))
+        else:
+            distinct.setdefault(element.meaning, element)
     return tuple(distinct.values())
 
 
