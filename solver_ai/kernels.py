@@ -49,6 +49,9 @@ def _compile(function: Function, **options: bool) -> Function:
         dispatcher = numba.njit(cache=cached, **settings | options)(function)
     finally:
         numba.config.CACHE_DIR = users_folder
+    # Numba would compile a callee again for each literal argument, which doubles the time to compile.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda args, kws: template(tuple(map(numba.types.unliteral, args)), kws)
     if cached:
         dispatcher.compile = _one_process_at_a_time(dispatcher.compile)
     return cast(Function, dispatcher)

@@ -1,5 +1,6 @@
 """Seating agents at a game and asking them for moves, trusting nothing that they return."""
 
+import gc
 import traceback
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -81,10 +82,16 @@ class _OneByOne(BatchInvestigator):
 def play_out(game: Game, agents: Sequence[Agent]) -> None:
     """Play every round to its end, with `agents[s]` in seat `s`."""
     seats = [Seat(game, seat, agent) for seat, agent in enumerate(agents)]
-    while not game.over:
-        for seat in seats:
-            for phase in (PLAY, ACT, FINAL):
-                seat.move(phase)
+    # Guesses are many small, long-lived objects: at its usual pace the collector takes a third of the time.
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000 if usual[0] else 0)
+    try:
+        while not game.over:
+            for seat in seats:
+                for phase in (PLAY, ACT, FINAL):
+                    seat.move(phase)
+    finally:
+        gc.set_threshold(*usual)
 
 
 class Seat:

@@ -2,21 +2,27 @@
 
 from dataclasses import dataclass
 from functools import cache
-from threading import get_ident
 
 import numpy as np
 
+from ..cards.deck_file import DeckLike, load_deck
 from ..game.table import Table, typed_table
 from ..game.views import BatchView, View
 from ..kernels import Array
 from ..rules.rule import Rule
+from .build import unpacked
+from .classes import new_desk
 from .evidence import Evidence
-from .posterior import Desk, accept_chances, new_survivors, update
+from .posterior import Effort, update
 from .search import new_search
-from .space import Space
-from .tables import KIND, LIKE_COUNT, LITERALS
+from .space import Space, space_of
+from .survivors import accept_chances, new_survivors
+from .tables import FREE
 
-KNOWN_BEHAVIOURS = 1 << 18
+ROOM = 128  # the most hypotheses that a round holds at once
+# Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.
+QUICK = Effort(enough=4, margin=6.0, shrink=0.5, step=2.0, most_bits=32.0, doubt=1.9)
+CAREFUL = Effort(enough=24, margin=10.0, shrink=0.0, step=3.0, most_bits=36.0, doubt=1.4)
 
 
 @dataclass(frozen=True)
@@ -32,9 +38,15 @@ class Leaders:
     """The likeliest behaviour in each of some rounds."""
 
     confidence: Array  # [i] 0 where nothing fits the table
+    _accepts: Array
     _records: Array
     _behaviours: Array | None
     _space: Space
+
+    @property
+    def accepts(self) -> Array:
+        """[i, card] whether the leader would accept each card next."""
+        return unpacked(self._accepts, len(self._space.deck.cards))
 
     def guesses(self, where: Array) -> dict[int, Rule]:
         """The leaders as rules, for `Actions`, wherever [i] `where` is true and there is one."""
@@ -46,15 +58,18 @@ class Leaders:
 class Belief:
     """Eliminates hypotheses by the cards, guesses and feedback on a table. It reads nothing else.
 
-    `room` is the most hypotheses that a round holds at once.
+    Agents get one from `Belief.of(view)`.
     """
 
-    def __init__(self, table: Table, *, feedback: bool = True, room: int = 256) -> None:
+    def __init__(self, table: Table, *, feedback: bool = True, effort: Effort | None = None) -> None:
+        setup = table.setup
+        cheap_guesses = feedback and setup.seats > 1 and setup.house_rules.public_guesses
+        self._effort = effort or (QUICK if cheap_guesses else CAREFUL)
         self._evidence = Evidence(table, feedback)
         self._space = self._evidence.space
-        self._held = new_survivors(len(table.cards), room, self._space.tables)
+        self._held = new_survivors(len(table.cards), ROOM, self._space.tables)
         self._search = new_search(self._evidence.prior)
-        self._desk = new_desk(self._space, table, room)
+        self._desk = new_desk(self._space, table, ROOM)
 
     @classmethod
     def of(cls, view: BatchView, *, feedback: bool = True) -> "Belief":
@@ -75,7 +90,13 @@ class Belief:
         """The likeliest behaviour in each of `rows` that no guess has refuted."""
         best, chances = self._update(rows, 1)
         behaviours = None if self._evidence.facts.solo else self._held.behaviour[rows, best[:, 0]]
-        return Leaders(chances[:, 0], self._held.records[rows, best[:, 0]], behaviours, self._space)
+        return Leaders(
+            chances[:, 0],
+            self._held.accepts[rows, best[:, 0]],
+            self._held.records[rows, best[:, 0]],
+            behaviours,
+            self._space,
+        )
 
     def hypotheses(self, row: int, count: int = 5) -> list[Hypothesis]:
         """The `count` likeliest behaviours in one round."""
@@ -97,23 +118,28 @@ class Belief:
         rows, evidence = np.array(rows, np.int64), self._evidence
         best, chances = np.empty((len(rows), leaders), np.int64), np.empty((len(rows), leaders))
         fixed = self._space.tables, evidence.prior, evidence.read(rows), evidence.scratch
-        update(*fixed, self._search, self._held, self._desk, rows, best, chances)
+        update(*fixed, self._search, self._held, self._desk, self._effort, rows, best, chances)
         return best, chances
 
 
 def likeliest_rules(view: View, count: int = 5) -> list[Hypothesis]:
     """The `count` likeliest behaviours that fit what a simple investigator sees."""
-    return Belief(typed_table(view.setup, [view.layout], [view.guesses])).hypotheses(0, count)
+    return Belief(typed_table(view.setup, [view.layout], [view.guesses]), effort=CAREFUL).hypotheses(0, count)
 
 
-def new_desk(space: Space, table: Table, room: int) -> Desk:
-    """Working space for judging hypotheses at a table."""
-    lenses = space.tables.lenses
-    assembled = lenses[lenses[:, KIND] >= LIKE_COUNT, LITERALS].sum() * space.tables.words
-    sight, trail = np.zeros(72 + assembled, np.int64), np.zeros(table.cards.shape[1] + 64, np.uint8)
-    return Desk(sight, trail, np.zeros(room, bool), _known_behaviours(space, get_ident()))
+def simple_conditions(deck: DeckLike = None, count: int = 40) -> list[Rule]:
+    """Building blocks for an agent's own hypotheses: the likeliest bodies and tests, without opposites."""
+    return list(_simple_conditions(space_of(load_deck(deck)), count))
 
 
 @cache
-def _known_behaviours(space: Space, thread: int) -> Array:
-    return np.zeros((KNOWN_BEHAVIOURS, 3), np.int64)
+def _simple_conditions(space: Space, count: int) -> list[Rule]:
+    bodies = range(FREE + 1, int(space.prior.within[-1]))
+    costs = [
+        *zip(space.prior.body_bits[bodies], bodies, strict=True),
+        *zip(space.prior.test_bits + 2, space.prior.tests.tolist(), strict=True),
+    ]
+    chosen: dict[int, int] = {}
+    for _, literal in sorted(costs):
+        chosen.setdefault(min(literal, int(space.tables.opposite[literal])), literal)
+    return [Rule(space.node(literal), space.deck) for literal in list(chosen.values())[:count]]

@@ -40,6 +40,11 @@ def packed(truths: Array) -> Array:
     return np.ascontiguousarray(np.packbits(np.pad(truths, padding), axis=-1, bitorder="little")).view("<i8")
 
 
+def unpacked(words: Array, count: int) -> Array:
+    """The reverse of `packed`."""
+    return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), -1, count, "little").astype(bool)
+
+
 def _lens_arrays(catalogue: Catalogue, number: dict[Literal, int]) -> dict[str, Array]:
     cards = len(catalogue.deck.cards)
     words = -(-cards // 64)
@@ -62,7 +67,7 @@ def _lens_arrays(catalogue: Catalogue, number: dict[Literal, int]) -> dict[str, 
         keys = np.ascontiguousarray(np.packbits(cells, axis=1))
         _, firsts, inverse = np.unique(keys.view(f"V{keys.shape[1]}")[:, 0], True, True)
         row_of.append((inverse.reshape(-1, cards) + sum(map(len, rows))).astype(np.int32))
-        wide = np.zeros((len(firsts), len(number)), bool)
+        wide = np.zeros((len(firsts), _padded(len(number))), bool)
         wide[:, numbers] = cells[firsts]
         rows.append(packed(wide))
     return {
@@ -129,9 +134,21 @@ def _elements(literals: Sequence[Literal], deck: Deck) -> dict[str, Array]:
     return {
         "elements": exact,
         "generous_elements": generous,
+        "holders": _holders(exact),
+        "generous_holders": _holders(generous),
         "signatures": np.array(list(signatures)),
         "subjects": np.array(list(subjects)),
     }
+
+
+def _holders(elements: Array) -> Array:
+    holds = np.zeros((elements.max() // 4 + 1, _padded(len(elements))), bool)
+    holds[elements // 4, np.arange(len(elements))[:, None]] = True
+    return packed(holds)
+
+
+def _padded(literals: int) -> int:
+    return -(-literals // 256) * 256  # searches take four words at a time
 
 
 def _listable(deck: Deck) -> dict[str, Array]:

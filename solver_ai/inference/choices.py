@@ -9,13 +9,7 @@ from ..kernels import Array, kernel
 COOPERATIVE_CONFIDENCE = 0.6
 # A swap is worth its one use when the hand's best card teaches this much less than a fresh hand's would.
 SWAP_GAIN = 0.35
-P = {"solo": 0.55, "price": 0.02, "short": 0.1, "lean": 0.05}
-
-
-def information(chances: Array) -> Array:
-    """The bits that the Master's answer carries for a card with these chances of being accepted."""
-    p = np.clip(chances, 1e-6, 1 - 1e-6)
-    return -(p * np.log2(p) + (1 - p) * np.log2(1 - p))
+P = {"solo": 0.47, "price": 0.02, "short": 0.1, "lean": 0.1, "last": 0.6, "swap": 0.35}
 
 
 def most_informative(view: BatchView, chances: Array) -> Array:
@@ -66,12 +60,12 @@ def guess_threshold(view: BatchView) -> Array:
     # A guess spends cards: each narrows the choice of play, and the last forfeits every later chance.
     left = turns_left(view)
     short = np.maximum(left * cost + 1 - kept, 0) / (left * cost + 1)
-    return np.where(kept <= 0, 0.6, P["price"] + P["short"] * short / np.maximum(kept, 1) * 4)
+    return np.where(kept <= 0, P["last"], P["price"] + P["short"] * short / np.maximum(kept, 1) * 4)
 
 
 def worth_swapping(view: BatchView, chances: Array) -> Array:
     """[i] whether a fresh hand would likely hold a much more informative card than this one does."""
-    return view.can_swap & _better_elsewhere(view.hand, view.hand_size, chances, SWAP_GAIN)
+    return view.can_swap & _better_elsewhere(view.hand, view.hand_size, chances, P["swap"])
 
 
 @kernel

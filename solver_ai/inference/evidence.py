@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..game.table import Table
-from ..kernels import Array, helper, inline, lowest_bit, popcount
+from ..kernels import Array, helper, inline, popcount
 from ..rules.equivalence import TWO_OR_MORE
 from ..rules.fingerprint import fingerprint
 from .prior import ELEMENTS, Prior
@@ -43,7 +43,7 @@ class Facts(NamedTuple):
     use_feedback: bool
     guess_codes: Array  # [guess, GUESS_ELEMENTS] its elements, numbered as in `Prior.elements`
     refuted: Array  # [round, turn] the behaviour of a wrong guess
-    agree: Array  # [round, turn, word] the literals that allow the card played
+    agree: Array  # [round, turn, word] the literals that judge the card played as the Master did
     known: Array  # [round] how many turns `agree` covers
 
 
@@ -52,9 +52,10 @@ class Scratch(NamedTuple):
 
     seen: Array  # [literal] the turns whose card it allows, as bits
     stamps: Array  # [literal] `seen` is valid where this equals `clock[0]`
-    clock: Array
+    clock: Array  # [a new number for each round in hand | its rejected turns]
     slots: Array  # [element code] the guessed elements that it matches, as bits
-    heard: Array  # [guess, its bits in `slots` | feedback | turn]
+    heard: Array  # [guess, its bits in `slots` | feedback | its place in `guess_codes`]
+    mentioned: Array  # [word] the literals that share an element, or its opposite, with a guess
 
 
 class Evidence:
@@ -77,7 +78,14 @@ class Evidence:
         )
         seen, stamps = np.zeros((2, literals), np.int64)
         slots = np.zeros(self.prior.elements.max() + 4, np.int64)
-        self.scratch = Scratch(seen, stamps, np.zeros(1, np.int64), slots, np.zeros((64, 3), np.int64))
+        self.scratch = Scratch(
+            seen,
+            stamps,
+            np.zeros(2, np.int64),
+            slots,
+            np.zeros((64, 3), np.int64),
+            np.zeros(self.prior.rows.shape[1], np.int64),
+        )
         self._behaviours, self._guesses_read = np.zeros(64, np.int64), 0
         self._turns_read = np.zeros(rounds, np.int64)
 
@@ -134,7 +142,7 @@ def take_up(tables: Tables, prior: Prior, facts: Facts, scratch: Scratch, row: i
         if turn >= facts.known[row]:
             agree, card = facts.agree[row, turn], facts.cards[row, turn]
             for word in range(len(agree)):
-                agree[word] = 0
+                agree[word] = facts.accepted[row, turn] - 1
             for lens in range(len(tables.lenses)):
                 value = tables.lenses[lens, FIRST_VALUE] + lens_value(
                     tables, lens, facts.main_trail[row], length, card
@@ -142,21 +150,22 @@ def take_up(tables: Tables, prior: Prior, facts: Facts, scratch: Scratch, row: i
                 start, stop = tables.lenses[lens, WORD_FROM], tables.lenses[lens, WORD_TO]
                 own, into = prior.rows[prior.row_of[value, card], start:stop], agree[start:stop]
                 for word in range(len(own)):
-                    into[word] |= own[word]
+                    into[word] ^= own[word]
         length += facts.accepted[row, turn]
         yes |= int(facts.accepted[row, turn]) << turn
     facts.known[row] = played
     scratch.clock[0] += 1
-    return (1 << played) - 1 if played < WINDOW else -1, yes
+    scratch.clock[1] = rejected = ~yes & ((1 << played) - 1 if played < WINDOW else -1)
+    return yes | rejected, yes
 
 
 @inline
 def seen(agree: Array, scratch: Scratch, literal: int) -> int:
     """The turns whose card a literal allows. `agree` is the round's own, cut to the turns played."""
     if scratch.stamps[literal] != scratch.clock[0]:
-        turns = 0
+        turns = scratch.clock[1]
         for turn in range(len(agree)):
-            turns |= (agree[turn, literal >> 6] >> (literal & 63) & 1) << turn
+            turns ^= (agree[turn, literal >> 6] >> (literal & 63) & 1) << turn
         scratch.seen[literal], scratch.stamps[literal] = turns, scratch.clock[0]
     return scratch.seen[literal]
 
@@ -195,11 +204,22 @@ def listen(facts: Facts, scratch: Scratch, row: int, since: int) -> int:
 
 
 @helper
+def note_mentions(prior: Prior, facts: Facts, scratch: Scratch, guesses: int) -> None:
+    """Fill `scratch.mentioned` for the guesses that `listen` loaded."""
+    for word in range(len(scratch.mentioned)):
+        scratch.mentioned[word] = 0
+    for i in range(guesses):
+        for code in facts.guess_codes[scratch.heard[i, 2]]:
+            for word in range(len(scratch.mentioned) if code else 0):
+                scratch.mentioned[word] |= prior.holders[code >> 2, word]
+
+
+@helper
 def stop_listening(facts: Facts, scratch: Scratch, guesses: int) -> None:
     """Undo `listen`."""
     for i in range(guesses):
         for code in facts.guess_codes[scratch.heard[i, 2]]:
-            for matched in range(code & ~3, (code & ~3) + 4):
+            for matched in range(code & ~3, (code & ~3) + 4 if code else 0):
                 scratch.slots[matched] = 0
 
 
@@ -245,13 +265,3 @@ def surprises(heard: Array, guesses: int, hits: int, partial: bool) -> int:
 def surprise_bits(count: int) -> float:
     """What so many surprising feedback cards cost a hypothesis."""
     return min(FIRST_SURPRISE + (count - 1) * NEXT_SURPRISE, MOST_SURPRISE) if count else 0.0
-
-
-@inline
-def narrow(agree: Array, turns: int, flip: int, literals: Array, words: int) -> None:
-    """Keep the `literals` that allow the cards of `turns`, or with a `flip` of -1, that rule them out."""
-    while turns:
-        row = agree[lowest_bit(turns)]
-        turns &= turns - 1
-        for word in range(words):
-            literals[word] &= row[word] ^ flip

@@ -1,7 +1,7 @@
 """The standard prior's conditions: general families, made from whatever attributes a deck has.
 
 A phrase's probability is the product of the choices that describe it, so its cost in bits is its
-description length. Change `PRIOR_VERSION` with any weight here, in `phrases.py` or in `search.py`.
+description length. Change `PRIOR_VERSION` with any weight here, in `phrases.py`, `search.py` or `lists.py`.
 """
 
 from collections.abc import Iterator
@@ -132,12 +132,13 @@ def _gaps(attribute: Attribute, who: str, widest: int) -> Phrases:
     apart = f"abs({x} - {y})"
 
     def each(*templates: str) -> Phrases:
-        return weighted((template.format(k=k), weight) for template in templates for k, weight in steps)
+        texts = ((template.format(k=k), weight) for template in templates for k, weight in steps)
+        return weighted((text.replace("in 1..1", "== 1"), weight) for text, weight in texts)
 
     rises, falls = f"{x} - {y}", f"{y} - {x}"
     around = [f"({rises}) % {span}", f"({falls}) % {span}"]
     either_way = (
-        (f"{around[0]} in {{{low}..{k}, {span - k}..{span - 1}}}", w) for k, w in steps for low in (0, 1)
+        (f"{around[0]} in {{{low}..{k}, {span - k}..{span - 1}}}", w) for k, w in steps[1:] for low in (0, 1)
     )
     exactly = ((f"{around[0]} in {{{k}, {span - k}}}", weight) for k, weight in steps)
     return blend(

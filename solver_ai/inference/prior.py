@@ -24,3 +24,4 @@ class Prior(NamedTuple):
     row_of: Array  # [lens value, card] a row of `rows`
     rows: Array  # [row, word] the literals of that lens that allow that card
     elements: Array  # [literal, ELEMENTS] 2 * element + is a test; elements pair with their opposites; 0 pads
+    holders: Array  # [pair of opposite elements, word] the literals that have either

@@ -32,7 +32,9 @@ class Space:
         self.deck, self.texts = deck, arrays["texts"].tolist()
         self.tables = Tables(-(-len(deck.cards) // 64), *(arrays[name] for name in Tables._fields[1:]))
         self.prior = Prior(*(arrays[name] for name in Prior._fields))
-        self.generous_prior = self.prior._replace(elements=arrays["generous_elements"])
+        self.generous_prior = self.prior._replace(
+            elements=arrays["generous_elements"], holders=arrays["generous_holders"]
+        )
         self._opposite = arrays["opposite"].tolist()
         self._signatures = {signature: 2 * i for i, signature in enumerate(arrays["signatures"].tolist())}
         self._subjects = {frozenset(subject.split()): 2 * i for i, subject in enumerate(arrays["subjects"])}

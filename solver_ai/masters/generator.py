@@ -3,7 +3,8 @@
 import hashlib
 import random
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from dataclasses import replace
+from itertools import accumulate, islice, product
 
 from ..cards.deck import Deck
 from ..cards.deck_file import DeckLike, load_deck
@@ -35,11 +36,11 @@ MOST_TRIES = 20_000  # in a row without a new rule, before the deck is taken to 
 
 
 class _Bag:
-    """Draws phrases. Flattening their odds makes the Master more varied than investigators expect."""
+    """Draws phrases with their odds raised to a power: under 1 favours the rare, over 1 the plain."""
 
-    def __init__(self, phrases: Phrases, rng: random.Random) -> None:
+    def __init__(self, phrases: Phrases, power: float, rng: random.Random) -> None:
         self.texts, self.rng = list(phrases), rng
-        self.odds = list(accumulate(chance**0.9 for chance in phrases.values()))
+        self.odds = list(accumulate(chance**power for chance in phrases.values()))
 
     def draw(self) -> str:
         return self.rng.choices(self.texts, cum_weights=self.odds)[0]
@@ -48,12 +49,16 @@ class _Bag:
 class _Inventor:
     def __init__(self, deck: Deck, seed: int) -> None:
         self.deck, self.rng = deck, random.Random(f"rules {seed}")
-        self.bodies = _Bag(blend(*body_families(deck).values()), self.rng)
-        self.tests = _Bag(blend(*test_families(deck).values()), self.rng)
+        # People make a rule of one unusual condition, or of several plain ones.
+        bodies = blend(*body_families(deck).values())
+        self.wholes, self.bodies = _Bag(bodies, 0.85, self.rng), _Bag(bodies, 1.3, self.rng)
+        self.tests = _Bag(blend(*test_families(deck).values()), 1.3, self.rng)
 
     def candidate(self) -> str:
         rng = self.rng
         form = rng.choices(list(FORMS), list(FORMS.values()))[0]
+        if form == "B":
+            return self.wholes.draw()
         if form == "case":
             subjects = list(selectors(self.deck))
             subject, labels, _ = rng.choices(subjects, [weight for *_, weight in subjects])[0]
@@ -95,7 +100,7 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
             continue
         texts.add(text)
         rule = parse_rule(text, deck)
-        if rule.fingerprint in behaviours or _too_long_to_check(rule) or _has_idle_part(rule):
+        if rule.fingerprint in behaviours or _remembers_too_much(rule) or _has_idle_part(rule):
             continue
         behaviours.add(rule.fingerprint)
         checked = lint(rule)
@@ -119,15 +124,15 @@ def generate(count: int = 10, *, seed: int = 0, deck: DeckLike = None) -> list[N
     return generate_rules(count, seed, load_deck(deck))
 
 
-def _too_long_to_check(rule: Rule) -> bool:
-    """Rules that remember very much take seconds to lint, and no table could follow them."""
-    counts_alike = any(
-        isinstance(part, n.Tally) and part.name == "count" and "card" in part.reads
-        for part in rule.node.walk()
-    )
-    return counts_alike or len(rule.node.reads - {"card", "prev"}) + (
-        "prev3" in rule.node.reads and len(rule.elements) > 1
-    ) > 1 + ("first" in rule.node.reads and len(rule.elements) < 3)
+def _remembers_too_much(rule: Rule) -> bool:
+    """No table could follow a rule that looks far back in several ways, and linting it takes seconds."""
+    far = rule.node.reads - {"card", "prev"}
+    if "trail" in far:
+        tallies = (part for part in rule.node.walk() if isinstance(part, n.Tally))
+        if any(tally.name == "count" and "card" in tally.reads for tally in tallies):
+            return True
+    alone = not isinstance(rule.node, n.And | n.Or | n.If | n.Case)
+    return not alone and (len(far) > 1 or "prev3" in far)
 
 
 def _has_idle_part(rule: Rule) -> bool:
@@ -143,7 +148,6 @@ def _shortened(node: n.Node) -> Iterator[n.Node]:
             yield from (type(node)((*others, shorter)) for shorter in _shortened(part))
     elif isinstance(node, n.If | n.Case):
         yield from node.parts[1:]
-        if isinstance(node, n.If):
-            test, then, otherwise = node.parts
-            arms = ((n.TRUE, otherwise), (n.FALSE, otherwise), (then, n.TRUE), (then, n.FALSE))
-            yield from (n.If((test, *pair)) for pair in arms if pair != (then, otherwise))
+        for place, constant in product(range(1, len(node.parts)), (n.TRUE, n.FALSE)):
+            if node.parts[place] is not constant:
+                yield replace(node, operands=(*node.parts[:place], constant, *node.parts[place + 1 :]))

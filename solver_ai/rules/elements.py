@@ -54,19 +54,28 @@ def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Itera
 
 def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
     """The distinct elements of a rule."""
-    found = []
-    for condition, test in conditions(node):
-        if "element" not in condition.memo:
-            condition.memo["element"] = _identify(condition, deck)
-        found.append(Element(condition, test, *condition.memo["element"]))
+    found = _every_element(node, deck, False)
     tested = {element.meaning | 1 for element in found if element.test}
     distinct: dict[int, Element] = {}
     for element in found:
         if element.meaning | 1 in tested:  # a test stands for its opposite too
-            distinct.setdefault(element.meaning | 1, element._replace(test=True))
+            distinct.setdefault(element.meaning | 1, element if element.test else element._replace(test=True))
         else:
             distinct.setdefault(element.meaning, element)
     return tuple(distinct.values())
+
+
+def _every_element(node: n.Node, deck: Deck, test: bool) -> list[Element]:
+    # Agents build thousands of guesses from the same few parts, so each part keeps its own elements.
+    if isinstance(node, n.And | n.Or | n.If):
+        first = _every_element(node.operands[0], deck, test or isinstance(node, n.If))
+        return first + [element for part in node.operands[1:] for element in _every_element(part, deck, test)]
+    key = "tests" if test else "elements"
+    if key not in node.memo:
+        node.memo[key] = [
+            Element(part, is_test, *_identify(part, deck)) for part, is_test in conditions(node, test)
+        ]
+    return node.memo[key]
 
 
 def matches(secret: Sequence[Element], guess: Sequence[Element], generous: bool = False) -> int:
@@ -119,6 +128,18 @@ def attributes_read(condition: n.Node) -> frozenset[str]:
 
 
 def _identify(condition: n.Node, deck: Deck) -> tuple[int, int, frozenset[str]]:
+    identified = _identified(deck)
+    if condition.text not in identified:
+        identified[condition.text] = _new_identity(condition, deck)
+    return identified[condition.text]
+
+
+@cache
+def _identified(deck: Deck) -> dict[str, tuple[int, int, frozenset[str]]]:
+    return {}
+
+
+def _new_identity(condition: n.Node, deck: Deck) -> tuple[int, int, frozenset[str]]:
     sampled = signature(condition, deck)
     family, flipped = sampled & ~1, sampled & 1
     upright = n.negated(condition) if flipped else condition

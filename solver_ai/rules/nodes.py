@@ -2,15 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 CARDS = ("card", "prev", "prev2", "prev3", "first", "it")
 # Binding, loosest first.
 IF, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(9)
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+Value = TypeVar("Value")
+
+
+class once(Generic[Value]):
+    """`functools.cached_property` without its lock, which costs more than making a guess's text does."""
+
+    def __init__(self, compute: Callable[[Any], Value]) -> None:
+        self.compute, self.__doc__ = compute, compute.__doc__
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Value:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
+        return value
 
 
 class Node:
@@ -31,17 +45,17 @@ class Node:
         """Whether it is true or false, rather than a number or a word."""
         return True
 
-    @cached_property
+    @once
     def text(self) -> str:
         """Its canonical text."""
         return self._text()
 
-    @cached_property
+    @once
     def reads(self) -> frozenset[str]:
         """What it depends on: names from `CARDS`, `position`, and `trail` for a count, total or streak."""
         return self._reads()
 
-    @cached_property
+    @once
     def memo(self) -> dict[Any, Any]:
         """What later stages have worked out about it, since guesses share their nodes."""
         return {}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from .bytecode import Code, compiled
 from .elements import Element, elements
 from .fingerprint import fingerprint
 from .machine import values_after
-from .nodes import Node
+from .nodes import Node, once
 from .search import NO_CARDS
 from .typecheck import checked
 
@@ -83,17 +83,17 @@ class Rule:
             trail = np.append(trail, card.index) if accepted else trail
         return places
 
-    @cached_property
+    @once
     def code(self) -> Code:
         """The compiled rule."""
         return compiled(self.node)
 
-    @cached_property
+    @once
     def elements(self) -> tuple[Element, ...]:
         """Its distinct smallest conditions, which feedback cards count."""
         return elements(self.node, self.deck)
 
-    @cached_property
+    @once
     def fingerprint(self) -> int:
         """A number shared by rules that build the same trails, and very seldom by others."""
         return fingerprint(self.code, self.deck.table, NO_CARDS)
