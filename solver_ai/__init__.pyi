@@ -20,9 +20,11 @@ from .game.views import BatchView as BatchView
 from .game.views import View as View
 from .inference.belief import Belief as Belief
 from .inference.belief import likeliest_rules as likeliest_rules
+from .inference.belief import simple_conditions as simple_conditions
 from .inference.choices import guess_threshold as guess_threshold
 from .inference.choices import most_informative as most_informative
 from .inference.choices import worth_swapping as worth_swapping
+from .inference.hunches import Hunches as Hunches
 from .masters.generator import generate as generate
 from .masters.rule_lists import NamedRule as NamedRule
 from .masters.rule_lists import load_rules as load_rules
