@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
@@ -9,7 +10,9 @@ from pathlib import Path
 
 from .errors import InputError
 
-MAX_FILE_BYTES = 64 * 2**20
+MAX_MEGABYTES = 64
+_CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -31,28 +34,35 @@ def quoted(text: object) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def plain_line(text: str) -> str:
+    """A name on one line, without control characters, and with its accents composed."""
+    return " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of an error message that names the near miss, if there is one."""
     near = difflib.get_close_matches(word[:100], list(known), n=1)
     return f"; did you mean '{near[0]}'?" if near else ""
 
 
-def read_text(path: Path, what: str) -> str:
-    """Read a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends."""
+def read_text(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> str:
+    """Read a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends, and blank its code fences."""
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read((megabytes << 20) + 1)
     except OSError as error:
         raise InputError(f"can't read the {what} {path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"the {what} {path} is over the limit of {MAX_FILE_BYTES >> 20} MB")
+    if len(data) > megabytes << 20:
+        raise InputError(f"the {what} {path} is over the limit of {megabytes} MB")
     try:
         text = _decode(data)
     except UnicodeError:
         text = "\0"
     if "\0" in text:
-        raise InputError(f"the {what} {path} is not a text file; save it as text or CSV")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        kind = "a workbook or archive" if data.startswith((b"PK", b"\xd0\xcf")) else "binary data"
+        raise InputError(f"the {what} {path} holds {kind}; save it as plain text or CSV")
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
+    return _CODE_FENCE.sub("", text) if "```" in text else text
 
 
 def _decode(data: bytes) -> str:

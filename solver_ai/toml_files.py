@@ -1,5 +1,7 @@
 """TOML files and their validation errors, in the user's terms."""
 
+import json
+import re
 import tomllib
 from pathlib import Path
 from typing import Any, TypeVar
@@ -10,14 +12,35 @@ from .errors import InputError
 from .text import quoted, read_text, suggestion
 
 Model = TypeVar("Model", bound=BaseModel)
+MAX_MEGABYTES = 4
+# What word processors and web pages do to a file: curly quotes and odd spaces, outside strings and comments.
+_TYPOGRAPHY = re.compile(
+    r"""(?P<kept>\#.*|"{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3}|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+    r"""|(?P<space>[\xa0\u2000-\u200b\u202f\u3000])|[“”][^“”"\n]*+[“”"]|[‘’][^‘’\n]*+[‘’]"""
+)
 
 
 def read_toml(path: Path, what: str) -> dict[str, Any]:
-    """Parse a TOML file; an error names the file and the line."""
+    """Parse a TOML file; an error names the file and shows the line."""
+    text = _TYPOGRAPHY.sub(_straightened, read_text(path, what, MAX_MEGABYTES))
     try:
-        return tomllib.loads(read_text(path, what))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"the {what} {path} is not valid TOML: {error}") from None
+        return tomllib.loads(text)
+    except RecursionError:
+        reason = "it is nested too deeply"
+    except tomllib.TOMLDecodeError as error:
+        reason = str(error)
+        if place := re.search(r"at line (\d+)", reason):
+            line = text.split("\n")[int(place[1]) - 1].strip()
+            reason += f" in {quoted(line)}" + ("; write paths with /" if "\\" in line else "")
+    except ValueError:
+        reason = "a number has too many digits"
+    raise InputError(f"the {what} {path} is not valid TOML: {reason}")
+
+
+def _straightened(match: re.Match[str]) -> str:
+    if match["kept"]:
+        return match["kept"]
+    return " " if match["space"] else json.dumps(match[0][1:-1], ensure_ascii=False)
 
 
 def validated(model: type[Model], data: Any, what: str) -> Model:
