@@ -6,9 +6,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from solver_ai import Card, Draw, Guess, Investigator, View, parse_rule, simple_conditions
 
-CARDS_PER_LEAF = (
-    2  # of evidence before a tree is worth a guess; a lone player wants more
-)
+CARDS_PER_LEAF = 2  # of evidence before a tree is worth a guess; a lone player wants more
 
 
 class Tree(Investigator):

@@ -131,6 +131,10 @@ class Deck:
         twins = {fold(twin): word for word in words for twin in self.spellings(word)}
         return twins | {fold(word): word for word in words}
 
+    def is_value(self, word: str) -> bool:
+        """Whether a word can stand in a rule as a constant."""
+        return word in self.word_numbers or any(word in a.names for a in self.attributes.values())
+
     def number(self, value: Value) -> int:
         """A value as compiled rules hold it."""
         return self.word_numbers[value] if isinstance(value, str) else int(value)

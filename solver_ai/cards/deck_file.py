@@ -13,9 +13,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..errors import InputError
-from ..text import fold, quoted, suggestion
+from ..text import fold, plain_line, quoted, suggestion
 from ..toml_files import read_toml, validated
 from .deck import Attribute, Deck, Lang, Value
+from .notation import folded, notation
 
 MAX_DISTINCT_CARDS = 256
 MAX_CARDS = 10_000
@@ -23,7 +24,7 @@ MAX_ATTRIBUTES = 16
 MAX_NUMBER = 1_000_000
 BUILT_IN = Path(__file__).parent / "decks"
 # A value named like one of these could not be told from it in a rule.
-RESERVED = {"not", "if", "case", "else", "true", "false", "position"}
+RESERVED = {"not", "if", "case", "else", "true", "false", "position", "in"}
 
 DeckLike = Deck | str | os.PathLike[str] | Mapping[str, Any] | None
 
@@ -82,13 +83,12 @@ def _built_in(name: str) -> Deck:
 def _build(text: str) -> Deck:
     definition = json.loads(text)
     file = validated(_DeckFile, definition, "deck")
+    _check_attributes(len(file.attributes or (file.cards or [{}])[0].keys() - {"copies"}) + len(file.derived))
     attributes, copies = _printed_attributes(file)
     for name, derived in file.derived.items():
         if _word(name) in attributes:
             raise InputError(f"the attribute {quoted(name)} is defined twice")
         attributes[_word(name)] = _derive(_word(name), derived, attributes)
-    if len(attributes) > MAX_ATTRIBUTES:
-        raise InputError(f"the deck has {len(attributes)} attributes; the limit is {MAX_ATTRIBUTES}")
     for name, names in file.names.items():
         attributes[_word(name)] = _named(attributes, _word(name), names)
     known = {*attributes, *(w for a in attributes.values() for v in a.values for w in (a.word(v), str(v)))}
@@ -99,16 +99,19 @@ def _build(text: str) -> Deck:
         str(lang): {word: spelt[0] for word, spelt in _spellings("letters", table, known).items()}
         for lang, table in file.letters.items()
     }
-    deck = Deck(file.name, attributes, copies, letters, symbols, aliases, portuguese, definition)
+    name = plain_line(file.name)[:100] or "custom"
+    deck = Deck(name, attributes, copies, letters, symbols, aliases, portuguese, definition)
     _check_spellings(deck)
     return deck
 
 
 def _printed_attributes(file: _DeckFile) -> tuple[dict[str, Attribute], tuple[int, ...]]:
-    declared = {_word(name): _values(name, values) for name, values in file.attributes.items()}
+    declared = {name: _values(name, values) for name, values in _by_word(file.attributes).items()}
     for name, values in declared.items():
         if len(set(values)) < len(values):
             raise InputError(f"the attribute {name} lists a value twice")
+    if len(file.cards) > MAX_CARDS:
+        raise InputError(f"the deck lists {len(file.cards):,} cards; the limit is {MAX_CARDS:,} in all")
     if file.cards:
         names, counts = _listed_cards(file, declared)
     elif declared:
@@ -129,7 +132,7 @@ def _printed_attributes(file: _DeckFile) -> tuple[dict[str, Attribute], tuple[in
 def _listed_cards(
     file: _DeckFile, declared: Mapping[str, Sequence[Value]]
 ) -> tuple[list[str], dict[tuple[Value, ...], int]]:
-    cards = [{_word(key): value for key, value in card.items()} for card in file.cards]
+    cards = [_by_word(card) for card in file.cards]
     names = list(declared) or [name for name in cards[0] if name != "copies"]
     for number, card in enumerate(cards, 1):
         if not names or set(card) - {"copies"} != set(names):
@@ -145,6 +148,11 @@ def _listed_cards(
                 raise InputError(f"card {number}: {quoted(value)} is not a listed value of {name}")
         counts[values] = counts.get(values, 0) + copies
     return names, counts
+
+
+def _check_attributes(count: int) -> None:
+    if count > MAX_ATTRIBUTES:
+        raise InputError(f"the deck has {count:,} attributes; the limit is {MAX_ATTRIBUTES}")
 
 
 def _check_distinct(count: int) -> None:
@@ -179,24 +187,30 @@ def _named(attributes: Mapping[str, Attribute], name: str, names: Mapping[str, i
 def _values(name: str, values: Sequence[Any]) -> list[Value]:
     values = [int(v) if isinstance(v, str) and re.fullmatch(r"\s*-?[0-9]{1,18}\s*", v) else v for v in values]
     kinds = {type(value) for value in values}
+    if kinds == {int, str}:
+        raise InputError(
+            f"the values of {name} mix numbers and words; use numbers, and give words in [names]"
+        )
     if len(kinds) != 1 or not kinds <= {int, str, bool}:
         raise InputError(f"the values of {name} must be all words, all whole numbers, or all true or false")
     if kinds == {int} and max(map(abs, values)) > MAX_NUMBER:
         raise InputError(f"a value of {name} is past the limit of {MAX_NUMBER:,}")
     if kinds != {str}:
         return list(values)
-    words: list[Value] = [_word(value) for value in values]
-    if clashes := RESERVED.intersection(words):
-        raise InputError(
-            f"{quoted(min(clashes))} is a word of the rule language and can't be a value of {name}"
-        )
+    return [_word(value) for value in values]
+
+
+def _by_word(table: Mapping[str, Any]) -> dict[str, Any]:
+    words = {_word(key): value for key, value in table.items()}
+    if len(words) < len(table):
+        raise InputError(f"an attribute is given twice among {quoted(', '.join(table))}")
     return words
 
 
 def _word(text: str) -> str:
     """Rules name attributes and values, so each must be one word."""
-    word = re.sub(r"[\s-]+", "_", text.strip().lower())
-    if not re.fullmatch(r"[^\W\d]\w{0,39}", fold(word)):
+    word = re.sub(r"[\s-]+", "_", plain_line(text).lower())
+    if not all(re.fullmatch(r"[^\W\d]\w{0,39}", form) for form in (word, fold(word))):
         raise InputError(f"{quoted(text)} must be a word: a letter, then up to 39 letters, digits or _")
     return word
 
@@ -220,7 +234,16 @@ def _spellings(section: str, table: Mapping[str, Any], known: set[str]) -> dict[
 def _check_spellings(deck: Deck) -> None:
     if len({fold(card.code) for card in deck.cards}) < len(deck.cards):
         raise InputError("two different cards would be written the same way")
-    for word in set(deck.vocabulary.values()):
+    names = [name for attribute in deck.attributes.values() for name in attribute.names]
+    for word in (*deck.attributes, *deck.word_numbers, *names):
+        if word in names and word in deck.word_numbers:
+            raise InputError(f"{quoted(word)} would be both a value and the name of a number")
         for twin in deck.spellings(word):
             if (other := deck.vocabulary[fold(twin)]) != word:
                 raise InputError(f"{quoted(twin)} would mean both {word} and {other}")
+            if fold(twin) in RESERVED and deck.is_value(word):
+                raise InputError(f"{quoted(twin)} is a word of the rule language and can't name a value")
+    for card in deck.cards:
+        match = notation(deck).pattern.fullmatch(folded(card.code)[0])
+        if match is None or notation(deck).card(match.groups(), "en") != card:
+            raise InputError(f"the card {quoted(card.code)} could be read as another; change its spellings")

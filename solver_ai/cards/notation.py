@@ -64,7 +64,9 @@ class Notation:
 
     def card(self, spelling: Spelling, lang: Lang) -> Card:
         """The card that a spelling means when letters are those of `lang`."""
-        values = tuple(meanings[word][lang] for word, meanings in zip(spelling, self.meanings, strict=True))
+        values = tuple(
+            meanings[word].get(lang, "?") for word, meanings in zip(spelling, self.meanings, strict=True)
+        )
         if values not in self.cards:
             raise InputError(f"the deck {self.deck.name} has no card {'-'.join(map(str, values))}")
         return self.cards[values]

@@ -90,7 +90,7 @@ def _word(word: str, last: str, rest: str, deck: Deck) -> tuple[str, str]:
         return keyword or ("", word)
     # A deck may use a keyword as a value (`e`, `first`); the place tells which is meant.
     opens = rest.startswith(("(", ".")) and not rest.startswith("..")
-    if keyword and (last in _ENDS_OPERAND or opens):
+    if keyword and (last in _ENDS_OPERAND or opens or not deck.is_value(deck.vocabulary[word])):
         return keyword
     return "WORD", deck.vocabulary[word]
 

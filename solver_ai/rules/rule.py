@@ -10,7 +10,7 @@ import numpy as np
 
 from ..cards.deck import Card, Deck
 from ..cards.deck_file import DeckLike, load_deck
-from ..cards.layout import Layout, parse_layout
+from ..cards.layout import Layout, parse_layout, parse_layouts
 from ..cards.notation import read_cards
 from ..errors import InputError
 from ..kernels import Array
@@ -52,6 +52,9 @@ class Rule:
 
     def accepts(self, card: Card | str, main_trail: Cards = ()) -> bool:
         """Whether `card` may follow `main_trail`, which is oldest first."""
+        if isinstance(main_trail, str) and isinstance(card, str):  # together, since C may be copas
+            layout, given = parse_layouts([main_trail, card], self.deck)
+            main_trail, card = layout.main_trail, given.cards[0] if len(given) == 1 else card
         *trail, played = read_cards([*self._cards(main_trail), card], self.deck)
         return bool(self.accepted_after(np.array([c.index for c in trail], np.uint8))[played.index])
 
