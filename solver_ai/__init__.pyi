@@ -1,6 +1,7 @@
 from .analysis.statistics import Estimate as Estimate
 from .analysis.statistics import estimate as estimate
 from .analysis.summary import summarize as summarize
+from .cache import cache_folder as cache_folder
 from .cards.deck import Card as Card
 from .cards.deck import Deck as Deck
 from .cards.deck_file import load_deck as load_deck

@@ -12,6 +12,7 @@ from ..rules.rule import Rule, parse_rule
 from . import turns
 from .house_rules import Setup
 from .investigator import Actions
+from .notes import Note
 from .referee import referee
 from .state import ACT, DRAW, FINAL, GUESS, NONE, OVER, SWAP, Limits, empty_state
 from .table import Table, open_table, read_only
@@ -57,6 +58,7 @@ class Game:
         if may_swap is not None:
             self.progress.may_swap[:] &= may_swap
         self.guesses: list[Rule] = []  # what `log.guess` points into
+        self.notes: list[list[Note]] = [[] for _ in range(setup.seats)]  # [seat] what its agent recorded
         self._guess_places: dict[str, int] = {}
         self._keys = [round_keys(seed, rounds, FIRST_SEAT + seat) for seat in range(setup.seats)]
         self._limits = Limits(setup.solo, setup.last_card or 0, setup.house_rules.guess_discards)
@@ -97,9 +99,8 @@ class Game:
         """What a seat sees of `rows`, which are all in one phase."""
         progress, final = self.progress, bool(self.progress.phase[rows[0]] == FINAL)
         hand, hand_size, can_swap = turns.seen_by(progress, self.hidden, rows, seat)
-        return BatchView(
-            self._tables[seat], read_only(rows), seat, hand, hand_size, can_swap, final, self._keys[seat]
-        )
+        own = self._keys[seat], self.notes[seat]
+        return BatchView(self._tables[seat], read_only(rows), seat, hand, hand_size, can_swap, final, *own)
 
     def play(self, rows: Array, cards: Array) -> None:
         """Play one card in each of `rows`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ..cards.deck import Card
 from ..kernels import Array
@@ -31,7 +31,20 @@ class Guess:
 Action = Draw | Swap | Guess
 
 
-class Investigator:
+class _Options:
+    """How a run treats the options of either kind of agent."""
+
+    # Options that change no move, as a time-out. They stay out of the agent's name, and so of the results,
+    # and a run may be resumed with other values.
+    unrecorded: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def prepare(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """Called once as a run starts or resumes: the options that its instances get, on every worker."""
+        return options
+
+
+class Investigator(_Options):
     """An agent that decides for one round. There is one instance per seat and round.
 
     Options given as `NAME,option=value` arrive as keyword arguments of the constructor.
@@ -57,7 +70,7 @@ class Actions:
     confidence: Array | None = None  # [i] from 0 to 1, or NaN
 
 
-class BatchInvestigator:
+class BatchInvestigator(_Options):
     """An agent that decides for many rounds at once. There is one instance per seat and batch.
 
     Its move in a round must depend on that round alone: keep state by `view.rows`, and take random

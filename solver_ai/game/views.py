@@ -10,6 +10,7 @@ from ..cards.layout import Layout
 from ..kernels import Array
 from ..randomness import next_keys, uniforms
 from .house_rules import Setup
+from .notes import Note, Notebook
 from .table import HeardGuess, Table
 
 
@@ -27,6 +28,7 @@ class View:
     lives: int | None  # None outside cooperative play
     final: bool  # the last card is down, and anything but a guess passes
     _key: int = field(repr=False)
+    _notebook: Notebook = field(default_factory=lambda: Notebook([], 0), repr=False)
 
     @property
     def deck(self) -> Deck:
@@ -48,6 +50,13 @@ class View:
         """Random numbers seeded by the run's seed, the round, the seat and the move."""
         return np.random.default_rng(self._key % 2**64)
 
+    def record(self, table: str, /, **values: float | str | None) -> None:
+        """Add a row to a table of the agent's own, which `Results.table(table)` reads back.
+
+        Its `cell`, `round`, `turn` and `seat` are filled in; `turn` is that of the last card on the table.
+        """
+        self._notebook.add(table, self.cards_played - 1, values)
+
 
 @dataclass(frozen=True, eq=False)
 class BatchView:
@@ -61,6 +70,7 @@ class BatchView:
     can_swap: Array  # [i]
     final: bool
     _keys: Array = field(repr=False)  # [round] this seat's random streams
+    _notes: list[Note] = field(default_factory=list, repr=False)  # this seat's own
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -79,6 +89,7 @@ class BatchView:
             lives=int(table.lives[row]) if self.setup.lives else None,
             final=self.final,
             _key=int(next_keys(self._keys, np.array([row]))[0]),
+            _notebook=Notebook(self._notes, int(row)),
         )
 
     @property

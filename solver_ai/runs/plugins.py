@@ -10,7 +10,7 @@ import re
 import sys
 import types
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -29,6 +29,7 @@ from ..text import quoted, read_text, suggestion
 
 AgentLike = str | type[Investigator] | type[BatchInvestigator] | tuple[Any, dict[str, Any]]
 JUDGES = ("plausible", "solved")
+_OPTION_START = re.compile(r",(?=\s*\w+\s*=)")
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class AgentSpec:
 def agent_spec(agent: AgentLike, folder: Path = Path()) -> AgentSpec:
     """Resolve an agent given as on the command line, as a class, or as `(class, options)`."""
     if isinstance(agent, str):
-        target, *settings = (part.strip() for part in re.split(r",(?=\s*\w+\s*=)", agent))
+        target, *settings = (part.strip() for part in _OPTION_START.split(agent))
         spec = AgentSpec(agent.strip(), _agent_plugin(target, folder), dict(map(parse_setting, settings)))
     else:
         kind, options = agent if isinstance(agent, tuple) else (agent, {})
@@ -84,8 +85,11 @@ def agent_spec(agent: AgentLike, folder: Path = Path()) -> AgentSpec:
             )
         name = ",".join([kind.__name__, *(f"{key}={value}" for key, value in options.items())])
         spec = AgentSpec(name, Plugin(kind.__name__, _code_digest(kind), given=kind), options)
-    _check_agent(spec)
-    return spec
+    target, *settings = _OPTION_START.split(spec.name)
+    _check_agent(replace(spec, name=target))  # a refused option may hold a secret, so none is repeated
+    kind = spec.plugin.load()
+    recorded = (setting for setting in settings if parse_setting(setting)[0] not in kind.unrecorded)
+    return AgentSpec(",".join([target, *recorded]), spec.plugin, kind.prepare(dict(spec.options)))
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:
@@ -210,7 +214,7 @@ def _from_source(source: str, path: str) -> types.ModuleType:
 
 def _code_digest(kind: type) -> str:
     """A notebook's class has no file, so its compiled methods and plain constants stand for its source."""
-    own = [base for base in kind.__mro__ if base not in (object, Investigator, BatchInvestigator)]
+    own = [base for base in kind.__mro__ if base not in (*Investigator.__mro__, BatchInvestigator)]
     members = [(key, value) for base in own for key, value in vars(base).items()]
     facts = [
         (key, *_facts(value, set())) for key, value in members if callable(value) or not key.startswith("__")

@@ -77,7 +77,9 @@ class Results:
     def table(self, name: str, columns: Sequence[str] | None = None) -> "pd.DataFrame":
         """A whole table, or some of its columns."""
         parts = [table for _, table in self._stream(name, columns)]
-        return as_frame(pa.concat_tables(parts) if parts else _no_rows(name, columns), name)
+        # In an agent's own table, a shard may lack a column or hold only nulls in it.
+        whole = pa.concat_tables(parts, promote_options="permissive") if parts else _no_rows(name, columns)
+        return as_frame(whole, name)
 
     def chunks(self, name: str = "rounds", columns: Sequence[str] | None = None) -> Iterator["pd.DataFrame"]:
         """A table one shard at a time, for runs too large for memory."""

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..game.game import Game
+from ..game.notes import note_tables
 from ..game.records import rounds_table, turns_table
 from ..game.scoring import Outcome, score
 from ..game.seats import play_out
@@ -74,6 +75,7 @@ def play_shard(job: Job) -> tuple[Shard, Files]:
         if key not in table.column_names:
             table = table.append_column(key, pa.repeat(value, len(table)))
     files = {"turns": _encoded(turns_table(game, cell.number))} if job.log == "turns" else {}
+    files |= {name: _encoded(own) for name, own in note_tables(game.notes, rounds, cell.number).items()}
     checksums = {name: zlib.crc32(data) for name, data in files.items()}
     return shard, files | {"rounds": _encoded(table, {CHECKSUMS: json.dumps(checksums)})}
 
