@@ -35,4 +35,6 @@ def check(
     if isinstance(layout, str):
         layout = parse_layout(layout, rule.deck, lang)
     found, misjudged = lint(rule), () if layout is None else tuple(rule.misjudged(layout))
-    return Check(rule, rule.text, found.acceptance_rate, found.warnings, found.exact, layout, misjudged)
+    return Check(
+        rule, rule.describe(lang), found.acceptance_rate, found.warnings, found.exact, layout, misjudged
+    )

@@ -8,18 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from ..cards.deck import Card, Deck
+from ..cards.deck import Card, Deck, Lang
 from ..cards.deck_file import DeckLike, load_deck
 from ..cards.layout import Layout, parse_layout, parse_layouts
 from ..cards.notation import read_cards
 from ..errors import InputError
 from ..kernels import Array
 from .bytecode import Code, compiled
+from .describe import describe
+from .describe_words import check_language
 from .elements import Element, elements
 from .fingerprint import fingerprint
 from .machine import values_after
 from .nodes import Node, once
 from .search import NO_CARDS
+from .translate import in_portuguese
 from .typecheck import checked
 
 Cards = Sequence[Card | str] | str
@@ -85,6 +88,15 @@ class Rule:
                 places.append(place)
             trail = np.append(trail, card.index) if accepted else trail
         return places
+
+    def describe(self, lang: Lang = "en") -> str:
+        """The rule as one plain sentence, in English (`en`) or Brazilian Portuguese (`pt`)."""
+        return describe(self.node, self.deck, lang)
+
+    def in_language(self, lang: Lang) -> str:
+        """The rule's own text with the words of `lang`. It parses back to the same rule."""
+        check_language(lang)
+        return in_portuguese(self.text, self.deck) if lang == "pt" else self.text
 
     @once
     def code(self) -> Code:
