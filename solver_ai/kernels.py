@@ -1,8 +1,10 @@
 """Compiling functions with numba, and the bit operations that it lacks."""
 
 import hashlib
+import pickle
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -54,7 +56,27 @@ def _compile(function: Function, **options: bool) -> Function:
     dispatcher.get_call_template = lambda args, kws: template(tuple(map(numba.types.unliteral, args)), kws)
     if cached:
         dispatcher.compile = _one_process_at_a_time(dispatcher.compile)
+        _make_forgiving(dispatcher._cache)
     return cast(Function, dispatcher)
+
+
+def _make_forgiving(stored: Any) -> None:
+    """A cache file that a crash cut short, or that a full disk refuses, costs only a compilation."""
+    load, save = stored.load_overload, stored.save_overload
+
+    def load_or_forget(signature: Any, context: Any) -> Any:
+        try:
+            return load(signature, context)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            with suppress(OSError):
+                stored.flush()
+            return None
+
+    def save_if_possible(signature: Any, compiled: Any) -> None:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            save(signature, compiled)
+
+    stored.load_overload, stored.save_overload = load_or_forget, save_if_possible
 
 
 def _one_process_at_a_time(compile_or_load: Callable[..., Any]) -> Callable[..., Any]:
