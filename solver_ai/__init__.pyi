@@ -33,6 +33,7 @@ from .rules.check import check as check
 from .rules.equivalence import compare as compare
 from .rules.rule import Rule as Rule
 from .rules.rule import parse_rule as parse_rule
+from .runs.preview import dry_run as dry_run
 from .runs.replay import replay as replay
 from .runs.results import Results as Results
 from .runs.results import load as load

@@ -53,9 +53,14 @@ def main(arguments: list[str] | None = None) -> int:
             return 2 if isinstance(error, InputError) else 1
         except (KeyboardInterrupt, typer.Abort):
             code = 130
-        except BrokenPipeError:  # the reader has what it wanted, as with `| head`
+        except (BrokenPipeError, SystemExit) as error:  # typer and rich turn the one into the other
+            if not isinstance(error.__context__ if isinstance(error, SystemExit) else error, BrokenPipeError):
+                raise
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return 0
+            return 0  # the reader has what it wanted, as with `| head`
+        except (OSError, MemoryError) as error:
+            complain(f"error: {'out of memory' if isinstance(error, MemoryError) else error}")
+            return 1
     if code == 130:
         complain("interrupted; whatever was finished is kept")
     return code

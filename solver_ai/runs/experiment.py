@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,8 +11,10 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..errors import InputError
 from ..game.house_rules import HouseRules, Whole
+from ..rules.rule import Rule
 from ..text import quoted, suggestion
 from ..toml_files import read_toml, validated
+from .plugins import is_with_options
 
 MAX_CELLS = 10_000
 MAX_ROUNDS = 10**10  # over all cells
@@ -21,7 +23,18 @@ _UNSWEPT = {"rounds", "log", "house_rules", "sweep", "out"}
 
 
 def _as_list(agents: Any) -> Any:
-    return [agents] if isinstance(agents, str | type) else agents
+    return [agents] if isinstance(agents, str | type) or is_with_options(agents) else agents
+
+
+def _rules_like(rules: Any) -> Any:
+    if rules is None or isinstance(rules, str | os.PathLike | Mapping | Rule):
+        return rules
+    if not isinstance(rules, Iterable):
+        raise ValueError("it should be a file, a suite or a list of rules")
+    rules = rules if isinstance(rules, list) else list(rules)  # every cell reads them
+    if any(isinstance(rule, list | tuple) and len(rule) != 2 for rule in rules):
+        raise ValueError("each should be a rule, or a name and a rule")
+    return rules
 
 
 class Experiment(BaseModel):
@@ -35,7 +48,7 @@ class Experiment(BaseModel):
     agents: Annotated[list[Any], BeforeValidator(_as_list), Field(min_length=1)] = ["bayes"]
     master: Literal["plain", "strategic"] = "plain"
     rule: Any = None
-    rules: Any = None
+    rules: Annotated[Any, BeforeValidator(_rules_like)] = None
     rule_count: Whole = 200
     deck: Any = None
     house_rules: dict[str, Any] = {}
@@ -65,7 +78,10 @@ def load_experiment(
         validated(Experiment, stated, str(file))
         stated = _beside(stated, folder)
     given = _tidied({key: value for key, value in options.items() if value is not None}, "options")
-    experiment = validated(Experiment, _overridden(stated, given), "options")
+    merged = _overridden(stated, given)
+    if isinstance(rule := merged.get("rule"), Rule) and "deck" not in merged:
+        merged["deck"] = rule.deck
+    experiment = validated(Experiment, merged, "options")
     cells = math.prod(map(len, experiment.sweep.values()))
     if cells > MAX_CELLS:
         raise InputError(f"the sweep has {cells:,} cells; the limit is {MAX_CELLS:,}")
@@ -78,7 +94,7 @@ def load_experiment(
 
 def _tidied(settings: dict[str, Any], source: str) -> dict[str, Any]:
     """Accept the deck as a house rule, and house rules nested in a sweep; refuse unknown sweep keys."""
-    settings = dict(settings)
+    settings, sweep = dict(settings), {}
     if misplaced := [key for key in settings if key in HouseRules.model_fields]:
         raise InputError(f"{source}: {misplaced[0]} is a house rule; put it under [house_rules]")
     if isinstance(house := settings.get("house_rules"), HouseRules):
@@ -93,8 +109,12 @@ def _tidied(settings: dict[str, Any], source: str) -> dict[str, Any]:
         known = {*Experiment.model_fields, *HouseRules.model_fields} - _UNSWEPT
         for key in sweep.keys() - known:
             raise InputError(f"{source}: {quoted(key)} can't be swept{suggestion(key, known)}")
+        for key, values in sweep.items():
+            if key in settings or (isinstance(house, Mapping) and key in house):
+                raise InputError(f"{source}: {key} is both set and swept; keep one")
+            sweep[key] = values.tolist() if hasattr(values, "tolist") else values  # numpy's and pandas'
         settings["sweep"] = sweep
-    if settings.get("rule") is not None and settings.get("rules") is not None:
+    if {"rule", "rules"} <= {*settings, *sweep}:
         raise InputError(f"{source}: give one rule or a list of rules, not both")
     return settings
 

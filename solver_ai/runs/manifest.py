@@ -2,7 +2,9 @@
 
 import json
 import platform
+from collections.abc import Iterator
 from importlib.metadata import version
+from itertools import pairwise
 from typing import Any
 
 from .. import __version__
@@ -10,22 +12,25 @@ from ..errors import InputError
 from ..inference.families import PRIOR_VERSION
 from ..text import quoted
 from .plan import Plan
+from .shards import Shard
 from .store import Store
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
+_NAMES = {("agents", "name"): "an agent", ("rule_lists", "name"): "a rule", ("rule_lists", "rule"): "a rule"}
 _CAUSES = {"source": "an agent's source", "judge_source": "the judge's source", "solver_ai": "the version"}
 
 
-def new_manifest(plan: Plan, shard_size: int) -> Manifest:
+def new_manifest(plan: Plan, shard_size: int | None = None) -> Manifest:
     """The manifest of a run that is about to start."""
     libraries = {name: version(name) for name in ("numpy", "numba", "pyarrow")}
     return {
         "format_version": FORMAT_VERSION,
         "seed": plan.seed,
         "rounds": plan.rounds,
-        "shard_size": shard_size,
+        "extended_from": [],
+        "shard_size": shard_size or min(cell.batch_size for cell in plan.cells),
         "versions": {
             "solver_ai": __version__,
             "prior": PRIOR_VERSION,
@@ -36,9 +41,28 @@ def new_manifest(plan: Plan, shard_size: int) -> Manifest:
     }
 
 
+def extended(manifest: Manifest, rounds: int) -> Manifest:
+    """The manifest of a run with at least so many rounds."""
+    if rounds <= manifest["rounds"]:
+        return manifest
+    return manifest | {"rounds": rounds, "extended_from": [*manifest["extended_from"], manifest["rounds"]]}
+
+
+def shards_of(manifest: Manifest, rounds: int) -> Iterator[Shard]:
+    """In order, the shards that hold each cell's first `rounds`; the last may hold more.
+
+    An extension starts a new shard, so a finished one is never rewritten and no crash can lose it.
+    """
+    size, ends = manifest["shard_size"], [0, *manifest["extended_from"], manifest["rounds"]]
+    for cell in range(len(manifest["configuration"]["cells"])):
+        for first, end in pairwise(ends):
+            for start in range(first, min(end, rounds), size):
+                yield Shard(cell, start, min(start + size, end))
+
+
 def write_manifest(store: Store, manifest: Manifest) -> None:
-    """Store a manifest."""
-    store.put(MANIFEST, json.dumps(manifest, indent=1, ensure_ascii=False).encode())
+    """Store a manifest. Unlike a shard, it can't be made again."""
+    store.put(MANIFEST, json.dumps(manifest, indent=1).encode(), durable=True)
 
 
 def read_manifest(store: Store) -> Manifest | None:
@@ -53,7 +77,10 @@ def read_manifest(store: Store) -> Manifest | None:
                 f"{store.folder} has format version {found}, newer than the {FORMAT_VERSION} "
                 "that this release reads; upgrade solver-investigator"
             )
-        if min(manifest["rounds"], manifest["shard_size"], len(manifest["configuration"]["cells"])) < 1:
+        configuration = manifest["configuration"]
+        counts = [manifest["rounds"], manifest["shard_size"], *manifest["extended_from"]]
+        counts += [len(configuration[key]) for key in ("log", "cells", "decks", "rule_lists")]
+        if not all(isinstance(count, int) and count > 0 for count in counts):
             raise KeyError
     except InputError:
         raise
@@ -72,7 +99,9 @@ def _first_change(old: Any, new: Any, name: str) -> str | None:
     if old == new:
         return None
     if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
-        return next(filter(None, (_first_change(old[key], new[key], key) for key in old)))
+        return next(
+            filter(None, (_first_change(old[key], new[key], _NAMES.get((name, key)) or key) for key in old))
+        )
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return next(
             filter(None, (_first_change(one, other, name) for one, other in zip(old, new, strict=True)))

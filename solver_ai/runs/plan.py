@@ -115,8 +115,7 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
             lists[key] = _rules(one, setup.deck)
         shown = {name: columns[name][_key(value)] for name, value in swept.items()}
         if "agents" in shown:
-            for agent in filter(lambda agent: isinstance(agent, str), one.agents):
-                shown["agents"] = shown["agents"].replace(agent, specs[_key(agent)].name)  # as recorded
+            shown["agents"] = " + ".join(specs[_key(agent)].name for agent in one.agents)  # as recorded
         judge = judge_plugin(setup.house_rules.judge, _folder_of(setup.house_rules.judge, folder))
         cells.append(Cell(number, shown, setup, one.seed, lists[key], seats, judge))
     return Plan(tuple(cells), experiment.rounds, experiment.seed, experiment.log)

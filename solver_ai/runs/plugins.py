@@ -1,15 +1,10 @@
 """Finding users' agents and judges by name, file, module or object, in a form that travels to workers."""
 
-import hashlib
-import importlib
 import inspect
 import json
-import linecache
-import os
 import re
 import sys
-import types
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -25,7 +20,8 @@ from ..game.seats import Agent
 from ..game.table import Table
 from ..kernels import Array
 from ..rules.rule import Rule
-from ..text import quoted, read_text, suggestion
+from ..text import quoted, suggestion
+from .sources import Source, code_digest, digest_of, imported, module_like, source_of
 
 AgentLike = str | type[Investigator] | type[BatchInvestigator] | tuple[Any, dict[str, Any]]
 JUDGES = ("plausible", "solved")
@@ -39,24 +35,21 @@ class Plugin:
     member: str
     digest: str  # of its source, so that a stored run can refuse a changed one
     module: str = ""
-    path: str = ""
-    source: str = ""
-    given: Any = None  # an object defined in a notebook or script, which travels by value
+    source: Source | None = None
+    given: Any = None  # the object itself; one defined in a notebook or script travels by value
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | ({"given": None} if self.module or self.source else {})
 
     def load(self) -> Any:
         """The class or function itself."""
         if self.given is not None:
             return self.given
-        try:
-            module = _imported(self.module) if self.module else _from_source(self.source, self.path)
-        except ModuleNotFoundError:
-            if not (self.module and self.source):
-                raise
-            module = _from_source(self.source, self.path)
-        if not hasattr(module, self.member):
-            near = suggestion(self.member, vars(module))
-            raise InputError(f"{self.module or Path(self.path).name} has no {quoted(self.member)}{near}")
-        return getattr(module, self.member)
+        if self.source is None:
+            return getattr(imported(self.module), self.member)
+        return getattr(
+            module_like(self.module, self.source) if self.module else self.source.module(), self.member
+        )
 
 
 @dataclass(frozen=True)
@@ -74,22 +67,33 @@ class AgentSpec:
 
 def agent_spec(agent: AgentLike, folder: Path = Path()) -> AgentSpec:
     """Resolve an agent given as on the command line, as a class, or as `(class, options)`."""
-    if isinstance(agent, str):
-        target, *settings = (part.strip() for part in _OPTION_START.split(agent))
-        spec = AgentSpec(agent.strip(), _agent_plugin(target, folder), dict(map(parse_setting, settings)))
+    kind, options = _split(agent)
+    if not isinstance(kind, str | type):
+        raise InputError(
+            f"an agent is a name or a class, not {quoted(kind)}; each seat needs its own instance"
+        )
+    if isinstance(kind, str):
+        target, *settings = (part.strip() for part in _OPTION_START.split(kind))
+        plugin, options = _agent_plugin(target, folder), dict(map(parse_setting, settings)) | options
     else:
-        kind, options = agent if isinstance(agent, tuple) else (agent, {})
-        if not isinstance(kind, type):
-            raise InputError(
-                f"an agent is a name or a class, not {quoted(kind)}; each seat needs its own instance"
-            )
-        name = ",".join([kind.__name__, *(f"{key}={value}" for key, value in options.items())])
-        spec = AgentSpec(name, Plugin(kind.__name__, _code_digest(kind), given=kind), options)
+        plugin = _class_plugin(kind)
+    spec = AgentSpec(_agent_name(agent), plugin, options)
     target, *settings = _OPTION_START.split(spec.name)
     _check_agent(replace(spec, name=target))  # a refused option may hold a secret, so none is repeated
-    kind = spec.plugin.load()
+    kind = plugin.load()
     recorded = (setting for setting in settings if parse_setting(setting)[0] not in kind.unrecorded)
-    return AgentSpec(",".join([target, *recorded]), spec.plugin, kind.prepare(dict(spec.options)))
+    return AgentSpec(",".join([target, *recorded]), plugin, kind.prepare(dict(options)))
+
+
+def is_with_options(agent: Any) -> bool:
+    """Whether this is one agent given as `(agent, options)`."""
+    return isinstance(agent, tuple) and len(agent) == 2 and isinstance(agent[1], dict)
+
+
+def _agent_name(agent: Any) -> str:
+    kind, options = _split(agent)
+    name = kind.strip() if isinstance(kind, str) else kind.__name__
+    return ",".join([name, *(f"{key}={value}" for key, value in options.items())])
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:
@@ -141,6 +145,10 @@ def installed_agents() -> dict[str, EntryPoint]:
     return {point.name: point for point in entry_points(group="solver_ai.agents")}
 
 
+def _split(agent: Any) -> tuple[Any, dict[str, Any]]:
+    return agent if is_with_options(agent) else (agent, {})
+
+
 def _agent_plugin(target: str, folder: Path) -> Plugin:
     if target in installed_agents():
         return _find(installed_agents()[target].value, folder, "agent")
@@ -153,25 +161,39 @@ def _agent_plugin(target: str, folder: Path) -> Plugin:
 
 def _find(target: str, folder: Path, what: str) -> Plugin:
     place, _, member = target.rpartition(":")
+    source: Source | None
     try:
         if place.endswith(".py"):
-            module, path = "", str((folder / Path(place).expanduser()).absolute())
+            name, source = "", Source.read((folder / Path(place).expanduser()).absolute(), f"{what} file")
+            module = source.module()
         else:
-            module, path = place, getattr(_imported(place), "__file__", None) or ""
-        source = read_text(Path(path), f"{what} file") if path.endswith(".py") else ""
-        plugin = Plugin(member, hashlib.sha256(source.encode()).hexdigest()[:16], module, path, source)
-        plugin.load()
+            name, source = place, source_of(module := imported(place))
     except InputError:
         raise
     except (Exception, SystemExit) as error:
         raise InputError(f"can't load the {what} {target}: {type(error).__name__}: {error}") from error
-    return plugin
+    if not hasattr(module, member):
+        raise InputError(f"{place} has no {quoted(member)}{suggestion(member, vars(module))}")
+    return Plugin(member, source.digest if source else "", name, source, getattr(module, member))
+
+
+def _class_plugin(kind: type) -> Plugin:
+    digest = code_digest(
+        [base for base in kind.__mro__ if base not in (*Investigator.__mro__, BatchInvestigator)]
+    )
+    module = sys.modules.get(kind.__module__)
+    importable = kind.__module__ != "__main__" and getattr(module, kind.__name__, None) is kind
+    if importable and (source := source_of(module)):
+        return Plugin(kind.__name__, digest_of(digest + source.digest), kind.__module__, source, kind)
+    return Plugin(kind.__name__, digest, given=kind)
 
 
 def _check_agent(spec: AgentSpec) -> None:
     kind = spec.plugin.load()
     if not isinstance(kind, type) or not issubclass(kind, Investigator | BatchInvestigator):
         raise InputError(f"the agent {spec.name} is not a subclass of Investigator or BatchInvestigator")
+    if not isinstance(kind.batch_size, int) or kind.batch_size < 1:
+        raise InputError(f"the agent {spec.name}: batch_size must be a whole number above 0")
     signature = inspect.signature(kind)
     try:
         signature.bind(**spec.options)
@@ -188,55 +210,3 @@ def _check_agent(spec: AgentSpec) -> None:
         raise InputError(f"the agent {spec.name}: {error}") from None
     except Exception:  # not the options' fault; the run will stop on it and name the round
         return
-
-
-def _imported(name: str) -> types.ModuleType:
-    if "" not in sys.path and os.getcwd() not in sys.path:  # as `python -m` would find it
-        sys.path.append(os.getcwd())
-    return importlib.import_module(name)
-
-
-def _from_source(source: str, path: str) -> types.ModuleType:
-    name = "solver_plugin_" + hashlib.sha256(source.encode()).hexdigest()[:16]
-    if name not in sys.modules:
-        module = sys.modules[name] = types.ModuleType(name)
-        module.__file__ = path
-        linecache.cache[path] = len(source), None, source.splitlines(keepends=True), path
-        if os.path.dirname(path) not in sys.path:  # for the files beside it
-            sys.path.append(os.path.dirname(path))
-        try:
-            exec(compile(source, path, "exec"), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
-
-
-def _code_digest(kind: type) -> str:
-    """A notebook's class has no file, so its compiled methods and plain constants stand for its source."""
-    own = [base for base in kind.__mro__ if base not in (*Investigator.__mro__, BatchInvestigator)]
-    members = [(key, value) for base in own for key, value in vars(base).items()]
-    facts = [
-        (key, *_facts(value, set())) for key, value in members if callable(value) or not key.startswith("__")
-    ]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
-
-
-def _facts(value: Any, met: set[int]) -> Iterator[Any]:
-    value = getattr(value, "__func__", value)
-    if isinstance(value, int | float | str | bytes | None):
-        yield value
-    elif isinstance(value, frozenset):
-        yield sorted(map(repr, value))
-    elif isinstance(value, tuple):
-        yield [list(_facts(item, met)) for item in value]
-    elif isinstance(value, types.CodeType):
-        yield value.co_code, value.co_names, list(_facts(value.co_consts, met))
-    elif isinstance(value, types.FunctionType) and id(value) not in met:
-        met.add(id(value))
-        used = [value.__globals__.get(name) for name in value.__code__.co_names]
-        local = [one for one in used if getattr(one, "__module__", value.__module__) == value.__module__]
-        yield from _facts(
-            (value.__code__, value.__defaults__, *local, *inspect.getclosurevars(value).nonlocals.values()),
-            met,
-        )

@@ -11,7 +11,6 @@ from ..game.house_rules import Setup
 from ..game.table import HeardGuess
 from ..rules.rule import Rule, parse_rule
 from .results import Results, open_run
-from .shards import Shard
 
 
 @dataclass(frozen=True)
@@ -50,17 +49,17 @@ class Replay:
 def replay(results: Results | str | os.PathLike[str], round: int, cell: int = 0) -> Replay:
     """One round of a run, or of the run stored in a folder."""
     results = results if isinstance(results, Results) else open_run(results)
-    rounds, size = results.manifest["rounds"], results.manifest["shard_size"]
+    rounds = results._rounds
     if not 0 <= cell < len(results.cells):
         raise InputError(f"there is no cell {cell}; the run has cells 0 to {len(results.cells) - 1}")
     if not 0 <= round < rounds:
         raise InputError(f"there is no round {round}; the run has rounds 0 to {rounds - 1}")
     if results.manifest["configuration"]["log"] != "turns":
         raise InputError("the run has no turn log: it was made with --log rounds")
-    start = round - round % size
+    shard = next(shard for shard in results._shards() if shard.cell == cell and round < shard.stop)
     rows = {}
     for name in ("rounds", "turns"):
-        table = results._read(Shard(cell, start, min(start + size, rounds)), name)
+        table = results._read(shard, name)
         rows[name] = [] if table is None else table.filter(table["round"].to_numpy() == round).to_pylist()
         if not rows[name]:
             raise InputError(f"round {round} is not stored; run the same command again to play it")

@@ -13,8 +13,8 @@ from ..cards.deck_file import load_deck
 from ..errors import InputError
 from ..game.house_rules import HouseRules, Setup
 from ..game.records import SCHEMAS
-from .manifest import Manifest, read_manifest
-from .shards import Shard, shards_of
+from .manifest import Manifest, read_manifest, shards_of
+from .shards import Shard
 from .store import Damaged, FolderStore, Store
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class Results:
         return self.manifest["configuration"]["cells"]
 
     def _shards(self) -> Iterator[Shard]:
-        return shards_of(len(self._cells), self._rounds, self.manifest["shard_size"])
+        return shards_of(self.manifest, self._rounds)
 
     def _stream(self, name: str, columns: Sequence[str] | None = None) -> Iterator[tuple[Shard, pa.Table]]:
         for shard in self._shards():
@@ -101,14 +101,16 @@ class Results:
         if shard in self._damaged:
             return None
         try:
-            table = self._store.read(shard, name, columns and list(dict.fromkeys(["round", *columns])))
+            table = self._store.read(
+                shard, name, list(dict.fromkeys(["round", *columns])) if columns else None
+            )
         except Damaged as damage:
             self._leave_out(shard, damage)
             return None
         if table is None:
             return None
-        if self._rounds < self.manifest["rounds"] and shard.stop == self._rounds:
-            table = table.filter(pa.array(table["round"].to_numpy() < shard.stop))
+        if shard.stop > self._rounds:
+            table = table.filter(pa.array(table["round"].to_numpy() < self._rounds))
         return table.select(columns) if columns else table
 
     def _leave_out(self, shard: Shard, damage: Damaged) -> None:
@@ -130,7 +132,7 @@ def load(folder: str | os.PathLike[str]) -> Results:
     results, stored = open_run(folder), 0
     for shard in results._shards():
         try:
-            stored += results._store.rounds_in(shard)
+            stored += results._store.holds(shard) * (shard.stop - shard.start)
         except Damaged as damage:
             results._leave_out(shard, damage)
     if stored < (planned := results.manifest["rounds"] * len(results.cells)):

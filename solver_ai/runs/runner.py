@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +11,22 @@ from ..cards.deck_file import DeckLike
 from ..errors import InputError
 from ..masters.rule_lists import RulesLike
 from ..rules.rule import Rule
+from .cluster import connected
 from .experiment import load_experiment
-from .manifest import Manifest, new_manifest, read_manifest, refuse_if_different, write_manifest
+from .manifest import (
+    MANIFEST,
+    Manifest,
+    extended,
+    new_manifest,
+    read_manifest,
+    refuse_if_different,
+    shards_of,
+    write_manifest,
+)
 from .plan import MAX_BATCH, Plan, make_plan
 from .plugins import AgentLike
 from .results import Results
-from .shards import Job, Shard, shards_of
+from .shards import Job, Shard
 from .store import LOCK, PARTIAL, Damaged, FolderStore, Store
 from .workers import all_cores, play_locally
 
@@ -51,8 +61,6 @@ def run(
     An argument left at None takes the experiment file's value, or else the command's default.
     `workers=None` uses every core.
     """
-    if isinstance(rule, Rule) and deck is None:
-        deck = rule.deck
     options = {
         **{"rounds": rounds, "mode": mode, "players": players, "agents": agents, "master": master},
         **{"rule": rule, "rules": rules, "rule_count": rule_count, "deck": deck, "house_rules": house_rules},
@@ -71,69 +79,65 @@ def execute(
     progress: Progress | None = None,
 ) -> Results:
     """Play a plan into a folder, resuming whatever is there, or into memory."""
-    for name, value, most in (("workers", workers, MAX_WORKERS), ("the batch size", batch_size, MAX_BATCH)):
-        if value is not None and not 1 <= value <= most:
-            raise InputError(f"{name} must be from 1 to {most:,}, not {value}")
-    fresh = new_manifest(plan, batch_size or min(cell.batch_size for cell in plan.cells))
-    if out is None:
-        return _fill(Store(), fresh, plan, workers, scheduler, progress)
-    store = FolderStore(out)
-    _stored_manifest(store, plan)  # refuse before the lock makes a file
-    with store.locked():
-        manifest = _stored_manifest(store, plan) or fresh
-        manifest["rounds"] = max(manifest["rounds"], plan.rounds)
-        write_manifest(store, manifest)
-        return _fill(store, manifest, plan, workers, scheduler, progress)
-
-
-def _stored_manifest(store: FolderStore, plan: Plan) -> Manifest | None:
-    folder = store.folder
-    if os.path.exists(folder) and not folder.is_dir():
-        raise InputError(f"{folder} is a file, not a folder")
-    names = (
-        os.listdir(folder) if os.path.isdir(folder) else []
-    )  # listed first: a manifest precedes its shards
-    if manifest := read_manifest(store):
-        refuse_if_different(manifest, plan, store)
-    elif any(name != LOCK and not name.startswith(PARTIAL) for name in names):
-        raise InputError(f"{folder} holds other files and no Solver run; choose a new or empty folder")
-    return manifest
-
-
-def _fill(
-    store: Store,
-    manifest: Manifest,
-    plan: Plan,
-    workers: int | None,
-    scheduler: str | None,
-    progress: Progress | None,
-) -> Results:
-    # Shards keep their stored bounds, so that asking for fewer rounds never cuts one short.
-    shards = (
-        s
-        for s in shards_of(len(plan.cells), manifest["rounds"], manifest["shard_size"])
-        if s.start < plan.rounds
-    )
-    missing = [shard for shard in shards if not _is_stored(store, shard)]
-    total = plan.rounds * len(plan.cells)
-    done = total - sum(min(shard.stop, plan.rounds) - shard.start for shard in missing)
+    check_effort(workers, batch_size)
+    store = Store() if out is None else FolderStore(Path(out))
     report = progress or (lambda done, total: None)
-    report(done, total)
-    jobs = (Job.of(shard, plan.cells[shard.cell], plan.log) for shard in missing)
-    if scheduler and missing:
-        raise InputError("no cluster yet")
-    else:
-        played = play_locally(jobs, min(workers or all_cores(), len(missing)))
-    with closing(played):
-        for shard, files in played:
+    with ExitStack() as stack:
+        stored_manifest(store, plan)  # whatever can be refused is, before the lock makes a file
+        cluster = None if scheduler is None else stack.enter_context(connected(scheduler))
+        if isinstance(store, FolderStore):
+            stack.enter_context(store.locked())
+        stored = stored_manifest(store, plan)
+        manifest = extended(stored or new_manifest(plan, batch_size), plan.rounds)
+        if manifest != stored:
+            write_manifest(store, manifest)
+        missing, total = missing_shards(store, manifest, plan), plan.rounds * len(plan.cells)
+        done = total - sum(min(shard.stop, plan.rounds) - shard.start for shard in missing)
+        report(done, total)
+        jobs = (Job.of(shard, plan.cells[shard.cell], plan.log) for shard in missing)
+        if cluster and missing:
+            played = cluster(jobs)
+        else:
+            played = play_locally(jobs, min(workers or all_cores(), len(missing)))
+        for shard, files in stack.enter_context(closing(played)):
             store.write(shard, files)
             report(done := done + min(shard.stop, plan.rounds) - shard.start, total)
     return Results(store, manifest, plan.rounds)
 
 
+def check_effort(workers: int | None, batch_size: int | None) -> None:
+    """Refuse impossible values of the options that don't change the tables."""
+    for name, value, most in (("workers", workers, MAX_WORKERS), ("the batch size", batch_size, MAX_BATCH)):
+        if value is not None and not (isinstance(value, int) and 1 <= value <= most):
+            raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
+
+
+def stored_manifest(store: Store, plan: Plan) -> Manifest | None:
+    """The manifest that a plan would continue; None if it starts afresh. Another run's folder is refused."""
+    if (folder := store.folder) is None or not os.path.exists(folder):
+        return None
+    try:  # listed first, since a manifest is written before its shards
+        names = {name for name in os.listdir(folder) if name != LOCK and not name.startswith(PARTIAL)}
+    except OSError as error:
+        raise InputError(f"can't keep a run in {folder}: {error.strerror}") from None
+    manifest = read_manifest(store)
+    if manifest is None and names:
+        raise InputError(f"{folder} holds other files and no Solver run; choose a new or empty folder")
+    if manifest is None or names <= {MANIFEST}:  # a run that stored nothing, as when its agent had a bug
+        return None
+    refuse_if_different(manifest, plan, store)
+    return manifest
+
+
+def missing_shards(store: Store, manifest: Manifest, plan: Plan) -> list[Shard]:
+    """The shards that a plan needs and a store lacks, or holds damaged."""
+    shards = shards_of(extended(manifest, plan.rounds), plan.rounds)
+    return [shard for shard in shards if not _is_stored(store, shard)]
+
+
 def _is_stored(store: Store, shard: Shard) -> bool:
     try:
-        return store.rounds_in(shard) == shard.stop - shard.start
+        return store.holds(shard)
     except Damaged as damage:
-        warnings.warn(f"{damage}; playing it again", stacklevel=2)
+        warnings.warn(f"{damage}, and is to be played again", stacklevel=2)
         return False

@@ -2,7 +2,6 @@
 
 import json
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -20,7 +19,9 @@ from ..rules.rule import parse_rule
 from .plan import Cell
 from .plugins import load_judge
 
-CHECKSUMS = "solver.checksums"  # in a `rounds` shard's metadata: the CRC-32 of the shard's other files
+# In a `rounds` file's metadata: the shard's cell, start and stop, and the CRC-32 of each of its other files.
+BOUNDS, CHECKSUMS = "solver.shard", "solver.checksums"
+SEAL = b"crc32:"  # in every file's metadata, before the file's own CRC-32, taken with zeros in its place
 Files = dict[str, bytes]  # table name to Parquet
 
 
@@ -33,13 +34,6 @@ class Shard(NamedTuple):
     def file_name(self) -> str:
         """Names sort in the order of cells and rounds."""
         return f"part-{self.cell:05d}-{self.start:011d}.parquet"
-
-
-def shards_of(cells: int, rounds: int, size: int) -> Iterator[Shard]:
-    """Every shard of a run, in order."""
-    for cell in range(cells):
-        for start in range(0, rounds, size):
-            yield Shard(cell, start, min(start + size, rounds))
 
 
 @dataclass(frozen=True)
@@ -77,7 +71,8 @@ def play_shard(job: Job) -> tuple[Shard, Files]:
     files = {"turns": _encoded(turns_table(game, cell.number))} if job.log == "turns" else {}
     files |= {name: _encoded(own) for name, own in note_tables(game.notes, rounds, cell.number).items()}
     checksums = {name: zlib.crc32(data) for name, data in files.items()}
-    return shard, files | {"rounds": _encoded(table, {CHECKSUMS: json.dumps(checksums)})}
+    metadata = {BOUNDS: json.dumps(shard), CHECKSUMS: json.dumps(checksums)}
+    return shard, files | {"rounds": _encoded(table, metadata)}
 
 
 def finish(game: Game, cell: Cell) -> Outcome:
@@ -104,9 +99,16 @@ def _encoded(table: pa.Table, metadata: dict[str, str] | None = None) -> bytes:
     numbers = {field.name: "DELTA_BINARY_PACKED" for field in table.schema if pa.types.is_integer(field.type)}
     # Without the Arrow schema, dictionary columns open as plain text, whatever each shard's dictionary.
     with pq.ParquetWriter(
-        sink, table.schema, store_schema=False, write_statistics=False, write_page_checksum=True,
+        sink, table.schema, store_schema=False, write_statistics=False,
         use_dictionary=words, column_encoding=numbers,
     ) as writer:  # fmt: skip
         writer.write_table(table)
-        writer.add_key_value_metadata(metadata or {})
-    return sink.getvalue().to_pybytes()
+        writer.add_key_value_metadata((metadata or {}) | {"solver.seal": SEAL + b"0" * 8})
+    return sealed(sink.getvalue().to_pybytes())
+
+
+def sealed(data: bytes) -> bytes:
+    """A file with its own checksum in it, so it is intact if sealing it again changes nothing."""
+    before, seal, after = data.rpartition(SEAL)
+    checksum = zlib.crc32(seal + b"0" * 8 + after[8:], zlib.crc32(before))
+    return b"%b%b%08x%b" % (before, seal, checksum, after[8:])

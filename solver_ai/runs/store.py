@@ -13,8 +13,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from ..errors import RunError
-from .shards import CHECKSUMS, Files, Shard
+from ..errors import InputError, RunError
+from ..text import quoted, suggestion
+from .shards import BOUNDS, CHECKSUMS, Files, Shard, sealed
 
 LOCK = ".lock"
 PARTIAL = ".partial-"  # Parquet readers skip names that start with a dot
@@ -36,8 +37,8 @@ class Store:
         """A file's content; None if there is none."""
         return self._files.get(name)
 
-    def put(self, name: str, data: bytes) -> None:
-        """Write a file whole, or not at all."""
+    def put(self, name: str, data: bytes, durable: bool = False) -> None:
+        """Write a file whole, or not at all. Only a `durable` one is sure to outlast a power cut."""
         self._files[name] = data
 
     def write(self, shard: Shard, files: Files) -> None:
@@ -49,47 +50,44 @@ class Store:
         self, shard: Shard, table: str = "rounds", columns: Sequence[str] | None = None
     ) -> pa.Table | None:
         """One table of a shard, checked; None if the shard wasn't played or has no such table."""
-        rounds = self._open("rounds", shard)
-        if rounds is None:
+        rounds, checksums = self._rounds_file(shard)
+        if rounds is None or table not in ("rounds", *checksums):
             return None
-        with self._naming("rounds", shard):
-            checksums = json.loads(rounds.metadata.metadata[CHECKSUMS.encode()])
-        if table != "rounds" and table not in checksums:
-            return None
-        file = rounds if table == "rounds" else self._open(table, shard, checksums[table])
-        with self._naming(table, shard):
-            assert file is not None
-            return file.read(columns, use_threads=False)
+        file = rounds if table == "rounds" else _parquet(self._checked(table, shard, checksums[table]))
+        for column in set(columns or ()) - set(names := file.schema.names):
+            raise InputError(f"{table} has no column {quoted(column)}{suggestion(column, names)}")
+        return file.read(columns, use_threads=False)
 
-    def rounds_in(self, shard: Shard) -> int:
-        """How many of a shard's rounds are stored, after checking all its files."""
-        rounds = self._open("rounds", shard)
-        if rounds is None:
-            return 0
-        with self._naming("rounds", shard):
-            checksums = json.loads(rounds.metadata.metadata[CHECKSUMS.encode()])
-            table = rounds.read(use_threads=False)
-            if (table["cell"][0].as_py(), table["round"][0].as_py()) != (shard.cell, shard.start):
-                raise ValueError
-        for name, checksum in checksums.items():
-            self._open(name, shard, checksum)
-        return len(table)
+    def holds(self, shard: Shard) -> bool:
+        """Whether a shard is stored, after checking all its files."""
+        rounds, checksums = self._rounds_file(shard)
+        for table, checksum in checksums.items():
+            self._checked(table, shard, checksum)
+        return rounds is not None
 
-    def _open(self, table: str, shard: Shard, checksum: int | None = None) -> pq.ParquetFile | None:
+    def _rounds_file(self, shard: Shard) -> tuple[pq.ParquetFile | None, dict[str, int]]:
+        data = self.get(f"rounds/{shard.file_name}")
+        if data is None:
+            return None, {}
+        if sealed(data) != data:
+            raise self._damaged("rounds", shard)
+        metadata = (file := _parquet(data)).metadata.metadata
+        if json.loads(metadata[BOUNDS.encode()]) != list(shard):
+            raise self._damaged("rounds", shard)
+        return file, json.loads(metadata[CHECKSUMS.encode()])
+
+    def _checked(self, table: str, shard: Shard, checksum: int) -> bytes:
         data = self.get(f"{table}/{shard.file_name}")
-        if data is None and checksum is None:
-            return None
-        with self._naming(table, shard):
-            if data is None or checksum not in (None, zlib.crc32(data)):
-                raise ValueError
-            return pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+        if data is None or zlib.crc32(data) != checksum:
+            raise self._damaged(table, shard)
+        return data
 
-    @contextmanager
-    def _naming(self, table: str, shard: Shard) -> Iterator[None]:
-        try:
-            yield
-        except (pa.ArrowException, OSError, ValueError, LookupError, TypeError):
-            raise Damaged(f"the shard {Path(self.folder or '', table, shard.file_name)} is damaged") from None
+    def _damaged(self, table: str, shard: Shard) -> Damaged:
+        return Damaged(f"the shard {Path(self.folder or '', table, shard.file_name)} is damaged")
+
+
+def _parquet(data: bytes) -> pq.ParquetFile:
+    return pq.ParquetFile(pa.BufferReader(data))
 
 
 class FolderStore(Store):
@@ -108,8 +106,8 @@ class FolderStore(Store):
         except OSError as error:
             raise RunError(f"can't read {self.folder / name}: {error.strerror}") from None
 
-    def put(self, name: str, data: bytes) -> None:
-        write_atomically(self.folder / name, data)
+    def put(self, name: str, data: bytes, durable: bool = False) -> None:
+        write_atomically(self.folder / name, data, durable)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -130,12 +128,16 @@ class FolderStore(Store):
             lock.release()
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
     """Replace `path` with `data`, so that a crash or a full disk leaves the old file or the new."""
     partial = path.with_name(PARTIAL + uuid.uuid4().hex)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.write_bytes(data)
+        with partial.open("wb") as file:
+            file.write(data)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         os.replace(partial, path)
     except OSError as error:
         raise RunError(f"can't write {path}: {error.strerror}") from None

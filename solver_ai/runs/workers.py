@@ -4,9 +4,12 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager
 from itertools import islice
+
+import cloudpickle
 
 from ..errors import RunError
 from .shards import Files, Job, Shard, play_shard
@@ -36,9 +39,12 @@ def play_locally(jobs: Iterable[Job], workers: int) -> Played:
     )
     jobs, running = iter(jobs), set[Future[tuple[Shard, Files]]]()
     try:
-        while running := running | {
-            pool.submit(play_shard, job) for job in islice(jobs, 2 * workers - len(running))
-        }:
+        while True:
+            with _interrupts_held():
+                ahead = islice(jobs, 2 * workers - len(running))
+                running |= {pool.submit(_play_packed, packed(job)) for job in ahead}
+            if not running:
+                return
             done, running = wait(running, return_when=FIRST_COMPLETED)
             for future in sorted(done, key=lambda future: future.exception() is not None):
                 yield future.result()
@@ -48,8 +54,34 @@ def play_locally(jobs: Iterable[Job], workers: int) -> Played:
         pool.shutdown(wait=True, kill_workers=bool(running))
 
 
+def packed(job: Job) -> bytes:
+    """A job as it travels."""
+    try:
+        return cloudpickle.dumps(job)
+    except Exception as error:
+        raise RunError(f"an agent can't be sent to workers ({error}); play with one worker") from error
+
+
+def _play_packed(job: bytes) -> tuple[Shard, Files]:
+    return play_shard(cloudpickle.loads(job))
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """Workers started meanwhile inherit this, so Ctrl-C can't hit one before it has learnt to ignore it."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
+    os.dup2(2, 1)  # what agents print mustn't end up in the parent's JSON
 
     def leave_with_parent() -> None:
         while os.getppid() == parent:

@@ -1,0 +1,143 @@
+"""Playing shards on a Dask cluster, which shares no disk with us and may lose workers."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import cloudpickle
+
+from .. import __version__
+from ..errors import InputError, RunError, SolverError
+from ..extras import require
+from ..text import quoted
+from .shards import Files, Job, Shard, play_shard
+from .workers import Played, packed
+
+ANSWER_SECONDS = 10.0  # for the scheduler to answer
+WORKER_SECONDS = 20.0  # for an empty cluster to find a worker, as when a dead one is restarted
+_ONE_AT_A_TIME = threading.Lock()  # agents and caches expect a process to themselves
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Callable[[Iterable[Job]], Played]]:
+    """A function that plays jobs on the cluster whose scheduler is at `address`."""
+    distributed = require("distributed", "dask")
+    log = logging.getLogger("distributed")
+    level = log.level
+    log.setLevel(logging.CRITICAL)  # whatever goes wrong is raised, in a line
+    try:
+        client = _client(distributed, address)
+        try:
+            yield partial(_play, distributed, client, address)
+        finally:
+            with suppress(OSError):
+                client.close(timeout=ANSWER_SECONDS)
+    finally:
+        log.setLevel(level)
+
+
+def _client(distributed: Any, address: str) -> Any:
+    try:
+        host, port = distributed.comm.get_address_host_port(address)
+        if not host or not 0 < port < 2**16:
+            raise ValueError
+    except (ValueError, TypeError, NotImplementedError):
+        raise InputError(
+            f"the scheduler's address should be like tcp://HOST:8786, not {quoted(address)}"
+        ) from None
+
+    async def greet() -> None:  # a client would wait for ever on a port that accepts and stays silent
+        security = distributed.Security().get_connection_args("client")
+        greeting = distributed.comm.connect(address, ANSWER_SECONDS, **security)
+        (await asyncio.wait_for(greeting, 1.5 * ANSWER_SECONDS)).abort()
+
+    try:
+        with ThreadPoolExecutor(1) as thread:  # a notebook's own thread already has an event loop
+            thread.submit(asyncio.run, greet()).result()
+        return distributed.Client(address, timeout=ANSWER_SECONDS, set_as_default=False)
+    except (OSError, RuntimeError, TypeError, ValueError, MemoryError) as error:
+        cause = str(error.__cause__ or error).rpartition(">: ")[2][:200] or "no answer"
+        raise RunError(f"can't reach a Dask scheduler at {address}: {cause}") from None
+
+
+def _play(distributed: Any, client: Any, address: str, jobs: Iterable[Job]) -> Played:
+    jobs, running, task = iter(jobs), set[Any](), _task(__version__)
+    try:
+        while True:
+            # A few jobs ahead, so that workers never idle and results never pile up.
+            wanted = max(0, 2 * _threads(client, address) - len(running))
+            running |= {client.submit(task, packed(job), pure=False) for job in islice(jobs, wanted)}
+            if not running:
+                return
+            next_check = time.monotonic() + 1
+            while time.monotonic() < next_check and not any(future.done() for future in running):
+                time.sleep(0.005)
+            for future in [future for future in running if future.done()]:
+                try:
+                    outcome = future.result(timeout=ANSWER_SECONDS)
+                except TimeoutError:  # its worker died holding it; the scheduler plays it again
+                    continue
+                running.remove(future)
+                if isinstance(outcome, str):
+                    raise RunError(outcome)
+                if isinstance(outcome, SolverError):
+                    raise outcome
+                yield outcome
+    except distributed.KilledWorker:
+        raise RunError(
+            "a shard killed several workers, perhaps for lack of memory; run again to resume"
+        ) from None
+    except (OSError, distributed.CancelledError, distributed.client.ClosedClientError):
+        raise RunError(f"lost the Dask scheduler at {address}; run again to resume") from None
+
+
+def _threads(client: Any, address: str) -> int:
+    """How many tasks the cluster can run at once. With no workers, a task would wait for ever."""
+    deadline = time.monotonic() + WORKER_SECONDS
+    while True:
+        if client.status != "running":
+            raise ConnectionError
+        if threads := sum(client.nthreads(callback_timeout=ANSWER_SECONDS).values()):
+            return threads
+        if time.monotonic() > deadline:
+            raise RunError(
+                f"the Dask cluster at {address} has had no workers for {WORKER_SECONDS:g} s; "
+                f"start some with `dask worker {address}` and run again"
+            )
+        time.sleep(0.2)
+
+
+def _task(version: str) -> Callable[[bytes], Any]:
+    """Nested, so that it travels by value: it must run where the library is missing or different."""
+
+    def solver_shard(job: bytes) -> Any:
+        from importlib import import_module
+
+        try:
+            found = import_module("solver_ai").__version__
+        except ImportError:
+            found = None
+        if found != version:
+            held = f"solver-investigator {found}" if found else "no solver-investigator"
+            return f"a Dask worker has {held}; install version {version} on every worker"
+        return import_module("solver_ai.runs.cluster").play_packed(job)
+
+    return solver_shard
+
+
+def play_packed(job: bytes) -> tuple[Shard, Files] | SolverError:
+    """What a worker does. An error is returned, since Dask would take a raised one for its own."""
+    try:
+        with _ONE_AT_A_TIME:
+            return play_shard(cloudpickle.loads(job))
+    except SolverError as error:
+        return error
+    except Exception as error:
+        return RunError(f"a Dask worker failed with {type(error).__name__}: {error}")

@@ -1,0 +1,90 @@
+"""A dry run: an experiment's cells, and what playing them would cost."""
+
+import os
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .experiment import load_experiment
+from .manifest import new_manifest
+from .plan import Cell, Plan, make_plan
+from .runner import check_effort, missing_shards, stored_manifest
+from .shards import Job, Shard, play_shard
+from .store import FolderStore, Store
+from .workers import all_cores
+
+MOST_SAMPLED = 6  # cells; the others are taken to cost the mean of these
+SAMPLE_SECONDS = 0.25  # a cell's sample grows until it takes this long
+
+
+@dataclass(frozen=True)
+class DryRun:
+    """What a run would do. The estimates leave out start-up, and are None where no round may be tried."""
+
+    cells: list[dict[str, Any]]  # each cell's swept values
+    rounds: int  # over all cells
+    stored: int  # those of them that `out` already holds
+    out: Path | None
+    workers: int
+    sampled: int  # rounds played for the estimates
+    seconds: float | None  # for the rounds still to play, on so many workers
+    disk_bytes: int | None
+
+
+def dry_run(
+    experiment: str | os.PathLike[str] | None = None,
+    *,
+    workers: int | None = 1,
+    batch_size: int | None = None,
+    **options: Any,
+) -> DryRun:
+    """Check an experiment, list its cells, and estimate time and disk from a sample. Nothing is written.
+
+    It takes the arguments of `run`, but for `scheduler` and `progress`.
+    """
+    stated, folder = load_experiment(experiment, options)
+    return preview(make_plan(stated, folder), stated.out, workers, batch_size)
+
+
+def preview(plan: Plan, out: Path | None, workers: int | None, batch_size: int | None) -> DryRun:
+    """The dry run of a plan."""
+    check_effort(workers, batch_size)
+    store = Store() if out is None else FolderStore(out)
+    manifest = stored_manifest(store, plan) or new_manifest(plan, batch_size)
+    missing, left = missing_shards(store, manifest, plan), np.zeros(len(plan.cells), int)
+    for shard in missing:
+        left[shard.cell] += min(shard.stop, plan.rounds) - shard.start
+    workers = max(1, min(workers or all_cores(), len(missing)))
+    total, unfinished = plan.rounds * len(plan.cells), np.flatnonzero(left)
+    known = [cell.swept for cell in plan.cells], total, total - int(left.sum()), out, workers
+    if not missing:
+        return DryRun(*known, 0, 0.0, 0)
+    if any(seat.plugin.load().costly for cell in unfinished for seat in plan.cells[cell].seats):
+        return DryRun(*known, 0, None, None)
+    sampled = np.random.default_rng(0).permutation(unfinished)[:MOST_SAMPLED]
+    size = min(manifest["shard_size"], plan.rounds)
+    samples = np.array([_sample(plan.cells[cell], plan.log, size) for cell in sampled])
+    costs = np.tile(samples[:, 1:].mean(axis=0), (len(left), 1))
+    costs[sampled] = samples[:, 1:]
+    seconds, disk = left @ costs
+    return DryRun(*known, int(samples[:, 0].sum()), float(seconds / workers), int(disk))
+
+
+def _sample(cell: Cell, log: str, size: int) -> tuple[int, float, float]:
+    """How many rounds were played, and the seconds and bytes per round in shards of `size`."""
+
+    def cost(start: int, count: int) -> np.ndarray:
+        began = time.perf_counter()
+        _, files = play_shard(Job.of(Shard(cell.number, start, start + count), cell, log))
+        return np.array([time.perf_counter() - began, sum(map(len, files.values()))])
+
+    cost(0, min(size, 4))  # loads the kernels
+    fixed, played, count = cost(0, 1), 0, min(size, 4)
+    while (spent := cost(played, count))[0] < SAMPLE_SECONDS and count < size:
+        played, count = played + count, min(4 * count, size)
+    # Part of a file's size doesn't grow with its rounds.
+    disk = fixed[1] + (spent[1] - fixed[1]) * (size - 1) / max(count - 1, 1)
+    return played + count, spent[0] / count, disk / size
