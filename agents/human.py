@@ -24,8 +24,6 @@ class Human(BatchInvestigator):
     tell its hypotheses apart instead of to confirm the best.
     """
 
-    costly = True
-
     def __init__(self, skill: float = 0.5) -> None:
         if isinstance(skill, str) or not 0 <= skill <= 1:
             raise InputError("skill must be a number from 0 to 1")
