@@ -11,6 +11,7 @@ from .errors import AgentError as AgentError
 from .errors import InputError as InputError
 from .errors import RunError as RunError
 from .errors import SolverError as SolverError
+from .extras import require as require
 from .game.investigator import Actions as Actions
 from .game.investigator import BatchInvestigator as BatchInvestigator
 from .game.investigator import Draw as Draw

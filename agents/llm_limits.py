@@ -1,0 +1,77 @@
+"""The cap on calls and the limit on concurrent ones, kept in files so that they hold across processes."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import cycle
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from solver_ai import RunError
+
+POLL_SECONDS = 0.02
+
+
+class Limits:
+    """The limits of one launch of a run. Everyone who is given the same folder shares them."""
+
+    def __init__(self, folder: Path, max_calls: int | None, concurrency: int) -> None:
+        self.folder, self.max_calls, self.concurrency = folder, max_calls, concurrency
+
+    @contextmanager
+    def slot(self) -> Iterator[None]:
+        """Hold one of the places for a call. The system frees it if the process dies."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for number in cycle(range(self.concurrency)):
+            self._raise_if_stopped()
+            lock = self._slot(number)
+            with suppress(Timeout):
+                lock.acquire(timeout=0)
+                break
+            if number == self.concurrency - 1:
+                time.sleep(POLL_SECONDS)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def spend(self) -> None:
+        """Count a call that is about to be sent, or refuse it."""
+        self._raise_if_stopped()
+        if self.max_calls is None:
+            return
+        with FileLock(self.folder / "calls.lock"), (self.folder / "calls").open("ab") as tally:
+            if tally.tell() >= self.max_calls:
+                raise RunError(
+                    f"the cap of {self.max_calls:,} calls is reached; run the command again, with any "
+                    "max_calls, to go on from the cached replies"
+                )
+            tally.write(b".")
+
+    def pause(self, seconds: float) -> None:
+        """Wait, unless the launch stops meanwhile."""
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            self._raise_if_stopped()
+            time.sleep(min(left, 10 * POLL_SECONDS))
+
+    def stop(self, reason: str) -> None:
+        """Let nobody start another call. The first reason given stands."""
+        with suppress(OSError), FileLock(self.folder / "stopped.lock"):
+            if not (self.folder / "stopped").exists():
+                (self.folder / "stopping").write_text(reason, "utf-8")
+                (self.folder / "stopping").replace(self.folder / "stopped")
+
+    def drain(self) -> None:
+        """Wait for the calls under way in every process: a failed run ends its workers, and they are paid."""
+        for number in range(self.concurrency):
+            with suppress(OSError), self._slot(number):
+                pass
+
+    def _slot(self, number: int) -> FileLock:
+        return FileLock(self.folder / f"slot-{number}.lock")
+
+    def _raise_if_stopped(self) -> None:
+        with suppress(FileNotFoundError):
+            raise RunError((self.folder / "stopped").read_text("utf-8"))
