@@ -23,24 +23,40 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Explain and lint a rule; judge a layout by it."""
-    from ..rules.check import check
-    from ..rules.lint import WARNINGS
+    from ..rules.check import check, explain_elements, explain_warning
+    from ..rules.describe_words import Words
 
     found = check(rule, layout, deck=deck, lang=lang.value)
-    elements = [element.condition.text for element in found.rule.elements]
+    in_words = explain_elements(found.rule, lang.value)
     if as_json:
         keys = "rule", "description", "acceptance_rate", "warnings", "exact", "layout_matches", "misjudged"
-        show_json({key: getattr(found, key) for key in keys} | {"elements": elements})
+        elements = [element.condition.text for element in found.rule.elements]
+        show_json({key: getattr(found, key) for key in keys} | {"elements": elements, "in_words": in_words})
         return
-    say(found.rule, "bold")
+    w = Words(found.rule.deck, lang.value)
+    say(found.rule.in_language(w.lang), "bold")
     say(found.description)
-    rows = [("Accepts", f"{found.acceptance_rate:.1%} of cards" + ("" if found.exact else " (sampled)"))]
-    rows += [("Element", element) for element in elements]
-    rows += [("Warning", f"{code}: {WARNINGS[code]}") for code in found.warnings] or [("Warnings", "none")]
+    rate, sampled = (
+        f"{found.acceptance_rate:.1%}",
+        "" if found.exact else w.say(" (sampled)", " (por amostragem)"),
+    )
+    share = w.say(f"{rate} of cards", f"{rate.replace('.', ',')} das cartas")
+    rows = [(w.say("Accepts", "Aceita"), share + sampled)]
+    rows += [(w.say("Element", "Elemento"), element) for element in in_words]
+    rows += [
+        (w.say("Warning", "Aviso"), f"{code}: {explain_warning(code, w.lang)}") for code in found.warnings
+    ]
+    if not found.warnings:
+        rows.append((w.say("Warnings", "Avisos"), w.say("none", "nenhum")))
     if found.layout is not None:
-        rows.append(("Layout", "matches the rule" if found.layout_matches else "does not match the rule"))
+        matches = w.say("matches the rule", "bate com a regra")
+        differs = w.say("does not match the rule", "não bate com a regra")
+        rows.append((w.say("Layout", "Mesa"), matches if found.layout_matches else differs))
         for place in found.misjudged:
             card, accepted = found.layout[place]
-            name, trail = found.rule.deck.label(card), "error" if accepted else "main"
-            rows.append(("", f"card {place + 1}, {name}, belongs on the {trail} trail"))
+            name = f"{w.say('card', 'a carta')} {place + 1}, {found.rule.deck.label(card)},"
+            trail = w.say(
+                *(("error trail", "Trilha de Erros") if accepted else ("main trail", "Trilha Principal"))
+            )
+            rows.append(("", f"{name} {w.say('belongs on the', 'deveria estar na')} {trail}"))
     show_table(rows)

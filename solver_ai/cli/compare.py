@@ -9,10 +9,13 @@ from .output import say, show_json
 
 EXAMPLES = ("solver compare 'card.color == red and card.rank <= 7' 'card.suit in {hearts, diamonds}'",)
 FEEDBACK_CARDS = {
-    "nothing": "Wrong: nothing is right.",
-    "one": "Wrong: one element is right.",
-    "two_or_more": "Wrong: two or more elements are right.",
-    "correct": "Correct: it works in exactly the same way.",
+    "nothing": ("Wrong: nothing is right.", "Errou: nada está correto."),
+    "one": ("Wrong: one element is right.", "Errou: um elemento está correto."),
+    "two_or_more": (
+        "Wrong: two or more elements are right.",
+        "Errou: dois ou mais elementos estão corretos.",
+    ),
+    "correct": ("Correct: it works in exactly the same way.", "Acertou: funciona exatamente da mesma forma."),
 }
 
 
@@ -26,6 +29,7 @@ def command(
 ) -> None:
     """Answer a guess as the Master would."""
     from ..game.house_rules import HouseRules
+    from ..rules.describe_words import Words
     from ..rules.equivalence import compare
     from ..rules.rule import parse_rule
     from ..toml_files import validated
@@ -37,13 +41,23 @@ def command(
     if as_json:
         show_json(vars(answer) | {"counterexample": example and vars(example)})
         return
-    say(FEEDBACK_CARDS[answer.feedback], "bold")
+    w = Words(rule.deck, lang.value)
+    say(w.say(*FEEDBACK_CARDS[answer.feedback]), "bold")
     if example:
-        label = rule.deck.label
+        card, trail = rule.deck.label(example.card), " ".join(map(rule.deck.label, example.main_trail))
         where = (
-            f"After {' '.join(map(label, example.main_trail))}" if example.main_trail else "On an empty trail"
+            w.say("After ", "Depois de ") + trail
+            if trail
+            else w.say("On an empty trail", "Com a trilha vazia")
         )
-        verdicts = ("accepts", "rejects") if example.secret_accepts else ("rejects", "accepts")
-        say(f"{where}, the secret {verdicts[0]} {label(example.card)} and the guess {verdicts[1]} it.")
+        verdicts = [w.say("rejects", "recusa"), w.say("accepts", "aceita")]
+        ours, theirs = verdicts[example.secret_accepts], verdicts[not example.secret_accepts]
+        english = f"{where}, the secret {ours} {card} and the guess {theirs} it."
+        say(w.say(english, f"{where}, a Regra Secreta {ours} {card} e o palpite {theirs}."))
     if not answer.exact:
-        say("The rules have too many states to search them all, so this rests on sampling.")
+        english = "The rules have too many states to search them all, so this rests on sampling."
+        say(
+            w.say(
+                english, "As regras têm estados demais para uma busca completa; a resposta é por amostragem."
+            )
+        )

@@ -45,7 +45,7 @@ def _whole(w: Words, node: n.Node) -> str | None:
             return w.say(f"{name} follows the cycle ", f"{name} segue o ciclo ") + cycle(w, node)
         case n.Repeats() if runs := pattern(w, node):
             return w.say("the trail repeats this pattern: ", "a trilha repete este padrão: ") + runs
-        case n.Comparison((left, right), "!=") if sides := groups(w, left, right):
+        case n.Comparison((left, right), "!=") if "prev" in node.reads and (sides := groups(w, left, right)):
             if any(w.say(" or ", " ou ") in side.removesuffix(" or lower") for side in sides[:1]):
                 start = w.say("alternate between two groups:", "alterne entre dois grupos:")
                 return f"{start} {w.say('; and ', '; e ').join(sides)}"
@@ -127,7 +127,7 @@ def _as_choice(w: Words, node: n.Node) -> n.Node:
         if len(given) == 1 and claim(w, given[0]):
             rest = tuple(part for part in node.operands if part is not given[0])
             return n.If((opposite(given[0]), n.Or(rest) if len(rest) > 1 else rest[0], n.TRUE))
-    if isinstance(node, n.Comparison) and node.operands[0].is_condition:
+    if isinstance(node, n.Comparison) and node.operands[0].is_condition and not claim(w, node):
         test, body = sorted(node.operands, key=lambda side: "card" in side.reads)
         if claim(w, test) and claim(w, body):
             arms = (body, opposite(body))
@@ -150,9 +150,8 @@ def _choice(w: Words, node: n.Node) -> str:
     tested, otherwise = branches(node)
     tested = [(_plain(test), arm) for test, arm in tested]
     if isinstance(node, n.If) and otherwise is not n.TRUE and otherwise is not None:
-        other = claim(w, reverse := opposite(tested[0][0]))
-        named = other and not other.negative and (other.adjectives or _places(w, reverse, halves=True))
-        if named and not isinstance(otherwise, n.If | n.Case):
+        reverse = opposite(tested[0][0])
+        if _has_a_name(w, reverse) and not _branches(w, otherwise):
             tested, otherwise = [*tested, (reverse, otherwise)], None
     if said := _by_card(w, tested, otherwise):
         return said
@@ -167,6 +166,16 @@ def _choice(w: Words, node: n.Node) -> str:
             lead, after = ("apart from that", "fora isso"), False
         parts.append(f"{w.say(*lead)}, {_demand(w, otherwise, after)}")
     return "; ".join(parts)
+
+
+def _has_a_name(w: Words, other_side: n.Node) -> bool:
+    """Whether the other side of a test is better named than called `any other`."""
+    other, test = claim(w, other_side), claim(w, opposite(other_side))
+    if not other or not test or other.negative:
+        return False
+    limit = isinstance(other_side, n.Comparison) and other_side.operator not in ("==", "!=")
+    one_card = other_side.reads in ({"prev"}, {"card"}) and bool(limit or test.negative)
+    return one_card or bool(other.adjectives or _places(w, other_side, halves=True))
 
 
 def _branches(w: Words, node: n.Node) -> bool:

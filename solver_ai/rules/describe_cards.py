@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..cards.deck import Attribute, Value
 from .describe_words import Mood, Noun, Words
+from .nodes import CARDS
 
 # A deck doesn't say what parts of speech its values are. Those of any other attribute go with its name.
 ADJECTIVES = {"color", "colour", "cor", "parity", "paridade", "size", "tamanho"}
@@ -24,6 +25,7 @@ class Claim:
     adjectives: tuple[tuple[str, str], ...] = ()  # or what is said of it, masculine and feminine
     whose: str = ""  # the subject as a relative, when it is not the card itself
     brief: str = ""  # the complement when the previous card has just been named
+    relative: bool = False  # whether, after a noun, it needs `that is` even when it is plain and positive
 
     def opposite(self) -> "Claim":
         return replace(self, negative=not self.negative)
@@ -96,6 +98,7 @@ def _numbered(w: Words, who: str, attribute: Attribute, values: list[int], other
             return trait(w, who, w.say(f"{start} {high} or lower", f"{start} até {high}"))
         if values[0] > others[-1]:
             return trait(w, who, w.say(f"{start} {low} or higher", f"{start} {low} ou mais"))
+        start = w.say("from", "de") if plain else start
         return trait(w, who, w.say(f"{start} {low} to {high}", f"{start} {low} a {high}"))
     if len(values) > max(3, len(others)):
         return _numbered(w, who, attribute, others, values).opposite()
@@ -111,6 +114,8 @@ def kind(w: Words, claims: Sequence[Claim], *, article: bool = True, many: bool 
     described = [c for c in positive if len(c.adjectives) == 1 or (c.adjectives and alone)]
     nouns = named.nouns if named else (Noun(w.say("card", "carta"), True),)
     inflect = w.plural if many else str
+    if w.lang == "pt" and nouns[0].word[-1].isdigit() and (many or not article):  # `carta 4 ou 5`
+        nouns = (Noun(f"carta {w.either([noun.word for noun in nouns])}", True),)
     if len(nouns) > 1:
         return _one_of(w, nouns) if article and not many else w.either([inflect(n.word) for n in nouns])
     head, feminine = inflect(nouns[0].word), nouns[0].feminine
@@ -118,14 +123,23 @@ def kind(w: Words, claims: Sequence[Claim], *, article: bool = True, many: bool 
     said = [w.either([agree(forms[feminine]) for forms in claim.adjectives]) for claim in described]
     words = [*said, head] if w.lang == "en" else [head, " e ".join(said)]
     rest = [claim for claim in claims if claim is not named and claim not in described]
-    tails = [_tail(w, claim, many) for claim in sorted(rest, key=_is_relative)]
-    phrase = " ".join(filter(None, [*words, w.say(" and ", " e ").join(tails)]))
+    phrase, before = " ".join(filter(None, words)), None
+    for claim in sorted(rest, key=_is_relative):
+        # `that` needs no `and`, unless it could be taken to speak of another card just named.
+        direct = not before or (
+            _is_relative(claim) and not _is_relative(before) and not _names_card(w, before)
+        )
+        phrase, before = phrase + (" " if direct else w.say(" and ", " e ")) + _tail(w, claim, many), claim
     return w.a(Noun(phrase, feminine)) if article and not many else phrase
 
 
 def _is_relative(claim: Claim) -> bool:
     """Whether, after a noun, it needs `that` or `whose`."""
-    return bool(claim.negative or claim.nouns or claim.adjectives or claim.whose)
+    return bool(claim.relative or claim.negative or claim.nouns or claim.adjectives or claim.whose)
+
+
+def _names_card(w: Words, claim: Claim) -> bool:
+    return any(w.card(who, compared=True)[1:] in claim.complement for who in CARDS)
 
 
 def _tail(w: Words, claim: Claim, many: bool) -> str:
@@ -135,7 +149,7 @@ def _tail(w: Words, claim: Claim, many: bool) -> str:
     if many:
         verb = w.say(verb.replace("is", "are"), verb + "m")
         if claim.nouns:
-            complement = w.either([w.plural(noun.word) for noun in claim.nouns])
+            complement = kind(w, [replace(claim, negative=False)], many=True)
         elif w.lang == "pt" and claim.adjectives:
             complement = w.either([w.plural(feminine) for _, feminine in claim.adjectives])
         elif w.lang == "pt" and complement.startswith(("maior", "menor", "compatível")):

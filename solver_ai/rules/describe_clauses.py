@@ -55,8 +55,17 @@ def equal(subject: n.Node, *spans: n.Span) -> n.Node:
 
 def claims(w: Words, node: n.Node, who: str) -> list[Claim] | None:
     """The parts of an `and`, if each says something of that card."""
-    found = [claim(w, part) for part in (node.operands if isinstance(node, n.And) else [node])]
+    parts = node.operands if isinstance(node, n.And) else ()
+    found = [claim(w, part) or _alternatives(w, part, who) for part in parts] or [claim(w, node)]
     return cast(list[Claim], found) if all(c and c.who == who for c in found) else None
+
+
+def _alternatives(w: Words, node: n.Node, who: str) -> Claim | None:
+    found = [claim(w, part) for part in node.operands] if isinstance(node, n.Or) else [None]
+    said = [c.complement for c in found if c and c.who == who and not c.negative and not c.whose]
+    if len(said) < len(found):
+        return None
+    return replace(trait(w, who, w.say("either ", "ou ") + w.either(said)), relative=True)
 
 
 @_remembered
@@ -93,7 +102,7 @@ def claim(w: Words, node: n.Node) -> Claim | None:
                 left, right, operator = right, left, MIRRORED[operator]
             return likeness(w, left, operator, right) or _comparison(w, left, operator, right)
         case n.Comparison((left, right), operator) if sides := groups(w, left, right):
-            other = w.card("prev", compared=True)
+            other = w.card(min(node.reads - {"card"}), compared=True)
             same = w.say(f"of the same group as {other}", f"do mesmo grupo que {other}")
             differ = w.say(f"of the other group from {other}", f"do grupo oposto ao {w.of(other)}")
             return trait(w, "card", f"{same if operator == '==' else differ} ({' / '.join(sides)})")
@@ -101,9 +110,10 @@ def claim(w: Words, node: n.Node) -> Claim | None:
 
 
 def groups(w: Words, left: n.Node, right: n.Node) -> tuple[str, str] | None:
-    """The two kinds of card, if both sides ask one two-way question: of the card, and of the one before."""
+    """The two kinds of card, if both sides ask one two-way question: of the card, and of an earlier one."""
     left, right = (left, right) if "card" in left.reads else (right, left)
-    if left.reads != {"card"} or left.text.replace("card.", "prev.") != right.text:
+    twins = (left.text.replace("card.", f"{who}.") for who in ("prev", "prev2", "prev3", "first"))
+    if left.reads != {"card"} or right.text not in twins:
         return None
     if isinstance(left, n.Feature) and len(values := w.deck.attributes[left.attribute].values) == 2:
         first = n.TRUE if left.flag else n.Constant(values[0], w.deck.number(values[0]), str(values[0]))
@@ -139,6 +149,14 @@ def _about(w: Words, subject: n.Node, complement: str) -> Claim:
     return replace(joint(w, subject) or Claim(value(w, subject), ""), complement=complement)
 
 
+def _quality(w: Words, number: n.Node, quality: str) -> Claim:
+    """`carta de valor par`, where the language allows it."""
+    if isinstance(number, n.Feature) and not quality.startswith("a "):
+        name = w.name(w.deck.attributes[number.attribute]).word
+        return trait(w, number.card, w.say(f"of {quality} {name}", f"de {name} {quality}"))
+    return _about(w, number, f"um {quality}" if quality.startswith("múltiplo") else quality)
+
+
 def _within(w: Words, subject: n.Node, spans: tuple[n.Span, ...]) -> Claim:
     if found := steps(w, subject, [(low.number, high.number) for low, high in spans]):
         return found
@@ -146,9 +164,9 @@ def _within(w: Words, subject: n.Node, spans: tuple[n.Span, ...]) -> Claim:
     if divided and len(spans) == 1 and first.number == last.number:
         number, divisor = divided
         if divisor.text == "2" and first.number in (0, 1):
-            return _about(w, number, w.say(*(("odd", "ímpar") if first.number else ("even", "par"))))
+            return _quality(w, number, w.say(*(("odd", "ímpar") if first.number else ("even", "par"))))
         if first.number == 0:
-            return _about(w, number, w.say("a multiple ", "um múltiplo ") + w.of(_operand(w, divisor)))
+            return _quality(w, number, w.say("a multiple ", "múltiplo ") + w.of(_operand(w, divisor)))
     items = []
     for low, high in spans:
         start, end = constant(w, low, subject), constant(w, high, subject)
@@ -164,6 +182,8 @@ def _comparison(w: Words, left: n.Node, operator: str, right: n.Node) -> Claim:
                 return found
     if not isinstance(right, n.Constant):
         return _about(w, left, compared(w, operator, value(w, right)))
+    if operator == "!=" and right.number in (0, 1) and (half := operands(left, "%")) and half[1].text == "2":
+        operator, right = "==", n.Constant(1 - right.number, 1 - right.number, str(1 - right.number))
     if operator in ("==", "!="):
         found = _within(w, left, ((right, right),))
         return found if operator == "==" else found.opposite()

@@ -102,7 +102,7 @@ class Words:
         """English inflects a phrase's last word and Portuguese its first."""
         head, space, rest = word.partition(" ") if self.lang == "pt" else (word, "", "")
         if head[-1:].isdigit():
-            return self.say(f"{word}s", f"cartas de número {word}")
+            return self.say(f"{word}s", word)
         ending, plural = next(pair for pair in _PLURALS[self.lang] if re.search(pair[0], head))
         return re.sub(ending, plural, head, count=1) + space + rest
 
