@@ -36,6 +36,9 @@ class Bayes(BatchInvestigator):
         leaders = belief.leaders(view.rows)
         guessing = leaders.confidence >= guess_threshold(view)
         swap = None
-        if self.swap and (view.can_swap & ~guessing).any():
-            swap = worth_swapping(view, belief.accept_chances(view.rows))
+        if self.swap and (free := view.can_swap & ~guessing).any():
+            # Asking may deepen a round's search, so which rounds are asked mustn't depend on the batch.
+            chances = np.zeros((len(view), len(view.deck.cards)), np.float32)
+            chances[free] = belief.accept_chances(view.rows[free])
+            swap = free & worth_swapping(view, chances)
         return Actions(leaders.guesses(guessing), swap, leaders.confidence)
