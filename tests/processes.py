@@ -1,6 +1,7 @@
 """Running `solver` and Python in processes of their own."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -48,7 +49,12 @@ def start(command, folder, **environment):
     """Start a command in a folder, in a process group of its own."""
     environment = os.environ | {"TEST_FOLDER": str(folder)} | environment
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
-    return subprocess.Popen(list(map(str, command)), cwd=folder, env=environment, **options)
+    # Tests that run in a shell's background ignore Ctrl-C, and a child would inherit that.
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(list(map(str, command)), cwd=folder, env=environment, **options)
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def finished(process, code=0):
