@@ -37,6 +37,7 @@ class LanguageModel(BatchInvestigator):
     """
 
     batch_size = 16
+    costly = True
     unrecorded = ("max_calls", "concurrency", "timeout", "retries", "cache", "key_env", "launch")
 
     def __init__(

@@ -145,6 +145,8 @@ class Seat:
 
         if self.investigator is None:  # its constructor raised, as it would in any round
             return rows[:1]
+        if self.agent.kind.costly:
+            return rows
         while len(rows) > 1 and (half := next(filter(fails, np.array_split(rows, 2)), None)) is not None:
             rows = half
         return rows
