@@ -158,6 +158,7 @@ TWO = {"attributes": {"color": ["red", "blue"]}}
             "both a value and the name",
         ),
         (TWO | {"portuguese": {"red": "cor", "color": "cor"}}, "would mean both"),
+        ({"attributes": {"n": [1, 2]}, "names": {"n": {"-1": 1}}}, "'-1' must be a word"),
         (TWO | {"portuguese": {"green": "verde"}}, "unknown word 'green'"),
         (TWO | {"symbols": {"red": "blue", "blue": "red"}}, "could be read as another"),
         (TWO | {"derived": {"warm": {"from": "color", "values": [True]}}}, "needs 2 values"),

@@ -178,7 +178,7 @@ def _named(attributes: Mapping[str, Attribute], name: str, names: Mapping[str, i
     attribute = attributes.get(name)
     if attribute is None or attribute.kind != "number":
         raise InputError(f"[names] gives words for {quoted(name)}, which is not an attribute with numbers")
-    words = {str(_values(name, [word])[0]): number for word, number in names.items()}
+    words = {_word(word): number for word, number in names.items()}
     if strays := [word for word, number in words.items() if number not in attribute.values]:
         raise InputError(f"[names]: {strays[0]} is not a value of {name}")
     return Attribute(name, attribute.values, attribute.of_card, attribute.source, words)
@@ -209,7 +209,7 @@ def _by_word(table: Mapping[str, Any]) -> dict[str, Any]:
 
 def _word(text: str) -> str:
     """Rules name attributes and values, so each must be one word."""
-    word = re.sub(r"[\s-]+", "_", plain_line(text).lower())
+    word = re.sub(r"(?<=\w)[\s-]+", "_", plain_line(text).lower())
     if not all(re.fullmatch(r"[^\W\d]\w{0,39}", form) for form in (word, fold(word))):
         raise InputError(f"{quoted(text)} must be a word: a letter, then up to 39 letters, digits or _")
     return word
