@@ -40,6 +40,9 @@ class Referee:
 
     def solo_feedback(self, guess: Rule, main_trail: Array) -> int:
         """Right or wrong, by the continuations of the present main trail alone."""
+        # Searching a rule that counts can take seconds, and what holds from an empty table holds from here.
+        if "trail" in self.secret.node.reads and self.feedback(guess) == CORRECT:
+            return CORRECT
         return CORRECT if difference(self.secret, guess, main_trail)[0] is None else WRONG
 
 
