@@ -1,6 +1,7 @@
 """The rule language, statement by statement."""
 
 import re
+from pathlib import Path
 
 import pytest
 
@@ -272,3 +273,13 @@ def test_warnings(rule, warnings):
 def test_the_acceptance_rate_leaves_out_the_first_accepted_card():
     assert check("card.suit == prev.suit").acceptance_rate == pytest.approx(1 / 4)
     assert check("position <= 7").acceptance_rate == pytest.approx(6 / 24)
+
+
+def test_the_tables_in_the_manual_are_true():
+    page = (Path(__file__).parents[1] / "docs" / "rule-language.md").read_text("utf-8")
+    verdicts = re.findall(r"^\| `(.+)` \| `(.+)` \| (Yes|No)", page, re.MULTILINE)
+    cards = re.findall(r"^\| `(.+)` \| `(nothing|one|two_or_more|correct)` \|", page, re.MULTILINE)
+    secret = re.search(r"Guess at `(.+)`", page)[1]
+    assert (len(verdicts), len(cards)) == (4, 6)
+    assert [(a, b, "Yes" if compare(a, b).equivalent else "No") for a, b, _ in verdicts] == verdicts
+    assert [(guess, compare(secret, guess).feedback) for guess, _ in cards] == cards

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,8 @@ from ..kernels import Array
 from . import nodes as n
 from .bytecode import compiled
 from .machine import UNKNOWN, values_after
-from .search import MAX_STEPS, explore, step_cost
+from .meanings import STEPS_PER_WORD, Meanings
+from .search import MAX_STEPS, step_cost
 
 
 class Element(NamedTuple):
@@ -98,24 +99,26 @@ def matches(secret: Sequence[Element], guess: Sequence[Element], generous: bool 
 def _sample_trails(deck: Deck) -> tuple[Array, Array]:
     """Trails on which every card comes last once, and some that keep to a few cards."""
     rng, cards = np.random.default_rng(0), len(deck.cards)
-    whole = [rng.permutation(cards), *(rng.choice(rng.choice(cards, 3), 8) for _ in range(6))]
+    every_card = np.array_split(rng.permutation(cards), 1 if cards <= 64 else cards // 8)
+    whole = [*every_card, *(rng.choice(rng.choice(cards, 3), 8) for _ in range(6))]
     trails = [trail[:length] for trail in whole for length in range(1, len(trail) + 1)] + [whole[0][:0]]
     padded = np.array([np.pad(trail, (0, cards + 8 - len(trail))) for trail in trails], np.uint8)
     return padded, np.array([len(trail) for trail in trails])
 
 
-@lru_cache(maxsize=16)
-def _known(deck: Deck) -> dict[int, list[n.Node]]:
-    """For each pair of opposite signatures, the conditions of different meanings met so far."""
-    return {}
+@cache
+def _meanings(deck: Deck, family: int) -> Meanings:
+    """The conditions met so far with one pair of opposite signatures."""
+    return Meanings(deck)
 
 
 def signature(condition: n.Node, deck: Deck) -> int:
     """A hash of the condition's values on sample trails. That of its opposite differs in the last bit."""
-    trails, lengths = _sample_trails(deck)
-    if step_cost([condition], len(deck.cards) // 2) * len(deck.cards) * len(trails) > MAX_STEPS:
-        trails, lengths = trails[:1], lengths[:1]  # only a huge condition on a huge deck
-    values = values_after(compiled(condition), deck.table, trails, lengths)
+    (trails, lengths), code = _sample_trails(deck), compiled(condition)
+    steps = step_cost([condition], int(lengths.mean())) * len(deck.cards) * len(trails)
+    if steps > max(MAX_STEPS // 20, 4 * STEPS_PER_WORD * len(code)):
+        trails, lengths = trails[:1], lengths[:1]  # only primes of huge numbers take so long
+    values = values_after(code, deck.table, trails, lengths)
     signs = np.where(values == UNKNOWN, 0, 2 * values - 1).astype(np.int8)
     own, opposite = (int(hashlib.sha256(s.tobytes()).hexdigest()[:15], 16) << 1 for s in (signs, -signs))
     return min(own, opposite) + (own > opposite)
@@ -143,15 +146,4 @@ def _new_identity(condition: n.Node, deck: Deck) -> tuple[int, int, frozenset[st
     sampled = signature(condition, deck)
     family, flipped = sampled & ~1, sampled & 1
     upright = n.negated(condition) if flipped else condition
-    rivals = _known(deck).setdefault(family, [])
-    rival = next((i for i, other in enumerate(rivals) if other.text == upright.text), None)
-    if rival is None:
-        same = (i for i, other in enumerate(rivals) if _same_meaning(other, upright, deck))
-        if (rival := next(same, None)) is None:
-            rival = len(rivals)
-            rivals.append(upright)
-    return (rival << 64) + sampled, sampled, attributes_read(condition)
-
-
-def _same_meaning(one: n.Node, other: n.Node, deck: Deck) -> bool:
-    return explore([one, other], deck, any_trail=True).difference is None
+    return (_meanings(deck, family).number(upright) << 64) + sampled, sampled, attributes_read(condition)

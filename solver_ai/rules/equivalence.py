@@ -17,6 +17,7 @@ from .machine import UNKNOWN, evaluate, stack_size, values_after, walk
 from .nodes import Node
 from .rule import Cards, Rule, parse_rule
 from .search import MAX_STEPS, NO_CARDS, explore, step_cost
+from .trails import value_of_last
 
 FEEDBACK = ("nothing", "one", "two_or_more", "correct", "wrong")
 NOTHING, ONE, TWO_OR_MORE, CORRECT, WRONG = range(5)
@@ -69,35 +70,43 @@ def difference(secret: Rule, guess: Rule, start: Array = NO_CARDS) -> tuple[Arra
     """A shortest trail and card that tell the rules apart, or None; and whether that is exact."""
     if secret.text == guess.text:
         return None, True
-    deck, excused = secret.deck, list[int]()
-    while True:
-        explored = explore([secret.node, guess.node], deck, start=start, excused=excused)
-        found = explored.difference
-        if found is None and not explored.complete:
-            found = next(_sampled_differences(secret, guess, start, excused), None)
-        if found is None or _held_against(secret, guess, found):
-            return found, explored.complete
-        excused.append(int(found[-1]))
+    found, exact = _first_difference(secret, guess, start, [])
+    if found is None or any(
+        value_of_last(rule.code, rule.deck.table, found) == 1 for rule in (secret, guess)
+    ):
+        return found, exact
+    # The leniency: a card counts only if one of the rules is definitely true for it after some trail.
+    (ours, sure), (theirs, also_sure) = (_ever_true(rule.node, rule.deck) for rule in (secret, guess))
+    if (ours | theirs)[found[-1]]:
+        return found, exact
+    found, exact = _first_difference(secret, guess, start, np.flatnonzero(~(ours | theirs)).tolist())
+    return found, exact and sure and also_sure
 
 
-def _held_against(secret: Rule, guess: Rule, found: Array) -> bool:
-    """The leniency: a card counts only if one of the rules is definitely true for it after some trail."""
-    card, trails, lengths = found[-1], found[None], np.array([len(found) - 1])
-    rules = secret, guess
-    here = (values_after(rule.code, rule.deck.table, trails, lengths)[0, card] == 1 for rule in rules)
-    return any(here) or any(_ever_true(rule.node, rule.deck)[card] for rule in rules)
+def _first_difference(
+    secret: Rule, guess: Rule, start: Array, excused: list[int]
+) -> tuple[Array | None, bool]:
+    explored = explore([secret.node, guess.node], secret.deck, start=start, excused=excused)
+    if explored.complete:
+        return explored.difference, True
+    return next(_sampled_differences(secret, guess, start, excused), None), False
 
 
-def _ever_true(rule: Node, deck: Deck) -> Array:
+def _ever_true(rule: Node, deck: Deck) -> tuple[Array, bool]:
+    """[card] whether the rule is definitely true for it after some trail; and whether that is exact."""
     if "ever_true" not in rule.memo:
-        rule.memo["ever_true"] = explore([rule], deck, any_trail=True).ever_true
+        explored = explore([rule], deck, any_trail=True)
+        ever_true = explored.ever_true
+        for _, values in () if explored.complete or ever_true.all() else sampled_walks([rule], deck):
+            ever_true |= (values == 1).any(axis=0)
+        rule.memo["ever_true"] = ever_true, explored.complete
     return rule.memo["ever_true"]
 
 
 def sampled_walks(rules: list[Node], deck: Deck, start: Array = NO_CARDS) -> Iterator[tuple[Array, Array]]:
     """Seeded walks of the first rule, and the values met; as many as the limit on work allows."""
     code, steps = compiled(rules[0]), min(max(deck.size - len(start), 0) + 1, 200)
-    affordable = MAX_STEPS // (step_cost(rules, len(start) + steps // 2) * len(deck.cards))
+    affordable = MAX_STEPS // 4 // (step_cost(rules, len(start) + steps // 2) * len(deck.cards))
     for number in range(min(SAMPLED_WALKS, affordable // steps + 1)):
         yield walk(code, deck.table, start, max(1, min(steps, affordable)), number, (0, 1, 2, 5)[number % 4])
 

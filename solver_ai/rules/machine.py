@@ -6,6 +6,7 @@ import numpy as np
 
 from ..kernels import Array, helper, inline, kernel
 from ..randomness import below, mix
+from .primes import is_prime
 
 UNKNOWN = -(2**63)  # otherwise a condition is 0 or 1
 
@@ -106,7 +107,7 @@ def _unary(code: Array, at: int, a: int, length: int) -> int:
         return 0
     if op == REPEATS:
         return int(a == code[at + 2 + length % code[at + 1]])
-    return 1 - a if op == NOT else -a if op == MINUS else abs(a) if op == ABS else int(_is_prime(a))
+    return 1 - a if op == NOT else -a if op == MINUS else abs(a) if op == ABS else int(is_prime(a))
 
 
 @inline
@@ -121,46 +122,6 @@ def _case(code: Array, at: int, stack: Array, top: int) -> int:
         if code[i] <= subject <= code[i + 1]:
             return stack[top + code[i + 2]]
     return stack[top + arms]
-
-
-@helper
-def _is_prime(number: int) -> bool:
-    divisor = 2
-    while divisor * divisor <= number and divisor < 64:
-        if number % divisor == 0:
-            return False
-        divisor += 1
-    if number < 64 * 64:
-        return number >= 2
-    odd, halvings = number - 1, 0
-    while odd % 2 == 0:
-        odd, halvings = odd // 2, halvings + 1
-    # Miller-Rabin, which these bases make exact for 64 bits, and the first four for 31.
-    for base in (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37):
-        if base > 7 and number < 2**31:
-            break
-        power = 1
-        for bit in range(62, -1, -1):
-            power = _times(_times(power, power, number), base if odd >> bit & 1 else 1, number)
-        passed = power == 1
-        for _ in range(halvings):
-            passed |= power == number - 1
-            power = _times(power, power, number)
-        if not passed:
-            return False
-    return True
-
-
-@helper
-def _times(a: int, b: int, modulus: int) -> int:
-    if max(a, b) < 2**31:
-        return a * b % modulus
-    product = 0
-    while b:  # by doubling, so that nothing overflows
-        if b & 1:
-            product = product - (modulus - a) if product >= modulus - a else product + a
-        a, b = a - (modulus - a) if a >= modulus - a else a + a, b >> 1
-    return product
 
 
 @inline

@@ -44,9 +44,11 @@ def memory(rules: Sequence[n.Node], deck: Deck) -> Memory:
     alike = [_first_alike(views) for views in (seen["prev"] + second, second, third, seen["first"])]
     counters: dict[tuple[bytes, bool], Reach] = {}
     whole_trail = False
+    rows_of: dict[str, list[Array] | None] = {}
     for counter, reach in (use for rule in rules for use in _counter_uses(rule, UNBOUNDED, deck)):
-        rows = _weights(counter, seen, deck)
-        whole_trail |= rows is None
+        rows = rows_of[counter.text] = rows_of.get(counter.text) or _weights(counter, seen, deck)
+        if whole_trail := rows is None or len(counters) > MAX_COUNTERS:
+            break
         for row in rows or ():
             key = row.tobytes(), isinstance(counter, n.Tally) and counter.name == "streak"
             counters[key] = _both(

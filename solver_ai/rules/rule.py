@@ -22,6 +22,7 @@ from .fingerprint import fingerprint
 from .machine import values_after
 from .nodes import Node, once
 from .search import NO_CARDS
+from .trails import values_along
 from .translate import in_portuguese
 from .typecheck import checked
 
@@ -74,20 +75,12 @@ class Rule:
     def judge(self, cards: Cards) -> Layout:
         """The layout that results when `cards` are played in this order."""
         played = read_cards(self._cards(cards), self.deck)
-        trail, accepted = NO_CARDS, []
-        for card in played:
-            accepted.append(bool(self.accepted_after(trail)[card.index]))
-            trail = np.append(trail, card.index) if accepted[-1] else trail
-        return Layout(tuple(played), tuple(accepted), self.deck)
+        return Layout(tuple(played), tuple(self._accepts_each(played, [True] * len(played), True)), self.deck)
 
     def misjudged(self, layout: Layout) -> list[int]:
         """The places in `layout` whose card lies on the other trail than this rule says."""
-        trail, places = NO_CARDS, []
-        for place, (card, accepted) in enumerate(layout):
-            if self.accepted_after(trail)[card.index] != accepted:
-                places.append(place)
-            trail = np.append(trail, card.index) if accepted else trail
-        return places
+        answers = self._accepts_each(layout.cards, layout.accepted, False)
+        return [place for place, answer in enumerate(answers) if answer != layout.accepted[place]]
 
     def describe(self, lang: Lang = "en") -> str:
         """The rule as one plain sentence, in English (`en`) or Brazilian Portuguese (`pt`)."""
@@ -112,6 +105,10 @@ class Rule:
     def fingerprint(self) -> int:
         """A number shared by rules that build the same trails, and very seldom by others."""
         return fingerprint(self.code, self.deck.table, NO_CARDS)
+
+    def _accepts_each(self, cards: Sequence[Card], laid: Sequence[bool], judged: bool) -> list[bool]:
+        indices = np.array([card.index for card in cards], np.uint8)
+        return (values_along(self.code, self.deck.table, indices, np.array(laid, bool), judged) != 0).tolist()
 
     def _cards(self, cards: Cards) -> Sequence[Card | str]:
         return parse_layout(cards, self.deck).main_trail if isinstance(cards, str) else cards

@@ -35,14 +35,16 @@ def step_cost(rules: Sequence[Node], length: int) -> int:
     cost = 0
     for rule in rules:
         if "steps" not in rule.memo:
-            primes = (
-                part.operands[0] for part in rule.walk() if isinstance(part, Call) and part.name == "prime"
-            )
-            sizes = [number.memo.get("bounds", (0, LARGEST))[1] for number in primes]
-            slow = sum(0 if size < 2**12 else 1_000 if size < 2**31 else 100_000 for size in sizes)
-            rule.memo["steps"] = len(compiled(rule)) // 2 + slow
+            calls = (part for part in rule.walk() if isinstance(part, Call) and part.name in ("prime", "gcd"))
+            rule.memo["steps"] = len(compiled(rule)) // 2 + sum(map(_slow_steps, calls))
         cost += rule.memo["steps"] * (1 + length if "trail" in rule.reads else 1)
     return cost + 1
+
+
+def _slow_steps(call: Call) -> int:
+    """`prime` and `gcd` take longer the more bits their numbers have."""
+    sizes = [max(map(abs, number.memo.get("bounds", (LARGEST,)))).bit_length() for number in call.operands]
+    return sum(sizes) * (50 if call.name == "prime" and sizes[0] > 12 else 1)
 
 
 def explore(
@@ -52,6 +54,7 @@ def explore(
     any_trail: bool = False,
     start: Array = NO_CARDS,
     excused: Sequence[int] = (),
+    steps: int = MAX_STEPS,
 ) -> Exploration:
     """Explore the trails that the first rule builds from `start`, until a second one, if given, differs.
 
@@ -69,9 +72,9 @@ def explore(
     for room in (400, 20_000, most):  # most searches are tiny, and a small table is quick to clear
         following, ever_true, complete, difference = _explore(
             *codes, len(rules) > 1, deck.table, remembered, any_trail, start, pardoned,
-            max(deck.size, len(start)), min(room, most), MAX_STEPS // kinds, fixed, per_card,
+            max(deck.size, len(start)), min(room, most), steps // kinds, fixed, per_card,
         )  # fmt: skip
-        if complete or len(difference) or len(following) < room:
+        if complete or len(following) < room or steps < room * kinds * fixed:  # more room would not help
             break
     found = difference if len(difference) else None
     return Exploration(following, ever_true[remembered.kind_of], remembered.kind_of, complete, found)

@@ -7,10 +7,10 @@ from typing import Any
 from lark import Token, Tree
 
 from ..cards.deck import Deck
-from ..errors import ParseError
+from ..errors import InputError, ParseError
 from . import nodes as n
 from .bounds import LARGEST, bounds
-from .parser import start_of, syntax_tree
+from .parser import MAX_CHARACTERS, start_of, syntax_tree
 
 Syntax = Any  # a lark tree or token
 Names = Mapping[str, int]  # what words such as `ace` mean at this place
@@ -22,7 +22,12 @@ _ARITY = {"min": (2, 100), "max": (2, 100), "gcd": (2, 100)}
 
 def checked(text: str, deck: Deck) -> n.Node:
     """Parse and check a rule."""
-    return _Checker(text, deck).expect(syntax_tree(text, deck), CONDITION, {})
+    rule = _Checker(text, deck).expect(syntax_tree(text, deck), CONDITION, {})
+    if len(rule.text) > MAX_CHARACTERS:  # it could be stored, but never read again
+        raise InputError(
+            f"written in full, the rule has {len(rule.text):,} characters; the limit is {MAX_CHARACTERS:,}"
+        )
+    return rule
 
 
 class _Checker:
