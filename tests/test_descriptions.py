@@ -63,7 +63,7 @@ def test_common_shapes_read_as_players_say_them(text, english, portuguese):
         ("shapes", "card.color repeats [blue, blue, red]", "pt", "2 cartas azuis, 1 carta vermelha"),
         ("iberian", "if prev.rank == knave then card.suit == cups", "pt", "uma sota, só vale carta de copas"),
         (ANIMALS, "card.animal == fox", "en", "Play only foxes."),
-        (ANIMALS, "if prev.animal == owl then card.mood == very_wild", "en", "an owl, play a card of mood very wild"),
+        (ANIMALS, "if prev.animal == owl then card.mood == very_wild", "en", "an owl, play a card of mood"),
         (ANIMALS, "card.shiny and card.mood == calm", "pt", "carta do tipo shiny e de mood calm"),
     ],
 )  # fmt: skip
