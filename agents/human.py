@@ -32,7 +32,7 @@ class Human(BatchInvestigator):
 
     def think(self, view: BatchView) -> Hunches:
         if self.hunches is None:
-            ideas, memory = round(10 * 12**self.skill), 0.9 + 0.1 * self.skill
+            ideas, memory = round(4 * 20**self.skill), 0.9 + 0.1 * self.skill
             self.hunches = Hunches(view, count=3, ideas=ideas, memory=memory)
         self.hunches.think(view)
         return self.hunches

@@ -61,11 +61,18 @@ class Belief:
     Agents get one from `Belief.of(view)`.
     """
 
-    def __init__(self, table: Table, *, feedback: bool = True, effort: Effort | None = None) -> None:
+    def __init__(
+        self,
+        table: Table,
+        *,
+        feedback: bool = True,
+        effort: Effort | None = None,
+        verdicts: Array | None = None,
+    ) -> None:
         setup = table.setup
         cheap_guesses = feedback and setup.seats > 1 and setup.house_rules.public_guesses
         self._effort = effort or (QUICK if cheap_guesses else CAREFUL)
-        self._evidence = Evidence(table, feedback)
+        self._evidence = Evidence(table, feedback, verdicts)
         self._space = self._evidence.space
         self._held = new_survivors(len(table.cards), ROOM, self._space.tables)
         self._search = new_search(self._evidence.prior)

@@ -102,6 +102,7 @@ def _costs(catalogue: Catalogue, number: dict[Literal, int]) -> dict[str, Array]
         "within": 3 + np.searchsorted(body_bits[3:], (np.arange(4 * MOST_BITS) + 1) / 4, "right"),
         "tests": np.array([number[literal] for literal in tests]),
         "test_bits": np.array([bits(chances[literal]) for literal in tests]),
+        "bits_as_test": np.array([bits(literal.as_test + literal.opposite.as_test) for literal in number]),
         "topic": np.array([topics.setdefault(subject, len(topics)) for subject in subjects], np.int32),
         "selectors": np.array([[*tests, 0][:4] for tests in arms]),
         "selector_bits": np.array([bits(weight / total) for _, _, weight, _ in selectors]),

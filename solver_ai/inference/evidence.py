@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.table import Table
+from ..game.table import Table, read_only
 from ..kernels import Array, helper, inline, popcount
 from ..rules.equivalence import TWO_OR_MORE
 from ..rules.fingerprint import fingerprint
@@ -40,6 +40,9 @@ class Facts(NamedTuple):
     turns: Array
     guess: Array
     feedback: Array
+    verdicts: (
+        Array  # [round, turn] what the secret says: `accepted`, unless the Master is taken to have erred
+    )
     use_feedback: bool
     guess_codes: Array  # [guess, GUESS_ELEMENTS] its elements, numbered as in `Prior.elements`
     refuted: Array  # [round, turn] the behaviour of a wrong guess
@@ -61,7 +64,7 @@ class Scratch(NamedTuple):
 class Evidence:
     """Keeps `facts` in step with a table."""
 
-    def __init__(self, table: Table, use_feedback: bool = True) -> None:
+    def __init__(self, table: Table, use_feedback: bool = True, verdicts: Array | None = None) -> None:
         self.table, self.space = table, space_of(table.setup.deck)
         self.generous = table.setup.house_rules.feedback == "attribute"
         self.prior = self.space.generous_prior if self.generous else self.space.prior
@@ -70,6 +73,7 @@ class Evidence:
             table.setup.solo,
             *(table.cards, table.accepted, table.cards_played, table.main_trail),
             *(table.turns, table.guess, table.feedback),
+            verdicts=table.accepted if verdicts is None else read_only(verdicts),
             use_feedback=use_feedback and not table.setup.solo,
             guess_codes=np.zeros((64, GUESS_ELEMENTS), np.int32),
             refuted=np.zeros((rounds, turns), np.int64),
@@ -142,7 +146,7 @@ def take_up(tables: Tables, prior: Prior, facts: Facts, scratch: Scratch, row: i
         if turn >= facts.known[row]:
             agree, card = facts.agree[row, turn], facts.cards[row, turn]
             for word in range(len(agree)):
-                agree[word] = facts.accepted[row, turn] - 1
+                agree[word] = facts.verdicts[row, turn] - 1
             for lens in range(len(tables.lenses)):
                 value = tables.lenses[lens, FIRST_VALUE] + lens_value(
                     tables, lens, facts.main_trail[row], length, card
@@ -152,7 +156,7 @@ def take_up(tables: Tables, prior: Prior, facts: Facts, scratch: Scratch, row: i
                 for word in range(len(own)):
                     into[word] ^= own[word]
         length += facts.accepted[row, turn]
-        yes |= int(facts.accepted[row, turn]) << turn
+        yes |= int(facts.verdicts[row, turn]) << turn
     facts.known[row] = played
     scratch.clock[0] += 1
     scratch.clock[1] = rejected = ~yes & ((1 << played) - 1 if played < WINDOW else -1)

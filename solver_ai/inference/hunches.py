@@ -14,7 +14,8 @@ from .revision import Mind, Thoughts, think
 from .space import Space
 from .tables import RECORD
 
-POOL = 1 << 14  # draws in which each literal comes up in proportion to its prior
+POOL = 1 << 14  # draws in which each literal comes up about as often as its prior says
+CURIOSITY = 0.8  # a power under 1, so that unusual ideas come up a little more
 
 
 class Hunches:
@@ -67,13 +68,10 @@ class Hunches:
 
 
 @cache
-def _idea_pools(space: Space) -> tuple[Array, Array, Array]:
-    prior, opposite = space.prior, space.tables.opposite
-    test_bits = np.full(len(opposite), np.inf)
-    test_bits[prior.tests] = test_bits[opposite[prior.tests]] = prior.test_bits
-    return _pool(prior.body_bits), _pool(test_bits), test_bits
+def _idea_pools(space: Space) -> tuple[Array, Array]:
+    return _pool(space.prior.body_bits), _pool(space.prior.bits_as_test)
 
 
 def _pool(bits: Array) -> Array:
-    reached = np.cumsum(np.exp2(-bits))
+    reached = np.cumsum(np.exp2(-CURIOSITY * bits))
     return np.searchsorted(reached, (np.arange(POOL) + 0.5) / POOL * reached[-1])

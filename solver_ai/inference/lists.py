@@ -47,7 +47,7 @@ def _find_sets(
             group[value] = 1 << value
         before, fits = count if kind == SET else -1, True
         for turn in range(facts.cards_played[row]):
-            value, accepted = tables.value_of[attribute, facts.cards[row, turn]], facts.accepted[row, turn]
+            value, accepted = tables.value_of[attribute, facts.cards[row, turn]], facts.verdicts[row, turn]
             if before >= 0 and (side >> value ^ side >> before) & 1 != accepted:
                 fits &= group[value] != group[before]
                 side ^= group[value]
@@ -56,7 +56,7 @@ def _find_sets(
                 joined = rest = group[value] | group[before]
                 while rest:
                     group[lowest_bit(rest)], rest = joined, rest & rest - 1
-            before = value if accepted and kind == SET_TURNS else before
+            before = value if facts.accepted[row, turn] and kind == SET_TURNS else before
         fixed, free = count if kind == SET else 0, 0  # a set takes turns with its complement just the same
         side ^= group[fixed] if side >> fixed & 1 else 0
         for value in range(count):
@@ -85,7 +85,7 @@ def _find_patterns(
         possible[i] = (1 << prior.value_counts[attribute]) - 1
     for turn in range(facts.cards_played[row]):
         value = 1 << tables.value_of[attribute, facts.cards[row, turn]]
-        possible[place] &= value if facts.accepted[row, turn] else ~value
+        possible[place] &= value if facts.verdicts[row, turn] else ~value
         if possible[place] == 0:
             return
         place += facts.accepted[row, turn]

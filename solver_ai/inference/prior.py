@@ -14,6 +14,7 @@ class Prior(NamedTuple):
     within: Array  # [quarter bits] the end of the literals that cost no more
     tests: Array  # [test] literals, cheapest first; each stands for its opposite too
     test_bits: Array  # [test]
+    bits_as_test: Array  # [literal] the same costs; infinite if it is never a test
     topic: Array  # [literal] equal for those about the same attribute of the same cards
     sample: Array  # [literal, word] what it allows on random tables, to spot one that implies another
     selectors: Array  # [selector, arm] the test of each arm of a `case`; NEVER past the end

@@ -14,6 +14,7 @@ from .evidence import (
     listen,
     predicted,
     record_hits,
+    seen,
     stop_listening,
     surprises,
     take_up,
@@ -24,6 +25,7 @@ from .survivors import main_length
 from .tables import ALWAYS, DEPTH, FREE, LAST, NEVER, RECORD, Tables, accepted, lenses_needed, look
 
 MOST_STEPS = 2  # of a hypothesis that a person keeps in mind
+TRIES = 5  # for an idea that suits the cards
 MISFIT_BITS, SURPRISE_BITS, REFUTED_BITS = 3.5, 2.0, 12.0
 ERROR_TRAIL_NEGLECT = 1.5  # cards on the error trail fade this much faster
 
@@ -33,9 +35,8 @@ class Mind(NamedTuple):
 
     ideas: int  # edits tried on each hypothesis each time
     memory: float  # the chance of looking at a card, to the power of its age
-    bodies: Array  # literals, each repeated in proportion to its prior
+    bodies: Array  # literals, the likelier ones repeated more
     tests: Array
-    test_bits: Array  # [literal]
 
 
 class Thoughts(NamedTuple):
@@ -49,7 +50,7 @@ class Thoughts(NamedTuple):
 
 
 @inline
-def _description_bits(prior: Prior, mind: Mind, opposite: Array, record: Array) -> float:
+def _description_bits(prior: Prior, opposite: Array, record: Array) -> float:
     depth = record[DEPTH]
     mirrored = depth and record[2 * depth] > FREE and record[LAST] == opposite[record[2 * depth]]
     bits = OPPOSITE_BRANCH if mirrored else prior.body_bits[record[LAST]] + (0.0 if depth else SINGLE)
@@ -58,36 +59,60 @@ def _description_bits(prior: Prior, mind: Mind, opposite: Array, record: Array) 
         if arm <= ALWAYS:
             bits += AND + prior.body_bits[opposite[test]] if arm == NEVER else OR + prior.body_bits[test]
         else:
-            bits += mind.test_bits[test] + (IF_THEN if arm == FREE else IF_ELSE + prior.body_bits[arm])
+            bits += prior.bits_as_test[test] + (IF_THEN if arm == FREE else IF_ELSE + prior.body_bits[arm])
     return bits
 
 
 @inline
-def _edit(mind: Mind, opposite: Array, record: Array, key: int) -> None:
-    """Start afresh, or add, drop or change one part."""
+def _idea(mind: Mind, agree: Array, scratch: Scratch, key: int, allow: int, forbid: int) -> int:
+    """A body that allows some turns and rules others out, if one comes to mind in a few tries."""
+    body = 0
+    for attempt in range(TRIES):
+        body = mind.bodies[below(mix(key, attempt), len(mind.bodies))]
+        turns = seen(agree, scratch, body)
+        if allow & ~turns == 0 and forbid & turns == 0:
+            break
+    return body
+
+
+@inline
+def _edit(
+    mind: Mind, opposite: Array, agree: Array, scratch: Scratch, record: Array, key: int, yes: int, no: int
+) -> None:
+    """Start afresh, or add, drop or change one part. Ideas come from what the cards of a trail share."""
     depth, move, arm = record[DEPTH] + 0, below(key, 20), below(mix(key, 0), 5)
-    body = mind.bodies[below(mix(key, 1), len(mind.bodies))]
-    test = mind.tests[below(mix(key, 2), len(mind.tests))]
+    test = mind.tests[below(mix(key, 1), len(mind.tests))]
     if move < 8 or record[LAST] == 0:
         for field in range(RECORD):
             record[field] = 0
-        record[LAST], depth = body, 0
-        body = mind.bodies[below(mix(key, 3), len(mind.bodies))]
-        if move >= 2 or record[LAST] == 0:
+        allow, forbid = (yes, 0) if arm == NEVER else (0, no) if arm == ALWAYS else (yes, no)
+        if arm >= FREE and move < 3:  # look only at the cards on one side of a test
+            side = ~seen(agree, scratch, test)
+            allow, forbid = allow & side, forbid & side
+        record[LAST], depth = _idea(mind, agree, scratch, mix(key, 2), allow, forbid), 0
+        if move >= 3:
             return
     elif move < 11 and depth:
-        mirrored = record[LAST] == opposite[record[2 * depth]]
-        record[LAST], record[2 * depth] = (opposite[body], body) if mirrored else (body, record[2 * depth])
+        left = -1 if record[2 * depth] == NEVER else ~seen(agree, scratch, record[2 * depth - 1])
+        body = _idea(mind, agree, scratch, mix(key, 2), yes & left, 0 if left == -1 else no & left)
+        if record[LAST] == opposite[record[2 * depth]]:
+            record[2 * depth] = opposite[body]
+        record[LAST] = body
         return
     elif depth == MOST_STEPS or (depth and move < 17):
         depth -= 1
         record[DEPTH], record[2 * depth + 1], record[2 * depth + 2] = depth, 0, 0
         if move == 11:
             return
-    if arm <= ALWAYS:
-        test = opposite[body] if arm == NEVER else body
+    if arm == NEVER:
+        test = opposite[_idea(mind, agree, scratch, mix(key, 3), yes, 0)]
+    elif arm == ALWAYS:
+        test = _idea(mind, agree, scratch, mix(key, 3), 0, no)
+    elif arm == FREE + 1:
+        side = ~seen(agree, scratch, opposite[test])
+        arm = _idea(mind, agree, scratch, mix(key, 3), yes & side, no & side)
     elif arm > FREE:
-        arm = body if arm == FREE + 1 else opposite[record[LAST]]
+        arm = opposite[record[LAST]]
     record[DEPTH], record[2 * depth + 1], record[2 * depth + 2] = depth + 1, test, arm
 
 
@@ -120,9 +145,9 @@ def think(
                 for field in range(RECORD):
                     draft[field] = record[field]
                 if idea or record[LAST] == 0:
-                    _edit(mind, opposite, draft, key)
+                    _edit(mind, opposite, agree, scratch, draft, key, looked & yes, looked & ~yes)
                 misfits = popcount((predicted(opposite, agree, scratch, draft) ^ yes) & looked)
-                bits = _description_bits(prior, mind, opposite, draft) + MISFIT_BITS * misfits
+                bits = _description_bits(prior, opposite, draft) + MISFIT_BITS * misfits
                 if bits > now + 8:
                     continue
                 hits = record_hits(prior.elements, opposite, scratch.slots, draft)

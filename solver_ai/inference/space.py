@@ -36,7 +36,8 @@ class Space:
             elements=arrays["generous_elements"], holders=arrays["generous_holders"]
         )
         self._opposite = arrays["opposite"].tolist()
-        self._signatures = {signature: 2 * i for i, signature in enumerate(arrays["signatures"].tolist())}
+        self.signatures = arrays["signatures"].tolist()  # [pair of opposite elements]
+        self._signatures = {signature: 2 * i for i, signature in enumerate(self.signatures)}
         self._subjects = {frozenset(subject.split()): 2 * i for i, subject in enumerate(arrays["subjects"])}
         tests = [tuple(test for test in arms if test)[:-1] for arms in arrays["selectors"].tolist()]
         self._cases = dict(zip(tests, arrays["selector_texts"].tolist(), strict=True))

@@ -83,12 +83,14 @@ def eliminate(tables: Tables, facts: Facts, held: Survivors, sight: Array, row: 
     """Drop the hypotheses that misjudge a card from turn `since` on, when `accepts` was last right."""
     length = main_length(facts, row, since)
     for turn in range(since, facts.cards_played[row]):
-        card, verdict = int(facts.cards[row, turn]), facts.accepted[row, turn]
+        card, verdict = int(facts.cards[row, turn]), facts.verdicts[row, turn]
         for i in range(held.size[row]):
             held.weight[row, i] *= (held.accepts[row, i, card >> 6] >> (card & 63) & 1) == verdict
-            held.behaviour[row, i] *= not (facts.solo and verdict)  # there it depends on the trail
+            held.behaviour[row, i] *= not (
+                facts.solo and facts.accepted[row, turn]
+            )  # there it depends on the trail
         drop_weightless(held, row)
-        if verdict:
+        if facts.accepted[row, turn]:
             length += 1
             predict(tables, held, sight, row, facts.main_trail[row], length)
 
