@@ -1,3 +1,9 @@
+from .analysis.advice import advise as advise
+from .analysis.bench import bench as bench
+from .analysis.difficulty_model import generate as generate
+from .analysis.difficulty_model import predict_difficulty as predict_difficulty
+from .analysis.matches import match as match
+from .analysis.rating import rate as rate
 from .analysis.statistics import Estimate as Estimate
 from .analysis.statistics import estimate as estimate
 from .analysis.summary import summarize as summarize
@@ -27,13 +33,13 @@ from .inference.choices import guess_threshold as guess_threshold
 from .inference.choices import most_informative as most_informative
 from .inference.choices import worth_swapping as worth_swapping
 from .inference.hunches import Hunches as Hunches
-from .masters.generator import generate as generate
 from .masters.rule_lists import NamedRule as NamedRule
 from .masters.rule_lists import load_rules as load_rules
 from .rules.check import check as check
 from .rules.equivalence import compare as compare
 from .rules.rule import Rule as Rule
 from .rules.rule import parse_rule as parse_rule
+from .runs.conformance import check_agent as check_agent
 from .runs.preview import dry_run as dry_run
 from .runs.replay import replay as replay
 from .runs.results import Results as Results

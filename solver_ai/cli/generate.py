@@ -7,20 +7,23 @@ from typer import Option
 from . import options as o
 from .output import say, show_json
 
-EXAMPLES = ("solver generate --count 20 > my-rules.txt",)
+EXAMPLES = ("solver generate --count 20 > my-rules.txt", "solver generate --count 5 --tier hard")
 
 
 def command(
     count: Annotated[int, Option(metavar="N", help="How many rules.")] = 10,
+    tier: Annotated[
+        str | None, Option(metavar="TIER", help="easy, medium, hard or impossible, as predicted.")
+    ] = None,
     seed: o.Seed = None,
     deck: o.Deck = None,
     lang: o.Lang = o.Language.en,
     as_json: o.Json = False,
 ) -> None:
     """Make new rules: no two equivalent, none with a warning."""
-    from ..masters.generator import generate
+    from ..analysis.difficulty_model import generate
 
-    rules = generate(count, seed=seed or 0, deck=deck)
+    rules = generate(count, tier=tier, seed=seed or 0, deck=deck)
     if as_json:
         show_json({"rules": [{"name": name, "rule": rule.text} for name, rule in rules]})
     else:

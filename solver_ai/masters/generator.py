@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import accumulate, islice, product
 
 from ..cards.deck import Deck
-from ..cards.deck_file import DeckLike, load_deck
 from ..errors import InputError
 from ..inference.catalogue import listable
 from ..inference.families import body_families, selectors, test_families
@@ -111,17 +110,24 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
 
 def generate_rules(count: int, seed: int, deck: Deck) -> list[NamedRule]:
     """The first `count` rules of a seed."""
-    if not 1 <= count <= MAX_RULES:
-        raise InputError(f"the number of rules must be from 1 to {MAX_RULES:,}, not {count:,}")
-    rules = list(islice(invented_rules(deck, seed), count))
+    rules = list(islice(invented_rules(deck, seed), checked_count(count)))
     if len(rules) < count:
         raise InputError(f"the Master found only {len(rules):,} distinct rules for this deck, not {count:,}")
     return rules
 
 
-def generate(count: int = 10, *, seed: int = 0, deck: DeckLike = None) -> list[NamedRule]:
-    """New rules from the Master: no two equivalent, and none with a warning."""
-    return generate_rules(count, seed, load_deck(deck))
+def checked_count(count: int) -> int:
+    """A number of rules to generate."""
+    if not 1 <= count <= MAX_RULES:
+        raise InputError(f"the number of rules must be from 1 to {MAX_RULES:,}, not {count:,}")
+    return count
+
+
+def checked_seed(seed: int) -> int:
+    """A seed that rounds can be keyed by."""
+    if not 0 <= seed < 2**63:
+        raise InputError(f"the seed must be from 0 to 2**63 - 1, not {seed}")
+    return seed
 
 
 def _remembers_too_much(rule: Rule) -> bool:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,11 +17,12 @@ from ..game.house_rules import HouseRules, Setup, default_players
 from ..inference.families import PRIOR_VERSION
 from ..masters.generator import generate_rules
 from ..masters.rule_lists import NamedRule, load_rules
+from ..masters.strategic import best_paying
 from ..rules.rule import Rule, parse_rule
 from ..text import quoted
 from ..toml_files import validated
 from .experiment import Experiment
-from .plugins import AgentSpec, Plugin, agent_spec, judge_plugin
+from .plugins import AgentSpec, Plugin, agent_spec, judge_plugin, load_judge
 
 MAX_BATCH = 20_000
 TURNS_PER_BATCH = 150_000  # keeps a batch's memory level when rounds can be very long
@@ -117,8 +118,15 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
         if "agents" in shown:
             shown["agents"] = " + ".join(specs[_key(agent)].name for agent in one.agents)  # as recorded
         judge = judge_plugin(setup.house_rules.judge, _folder_of(setup.house_rules.judge, folder))
-        cells.append(Cell(number, shown, setup, one.seed, lists[key], seats, judge))
+        cell = Cell(number, shown, setup, one.seed, lists[key], seats, judge)
+        cells.append(strategically(cell) if one.master == "strategic" else cell)
     return Plan(tuple(cells), experiment.rounds, experiment.seed, experiment.log)
+
+
+def strategically(cell: Cell) -> Cell:
+    """The cell with only the rules that pay its Master best against its table."""
+    table, judge = [seat.load() for seat in cell.seats], load_judge(cell.setup.house_rules.judge, cell.judge)
+    return replace(cell, rules=best_paying(cell.rules, cell.setup, table, judge, cell.seed))
 
 
 def make_setup(mode: Any, players: int | None, deck: Any, house_rules: Any) -> Setup:

@@ -1,0 +1,86 @@
+"""A check that an agent plays by the contract, for users to run on their own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from ..cards.deck_file import DeckLike, load_deck
+from ..errors import RunError
+from ..masters.generator import generate_rules
+from .plugins import AgentLike, agent_spec
+from .runner import run
+
+ROUNDS = 4
+_TABLES: dict[str, dict[str, Any]] = {
+    "plays casual rounds with 3 players": {"mode": "casual", "players": 3},
+    "plays competitive rounds with 6 players": {"players": 6},
+    "plays cooperative rounds": {"mode": "cooperative"},
+    "plays solo rounds": {"mode": "solo"},
+    "plays with a tiny hand and dear, private guesses": {
+        "house_rules": {
+            "hand_size": 2,
+            "guess_discards": 1,
+            "public_guesses": False,
+            "last_card_guess": False,
+        }
+    },
+    "copes with rules that accept everything or nothing": {"rules": ["true", "false"]},
+}
+
+
+@dataclass(frozen=True)
+class Conformance:
+    """The outcome of each check: None where it passed, else what went wrong."""
+
+    agent: str
+    checks: dict[str, str | None]
+
+    @property
+    def passed(self) -> bool:
+        """Whether every check did."""
+        return not any(self.checks.values())
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        lines = (
+            f"FAIL  {name}: {fault}" if fault else f"ok    {name}" for name, fault in self.checks.items()
+        )
+        return "\n".join(lines)
+
+
+def check_agent(agent: AgentLike, *, deck: DeckLike = None) -> Conformance:
+    """Play a few rounds in every mode, and see that the agent's moves are legal and can be reproduced."""
+    name, cards = agent_spec(agent).name, load_deck(deck)
+    rules = generate_rules(ROUNDS, 0, cards)
+
+    def turns(**options: Any) -> Any:
+        return run(
+            agents=[agent], rounds=ROUNDS, rules=options.pop("rules", rules), deck=cards, **options
+        ).turns
+
+    def plays(options: dict[str, Any]) -> None:
+        turns(**options)
+
+    def repeats(fault: str, **options: Any) -> str | None:
+        return None if turns().equals(turns(**options)) else fault
+
+    checks: dict[str, Callable[[], str | None]] = {
+        key: partial(plays, table) for key, table in _TABLES.items()
+    }
+    checks["makes the same moves for the same seed"] = partial(
+        repeats, "two runs differ; take random numbers from the view, and keep no state between rounds"
+    )
+    checks["makes the same moves in any batch"] = partial(
+        repeats, "a round's moves depend on the other rounds played with it", batch_size=1
+    )
+    return Conformance(name, {key: _fault(check) for key, check in checks.items()})
+
+
+def _fault(check: Callable[[], str | None]) -> str | None:
+    try:
+        return check()
+    except RunError as error:
+        return str(error)
