@@ -1,3 +1,4 @@
+from . import pettingzoo as pettingzoo
 from .analysis.advice import advise as advise
 from .analysis.bench import bench as bench
 from .analysis.difficulty_model import generate as generate

@@ -1,0 +1,106 @@
+"""Views and moves as numbers. An observation is made from a `View`, so it can hold nothing hidden."""
+
+import operator
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from ..cards.deck import Card, Deck
+from ..errors import InputError
+from ..game.house_rules import Setup
+from ..game.investigator import Action, Draw, Guess, Swap
+from ..game.state import ACT, FINAL, OVER, PLAY
+from ..game.views import View
+from ..kernels import Array
+from ..masters.generator import generate_rules
+from ..masters.rule_lists import RulesLike, load_rules
+from ..rules.equivalence import FEEDBACK
+from ..rules.rule import Rule, parse_rule
+from ..text import quoted
+
+WAITING = OVER  # the phase of a seat whose move it isn't
+CATALOGUE_SIZE = 200
+Observation = dict[str, Array]
+
+
+def load_catalogue(catalogue: RulesLike | None, deck: Deck) -> tuple[Rule, ...]:
+    """The rules that get a guess action, in order."""
+    return _generated(deck) if catalogue is None else tuple(rule for _, rule in load_rules(catalogue, deck))
+
+
+@cache
+def _generated(deck: Deck) -> tuple[Rule, ...]:
+    return tuple(rule for _, rule in generate_rules(CATALOGUE_SIZE, 0, deck))
+
+
+class Encoding:
+    """What the numbers mean. Actions are the deck's cards, `draw`, `swap`, and the catalogue's guesses."""
+
+    def __init__(self, setup: Setup, catalogue: Sequence[Rule]) -> None:
+        self.setup, self.catalogue = setup, tuple(catalogue)
+        cards, turns = len(setup.deck.cards), setup.most_turns
+        self.draw, self.swap, self.first_guess = cards, cards + 1, cards + 2
+        self.actions = self.first_guess + len(catalogue)
+        self._places = {rule.text: place for place, rule in enumerate(catalogue)}
+        parts = {  # each part's length and highest value
+            "phase": (1, WAITING),
+            "can_swap": (1, 1),
+            "lives": (1, max(setup.lives, 1)),
+            "hand": (cards, setup.hand_size),
+            "hand_sizes": (setup.seats, setup.hand_size),
+            "cards": (turns, cards),
+            "accepted": (turns, 1),
+            "guesses": (turns, len(catalogue) + 1),
+            "guessers": (turns, setup.seats),
+            "feedback": (turns, len(FEEDBACK)),
+        }
+        lengths, highest = zip(*parts.values(), strict=True)
+        ends = list(accumulate(lengths))
+        self._slices = dict(zip(parts, map(slice, [0, *ends], ends), strict=True))
+        self.highest = np.repeat(highest, lengths).astype(np.int32)  # [number]
+
+    def parts(self, numbers: Array) -> dict[str, Array]:
+        """The named parts of an observation's numbers, as views of them."""
+        return {name: numbers[..., place] for name, place in self._slices.items()}
+
+    def observe(self, view: View, phase: int) -> Observation:
+        """A view as numbers, with the mask of the actions open in this phase."""
+        numbers = np.zeros(len(self.highest), np.int32)
+        part = self.parts(numbers)
+        part["phase"][:], part["can_swap"][:], part["lives"][:] = phase, view.can_swap, view.lives or 0
+        for card in view.hand:
+            part["hand"][card.index] += 1
+        part["hand_sizes"][:] = view.hand_sizes[view.seat :] + view.hand_sizes[: view.seat]
+        part["cards"][: view.cards_played] = [card.index + 1 for card in view.layout.cards]
+        part["accepted"][: view.cards_played] = view.layout.accepted
+        for guess in view.guesses:
+            part["guesses"][guess.turn] = self._places.get(guess.rule.text, len(self.catalogue)) + 1
+            part["guessers"][guess.turn] = (guess.seat - view.seat) % self.setup.seats + 1
+            part["feedback"][guess.turn] = FEEDBACK.index(guess.feedback) + 1
+        mask = np.zeros(self.actions, np.int8)
+        if phase == PLAY:
+            mask[: self.draw] = part["hand"] > 0
+        elif phase != WAITING:
+            mask[self.draw], mask[self.swap] = True, phase == ACT and view.can_swap
+            last_card_guess = self.setup.house_rules.last_card_guess or self.setup.solo
+            mask[self.first_guess :] = phase == FINAL or bool(view.hand) or last_card_guess
+        return {"observation": numbers, "action_mask": mask}
+
+    def move(self, action: Any) -> Card | Action:
+        """The move that an action's number stands for. Text, or a `Rule`, is a guess."""
+        if isinstance(action, str | Rule):
+            return Guess(parse_rule(action, self.setup.deck))
+        try:
+            number = operator.index(action)
+        except TypeError:
+            number = -1
+        if not 0 <= number < self.actions:
+            raise InputError(f"an action is a rule or from 0 to {self.actions - 1}, not {quoted(action)}")
+        if number < self.draw:
+            return self.setup.deck.cards[number]
+        if number < self.first_guess:
+            return Draw() if number == self.draw else Swap()
+        return Guess(self.catalogue[number - self.first_guess])
