@@ -154,6 +154,19 @@ def test_replay_says_what_is_not_there(solver):
         assert cause in ran.err
 
 
+def test_a_narrow_terminal_breaks_no_word_and_no_bar(solver, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "36")
+    bars = [
+        line
+        for line in solver("run", *QUICK, "--mode", "casual", "--out", "run").out.split("\n")
+        if "█" in line
+    ]
+    assert bars
+    assert all("%" in line and len(line) <= 36 for line in bars)
+    assert "action: draw" in solver("replay", "run", 1).out
+
+
 def test_users_text_is_not_read_as_markup_or_terminal_codes(solver, tmp_path):
     (tmp_path / "[red]a\x1b[2J.py").write_text("from tests.plugins import Dabbler")
     ran = solver("run", *QUICK[2:], "--mode", "casual", "--agent", "[red]a\x1b[2J.py:Dabbler")

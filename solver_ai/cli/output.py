@@ -8,6 +8,7 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -71,6 +72,10 @@ def show_table(
 
     table = Table(box=None, show_header=bool(headers), header_style="dim", padding=(0, 0, 0, 2))
     cells = [[harmless(cell) for cell in row] for row in rows]
+    if headers and not _fits([headers, *cells]):  # a line for each row reads better than broken words
+        for row in cells:
+            say("; ".join(f"{title}: {cell}" for title, cell in zip(headers, row, strict=False) if cell))
+        return
     for place in range(len(headers or next(iter(cells), ()))):
         title = harmless(headers[place]) if headers else ""
         table.add_column(title, overflow="fold", justify="right" if place in right else "left")
@@ -80,6 +85,12 @@ def show_table(
     with screen.capture() as drawn:
         screen.print(table)
     print("\n".join(line.rstrip() for line in drawn.get().splitlines()))
+
+
+def _fits(rows: list[Sequence[str]]) -> bool:
+    """Whether the console has room for every column's longest word."""
+    words = (" ".join(map(str, column)).split() for column in zip_longest(*rows, fillvalue=""))
+    return sum(2 + max(map(len, column), default=0) for column in words) <= console().width
 
 
 def show_json(value: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..analysis.statistics import Estimate
 from ..analysis.summary import RuleResult, Summary
-from .output import heading, say, show_table
+from .output import console, heading, say, show_table
 
 BAR_WIDTH, MOST_BARS, RULES_SHOWN = 30, 13, 3
 
@@ -56,16 +56,15 @@ def show_summaries(summaries: list[Summary]) -> None:
 
 def _show_sweep(summaries: list[Summary]) -> None:
     say(f"{len(summaries)} cells of {summaries[0].rounds:,} rounds, on the same deals", "bold")
-    rows = [
-        [s.cell, *s.swept.values(), f"{s.solve_rate:.1%}", f"{s.mean_cards:.1f}", _points(s)]
-        for s in summaries
-    ]
-    show_table(rows, ["cell", *summaries[0].swept, "solved", "cards", "Master's points, or solo score"])
-
-
-def _points(summary: Summary) -> str:
-    points = summary.master_points or summary.mean_score
-    return f"{points:.2f}" if points else "-"
+    columns = {
+        "solved": [f"{s.solve_rate:.1%}" for s in summaries],
+        "cards": [f"{s.mean_cards:.1f}" for s in summaries],
+        "Master's points": [f"{s.master_points:.2f}" if s.master_points else "" for s in summaries],
+        "score": [f"{s.mean_score:.2f}" if s.mean_score else "" for s in summaries],
+    }
+    shown = {name: column for name, column in columns.items() if any(column)}
+    rows = ([s.cell, *s.swept.values(), *rest] for s, *rest in zip(summaries, *shown.values(), strict=True))
+    show_table(rows, ["cell", *summaries[0].swept, *shown])
 
 
 def _show_cell(s: Summary) -> None:
@@ -112,9 +111,9 @@ def _histogram(s: Summary) -> list[tuple[str, str, str]]:
         for place in range(min(counts), max(counts) + 1)
     }
     bars["unsolved"] = s.rounds - counts.total()
+    room = max(1, min(BAR_WIDTH, console().width - len("  unsolved  100.0%  ")))
     return [
-        (name, f"{n / s.rounds:.1%}", "█" * round(BAR_WIDTH * n / max(bars.values())))
-        for name, n in bars.items()
+        (name, f"{n / s.rounds:.1%}", "█" * round(room * n / max(bars.values()))) for name, n in bars.items()
     ]
 
 
