@@ -50,6 +50,7 @@ class Rating:
     acceptance_rate: float
     warnings: tuple[str, ...]
     mistaken_for: tuple[tuple[Rule, float], ...]  # wrong guesses, with the share of rounds that made each
+    setup: Setup  # the game that it was rated in
 
     @property
     def tier(self) -> str:
@@ -152,13 +153,18 @@ def _rating(name: str, rule: Rule, trial: Trial, setup: Setup) -> Rating:
         acceptance_rate=found.acceptance_rate,
         warnings=found.warnings,
         mistaken_for=_mistakes(trial, rule, solved.size),
+        setup=setup,
     )
 
 
-def kaplan_meier(cards: Array, solved: Array) -> dict[int, float]:
-    """The chance of a solution within so many cards, where a round that ended unsolved is censored."""
-    still_playing = np.cumsum(np.bincount(cards)[::-1])[::-1]
-    chances = 1 - np.cumprod(1 - np.bincount(cards, solved) / still_playing)
+def kaplan_meier(cards: Array, solved: Array, rounds: Array | int = 1) -> dict[int, float]:
+    """The chance of a solution within so many cards, where a round that ended unsolved is censored.
+
+    Each entry stands for so many `rounds`.
+    """
+    weights = np.broadcast_to(rounds, cards.shape)
+    still_playing = np.cumsum(np.bincount(cards, weights)[::-1])[::-1]
+    chances = 1 - np.cumprod(1 - np.bincount(cards, solved * weights) / still_playing)
     return {count: float(chances[count]) for count in range(2, len(chances))}
 
 
