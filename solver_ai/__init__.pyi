@@ -5,10 +5,10 @@ from .analysis.difficulty_model import generate as generate
 from .analysis.difficulty_model import predict_difficulty as predict_difficulty
 from .analysis.matches import match as match
 from .analysis.plots.curves import plot_solve_curves as plot_solve_curves
+from .analysis.plots.heat_map import plot_heat_map as plot_heat_map
 from .analysis.plots.rankings import plot_bench as plot_bench
 from .analysis.plots.rankings import plot_difficulty as plot_difficulty
 from .analysis.plots.round_story import plot_story as plot_story
-from .analysis.plots.runs import plot_heat_map as plot_heat_map
 from .analysis.plots.runs import plot_points as plot_points
 from .analysis.plots.runs import plot_sweep as plot_sweep
 from .analysis.rating import rate as rate

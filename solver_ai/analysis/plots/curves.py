@@ -62,7 +62,7 @@ def _banded(chance: Array, rounds: Array | int, t: Array | float) -> Curve:
 
 @style()
 def plot_solve_curves(
-    source: RunLike | Rating | Sequence[Rating],
+    source: RunLike | Rating | list[Rating] | tuple[Rating, ...],
     *,
     by: Literal["cell", "rule"] = "cell",
     cells: Sequence[int] | None = None,
@@ -76,10 +76,10 @@ def plot_solve_curves(
     if by not in ("cell", "rule"):
         raise InputError(f"by must be cell or rule, not {quoted(by)}")
     source = [source] if isinstance(source, Rating) else source
-    if isinstance(source, str) or not isinstance(source, Sequence):
-        curves, note, setups = _of_run(source, by, cells)
-    else:
+    if isinstance(source, list | tuple):
         curves, note, setups = _of_ratings(source)
+    else:
+        curves, note, setups = _of_run(source, by, cells)
     if len(curves) > MOST_CURVES:
         note, curves = f"The first {MOST_CURVES} of {len(curves):,} curves. {note}", curves[:MOST_CURVES]
     labels = [plain(name, 80) for name, _ in curves]
@@ -87,7 +87,7 @@ def plot_solve_curves(
     lines, last = [], _mark_brackets(ax, setups, max(len(curve.chance) for _, curve in curves) - 1)
     for series, (_, curve) in enumerate(curves):
         # Each step is centred on its number of cards, so that a bracket's edge falls between two steps.
-        edges, drawn = np.arange(len(curve.chance) + 1) - 0.5, look(series) | {"marker": ""}
+        edges, drawn = np.arange(len(curve.chance) + 1) - 0.5, look(series, marker="")
         if curve.chance[-1] == 1:  # only a curve with nothing left to solve is known past its last round
             edges[-1] = last + 0.5
         chance, low, high = (np.append(values, values[-1]) for values in curve)

@@ -12,6 +12,7 @@ from ...kernels import Array
 from ...runs.results import Results, load
 from ...text import quoted, suggestion
 from ..bench import Bench
+from ..statistics import Estimate, from_sums
 
 RunLike = Results | Bench | str | os.PathLike[str]
 MEASURES = {
@@ -65,6 +66,11 @@ def sums_by_rule(results: Results, cells: Iterable[int], measure: str) -> dict[i
     if not (found := {cell: part for cell, part in sums.items() if part[0].any()}):
         raise InputError(f"the run has no stored round with a value for {measure}")
     return found
+
+
+def mean_of(sums: Array, measure: str) -> Estimate:
+    """The estimate from some of `sums_by_rule`."""
+    return from_sums(sums[0], sums[1], sums[2], measure in SHARES)
 
 
 def endings_by_rule(results: Results, cells: Iterable[int]) -> dict[int, Array]:

@@ -13,8 +13,8 @@ from ...errors import InputError
 from ..bench import LANGUAGE_MODELS_CREDIT, Bench
 from ..panel import TIERS
 from ..rating import Rating, Ratings
-from ..statistics import Estimate, from_sums
-from .measures import MEASURES, SHARES, checked_measure, counted, sample_note, sums_by_rule
+from ..statistics import Estimate
+from .measures import MEASURES, SHARES, checked_measure, counted, mean_of, sample_note, sums_by_rule
 from .runs import whiskers
 from .style import BLUE, GREY, SIZE, VERMILION, canvas, headline, legend_below, plain, style
 
@@ -29,7 +29,7 @@ def plot_bench(bench: Bench, measure: str | None = None, *, ax: Axes | None = No
         raise InputError(f"expected what bench returns, not {type(bench).__name__}")
     measure = checked_measure(measure or ("score" if bench.results.setup().solo else "solved"))
     sums, share = sums_by_rule(bench.results, range(len(bench.names)), measure), measure in SHARES
-    rows = [(bench.names[cell], from_sums(*part[:3], share=share), True) for cell, part in sums.items()]
+    rows = [(bench.names[cell], mean_of(part, measure), True) for cell, part in sums.items()]
     models = bench.language_models if measure == "score" else bench.language_models[:0]
     rows += [
         (m.model, Estimate(m.mean_score, math.nan, math.nan, m.rounds), False) for m in models.itertuples()

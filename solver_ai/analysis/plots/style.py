@@ -83,12 +83,13 @@ def canvas(ax: Axes | None = None, size: tuple[float, float] = SIZE) -> tuple[Fi
     return ax.figure.figure, ax  # a subfigure's `figure` is the whole one
 
 
-def look(series: int) -> dict[str, Any]:
+def look(series: int, **changes: Any) -> dict[str, Any]:
     """The colour, marker and dashes of the series with this number."""
     return {
         "color": PALETTE[series % len(PALETTE)],
         "marker": MARKERS[series % len(MARKERS)],
         "linestyle": DASHES[series % len(DASHES)],
+        **changes,
     }
 
 
@@ -110,6 +111,15 @@ def headline(ax: Axes, title: str, note: str = "", inches: float | None = None) 
     if lines:
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
         ax.annotate("\n".join(lines), (0, 1), (0, 5), fontsize=8, color=GREY, **place)
+
+
+def name_columns(ax: Axes, names: Sequence[object], room: int = 80) -> None:
+    """Label columns 0, 1, ...: wrapped if `room` characters across are enough, else slanted."""
+    if (width := room // len(names)) < 9:
+        ax.set_xticks(range(len(names)), [plain(name, 32) for name in names], rotation=40, ha="right")
+        return
+    wrapped = (textwrap.wrap(str(name), width, max_lines=4, placeholder="…") for name in names)
+    ax.set_xticks(range(len(names)), ["\n".join(map(plain, lines)) for lines in wrapped])
 
 
 def legend_below(ax: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
