@@ -3,6 +3,7 @@ from .analysis.advice import advise as advise
 from .analysis.bench import bench as bench
 from .analysis.difficulty_model import generate as generate
 from .analysis.difficulty_model import predict_difficulty as predict_difficulty
+from .analysis.guide import guide as guide
 from .analysis.matches import match as match
 from .analysis.plots.curves import plot_solve_curves as plot_solve_curves
 from .analysis.plots.heat_map import plot_heat_map as plot_heat_map

@@ -1,0 +1,66 @@
+"""`solver guide`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from ..errors import InputError
+from . import options as o
+from .output import complain, progress_bar, say, show_json
+
+EXAMPLES = (
+    "solver guide --lang pt --players 5 --out guia.html",
+    "solver guide --rules my-rules.csv --out mine.html --out mine.md",
+    "solver guide --deck shapes --count 12 --out shapes.csv",
+)
+
+
+def command(
+    out: Annotated[
+        list[Path] | None, Option(metavar="FILE", help="Ends in .html, .md or .csv. Repeat it for more.")
+    ] = None,
+    rules: o.Rules = None,
+    count: Annotated[int | None, Option(metavar="N", help="How many new rules. [default: 60]")] = None,
+    players: Annotated[int | None, Option(metavar="N", help="3 to 6, Master included. [default: 4]")] = None,
+    settings: o.Settings = None,
+    seed: o.Seed = None,
+    workers: o.Workers = None,
+    deck: o.Deck = None,
+    lang: o.Lang = o.Language.en,
+    as_json: o.Json = False,
+) -> None:
+    """Make the printable guide of suggested rules."""
+    if not out and not as_json:
+        raise InputError("say where to write the guide, as in --out guide.html")
+    from ..analysis.guide import guide
+
+    with progress_bar("Rating rules") as progress:
+        made = guide(
+            rules,
+            out=out,
+            count=count,
+            lang=lang.value,
+            deck=deck,
+            players=players,
+            house_rules=o.house_rules(settings),
+            seed=seed or 0,
+            workers=workers,
+            progress=progress,
+        )
+    files = list(map(str, out or ()))
+    if as_json:
+        about = {
+            "out": next(iter(files), None),
+            "files": files,
+            "lang": made.lang,
+            "players": made.setup.players,
+        }
+        show_json(about | {"rules": [entry.as_dict() for entry in made.entries]})
+        return
+    tiers = Counter(entry.rating.tier for entry in made.entries)
+    say(f"Wrote {', '.join(files)}: {', '.join(f'{number} {tier}' for tier, number in tiers.items())}.")
+    for entry in made.entries:
+        if found := [*entry.rating.warnings, *["out of reach"] * (not entry.rating.in_reach)]:
+            complain(f"warning: rule {entry.number} ({entry.rating.name[:60]}): {', '.join(found)}")
