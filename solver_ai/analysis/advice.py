@@ -18,6 +18,7 @@ from ..inference.choices import guess_threshold, most_informative
 from ..rules.rule import Cards, Rule, parse_rule
 from ..runs.plan import make_setup
 from ..text import fold, quoted
+from .displays import advice_html
 
 ANSWERS = {
     **dict.fromkeys(["nothing", "none", "0", "nada"], "nothing"),
@@ -52,6 +53,9 @@ class Advice:
     accept_chance: float | None
     guess: Rule | None  # the rule to guess if it is your action now; None to draw
     misjudged: Slip | None  # only when a slip explains the table better than any rule that fits it
+
+    def _repr_html_(self) -> str:
+        return advice_html(self)
 
 
 def advise(

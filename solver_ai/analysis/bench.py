@@ -21,6 +21,7 @@ from ..runs.plan import Plan, make_plan, make_setup
 from ..runs.plugins import AgentLike
 from ..runs.results import Results
 from ..runs.runner import Progress, execute
+from .displays import bench_html
 from .statistics import Estimate, estimate
 
 LANGUAGE_MODELS = Path(__file__).parent / "data" / "language-models.csv"
@@ -131,6 +132,9 @@ class Bench:
             values = rounds[column].to_numpy(bool if rounds[column].dtype == bool else np.float64)
             figures |= columns_of(name, estimate(values, rounds.rule))
         return figures
+
+    def _repr_html_(self) -> str:
+        return bench_html(self)
 
 
 def columns_of(name: str, figure: Estimate) -> dict[str, float]:

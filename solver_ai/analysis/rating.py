@@ -21,6 +21,7 @@ from ..rules.rule import Rule, parse_rule
 from ..runs.parallel import in_parallel
 from ..runs.plan import make_setup
 from ..runs.runner import Progress
+from .displays import rating_html, ratings_html
 from .panel import PANEL, Trial, play_panel, tier_of
 from .statistics import Estimate, estimate
 
@@ -62,6 +63,9 @@ class Rating:
         """The cards by which half of all tables have solved it; None if half never do."""
         return next((cards for cards, chance in self.solved_by.items() if chance >= 0.5), None)
 
+    def _repr_html_(self) -> str:
+        return rating_html(self)
+
 
 class Ratings(tuple[Rating, ...]):
     """Ratings in the order of their rules."""
@@ -89,6 +93,9 @@ class Ratings(tuple[Rating, ...]):
             }
             for r in self
         )
+
+    def _repr_html_(self) -> str:
+        return ratings_html(self)
 
 
 def rate(

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ..game.house_rules import Setup
 from ..kernels import Array
 from ..runs.results import Results
+from .displays import summaries_html, summary_html
 from .statistics import Estimate, from_sums
 
 _COLUMNS = ["round", "solved", "cards", "wrong_guesses", "winner"]
@@ -46,6 +47,16 @@ class Summary:
     verdicts: dict[str, Estimate]  # share of the rounds judged
     mean_score: Estimate | None  # solo only
     rules: list[RuleResult]  # easiest first
+
+    def _repr_html_(self) -> str:
+        return summary_html(self)
+
+
+class Summaries(list[Summary]):
+    """A summary for each cell."""
+
+    def _repr_html_(self) -> str:
+        return summaries_html(self)
 
 
 class _Tally:
@@ -115,16 +126,16 @@ class _Tally:
         )
 
 
-def summarize(results: Results) -> list[Summary]:
+def summarize(results: Results) -> Summaries:
     """The summary of each cell; a run without a sweep has one."""
     tallies = [_Tally(results.setup(cell), results.rules(cell)) for cell in range(len(results.cells))]
     for shard in results._shards():
         tally = tallies[shard.cell]
         if (table := results._read(shard, "rounds", _COLUMNS + _EXTRA.get(tally.setup.mode, []))) is not None:
             tally.add(table)
-    return [
+    return Summaries(
         tally.summary(cell, results.cells[cell], results.agents(cell)) for cell, tally in enumerate(tallies)
-    ]
+    )
 
 
 def _numbers(column: pa.ChunkedArray) -> Array:

@@ -6,8 +6,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import InputError, ParseError
+from ..markup import shown
 from .deck import Card, Deck, Lang
 from .deck_file import DeckLike, load_deck
+from .faces import layout_html
 from .notation import Spelling, folded, notation
 
 MAX_LAYOUT_CARDS = 1_000
@@ -46,6 +48,9 @@ class Layout:
         runs = itertools.groupby(self, key=lambda play: play[1])
         spelt = ((accepted, " ".join(spell(card) for card, _ in run)) for accepted, run in runs)
         return " ".join(cards if accepted else f"[{cards}]" for accepted, cards in spelt)
+
+    def _repr_html_(self) -> str:
+        return shown(layout_html(self))
 
 
 def parse_layout(text: str, deck: DeckLike = None, lang: Lang = "en") -> Layout:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import markup
 from ..cards.deck import Card, Deck, Lang
 from ..cards.deck_file import DeckLike, load_deck
 from ..cards.layout import Layout, parse_layout, parse_layouts
@@ -112,6 +113,9 @@ class Rule:
 
     def _cards(self, cards: Cards) -> Sequence[Card | str]:
         return parse_layout(cards, self.deck).main_trail if isinstance(cards, str) else cards
+
+    def _repr_html_(self) -> str:
+        return markup.shown(markup.code(self.text), markup.tag("p", self.describe()))
 
 
 def parse_rule(text: str | Rule, deck: DeckLike = None) -> Rule:

@@ -10,6 +10,7 @@ from ..errors import InputError
 from ..game.house_rules import Setup
 from ..game.table import HeardGuess
 from ..rules.rule import Rule, parse_rule
+from .displays import replay_html
 from .results import Results, open_run
 
 
@@ -44,6 +45,9 @@ class Replay:
             for turn in self.turns
             if turn["guess"] is not None
         )
+
+    def _repr_html_(self) -> str:
+        return replay_html(self)
 
 
 def replay(results: Results | str | os.PathLike[str], round: int, cell: int = 0) -> Replay:

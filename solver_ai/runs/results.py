@@ -13,6 +13,7 @@ from ..cards.deck_file import load_deck
 from ..errors import InputError
 from ..game.house_rules import HouseRules, Setup
 from ..game.records import SCHEMAS
+from .displays import results_html
 from .manifest import Manifest, read_manifest, shards_of
 from .shards import Shard
 from .store import Damaged, FolderStore, Store
@@ -116,6 +117,9 @@ class Results:
     def _leave_out(self, shard: Shard, damage: Damaged) -> None:
         self._damaged.add(shard)
         warnings.warn(f"{damage} and is left out; run the same command again to replay it", stacklevel=2)
+
+    def _repr_html_(self) -> str:
+        return results_html(self)
 
 
 def open_run(folder: str | os.PathLike[str]) -> Results:
