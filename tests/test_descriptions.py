@@ -23,6 +23,7 @@ SENTENCES = [
     ("card.color == red and card.rank <= 7", "Play only red cards of rank 7 or lower.",
      "Só vale carta vermelha de valor até 7."),
     ("card.rank == ace and card.color == red", "Play only red aces.", "Só vale ás vermelho."),
+    ("card.suit == clubs or card.face", "Play only clubs or face cards.", "Só vale figura ou carta de paus."),
     ("card.suit != spades", "Play anything but a spade.", "Só não vale carta de espadas."),
     ("card.parity != prev.parity", "Alternate between odd cards and even cards.",
      "Alterne entre cartas ímpares e cartas pares."),

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from solver_ai.analysis.features import shape_of
 from solver_ai.analysis.guide_examples import example_layout
 from solver_ai.analysis.guide_faces import columns, face
 from solver_ai.analysis.guide_hints import hints
+from solver_ai.analysis.guide_selection import choose
 from solver_ai.rules.describe_words import Words
 
 RESULTS = Path(__file__).parent.parent / "results"
@@ -179,9 +181,15 @@ def test_bad_requests_are_refused_before_any_work(solver, tmp_path, arguments, c
     ]
 
 
-def test_a_deck_with_too_few_rules_says_so():
-    with pytest.raises(InputError, match="found only"):
-        solver_ai.guide(count=1000, deck={"copies": 30, "attributes": {"side": ["heads", "tails"]}})
+def test_rules_out_of_reach_are_never_chosen(generated):
+    unreachable = replace(generated.entries[0].rating, in_reach=False)
+    with pytest.raises(InputError, match="can't find 1 rules"):
+        choose(1, load_deck("shapes"), 0, lambda rules: [unreachable] * len(rules))
+
+
+def test_an_example_puts_off_a_dead_end():
+    layout = example_layout(parse_rule("card.number > prev.number", "shapes"))
+    assert [card.number for card in layout.main_trail] == [1, 2, 3, 4, 5]
 
 
 def test_the_suite_is_the_committed_guide_in_both_languages():

@@ -22,7 +22,10 @@ def example_layout(rule: Rule, mistakes: Sequence[Rule] = (), seed: int = 0) -> 
     rivals = dict.fromkeys(simple_conditions(rule.deck), FAR) | dict.fromkeys([*mistakes, *neighbours], NEAR)
     rivals = {rival: worth for rival, worth in rivals.items() if rival.fingerprint != rule.fingerprint}
     rng = np.random.default_rng([seed, *rule.text.encode()])
-    return max((_lay_out(rule, rivals, rng) for _ in range(TRIES)), key=lambda attempt: attempt[0])[1]
+    attempts = [_lay_out(rule, rivals, rng) for _ in range(TRIES)]
+    if all(len(layout.main_trail) < MAIN_CARDS for _, layout in attempts):
+        attempts.append(_lay_out(rule, rivals, rng, thrifty=True))
+    return max(attempts, key=lambda attempt: attempt[0])[1]
 
 
 def _neighbours(node: n.Node) -> Iterator[n.Node]:
@@ -35,7 +38,10 @@ def _neighbours(node: n.Node) -> Iterator[n.Node]:
             yield replace(node, operands=(*node.parts[:place], other, *node.parts[place + 1 :]))  # type: ignore[type-var]
 
 
-def _lay_out(rule: Rule, rivals: dict[Rule, float], rng: np.random.Generator) -> tuple[float, Layout]:
+def _lay_out(
+    rule: Rule, rivals: dict[Rule, float], rng: np.random.Generator, thrifty: bool = False
+) -> tuple[float, Layout]:
+    """One layout and its score. A `thrifty` one puts off a dead end by leaving the most cards playable."""
     deck, standing = rule.deck, dict(rivals)
     cards, verdicts, trail = list[int](), list[bool](), list[int]()
     left = np.array(deck.copies)
@@ -49,6 +55,9 @@ def _lay_out(rule: Rule, rivals: dict[Rule, float], rng: np.random.Generator) ->
         allowed &= worth >= least_worth
         if not allowed.any():
             return False
+        if thrifty and accepted:
+            room = np.array([rule.accepted_after(np.append(before, c)).sum() for c in range(len(seen))])
+            allowed &= room == room[allowed].max()
         repeated = left < deck.copies
         card = int(
             np.argmax(np.where(allowed, worth - seen - NEAR * repeated + 2 * rng.random(len(seen)), -np.inf))

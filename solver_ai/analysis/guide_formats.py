@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import jinja2
 
+from ..cards.deck_file import load_deck
 from ..errors import InputError
 from ..rules.describe_words import Words
 from ..text import plain_line, quoted
@@ -53,6 +54,7 @@ def render(guide: "Guide", format: str) -> str:
     return environment.get_template(f"guide.{format}.jinja").render(
         guide=guide,
         t=w.say,
+        deck_name=w.say("standard", "comum") if w.deck is load_deck() else w.deck.name,
         preface=wording.preface(w, guide.setup),
         tiers=[(w.say(*wording.TIER_NAMES[tier]), list(entries)) for tier, entries in tiers],
         feedback={code: w.say(*names) for code, names in wording.FEEDBACK_CARDS.items()},

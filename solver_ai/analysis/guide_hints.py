@@ -39,7 +39,9 @@ def _form(w: Words, node: n.Node) -> str:
         case n.Or():
             return w.say("there is more than one way to be accepted", "há mais de um jeito de ser aceita")
         case n.If((_, _, n.TRUE)):
-            return w.say("the rule only bites some of the time", "a restrição só vale em certos casos")
+            return w.say(
+                "the restriction applies only some of the time", "a restrição só vale em certos casos"
+            )
         case n.If() | n.Case():
             return w.say("the rule has separate cases", "a regra se divide em casos")
     return ""

@@ -11,6 +11,7 @@ from ..masters.generator import checked_seed, invented_rules
 from ..masters.rule_lists import NamedRule
 from ..rules import nodes as n
 from ..rules.describe import state
+from ..rules.lint import lint
 from ..rules.rule import Rule
 from ..runs.runner import Progress
 from .difficulty_model import predict_difficulty
@@ -21,8 +22,10 @@ from .rating import Rating
 GUIDE_TIERS = ("easy", "medium", "hard")
 CANDIDATES_PER_RULE, MOST_CANDIDATES = 60, 20_000
 SPARE, MOST_PASSES = 1.3, 5  # play so many times the rules that a tier lacks, at most so often
-# Costs, in letters of a sentence.
-BRACKET, ROUNDABOUT, ATTRIBUTE_TWICE = 30, 60, 25
+# Costs, which only rank candidates against each other.
+BRACKET, ROUNDABOUT, ATTRIBUTE_TWICE, NEARLY_IDLE = 30, 60, 25, 60
+RECALL = {"prev2": 15, "prev3": 40, "trail": 25}  # of cards far back
+LONG, LETTER = 100, 0.4  # up to this length, a letter costs only this much
 SAME_SHAPE, SAME_IDEA, SAME_ELEMENT = 14, 30, 7
 
 
@@ -47,7 +50,7 @@ def choose(
     waiting = _candidates(deck, seed, min(CANDIDATES_PER_RULE * count, MOST_CANDIDATES))
     shares = {tier: len(range(place, count, len(GUIDE_TIERS))) for place, tier in enumerate(GUIDE_TIERS)}
     fit: dict[_Candidate, Rating] = {}
-    for _ in range(MOST_PASSES):
+    for _ in range(MOST_PASSES if len(waiting) >= count else 0):
         found, batch = Counter(rating.tier for rating in fit.values()), list[_Candidate]()
         for tier, share in shares.items():
             wanted = int(SPARE * (share - found[tier])) + 1 if found[tier] < share else 0
@@ -63,7 +66,7 @@ def choose(
                 fit[candidate] = rating
         report(sum((Counter(rating.tier for rating in fit.values()) & Counter(shares)).values()), count)
     if len(fit) < count:
-        raise InputError(f"the Master found only {len(fit):,} rules fit for this deck's guide, not {count:,}")
+        raise InputError(f"the Master can't find {count:,} rules fit for a guide on this deck; ask for fewer")
     chosen: list[_Candidate] = []
     for tier, share in shares.items():
         chosen += _varied([c for c, rating in fit.items() if rating.tier == tier], share, chosen)
@@ -93,6 +96,7 @@ def _cost(rule: Rule, plainest: dict[int, int]) -> float:
     )
     patterns = ([v.number for v in part.pattern] for part in rule.node.walk() if isinstance(part, n.Repeats))
     roundabout |= any(p == p[k:] + p[:k] for p in patterns for k in range(1, len(p)))
+    roundabout |= any(isinstance(part, n.Repeats) and len(part.pattern) == 2 for part in rule.node.walk())
     # Two conditions on one attribute are mostly a simpler rule in disguise.
     sources = [
         rule.deck.attributes[name].source or name
@@ -100,7 +104,13 @@ def _cost(rule: Rule, plainest: dict[int, int]) -> float:
         for name in e.attributes - {"position"}
     ]
     twice = isinstance(rule.node, n.And | n.Or) and len(set(sources)) < len(sources)
-    return len(said) / 2 + BRACKET * said.count("(") / 2 + ROUNDABOUT * roundabout + ATTRIBUTE_TWICE * twice
+    # A condition that nearly every card meets is found by luck, not by thought.
+    parts = rule.node.parts if isinstance(rule.node, n.And) else ()
+    idle = any("too_loose" in lint(Rule(part, rule.deck)).warnings for part in parts)
+    letters = len(said) / 2
+    reading = LETTER * letters + max(letters - LONG, 0) + BRACKET * said.count("(") / 2
+    recall = sum(RECALL.get(card, 0) for card in rule.node.reads)
+    return reading + recall + ROUNDABOUT * roundabout + ATTRIBUTE_TWICE * twice + NEARLY_IDLE * idle
 
 
 def _likenesses(rule: Rule) -> dict[object, float]:

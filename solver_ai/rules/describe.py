@@ -65,7 +65,7 @@ def _whole(w: Words, node: n.Node) -> str | None:
                 )
     options = _options(w, node, "card") if w.lang == "en" and node.reads == {"card"} else None
     if options and not any(found.negative or found.whose for option in options for found in option):
-        return "play only " + w.both([kind(w, option, many=True) for option in options])
+        return "play only " + _kinds(w, options, many=True)
     return None
 
 
@@ -109,11 +109,13 @@ def _allowed(w: Words, options: list[list[Claim]], after: bool) -> str:
     return start + _kinds(w, options, article=w.lang == "en")
 
 
-def _kinds(w: Words, options: list[list[Claim]], article: bool = True) -> str:
+def _kinds(w: Words, options: list[list[Claim]], article: bool = True, many: bool = False) -> str:
     """Short kinds come first, so that nothing said of one seems to be said of the next."""
-    options = sorted(options, key=lambda o: (len(o), o[0].negative or bool(o[0].whose), not o[0].nouns))
+    options = sorted(
+        options, key=lambda o: (len(o), o[0].negative or bool(o[0].whose), not o[0].nouns, bool(o[0].brief))
+    )
     loose = any(len(o) > 1 for o in options) or any(o[0].negative or o[0].whose for o in options[:-1])
-    return w.either([kind(w, option, article=article) for option in options], fenced=loose)
+    return w.either([kind(w, option, article=article, many=many) for option in options], fenced=loose)
 
 
 def _listed_clause(w: Words, node: n.Node) -> str:

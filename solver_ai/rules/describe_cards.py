@@ -124,11 +124,10 @@ def kind(w: Words, claims: Sequence[Claim], *, article: bool = True, many: bool 
     words = [*said, head] if w.lang == "en" else [head, " e ".join(said)]
     rest = [claim for claim in claims if claim is not named and claim not in described]
     phrase, before = " ".join(filter(None, words)), None
-    for claim in sorted(rest, key=_is_relative):
-        # `that` needs no `and`, unless it could be taken to speak of another card just named.
-        direct = not before or (
-            _is_relative(claim) and not _is_relative(before) and not _names_card(w, before)
-        )
+    for claim in sorted(rest, key=lambda c: (_is_relative(c), _names_card(w, c), not _is_short(c))):
+        # `and` is needed where the rest could be taken to speak of a value or a card just named.
+        closed = before and not _is_relative(before) and not _names_card(w, before)
+        direct = not before or (closed and (_is_relative(claim) or _is_short(before)))
         phrase, before = phrase + (" " if direct else w.say(" and ", " e ")) + _tail(w, claim, many), claim
     return w.a(Noun(phrase, feminine)) if article and not many else phrase
 
@@ -136,6 +135,10 @@ def kind(w: Words, claims: Sequence[Claim], *, article: bool = True, many: bool 
 def _is_relative(claim: Claim) -> bool:
     """Whether, after a noun, it needs `that` or `whose`."""
     return bool(claim.relative or claim.negative or claim.nouns or claim.adjectives or claim.whose)
+
+
+def _is_short(claim: Claim) -> bool:
+    return claim.complement.count(" ") == 1  # `de copas`
 
 
 def _names_card(w: Words, claim: Claim) -> bool:

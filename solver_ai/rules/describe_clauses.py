@@ -9,8 +9,18 @@ from typing import Any, TypeVar, cast
 
 from . import nodes as n
 from .describe_cards import Claim, having, kind, trait
-from .describe_relations import MIRRORED, compared, constant, joint, likeness, next_in_loop, operands, steps
-from .describe_words import Mood, Words
+from .describe_relations import (
+    MIRRORED,
+    compared,
+    constant,
+    joint,
+    likeness,
+    next_in_loop,
+    operands,
+    pair,
+    steps,
+)
+from .describe_words import Mood, Noun, Words
 
 _COMPARE = {"==": op.eq, "!=": op.ne, "<": op.lt, "<=": op.le, ">": op.gt, ">=": op.ge}
 _OPERATORS = {"+": ("plus", "mais"), "-": ("minus", "menos"), "*": ("times", "vezes")}
@@ -21,6 +31,7 @@ _FUNCTIONS = {
     "max": ("the highest of ", "o maior entre "),
     "gcd": ("the greatest common divisor of ", "o máximo divisor comum entre "),
 }
+LAST_TWO = ("prev", "prev2")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -265,6 +276,11 @@ def value(w: Words, node: n.Node) -> str:
             return w.say("the card's position on the trail", "a posição da carta na trilha")
         case n.Tally():
             return _tally(w, node)
+        case n.Call((one, other), "min" | "max") if (last := pair(w, one, other)) and last[1:3] == LAST_TWO:
+            (called, feminine), lower = w.name(last[0]), node.name == "min"
+            end = w.say("lower", "menor") if lower else w.say("higher", "maior")
+            cards = w.say("of the last two cards", "das duas últimas cartas")
+            return f"{w.the(Noun(f'{end} {called}', feminine))} {cards}"
         case n.Call(parts, function):
             return w.say(*_FUNCTIONS[function]) + w.both([_operand(w, part) for part in parts])
         case n.Arithmetic((first, *rest), operators):

@@ -107,10 +107,12 @@ def steps(w: Words, value: n.Node, spans: list[tuple[int | None, int | None]]) -
 def joint(w: Words, value: n.Node) -> Claim | None:
     """A number made from two cards, as the subject of a claim whose complement is still to be said."""
     gap = operands(value.operands[0], "-") if isinstance(value, n.Call) and value.name == "abs" else None
+    common = isinstance(value, n.Call) and value.name == "gcd" and len(value.parts) == 2
     for parts, english, portuguese, link in (
         (operands(value, "+"), "sum with", "soma", "com"),
         (gap, "difference from", "diferença", "para"),
         (operands(value, "*"), "product with", "produto", "com"),
+        (value.parts if common else None, "greatest common divisor with", "máximo divisor comum", "com"),
     ):
         if parts and (found := pair(w, *parts)) and is_the_number(w, found[0]):
             one, other, noun = w.card(found[1]), w.card(found[2], compared=True), w.noun(portuguese)
@@ -118,7 +120,8 @@ def joint(w: Words, value: n.Node) -> Claim | None:
                 subject = w.say("the difference between ", "a diferença entre ") + w.both([one, other])
             else:
                 subject = w.say(
-                    f"the {english.split()[0]} of {one} and {other}", f"{w.the(noun)} {w.of(one)} com {other}"
+                    f"the {english.rpartition(' ')[0]} of {one} and {other}",
+                    f"{w.the(noun)} {w.of(one)} com {other}",
                 )
             whose = f"{'cuja' if noun.feminine else 'cujo'} {portuguese} {link} {other}"
             return Claim(subject, "", who=found[1], whose=w.say(f"whose {english} {other}", whose))

@@ -157,8 +157,7 @@ def sentence(text: str) -> str:
 
 def _listed(items: Sequence[str], word: str, fenced: bool = False) -> str:
     # An item that is a list itself is fenced off by a comma.
-    if fenced or any(
-        re.search(r" (or|ou|and|e) (?!(lower|higher|mais|igual|equal)\b)", item) for item in items
-    ):
+    bare = (re.sub(r"\([^()]*\)", "", item) for item in items)
+    if fenced or any(re.search(r" (or|ou|and|e) (?!(lower|higher|mais|igual|equal)\b)", x) for x in bare):
         return f", {word} ".join(items)
     return f" {word} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
