@@ -13,16 +13,25 @@ from solver_ai import (
     worth_swapping,
 )
 
+from .options import share
 from .random_play import RandomPlay
 
 
 class Bayes(BatchInvestigator):
     """Chooses experiments by expected information (Lindley, 1956) under a description-length prior.
 
-    Each option switches one ability off, to measure what it is worth.
+    Three options each switch an ability off, to measure what it is worth; `threshold` fixes the confidence
+    from which it guesses.
     """
 
-    def __init__(self, informative: bool = True, feedback: bool = True, swap: bool = True) -> None:
+    def __init__(
+        self,
+        informative: bool = True,
+        feedback: bool = True,
+        swap: bool = True,
+        threshold: float | None = None,
+    ) -> None:
+        self.threshold = threshold if threshold is None else share("threshold", threshold)
         self.informative, self.feedback, self.swap = informative, feedback, swap
 
     def play(self, view: BatchView) -> NDArray[np.integer]:
@@ -34,7 +43,7 @@ class Bayes(BatchInvestigator):
     def act(self, view: BatchView) -> Actions:
         belief = Belief.of(view, feedback=self.feedback)
         leaders = belief.leaders(view.rows)
-        guessing = leaders.confidence >= guess_threshold(view)
+        guessing = leaders.confidence >= guess_threshold(view, self.threshold)
         swap = None
         if self.swap and (free := view.can_swap & ~guessing).any():
             # Asking may deepen a round's search, so which rounds are asked mustn't depend on the batch.

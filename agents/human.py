@@ -11,29 +11,31 @@ from solver_ai import (
     BatchInvestigator,
     BatchView,
     Hunches,
-    InputError,
     guess_threshold,
     most_informative,
 )
+
+from .options import share
 
 
 class Human(BatchInvestigator):
     """Revises one part of a theory at a time (Bramley, Dayan, Griffiths and Lagnado, 2017).
 
     `skill`, from 0 to 1, raises how many ideas it tries, how far back it looks, and how often it plays to
-    tell its hypotheses apart instead of to confirm the best.
+    tell its hypotheses apart instead of to confirm the best. The other options are those of `Bayes`.
     """
 
-    def __init__(self, skill: float = 0.5) -> None:
-        if isinstance(skill, str) or not 0 <= skill <= 1:
-            raise InputError("skill must be a number from 0 to 1")
-        self.skill = skill
+    def __init__(
+        self, skill: float = 0.5, feedback: bool = True, swap: bool = True, threshold: float | None = None
+    ) -> None:
+        self.skill, self.feedback, self.swap = share("skill", skill), feedback, swap
+        self.threshold = threshold if threshold is None else share("threshold", threshold)
         self.hunches: Hunches | None = None
 
     def think(self, view: BatchView) -> Hunches:
         if self.hunches is None:
             ideas, memory = round(4 * 20**self.skill), 0.9 + 0.1 * self.skill
-            self.hunches = Hunches(view, count=3, ideas=ideas, memory=memory)
+            self.hunches = Hunches(view, count=3, ideas=ideas, memory=memory, feedback=self.feedback)
         self.hunches.think(view)
         return self.hunches
 
@@ -47,6 +49,6 @@ class Human(BatchInvestigator):
 
     def act(self, view: BatchView) -> Actions:
         leaders = self.think(view).leaders(view.rows)
-        guessing = leaders.confidence >= guess_threshold(view)
+        guessing = leaders.confidence >= guess_threshold(view, self.threshold)
         stuck = ~view.in_hand(leaders.accepts, missing=0).any(axis=1)  # nothing that it expects to pass
-        return Actions(leaders.guesses(guessing), view.can_swap & stuck)
+        return Actions(leaders.guesses(guessing), view.can_swap & stuck & self.swap)

@@ -24,7 +24,6 @@ WAVE, MOST_WAVES = 40, 6  # rounds for each table at a time
 LAST_CARD_SCORE, UNSOLVED_SCORE = 80.0, 100.0
 # Each tier ends below its number. 30 is a solution at about the 11th card and 55 at the 18th.
 TIERS = {"easy": 30.0, "medium": 55.0, "hard": 85.0, "impossible": math.inf}
-LATE = 9  # cards; earlier guesses are shots in the dark, not mistakes
 
 
 def tier_of(difficulty: float) -> str:
@@ -38,7 +37,8 @@ class Trial:
 
     waves: dict[str, list[Array]] = field(default_factory=dict)  # measure to a [table, round] array per wave
     mistakes: Counter[str] = field(default_factory=Counter)  # wrong guess to the rounds in which it was made
-    early_mistakes: Counter[str] = field(default_factory=Counter)
+    # Early guesses are shots in the dark, so each also gets a weight that grows with the cards it explained.
+    weights: Counter[str] = field(default_factory=Counter)
 
     def __getitem__(self, measure: str) -> Array:
         return np.concatenate(self.waves[measure], axis=1)
@@ -86,10 +86,8 @@ def _measures(game: Game, outcome: Outcome) -> dict[str, Array]:
 
 def _count_mistakes(game: Game, trials: list[Trial]) -> None:
     rows, turns = np.nonzero((game.log.guess >= 0) & (game.log.feedback != CORRECT))
-    made = {
-        *zip(rows.tolist(), game.log.guess[rows, turns].tolist(), (turns + 1 >= LATE).tolist(), strict=True)
-    }
-    secret_of = game.secret_of.tolist()
-    for row, guess, late in sorted(made):
-        trial = trials[secret_of[row]]
-        (trial.mistakes if late else trial.early_mistakes)[game.guesses[guess].text] += 1
+    guesses, secrets = game.log.guess[rows, turns].tolist(), game.secret_of[rows].tolist()
+    for secret, guess, turn in zip(secrets, guesses, turns.tolist(), strict=True):
+        trial, text = trials[secret], game.guesses[guess].text
+        trial.mistakes[text] += 1
+        trial.weights[text] += min(turn, 10) ** 3

@@ -176,13 +176,12 @@ def kaplan_meier(cards: Array, solved: Array, rounds: Array | int = 1) -> dict[i
 
 
 def _mistakes(trial: Trial, secret: Rule, rounds: int) -> tuple[tuple[Rule, float], ...]:
-    """The wrong rules most often guessed once the table had a fair look; for a quick rule, at any time."""
-    counts = trial.mistakes if trial.mistakes.total() >= rounds else trial.mistakes + trial.early_mistakes
-    wordings, behaviours = dict[int, Rule](), Counter[int]()
-    for text, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))[: 5 * MISTAKES_KEPT]:
+    """The wrong behaviours most often guessed once the table had had a fair look."""
+    wordings, weights, counts = dict[int, Rule](), Counter[int](), Counter[int]()
+    for text in sorted(trial.weights, key=lambda text: (-trial.weights[text], text))[: 5 * MISTAKES_KEPT]:
         guess = parse_rule(text, secret.deck)
         wordings.setdefault(guess.fingerprint, guess)
-        behaviours[guess.fingerprint] += count
-    return tuple(
-        (wordings[key], min(count / rounds, 1.0)) for key, count in behaviours.most_common(MISTAKES_KEPT)
-    )
+        weights[guess.fingerprint] += trial.weights[text]
+        counts[guess.fingerprint] += trial.mistakes[text]
+    kept = sorted((key for key, _ in weights.most_common(MISTAKES_KEPT)), key=lambda key: -counts[key])
+    return tuple((wordings[key], counts[key] / rounds) for key in kept)

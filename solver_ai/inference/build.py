@@ -1,6 +1,7 @@
 """Turning a deck's catalogue of literals into the arrays of `Tables` and `Prior`."""
 
 import math
+import pickle
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,13 +25,13 @@ def build_arrays(deck: Deck) -> dict[str, Array]:
     catalogue = Catalogue(deck)
     number = {literal: place for place, literal in enumerate(catalogue.literals)}
     return {
-        "texts": np.array([literal.node.text for literal in number]),
         "opposite": np.array([number[literal.opposite] for literal in number], np.int16),
         "sample": _sample(catalogue.literals, deck),
         **_lens_arrays(catalogue, number),
         **_costs(catalogue, number),
         **_elements(catalogue.literals, deck),
         **_listable(deck),
+        **_nodes(catalogue.literals),  # last, so that they carry what has been worked out about them
     }
 
 
@@ -123,12 +124,10 @@ def _sample(literals: Sequence[Literal], deck: Deck) -> Array:
 def _elements(literals: Sequence[Literal], deck: Deck) -> dict[str, Array]:
     """Each literal's elements for an exact Master, and for one who looks only at attributes."""
     exact, generous = np.zeros((2, len(literals), ELEMENTS), np.int32)
-    signatures, subjects, known = {-2: 0}, {"": 0}, dict[str, int]()
+    signatures, subjects = {-2: 0}, {"": 0}
     for row, literal in enumerate(literals):
         for column, (part, test) in zip(range(ELEMENTS), conditions(literal.node), strict=False):
-            if part.text not in known:
-                known[part.text] = signature(part, deck)
-            family, flipped = known[part.text] & ~1, known[part.text] & 1
+            family, flipped = signature(part, deck) & ~1, signature(part, deck) & 1
             exact[row, column] = 4 * signatures.setdefault(family, len(signatures)) + 2 * flipped + test
             subject = " ".join(sorted(attributes_read(part)))
             generous[row, column] = 4 * subjects.setdefault(subject, len(subjects))
@@ -139,6 +138,15 @@ def _elements(literals: Sequence[Literal], deck: Deck) -> dict[str, Array]:
         "generous_holders": _holders(generous),
         "signatures": np.array(list(signatures)),
         "subjects": np.array(list(subjects)),
+    }
+
+
+def _nodes(literals: Sequence[Literal]) -> dict[str, Array]:
+    """Each literal's node pickled by itself: loading one is ten times quicker than parsing it."""
+    pickles = [pickle.dumps(literal.node) for literal in literals]
+    return {
+        "nodes": np.frombuffer(b"".join(pickles), np.uint8),
+        "node_ends": np.cumsum([0, *map(len, pickles)]),
     }
 
 

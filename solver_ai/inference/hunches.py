@@ -24,11 +24,13 @@ class Hunches:
     It looks at a card played `age` turns ago with chance `memory ** age`.
     """
 
-    def __init__(self, view: BatchView, count: int = 3, ideas: int = 20, memory: float = 0.9) -> None:
-        table = view.table
-        if Evidence not in table.shared:
-            table.shared[Evidence] = Evidence(table)
-        self._evidence: Evidence = table.shared[Evidence]
+    def __init__(
+        self, view: BatchView, count: int = 3, ideas: int = 20, memory: float = 0.9, feedback: bool = True
+    ) -> None:
+        table, key = view.table, (Evidence, feedback)
+        if key not in table.shared:
+            table.shared[key] = Evidence(table, feedback)
+        self._evidence: Evidence = table.shared[key]
         self._space, shape = self._evidence.space, (len(table.cards), count)
         self._mind = Mind(int(ideas), float(memory), *_idea_pools(self._space))
         self._desk = new_desk(self._space, table, count)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import pickle
 import uuid
 import zipfile
 from contextlib import suppress
@@ -15,7 +16,6 @@ from ..cards.deck import Deck
 from ..kernels import Array
 from ..rules import nodes as n
 from ..rules.rule import Rule, parse_rule
-from ..rules.typecheck import checked
 from .build import build_arrays
 from .catalogue import listable
 from .prior import Prior
@@ -29,7 +29,7 @@ class Space:
 
     def __init__(self, deck: Deck) -> None:
         arrays = _stored_arrays(deck)
-        self.deck, self.texts = deck, arrays["texts"].tolist()
+        self.deck, self._nodes, self._node_ends = deck, arrays["nodes"].data, arrays["node_ends"].tolist()
         self.tables = Tables(-(-len(deck.cards) // 64), *(arrays[name] for name in Tables._fields[1:]))
         self.prior = Prior(*(arrays[name] for name in Prior._fields))
         self.generous_prior = self.prior._replace(
@@ -65,7 +65,7 @@ class Space:
         return rule.node.memo[key]
 
     def _node(self, literal: int) -> n.Node:
-        return checked(self.texts[literal], self.deck)
+        return pickle.loads(self._nodes[self._node_ends[literal] : self._node_ends[literal + 1]])
 
     def _new_rule(self, key: bytes) -> Rule:
         record = memoryview(key).cast("H").tolist()

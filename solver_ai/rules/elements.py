@@ -114,6 +114,12 @@ def _meanings(deck: Deck, family: int) -> Meanings:
 
 def signature(condition: n.Node, deck: Deck) -> int:
     """A hash of the condition's values on sample trails. That of its opposite differs in the last bit."""
+    if "signature" not in condition.memo:
+        condition.memo["signature"] = _sampled_signature(condition, deck)
+    return condition.memo["signature"]
+
+
+def _sampled_signature(condition: n.Node, deck: Deck) -> int:
     (trails, lengths), code = _sample_trails(deck), compiled(condition)
     steps = step_cost([condition], int(lengths.mean())) * len(deck.cards) * len(trails)
     if steps > max(MAX_STEPS // 20, 4 * STEPS_PER_WORD * len(code)):
