@@ -21,9 +21,9 @@ from .tables import FREE
 
 ROOM = 128  # the most hypotheses that a round holds at once
 # Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.
-QUICK = Effort(enough=3, margin=6.0, shrink=1.0, step=2.0, most_bits=31.0, doubt=1.9)
+QUICK = Effort(enough=3, margin=6.0, shrink=1.0, step=2.0, most_bits=31.0, doubt=1.0)
 # Before so many cards its confidence rests mostly on the prior, which no Master follows, and is damped.
-EARLY_CARDS = 8
+EARLY_CARDS, EARLY_DAMPING = 8, 1.3
 CAREFUL = Effort(enough=24, margin=10.0, shrink=0.0, step=3.0, most_bits=36.0, doubt=1.4)
 
 
@@ -130,7 +130,7 @@ class Belief:
         update(*fixed, self._search, self._held, self._desk, self._effort, rows, best, chances)
         if self._effort is QUICK:
             early = np.clip(EARLY_CARDS - evidence.table.cards_played[rows], 0, 3)[:, None]
-            chances /= 1 + early * chances[:, :1]
+            chances /= 1 + EARLY_DAMPING * early * chances[:, :1]
         return best, chances
 
 
