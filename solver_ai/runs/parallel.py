@@ -1,11 +1,11 @@
 """Calling a function on many items, on spawned local processes."""
 
-import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from ..errors import InputError
-from .workers import _ONE_THREAD, _start_worker, all_cores
+from .workers import all_cores, pool_of
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -21,12 +21,7 @@ def in_parallel(
     if workers <= 1:
         yield from enumerate(map(function, items))
         return
-    import loky
-
-    pool = loky.ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
-    )
-    try:
-        yield from enumerate(pool.map(function, items))
-    finally:
-        pool.shutdown(kill_workers=True)
+    with pool_of(workers) as submit:
+        futures = deque(submit(function, item) for item in items)
+        for place in range(len(items)):
+            yield place, futures.popleft().result()

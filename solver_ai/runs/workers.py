@@ -4,10 +4,11 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from itertools import islice
+from typing import Any
 
 import cloudpickle
 
@@ -31,27 +32,37 @@ def play_locally(jobs: Iterable[Job], workers: int) -> Played:
     if workers <= 1:
         yield from map(play_shard, jobs)
         return
+    jobs, running = iter(jobs), set[Future[tuple[Shard, Files]]]()
+    with pool_of(workers) as submit:
+        while running := running | {
+            submit(_play_packed, packed(job)) for job in islice(jobs, 2 * workers - len(running))
+        }:
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            for future in sorted(done, key=lambda future: future.exception() is not None):
+                yield future.result()
+
+
+@contextmanager
+def pool_of(workers: int) -> Iterator[Callable[..., Future[Any]]]:
+    """A function that starts a call on one of so many spawned processes, which end with the block."""
     # Unlike multiprocessing, loky doesn't run the user's script again, and can send a notebook's classes.
     import loky
+
+    def submit(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        with _interrupts_held():
+            return pool.submit(function, *arguments)
 
     pool = loky.ProcessPoolExecutor(
         workers, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
     )
-    jobs, running = iter(jobs), set[Future[tuple[Shard, Files]]]()
+    finished = False
     try:
-        while True:
-            with _interrupts_held():
-                ahead = islice(jobs, 2 * workers - len(running))
-                running |= {pool.submit(_play_packed, packed(job)) for job in ahead}
-            if not running:
-                return
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            for future in sorted(done, key=lambda future: future.exception() is not None):
-                yield future.result()
+        yield submit
+        finished = True
     except loky.BrokenProcessPool as error:
-        raise RunError("a worker process died, perhaps for lack of memory; run again to resume") from error
+        raise RunError("a worker process died, perhaps for lack of memory; run again to go on") from error
     finally:
-        pool.shutdown(wait=True, kill_workers=bool(running))
+        pool.shutdown(wait=True, kill_workers=not finished)
 
 
 def packed(job: Job) -> bytes:
