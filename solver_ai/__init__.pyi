@@ -23,6 +23,7 @@ from .cards.deck import Deck as Deck
 from .cards.deck_file import load_deck as load_deck
 from .cards.layout import Layout as Layout
 from .cards.layout import parse_layout as parse_layout
+from .cli.terminal.session import play as play
 from .errors import AgentError as AgentError
 from .errors import InputError as InputError
 from .errors import RunError as RunError

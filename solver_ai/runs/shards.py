@@ -61,7 +61,12 @@ def play_shard(job: Job) -> tuple[Shard, Files]:
     secrets = [parse_rule(text, cell.setup.deck) for _, text in job.rules]
     rounds = np.arange(shard.start, shard.stop)
     game = Game(cell.setup, secrets, np.arange(len(rounds)) % len(secrets), rounds, cell.seed)
-    outcome = finish(game, cell)
+    return shard, shard_files(job, game, finish(game, cell))
+
+
+def shard_files(job: Job, game: Game, outcome: Outcome) -> Files:
+    """The tables of a job's finished game."""
+    shard, cell, rounds = job.shard, job.cell, game.rounds
     table = rounds_table(
         game, outcome, [name for name, _ in job.rules], [s.name for s in cell.seats], cell.number
     )
@@ -72,7 +77,7 @@ def play_shard(job: Job) -> tuple[Shard, Files]:
     files |= {name: _encoded(own) for name, own in note_tables(game.notes, rounds, cell.number).items()}
     checksums = {name: zlib.crc32(data) for name, data in files.items()}
     metadata = {BOUNDS: json.dumps(shard), CHECKSUMS: json.dumps(checksums)}
-    return shard, files | {"rounds": _encoded(table, metadata)}
+    return files | {"rounds": _encoded(table, metadata)}
 
 
 def finish(game: Game, cell: Cell) -> Outcome:

@@ -1,0 +1,56 @@
+"""`solver play`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from . import options as o
+
+EXAMPLES = (
+    "solver play",
+    "solver play --lang pt --rules guide --shuffle --name Ana",
+    "solver play --agent human --players 3 --deck shapes",
+    "solver play --as-master",
+)
+
+
+def command(
+    mode: Annotated[
+        str | None,
+        Option(
+            "--mode",
+            metavar="MODE",
+            help="casual, competitive, cooperative or solo. [default: cooperative; competitive with agents]",
+        ),
+    ] = None,
+    players: o.Players = None,
+    agent: o.Agents = None,
+    as_master: Annotated[
+        bool, Option("--as-master", help="Make the rule, and watch agents attack it.")
+    ] = False,
+    seat: Annotated[int, Option(metavar="N", help="Your seat; 0 plays first.")] = 0,
+    name: Annotated[str | None, Option(metavar="TEXT", help="Your name in the stored rounds.")] = None,
+    rule: o.Rule = None,
+    rules: o.Rules = None,
+    rule_count: o.RuleCount = None,
+    shuffle: Annotated[bool, Option("--shuffle", help="Play the rules in a random order.")] = False,
+    rounds: Annotated[
+        int | None, Option(metavar="N", help="Rounds to play now. [default: ask after each]")
+    ] = None,
+    settings: o.Settings = None,
+    deck: o.Deck = None,
+    seed: Annotated[int | None, Option(metavar="N", help="[default: that of --out, or a new one]")] = None,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Where to store the rounds; the same game goes on there.")
+    ] = None,
+    lang: o.Lang = o.Language.en,
+) -> None:
+    """Play in the terminal, as an investigator or as the Master."""
+    from .terminal.session import NEW_FOLDER, play
+
+    play(
+        mode=mode, players=players, agents=agent or None, as_master=as_master, seat=seat, name=name,
+        rule=rule, rules=rules, rule_count=rule_count, shuffle=shuffle, rounds=rounds, deck=deck,
+        house_rules=o.house_rules(settings), seed=seed, out=out or NEW_FOLDER, lang=lang.value,
+    )  # fmt: skip

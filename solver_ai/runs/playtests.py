@@ -1,0 +1,92 @@
+"""A run that grows by one round at a time, as a person finishes them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import InputError
+from ..game.game import Game
+from ..game.scoring import Outcome
+from ..masters.rule_lists import NamedRule
+from .manifest import Manifest, new_manifest, write_manifest
+from .plan import Plan
+from .results import Results
+from .runner import stored_manifest
+from .shards import Job, Shard, finish, shard_files
+from .store import LOCK, Damaged, FolderStore, Store
+
+
+class Playtest:
+    """The rounds of a plan with one cell. Each is a shard, so that none is ever written twice."""
+
+    manifest: Manifest
+
+    def __init__(self, plan: Plan, out: Path | None) -> None:
+        self.plan, self.store = plan, Store() if out is None else FolderStore(out)
+        self._read()  # whatever can be refused is, before the lock makes a file
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Be the folder's only writer. A new folder in which no round was finished is not left behind."""
+        if not isinstance(self.store, FolderStore):
+            yield
+            return
+        folder, new = self.store.folder, not self.store.folder.exists()
+        try:
+            with self.store.locked():
+                self._read()
+                yield
+        finally:
+            if new and not self.manifest["rounds"]:
+                with suppress(OSError):
+                    (folder / LOCK).unlink(missing_ok=True)
+                    folder.rmdir()
+
+    @property
+    def rules(self) -> Sequence[NamedRule]:
+        """Round i plays rule i mod n."""
+        return self.plan.cells[0].rules
+
+    def use_rules(self, rules: Sequence[NamedRule]) -> None:
+        """Replace the list of rules, when the Master makes them up one by one."""
+        self.plan = replace(self.plan, cells=(replace(self.plan.cells[0], rules=rules),))
+
+    def next_round(self) -> int:
+        """The first round that is not stored."""
+        return next(number for number in count() if not self._holds(number))
+
+    def deal(self, number: int) -> Game:
+        """A round, dealt as any run with this seed would deal it."""
+        cell, (_, secret) = self.plan.cells[0], self.rules[number % len(self.rules)]
+        return Game(cell.setup, [secret], np.zeros(1, np.int64), np.array([number]), cell.seed)
+
+    def keep(self, game: Game) -> Outcome:
+        """Score a finished round and store it. Doing so twice is harmless."""
+        cell, number = self.plan.cells[0], int(game.rounds[0])
+        shard, outcome = Shard(0, number, number + 1), finish(game, replace(cell, seats=()))
+        files = shard_files(Job.of(shard, cell, self.plan.log), game, outcome)
+        rounds = max(self.manifest["rounds"], number + 1)
+        self.manifest = self.manifest | {"rounds": rounds, "configuration": self.plan.configuration}
+        write_manifest(self.store, self.manifest)
+        self.store.write(shard, files)
+        return outcome
+
+    def results(self) -> Results:
+        """The rounds so far."""
+        return Results(self.store, self.manifest)
+
+    def _read(self) -> None:
+        stored = stored_manifest(self.store, self.plan)
+        self.manifest = stored or new_manifest(self.plan, 1) | {"rounds": 0}
+        if self.manifest["shard_size"] != 1:
+            raise InputError(f"{self.store.folder} holds a simulated run. Choose another folder with --out")
+
+    def _holds(self, number: int) -> bool:
+        # A damaged round still counts: its secret has been shown, so it can't be played again.
+        with suppress(Damaged):
+            return number < self.manifest["rounds"] and self.store.holds(Shard(0, number, number + 1))
+        return True
