@@ -24,6 +24,8 @@ SENTENCES = [
      "Só vale carta vermelha de valor até 7."),
     ("card.rank == ace and card.color == red", "Play only red aces.", "Só vale ás vermelho."),
     ("card.suit == clubs or card.face", "Play only clubs or face cards.", "Só vale figura ou carta de paus."),
+    ("streak(it.suit == card.suit) < 3", "The trail may hold at most 3 cards of the same suit in a row.",
+     "A trilha pode ter no máximo 3 cartas seguidas do mesmo naipe."),
     ("card.suit != spades", "Play anything but a spade.", "Só não vale carta de espadas."),
     ("card.parity != prev.parity", "Alternate between odd cards and even cards.",
      "Alterne entre cartas ímpares e cartas pares."),

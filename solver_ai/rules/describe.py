@@ -50,6 +50,16 @@ def _whole(w: Words, node: n.Node) -> str | None:
                 start = w.say("alternate between two groups:", "alterne entre dois grupos:")
                 return f"{start} {w.say('; and ', '; e ').join(sides)}"
             return w.say("alternate between ", "alterne entre ") + w.say(" and ", " e ").join(sides)
+        case n.Comparison((n.Tally((n.Comparison(cards, "=="),), tally), n.Constant(int() as most)), "<"):
+            alike = pair(w, *cards)
+            if alike and alike[1:3] == ("it", "card") and alike[0].kind != "flag" and most > 1:
+                name, feminine = w.name(alike[0])
+                same = w.say("of the same", "da mesma" if feminine else "do mesmo")
+                run = w.say(" in a row", " seguidas") if tally == "streak" else ""
+                return w.say(
+                    f"the trail may hold at most {most} cards {same} {name}{run}",
+                    f"a trilha pode ter no máximo {most} cartas{run} {same} {name}",
+                )
         case n.Or((n.Comparison(first, "!="), n.Comparison(second, "!="))):
             near, far = pair(w, *first), pair(w, *second)
             if near and far and (near[1:3], far[:3]) == (("card", "prev"), (near[0], "prev", "prev2")):
