@@ -21,7 +21,7 @@ from .tables import FREE
 
 ROOM = 128  # the most hypotheses that a round holds at once
 # Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.
-QUICK = Effort(enough=3, margin=6.0, shrink=1.0, step=2.0, most_bits=31.0, doubt=1.0)
+QUICK = Effort(enough=3, margin=6.0, shrink=1.0, step=2.0, most_bits=31.0, doubt=0.85)
 # Before so many cards its confidence rests mostly on the prior, which no Master follows, and is damped.
 EARLY_CARDS, EARLY_DAMPING = 8, 1.3
 CAREFUL = Effort(enough=24, margin=10.0, shrink=0.0, step=3.0, most_bits=36.0, doubt=1.4)
