@@ -221,3 +221,8 @@ def test_without_the_extra_it_says_which_to_install(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "openai", None)
     with pytest.raises(InputError, match=r"solver-investigator\[llm\]"):
         run()
+
+
+def test_a_dry_run_makes_no_call(solver, agent, server):
+    assert solver("run", "--agent", agent, "--rule", SECRET, "--dry-run").code == 0
+    assert server.requests == []
