@@ -14,9 +14,10 @@ import solver_ai
 from solver_ai import InputError, compare, load_deck, load_rules, parse_rule
 from solver_ai.analysis.features import shape_of
 from solver_ai.analysis.guide_examples import example_layout
-from solver_ai.analysis.guide_faces import columns, face
+from solver_ai.analysis.guide_faces import face
 from solver_ai.analysis.guide_hints import hints
 from solver_ai.analysis.guide_selection import choose
+from solver_ai.cards.faces import columns
 from solver_ai.rules.describe_words import Words
 
 RESULTS = Path(__file__).parent.parent / "results"

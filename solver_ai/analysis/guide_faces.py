@@ -1,24 +1,10 @@
-"""What a drawn card shows, on any deck, and where it lies in a drawn layout."""
+"""What a drawn card shows, on any deck."""
 
 from typing import NamedTuple
 
 from ..cards.deck import Card
-from ..cards.layout import Layout
+from ..cards.faces import BLACK, inks_of
 from ..rules.describe_words import Words
-
-BLACK = "#111"
-INKS = {
-    "black": BLACK,
-    "red": "#c1121f",
-    "green": "#1b7a3d",
-    "blue": "#1d4ed8",
-    "yellow": "#a67c00",
-    "orange": "#c2570c",
-    "purple": "#7e22ce",
-}
-PORTUGUESE_INKS = dict(
-    zip(["pret", "vermelh", "verd", "azul", "amarel", "laranj", "rox"], INKS.values(), strict=True)
-)
 
 
 class Face(NamedTuple):
@@ -54,22 +40,8 @@ def face(w: Words, card: Card) -> Face:
         else:
             marks.append(deck.letters.get("en", {}).get(word, str(value)))
             words += [w.value(attribute, value)] * (marks[-1] == str(value) != word)
-    inks = {name: ink for name, value in card.attributes.items() if (ink := _ink(str(value)))}
+    inks = inks_of(card)
     ink = next(iter(inks.values()), BLACK)
     return Face(
         marks, symbols, words, ink, ink != BLACK and all(deck.attributes[name].source for name in inks)
     )
-
-
-def _ink(word: str) -> str | None:
-    return INKS.get(word) or PORTUGUESE_INKS.get(word[:-1] if word[-1] in "aeo" else word)
-
-
-def columns(layout: Layout) -> list[list[Card | None]]:
-    """Each card of the main trail with the errors that hang below it; errors before any hang below a gap."""
-    found: list[list[Card | None]] = []
-    for card, accepted in layout:
-        if accepted or not found:
-            found.append([] if accepted else [None])
-        found[-1].append(card)
-    return found

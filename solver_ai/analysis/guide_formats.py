@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 
 from ..cards.deck_file import load_deck
+from ..cards.faces import columns
 from ..errors import InputError
 from ..rules.describe_words import Words
 from ..text import plain_line, quoted
 from . import guide_wording as wording
 from .guide_entries import Entry
-from .guide_faces import columns, face
+from .guide_faces import face
 
 if TYPE_CHECKING:
     from .guide import Guide

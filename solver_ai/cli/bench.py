@@ -1,5 +1,6 @@
 """`solver bench`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -38,13 +39,20 @@ def command(
     scheduler: o.Scheduler = None,
     log: o.Log = None,
     out: o.OutFolder = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="The plot: .png, .svg or .pdf. [default: DIR/bench.png]")
+    ] = None,
     lang: o.Lang = o.Language.en,
     as_json: o.Json = False,
 ) -> None:
     """Compare agents: each fills the table, on the same deals."""
     from ..analysis.bench import bench_of, bench_plan
+    from ..analysis.plots.rankings import plot_bench
+    from ..analysis.plots.style import check_picture_name, save
     from ..runs.runner import execute
 
+    if plot:
+        check_picture_name(plot)
     agents = agent or ["bayes"]
     options = {
         **{"rounds": rounds, "mode": mode, "players": players, "rule": rule, "rules": rules, "log": log},
@@ -54,12 +62,16 @@ def command(
         plan = bench_plan(agents, mixed, options)
         folder = out or plan.default_folder
         found = bench_of(execute(plan, folder, workers, scheduler, None, progress), len(agents))
+    save(plot_bench(found), plot := plot or folder / "bench.png")
     if as_json:
         tables = "agents", "rules", "differences", "calibration", "mixed", "language_models"
-        show_json({name: records(getattr(found, name)) for name in tables} | {"out": str(folder)})
+        show_json(
+            {name: records(getattr(found, name)) for name in tables} | {"out": str(folder), "plot": str(plot)}
+        )
     else:
         _show(found)
         say(f"\nIn brackets: 95% intervals, treating the rules as a sample.\nStored in {folder}", "dim")
+        say(f"Plotted in {plot}", "dim")
 
 
 def _show(found: "Bench") -> None:

@@ -12,10 +12,10 @@ import typer
 
 from .. import __version__
 from ..errors import InputError, SolverError
-from . import advise, bench, check, compare, conform, generate, guide, match, play, rate, replay, run
+from . import advise, bench, check, compare, conform, generate, guide, match, play, rate, replay, report, run
 from .output import complain, make_streams_forgiving
 
-COMMANDS = (run, check, compare, replay, bench, conform, advise, rate, generate, guide, match, play)
+COMMANDS = (run, check, compare, replay, bench, conform, advise, rate, generate, guide, match, report, play)
 # Typer exports a subclass of its usage errors, but not their base.
 UsageError: Any = next(kind for kind in typer.BadParameter.__mro__ if kind.__name__ == "UsageError")
 

@@ -7,18 +7,29 @@ from typing import Literal, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 from scipy.special import stdtrit
 
 from ...errors import InputError
 from ...game.house_rules import Setup
 from ...kernels import Array
 from ...text import quoted
+from ..measures import RunLike, cells_of, counted, endings_by_rule, sample_note
 from ..rating import Rating, kaplan_meier
-from .measures import RunLike, cells_of, counted, endings_by_rule, sample_note
-from .style import GREY, SIZE, canvas, headline, legend_below, legend_height, look, plain, style
-
-MOST_CURVES = 12
+from .style import (
+    GREY,
+    MOST_SERIES,
+    SIZE,
+    as_percent,
+    canvas,
+    first_of,
+    headline,
+    legend_below,
+    legend_height,
+    look,
+    plain,
+    style,
+)
 
 
 class Curve(NamedTuple):
@@ -80,8 +91,7 @@ def plot_solve_curves(
         curves, note, setups = _of_ratings(source)
     else:
         curves, note, setups = _of_run(source, by, cells)
-    if len(curves) > MOST_CURVES:
-        note, curves = f"The first {MOST_CURVES} of {len(curves):,} curves. {note}", curves[:MOST_CURVES]
+    note, curves = first_of(len(curves)) + note, curves[:MOST_SERIES]
     labels = [plain(name, 80) for name, _ in curves]
     figure, ax = canvas(ax, (SIZE[0], SIZE[1] + legend_height(labels)))
     lines, last = [], _mark_brackets(ax, setups, max(len(curve.chance) for _, curve in curves) - 1)
@@ -97,7 +107,7 @@ def plot_solve_curves(
     ax.set_yticks(np.linspace(0, 1, 6))
     ax.set_ylim(0, 1.1)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    as_percent(ax.yaxis)
     ax.grid(False, axis="x")
     headline(ax, "How soon the rule is found", f"{note}; unsolved rounds censored")
     legend_below(ax, lines, labels)
@@ -108,10 +118,8 @@ _Curves = tuple[list[tuple[str, Curve]], str, list[Setup]]
 
 
 def _of_run(run: RunLike, by: str, cells: Sequence[int] | None) -> _Curves:
-    results, names = cells_of(run)
-    if missing := [cell for cell in cells or () if cell not in names]:
-        raise InputError(f"there is no cell {missing[0]}; the run has cells 0 to {len(names) - 1}")
-    endings = endings_by_rule(results, cells or names)
+    results, names = cells_of(run, cells)
+    endings = endings_by_rule(results, names)
     parts = [(names[cell], part) for cell, part in endings.items()]
     if by == "rule":
         parts = [

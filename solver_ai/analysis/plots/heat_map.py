@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ...errors import InputError
-from ..statistics import Estimate
-from .measures import (
+from ..measures import (
     MEASURES,
     SHARES,
     RunLike,
@@ -21,12 +21,18 @@ from .measures import (
     mean_of,
     sums_by_rule,
 )
+from ..statistics import Estimate
 from .style import canvas, headline, name_columns, plain, style
 
 
 @style()
 def plot_heat_map(
-    run: RunLike, measure: str | None = None, *, most: int = 30, ax: Axes | None = None
+    run: RunLike,
+    measure: str | None = None,
+    *,
+    cells: Sequence[int] | None = None,
+    most: int = 30,
+    ax: Axes | None = None,
 ) -> Figure:
     """Each rule against each agent of a benchmark, or cell of a run; by default the solo score or the cards.
 
@@ -34,7 +40,7 @@ def plot_heat_map(
     """
     if most < 2:
         raise InputError(f"a heat map needs room for 2 rules or more, not {most}")
-    results, names = cells_of(run)
+    results, names = cells_of(run, cells)
     measure = checked_measure(measure or ("score" if all(results.setup(c).solo for c in names) else "cards"))
     sums, share = sums_by_rule(results, names, measure), measure in SHARES
     rows = defaultdict[tuple[str, str], Any](

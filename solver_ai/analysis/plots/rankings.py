@@ -7,16 +7,15 @@ from itertools import pairwise
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from ...errors import InputError
 from ..bench import LANGUAGE_MODELS_CREDIT, Bench
+from ..measures import MEASURES, SHARES, checked_measure, counted, mean_of, sample_note, sums_by_rule
 from ..panel import TIERS
 from ..rating import Rating, Ratings
 from ..statistics import Estimate
-from .measures import MEASURES, SHARES, checked_measure, counted, mean_of, sample_note, sums_by_rule
 from .runs import whiskers
-from .style import BLUE, GREY, SIZE, VERMILION, canvas, headline, legend_below, plain, style
+from .style import BLUE, GREY, SIZE, VERMILION, as_percent, canvas, headline, legend_below, plain, style
 
 MOST_NAMED = 12
 _NEEDED = ["name", "difficulty", "low", "high", "acceptance_rate", "in_reach", "rounds"]
@@ -50,7 +49,7 @@ def plot_bench(bench: Bench, measure: str | None = None, *, ax: Axes | None = No
     ax.grid(False, axis="y")
     if share:
         ax.set(xticks=[0, 0.25, 0.5, 0.75, 1], xlim=(0, 1.12))
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        as_percent(ax.xaxis)
     note = sample_note((part[0] for part in sums.values()), "agent")
     if len(models):
         note += f". Language models: {LANGUAGE_MODELS_CREDIT}"
@@ -97,7 +96,7 @@ def plot_difficulty(ratings: Sequence[Rating] | pd.DataFrame, *, ax: Axes | None
         ax.axhline(start, color=GREY, linewidth=0.8, linestyle=(0, (2, 3)))
         ax.text(1.03, (start + min(end, 100)) / 2, tier, color=GREY, fontsize=8.5, va="center")
     ax.set(xlim=(-0.02, 1.02), ylim=(0, 102), xlabel="Cards that the rule accepts", ylabel="Difficulty")
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    as_percent(ax.xaxis)
     ax.grid(False, axis="y")
     note = f"{counted([len(rules)], 'rule')}, {counted(rules.rounds, 'round')} each by simulated tables"
     headline(ax, "Difficulty against acceptance rate", f"{note}; 95% intervals")

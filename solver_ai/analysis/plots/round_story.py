@@ -6,13 +6,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from ...rules.rule import Rule
 from ...runs.replay import Replay, replay
 from ...runs.results import Results
 from ..story import story
-from .style import BLUE, GREY, INK, ORANGE, VERMILION, Plot, headline, look, plain, style
+from .style import BLUE, GREY, INK, ORANGE, VERMILION, Plot, as_percent, headline, look, plain, style
 
 RIVALS, MOST_LABELLED = 4, 40
 
@@ -61,7 +60,7 @@ def _draw_leaders(ax: Axes, key: Axes, rows: pd.DataFrame, secret: Rule) -> None
             lines += ax.plot(cards, [1.08] * len(cards), marker, color=color, markersize=9 if right else 5)
             labels.append("the correct guess" if right else "a wrong guess")
     ax.set(ylabel="Chance of being the rule", yticks=np.linspace(0, 1, 5), ylim=(-0.03, 1.15))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    as_percent(ax.yaxis)
     key.axis("off")
     key.legend(lines, labels, loc="upper left", borderaxespad=0, handlelength=3, labelspacing=0.25)
 

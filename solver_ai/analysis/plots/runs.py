@@ -7,13 +7,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from ...errors import InputError
 from ...text import quoted
-from ..statistics import Estimate
-from ..summary import Summary, summarize
-from .measures import (
+from ..measures import (
     MEASURES,
     SHARES,
     RunLike,
@@ -24,7 +21,23 @@ from .measures import (
     sums_by_rule,
     swept_name,
 )
-from .style import GREY, SIZE, canvas, headline, legend_below, legend_height, look, name_columns, plain, style
+from ..statistics import Estimate
+from ..summary import Summary, summarize
+from .style import (
+    GREY,
+    MOST_SERIES,
+    SIZE,
+    as_percent,
+    canvas,
+    first_of,
+    headline,
+    legend_below,
+    legend_height,
+    look,
+    name_columns,
+    plain,
+    style,
+)
 
 
 def whiskers(estimates: Sequence[Estimate]) -> Any:
@@ -35,8 +48,8 @@ def whiskers(estimates: Sequence[Estimate]) -> Any:
 @style()
 def plot_points(run: RunLike, *, cells: Sequence[int] | None = None, ax: Axes | None = None) -> Figure:
     """Points per round for the Master and each seat; in a mode without points, the rounds each seat wins."""
-    results, names = cells_of(run)
-    return plot_summary_points([s for s in summarize(results) if s.cell in (cells or names)], names, ax)
+    results, names = cells_of(run, cells)
+    return plot_summary_points([s for s in summarize(results) if s.cell in names], names, ax)
 
 
 @style()
@@ -44,6 +57,7 @@ def plot_summary_points(summaries: list[Summary], names: dict[int, str], ax: Axe
     """`plot_points`, for summaries that are already at hand."""
     if not (summaries := [summary for summary in summaries if summary.rounds]):
         raise InputError("the run has no stored round in those cells")
+    cut, summaries = first_of(len(summaries)), summaries[:MOST_SERIES]
     paid, alone = all(summary.master_points for summary in summaries), len(summaries) == 1
     labels = [plain(names[summary.cell]) for summary in summaries]
     figure, ax = canvas(ax, (SIZE[0], 3.6 + legend_height(labels) * (not alone)))
@@ -67,9 +81,9 @@ def plot_summary_points(summaries: list[Summary], names: dict[int, str], ax: Axe
     ax.set_xlabel("Role; seat 0 plays first")
     ax.grid(False, axis="x")
     if not paid:
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        as_percent(ax.yaxis)
     note = sample_note((np.array([rule.solve_rate.n for rule in s.rules]) for s in summaries), "series")
-    headline(ax, "Points by role and seat" if paid else "Wins by seat", note)
+    headline(ax, "Points by role and seat" if paid else "Wins by seat", cut + note)
     if not alone:
         legend_below(ax, marks, labels)
     return figure
@@ -97,14 +111,14 @@ def plot_sweep(
         place = swept[cell][x] if numeric[x] else values[x].index(swept[cell][x])
         rest = swept_name({key: value for key, value in swept[cell].items() if key != x})
         series[rest][place] = mean_of(part, measure)
-    labels = [plain(name) for name in series]
+    labels = [plain(name) for name in series][:MOST_SERIES]
     figure, ax = canvas(ax, (SIZE[0], 3.6 + legend_height(labels) * any(labels)))
     ticks = sorted(values[x]) if numeric[x] else list(range(len(values[x])))
     room, marks = min(np.diff(ticks), default=1) * (0.12 if numeric[x] else 0.5), []
-    for number, points in enumerate(series.values()):
+    for number, points in enumerate(list(series.values())[:MOST_SERIES]):
         places, found = zip(*sorted(points.items()), strict=True)
         drawn = look(number) if numeric[x] else look(number, linestyle="none")
-        shifted = np.array(places) + room * ((number + 0.5) / len(series) - 0.5)
+        shifted = np.array(places) + room * ((number + 0.5) / len(labels) - 0.5)
         marks.append(ax.errorbar(shifted, [e.mean for e in found], whiskers(found), capsize=3, **drawn))
     if not numeric[x]:
         ax.set_xlim(-0.5, len(ticks) - 0.5)
@@ -113,8 +127,9 @@ def plot_sweep(
         ax.set_xticks(ticks)
     ax.set(xlabel=plain(x), ylabel=MEASURES[measure])
     if measure in SHARES:
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
-    headline(ax, f"{MEASURES[measure]}, by {plain(x)}", sample_note((s[0] for s in sums.values()), "point"))
+        as_percent(ax.yaxis)
+    note = first_of(len(series)) + sample_note((part[0] for part in sums.values()), "point")
+    headline(ax, f"{MEASURES[measure]}, by {plain(x)}", note)
     if any(labels):
         legend_below(ax, marks, labels)
     return figure

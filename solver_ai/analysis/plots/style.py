@@ -11,6 +11,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.transforms import ScaledTranslation
@@ -24,8 +25,9 @@ BLUE, VERMILION, GREEN, PINK, ORANGE, SKY, BLACK = PALETTE
 INK, GREY, PALE = "#222222", "#666666", "#E6E6E6"
 # Colour is never the only clue to a series. The lengths share no factor, so no look repeats soon.
 MARKERS, DASHES = "osD^v", ("-", "--", "-.", ":")
+MOST_SERIES = 12
 SIZE = (7.2, 4.2)  # inches
-SETTINGS: dict[str, Any] = {
+SETTINGS: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.edgecolor": GREY,
     "axes.grid": True,
@@ -66,7 +68,7 @@ class Plot(Figure):
     """A figure that pyplot doesn't know of, so Jupyter shows it once and nothing needs closing."""
 
     def draw(self, renderer: Any) -> None:
-        with style():  # ticks are made as they are drawn
+        with matplotlib.rc_context(SETTINGS):  # ticks are made as they are drawn
             super().draw(renderer)
 
     def savefig(self, fname: Any, **options: Any) -> None:
@@ -106,11 +108,21 @@ def headline(ax: Axes, title: str, note: str = "", inches: float | None = None) 
 
     The note wraps at `inches`, by default the width of the axes.
     """
-    lines = textwrap.wrap(note, max(int((inches or ax.bbox.width / ax.figure.dpi) * 16), 30))
+    lines = textwrap.wrap(note, max(int((inches or ax.bbox.width / ax.figure.dpi) * 17.5), 30))
     ax.set_title(title, loc="left", pad=8 + 10.5 * len(lines))
     if lines:
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
         ax.annotate("\n".join(lines), (0, 1), (0, 5), fontsize=8, color=GREY, **place)
+
+
+def as_percent(axis: Axis) -> None:
+    """Label shares as percentages, with no needless decimals."""
+    axis.set_major_formatter(lambda share, _: f"{round(share * 100, 6):g}%")
+
+
+def first_of(series: int) -> str:
+    """The start of a note, when there are more series than a plot can show."""
+    return f"The first {MOST_SERIES} of {series:,} series. " * (series > MOST_SERIES)
 
 
 def name_columns(ax: Axes, names: Sequence[object], room: int = 80) -> None:

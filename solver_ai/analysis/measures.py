@@ -1,18 +1,18 @@
-"""The numbers behind the plots of a run, added up shard by shard so that memory stays level."""
+"""The measures of a run that plots show, added up shard by shard so that memory stays level."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from ...errors import InputError
-from ...kernels import Array
-from ...runs.results import Results, load
-from ...text import quoted, suggestion
-from ..bench import Bench
-from ..statistics import Estimate, from_sums
+from ..errors import InputError
+from ..kernels import Array
+from ..runs.results import Results, load
+from ..text import quoted, suggestion
+from .bench import Bench
+from .statistics import Estimate, from_sums
 
 RunLike = Results | Bench | str | os.PathLike[str]
 MEASURES = {
@@ -29,16 +29,17 @@ SHARES = ("solved", "final_guess")
 _NAMES_IN_TABLES = {"solve_rate": "solved", "mean_cards": "cards", "mean_score": "score"}
 
 
-def cells_of(run: RunLike) -> tuple[Results, dict[int, str]]:
-    """A run, and a name for each cell to plot. Of a benchmark, those are the agents' own tables."""
-    if isinstance(run, Bench):
-        return run.results, dict(enumerate(run.names))
-    if not isinstance(run, Results | str | os.PathLike):
+def cells_of(run: RunLike, cells: Sequence[int] | None = None) -> tuple[Results, dict[int, str]]:
+    """A run, and a name for each of `cells`: by default all, or of a benchmark the agents' own tables."""
+    if not isinstance(run, Results | Bench | str | os.PathLike):
         raise InputError(f"expected a run, a benchmark or a run's folder, not {type(run).__name__}")
-    results = run if isinstance(run, Results) else load(run)
+    results = run.results if isinstance(run, Bench) else run if isinstance(run, Results) else load(run)
+    swept = results.cells
+    cells = cells or range(len(run.names if isinstance(run, Bench) else swept))
+    if missing := [cell for cell in cells if cell not in range(len(swept))]:
+        raise InputError(f"there is no cell {missing[0]!r}; the run has cells 0 to {len(swept) - 1}")
     return results, {
-        cell: swept_name(swept) or " + ".join(dict.fromkeys(results.agents(cell)))
-        for cell, swept in enumerate(results.cells)
+        cell: swept_name(swept[cell]) or " + ".join(dict.fromkeys(results.agents(cell))) for cell in cells
     }
 
 

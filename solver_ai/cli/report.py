@@ -1,0 +1,29 @@
+"""`solver report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from . import options as o
+from .output import say, show_json
+
+EXAMPLES = ("solver run --rounds 1000 --out my-run", "solver report my-run --out my-run.html")
+
+
+def command(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A stored run.")],
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="The page to write. [default: DIR/report.html]")
+    ] = None,
+    lang: o.Lang = o.Language.en,
+    as_json: o.Json = False,
+) -> None:
+    """Write a run's configuration, tables and plots as one self-contained HTML page."""
+    from ..analysis.report import report
+
+    path = report(folder, out)
+    if as_json:
+        show_json({"out": str(path)})
+    else:
+        say(f"Wrote {path}")
