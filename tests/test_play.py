@@ -99,6 +99,7 @@ def test_end_of_input_keeps_finished_rounds_and_the_next_sitting_goes_on(sit, so
     monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(WIN)))
     assert solver_ai.play(rule=RED, out="game").rounds["round"].tolist() == [0, 1, 2]
     assert sit(WIN, "--mode", "solo").code == 2
+    assert solver("report", "game", "--out", "game.html").code == 0
 
 
 def test_leaving_at_once_reveals_nothing_and_leaves_no_folder(sit, tmp_path):
