@@ -1,0 +1,4 @@
+"""The studies behind `docs/findings.md`, and the measurements behind the agents' and ratings' pages.
+
+Each module's `study(workers)` writes one table to `results/`, and most a figure too.
+"""

@@ -1,0 +1,44 @@
+"""How strong each agent is on the outside suites, and how well `bayes` knows its own chances."""
+
+import solver_ai
+from solver_ai import Estimate, estimate
+from solver_ai.analysis.plots.style import save
+
+from .common import RESULTS, row, write
+
+AGENTS = ["bayes", "confirmer", "human,skill=1", "human", "human,skill=0.25"]
+SLOW_AGENT, SLOW_SHARE = "tree", 10  # it plays a tenth of the rounds
+ROUNDS_PER_RULE = {"eleusis-llm": 100, "published": 40}
+CALIBRATION_ROUNDS = {"competitive": 20_000, "solo": 6_000, "cooperative": 3_000}
+
+
+def study(workers: int | None) -> None:
+    rows = []
+    for suite, each in ROUNDS_PER_RULE.items():
+        rules = solver_ai.load_rules(suite)
+        open_ended = {rule.text for _, rule in rules if "dead_end" not in solver_ai.check(rule).warnings}
+        fast, slow = (
+            solver_ai.bench(agents, mode="solo", rules=suite, rounds=len(rules) * rounds, workers=workers)
+            for agents, rounds in ((AGENTS, each), ([SLOW_AGENT], each // SLOW_SHARE))
+        )
+        for found in (fast, slow):
+            for cell, part in found.results.rounds.groupby("cell"):
+                strict = part[part.rule.isin(open_ended)]
+                measures = {
+                    "score": estimate(part.score.astype(float), part.rule),
+                    "score, these very rules": estimate(part.score.astype(float)),
+                    "solved": estimate(part.solved, part.rule),
+                    "solved, without dead ends": estimate(strict.solved, strict.rule),
+                }
+                rows += [row(e, suite=suite, agent=found.names[cell], measure=m) for m, e in measures.items()]
+        if len(fast.language_models):
+            save(solver_ai.plot_bench(fast), RESULTS / "ladder.png")
+    write("ladder", rows)
+    rows = []
+    for mode, rounds in CALIBRATION_ROUNDS.items():
+        for part in solver_ai.bench(
+            ["bayes"], mode=mode, rounds=rounds, seed=7, workers=workers
+        ).calibration.itertuples():
+            right = Estimate(part.right, part.right_low, part.right_high, part.guesses)
+            rows.append(row(right, mode=mode, confidence=part.confidence))
+    write("calibration", rows)

@@ -1,0 +1,66 @@
+"""Which rulings on the rulebook's silences change the other studies' answers? One is changed at a time."""
+
+from typing import Any
+
+import solver_ai
+from solver_ai import estimate
+from solver_ai.analysis.plots.style import style
+
+from .brackets import middling_against_quick, pay_by_rule
+from .common import TABLES, finish, forest, gain, panels, rounds_of, row, write
+from .deducibility import by_rule, quarter_against_half
+from .seats import first_against_last
+
+RULINGS: dict[str, Any] = {
+    "opening_counts": False,
+    "last_card_guess": False,
+    "guess_discards": 1,
+    "public_guesses": False,
+    "feedback": "attribute",
+    "verdict_when": "unsolved",
+    "judge": "solved",
+    "deck": "iberian",
+}
+MATCHES = 1000
+
+
+@style()
+def study(workers: int | None) -> None:
+    base, rows = rounds_of("rulings", workers), []
+    for key, value in {"": None, **RULINGS}.items():
+        changed = rounds_of("rulings", workers, house_rules={key: value}) if key else base
+        for agent in TABLES:
+            usual, part = base[base.agents == agent], changed[changed.agents == agent]
+            answers = {
+                "first seat minus last": first_against_last(part),
+                "quarter minus over half, cards": quarter_against_half(
+                    by_rule(part, value if key == "deck" else None)
+                ),
+                "middling minus quick, points": middling_against_quick(pay_by_rule(part)),
+            }
+            if key and key != "deck":  # another deck has other rules, so nothing is paired
+                answers |= {c: gain(part[c], usual[c], part.rule) for c in ("solved", "master_points")}
+            ruling = f"{key} = {str(value).lower()}" if key else "as ruled"
+            rows += [row(e, table=agent, ruling=ruling, measure=name) for name, e in answers.items()]
+    for agent in TABLES:
+        once, each = (
+            solver_ai.match(
+                MATCHES, agents=agent, house_rules={"swap_limit": limit}, seed=7, workers=workers
+            ).rounds
+            for limit in ("match", "round")
+        )
+        for column in ("solved", "master_points"):
+            change = estimate(each[column].astype(float) - once[column].astype(float), once.rule)
+            rows.append(row(change, table=agent, ruling="swap_limit = round", measure=column))
+    table = write("rulings", rows)
+    note = f"4 players, 200 generated rules, {len(usual):,} paired rounds per point ({len(once):,} for swap_limit)."
+    figure, axes = panels("What changes with each other ruling", note, height=4.2, sharey=True)
+    forest(
+        axes[0],
+        table[table.measure == "solved"],
+        "ruling",
+        "Change in rounds solved, percentage points",
+        True,
+    )
+    forest(axes[1], table[table.measure == "master_points"], "ruling", "Change in the Master's points")
+    finish(figure, "rulings", axes[0])
