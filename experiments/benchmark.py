@@ -20,6 +20,7 @@ import solver_ai
 from solver_ai.extras import require
 
 from .measures import SOLVER, compilations, cost, fresh, speed, steady_rate
+from .profiling import rating_costs, shares_of_time
 
 
 class Figure(NamedTuple):
@@ -50,10 +51,10 @@ class Effort:
 
 def table(effort: Effort) -> list[Figure]:
     """The default table, with its turn log, and how well it plays."""
-    default, solo = effort.speeds(10_000), effort.speeds(2_600, mode="solo", rules="eleusis-llm")
+    default, solo = effort.speeds(40_000), effort.speeds(2_600, mode="solo", rules="eleusis-llm")
     return [
         Figure("H, rounds per CPU-second", default["h"]),
-        Figure(f"Default table, {effort.rounds(10_000):,} rounds: per CPU-second", default["rate"]),
+        Figure(f"Default table, {effort.rounds(40_000):,} rounds: per CPU-second", default["rate"]),
         Figure("Default table, in H", default["ratio"], at_least=0.5),
         Figure("Default table, % solved", default["solved"]),
         Figure("Default table, mean cards", default["cards"]),
@@ -79,7 +80,7 @@ def engine(effort: Effort) -> list[Figure]:
 
 def workers(effort: Effort) -> list[Figure]:
     """Two workers against one, on the default table."""
-    options = {"rounds": effort.rounds(100_000), "agents": effort.agent}
+    options = {"rounds": effort.rounds(60_000), "agents": effort.agent}
     pairs = [
         [fresh(steady_rate, workers=count, seed=seed, **options) for count in (1, 2)]
         for seed in range(effort.repeats)
@@ -133,13 +134,30 @@ def startup(effort: Effort) -> list[Figure]:
     ]
 
 
+def rating(effort: Effort) -> list[Figure]:
+    """What it costs to rate one rule by itself, against 5,000 rounds of the default table."""
+    runs = [fresh(rating_costs, effort.rounds(5_000), seed) for seed in range(effort.repeats)]
+    return [
+        Figure("Rating one rule, CPU-seconds: mean of 12 generated", [run["mean"] for run in runs]),
+        Figure("The dearest of them, over 5,000 default rounds", [run["worst"] for run in runs], at_most=1),
+    ]
+
+
+def profile(effort: Effort) -> list[Figure]:
+    """Where the default table's time goes, once the guesses that recur have been met."""
+    runs = [fresh(shares_of_time, effort.rounds(10_000), seed) for seed in range(effort.repeats)]
+    return [Figure(name, [run[name] for run in runs]) for name in runs[0]]
+
+
 # Each section, and how often it is repeated unless told otherwise.
 SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
-    "table": (table, 5),
+    "table": (table, 3),
     "engine": (engine, 5),
     "workers": (workers, 3),
-    "memory": (memory, 2),
+    "memory": (memory, 1),
     "startup": (startup, 5),
+    "rating": (rating, 3),
+    "profile": (profile, 3),
 }
 
 

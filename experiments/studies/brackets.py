@@ -1,4 +1,4 @@
-"""Do 25 cards and the 1/3/5 brackets reward the rules that they mean to? What does a strategic Master pick?"""
+"""Do 25 cards and the 1/3/5 brackets reward the rules they mean to? What does a strategic Master pick?"""
 
 import pandas as pd
 

@@ -70,7 +70,8 @@ def study(workers: int | None) -> None:
                 row(estimate(part), table=agent, measure=f"cards by {name}", level=x) for x, part in parts
             ]
     table = write("deducibility", rows)
-    note = f"{len(rules)} generated rules, {len(rounds) // 2 // len(rules)} rounds each. An unsolved round counts as 25 cards."
+    each = len(rounds) // len(TABLES) // len(rules)
+    note = f"{len(rules)} generated rules, {each} rounds each. An unsolved round counts as 25 cards."
     figure, axes = panels("What makes a rule take more cards", note, 3, sharey=True)
     for ax, name in zip(axes, groups, strict=True):
         for series, agent in enumerate(TABLES):

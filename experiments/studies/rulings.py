@@ -53,7 +53,7 @@ def study(workers: int | None) -> None:
             change = estimate(each[column].astype(float) - once[column].astype(float), once.rule)
             rows.append(row(change, table=agent, ruling="swap_limit = round", measure=column))
     table = write("rulings", rows)
-    note = f"4 players, 200 generated rules, {len(usual):,} paired rounds per point ({len(once):,} for swap_limit)."
+    note = f"4 players, 200 generated rules, {len(usual):,} paired rounds each (swap_limit: {len(once):,})."
     figure, axes = panels("What changes with each other ruling", note, height=4.2, sharey=True)
     forest(
         axes[0],

@@ -60,7 +60,8 @@ class Leaders:
 class Belief:
     """Eliminates hypotheses by the cards, guesses and feedback on a table. It reads nothing else.
 
-    Agents get one from `Belief.of(view)`.
+    Agents get one from `Belief.of(view)`. Asking about a round may deepen its search, so whether an agent
+    asks must depend on that round alone.
     """
 
     def __init__(

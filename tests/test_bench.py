@@ -1,0 +1,82 @@
+"""Comparing agents, and the intervals that comparisons rest on."""
+
+import numpy as np
+import pytest
+
+import solver_ai
+from solver_ai import estimate
+
+
+def test_intervals_cover_the_truth_when_rounds_cluster_by_rule():
+    rng, rules, covered = np.random.default_rng(0), np.repeat(np.arange(30), 40), []
+    for _ in range(300):
+        solved = rng.random(len(rules)) < rng.beta(2, 2, 30)[rules]
+        covered.append(
+            [found.low <= 0.5 <= found.high for found in (estimate(solved, rules), estimate(solved))]
+        )
+    clustered, naive = np.mean(covered, axis=0)
+    assert naive < 0.7 < 0.92 < clustered < 0.99
+
+
+def test_a_perfect_record_still_has_an_interval():
+    found = estimate([True] * 20)
+    assert 0.7 < found.low < 0.9
+    assert found.high == 1
+
+
+@pytest.fixture(scope="module")
+def found():
+    return solver_ai.bench(["bayes", "human,skill=0"], mixed=True, rounds=60, rule_count=12)
+
+
+def test_every_agent_meets_the_same_deals_and_rules(found):
+    openings = found.results.turns.query("turn == 0").pivot(index="round", columns="cell", values="card")
+    assert (openings.nunique(axis=1) == 1).all()
+    assert (found.results.rounds.groupby("round").rule.nunique() == 1).all()
+
+
+def test_results_come_by_agent_by_rule_and_paired(found):
+    assert found.agents.agent.tolist() == ["bayes", "human,skill=0"]
+    assert (len(found.rules), set(found.rules.rounds)) == (24, {5})
+    gap = found.differences.iloc[0]
+    assert gap.solve_rate == pytest.approx(found.agents.solve_rate[0] - found.agents.solve_rate[1])
+    assert gap.mean_cards_high < 0
+
+
+def test_mixed_tables_give_each_agent_every_seat(found):
+    seats = [found.results.agents(cell) for cell in (2, 3)]
+    assert all(len(set(seat)) == 2 for seat in zip(*seats, strict=True))
+    assert found.mixed.win_rate[0] > found.mixed.win_rate[1]
+
+
+def test_calibration_is_for_agents_that_report_confidence(found):
+    assert set(found.calibration.agent) == {"bayes"}
+    assert found.calibration.guesses.sum() == found.results.turns.query("cell == 0").guess.count()
+
+
+def test_bayes_is_calibrated_on_generated_rules():
+    bins = solver_ai.bench(["bayes"], rounds=2000, mode="casual", seed=11).calibration.query("guesses >= 200")
+    assert len(bins) >= 3
+    assert (abs(bins.right - bins.confidence) < 0.15).all()
+
+
+def test_language_models_stand_beside_their_own_benchmark_only(solver):
+    options = ("bench", "--mode", "solo", "--rounds", 52, "--rules", "eleusis-llm")
+    found = solver(*options, "--json").json
+    assert {"agent", "solve_rate", "solve_rate_ci", "mean_cards", "mean_score"} <= found["agents"][0].keys()
+    assert found["agents"][0]["mean_score"] > max(model["mean_score"] for model in found["language_models"])
+    assert "Claude Opus 4.5" in solver(*options).out
+    assert solver(*options, "--set", "hand_size=5", "--json").json["language_models"] == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--agent", "bayes", "--agent", "bayes"], "twice"),
+        (["--mixed"], "two agents"),
+        (["--agent", "bays"], "bayes"),
+    ],
+)
+def test_a_benchmark_that_makes_no_sense_is_refused(solver, tmp_path, arguments, cause):
+    refused = solver("bench", *arguments)
+    assert (refused.code, cause in refused.err, list(tmp_path.iterdir())) == (2, True, [])
