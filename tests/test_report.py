@@ -123,7 +123,7 @@ def test_objects_show_their_content_in_jupyter_with_text_escaped(rules):
         (solver_ai.advise("2H [3S]", "4D"), "Play4♦"),
         (solver_ai.replay(bench.results, 0), "unsolved after 25 cards"),
         (bench, "<script> − bayes"),
-        (bench.results, "<script>, bayes"),
+        (bench.results, "<script> + bayes"),
         (summaries, "<script>"),
         (summaries[0], "Won by seat 0 (<script>)"),
         (ratings, NAME),

@@ -58,3 +58,10 @@ def test_a_round_that_its_seed_does_not_deal_is_refused():
     results.manifest["configuration"]["cells"][0]["seed"] = 1
     with pytest.raises(InputError, match="don't fit the deal"):
         solver_ai.story(results, 0)
+
+
+def test_in_solo_play_a_rule_that_agrees_from_here_on_counts_as_the_secret():
+    results = solver_ai.run(rule="card.color == prev.color", mode="solo", rounds=1)
+    last = solver_ai.story(results, 0).iloc[-1]
+    assert last.feedback == "correct"
+    assert last.secret_probability >= last.leader_probability > 0.3

@@ -45,7 +45,9 @@ def report(run: RunLike, out: str | os.PathLike[str] | None = None) -> Path:
     if out is None and results.out is None:
         raise InputError("the run is in memory, so say where to write its report with out=")
     path = Path(out or Path(results.out or "", "report.html"))
-    page = _page(run if isinstance(run, Bench) else results, results, names)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser supplies the letters
+        page = _page(run if isinstance(run, Bench) else results, results, names)
     draft = path.with_name(f".{path.name}.{os.getpid()}")  # a failed write must not spoil an earlier report
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -67,7 +69,7 @@ def _page(run: Results | Bench, results: Results, names: dict[int, str]) -> str:
         loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
     )
     return pages.get_template("report.html.jinja").render(
-        name=plain_line(results.out.resolve().name) if results.out else "a run",
+        name=plain_line(results.out.resolve().name) if results.out else "",
         stored=sum(summary.rounds for summary in summaries),
         planned=results._rounds * len(summaries),
         cell_count=len(summaries),
@@ -101,8 +103,7 @@ def _figures(
 
 def _picture(title: str, figure: Figure) -> _Picture:
     # The browser draws the text, so it has every script's letters, and an image can run nothing.
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "solver"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "solver"}):
         figure.savefig(image := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
     return _Picture(title, base64.b64encode(image.getvalue()).decode())
 
@@ -144,7 +145,7 @@ def _configuration(results: Results) -> Html:
         settings: dict[str, Any] = {
             "mode": setup.mode,
             "players": setup.players,
-            "investigators": ", ".join(agents if len(set(agents)) > 1 else agents[:1]),
+            "investigators": " + ".join(agents if len(set(agents)) > 1 else agents[:1]),
             "deck": f"{setup.deck.name}, {setup.deck.size} cards",
             "rules": f"{len(results.manifest['configuration']['rule_lists'][stored['rules']]):,}",
             "seed": stored["seed"],

@@ -14,6 +14,8 @@ from ..game.game import Game, IllegalMove
 from ..game.investigator import Actions
 from ..inference.belief import CAREFUL, Belief, Hypothesis
 from ..kernels import Array
+from ..rules.fingerprint import fingerprint
+from ..rules.rule import Rule
 from ..runs.replay import Replay, replay
 from ..runs.results import Results, open_run
 
@@ -65,9 +67,7 @@ def _rows(played: Replay, game: Game) -> Iterator[dict[str, Any]]:
             **{"cards": turn["turn"] + 1, "seat": seat, "card": card.code, "accepted": accepted, **move},
             "leader": found[0].rule.text if found else None,
             "leader_probability": found[0].probability if found else math.nan,
-            "secret_probability": sum(
-                h.probability for h in found if h.rule.fingerprint == secret.fingerprint
-            ),
+            "secret_probability": _chance_of(secret, found, game),
             "uncertainty": _uncertainty(found),
             "guess": turn["guess"],
             "feedback": turn["feedback"],
@@ -76,6 +76,15 @@ def _rows(played: Replay, game: Game) -> Iterator[dict[str, Any]]:
         if turn["action"] is not None:
             guesses = {0: turn["guess"]} if turn["action"] == "guess" else {}
             game.act(_ROW, seat, Actions(guesses, np.array([turn["action"] == "swap"])))
+
+
+def _chance_of(secret: Rule, found: list[Hypothesis], game: Game) -> float:
+    """In solo play a rule is as good as the secret if they agree from the present main trail on."""
+    start = np.array(game.table.main_trail[0, : game.table.main_length[0] * game.setup.solo])
+    wanted = fingerprint(secret.code, secret.deck.table, start)
+    return sum(
+        (h.probability for h in found if fingerprint(h.rule.code, secret.deck.table, start) == wanted), 0.0
+    )
 
 
 def _bits(chances: Array) -> Array:

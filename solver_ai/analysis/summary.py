@@ -1,7 +1,7 @@
 """What a designer wants to know of a run, added up shard by shard so that memory stays level."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,7 @@ class Summary:
     seat_points: list[Estimate]
     verdicts: dict[str, Estimate]  # share of the rounds judged
     mean_score: Estimate | None  # solo only
-    rules: list[RuleResult]  # easiest first
+    rules: list[RuleResult] = field(repr=False)  # easiest first
 
     def _repr_html_(self) -> str:
         return summary_html(self)

@@ -17,7 +17,7 @@ def results_html(results: "Results") -> Html:
     cells, rows = results.cells, []
     keys = [key for key in cells[0] if key not in ("mode", "players", "agents", "deck")]
     for cell, swept in enumerate(cells[:MOST_CELLS]):
-        setup, agents = results.setup(cell), ", ".join(results.agents(cell))
+        setup, agents = results.setup(cell), " + ".join(results.agents(cell))
         sizes = f"{len(results.rules(cell)):,}", f"{results._rounds:,}"
         rows.append([cell, setup.mode, setup.players, agents, setup.deck.name, *sizes, *map(swept.get, keys)])
     more = f"The first {MOST_CELLS} of {len(cells):,} cells. " * (len(cells) > MOST_CELLS)

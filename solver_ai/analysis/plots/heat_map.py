@@ -22,7 +22,7 @@ from ..measures import (
     sums_by_rule,
 )
 from ..statistics import Estimate
-from .style import canvas, headline, name_columns, plain, style
+from .style import canvas, headline, name_columns, plain, style, width_of
 
 
 @style()
@@ -56,7 +56,8 @@ def plot_heat_map(
     ]
     found = [[mean_of(cell[:, None], measure) for cell in rows[rule]] for rule in shown]
     means = np.array([[e.mean for e in row] for row in found])
-    figure, ax = canvas(ax, (min(5.6 + 0.9 * len(sums), 12), 2.0 + 0.22 * len(shown)))
+    labels, across = [plain(_told(*rule), 64) for rule in shown], min(1.5 + 0.9 * len(sums), 8)
+    figure, ax = canvas(ax, (width_of(labels, 8) + across + 1.6, max(2.0 + 0.22 * len(shown), 3.4)))
     mesh = ax.pcolormesh(
         np.arange(len(sums) + 1) - 0.5, np.arange(len(shown) + 1) - 0.5, np.ma.masked_invalid(means),
         vmin=0 if share else None, vmax=1 if share else None, edgecolors="white", linewidth=0.5,
@@ -73,9 +74,8 @@ def plot_heat_map(
             ha="center",
             va="center",
         )
-    # A generated rule's name is only a digest; its text says more.
-    ax.set_yticks(range(len(shown)), [plain(_told(*rule), 48) for rule in shown], fontsize=8)
-    name_columns(ax, [names[cell] for cell in sums], min(18 + 9 * len(sums), 80))
+    ax.set_yticks(range(len(shown)), labels, fontsize=8)
+    name_columns(ax, [names[cell] for cell in sums], int(across * 11))
     ax.set(ylim=(len(shown) - 0.5, -0.5), ylabel="Rule", xlabel="Table")
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
@@ -83,11 +83,12 @@ def plot_heat_map(
     spread = f"{len(shown)} of {len(order):,} rules, evenly spread; " * (len(shown) < len(order))
     size = counted((e.n for row in found for e in row if e.n), "round")
     note = f"{spread}{size} per square" + "; 95% intervals in brackets" * (len(sums) <= 8)
-    headline(ax, "Rule by rule", note, inches=1.6 + 0.8 * min(len(sums), 7))
+    headline(ax, "Rule by rule", note, inches=across)
     return figure
 
 
 def _told(name: str, rule: str) -> str:
+    """A generated rule's name is only a digest; its text says more."""
     return rule if re.fullmatch("rule-[0-9a-f]{8}", name) else name
 
 

@@ -13,7 +13,9 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.rcsetup import cycler
+from matplotlib.textpath import text_to_path
 from matplotlib.transforms import ScaledTranslation
 
 from ...errors import InputError
@@ -95,12 +97,18 @@ def look(series: int, **changes: Any) -> dict[str, Any]:
     }
 
 
-def plain(text: object, most: int = 60) -> str:
+def plain(text: object, most: int = 85) -> str:
     """Users' text as a label: one line, cut to length, and never read as mathematics."""
     line = plain_line(str(text))
     line = line if len(line) <= most else line[: most - 1] + "…"
     # A legend drops a label that starts with an underscore.
     return "\u200a" * line.startswith("_") + line.replace("$", r"\$")
+
+
+def width_of(labels: Sequence[str], points: float) -> float:
+    """The inches that the widest label takes."""
+    font = FontProperties(size=points)
+    return max(text_to_path.get_text_width_height_descent(label, font, False)[0] for label in labels) / 72
 
 
 def headline(ax: Axes, title: str, note: str = "", inches: float | None = None) -> None:
