@@ -145,8 +145,10 @@ def test_feedback_favours_rules_that_hold_the_element():
 
 def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it():
     layout = solver_ai.parse_layout("[2S] AS [5H KD] AH [7C QH 3D] AD [9S JC 4H 6D] AC [8S 10H]")
-    leader = belief_at(layout).hypotheses(0, 1)[0]
-    assert (leader.rule.text, leader.probability > 0.8) == ("card.rank == ace", True)
+    belief = belief_at(layout, effort=CAREFUL._replace(doubt=1.0))
+    leader, weights = belief.hypotheses(0, 1)[0], belief.weights(0)
+    assert leader.rule.text == "card.rank == ace"
+    assert leader.probability > 1.1 * weights.max() / weights.sum()  # more than any one phrasing has
     wrong = HeardGuess(0, parse_rule("card.high_rank > 13 and card.parity == odd"), "wrong", len(layout))
     others = belief_at(layout, [wrong]).hypotheses(0, 10)
     assert others

@@ -13,21 +13,16 @@ ABILITIES = {
 
 @style()
 def study(workers: int | None) -> None:
-    tables, rows = dict(list(rounds_of("worth", workers).groupby("agents", sort=False))), []
-    for name, without in tables.items():
+    tables, rows = dict(list(rounds_of("worth", workers).groupby(["mode", "agents"], sort=False))), []
+    for (mode, name), without in tables.items():
         agent, _, option = name.partition(",")
         for column in ("solved", "cards") if option else ():
-            change = gain(without[column], tables[agent][column], without.rule)
-            rows.append(row(change, table=agent, without=ABILITIES[option], measure=column))
+            change = gain(without[column], tables[mode, agent][column], without.rule)
+            rows.append(row(change, table=agent, mode=mode, without=ABILITIES[option], measure=column))
     table = write("worth", rows)
-    note = f"4 players, 200 generated rules, {len(without):,} paired rounds per point."
-    figure, axes = panels("What a table loses without each", note, height=3.0, sharey=True)
-    forest(
-        axes[0],
-        table[table.measure == "solved"],
-        "without",
-        "Change in rounds solved, percentage points",
-        True,
-    )
-    forest(axes[1], table[table.measure == "cards"], "without", "Change in cards on the table")
+    note = f"200 generated rules, {len(without):,} paired rounds per point."
+    figure, axes = panels("How many more cards a round takes without each", note, height=3.2, sharey=True)
+    for ax, (mode, part) in zip(axes, table[table.measure == "cards"].groupby("mode"), strict=True):
+        forest(ax, part, "without", "Change in cards on the table")
+        ax.set_title("Casual, 4 players" if mode == "casual" else "Cooperative")
     finish(figure, "worth", axes[0])

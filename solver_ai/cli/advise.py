@@ -48,7 +48,8 @@ def command(
     say(advice.layout.text(label))
     heading("Likeliest rules" if advice.hypotheses else "No rule that we can think of fits this table.")
     if advice.hypotheses:
-        show_table([(f"{h.probability:.1%}", h.rule) for h in advice.hypotheses], right=[0])
+        rows = [(f"{h.probability:.1%}", f"{h.rule}\n  {h.rule.describe(lang.value)}") for h in advice.hypotheses]
+        show_table(rows, right=[0])
     if slip:
         heading("The Master may have slipped")
         card = f"Card {slip.place + 1}, {label(slip.card)},"

@@ -94,6 +94,7 @@ def _json(r: "Rating", lang: o.Language) -> dict[str, Any]:
     return {
         **{key: getattr(r, key) for key in plain},
         **figures(solve_rate=r.solve_rate, mean_cards=r.mean_cards, master_points=r.master_points),
+        "description": r.rule.describe(lang.value),
         "median_cards": r.median_cards,
         "solved_by": r.solved_by,
         "brackets": {name: share.mean for name, share in r.brackets.items()},
@@ -115,6 +116,7 @@ def _row(r: "Rating") -> list[object]:
 
 def _show(r: "Rating", lang: o.Language) -> None:
     heading(r.name if r.name == r.rule.text else f"{r.name}: {r.rule}")
+    say(r.rule.describe(lang.value))
     steps = [cards for cards in r.solved_by if cards % 4 == 0 or cards == max(r.solved_by)][:12]
     rows = [
         ("Difficulty", f"{_difficulty(r)}, {r.tier}"),

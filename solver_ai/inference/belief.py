@@ -21,10 +21,12 @@ from .tables import FREE
 
 ROOM = 128  # the most hypotheses that a round holds at once
 # Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.
-QUICK = Effort(enough=3, margin=6.0, shrink=1.0, step=2.0, most_bits=31.0, doubt=0.85)
+QUICK = Effort(enough=3, margin=6.0, shrink=1.0, step=2.0, most_bits=31.0, doubt=0.65)
 # Before so many cards its confidence rests mostly on the prior, which no Master follows, and is damped.
 EARLY_CARDS, EARLY_DAMPING = 8, 1.3
 CAREFUL = Effort(enough=24, margin=10.0, shrink=0.0, step=3.0, most_bits=36.0, doubt=1.4)
+# Rivals that outlast so many cards mostly differ only where no card can test, and are seldom the secret.
+LATE_CARDS = 31
 
 
 @dataclass(frozen=True)
@@ -129,10 +131,10 @@ class Belief:
         best, chances = np.empty((len(rows), leaders), np.int64), np.empty((len(rows), leaders))
         fixed = self._space.tables, evidence.prior, evidence.read(rows), evidence.scratch
         update(*fixed, self._search, self._held, self._desk, self._effort, rows, best, chances)
-        if self._effort is QUICK:
-            early = np.clip(EARLY_CARDS - evidence.table.cards_played[rows], 0, 3)[:, None]
-            chances /= 1 + EARLY_DAMPING * early * chances[:, :1]
-        return best, chances
+        cards, leader = evidence.table.cards_played[rows, None], chances[:, :1]
+        early = EARLY_DAMPING * np.clip(EARLY_CARDS - cards, 0, 3) * (self._effort is QUICK)
+        late = np.clip((cards - LATE_CARDS) / 10, 0, 3)
+        return best, chances * (1 + late) / (1 + (early + late) * leader)
 
 
 def likeliest_rules(view: View, count: int = 5) -> list[Hypothesis]:

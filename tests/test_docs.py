@@ -1,0 +1,43 @@
+"""The manual's examples run, its links lead somewhere, and it lists the whole public API."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import solver_ai
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "example"}
+    for code in blocks(page, "python"):
+        if file := re.match(r"# (\w+\.py)\n", code):  # a block that the reader is to save
+            Path(file[1]).write_text(code, "utf-8")
+        exec(compile(code, page.name, "exec"), names)
+    assert len(names) > 2
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "results" / "README.md"], ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+@pytest.mark.parametrize("name", solver_ai.__all__)
+def test_every_public_name_has_a_docstring_and_a_place_in_the_manual(name):
+    assert getattr(solver_ai, name).__doc__
+    assert f"`{name}`" in (ROOT / "docs" / "api.md").read_text("utf-8")
