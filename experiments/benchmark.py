@@ -151,7 +151,7 @@ def profile(effort: Effort) -> list[Figure]:
 
 # Each section, and how often it is repeated unless told otherwise.
 SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
-    "table": (table, 3),
+    "table": (table, 5),
     "engine": (engine, 5),
     "workers": (workers, 3),
     "memory": (memory, 1),

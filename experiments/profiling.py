@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numba
@@ -46,7 +47,8 @@ def rating_costs(rounds: int, seed: int) -> dict[str, float]:
 def shares_of_time(rounds: int, seed: int) -> dict[str, float]:
     """Each part's share of a run, and the cost of a card set against this machine's popcount rate."""
     plan = make_plan(*load_experiment(None, {"rounds": rounds, "seed": seed}))
-    cards = execute(plan).rounds.cards.sum()
+    execute(plan)
+    plan = replace(plan, cells=(replace(plan.cells[0], seed=seed + 1),))  # the same rules on new deals
     spent: Counter[str] = Counter()
     running: list[str] = []
 
@@ -64,7 +66,8 @@ def shares_of_time(rounds: int, seed: int) -> dict[str, float]:
     for part, functions in PARTS.items():
         for owner, name in functions:
             setattr(owner, name, timed(part, getattr(owner, name)))
-    total = seconds(lambda: execute(plan)) * 1e9
+    start, results = time.process_time_ns(), execute(plan)
+    total, cards = time.process_time_ns() - start, results.rounds.cards.sum()
     rate, per_card = popcount_rate(), spent[next(iter(PARTS))] / cards
     return {
         **{f"% of time: {part}": 100 * spent[part] / total for part in PARTS},

@@ -9,6 +9,8 @@ from scipy.special import stdtrit
 
 from ..kernels import Array
 
+FEWEST_CLUSTERS = 5  # fewer rules are no sample of anything, so the interval is for those very rules
+
 
 class Estimate(NamedTuple):
     """A mean, its 95% interval, and the number of rounds behind it."""
@@ -48,9 +50,13 @@ def from_sums(counts: Array, sums: Array, squares: Array, share: bool = False) -
     mean, clusters = float(sums.sum() / n), int(used.sum())
     plain = max(float(squares.sum()) - n * mean**2, 0.0) / max(n - 1, 1) / n
     between = (
-        float(((sums - mean * counts) ** 2).sum()) / n**2 * clusters / (clusters - 1) if clusters > 1 else 0.0
+        float(((sums - mean * counts) ** 2).sum()) / n**2 * clusters / (clusters - 1)
+        if clusters >= FEWEST_CLUSTERS
+        else 0.0
     )
-    t = float(stdtrit(max((clusters if clusters > 1 and between > plain else n) - 1, 1), 0.975))
+    t = float(
+        stdtrit(max((clusters if clusters >= FEWEST_CLUSTERS and between > plain else n) - 1, 1), 0.975)
+    )
     if not share:
         half = t * math.sqrt(max(plain, between)) if n > 1 else math.nan
         return Estimate(mean, mean - half, mean + half, n)

@@ -48,7 +48,9 @@ def command(
     say(advice.layout.text(label))
     heading("Likeliest rules" if advice.hypotheses else "No rule that we can think of fits this table.")
     if advice.hypotheses:
-        rows = [(f"{h.probability:.1%}", f"{h.rule}\n  {h.rule.describe(lang.value)}") for h in advice.hypotheses]
+        rows = [
+            (f"{h.probability:.1%}", f"{h.rule}\n  {h.rule.describe(lang.value)}") for h in advice.hypotheses
+        ]
         show_table(rows, right=[0])
     if slip:
         heading("The Master may have slipped")

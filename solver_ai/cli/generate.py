@@ -25,6 +25,8 @@ def command(
 
     rules = generate(count, tier=tier, seed=seed or 0, deck=deck)
     if as_json:
-        show_json({"rules": [{"name": n, "rule": r.text, "description": r.describe(lang.value)} for n, r in rules]})
+        show_json(
+            {"rules": [{"name": n, "rule": r.text, "description": r.describe(lang.value)} for n, r in rules]}
+        )
     else:
         say("\n".join(f"{rule.in_language(lang.value)}  # {rule.describe(lang.value)}" for _, rule in rules))

@@ -2,7 +2,8 @@
 
 import gc
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -79,19 +80,25 @@ class _OneByOne(BatchInvestigator):
         return Actions(guesses, swap, confidence)
 
 
-def play_out(game: Game, agents: Sequence[Agent]) -> None:
-    """Play every round to its end, with `agents[s]` in seat `s`."""
-    seats = [Seat(game, seat, agent) for seat, agent in enumerate(agents)]
-    # Guesses are many small, long-lived objects: at its usual pace the collector takes a third of the time.
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """Guesses are many small, long-lived objects: at its usual pace the collector is a large cost."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000 if usual[0] else 0)
     try:
-        while not game.over:
-            for seat in seats:
-                for phase in (PLAY, ACT, FINAL):
-                    seat.move(phase)
+        yield
     finally:
         gc.set_threshold(*usual)
+
+
+@seldom_collecting()
+def play_out(game: Game, agents: Sequence[Agent]) -> None:
+    """Play every round to its end, with `agents[s]` in seat `s`."""
+    seats = [Seat(game, seat, agent) for seat, agent in enumerate(agents)]
+    while not game.over:
+        for seat in seats:
+            for phase in (PLAY, ACT, FINAL):
+                seat.move(phase)
 
 
 class Seat:

@@ -1,6 +1,6 @@
 """The open record of a batch of rounds: what a player at each table has seen and heard."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,15 @@ class Table:
         deck, played = self.setup.deck, self.cards_played[row]
         cards = tuple(deck.cards[card] for card in self.cards[row, :played].tolist())
         return Layout(cards, tuple(self.accepted[row, :played].tolist()), deck)
+
+    def only(self, rows: Array) -> "Table":
+        """A copy of some rounds as they stand, with only their guesses."""
+        arrays = {f.name: getattr(self, f.name)[rows] for f in fields(self) if f.init and f.name != "setup"}
+        made = arrays["guess"] != NONE
+        used, arrays["guess"][made] = np.unique(arrays["guess"][made], return_inverse=True)
+        table = Table(self.setup, **{name: read_only(array) for name, array in arrays.items()})
+        table.guesses.extend(self.guesses[place] for place in used.tolist())
+        return table
 
     def heard(self, row: int) -> tuple[HeardGuess, ...]:
         """One round's guesses, oldest first."""

@@ -19,12 +19,12 @@ from .space import Space, space_of
 from .survivors import accept_chances, new_survivors
 from .tables import FREE
 
-ROOM = 128  # the most hypotheses that a round holds at once
+ROOM, QUICK_ROOM = 128, 48  # the most hypotheses that a round holds at once
 # Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.
-QUICK = Effort(enough=3, margin=6.0, shrink=1.0, step=2.0, most_bits=31.0, doubt=0.65)
+QUICK = Effort(enough=2, margin=5.0, shrink=1.0, step=2.0, most_bits=31.0, long_rules=2.0, doubt=0.65)
 # Before so many cards its confidence rests mostly on the prior, which no Master follows, and is damped.
 EARLY_CARDS, EARLY_DAMPING = 8, 1.3
-CAREFUL = Effort(enough=24, margin=10.0, shrink=0.0, step=3.0, most_bits=36.0, doubt=1.4)
+CAREFUL = Effort(enough=24, margin=10.0, shrink=0.0, step=3.0, most_bits=36.0, long_rules=0.0, doubt=1.4)
 # Rivals that outlast so many cards mostly differ only where no card can test, and are seldom the secret.
 LATE_CARDS = 31
 
@@ -79,9 +79,10 @@ class Belief:
         self._effort = effort or (QUICK if cheap_guesses else CAREFUL)
         self._evidence = Evidence(table, feedback, verdicts)
         self._space = self._evidence.space
-        self._held = new_survivors(len(table.cards), ROOM, self._space.tables)
+        room = QUICK_ROOM if self._effort is QUICK else ROOM
+        self._held = new_survivors(len(table.cards), room, self._space.tables)
         self._search = new_search(self._evidence.prior)
-        self._desk = new_desk(self._space, table, ROOM)
+        self._desk = new_desk(self._space, table, room)
 
     @classmethod
     def of(cls, view: BatchView, *, feedback: bool = True) -> "Belief":

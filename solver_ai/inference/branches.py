@@ -30,7 +30,7 @@ def add_branches(
 ) -> None:  # fmt: skip
     """Try each `then` for a test: with a longer rule as its `else` and, if `finish`, with one literal."""
     record, thens, depth = search.record, search.sets[0], search.record[DEPTH] + 0
-    longer = AND + DEEPER + 2 * prior.body_bits[FREE + 1]
+    longer = AND + DEEPER + search.budget[1] + 2 * prior.body_bits[FREE + 1]
     longer_end = (
         end_within(prior, room - longer) if depth + 1 < MAX_DEPTH and then_turns and else_turns else 0
     )
@@ -40,7 +40,12 @@ def add_branches(
     fitting(agree, then_turns, 0, thens, end)
     then = first = next_literal(thens, 0, end)
     while then < longer_end:
-        push(search, test, then, bits + prior.body_bits[then], else_turns, 0)
+        so_far, with_then = (
+            bits + prior.body_bits[then],
+            hits | literal_hits(prior.elements, scratch.slots, then, 0),
+        )
+        if room_left(scratch, search, so_far, with_then, True) >= longer:
+            push(search, test, then, so_far, else_turns, 0)
         then = next_literal(thens, then, longer_end)
     if finish and first < end:
         record[DEPTH], record[2 * depth + 1] = depth + 1, test

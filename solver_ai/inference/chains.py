@@ -59,7 +59,7 @@ def find_chains(prior: Prior, opposite: Array, agree: Array, scratch: Scratch, s
             _finish(prior, opposite, agree, scratch, search, turns, bits, room, hits, passed)
         # A step that settled no card is allowed only as the single step of a rule.
         if depth == 0 or (depth < MAX_DEPTH and turns != search.counts[ALL]):
-            extra = DEEPER if depth else 0.0
+            extra, room = DEEPER if depth else 0.0, room - (search.budget[1] if depth else 0.0)
             _add_guards(prior, opposite, agree, scratch, search, turns, bits + extra, room - extra, passed)
             extra = DEEPER_TEST if depth else 0.0
             _add_tests(prior, opposite, agree, scratch, search, turns, bits + extra, room - extra, hits)
@@ -138,10 +138,11 @@ def _add_tests(
         may, may_not = seen(agree, scratch, test), seen(agree, scratch, other)
         if depth and (turns & ~may == 0 or turns & ~may_not == 0):
             continue
-        start, with_test = bits + prior.test_bits[i], hits
-        if scratch.mentioned[test >> 6] >> (test & 63) & 1:
-            with_test |= literal_hits(prior.elements, scratch.slots, test, 1)
-            left = room_left(scratch, search, start, with_test, True)
+        start, with_test = (
+            bits + prior.test_bits[i],
+            hits | literal_hits(prior.elements, scratch.slots, test, 1),
+        )
+        left = room_left(scratch, search, start, with_test, True)
         for side in range(2):
             one, free, rest = (test, may, may_not) if side == 0 else (other, may_not, may)
             if turns & free & ~yes == 0 and left >= IF_THEN + cheapest:

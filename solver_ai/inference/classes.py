@@ -58,9 +58,13 @@ def behaviour_from(tables: Tables, facts: Facts, desk: Desk, record: Array, row:
 
 
 @helper
-def is_refuted(tables: Tables, facts: Facts, desk: Desk, record: Array, row: int, since: int) -> bool:
-    """Whether a hypothesis behaves as a guess that was wrong on turn `since` or later."""
-    own = 0
+def is_refuted(
+    tables: Tables, facts: Facts, desk: Desk, record: Array, row: int, since: int, own: int
+) -> bool:
+    """Whether a hypothesis behaves as a guess that was wrong on turn `since` or later.
+
+    `own` is its behaviour, or 0 if that isn't known yet.
+    """
     for turn in range(since, facts.turns[row]):
         if facts.refuted[row, turn]:
             if facts.solo or not own:
@@ -75,7 +79,7 @@ def _classify(tables: Tables, facts: Facts, held: Survivors, desk: Desk, row: in
     if held.behaviour[row, i] == 0:
         record = held.records[row, i]
         held.behaviour[row, i] = behaviour_from(tables, facts, desk, record, row, facts.cards_played[row])
-        if is_refuted(tables, facts, desk, record, row, 0):
+        if is_refuted(tables, facts, desk, record, row, 0, held.behaviour[row, i]):
             held.weight[row, i] = 0
     return held.behaviour[row, i]
 

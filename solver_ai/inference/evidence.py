@@ -9,7 +9,7 @@ from ..kernels import Array, helper, inline, popcount
 from ..rules.equivalence import TWO_OR_MORE
 from ..rules.fingerprint import fingerprint
 from .prior import ELEMENTS, Prior
-from .space import space_of
+from .space import GUESS_ELEMENTS, space_of
 from .tables import (
     ALWAYS,
     DEPTH,
@@ -24,7 +24,7 @@ from .tables import (
 )
 
 WINDOW = 64  # the cards that fit in one bit set; a longer round's later cards are checked one by one
-GUESS_ELEMENTS = 8
+COUNTED = 128
 # Feedback depends on phrasing, so it is never proof. One odd phrasing explains many surprises.
 FIRST_SURPRISE, NEXT_SURPRISE, MOST_SURPRISE = 5.0, 1.5, 11.0
 
@@ -55,10 +55,11 @@ class Scratch(NamedTuple):
 
     seen: Array  # [literal] the turns whose card it allows, as bits
     stamps: Array  # [literal] `seen` is valid where this equals `clock[0]`
-    clock: Array  # [a new number for each round in hand | its rejected turns]
+    clock: Array  # [a new number for each round in hand | its rejected turns | one for each `listen`]
     slots: Array  # [element code] the guessed elements that it matches, as bits
     heard: Array  # [guess, its bits in `slots` | feedback | its place in `guess_codes`]
-    mentioned: Array  # [word] the literals that share an element, or its opposite, with a guess
+    mentioned: Array  # [word] the literals that share an element, or its opposite, with a partly right guess
+    counted: Array  # [slot, hits | clock | surprises if partial | if whole]; most hypotheses share their hits
 
 
 class Evidence:
@@ -85,10 +86,11 @@ class Evidence:
         self.scratch = Scratch(
             seen,
             stamps,
-            np.zeros(2, np.int64),
+            np.zeros(3, np.int64),
             slots,
             np.zeros((64, 3), np.int64),
             np.zeros(self.prior.rows.shape[1], np.int64),
+            np.zeros((COUNTED, 4), np.int64),
         )
         self._behaviours, self._guesses_read = np.zeros(64, np.int64), 0
         self._turns_read = np.zeros(rounds, np.int64)
@@ -118,10 +120,8 @@ class Evidence:
                 guess_codes=np.resize(self.facts.guess_codes, (2 * stop, GUESS_ELEMENTS))
             )
         if not self.facts.solo:
-            padding, codes = [0] * GUESS_ELEMENTS, self.space.element_codes
-            self.facts.guess_codes[start:stop] = [
-                (codes(g, self.generous) + padding)[:GUESS_ELEMENTS] for g in guesses
-            ]
+            codes = b"".join([self.space.element_codes(guess, self.generous) for guess in guesses])
+            self.facts.guess_codes[start:stop] = np.frombuffer(codes, np.int32).reshape(-1, GUESS_ELEMENTS)
             self._behaviours[start:stop] = [guess.fingerprint for guess in guesses]
 
     def _refuted(self, rows: Array, turns: Array, guesses: Array) -> Array | list[int]:
@@ -189,6 +189,7 @@ def predicted(opposite: Array, agree: Array, scratch: Scratch, record: Array) ->
 def listen(facts: Facts, scratch: Scratch, row: int, since: int) -> int:
     """Load the feedback given from turn `since` on, latest first. Returns how many guesses that is."""
     guesses = slot = 0
+    scratch.clock[2] += 1
     for turn in range(facts.turns[row] - 1, since - 1, -1):
         guess, bits = facts.guess[row, turn], 0
         if guess < 0 or not facts.use_feedback or facts.feedback[row, turn] > TWO_OR_MORE:
@@ -214,7 +215,7 @@ def note_mentions(prior: Prior, facts: Facts, scratch: Scratch, guesses: int) ->
         scratch.mentioned[word] = 0
     for i in range(guesses):
         for code in facts.guess_codes[scratch.heard[i, 2]]:
-            for word in range(len(scratch.mentioned) if code else 0):
+            for word in range(len(scratch.mentioned) if code and scratch.heard[i, 1] else 0):
                 scratch.mentioned[word] |= prior.holders[code >> 2, word]
 
 
@@ -256,13 +257,16 @@ def record_hits(elements: Array, opposite: Array, slots: Array, record: Array) -
 
 
 @inline
-def surprises(heard: Array, guesses: int, hits: int, partial: bool) -> int:
+def surprises(scratch: Scratch, guesses: int, hits: int, partial: bool) -> int:
     """How many feedback cards differ from what `hits` would earn. A `partial` rule may yet match more."""
-    count = 0
-    for i in range(guesses):
-        earned = min(popcount(hits & heard[i, 0]), TWO_OR_MORE)
-        count += earned > heard[i, 1] or (earned < heard[i, 1] and not partial)
-    return count
+    known = scratch.counted[np.uint64(hits * 0x1E3779B97F4A7C15 >> 57 & COUNTED - 1)]
+    if known[0] != hits or known[1] != scratch.clock[2]:
+        over = under = 0
+        for i in range(guesses):
+            earned = min(popcount(hits & scratch.heard[i, 0]), TWO_OR_MORE)
+            over, under = over + (earned > scratch.heard[i, 1]), under + (earned < scratch.heard[i, 1])
+        known[0], known[1], known[2], known[3] = hits, scratch.clock[2], over, over + under
+    return known[2] if partial else known[3]
 
 
 @inline

@@ -11,7 +11,9 @@ from .belief import Belief
 from .posterior import Effort
 
 PLAUSIBLE = 5
-JUDGING = Effort(enough=2 * PLAUSIBLE, margin=9.0, shrink=0.0, step=4.0, most_bits=31.0, doubt=1.0)
+JUDGING = Effort(
+    enough=2 * PLAUSIBLE, margin=9.0, shrink=0.0, step=4.0, most_bits=28.0, long_rules=0.0, doubt=1.0
+)
 
 
 def deducible_if_plausible(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:
@@ -19,7 +21,9 @@ def deducible_if_plausible(table: Table, rows: Array, secrets: Sequence[Rule], s
     deducible, unsolved = solved.copy(), np.flatnonzero(~solved)
     if len(unsolved):
         # A belief of its own, so that the verdict doesn't depend on what any agent looked into.
-        likeliest = Belief(table, effort=JUDGING).behaviours(rows[unsolved], PLAUSIBLE)
+        likeliest = Belief(table.only(rows[unsolved]), effort=JUDGING).behaviours(
+            np.arange(len(unsolved)), PLAUSIBLE
+        )
         own = np.array([secrets[i].fingerprint for i in unsolved.tolist()])
         deducible[unsolved] = (likeliest == own[:, None]).any(axis=1)
     return deducible

@@ -43,6 +43,7 @@ class Effort(NamedTuple):
     shrink: float  # the margin loses this much for each bit of budget, as searches grow dear
     step: float  # bits added to the budget at a time
     most_bits: float
+    long_rules: float  # rules of two steps or more, which are dear to search, get so many bits less
     doubt: float  # the factor by which rivals are undercounted, fitted on generated rules
 
 
@@ -62,18 +63,14 @@ def _hear(
     for i in range(held.size[row]):
         record = held.records[row, i]
         hits = record_hits(prior.elements, tables.opposite, scratch.slots, record)
-        more = surprises(scratch.heard, guesses, hits, False)
+        more = surprises(scratch, guesses, hits, False)
         if more:
             before = int(held.surprised[row, i])
             held.surprised[row, i] = min(before + more, 100)
             weight = held.weight[row, i] * np.exp2(surprise_bits(before) - surprise_bits(before + more))
             held.weight[row, i] = weight if weight >= lightest else 0
-        # The others are checked if they ever come to matter.
-        if (
-            held.weight[row, i]
-            and held.behaviour[row, i]
-            and is_refuted(tables, facts, desk, record, row, since)
-        ):
+        own = held.behaviour[row, i]  # the others are checked if they ever come to matter
+        if held.weight[row, i] and own and is_refuted(tables, facts, desk, record, row, since, own):
             held.weight[row, i] = 0
     stop_listening(facts, scratch, guesses)
     drop_weightless(held, row)
@@ -136,9 +133,10 @@ def _refill(
     while _thin(held, row, effort):
         before = held.budget[row]
         # At the limit, new cards can still make a step worth trying that settled nothing before.
-        if before >= effort.most_bits and facts.cards_played[row] < held.read[row, 2] + 2:
+        if before >= effort.most_bits and facts.cards_played[row] < held.read[row, 2] + 4:
             break
         held.budget[row] = wanted = min(max(before + effort.step, FIRST_BUDGET), effort.most_bits)
+        search.budget[1] = effort.long_rules
         _search(tables, prior, facts, scratch, search, held, desk, row)
         searched = True
         if held.budget[row] < wanted:

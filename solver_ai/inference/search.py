@@ -31,7 +31,7 @@ MOST_FOUND, MOST_PENDING = 2048, 1 << 15
 class Search(NamedTuple):
     """One search's inputs, results and working space."""
 
-    budget: Array  # [0] falls if too many are found
+    budget: Array  # [in bits; it falls if too many are found | how much less rules of several steps get]
     counts: Array  # [found | pending | guesses heard | all turns | accepted turns | turns after two cards]
     found: Array  # [hypothesis, field]
     found_bits: Array  # [hypothesis] under the prior
@@ -49,7 +49,7 @@ FOUND, PENDING, HEARD, ALL, YES, KNOWN = range(6)
 def new_search(prior: Prior) -> Search:
     """Room for searches under a prior."""
     return Search(
-        budget=np.zeros(1),
+        budget=np.zeros(2),
         counts=np.zeros(6, np.int64),
         found=np.empty((MOST_FOUND, RECORD), np.int16),
         found_bits=np.empty(MOST_FOUND),
@@ -95,7 +95,7 @@ def keep(search: Search, bits: float, surprised: int) -> None:
 @inline
 def offer(opposite: Array, agree: Array, scratch: Scratch, search: Search, bits: float, hits: int) -> None:
     """Keep `search.record` if it is within the budget, feedback included, and fits every card."""
-    surprised = surprises(scratch.heard, search.counts[HEARD], hits, False)
+    surprised = surprises(scratch, search.counts[HEARD], hits, False)
     # A test that was unknown on a short trail settled nothing above, so the whole is checked here.
     if bits + surprise_bits(surprised) <= search.budget[0]:  # noqa: SIM102 - the cheaper check first
         if predicted(opposite, agree, scratch, search.record) == search.counts[YES]:
@@ -155,9 +155,7 @@ def next_likely(literals: Array, mentioned: Array, after: int, plain_end: int, e
 @inline
 def room_left(scratch: Scratch, search: Search, bits: float, hits: int, partial: bool) -> float:
     """What is left of the budget after `bits`, and the surprise of a rule with these `hits`."""
-    return (
-        search.budget[0] - bits - surprise_bits(surprises(scratch.heard, search.counts[HEARD], hits, partial))
-    )
+    return search.budget[0] - bits - surprise_bits(surprises(scratch, search.counts[HEARD], hits, partial))
 
 
 @inline

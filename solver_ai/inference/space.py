@@ -3,6 +3,7 @@
 import hashlib
 import os
 import pickle
+import struct
 import uuid
 import zipfile
 from contextlib import suppress
@@ -22,6 +23,8 @@ from .prior import Prior
 from .tables import ALWAYS, FREE, LAST, MAX_DEPTH, NEVER, PATTERN, SET, Tables
 
 REMEMBERED_RULES = 30_000
+GUESS_ELEMENTS = 8
+_CODES = struct.Struct(f"{GUESS_ELEMENTS}i")
 
 
 class Space:
@@ -52,16 +55,16 @@ class Space:
             rule.fingerprint = behaviour
         return rules
 
-    def element_codes(self, rule: Rule, generous: bool) -> list[int]:
-        """A guess's elements as `Prior.elements` numbers them; 0 for one that no literal has."""
-        key = "codes", generous
+    def element_codes(self, rule: Rule, generous: bool) -> bytes:
+        """A guess's elements as int32, numbered as in `Prior.elements`; 0 for one that no literal has."""
+        key = "generous codes" if generous else "codes"
         if key not in rule.node.memo:
             if generous:
                 codes = [2 * self._subjects.get(element.attributes, 0) for element in rule.elements]
             else:
                 known = ((self._signatures.get(e.signature & ~1), e) for e in rule.elements)
                 codes = [2 * (pair + (e.signature & 1)) + e.test if pair else 0 for pair, e in known]
-            rule.node.memo[key] = codes
+            rule.node.memo[key] = _CODES.pack(*(codes + [0] * GUESS_ELEMENTS)[:GUESS_ELEMENTS])
         return rule.node.memo[key]
 
     def _node(self, literal: int) -> n.Node:

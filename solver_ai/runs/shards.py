@@ -13,7 +13,7 @@ from ..game.game import Game
 from ..game.notes import note_tables
 from ..game.records import rounds_table, turns_table
 from ..game.scoring import Outcome, score
-from ..game.seats import play_out
+from ..game.seats import play_out, seldom_collecting
 from ..kernels import Array
 from ..rules.rule import parse_rule
 from .plan import Cell
@@ -55,6 +55,7 @@ class Job:
         return cls(shard, replace(cell, rules=()), [(name, rule.text) for name, rule in played], log)
 
 
+@seldom_collecting()
 def play_shard(job: Job) -> tuple[Shard, Files]:
     """Play a shard and encode its tables."""
     shard, cell = job.shard, job.cell
@@ -92,6 +93,7 @@ def finish(game: Game, cell: Cell) -> Outcome:
     )
 
 
+@seldom_collecting()
 def play_rounds(cell: Cell, rule_of: Array, rounds: Array) -> tuple[Game, Outcome]:
     """Play one batch without storing it; round `rounds[i]` has the secret `cell.rules[rule_of[i]]`."""
     game = Game(cell.setup, [rule for _, rule in cell.rules], rule_of, rounds, cell.seed)
