@@ -28,7 +28,7 @@ def middling_against_quick(rules: pd.DataFrame) -> Estimate:
 @style()
 def study(workers: int | None) -> None:
     rounds, rows = rounds_of("brackets", workers), []
-    note = f"200 generated rules, {len(rounds) // 800} rounds each. Points are bracket plus verdict."
+    note = f"200 generated rules, {len(rounds) // 800} rounds each. Points are bracket plus verdict; dotted: the brackets."
     figure, axes = panels("What each rule pays its Master", note, sharey=True, sharex=True)
     for ax, agent in zip(axes, TABLES, strict=True):
         plain, strategic = (
@@ -74,7 +74,7 @@ def study(workers: int | None) -> None:
             )
         for edge in (8.5, 16.5):
             ax.axvline(edge, color="#666666", linewidth=0.8, linestyle=":")
-        ax.set(title=f"{agent} table", xlabel="Mean cards on the table at the end (dotted: the brackets)")
+        ax.set(title=f"{agent} table", xlabel="Mean cards on the table at the end")
     axes[0].set_ylabel("Master's mean points")
     write("brackets", rows)
     finish(figure, "brackets", axes[0])

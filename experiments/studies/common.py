@@ -17,7 +17,9 @@ from solver_ai.analysis.plots.style import Plot, look, save
 EXPERIMENTS = Path(__file__).parents[1]
 RESULTS = EXPERIMENTS.parent / "results"
 TABLES = ("human", "bayes")
-SMALL_PRINT = "Bars are 95% intervals. Players are simulated: models of people, not evidence about people."
+SMALL_PRINT = (
+    "Any bars are 95% intervals. Players are simulated: models of people, not evidence about people."
+)
 
 
 def rounds_of(name: str, workers: int | None, **options: Any) -> pd.DataFrame:

@@ -25,9 +25,7 @@ from .displays import bench_html
 from .statistics import Estimate, estimate
 
 LANGUAGE_MODELS = Path(__file__).parent / "data" / "language-models.csv"
-LANGUAGE_MODELS_CREDIT = (
-    "Hugging Face's Eleusis LLM benchmark (MIT licence), 78 rounds each; no interval published"
-)
+LANGUAGE_MODELS_CREDIT = "Hugging Face's Eleusis LLM benchmark (MIT licence), means of 78 rounds each"
 BINS = 10
 
 
