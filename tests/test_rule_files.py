@@ -7,6 +7,7 @@ import unicodedata
 
 import pytest
 
+import solver_ai
 from solver_ai import InputError, generate, load_rules
 from solver_ai.toml_files import read_toml
 
@@ -138,3 +139,19 @@ def test_toml_survives_a_word_processor(saved, text, encoding):
 def test_bad_toml_is_refused_with_the_cause(saved, text, message):
     with pytest.raises(InputError, match=message):
         read_toml(saved(text), "file")
+
+
+@pytest.mark.parametrize("listed", [lambda one: [one], lambda one: dict([one]), lambda one: one])
+def test_parsed_rules_bring_their_deck(listed):
+    # The text is valid on the standard deck too, so a lost deck would go unnoticed.
+    rule = solver_ai.parse_rule("card.color == red", deck="shapes")
+    rules = listed(solver_ai.NamedRule("red", rule))
+    assert solver_ai.load_rules(rules) == [("red", rule)]
+    assert solver_ai.run(rules=rules, rounds=1, mode="casual", agents="random").setup().deck is rule.deck
+    assert solver_ai.rate(rules, precision=50)[0].rule == rule
+    assert solver_ai.load_rules(rules, "standard")[0].rule.deck is solver_ai.load_deck()
+
+
+def test_a_missing_rules_file_is_not_rated_as_a_rule():
+    with pytest.raises(solver_ai.InputError, match="no rules file"):
+        solver_ai.rate("absent.txt")

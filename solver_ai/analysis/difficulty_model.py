@@ -51,7 +51,7 @@ def _fitted() -> tuple[Any, list[str], float]:
 def predict_difficulty(rules: Iterable[Rule | str | NamedRule], deck: DeckLike = None) -> Array:
     """[rule] the difficulty that `rate` would likely find at a table of four."""
     model, names, _ = _fitted()
-    listed = [rules] if isinstance(rules, Rule | str) else rules
+    listed = [rules] if isinstance(rules, Rule | str | NamedRule) else rules
     found = [features_of(parse_rule(r.rule if isinstance(r, NamedRule) else r, deck)) for r in listed]
     return model.predict([[features[name] for name in names] for features in found]) if found else np.zeros(0)
 

@@ -11,7 +11,7 @@ from ..cards.deck import Lang
 from ..cards.deck_file import DeckLike
 from ..errors import InputError
 from ..game.house_rules import Setup
-from ..masters.rule_lists import RulesLike, load_rules
+from ..masters.rule_lists import RulesLike, deck_of, load_rules
 from ..rules.describe_words import check_language
 from ..rules.rule import Rule
 from ..runs.plan import make_setup
@@ -71,7 +71,7 @@ def guide(
     paths = [Path(path) for path in ([out] if isinstance(out, str | os.PathLike) else out or ())]
     for path in paths:  # before the rating, which takes a while
         _check_destination(path, rules)
-    setup = make_setup("competitive", players, deck or getattr(rules, "deck", None), house_rules)
+    setup = make_setup("competitive", players, deck or deck_of(rules), house_rules)
     rater = partial(
         rate, deck=setup.deck, players=players, house_rules=house_rules, seed=seed, workers=workers
     )
@@ -83,7 +83,7 @@ def guide(
     elif count is not None:
         raise InputError("give either a list of rules or a count of new ones, not both")
     else:
-        listed = load_rules([rules] if isinstance(rules, Rule) else rules, setup.deck)
+        listed = load_rules(rules, setup.deck)
         _checked(len(listed))
         ratings = rater(listed, progress=progress)
     ratings = sorted(ratings, key=lambda rating: rating.difficulty)

@@ -15,7 +15,7 @@ from ..game.house_rules import Setup
 from ..inference.reach import in_reach
 from ..kernels import Array
 from ..masters.generator import checked_seed
-from ..masters.rule_lists import NamedRule, RulesLike, load_rules, suite_names
+from ..masters.rule_lists import NamedRule, RulesLike, deck_of, load_rules, suite_names
 from ..rules.lint import lint
 from ..rules.rule import Rule, parse_rule
 from ..runs.parallel import in_parallel
@@ -115,12 +115,12 @@ def rate(
     """
     if not precision > 0:
         raise InputError(f"the precision must be above 0, not {precision}")
-    setup = make_setup("competitive", players, deck or getattr(rules, "deck", None), house_rules)
+    setup = make_setup("competitive", players, deck or deck_of(rules), house_rules)
     if isinstance(rules, str) and not (
-        rules in suite_names() or os.path.exists(rules) or rules.endswith(".csv")
+        rules in suite_names() or os.path.exists(rules) or rules.lower().endswith((".csv", ".tsv", ".txt"))
     ):
         rules = parse_rule(rules, setup.deck)
-    listed = load_rules([rules] if isinstance(rules, Rule) else rules, setup.deck)
+    listed = load_rules(rules, setup.deck)
     groups = [listed[start : start + RULES_AT_ONCE] for start in range(0, len(listed), RULES_AT_ONCE)]
     task, done = partial(_rate_group, setup, checked_seed(seed), precision), dict[int, list[Rating]]()
     for place, ratings in in_parallel(task, groups, workers):

@@ -1,7 +1,7 @@
 """Lists of rules: from a file, a built-in suite or Python."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -34,12 +34,20 @@ def suite_names() -> list[str]:
     return sorted(path.stem for path in SUITES.glob("*.csv"))
 
 
-def load_rules(source: RulesLike, deck: DeckLike = None) -> list[NamedRule]:
+def deck_of(source: object) -> Deck | None:
+    """The deck of the first `Rule` in a list of rules; None if all are text, or it is no list."""
+    if isinstance(source, str) or not isinstance(source, Rule | Sequence | Mapping):
+        return None
+    return next((one.rule.deck for one in _listed(source) if isinstance(one.rule, Rule)), None)
+
+
+def load_rules(source: RulesLike | Rule, deck: DeckLike = None) -> list[NamedRule]:
     """The rules of a suite, a file, a list of rules, or a mapping from names to rules.
 
-    Every bad rule is reported at once. A rule without a name is called by its text.
+    Every bad rule is reported at once. A rule without a name is called by its text. Without a `deck`,
+    rules that are parsed already keep theirs.
     """
-    cards = load_deck(deck)
+    cards = load_deck(deck or deck_of(source))
     if not isinstance(source, str | os.PathLike):
         return _parsed(_listed(source), "the list", cards)
     name = os.fspath(source)
@@ -54,7 +62,8 @@ def load_rules(source: RulesLike, deck: DeckLike = None) -> list[NamedRule]:
 def _listed(source: Any) -> Iterator[Entry]:
     if isinstance(source, Mapping):
         source = source.items()
-    for number, item in enumerate(source if isinstance(source, Iterable) else [source], 1):
+    alone = isinstance(source, NamedRule) or not isinstance(source, Iterable)
+    for number, item in enumerate([source] if alone else source, 1):
         name, rule = item if isinstance(item, tuple | list) and len(item) == 2 else ("", item)
         yield Entry(f"rule {number}", str(name), rule)
 

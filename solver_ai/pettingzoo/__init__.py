@@ -6,7 +6,7 @@ from typing import Any
 from ..cards.deck_file import DeckLike
 from ..errors import InputError
 from ..extras import require
-from ..masters.rule_lists import RulesLike, load_rules
+from ..masters.rule_lists import RulesLike, deck_of, load_rules
 from ..rules.rule import Rule, parse_rule
 from ..runs.plan import make_setup
 from .encoding import Encoding, load_catalogue
@@ -38,8 +38,7 @@ def env(
 
     if rule is not None and rules is not None:
         raise InputError("give one rule or a list of rules, not both")
-    if isinstance(rule, Rule) and deck is None:
-        deck = rule.deck
+    deck = deck or deck_of(rule) or deck_of(rules) or deck_of(catalogue)
     setup = make_setup(mode, players, deck, house_rules)
     encoding = Encoding(setup, load_catalogue(catalogue, setup.deck))
     if rule is not None:

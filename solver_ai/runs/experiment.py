@@ -11,6 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..errors import InputError
 from ..game.house_rules import HouseRules, Whole
+from ..masters.rule_lists import NamedRule, deck_of
 from ..rules.rule import Rule
 from ..text import quoted, suggestion
 from ..toml_files import read_toml, validated
@@ -27,7 +28,7 @@ def _as_list(agents: Any) -> Any:
 
 
 def _rules_like(rules: Any) -> Any:
-    if rules is None or isinstance(rules, str | os.PathLike | Mapping | Rule):
+    if rules is None or isinstance(rules, str | os.PathLike | Mapping | Rule | NamedRule):
         return rules
     if not isinstance(rules, Iterable):
         raise ValueError("it should be a file, a suite or a list of rules")
@@ -79,8 +80,8 @@ def load_experiment(
         stated = _beside(stated, folder)
     given = _tidied({key: value for key, value in options.items() if value is not None}, "options")
     merged = _overridden(stated, given)
-    if isinstance(rule := merged.get("rule"), Rule) and "deck" not in merged:
-        merged["deck"] = rule.deck
+    if "deck" not in merged and (deck := deck_of(merged.get("rule")) or deck_of(merged.get("rules"))):
+        merged["deck"] = deck
     experiment = validated(Experiment, merged, "options")
     cells = math.prod(map(len, experiment.sweep.values()))
     if cells > MAX_CELLS:
