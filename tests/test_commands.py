@@ -182,3 +182,17 @@ def test_help_and_import_load_no_heavy_library():
     shown = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "Usage: solver" in shown
     assert not {"numpy", "numba", "pandas", "pyarrow", "pydantic"} & set(json.loads(shown.splitlines()[-1]))
+
+
+def test_lang_picks_the_language_of_the_rules_that_a_command_shows(solver, tmp_path):
+    (tmp_path / "two.txt").write_text("card.face\ncard.color == red\n")
+    options = ["--agent", "random", "--rules", "two.txt", "--rounds", 4, "--mode", "casual", "--workers", 1]
+    assert "carta.figura" in solver("run", *options, "--out", "run", "--lang", "pt").out
+    assert "carta.figura" in solver("bench", *options, "--lang", "pt").out
+    sentence = solver_ai.parse_rule("card.face").describe("pt")
+    assert sentence in solver("replay", "run", 0, "--lang", "pt").out
+    assert solver("report", "run", "--lang", "pt").code == 0
+    assert sentence in (tmp_path / "run" / "report.html").read_text("utf-8")
+    advice = solver("advise", "Q♥ [3♠] K♦ [5♣] J♥", "--hand", "2♣", "--lang", "pt").out
+    assert "Jogue 2♣" in advice
+    assert "card." not in advice

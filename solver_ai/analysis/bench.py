@@ -176,6 +176,7 @@ def bench(
     deck: DeckLike = None,
     house_rules: Mapping[str, Any] | None = None,
     seed: int | None = None,
+    log: str | None = None,
     out: str | os.PathLike[str] | None = None,
     workers: int | None = 1,
     scheduler: str | None = None,
@@ -184,7 +185,7 @@ def bench(
     """Let each agent fill the table on the same deals; with `mixed`, also share it. Options are `run`'s."""
     agents = [agents] if isinstance(agents, str | type) else agents
     options = {
-        **{"rounds": rounds, "mode": mode, "players": players, "rule": rule, "rules": rules},
+        **{"rounds": rounds, "mode": mode, "players": players, "rule": rule, "rules": rules, "log": log},
         **{"rule_count": rule_count, "deck": deck, "house_rules": house_rules, "seed": seed},
     }
     folder = None if out is None else Path(out)

@@ -12,11 +12,15 @@ import jinja2
 import matplotlib
 from matplotlib.figure import Figure
 
-from ..errors import InputError
+from ..cards.deck import Lang
+from ..errors import InputError, RunError
 from ..markup import Html, code, note, table
+from ..rules.describe_words import check_language
+from ..rules.rule import parse_rule
 from ..runs.displays import replay_html
 from ..runs.replay import replay
 from ..runs.results import Results
+from ..runs.store import write_atomically
 from ..text import plain_line
 from .bench import Bench
 from .displays import summaries_html, summary_html
@@ -37,8 +41,12 @@ class _Picture(NamedTuple):
     svg: str  # in base 64
 
 
-def report(run: RunLike, out: str | os.PathLike[str] | None = None) -> Path:
-    """Write a run's configuration, tables and plots as one page; by default `report.html` in its folder."""
+def report(run: RunLike, out: str | os.PathLike[str] | None = None, *, lang: Lang = "en") -> Path:
+    """Write a run's configuration, tables and plots as one page; by default `report.html` in its folder.
+
+    `lang` is the language of the rules' descriptions.
+    """
+    check_language(lang)
     if out is not None and Path(out).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"the report {out} must end in .html")
     results, names = cells_of(run)
@@ -47,21 +55,15 @@ def report(run: RunLike, out: str | os.PathLike[str] | None = None) -> Path:
     path = Path(out or Path(results.out or "", "report.html"))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser supplies the letters
-        page = _page(run if isinstance(run, Bench) else results, results, names)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")  # a failed write must not spoil an earlier report
+        page = _page(run if isinstance(run, Bench) else results, results, names, lang)
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_text(page, "utf-8", "replace")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"can't write the report {path}: {error.strerror}") from None
+        write_atomically(path, page.encode("utf-8", "replace"))
+    except RunError as error:  # the user chose the place, and no run is at stake
+        raise InputError(str(error)) from None
     return path
 
 
-def _page(run: Results | Bench, results: Results, names: dict[int, str]) -> str:
+def _page(run: Results | Bench, results: Results, names: dict[int, str], lang: Lang) -> str:
     summaries = summarize(results)
     played = [summary for summary in summaries if summary.rounds and summary.cell in names]
     in_full = played[:MOST_IN_FULL]
@@ -75,7 +77,7 @@ def _page(run: Results | Bench, results: Results, names: dict[int, str]) -> str:
         cell_count=len(summaries),
         summary=summaries_html(summaries, MOST_CELLS),
         pictures=[_picture(*one) for one in _figures(run, played, names)] if played else [],
-        cells=[(plain_line(names[s.cell]), s, summary_html(s), _rules(s)) for s in in_full],
+        cells=[(plain_line(names[s.cell]), s, summary_html(s), _rules(s, lang)) for s in in_full],
         cells_left_out=len(played) - len(in_full),
         example=_example(results, played[0].cell) if played else None,
         configuration=_configuration(results),
@@ -108,18 +110,19 @@ def _picture(title: str, figure: Figure) -> _Picture:
     return _Picture(title, base64.b64encode(image.getvalue()).decode())
 
 
-def _rules(summary: Summary) -> list[Html]:
+def _rules(summary: Summary, lang: Lang) -> list[Html]:
     rules, half = summary.rules[::-1], MOST_RULES // 2
     rows = [
         [
             *(None if r.name == r.rule else r.name, code(r.rule)),
+            parse_rule(r.rule, summary.setup.deck).describe(lang),
             *(f"{r.solve_rate.n:,}", f"{r.solve_rate:.0%}", f"{r.mean_cards:.1f}"),
         ]
         for r in (rules if len(rules) <= MOST_RULES else rules[:half] + rules[-half:])
     ]
     cut = f"The hardest {half} and the easiest {half} of {len(rules):,}. " * (len(rules) > MOST_RULES)
     return [
-        table(rows, ["name", "rule", "rounds", "solved", "cards"]),
+        table(rows, ["name", "rule", "in words", "rounds", "solved", "cards"]),
         note(f"{cut}In brackets: 95% intervals for more rounds of the same rule."),
     ]
 

@@ -1,12 +1,16 @@
 """`solver advise`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from ..errors import InputError
 from . import options as o
 from .output import heading, say, show_json, show_table
+
+if TYPE_CHECKING:
+    from ..analysis.advice import Advice
+    from ..cards.deck import Lang
 
 EXAMPLES = (
     "solver advise '9♣ [5♠] J♥ [2♦ 3♥] 10♠ 4♦' --hand '2♣ 7♥ Q♠ K♦'",
@@ -38,30 +42,44 @@ def command(
         layout, hand, [_split(text) for text in guess or ()], count=count, mode=mode or "competitive",
         players=players, house_rules=o.house_rules(settings), deck=deck, lang=lang.value,
     )  # fmt: skip
-    slip, label = advice.misjudged, advice.layout.deck.label
     if as_json:
+        slip = advice.misjudged
         plain = {key: getattr(advice, key) for key in ("play", "accept_chance", "guess")}
-        show_json(
-            {"hypotheses": list(map(vars, advice.hypotheses)), **plain, "misjudged": slip and vars(slip)}
-        )
-        return
+        hypotheses = [vars(h) | {"description": h.rule.describe(lang.value)} for h in advice.hypotheses]
+        show_json({"hypotheses": hypotheses, **plain, "misjudged": slip and vars(slip)})
+    else:
+        _show(advice, lang.value, bool(hand))
+
+
+def _show(advice: "Advice", lang: "Lang", from_hand: bool) -> None:
+    from ..rules.describe_words import Words
+
+    w, label = Words(advice.layout.deck, lang), advice.layout.deck.label
     say(advice.layout.text(label))
-    heading("Likeliest rules" if advice.hypotheses else "No rule that we can think of fits this table.")
     if advice.hypotheses:
-        rows = [
-            (f"{h.probability:.1%}", f"{h.rule}\n  {h.rule.describe(lang.value)}") for h in advice.hypotheses
-        ]
-        show_table(rows, right=[0])
-    if slip:
-        heading("The Master may have slipped")
-        card = f"Card {slip.place + 1}, {label(slip.card)},"
-        verdict = "rejected" if slip.accepted else "accepted"
-        say(f"{card} should be {verdict} ({slip.probability:.0%} likely).")
-        say(f"The rule would then be: {slip.rule}")
+        heading(w.say("Likeliest rules", "Regras mais prováveis"))
+        shares = [f"{h.probability:.1%}".replace(".", w.say(".", ",")) for h in advice.hypotheses]
+        rules = [f"{h.rule.in_language(lang)}\n  {h.rule.describe(lang)}" for h in advice.hypotheses]
+        show_table(zip(shares, rules, strict=True), right=[0])
+    else:
+        heading(w.say("No rule that we can think of fits this table.", "Não achamos regra para esta mesa."))
+    if slip := advice.misjudged:
+        heading(w.say("The Master may have slipped", "O Mestre pode ter se enganado"))
+        card, chance = f"{slip.place + 1}, {label(slip.card)},", f"{slip.probability:.0%}"
+        verdict = w.say("rejected", "recusada") if slip.accepted else w.say("accepted", "aceita")
+        english = f"Card {card} should be {verdict} ({chance} likely)."
+        say(w.say(english, f"A carta {card} deveria ser {verdict} ({chance} de chance)."))
+        say(w.say("The rule would then be: ", "A regra seria então: ") + slip.rule.in_language(lang))
     if advice.play and advice.accept_chance is not None:
-        heading(f"{'Play' if hand else 'The best card in the deck is'} {label(advice.play)}")
-        say(f"It has a {advice.accept_chance:.0%} chance of being accepted.")
-        say(f"A guess is worth its cost now: {advice.guess}" if advice.guess else "Don't guess yet; draw.")
+        best = w.say("The best card in the deck is", "A melhor carta do baralho é")
+        heading(f"{w.say('Play', 'Jogue') if from_hand else best} {label(advice.play)}")
+        chance = f"{advice.accept_chance:.0%}"
+        say(w.say(f"It has a {chance} chance of being accepted.", f"A chance de ser aceita é de {chance}."))
+        if advice.guess:
+            worth = w.say("A guess is worth its cost now: ", "Já vale a pena dar um palpite: ")
+            say(worth + advice.guess.in_language(lang))
+        else:
+            say(w.say("Don't guess yet; draw.", "Ainda não dê um palpite; compre."))
 
 
 def _split(guess: str) -> tuple[str, str]:

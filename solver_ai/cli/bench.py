@@ -11,6 +11,7 @@ from .output import heading, progress_bar, say, show_json, show_table
 
 if TYPE_CHECKING:
     from ..analysis.bench import Bench
+    from ..cards.deck import Lang
 
 EXAMPLES = (
     "solver bench --agent bayes --agent human --mode solo --rules eleusis-llm --rounds 2600",
@@ -69,12 +70,12 @@ def command(
             {name: records(getattr(found, name)) for name in tables} | {"out": str(folder), "plot": str(plot)}
         )
     else:
-        _show(found)
+        _show(found, lang.value)
         say(f"\nIn brackets: 95% intervals, treating the rules as a sample.\nStored in {folder}", "dim")
         say(f"Plotted in {plot}", "dim")
 
 
-def _show(found: "Bench") -> None:
+def _show(found: "Bench", lang: "Lang") -> None:
     from ..analysis.bench import LANGUAGE_MODELS_CREDIT
 
     titles = [TITLES[name] for name in found.measures]
@@ -109,17 +110,22 @@ def _show(found: "Bench") -> None:
             for r in rows
         ]
         show_table(cells, ["agent", "confidence", "right", "guesses"], right=[1, 3])
-    _show_rules(found)
+    _show_rules(found, lang)
 
 
-def _show_rules(found: "Bench") -> None:
+def _show_rules(found: "Bench", lang: "Lang") -> None:
+    from ..rules.rule import parse_rule
+
     measure = "mean_score" if "mean_score" in found.measures else "solve_rate"
-    table = found.rules.pivot_table(measure, "rule_name", "agent", sort=False)[found.names]
+    table = found.rules.pivot_table(measure, ["rule_name", "rule"], "agent", sort=False)[found.names]
     if len(table) > 1:
         whole = len(table) <= MOST_RULES_SHOWN
         table = table.loc[table.mean(axis=1).sort_values(kind="stable").index[: None if whole else 10]]
         order = "hardest first" if whole else "the hardest ten"
         each = f"about {found.rules.rounds.mean():.0f} rounds each"
         heading(f"{TITLES[measure].capitalize()} by rule, {order} ({each})")
-        rows = [[*(format(value, FORMATS[measure]) for value in row), name] for name, row in table.iterrows()]
+        deck, rows = found.results.setup().deck, []
+        for (name, text), row in table.iterrows():
+            label = f"{name}: " * (name != text) + parse_rule(text, deck).in_language(lang)
+            rows.append([*(format(value, FORMATS[measure]) for value in row), label])
         show_table(rows, [*found.names, "rule"], right=range(len(found.names)))

@@ -8,6 +8,8 @@ from typer import Option
 
 
 class Language(StrEnum):
+    """The values of `--lang`."""
+
     en = "en"
     pt = "pt"
 

@@ -23,6 +23,7 @@ OUT_OF_REACH = (
 
 def command(
     rule: Annotated[list[str] | None, Argument(help="Rules to rate.")] = None,
+    one: Annotated[str | None, Option("--rule", metavar="TEXT", help="The same as a RULE.")] = None,
     rules: o.Rules = None,
     players: o.Players = None,
     settings: o.Settings = None,
@@ -40,11 +41,12 @@ def command(
     from ..masters.rule_lists import load_rules
     from ..rules.rule import parse_rule
 
-    if not rule and not rules:
+    texts = [*(rule or ()), *([] if one is None else [one])]
+    if not texts and not rules:
         raise InputError("give a rule to rate, or --rules with a file or a suite")
     house = o.house_rules(settings)
     deck = house.pop("deck", deck)
-    listed = [*(parse_rule(text, deck) for text in rule or ()), *(load_rules(rules, deck) if rules else ())]
+    listed = [*(parse_rule(text, deck) for text in texts), *(load_rules(rules, deck) if rules else ())]
     with progress_bar("Rating") as progress:
         ratings = rate(
             listed,

@@ -27,11 +27,12 @@ def command(
     from ..runs.replay import replay
 
     played = replay(folder, number, cell)
-    outcome, layout = played.outcome, played.layout
+    outcome, layout, description = played.outcome, played.layout, played.rule.describe(lang.value)
     if as_json:
-        show_json(outcome | {"layout": str(layout), "turns": played.turns})
+        show_json(outcome | {"description": description, "layout": str(layout), "turns": played.turns})
         return
-    say(f"Round {number}, {outcome['mode']}. Secret: {outcome['rule']}", "bold")
+    say(f"Round {number}, {outcome['mode']}. Secret: {played.rule.in_language(lang.value)}", "bold")
+    say(description)
     labels = {card.code: layout.deck.label(card) for card in layout.cards}
     rows = [_row(turn, labels) for turn in played.turns]
     show_table(

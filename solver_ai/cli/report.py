@@ -22,7 +22,7 @@ def command(
     """Write a run's configuration, tables and plots as one self-contained HTML page."""
     from ..analysis.report import report
 
-    path = report(folder, out)
+    path = report(folder, out, lang=lang.value)
     if as_json:
         show_json({"out": str(path)})
     else:

@@ -71,7 +71,7 @@ def command(
     if as_json:
         show_json(summaries_json(summaries) | {"out": str(out)})
     else:
-        show_summaries(summaries)
+        show_summaries(summaries, lang.value)
         say(f"\nStored in {out}")
 
 

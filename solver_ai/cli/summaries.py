@@ -5,6 +5,8 @@ from typing import Any
 
 from ..analysis.statistics import Estimate
 from ..analysis.summary import RuleResult, Summary
+from ..cards.deck import Deck, Lang
+from ..rules.rule import parse_rule
 from .output import console, heading, say, show_table
 
 BAR_WIDTH, MOST_BARS, RULES_SHOWN = 30, 13, 3
@@ -45,10 +47,10 @@ def _cell_json(s: Summary) -> dict[str, Any]:
     }
 
 
-def show_summaries(summaries: list[Summary]) -> None:
+def show_summaries(summaries: list[Summary], lang: Lang) -> None:
     """One cell in full, or a line for each cell of a sweep."""
     if len(summaries) == 1:
-        _show_cell(summaries[0])
+        _show_cell(summaries[0], lang)
     else:
         _show_sweep(summaries)
     say("\nIn brackets: 95% intervals, treating the rules as a sample.", "dim")
@@ -67,7 +69,7 @@ def _show_sweep(summaries: list[Summary]) -> None:
     show_table(rows, ["cell", *summaries[0].swept, *shown])
 
 
-def _show_cell(s: Summary) -> None:
+def _show_cell(s: Summary, lang: Lang) -> None:
     rules = f"{len(s.rules):,} rule" + "s" * (len(s.rules) != 1)
     say(f"{s.rounds:,} {s.setup.mode} rounds of {rules}; investigators: {', '.join(s.agents)}", "bold")
     rows = [
@@ -98,8 +100,8 @@ def _show_cell(s: Summary) -> None:
         heading("Wins")
         show_table((f"Seat {seat} ({s.agents[seat]})", f"{share:.1%}") for seat, share in enumerate(s.wins))
     if shown := min(RULES_SHOWN, len(s.rules) // 2):
-        _show_rules("Easiest rules", s.rules[:shown])
-        _show_rules("Hardest rules", s.rules[: -shown - 1 : -1])
+        _show_rules("Easiest rules", s.rules[:shown], s.setup.deck, lang)
+        _show_rules("Hardest rules", s.rules[: -shown - 1 : -1], s.setup.deck, lang)
 
 
 def _histogram(s: Summary) -> list[tuple[str, str, str]]:
@@ -117,7 +119,15 @@ def _histogram(s: Summary) -> list[tuple[str, str, str]]:
     ]
 
 
-def _show_rules(title: str, rules: list[RuleResult]) -> None:
+def _show_rules(title: str, rules: list[RuleResult], deck: Deck, lang: Lang) -> None:
     heading(title)
-    rows = [(f"{r.solve_rate.mean:.0%}", f"{r.mean_cards.mean:.1f}", r.solve_rate.n, r.rule) for r in rules]
+    rows = [
+        (
+            f"{r.solve_rate.mean:.0%}",
+            f"{r.mean_cards.mean:.1f}",
+            r.solve_rate.n,
+            parse_rule(r.rule, deck).in_language(lang),
+        )
+        for r in rules
+    ]
     show_table(rows, ["solved", "cards", "rounds", "rule"], right=[0, 1, 2])
