@@ -23,6 +23,8 @@ KEY_ENV = "OPENAI_API_KEY"
 
 
 class Question(NamedTuple):
+    """One chat to send."""
+
     messages: Messages
     sample: int  # tells equal questions apart in the cache; it isn't sent
 

@@ -17,6 +17,8 @@ _PLACE = {"cell": pa.int32(), "round": pa.int64(), "turn": pa.int32(), "seat": p
 
 
 class Note(NamedTuple):
+    """One row of a table that an agent keeps."""
+
     table: str
     row: int
     turn: int

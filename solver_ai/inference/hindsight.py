@@ -15,6 +15,8 @@ from .belief import CAREFUL, Belief
 
 
 class Hindsight(NamedTuple):
+    """When the secret could have been known."""
+
     leading_at: int | None  # the number of cards from which the likeliest behaviour was always a right guess
     known_at: int | None  # the first of those at which it was more likely than not
     leader: Rule | None  # the likeliest behaviour at the end, if any fits

@@ -23,6 +23,8 @@ UNBOUNDED: Reach = (ENDLESS, 1)
 
 
 class Memory(NamedTuple):
+    """What some rules need to remember of a trail."""
+
     cards: Array  # [kind] one card of each kind that the rules can tell apart
     kind_of: Array  # [card] its place in `cards`
     alike: Array  # [prev | prev2 | prev3 | first, card or none] the first card that looks the same there

@@ -83,6 +83,8 @@ class Node:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Constant(Node):
+    """A number, a word of the deck, `true` or `false`."""
+
     value: int | str | bool
     number: int  # the value as compiled rules hold it
     word: str  # as written: `ace`, `red`, `7`
@@ -127,6 +129,8 @@ class Feature(Node):
 
 
 class Position(Node):
+    """The place on the main trail that the card would take."""
+
     @property
     def is_condition(self) -> bool:
         return False
@@ -170,6 +174,8 @@ class Arithmetic(Compound):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Call(Compound):
+    """A function of numbers."""
+
     name: str  # abs, min, max, gcd, prime, or - for a change of sign
 
     @property
@@ -204,6 +210,8 @@ class Tally(Compound):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Compound):
+    """`a < b` and the like."""
+
     operator: str
     binding = COMPARISON
 
@@ -237,6 +245,8 @@ class Follows(Compound):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Repeats(Compound):
+    """`a repeats [b, c]`."""
+
     pattern: tuple[Constant, ...]
     binding = COMPARISON
 
@@ -248,6 +258,8 @@ class Repeats(Compound):
 
 
 class Not(Compound):
+    """`not a`."""
+
     binding = NOT
 
     def _text(self) -> str:
@@ -255,6 +267,8 @@ class Not(Compound):
 
 
 class And(Compound):
+    """`a and b`, with any number of operands."""
+
     binding = AND
 
     def _text(self) -> str:
@@ -262,6 +276,8 @@ class And(Compound):
 
 
 class Or(Compound):
+    """`a or b`, with any number of operands."""
+
     binding = OR
 
     def _text(self) -> str:

@@ -26,6 +26,8 @@ Files = dict[str, bytes]  # table name to Parquet
 
 
 class Shard(NamedTuple):
+    """Consecutive rounds of one cell, which are played and stored together."""
+
     cell: int
     start: int
     stop: int
