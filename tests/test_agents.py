@@ -113,6 +113,15 @@ def test_nothing_hidden_can_be_reached_from_a_view(public_guesses):
     assert not any(np.shares_memory(array, hidden) for array in arrays for hidden in game.hidden)
 
 
+def test_chances_of_the_wrong_shape_stop_the_run_with_the_cause():
+    class Muddled(BatchInvestigator):
+        def play(self, view):
+            return solver_ai.most_informative(view, np.zeros((len(view), 3)))
+
+    with pytest.raises(solver_ai.AgentError, match="shape"):
+        solver_ai.run(agents=Muddled, rule="card.face", rounds=2)
+
+
 def test_the_ladder_rises():
     agents = ["random", "human,skill=0", "human,skill=1", "bayes"]
     found = solver_ai.bench(agents, rounds=120, rule_count=40, mode="casual").agents

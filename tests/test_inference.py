@@ -165,7 +165,9 @@ def test_cards_past_the_first_sixty_four_count_too():
 def test_a_table_that_no_rule_fits_gives_no_hypothesis():
     belief = belief_at(solver_ai.parse_layout("2H [3S] 3S"))
     assert belief.hypotheses(0) == []
-    assert belief.leaders(np.array([0])).guesses(np.array([True])) == {}
+    belief._held.accepts[:] = -1  # whatever the memory held before must not steer a play
+    leaders = belief.leaders(np.array([0]))
+    assert (leaders.guesses(np.array([True])), leaders.accepts.any()) == ({}, False)
 
 
 def test_an_unsolved_rule_is_deducible_only_if_the_evidence_points_to_it():

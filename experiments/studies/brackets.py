@@ -28,7 +28,7 @@ def middling_against_quick(rules: pd.DataFrame) -> Estimate:
 @style()
 def study(workers: int | None) -> None:
     rounds, rows = rounds_of("brackets", workers), []
-    note = f"200 generated rules, {len(rounds) // 800} rounds each. Points are bracket plus verdict; dotted: the brackets."
+    note = f"200 generated rules, {len(rounds) // 800} rounds each. The dotted lines part the brackets."
     figure, axes = panels("What each rule pays its Master", note, sharey=True, sharex=True)
     for ax, agent in zip(axes, TABLES, strict=True):
         plain, strategic = (

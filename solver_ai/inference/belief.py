@@ -49,7 +49,7 @@ class Leaders:
 
     @property
     def accepts(self) -> Array:
-        """[i, card] whether the leader would accept each card next."""
+        """[i, card] whether the leader would accept each card next; all false where nothing fits."""
         return unpacked(self._accepts, len(self._space.deck.cards))
 
     def guesses(self, where: Array) -> dict[int, Rule]:
@@ -105,7 +105,7 @@ class Belief:
         behaviours = None if self._evidence.facts.solo else self._held.behaviour[rows, best[:, 0]]
         return Leaders(
             chances[:, 0],
-            self._held.accepts[rows, best[:, 0]],
+            self._held.accepts[rows, best[:, 0]] * (best >= 0),
             self._held.records[rows, best[:, 0]],
             behaviours,
             self._space,

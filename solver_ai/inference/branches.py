@@ -1,7 +1,8 @@
 """Searching the two branches of an `if`, which are independent once its test is fixed."""
 
 from ..kernels import Array, inline
-from .evidence import Scratch, literal_hits
+from .evidence import Scratch
+from .feedback import literal_hits
 from .prior import Prior
 from .search import (
     AND,
@@ -40,10 +41,8 @@ def add_branches(
     fitting(agree, then_turns, 0, thens, end)
     then = first = next_literal(thens, 0, end)
     while then < longer_end:
-        so_far, with_then = (
-            bits + prior.body_bits[then],
-            hits | literal_hits(prior.elements, scratch.slots, then, 0),
-        )
+        so_far = bits + prior.body_bits[then]
+        with_then = hits | literal_hits(prior.elements, scratch.slots, then, 0)
         if room_left(scratch, search, so_far, with_then, True) >= longer:
             push(search, test, then, so_far, else_turns, 0)
         then = next_literal(thens, then, longer_end)
@@ -95,10 +94,8 @@ def _finish_branches(
         plain_end = max(plain_end, end_within(prior, room - prior.body_bits[mentioned]))
     then = next_likely(thens, scratch.mentioned, 0, plain_end, end)
     while then < end:
-        so_far, with_then = (
-            bits + prior.body_bits[then],
-            hits | literal_hits(prior.elements, scratch.slots, then, 0),
-        )
+        so_far = bits + prior.body_bits[then]
+        with_then = hits | literal_hits(prior.elements, scratch.slots, then, 0)
         last_end = min(else_end, end_within(prior, room_left(scratch, search, so_far, with_then, True)))
         last_plain_end = end_unmentioned(prior, scratch, search, so_far, with_then)
         last = next_likely(elses, scratch.mentioned, 0, last_plain_end, last_end)
@@ -106,13 +103,7 @@ def _finish_branches(
             cost = so_far + SAME_TOPIC + branch_bits(prior, then, last)
             if cost <= search.budget[0] and last != then and last != opposite[then]:
                 record[2 * record[DEPTH]], record[LAST] = then, last
-                offer(
-                    opposite,
-                    agree,
-                    scratch,
-                    search,
-                    cost,
-                    with_then | literal_hits(prior.elements, scratch.slots, last, 0),
-                )
+                all_hits = with_then | literal_hits(prior.elements, scratch.slots, last, 0)
+                offer(opposite, agree, scratch, search, cost, all_hits)
             last = next_likely(elses, scratch.mentioned, last, last_plain_end, last_end)
         then = next_likely(thens, scratch.mentioned, then, plain_end, end)

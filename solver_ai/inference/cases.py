@@ -1,7 +1,8 @@
 """Searching the rules that are one `case`."""
 
 from ..kernels import Array, helper
-from .evidence import Scratch, literal_hits, record_hits, seen
+from .evidence import Scratch, seen
+from .feedback import literal_hits, record_hits
 from .prior import Prior
 from .search import (
     ALL,

@@ -2,7 +2,8 @@
 
 from ..kernels import Array, helper, inline
 from .branches import add_branches
-from .evidence import Scratch, literal_hits, seen, step_hits
+from .evidence import Scratch, seen
+from .feedback import literal_hits, step_hits
 from .prior import Prior
 from .search import (
     ALL,
@@ -44,12 +45,8 @@ def find_chains(prior: Prior, opposite: Array, agree: Array, scratch: Scratch, s
         search.counts[PENDING] = top = search.counts[PENDING] - 1
         for field in range(RECORD):
             record[field] = search.chains[top, field]
-        depth, passed, bits, turns = (
-            int(record[DEPTH]),
-            int(record[LAST]),
-            search.chain_bits[top],
-            search.chain_turns[top],
-        )
+        depth, passed = int(record[DEPTH]), int(record[LAST])
+        bits, turns = search.chain_bits[top], search.chain_turns[top]
         hits = 0
         for step in range(depth):
             hits |= step_hits(elements, opposite, slots, record[2 * step + 1], record[2 * step + 2])
@@ -138,10 +135,8 @@ def _add_tests(
         may, may_not = seen(agree, scratch, test), seen(agree, scratch, other)
         if depth and (turns & ~may == 0 or turns & ~may_not == 0):
             continue
-        start, with_test = (
-            bits + prior.test_bits[i],
-            hits | literal_hits(prior.elements, scratch.slots, test, 1),
-        )
+        start = bits + prior.test_bits[i]
+        with_test = hits | literal_hits(prior.elements, scratch.slots, test, 1)
         left = room_left(scratch, search, start, with_test, True)
         for side in range(2):
             one, free, rest = (test, may, may_not) if side == 0 else (other, may_not, may)

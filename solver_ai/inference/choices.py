@@ -17,14 +17,22 @@ SWAP_GAIN = 0.35
 
 def most_informative(view: BatchView, chances: Array) -> Array:
     """[i] the held card whose answer is least predictable, given [i, card] `chances` of acceptance."""
-    return _most_informative(view.hand, chances, view.random(), LEAN)
+    return _most_informative(view.hand, _checked(view, chances), view.random(), LEAN)
+
+
+def _checked(view: BatchView, chances: Array) -> Array:
+    """Kernels check no bounds, and users' agents supply these."""
+    chances, shape = np.asarray(chances, np.float32), (len(view), len(view.deck.cards))
+    if chances.shape != shape:
+        raise ValueError(f"chances must be [i, card], of shape {shape}, not {chances.shape}")
+    return chances
 
 
 @kernel
 def _most_informative(hands: Array, chances: Array, noise: Array, lean: float) -> Array:
     cards = np.empty(len(hands), np.int64)
     for i in range(len(hands)):
-        best = -1.0
+        best, cards[i] = -1.0, hands[i, 0]
         for place in range(hands.shape[1]):
             card = hands[i, place]
             if card >= 0:
@@ -72,7 +80,7 @@ def _priced_threshold(view: BatchView) -> Array:
 
 def worth_swapping(view: BatchView, chances: Array) -> Array:
     """[i] whether a fresh hand would likely hold a much more informative card than this one does."""
-    return view.can_swap & _better_elsewhere(view.hand, view.hand_size, chances, SWAP_GAIN)
+    return view.can_swap & _better_elsewhere(view.hand, view.hand_size, _checked(view, chances), SWAP_GAIN)
 
 
 @kernel

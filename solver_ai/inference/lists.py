@@ -1,7 +1,8 @@
 """Searching the hypotheses that list values freely: sets, sets that take turns, and patterns."""
 
 from ..kernels import helper, inline, lowest_bit, popcount
-from .evidence import Facts, Scratch, surprise_bits, surprises
+from .evidence import Facts, Scratch
+from .feedback import surprise_bits, surprises
 from .prior import Prior
 from .search import HEARD, Search, keep
 from .tables import DEPTH, PATTERN, RECORD, SET, SET_TURNS, Tables

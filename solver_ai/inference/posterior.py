@@ -12,18 +12,8 @@ from ..kernels import Array, helper, inline, lean_kernel, popcount
 from .cases import find_cases
 from .chains import find_chains
 from .classes import Desk, is_refuted, rank
-from .evidence import (
-    WINDOW,
-    Facts,
-    Scratch,
-    listen,
-    note_mentions,
-    record_hits,
-    stop_listening,
-    surprise_bits,
-    surprises,
-    take_up,
-)
+from .evidence import WINDOW, Facts, Scratch, take_up
+from .feedback import listen, note_mentions, record_hits, stop_listening, surprise_bits, surprises
 from .lists import find_lists
 from .prior import Prior
 from .search import ALL, FOUND, HEARD, KNOWN, YES, Search, tighten

@@ -7,18 +7,8 @@ import numpy as np
 from ..kernels import Array, helper, inline, lean_kernel, popcount
 from ..randomness import below, mix, uniform
 from .classes import Desk, is_refuted
-from .evidence import (
-    WINDOW,
-    Facts,
-    Scratch,
-    listen,
-    predicted,
-    record_hits,
-    seen,
-    stop_listening,
-    surprises,
-    take_up,
-)
+from .evidence import WINDOW, Facts, Scratch, predicted, seen, take_up
+from .feedback import listen, record_hits, stop_listening, surprises
 from .prior import Prior
 from .search import AND, IF_ELSE, IF_THEN, OPPOSITE_BRANCH, OR, SINGLE
 from .survivors import main_length

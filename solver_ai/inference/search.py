@@ -10,12 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..kernels import Array, helper, inline, lowest_bit
-from .evidence import (
-    Scratch,
-    predicted,
-    surprise_bits,
-    surprises,
-)
+from .evidence import Scratch, predicted
+from .feedback import surprise_bits, surprises
 from .prior import Prior
 from .tables import DEPTH, FREE, LAST, RECORD
 
@@ -38,7 +34,7 @@ class Search(NamedTuple):
     found_surprises: Array  # [hypothesis]
     chains: Array  # [pending chain, field]; LAST holds the literal that the next `and` or `or` must pass
     chain_bits: Array  # [pending chain]
-    chain_turns: Array  # [pending chain] the turns that it leaves unsettled
+    chain_turns: Array  # [pending chain] the turns that it leaves unsettled; later searches borrow both
     record: Array  # [field] the hypothesis being put together
     sets: Array  # [set, word] of literals
 
