@@ -51,11 +51,15 @@ class Effort:
 
 def table(effort: Effort) -> list[Figure]:
     """The default table, with its turn log, and how well it plays."""
-    default, solo = effort.speeds(40_000), effort.speeds(2_600, mode="solo", rules="eleusis-llm")
+    default, solo = effort.speeds(100_000), effort.speeds(2_600, mode="solo", rules="eleusis-llm")
+    short = effort.speeds(10_000)
     return [
         Figure("H, rounds per CPU-second", default["h"]),
-        Figure(f"Default table, {effort.rounds(40_000):,} rounds: per CPU-second", default["rate"]),
+        Figure(f"Default table, {effort.rounds(100_000):,} rounds: per CPU-second", default["rate"]),
         Figure("Default table, in H", default["ratio"], at_least=0.5),
+        Figure(
+            f"The same over only {effort.rounds(10_000):,} rounds, while most guesses are new", short["ratio"]
+        ),
         Figure("Default table, % solved", default["solved"]),
         Figure("Default table, mean cards", default["cards"]),
         Figure("Generating its 200 rules beforehand, CPU-seconds", default["planning"]),
@@ -80,7 +84,7 @@ def engine(effort: Effort) -> list[Figure]:
 
 def workers(effort: Effort) -> list[Figure]:
     """Two workers against one, on the default table."""
-    options = {"rounds": effort.rounds(60_000), "agents": effort.agent}
+    options = {"rounds": effort.rounds(150_000), "agents": effort.agent}
     pairs = [
         [fresh(steady_rate, workers=count, seed=seed, **options) for count in (1, 2)]
         for seed in range(effort.repeats)
@@ -96,8 +100,9 @@ def memory(effort: Effort) -> list[Figure]:
     short, long = effort.rounds(100_000), effort.rounds(1_000_000)
     command = [*SOLVER, "run", "--workers", "1", "--agent", effort.agent]
     cost([*command, "--rounds", "200"])  # compiling takes memory of its own
+    # From a small process, since a child's peak starts at its parent's size.
     pairs = [
-        [cost([*command, "--seed", str(seed), "--rounds", str(rounds)]) for rounds in (short, long)]
+        [fresh(cost, [*command, "--seed", str(seed), "--rounds", str(n)]) for n in (short, long)]
         for seed in range(effort.repeats)
     ]
     return [

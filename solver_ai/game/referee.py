@@ -9,7 +9,7 @@ from ..rules.machine import walk
 from ..rules.rule import Rule
 from ..rules.search import NO_CARDS
 
-REMEMBERED_ANSWERS = 500
+REMEMBERED_ANSWERS = 1500
 PROBE_STEPS = 24
 
 

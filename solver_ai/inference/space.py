@@ -20,10 +20,11 @@ from ..rules.rule import Rule, parse_rule
 from .build import build_arrays
 from .catalogue import listable
 from .prior import Prior
-from .tables import ALWAYS, FREE, LAST, MAX_DEPTH, NEVER, PATTERN, SET, Tables
+from .tables import ALWAYS, FREE, LAST, MAX_DEPTH, NEVER, PATTERN, RECORD, SET, Tables
 
 REMEMBERED_RULES = 30_000
 GUESS_ELEMENTS = 8
+_KEY = struct.Struct(f"{RECORD}Hq")
 _CODES = struct.Struct(f"{GUESS_ELEMENTS}i")
 
 
@@ -49,11 +50,9 @@ class Space:
 
     def rules(self, records: Array, behaviours: Array | None = None) -> list[Rule]:
         """[i, field] records as rules. Their `behaviours`, if known, save working out fingerprints."""
-        keys = np.ascontiguousarray(records).view("V16")[:, 0].tolist()
-        rules = list(map(self._rule, keys))
-        for rule, behaviour in zip(rules, behaviours.tolist(), strict=True) if behaviours is not None else ():
-            rule.fingerprint = behaviour
-        return rules
+        known = np.zeros(len(records), np.int64) if behaviours is None else behaviours
+        keys = np.column_stack([np.ascontiguousarray(records).view(np.int64), known])
+        return list(map(self._rule, keys.view(f"V{_KEY.size}")[:, 0].tolist()))
 
     def element_codes(self, rule: Rule, generous: bool) -> bytes:
         """A guess's elements as int32, numbered as in `Prior.elements`; 0 for one that no literal has."""
@@ -71,7 +70,13 @@ class Space:
         return pickle.loads(self._nodes[self._node_ends[literal] : self._node_ends[literal + 1]])
 
     def _new_rule(self, key: bytes) -> Rule:
-        record = memoryview(key).cast("H").tolist()
+        *record, behaviour = _KEY.unpack(key)
+        rule = self._worded(record)
+        if behaviour:
+            rule.fingerprint = behaviour
+        return rule
+
+    def _worded(self, record: list[int]) -> Rule:
         if record[0] > MAX_DEPTH:
             return parse_rule(self._listed_text(record), self.deck)
         tests, arms = record[1 : 2 * record[0] : 2], record[2 : 2 * record[0] + 1 : 2]
