@@ -10,7 +10,7 @@ from solver_ai import Belief, load_deck, parse_rule
 from solver_ai.game.house_rules import HouseRules, Setup
 from solver_ai.game.table import HeardGuess, typed_table
 from solver_ai.inference import search
-from solver_ai.inference.belief import CAREFUL
+from solver_ai.inference.belief import CAREFUL, QUICK
 from solver_ai.inference.reach import in_reach
 from solver_ai.inference.space import space_of
 from solver_ai.rules.rule import Rule
@@ -145,14 +145,26 @@ def test_feedback_favours_rules_that_hold_the_element():
 
 def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it():
     layout = solver_ai.parse_layout("[2S] AS [5H KD] AH [7C QH 3D] AD [9S JC 4H 6D] AC [8S 10H]")
-    belief = belief_at(layout, effort=CAREFUL._replace(doubt=1.0))
-    leader, weights = belief.hypotheses(0, 1)[0], belief.weights(0)
+    belief = belief_at(layout)
+    leader, rival = belief.hypotheses(0, 2)
     assert leader.rule.text == "card.rank == ace"
-    assert leader.probability > 1.1 * weights.max() / weights.sum()  # more than any one phrasing has
+    own, rivals = (
+        belief.weights(0)[[solver_ai.compare(one.rule, rule).equivalent for rule in survivors(belief)]]
+        for one in (leader, rival)
+    )
+    assert len(own) > 5
+    assert leader.probability / rival.probability == pytest.approx(own.sum() / rivals.sum(), rel=1e-3)
     wrong = HeardGuess(0, parse_rule("card.high_rank > 13 and card.parity == odd"), "wrong", len(layout))
     others = belief_at(layout, [wrong]).hypotheses(0, 10)
     assert others
     assert not any(solver_ai.compare(leader.rule, other.rule).equivalent for other in others)
+
+
+@pytest.mark.parametrize("effort", [CAREFUL, QUICK], ids=["careful", "quick"])
+def test_no_behaviour_is_listed_twice(effort):
+    for seed, (_, secret) in enumerate(solver_ai.generate(30, seed=5)):
+        listed = belief_at(random_layout(secret, 22, seed), effort=effort).behaviours(np.array([0]), 10)
+        assert len(set(listed[listed != 0])) == (listed != 0).sum()
 
 
 def test_cards_past_the_first_sixty_four_count_too():

@@ -186,7 +186,7 @@ def test_output_survives_a_plain_console_and_a_closed_pipe(tmp_path):
     piped.stderr.close()
     out, _ = finished(plain)
     assert out.isascii()
-    assert solver_ai.replay(tmp_path / "run", 0).turns[1]["card"] in out.splitlines()[3]
+    assert solver_ai.replay(tmp_path / "run", 0).turns[1]["card"] in out.splitlines()[4].split()
 
 
 def test_a_damaged_or_full_compile_cache_costs_only_time(tmp_path):

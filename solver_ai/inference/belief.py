@@ -21,10 +21,12 @@ from .tables import FREE
 
 ROOM, QUICK_ROOM = 128, 48  # the most hypotheses that a round holds at once
 # Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.
-QUICK = Effort(enough=2, margin=5.0, shrink=1.0, step=2.0, most_bits=31.0, long_rules=2.0, doubt=0.65)
+QUICK = Effort(
+    enough=2, margin=5.0, step=2.0, most_bits=31.0, doubt=0.65, shrink=1.0, long_rules=2.0, negligible=1 / 64
+)
 # Before so many cards its confidence rests mostly on the prior, which no Master follows, and is damped.
 EARLY_CARDS, EARLY_DAMPING = 8, 1.3
-CAREFUL = Effort(enough=24, margin=10.0, shrink=0.0, step=3.0, most_bits=36.0, long_rules=0.0, doubt=1.4)
+CAREFUL = Effort(enough=24, margin=10.0, step=3.0, most_bits=36.0, doubt=1.4)
 # Rivals that outlast so many cards mostly differ only where no card can test, and are seldom the secret.
 LATE_CARDS = 31
 

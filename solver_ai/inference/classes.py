@@ -15,7 +15,6 @@ from .survivors import Survivors, main_length
 from .tables import KIND, LIKE_COUNT, LITERALS, Tables, behaviour
 
 KNOWN_BEHAVIOURS = 1 << 18
-NEGLIGIBLE = 1 / 64  # of a class's heaviest member
 
 
 class Desk(NamedTuple):
@@ -86,10 +85,12 @@ def _classify(tables: Tables, facts: Facts, held: Survivors, desk: Desk, row: in
 
 @helper
 def rank(
-    tables: Tables, facts: Facts, held: Survivors, desk: Desk, row: int, best: Array, masses: Array
-) -> bool:
+    tables: Tables, facts: Facts, held: Survivors, desk: Desk,
+    row: int, negligible: float, best: Array, masses: Array,
+) -> bool:  # fmt: skip
     """Fill `best` with the heaviest classes' simplest members. Returns whether any was refuted."""
     count, wanted, grouped, left, refuted = held.size[row], len(best), desk.grouped, 0.0, False
+    negligible *= wanted == 1  # in a list, a member left out would come back as a class of its own
     for i in range(count):
         grouped[i], left = False, left + held.weight[row, i]
     for place in range(wanted):
@@ -106,12 +107,12 @@ def rank(
         wrong = held.weight[row, head] == 0
         grouped[head], left, mass = True, left - heaviest, held.weight[row, head]
         for i in range(count):
-            # Accepting the same cards now is a cheap first test; the lightest can't sway the sum.
+            # Accepting the same cards now is a cheap first test.
             weight = held.weight[row, i]
             if (
                 grouped[i]
                 or held.accepts[row, i, 0] != held.accepts[row, head, 0]
-                or weight < heaviest * NEGLIGIBLE
+                or weight < heaviest * negligible
             ):
                 continue
             if _classify(tables, facts, held, desk, row, i) == own:

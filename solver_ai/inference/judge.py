@@ -11,9 +11,7 @@ from .belief import Belief
 from .posterior import Effort
 
 PLAUSIBLE = 5
-JUDGING = Effort(
-    enough=2 * PLAUSIBLE, margin=9.0, shrink=0.0, step=4.0, most_bits=28.0, long_rules=0.0, doubt=1.0
-)
+JUDGING = Effort(enough=2 * PLAUSIBLE, margin=9.0, step=4.0, most_bits=28.0)
 
 
 def deducible_if_plausible(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:

@@ -30,11 +30,12 @@ class Effort(NamedTuple):
 
     enough: int  # survivors; with fewer, search on until the budget is `margin` bits past their mass
     margin: float
-    shrink: float  # the margin loses this much for each bit of budget, as searches grow dear
     step: float  # bits added to the budget at a time
     most_bits: float
-    long_rules: float  # rules of two steps or more, which are dear to search, get so many bits less
-    doubt: float  # the factor by which rivals are undercounted, fitted on generated rules
+    doubt: float = 1.0  # the factor by which rivals are undercounted, fitted on generated rules
+    shrink: float = 0.0  # the margin loses this much for each bit of budget, as searches grow dear
+    long_rules: float = 0.0  # rules of two steps or more, which are dear to search, get so many bits less
+    negligible: float = 0.0  # wordings under this share of the leader's weight aren't added to its class
 
 
 @helper
@@ -159,12 +160,12 @@ def update(
         _refill(tables, prior, facts, scratch, search, held, desk, row, effort)
         if best.shape[1]:
             for _ in range(12):  # the leaders may all turn out to be refuted, and leave the survivors thin
-                if not rank(tables, facts, held, desk, row, best[i], chances[i]):
+                if not rank(tables, facts, held, desk, row, effort.negligible, best[i], chances[i]):
                     break
                 if not _refill(tables, prior, facts, scratch, search, held, desk, row, effort):
                     break
             else:
-                rank(tables, facts, held, desk, row, best[i], chances[i])
+                rank(tables, facts, held, desk, row, effort.negligible, best[i], chances[i])
             mass = chances[i, 0] + effort.doubt * (_mass(held, row) - chances[i, 0])
             for place in range(best.shape[1]):
                 chances[i, place] /= mass
