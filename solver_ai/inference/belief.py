@@ -26,7 +26,7 @@ QUICK = Effort(
 )
 # Before so many cards its confidence rests mostly on the prior, which no Master follows, and is damped.
 EARLY_CARDS, EARLY_DAMPING = 8, 1.3
-CAREFUL = Effort(enough=24, margin=10.0, step=3.0, most_bits=36.0, doubt=1.4)
+CAREFUL = Effort(enough=24, margin=10.0, step=3.0, most_bits=40.0, doubt=1.4)
 # Rivals that outlast so many cards mostly differ only where no card can test, and are seldom the secret.
 LATE_CARDS = 31
 

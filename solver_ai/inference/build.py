@@ -95,9 +95,12 @@ def _costs(catalogue: Catalogue, number: dict[Literal, int]) -> dict[str, Array]
     tests = sorted(chances, key=lambda literal: -chances[literal])
     topics: dict[object, int] = {}
     subjects = [(literal.node.reads, attributes_read(literal.node)) for literal in number]
-    selectors = catalogue.selectors
-    arms = [[number[literal] for literal in literals if literal] for *_, literals in selectors]
-    total = sum(weight for _, _, weight, _ in selectors)
+    # A number with gaps in its values may lack a remainder.
+    usable = [
+        (one, [number[x] for x in literals if x]) for one, literals in catalogue.selectors if all(literals)
+    ]
+    selectors, arms = zip(*sorted(usable, key=lambda pair: -pair[0].weight), strict=True)
+    total = sum(one.weight for one in selectors)
     return {
         "body_bits": body_bits,
         "within": 3 + np.searchsorted(body_bits[3:], (np.arange(4 * MOST_BITS) + 1) / 4, "right"),
@@ -106,9 +109,9 @@ def _costs(catalogue: Catalogue, number: dict[Literal, int]) -> dict[str, Array]
         "bits_as_test": np.array([bits(literal.as_test + literal.opposite.as_test) for literal in number]),
         "topic": np.array([topics.setdefault(subject, len(topics)) for subject in subjects], np.int32),
         "selectors": np.array([[*tests, 0][:4] for tests in arms]),
-        "selector_bits": np.array([bits(weight / total) for _, _, weight, _ in selectors]),
+        "selector_bits": np.array([bits(one.weight / total) for one in selectors]),
         "selector_texts": np.array(
-            [f"case {s} {{{', '.join(f'{x}: true' for x in xs)}, else: true}}" for s, xs, *_ in selectors]
+            [one.rule(["true"] * len(one.tests)) * bool(one.subject) for one in selectors]
         ),
     }
 

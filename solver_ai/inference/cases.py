@@ -32,7 +32,7 @@ def find_cases(prior: Prior, opposite: Array, agree: Array, scratch: Scratch, se
         so_far[0] = CASE + prior.selector_bits[selector]
         end = end_within(prior, search.budget[0] - so_far[0] - (arms - 1) * least)
         if end <= FREE + 1:
-            continue
+            break  # they come cheapest first
         for field in range(RECORD):
             record[field] = 0
         record[DEPTH] = arms - 1

@@ -10,9 +10,10 @@ from ..cards.deck import Attribute, Deck
 from ..kernels import Array
 from ..rules import nodes as n
 from ..rules.typecheck import checked
-from .families import body_families, selectors, test_families
+from .families import body_families, test_families
 from .lenses import Lens, lens_for
 from .phrases import Phrases, blend
+from .selectors import selectors
 
 MOST_LENSES = 63
 MOST_PHRASES = 6_000  # of each role; only a deck with very many attributes has more
@@ -38,10 +39,7 @@ class Catalogue:
         self.deck, self.found = deck, dict[tuple[Lens, bytes], Literal]()
         self.lenses = {blind: blind for blind in [Lens(0, (0,) * len(deck.cards))]}
         # Before the families, so that a `case` never finds the lenses used up.
-        self.selectors = [
-            (subject, labels, weight, [self.add(f"{subject} == {label}") for label in labels])
-            for subject, labels, weight in selectors(deck)
-        ]
+        self.selectors = [(one, [self.add(test) for test in one.tests]) for one in selectors(deck)]
         bodies, tests = (_likeliest(families(deck).values()) for families in (body_families, test_families))
         phrases = [(chance, text, role) for role in (bodies, tests) for text, chance in role.items()]
         for chance, text, role in sorted(phrases, key=lambda phrase: -phrase[0]):

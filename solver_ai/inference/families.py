@@ -1,10 +1,10 @@
 """The standard prior's conditions: general families, made from whatever attributes a deck has.
 
 A phrase's probability is the product of the choices that describe it, so its cost in bits is its
-description length. Change `PRIOR_VERSION` with any weight here, in `phrases.py`, `search.py` or `lists.py`.
+description length. Change `PRIOR_VERSION` with any weight here, in `phrases.py`, `selectors.py`,
+`search.py` or `lists.py`.
 """
 
-from collections.abc import Iterator
 from itertools import permutations
 
 from ..cards.deck import Attribute, Deck
@@ -33,7 +33,7 @@ def body_families(deck: Deck) -> dict[str, tuple[float, Phrases]]:
         "likeness": (0.21, over(every, lambda a: _alike(a, "card", "prev"))),
         "halves": (0.04, over([a for a in every if a not in numbers or a in printed], _taking_turns)),
         "order": (0.07, blend((0.97, over(numbers, lambda a: _order(a, "prev"))), (0.03, _crossed(numbers)))),
-        "gap": (0.05, over(printed, lambda a: _gaps(a, "prev", 7))),
+        "gap": (0.05, over(numbers, lambda a: _gaps(a, "prev", 3 if a.source else 7))),
         "sum": (0.025, over(printed, _with_previous)),
         "loop": (0.04, over(every, _loops)),
         "pattern": (0.035, over(every, _runs)),
@@ -66,27 +66,21 @@ def test_families(deck: Deck) -> dict[str, tuple[float, Phrases]]:
     places = ((f"position % {k} == {r}", {2: 9.0, 3: 1.0, 4: 0.3}[k]) for k in (2, 3, 4) for r in range(k))
     stages = weighted((f"position <= {k}", 1 / k) for k in range(2, 11))
     parities = (f"total(it.{attribute.name}) % 2 == 0" for attribute in printed)
+    turns = blend((0.96, weighted(places)), (0.04, {"prime(position)": 1}))
+    previous = blend((0.985, card("prev", 0.17)), (0.015, over(printed, lambda a: one_card("prev", a))))
+    pair = blend(
+        (0.62, between("prev", "prev2")), (0.28, over(words, _both)), (0.1, over(printed, _pair_sum))
+    )
     return {
-        "prev": (0.54, card("prev", 0.17)),
+        "prev": (0.54, previous),
         "card": (0.19, card("card", 0.17)),
-        "position": (0.14, blend((0.85, weighted(places)), (0.1, {"position == 1": 1}), (0.05, stages))),
+        "position": (0.14, blend((0.85, turns), (0.1, {"position == 1": 1}), (0.05, stages))),
         "likeness": (0.05, between("card", "prev")),
-        "last two": (0.04, blend((0.7, between("prev", "prev2")), (0.3, over(words, _both)))),
+        "last two": (0.04, pair),
         "two back": (0.015, card("prev2", 0.1)),
         "first": (0.005, card("first", 0.0)),
         "tally": (0.015, blend((0.85, over(words, _count_parities)), (0.15, even(parities)))),
     }
-
-
-def selectors(deck: Deck) -> Iterator[tuple[str, list[str], float]]:
-    """The subjects of a `case` with three or four arms: each one's text, labels and weight."""
-    for attribute in deck.attributes.values():
-        if 3 <= len(attribute.values) <= 4:
-            labels = [attribute.word(value) for value in attribute.values]
-            yield f"prev.{attribute.name}", labels, 1.0
-            yield f"card.{attribute.name}", labels, 0.4
-    yield "position % 3", ["1", "2", "0"], 0.3
-    yield "position % 4", ["1", "2", "3", "0"], 0.1
 
 
 def _test(who: str, attribute: Attribute) -> Phrases:
@@ -141,8 +135,14 @@ def _gaps(attribute: Attribute, who: str, widest: int) -> Phrases:
         (f"{around[0]} in {{{low}..{k}, {span - k}..{span - 1}}}", w) for k, w in steps[1:] for low in (0, 1)
     )
     exactly = ((f"{around[0]} in {{{k}, {span - k}}}", weight) for k, weight in steps)
+    uneven = (
+        (f"{rises} in {moves}", up_weight * down_weight)
+        for (up, up_weight), (down, down_weight) in permutations(steps[: widest // 2], 2)
+        for moves in (f"{{-{down}, {up}}}", f"-{down}..{up}")
+    )
     return blend(
-        (0.44, each(f"{apart} <= {{k}}", f"{apart} > {{k}}", f"{apart} == {{k}}", f"{apart} in 1..{{k}}")),
+        (0.02, weighted(uneven)),
+        (0.42, each(f"{apart} <= {{k}}", f"{apart} > {{k}}", f"{apart} == {{k}}", f"{apart} in 1..{{k}}")),
         (0.02, each(f"{apart} != {{k}}")),
         (0.12, each(f"{x} == {y} + {{k}}", f"{x} == {y} - {{k}}")),
         (0.08, each(*(f"{gap} in {low}..{{k}}" for gap in (rises, falls) for low in (0, 1)))),
@@ -177,10 +177,14 @@ def _with_previous(attribute: Attribute) -> Phrases:
     x, y, values = f"card.{attribute.name}", f"prev.{attribute.name}", numbers_of(attribute)
     divides = [f"{x} % {y} == 0", f"{y} % {x} == 0"]
     return blend(
-        (0.66, _arithmetic(f"{x} + {y}", 2 * values[0], 2 * values[-1], (2, 3, 4, 5, 7))),
+        (0.62, _arithmetic(f"{x} + {y}", 2 * values[0], 2 * values[-1], (2, 3, 4, 5, 7))),
         (0.14, even([f"gcd({x}, {y}) == 1", f"gcd({x}, {y}) > 1"])),
         (0.10, even([*divides, " or ".join(divides)])),
         (0.07, even(f"{x} * {y} % {k} {op} 0" for k in (2, 3, 4) for op in ("==", "!="))),
+        (
+            0.04,
+            even(f"{x} * {y} {op} {k}" for k in range(10, min(values[-1] ** 2, 101), 10) for op in ORDERS),
+        ),
         (0.03, even([f"({x} - 2 * {y}) % {_span(attribute)} == 0", f"{x} <= 2 * {y}", f"2 * {x} >= {y}"])),
     )
 
@@ -254,6 +258,11 @@ def _both(attribute: Attribute) -> Phrases:
     return even(
         f"{a} and {b}" for a, b in zip(_kinds("prev", attribute), _kinds("prev2", attribute), strict=True)
     )
+
+
+def _pair_sum(attribute: Attribute) -> Phrases:
+    values = numbers_of(attribute)
+    return _arithmetic(f"prev.{attribute.name} + prev2.{attribute.name}", 2 * values[0], 2 * values[-1], (3,))
 
 
 def _count_parities(attribute: Attribute) -> Phrases:

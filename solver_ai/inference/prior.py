@@ -17,7 +17,7 @@ class Prior(NamedTuple):
     bits_as_test: Array  # [literal] the same costs; infinite if it is never a test
     topic: Array  # [literal] equal for those about the same attribute of the same cards
     sample: Array  # [literal, word] what it allows on random tables, to spot one that implies another
-    selectors: Array  # [selector, arm] the test of each arm of a `case`; NEVER past the end
+    selectors: Array  # [selector, arm] the test of each arm, NEVER past the end; cheapest selector first
     selector_bits: Array  # [selector]
     set_bits: Array  # [listable attribute, size] the cost of a free set of values
     pattern_bits: Array  # [listable attribute, period]

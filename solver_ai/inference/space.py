@@ -44,7 +44,9 @@ class Space:
         self._signatures = {signature: 2 * i for i, signature in enumerate(self.signatures)}
         self._subjects = {frozenset(subject.split()): 2 * i for i, subject in enumerate(arrays["subjects"])}
         tests = [tuple(test for test in arms if test)[:-1] for arms in arrays["selectors"].tolist()]
-        self._cases = dict(zip(tests, arrays["selector_texts"].tolist(), strict=True))
+        self._cases = {
+            key: text for key, text in zip(tests, arrays["selector_texts"].tolist(), strict=True) if text
+        }
         self.node = cache(self._node)
         self._rule = lru_cache(REMEMBERED_RULES)(self._new_rule)
 

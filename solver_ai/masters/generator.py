@@ -9,8 +9,9 @@ from itertools import accumulate, islice, product
 from ..cards.deck import Deck
 from ..errors import InputError
 from ..inference.catalogue import listable
-from ..inference.families import body_families, selectors, test_families
+from ..inference.families import body_families, test_families
 from ..inference.phrases import Phrases, blend, listed
+from ..inference.selectors import selectors
 from ..rules import nodes as n
 from ..rules.lint import lint
 from ..rules.rule import Rule, parse_rule
@@ -52,6 +53,7 @@ class _Inventor:
         bodies = blend(*body_families(deck).values())
         self.wholes, self.bodies = _Bag(bodies, 0.85, self.rng), _Bag(bodies, 1.3, self.rng)
         self.tests = _Bag(blend(*test_families(deck).values()), 1.3, self.rng)
+        self.selectors = list(selectors(deck))
 
     def candidate(self) -> str:
         rng = self.rng
@@ -59,9 +61,8 @@ class _Inventor:
         if form == "B":
             return self.wholes.draw()
         if form == "case":
-            subjects = list(selectors(self.deck))
-            subject, labels, _ = rng.choices(subjects, [weight for *_, weight in subjects])[0]
-            return f"case {subject} {{{', '.join(f'{label}: {self.bodies.draw()}' for label in labels)}}}"
+            [selector] = rng.choices(self.selectors, [one.weight for one in self.selectors])
+            return selector.rule([self.bodies.draw() for _ in selector.tests])
         if form in ("pattern", "set"):
             return self._list(form)
         text, body = "", ""
