@@ -13,7 +13,7 @@ from . import turns
 from .house_rules import Setup
 from .investigator import Actions
 from .notes import Note
-from .referee import referee
+from .referee import feedback_cards, referee
 from .state import ACT, DRAW, FINAL, GUESS, NONE, OVER, SWAP, Limits, empty_state
 from .table import Table, open_table, read_only
 from .views import BatchView
@@ -140,31 +140,36 @@ class Game:
         for row in rows[self.progress.hand_sizes[rows, seat] == 0]:
             raise IllegalMove(row, "swapped an empty hand")
 
-    def _answer(
-        self, rows: Array, seat: int, guesses: list[Rule | str], confidence: Array | float
-    ) -> list[int]:
+    def _answer(self, rows: Array, seat: int, given: list[Rule | str], confidence: Array | float) -> Array:
         for row in rows[~self.can_guess(rows, seat)]:
             raise IllegalMove(row, "guessed with no cards, when it must draw")
-        setup, trails, places, answers = self.setup, self.trails, [], []
-        secret_of = self.secret_of[rows].tolist()
-        generous = setup.house_rules.feedback == "attribute"
-        referees = {secret: referee(self.secrets[secret], generous) for secret in set(secret_of)}
-        for row, secret, guess in zip(rows.tolist(), secret_of, guesses, strict=True):
-            if not isinstance(guess, Rule) or guess.deck is not setup.deck:
-                guess = self._read_guess(row, guess)
-            places.append(place := self._guess_places.setdefault(guess.text, len(self.guesses)))
+        deck, known = self.setup.deck, self._guess_places
+        guesses = [
+            guess if isinstance(guess, Rule) and guess.deck is deck else self._read_guess(rows[i], guess)
+            for i, guess in enumerate(given)
+        ]
+        places = []
+        for guess in guesses:
+            places.append(place := known.setdefault(guess.text, len(known)))
             if place == len(self.guesses):
                 self.guesses.append(guess)
-            if setup.solo:
-                main_trail = trails.main_trail[row, : trails.main_length[row]]
-                answers.append(referees[secret].solo_feedback(guess, main_trail))
-            else:
-                answers.append(referees[secret].feedback(guess))
+        answers = self._feedback(rows, guesses)
         turn = self.log.turns[rows] - (self.progress.phase[rows] == ACT)
         self.log.guess[rows, turn], self.log.confidence[rows, turn] = places, confidence
         if self._heard:
-            self._hear_privately(seat, rows, turn, np.array(answers))
+            self._hear_privately(seat, rows, turn, answers)
         return answers
+
+    def _feedback(self, rows: Array, guesses: list[Rule]) -> Array:
+        secrets, asked = np.unique(self.secret_of[rows], return_inverse=True)
+        referees = [referee(self.secrets[secret]) for secret in secrets.tolist()]
+        if not self.setup.solo:
+            return feedback_cards(referees, asked, guesses, self.setup.house_rules.feedback == "attribute")
+        trails, lengths = self.trails.main_trail, self.trails.main_length
+        each = zip(asked, guesses, rows, strict=True)
+        return np.array(
+            [referees[i].solo_feedback(guess, trails[row, : lengths[row]]) for i, guess, row in each]
+        )
 
     def _read_guess(self, row: int, guess: Rule | str) -> Rule:
         try:

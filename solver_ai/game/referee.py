@@ -1,52 +1,111 @@
-"""The Master's answers to guesses, made quick by remembering them."""
+"""The Master's answers to many guesses at once. A short walk refutes most; the rest take a search."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
-from ..kernels import Array
+import numpy as np
+
+from ..kernels import Array, inline, kernel
 from ..rules.elements import matches
-from ..rules.equivalence import CORRECT, TWO_OR_MORE, WRONG, difference, refuted_on
-from ..rules.machine import walk
+from ..rules.equivalence import CORRECT, TWO_OR_MORE, WRONG, difference
+from ..rules.machine import UNKNOWN, evaluate, stack_size, walk
 from ..rules.rule import Rule
 from ..rules.search import NO_CARDS
 
-REMEMBERED_ANSWERS = 1500
+REMEMBERED_SEARCHES = 1000  # for each secret
 PROBE_STEPS = 24
+UNSURE = 2  # in a probe, where the secret is neither false (0) nor true (1)
 
 
 class Referee:
     """Answers guesses at one secret."""
 
-    def __init__(self, secret: Rule, generous: bool) -> None:
-        self.secret, self.generous = secret, generous
-        self.probe = walk(secret.code, secret.deck.table, NO_CARDS, PROBE_STEPS, 0, 0)
-        self.answers: dict[str, int] = {}
+    def __init__(self, secret: Rule) -> None:
+        self.secret, self.searched = secret, dict[str, bool]()
+        trail, values = walk(secret.code, secret.deck.table, NO_CARDS, PROBE_STEPS, 0, 0)
+        # [step, the secret's value for each card | the card that the walk went on with]
+        probe = np.full((PROBE_STEPS, len(secret.deck.cards) + 1), UNSURE, np.uint8)
+        probe[: len(values), :-1], probe[: len(trail), -1] = np.where(values < 0, UNSURE, values), trail
+        self.probe = probe.tobytes()
 
-    def feedback(self, guess: Rule) -> int:
-        """The feedback card for a guess."""
-        answer = self.answers.get(guess.text)
-        if answer is None:
-            secret = self.secret
-            refuted = refuted_on(guess.code, secret.deck.table, *self.probe)
-            if refuted or difference(secret, guess)[0] is not None:
-                answer = min(matches(secret.elements, guess.elements, self.generous), TWO_OR_MORE)
-            else:
-                answer = CORRECT
-            if len(self.answers) >= REMEMBERED_ANSWERS * (1 if refuted else 2):
-                if refuted:  # cheap to work out again, unlike a search
-                    return answer
-                self.answers.clear()
-            self.answers[guess.text] = answer
-        return answer
+    def is_correct(self, guess: Rule) -> bool:
+        """Whether a guess works in exactly the same way as the secret."""
+        if guess.text not in self.searched:
+            if len(self.searched) >= REMEMBERED_SEARCHES:
+                self.searched.clear()
+            self.searched[guess.text] = difference(self.secret, guess)[0] is None
+        return self.searched[guess.text]
 
     def solo_feedback(self, guess: Rule, main_trail: Array) -> int:
         """Right or wrong, by the continuations of the present main trail alone."""
         # Searching a rule that counts can take seconds, and what holds from an empty table holds from here.
-        if "trail" in self.secret.node.reads and self.feedback(guess) == CORRECT:
+        if "trail" in self.secret.node.reads and self.is_correct(guess):
             return CORRECT
         return CORRECT if difference(self.secret, guess, main_trail)[0] is None else WRONG
 
 
-@lru_cache(maxsize=1024)
-def referee(secret: Rule, generous: bool) -> Referee:
-    """The referee for a secret, kept from one batch to the next."""
-    return Referee(secret, generous)
+referee = lru_cache(maxsize=1024)(Referee)  # kept from one batch to the next
+
+
+def feedback_cards(
+    referees: Sequence[Referee], asked: Array, guesses: Sequence[Rule], generous: bool
+) -> Array:
+    """[i] the answer to `guesses[i]` from `referees[asked[i]]`."""
+    table = referees[0].secret.deck.table
+    probes = np.frombuffer(b"".join([one.probe for one in referees]), np.uint8)
+    pairs = list(zip(map(referees.__getitem__, asked.tolist()), guesses, strict=True))
+    unrefuted = np.array([guess.text in one.searched for one, guess in pairs])  # these need no walk
+    answers = _answer(
+        _joined([one.secret for one in referees]), probes.reshape(len(referees), PROBE_STEPS, -1),
+        asked, _joined(guesses), table, generous, unrefuted,
+    )  # fmt: skip
+    answers[[i for i in np.flatnonzero(unrefuted).tolist() if Referee.is_correct(*pairs[i])]] = CORRECT
+    return answers
+
+
+def _joined(rules: Sequence[Rule]) -> Array:
+    return np.frombuffer(b"".join([rule.packed for rule in rules]), np.int64)
+
+
+@inline
+def _places(words: Array, at: int) -> tuple[int, int, int]:
+    """Where the packed rule at a place has its elements and its code, and where the next rule starts."""
+    return at + 2, at + 2 + words[at], at + 2 + words[at] + words[at + 1]
+
+
+@inline
+def _is_refuted(code: Array, table: Array, probe: Array, trail: Array, stack: Array) -> bool:
+    for step in range(PROBE_STEPS):
+        trail[step] = probe[step, -1]
+    for step in range(PROBE_STEPS - 1, -1, -1):
+        for card in range(table.shape[1]):
+            if probe[step, card] != UNSURE:
+                answer = evaluate(code, table, trail, step, card, stack)
+                if answer != UNKNOWN and answer != probe[step, card]:
+                    return True
+    return False
+
+
+@kernel
+def _answer(
+    secrets: Array,
+    probes: Array,
+    asked: Array,
+    guesses: Array,
+    table: Array,
+    generous: bool,
+    unrefuted: Array,
+) -> Array:
+    """[i] the feedback card that each guess earns if wrong. Sets `unrefuted` where it may be right."""
+    starts, answers = np.zeros(len(probes) + 1, np.int64), np.empty(len(asked), np.int8)
+    for secret in range(len(probes)):
+        starts[secret + 1] = _places(secrets, starts[secret])[2]
+    trail, stack, at = np.empty(PROBE_STEPS, np.uint8), np.empty(stack_size(guesses), np.int64), 0
+    for i in range(len(asked)):
+        elements, code, at = _places(guesses, at)
+        start, stop, _ = _places(secrets, starts[asked[i]])
+        answers[i] = min(matches(secrets[start:stop], guesses[elements:code], generous), TWO_OR_MORE)
+        unrefuted[i] = unrefuted[i] or not _is_refuted(
+            guesses[code:at], table, probes[asked[i]], trail, stack
+        )
+    return answers

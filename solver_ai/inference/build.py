@@ -9,8 +9,9 @@ import numpy as np
 from ..cards.deck import Deck
 from ..kernels import Array
 from ..rules.bytecode import compiled
-from ..rules.elements import attributes_read, conditions, signature
+from ..rules.elements import attributes_read, conditions
 from ..rules.machine import values_after
+from ..rules.signatures import signature
 from .catalogue import Catalogue, Literal, bits, listable
 from .phrases import salience
 from .prior import ELEMENTS

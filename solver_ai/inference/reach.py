@@ -8,9 +8,10 @@ from ..cards.layout import Layout
 from ..game.house_rules import HouseRules, Setup
 from ..game.table import typed_table
 from ..rules import nodes as n
-from ..rules.elements import conditions, signature
+from ..rules.elements import conditions
 from ..rules.equivalence import difference
 from ..rules.rule import Rule
+from ..rules.signatures import signature
 from .belief import CAREFUL, Belief
 from .search import AND, CASE, IF_ELSE, IF_THEN, OPPOSITE_BRANCH, OR, SINGLE
 from .space import Space, space_of

@@ -18,7 +18,12 @@ _UNARY = {"-": m.MINUS, "abs": m.ABS, "prime": m.PRIME}
 
 def compiled(node: n.Node) -> Code:
     """The node's code, which leaves its value on the stack."""
-    return np.array(_words(node, ()), np.int64)
+    return np.array(words_of(node), np.int64)
+
+
+def words_of(node: n.Node) -> list[int]:
+    """The same as a list, which is shared and mustn't be changed."""
+    return _words(node, ())
 
 
 def _words(node: n.Node, ready: Sequence[n.Node]) -> list[int]:

@@ -1,19 +1,16 @@
 """A rule's elements, and the feedback card that a wrong guess earns."""
 
-import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
 from ..cards.deck import Deck
-from ..kernels import Array
+from ..kernels import Array, kernel
 from . import nodes as n
-from .bytecode import compiled
-from .machine import UNKNOWN, values_after
-from .meanings import STEPS_PER_WORD, Meanings
-from .search import MAX_STEPS, step_cost
+from .meanings import Meanings
+from .signatures import is_sampled_whole, signature
+
+SUBJECT = 32  # the bit of a packed element at which the number of its attributes starts
 
 
 class Element(NamedTuple):
@@ -24,6 +21,12 @@ class Element(NamedTuple):
     meaning: int  # equal exactly when two elements mean the same; the opposite is `meaning ^ 1`
     signature: int  # the same from a sample of trails, so that it is stable from one process to the next
     attributes: frozenset[str]
+    subject: int  # equal exactly when `attributes` are
+
+    @property
+    def packed(self) -> int:
+        """All that `matches` needs, as one word."""
+        return self.subject << SUBJECT | self.meaning << 1 | self.test
 
 
 def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Iterator[tuple[n.Node, bool]]:
@@ -74,60 +77,27 @@ def _every_element(node: n.Node, deck: Deck, test: bool) -> list[Element]:
     key = "tests" if test else "elements"
     if key not in node.memo:
         node.memo[key] = [
-            Element(part, is_test, *_identify(part, deck)) for part, is_test in conditions(node, test)
+            Element(part, is_test, *_register(deck).identify(part))
+            for part, is_test in conditions(node, test)
         ]
     return node.memo[key]
 
 
-def matches(secret: Sequence[Element], guess: Sequence[Element], generous: bool = False) -> int:
-    """How many of the guess's elements match one of the secret's; `generous` counts the same attributes."""
+@kernel
+def matches(secret: Array, guess: Array, generous: bool) -> int:
+    """How many of a guess's packed elements match the secret's; `generous` counts the same attributes."""
     count = 0
     for mine in guess:
         for theirs in secret:
-            difference = mine.meaning ^ theirs.meaning
+            difference = ((mine ^ theirs) & (1 << SUBJECT) - 1) >> 1
             if (
                 difference == 0
-                or (difference == 1 and (mine.test or theirs.test))
-                or (generous and mine.attributes == theirs.attributes)
+                or (difference == 1 and (mine | theirs) & 1)
+                or (generous and mine >> SUBJECT == theirs >> SUBJECT)
             ):
                 count += 1
                 break
     return count
-
-
-@cache
-def _sample_trails(deck: Deck) -> tuple[Array, Array]:
-    """Trails on which every card comes last once, and some that keep to a few cards."""
-    rng, cards = np.random.default_rng(0), len(deck.cards)
-    every_card = np.array_split(rng.permutation(cards), 1 if cards <= 64 else cards // 8)
-    whole = [*every_card, *(rng.choice(rng.choice(cards, 3), 8) for _ in range(6))]
-    trails = [trail[:length] for trail in whole for length in range(1, len(trail) + 1)] + [whole[0][:0]]
-    padded = np.array([np.pad(trail, (0, cards + 8 - len(trail))) for trail in trails], np.uint8)
-    return padded, np.array([len(trail) for trail in trails])
-
-
-@cache
-def _meanings(deck: Deck, family: int) -> Meanings:
-    """The conditions met so far with one pair of opposite signatures."""
-    return Meanings(deck)
-
-
-def signature(condition: n.Node, deck: Deck) -> int:
-    """A hash of the condition's values on sample trails. That of its opposite differs in the last bit."""
-    if "signature" not in condition.memo:
-        condition.memo["signature"] = _sampled_signature(condition, deck)
-    return condition.memo["signature"]
-
-
-def _sampled_signature(condition: n.Node, deck: Deck) -> int:
-    (trails, lengths), code = _sample_trails(deck), compiled(condition)
-    steps = step_cost([condition], int(lengths.mean())) * len(deck.cards) * len(trails)
-    if steps > max(MAX_STEPS // 20, 4 * STEPS_PER_WORD * len(code)):
-        trails, lengths = trails[:1], lengths[:1]  # only primes of huge numbers take so long
-    values = values_after(code, deck.table, trails, lengths)
-    signs = np.where(values == UNKNOWN, 0, 2 * values - 1).astype(np.int8)
-    own, opposite = (int(hashlib.sha256(s.tobytes()).hexdigest()[:15], 16) << 1 for s in (signs, -signs))
-    return min(own, opposite) + (own > opposite)
 
 
 def attributes_read(condition: n.Node) -> frozenset[str]:
@@ -136,20 +106,35 @@ def attributes_read(condition: n.Node) -> frozenset[str]:
     return frozenset(features | condition.reads & {"position"})
 
 
-def _identify(condition: n.Node, deck: Deck) -> tuple[int, int, frozenset[str]]:
-    identified = _identified(deck)
-    if condition.text not in identified:
-        identified[condition.text] = _new_identity(condition, deck)
-    return identified[condition.text]
+class _Register:
+    """Numbers the meanings and the subjects of the conditions met so far with one deck."""
+
+    def __init__(self, deck: Deck) -> None:
+        self.deck, self.identities = deck, dict[str, tuple[int, int, frozenset[str], int]]()
+        self.lookalikes: dict[int, Meanings] = {}  # by pair of opposite signatures
+        self.settled: dict[int, int] = {}  # the same, to the meaning of those that the sample shows whole
+        self.meanings: dict[tuple[int, int], int] = {}
+        self.subjects: dict[frozenset[str], int] = {}
+
+    def identify(self, condition: n.Node) -> tuple[int, int, frozenset[str], int]:
+        """An element's meaning, signature, attributes and subject."""
+        if condition.text not in self.identities:
+            sampled, attributes = signature(condition, self.deck), attributes_read(condition)
+            subject = self.subjects.setdefault(attributes, len(self.subjects))
+            meaning = 2 * self._meaning(condition, sampled) + (sampled & 1)
+            self.identities[condition.text] = meaning, sampled, attributes, subject
+        return self.identities[condition.text]
+
+    def _meaning(self, condition: n.Node, sampled: int) -> int:
+        family, whole = sampled & ~1, is_sampled_whole(condition, self.deck)
+        if whole and family in self.settled:
+            return self.settled[family]
+        lookalikes = self.lookalikes.setdefault(family, Meanings(self.deck))
+        number = lookalikes.number(n.negated(condition) if sampled & 1 else condition)
+        meaning = self.meanings.setdefault((family, number), len(self.meanings))
+        if whole:
+            self.settled[family] = meaning
+        return meaning
 
 
-@cache
-def _identified(deck: Deck) -> dict[str, tuple[int, int, frozenset[str]]]:
-    return {}
-
-
-def _new_identity(condition: n.Node, deck: Deck) -> tuple[int, int, frozenset[str]]:
-    sampled = signature(condition, deck)
-    family, flipped = sampled & ~1, sampled & 1
-    upright = n.negated(condition) if flipped else condition
-    return (_meanings(deck, family).number(upright) << 64) + sampled, sampled, attributes_read(condition)
+_register = cache(_Register)

@@ -10,10 +10,10 @@ from ..cards.deck import Card, Deck
 from ..cards.deck_file import DeckLike
 from ..cards.notation import read_cards
 from ..errors import InputError
-from ..kernels import Array, kernel
+from ..kernels import Array
 from .bytecode import compiled
 from .elements import matches
-from .machine import UNKNOWN, evaluate, stack_size, values_after, walk
+from .machine import values_after, walk
 from .nodes import Node
 from .rule import Cards, Rule, parse_rule
 from .search import MAX_STEPS, NO_CARDS, explore, step_cost
@@ -62,7 +62,8 @@ def compare(
         return Answer(True, exact, FEEDBACK[CORRECT], None)
     *trail, card = (cards[index] for index in found)
     example = Counterexample(tuple(trail), card, secret.accepts(card, trail))
-    count = matches(secret.elements, guess.elements, feedback == "attribute")
+    packed = (np.array([element.packed for element in rule.elements], np.int64) for rule in (secret, guess))
+    count = matches(*packed, feedback == "attribute")
     return Answer(False, exact, FEEDBACK[min(count, TWO_OR_MORE)], example)
 
 
@@ -118,15 +119,3 @@ def _sampled_differences(secret: Rule, guess: Rule, start: Array, excused: list[
         for step, card in np.argwhere((answers != 0) != (expected != 0)):
             if card not in excused:
                 yield np.append(trail[: lengths[step]], card).astype(np.uint8)
-
-
-@kernel
-def refuted_on(guess: Array, table: Array, trail: Array, expected: Array) -> bool:
-    """Whether a guess surely differs from the secret that made this `walk`. Most wrong guesses do."""
-    stack = np.empty(stack_size(guess), np.int64)
-    for step in range(len(expected) - 1, -1, -1):
-        for card in range(table.shape[1]):
-            answer = evaluate(guess, table, trail, step, card, stack)
-            if answer != UNKNOWN and answer == 1 - expected[step, card]:
-                return True
-    return False

@@ -35,8 +35,10 @@ class Meanings:
 
     def number(self, condition: Node) -> int:
         """The same for conditions that have the same value for every card after every trail."""
-        branch = self.root = self.root or self._new(condition)
-        code, table = compiled(condition), self.deck.table
+        if self.root is None:
+            self.root = self._new(condition)
+            return self.root.number
+        branch, code, table = self.root, compiled(condition), self.deck.table
         while branch.condition.text != condition.text:
             if branch.question is None:
                 question = _difference(branch.condition, condition, self.deck)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
@@ -15,7 +16,7 @@ from ..cards.layout import Layout, parse_layout, parse_layouts
 from ..cards.notation import read_cards
 from ..errors import InputError
 from ..kernels import Array
-from .bytecode import Code, compiled
+from .bytecode import Code, compiled, words_of
 from .describe import describe
 from .describe_words import check_language
 from .elements import Element, elements
@@ -101,6 +102,12 @@ class Rule:
     def elements(self) -> tuple[Element, ...]:
         """Its distinct smallest conditions, which feedback cards count."""
         return elements(self.node, self.deck)
+
+    @once
+    def packed(self) -> bytes:
+        """For kernels that read many rules, as int64: how many elements and words of code, then both."""
+        words, own = words_of(self.node), [element.packed for element in self.elements]
+        return array("q", [len(own), len(words), *own, *words]).tobytes()
 
     @once
     def fingerprint(self) -> int:
