@@ -127,7 +127,7 @@ def _sample(literals: Sequence[Literal], deck: Deck) -> Array:
 
 def _elements(literals: Sequence[Literal], deck: Deck) -> dict[str, Array]:
     """Each literal's elements for an exact Master, and for one who looks only at attributes."""
-    exact, generous = np.zeros((2, len(literals), ELEMENTS), np.int32)
+    exact, generous = np.zeros((2, len(literals), ELEMENTS), np.uint32)
     signatures, subjects = {-2: 0}, {"": 0}
     for row, literal in enumerate(literals):
         for column, (part, test) in zip(range(ELEMENTS), conditions(literal.node), strict=False):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..game.table import Table
-from ..kernels import Array, helper, inline
+from ..kernels import Array, inline
 from ..randomness import mix
 from .evidence import Facts
 from .space import Space
@@ -22,7 +22,8 @@ class Desk(NamedTuple):
 
     sight: Array
     trail: Array
-    grouped: Array  # [hypothesis] the class that it has been put in, or -1
+    grouped: Array  # [hypothesis] whether it has been put in a class
+    opened: Array  # [opening card and its trail] a round that has been worked out for it, or -1
     known: Array  # [slot, record as two words | its behaviour]
 
 
@@ -31,7 +32,8 @@ def new_desk(space: Space, table: Table, room: int) -> Desk:
     lenses = space.tables.lenses
     assembled = lenses[lenses[:, KIND] >= LIKE_COUNT, LITERALS].sum() * space.tables.words
     sight, trail = np.zeros(72 + assembled, np.int64), np.zeros(table.cards.shape[1] + 64, np.uint8)
-    return Desk(sight, trail, np.zeros(room, bool), _known_behaviours(space, get_ident()))
+    opened = np.zeros(4 * len(space.deck.cards), np.int64)
+    return Desk(sight, trail, np.zeros(room, bool), opened, _known_behaviours(space, get_ident()))
 
 
 @cache
@@ -39,7 +41,7 @@ def _known_behaviours(space: Space, thread: int) -> Array:
     return np.zeros((KNOWN_BEHAVIOURS, 3), np.int64)
 
 
-@helper
+@inline
 def behaviour_from(tables: Tables, facts: Facts, desk: Desk, record: Array, row: int, turns: int) -> int:
     """A hypothesis's behaviour, as a guess after so many turns would be tested."""
     if facts.solo:
@@ -56,7 +58,7 @@ def behaviour_from(tables: Tables, facts: Facts, desk: Desk, record: Array, row:
     return known[2]
 
 
-@helper
+@inline
 def is_refuted(
     tables: Tables, facts: Facts, desk: Desk, record: Array, row: int, since: int, own: int
 ) -> bool:
@@ -83,7 +85,7 @@ def _classify(tables: Tables, facts: Facts, held: Survivors, desk: Desk, row: in
     return held.behaviour[row, i]
 
 
-@helper
+@inline
 def rank(
     tables: Tables, facts: Facts, held: Survivors, desk: Desk,
     row: int, negligible: float, best: Array, masses: Array,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels import Array, helper, inline, popcount
+from ..kernels import Array, inline, popcount
 from ..rules.equivalence import TWO_OR_MORE
 from .evidence import COUNTED, Facts, Scratch
 from .prior import ELEMENTS, Prior
@@ -13,7 +13,7 @@ from .tables import ALWAYS, DEPTH, LAST, MAX_DEPTH, NEVER
 FIRST_SURPRISE, NEXT_SURPRISE, MOST_SURPRISE = 5.0, 1.5, 11.0
 
 
-@helper
+@inline
 def listen(facts: Facts, scratch: Scratch, row: int, since: int) -> int:
     """Load the feedback given from turn `since` on, latest first. Returns how many guesses that is."""
     guesses = slot = 0
@@ -36,7 +36,7 @@ def listen(facts: Facts, scratch: Scratch, row: int, since: int) -> int:
     return guesses
 
 
-@helper
+@inline
 def note_mentions(prior: Prior, facts: Facts, scratch: Scratch, guesses: int) -> None:
     """Fill `scratch.mentioned` for the guesses that `listen` loaded."""
     for word in range(len(scratch.mentioned)):
@@ -47,7 +47,7 @@ def note_mentions(prior: Prior, facts: Facts, scratch: Scratch, guesses: int) ->
                 scratch.mentioned[word] |= prior.holders[code >> 2, word]
 
 
-@helper
+@inline
 def stop_listening(facts: Facts, scratch: Scratch, guesses: int) -> None:
     """Undo `listen`."""
     for i in range(guesses):
@@ -100,4 +100,4 @@ def surprises(scratch: Scratch, guesses: int, hits: int, partial: bool) -> int:
 @inline
 def surprise_bits(count: int) -> float:
     """What so many surprising feedback cards cost a hypothesis."""
-    return min(FIRST_SURPRISE + (count - 1) * NEXT_SURPRISE, MOST_SURPRISE) if count else 0.0
+    return min(count * FIRST_SURPRISE, FIRST_SURPRISE + (count - 1) * NEXT_SURPRISE, MOST_SURPRISE)

@@ -17,12 +17,13 @@ from .feedback import listen, note_mentions, record_hits, stop_listening, surpri
 from .lists import find_lists
 from .prior import Prior
 from .search import ALL, FOUND, HEARD, KNOWN, YES, Search, tighten
-from .survivors import Survivors, drop_weightless, eliminate, main_length, predict
+from .survivors import Survivors, copy_survivors, drop_weightless, eliminate, main_length, predict
 from .tables import RECORD, Tables
 
 # What lies past the budget is estimated from the mass just inside it.
 EDGE_BITS, UNSEEN = 3.0, 4.0
 FIRST_BUDGET = 12.0
+MOST_REFILLS = 12  # in one update, after refuted leaders
 
 
 class Effort(NamedTuple):
@@ -38,7 +39,7 @@ class Effort(NamedTuple):
     negligible: float = 0.0  # wordings under this share of the leader's weight aren't added to its class
 
 
-@helper
+@inline
 def _hear(
     tables: Tables, prior: Prior, facts: Facts, scratch: Scratch,
     held: Survivors, desk: Desk, row: int,
@@ -114,7 +115,7 @@ def _thin(held: Survivors, row: int, effort: Effort) -> bool:
     return strong < effort.enough and mass < floor * np.exp2(margin)
 
 
-@helper
+@inline
 def _refill(
     tables: Tables, prior: Prior, facts: Facts, scratch: Scratch, search: Search,
     held: Survivors, desk: Desk, row: int, effort: Effort,
@@ -151,21 +152,29 @@ def update(
     effort: Effort, rows: Array, best: Array, chances: Array,
 ) -> None:  # fmt: skip
     """Take in what is new in `rows`. Fill [i, rank] `best` and `chances` for the leading classes."""
+    for opening in range(len(desk.opened)):
+        desk.opened[opening] = -1
     for i in range(len(rows)):
         row = rows[i]
+        if facts.turns[row] == 1 and facts.guess[row, 0] < 0 and held.budget[row] == 0 and best.shape[1] == 0:
+            # Rounds that have only their opening card have all their evidence in common.
+            opening = 4 * int(facts.cards[row, 0]) + 2 * facts.accepted[row, 0] + facts.verdicts[row, 0]
+            if desk.opened[opening] >= 0:
+                copy_survivors(held, desk.opened[opening], row)
+                continue
+            desk.opened[opening] = row
         if held.size[row]:
             eliminate(tables, facts, held, desk.sight, row, held.read[row, 0])
         held.read[row, 0] = facts.cards_played[row]
         _hear(tables, prior, facts, scratch, held, desk, row)
-        _refill(tables, prior, facts, scratch, search, held, desk, row, effort)
+        # The leaders may all turn out to be refuted, and leave the survivors thin again.
+        for refill in range(MOST_REFILLS + 1):
+            searched = _refill(tables, prior, facts, scratch, search, held, desk, row, effort)
+            if best.shape[1] == 0 or (refill and not searched):
+                break
+            if not rank(tables, facts, held, desk, row, effort.negligible, best[i], chances[i]):
+                break
         if best.shape[1]:
-            for _ in range(12):  # the leaders may all turn out to be refuted, and leave the survivors thin
-                if not rank(tables, facts, held, desk, row, effort.negligible, best[i], chances[i]):
-                    break
-                if not _refill(tables, prior, facts, scratch, search, held, desk, row, effort):
-                    break
-            else:
-                rank(tables, facts, held, desk, row, effort.negligible, best[i], chances[i])
             mass = chances[i, 0] + effort.doubt * (_mass(held, row) - chances[i, 0])
             for place in range(best.shape[1]):
                 chances[i, place] /= mass

@@ -101,7 +101,7 @@ def offer(opposite: Array, agree: Array, scratch: Scratch, search: Search, bits:
 @inline
 def end_within(prior: Prior, bits: float) -> int:
     """The end of the bodies that cost about so many bits or fewer."""
-    return prior.within[min(int(4 * bits), len(prior.within) - 1)] if bits > 0 else 0
+    return prior.within[int(min(max(4 * bits, 0.0), len(prior.within) - 1))]
 
 
 @inline

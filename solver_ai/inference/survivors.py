@@ -48,22 +48,34 @@ def main_length(facts: Facts, row: int, turns: int) -> int:
 
 
 @inline
+def _move(held: Survivors, source: int, i: int, row: int, to: int) -> None:
+    for field in range(RECORD):
+        held.records[row, to, field] = held.records[source, i, field]
+    for word in range(held.accepts.shape[2]):
+        held.accepts[row, to, word] = held.accepts[source, i, word]
+    held.bits[row, to], held.weight[row, to] = held.bits[source, i], held.weight[source, i]
+    held.surprised[row, to], held.behaviour[row, to] = held.surprised[source, i], held.behaviour[source, i]
+
+
+@inline
 def drop_weightless(held: Survivors, row: int) -> None:
     """Close the gaps left by hypotheses whose weight fell to 0."""
     kept = 0
     for i in range(held.size[row]):
         if held.weight[row, i] > 0:
-            for field in range(RECORD):
-                held.records[row, kept, field] = held.records[row, i, field]
-            for word in range(held.accepts.shape[2]):
-                held.accepts[row, kept, word] = held.accepts[row, i, word]
-            held.bits[row, kept], held.weight[row, kept] = held.bits[row, i], held.weight[row, i]
-            held.surprised[row, kept], held.behaviour[row, kept] = (
-                held.surprised[row, i],
-                held.behaviour[row, i],
-            )
+            _move(held, row, i, row, kept)
             kept += 1
     held.size[row] = kept
+
+
+@inline
+def copy_survivors(held: Survivors, source: int, row: int) -> None:
+    """Give a round all that another holds."""
+    held.size[row], held.budget[row] = held.size[source], held.budget[source]
+    for field in range(held.read.shape[1]):
+        held.read[row, field] = held.read[source, field]
+    for i in range(held.size[row]):
+        _move(held, source, i, row, i)
 
 
 @helper
@@ -78,7 +90,7 @@ def predict(tables: Tables, held: Survivors, sight: Array, row: int, trail: Arra
             held.accepts[row, i, word] = accepted(tables, sight, held.records[row, i], word)
 
 
-@helper
+@inline
 def eliminate(tables: Tables, facts: Facts, held: Survivors, sight: Array, row: int, since: int) -> None:
     """Drop the hypotheses that misjudge a card from turn `since` on, when `accepts` was last right."""
     length = main_length(facts, row, since)
