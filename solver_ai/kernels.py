@@ -114,7 +114,7 @@ def _digest(function: Callable[..., Any]) -> str:
     module = function.__module__
     if module not in _digests:
         digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
-        digest.update(Path(__file__).read_bytes())
+        digest.update(Path(__file__).read_bytes() + Path(__file__).with_name("blocks.py").read_bytes())
         for value in function.__globals__.values():
             if isinstance(value, int | float):
                 digest.update(repr(value).encode())

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..blocks import BLOCK
 from ..cards.deck import Deck
 from ..kernels import Array
 from ..rules.bytecode import compiled
@@ -60,8 +61,7 @@ def _lens_arrays(catalogue: Catalogue, number: dict[Literal, int]) -> dict[str, 
         allowed = np.stack([literal.values != 0 for literal in own], axis=1)  # [value, literal, card]
         slots, classes = sum(1 << slot for slot in lens.slots), max(lens.classes) + 1
         starts = sum(map(len, row_of)), sum(map(len, masks))
-        span = numbers.min() // 64, numbers.max() // 64 + 1
-        described.append([lens.kind, slots, classes, lens.positions, lens.period, *starts, len(own), *span])
+        described.append([lens.kind, slots, classes, lens.positions, lens.period, *starts, len(own)])
         if lens.kind >= LIKE_COUNT:
             members[index, : classes * words] = packed(np.arange(classes)[:, None] == lens.classes).ravel()
         masks.append(packed(allowed).ravel())
@@ -161,7 +161,7 @@ def _holders(elements: Array) -> Array:
 
 
 def _padded(literals: int) -> int:
-    return -(-literals // 256) * 256  # searches take four words at a time
+    return literals + -literals % (64 * BLOCK)
 
 
 def _listable(deck: Deck) -> dict[str, Array]:

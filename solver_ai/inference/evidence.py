@@ -4,20 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..blocks import BLOCK, filled, load, store, toggled
 from ..game.table import Table, read_only
 from ..kernels import Array, helper, inline
 from ..rules.fingerprint import fingerprint
 from .prior import Prior
 from .space import GUESS_ELEMENTS, space_of
-from .tables import (
-    DEPTH,
-    FIRST_VALUE,
-    LAST,
-    WORD_FROM,
-    WORD_TO,
-    Tables,
-    lens_value,
-)
+from .tables import DEPTH, FIRST_VALUE, LAST, Tables, lens_value
 
 WINDOW = 64  # the cards that fit in one bit set; a longer round's later cards are checked one by one
 COUNTED = 128  # slots of `Scratch.counted`
@@ -54,6 +47,7 @@ class Scratch(NamedTuple):
     heard: Array  # [guess, its bits in `slots` | feedback | its place in `guess_codes`]
     mentioned: Array  # [word] the literals that share an element, or its opposite, with a partly right guess
     counted: Array  # [slot, hits | clock | surprises if partial | if whole]; most hypotheses share their hits
+    starts: Array  # [lens] where its row for the card in hand starts in `Prior.rows`
 
 
 class Evidence:
@@ -85,6 +79,7 @@ class Evidence:
             np.zeros((64, 3), np.int64),
             np.zeros(self.prior.rows.shape[1], np.int64),
             np.zeros((COUNTED, 4), np.int64),
+            np.zeros(len(self.space.tables.lenses), np.int64),
         )
         self._behaviours, self._guesses_read = np.zeros(64, np.int64), 0
         self._turns_read = np.zeros(rounds, np.int64)
@@ -139,16 +134,16 @@ def take_up(tables: Tables, prior: Prior, facts: Facts, scratch: Scratch, row: i
     for turn in range(played):
         if turn >= facts.known[row]:
             agree, card = facts.agree[row, turn], facts.cards[row, turn]
-            for word in range(len(agree)):
-                agree[word] = facts.verdicts[row, turn] - 1
             for lens in range(len(tables.lenses)):
-                value = tables.lenses[lens, FIRST_VALUE] + lens_value(
-                    tables, lens, facts.main_trail[row], length, card
+                value = lens_value(tables, lens, facts.main_trail[row], length, card)
+                scratch.starts[lens] = prior.row_of[tables.lenses[lens, FIRST_VALUE] + value, card] * len(
+                    agree
                 )
-                start, stop = tables.lenses[lens, WORD_FROM], tables.lenses[lens, WORD_TO]
-                own, into = prior.rows[prior.row_of[value, card], start:stop], agree[start:stop]
-                for word in range(len(own)):
-                    into[word] ^= own[word]
+            for word in range(0, len(agree), BLOCK):
+                block = filled(facts.verdicts[row, turn] - 1)
+                for lens in range(len(tables.lenses)):
+                    block = toggled(block, load(prior.rows, scratch.starts[lens] + word))
+                store(agree, word, block)
         length += facts.accepted[row, turn]
         yes |= int(facts.verdicts[row, turn]) << turn
     facts.known[row] = played

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..blocks import BLOCK, both, filled, load, store, toggled
 from ..kernels import Array, helper, inline, lowest_bit
 from .evidence import Scratch, predicted
 from .feedback import surprise_bits, surprises
@@ -110,15 +111,12 @@ def fitting(agree: Array, turns: int, flip: int, literals: Array, end: int) -> N
 
     With a `flip` of -1, to those that misjudge them all.
     """
-    for word in range(0, (end + 63) >> 6, 4):
-        a = b = c = d = -1
-        rest = turns
+    for word in range(0, (end + 63) >> 6, BLOCK):
+        block, rest = filled(-1), turns
         while rest:
-            turn, at = np.uint64(lowest_bit(rest)), np.uint64(word)  # unsigned indices skip a check
-            a, b = a & (agree[turn, at] ^ flip), b & (agree[turn, at + np.uint64(1)] ^ flip)
-            c, d = c & (agree[turn, at + np.uint64(2)] ^ flip), d & (agree[turn, at + np.uint64(3)] ^ flip)
-            rest &= rest - 1
-        literals[word], literals[word + 1], literals[word + 2], literals[word + 3] = a, b, c, d
+            judged = load(agree, lowest_bit(rest) * agree.shape[1] + word)
+            block, rest = both(block, toggled(judged, filled(flip))), rest & rest - 1
+        store(literals, word, block)
     literals[0] &= -1 << FREE + 1
 
 

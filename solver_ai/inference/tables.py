@@ -16,7 +16,7 @@ from ..randomness import below, mix
 from ..rules.fingerprint import WALKS
 
 WINDOW, TALLY, LIKE_COUNT, LIKE_STREAK = range(4)  # kinds of lens
-KIND, SLOTS, CLASSES, POSITIONS, PERIOD, FIRST_VALUE, FIRST_MASK, LITERALS, WORD_FROM, WORD_TO = range(10)
+KIND, SLOTS, CLASSES, POSITIONS, PERIOD, FIRST_VALUE, FIRST_MASK, LITERALS = range(8)
 MOST_POSITIONS, TALLY_CLIP, LIKE_CAP = 120, 12, 6
 
 NEVER, ALWAYS, FREE = 0, 1, 2  # the first three literals; FREE is the missing branch of an `if`
