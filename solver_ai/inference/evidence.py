@@ -46,7 +46,8 @@ class Scratch(NamedTuple):
     slots: Array  # [element code] the guessed elements that it matches, as bits
     heard: Array  # [guess, its bits in `slots` | feedback | its place in `guess_codes`]
     mentioned: Array  # [word] the literals that share an element, or its opposite, with a partly right guess
-    counted: Array  # [slot, hits | clock | surprises if partial | if whole]; most hypotheses share their hits
+    counted: Array  # [slot, hits | clock | surprises]; most hypotheses share their hits
+    costs: Array  # [slot, whole rule | partial rule] the bits that those surprises cost
     starts: Array  # [lens] where its row for the card in hand starts in `Prior.rows`
 
 
@@ -78,7 +79,8 @@ class Evidence:
             slots,
             np.zeros((64, 3), np.int64),
             np.zeros(self.prior.rows.shape[1], np.int64),
-            np.zeros((COUNTED, 4), np.int64),
+            np.zeros((COUNTED, 3), np.int64),
+            np.zeros((COUNTED, 2)),
             np.zeros(len(self.space.tables.lenses), np.int64),
         )
         self._behaviours, self._guesses_read = np.zeros(64, np.int64), 0

@@ -1,5 +1,7 @@
 """Holding hypotheses against the feedback cards that guesses earned."""
 
+from typing import Any
+
 import numpy as np
 
 from ..kernels import Array, inline, popcount
@@ -85,16 +87,30 @@ def record_hits(elements: Array, opposite: Array, slots: Array, record: Array) -
 
 
 @inline
-def surprises(scratch: Scratch, guesses: int, hits: int, partial: bool) -> int:
-    """How many feedback cards differ from what `hits` would earn. A `partial` rule may yet match more."""
-    known = scratch.counted[np.uint64(hits * 0x1E3779B97F4A7C15 >> 57 & COUNTED - 1)]
+def _counted(scratch: Scratch, guesses: int, hits: int) -> Any:
+    """The slot of `scratch.counted` that holds the surprises of a rule with these `hits`."""
+    slot = np.uint64(hits * 0x1E3779B97F4A7C15 >> 57 & COUNTED - 1)
+    known = scratch.counted[slot]
     if known[0] != hits or known[1] != scratch.clock[2]:
         over = under = 0
         for i in range(guesses):
             earned = min(popcount(hits & scratch.heard[i, 0]), TWO_OR_MORE)
             over, under = over + (earned > scratch.heard[i, 1]), under + (earned < scratch.heard[i, 1])
-        known[0], known[1], known[2], known[3] = hits, scratch.clock[2], over, over + under
-    return known[2] if partial else known[3]
+        known[0], known[1], known[2] = hits, scratch.clock[2], over + under
+        scratch.costs[slot, 0], scratch.costs[slot, 1] = surprise_bits(over + under), surprise_bits(over)
+    return slot
+
+
+@inline
+def surprises(scratch: Scratch, guesses: int, hits: int) -> int:
+    """How many feedback cards differ from what `hits` would earn."""
+    return scratch.counted[_counted(scratch, guesses, hits), 2]
+
+
+@inline
+def feedback_bits(scratch: Scratch, guesses: int, hits: int, partial: bool) -> float:
+    """What those surprises cost. A `partial` rule may yet match more, and pays only for matching too much."""
+    return scratch.costs[_counted(scratch, guesses, hits), int(partial)]
 
 
 @inline

@@ -16,7 +16,7 @@ def find_lists(
     tables: Tables, prior: Prior, facts: Facts, scratch: Scratch, search: Search, row: int
 ) -> None:
     """Find the sets and patterns that fit a round."""
-    surprised = surprises(scratch, search.counts[HEARD], 0, False)
+    surprised = surprises(scratch, search.counts[HEARD], 0)
     for attribute in range(len(prior.value_counts)):
         _find_sets(tables, prior, facts, search, row, attribute, surprised)
         for period in range(2, prior.pattern_bits.shape[1]):

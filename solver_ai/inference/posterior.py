@@ -55,7 +55,7 @@ def _hear(
     for i in range(held.size[row]):
         record = held.records[row, i]
         hits = record_hits(prior.elements, tables.opposite, scratch.slots, record)
-        more = surprises(scratch, guesses, hits, False)
+        more = surprises(scratch, guesses, hits)
         if more:
             before = int(held.surprised[row, i])
             held.surprised[row, i] = min(before + more, 100)

@@ -141,7 +141,7 @@ def think(
                 if bits > now + 8:
                     continue
                 hits = record_hits(prior.elements, opposite, scratch.slots, draft)
-                bits += SURPRISE_BITS * surprises(scratch, guesses, hits, False)
+                bits += SURPRISE_BITS * surprises(scratch, guesses, hits)
                 limit = now - np.log2(uniform(mix(key, 4)) + 1e-9) / 2
                 fits = misfits == 0
                 if bits < limit and fits and is_refuted(tables, facts, desk, draft, row, 0, 0):

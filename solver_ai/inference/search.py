@@ -12,7 +12,7 @@ import numpy as np
 from ..blocks import BLOCK, both, filled, load, store, toggled
 from ..kernels import Array, helper, inline, lowest_bit
 from .evidence import Scratch, predicted
-from .feedback import surprise_bits, surprises
+from .feedback import feedback_bits, surprise_bits, surprises
 from .prior import Prior
 from .tables import DEPTH, FREE, LAST, RECORD
 
@@ -92,11 +92,10 @@ def keep(search: Search, bits: float, surprised: int) -> None:
 @inline
 def offer(opposite: Array, agree: Array, scratch: Scratch, search: Search, bits: float, hits: int) -> None:
     """Keep `search.record` if it is within the budget, feedback included, and fits every card."""
-    surprised = surprises(scratch, search.counts[HEARD], hits, False)
     # A test that was unknown on a short trail settled nothing above, so the whole is checked here.
-    if bits + surprise_bits(surprised) <= search.budget[0]:  # noqa: SIM102 - the cheaper check first
+    if room_left(scratch, search, bits, hits, False) >= 0:  # noqa: SIM102 - the cheaper check first
         if predicted(opposite, agree, scratch, search.record) == search.counts[YES]:
-            keep(search, bits, surprised)
+            keep(search, bits, surprises(scratch, search.counts[HEARD], hits))
 
 
 @inline
@@ -149,7 +148,7 @@ def next_likely(literals: Array, mentioned: Array, after: int, plain_end: int, e
 @inline
 def room_left(scratch: Scratch, search: Search, bits: float, hits: int, partial: bool) -> float:
     """What is left of the budget after `bits`, and the surprise of a rule with these `hits`."""
-    return search.budget[0] - bits - surprise_bits(surprises(scratch, search.counts[HEARD], hits, partial))
+    return search.budget[0] - bits - feedback_bits(scratch, search.counts[HEARD], hits, partial)
 
 
 @inline
