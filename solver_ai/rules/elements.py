@@ -11,6 +11,8 @@ from .meanings import Meanings
 from .signatures import is_sampled_whole, signature
 
 SUBJECT = 32  # the bit of a packed element at which the number of its attributes starts
+_TESTING = (n.If, n.Case)
+_BRANCHING = (n.And, n.Or, *_TESTING)
 
 
 class Element(NamedTuple):
@@ -21,12 +23,7 @@ class Element(NamedTuple):
     meaning: int  # equal exactly when two elements mean the same; the opposite is `meaning ^ 1`
     signature: int  # the same from a sample of trails, so that it is stable from one process to the next
     attributes: frozenset[str]
-    subject: int  # equal exactly when `attributes` are
-
-    @property
-    def packed(self) -> int:
-        """All that `matches` needs, as one word."""
-        return self.subject << SUBJECT | self.meaning << 1 | self.test
+    packed: int  # all that `matches` needs: a number for the attributes, the meaning, and last `test`
 
 
 def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Iterator[tuple[n.Node, bool]]:
@@ -38,8 +35,8 @@ def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Itera
             for part in parts:
                 yield from conditions(part, test, positive)
         case n.If((subject, *arms)) | n.Case((subject, *arms)):
-            if isinstance(node, n.Case) and not subject.is_condition:
-                yield from ((n.Member((subject,), spans), True) for spans in node.labels)
+            if isinstance(node, n.Case):
+                yield from ((label, True) for label in _labels(node))
             yield from conditions(subject, test=True)
             for arm in arms:
                 yield from conditions(arm, test, positive)
@@ -59,11 +56,13 @@ def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Itera
 def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
     """The distinct elements of a rule."""
     found = _every_element(node, deck, False)
+    if len({element.meaning | 1 for element in found}) == len(found):
+        return tuple(found)
     tested = {element.meaning | 1 for element in found if element.test}
     distinct: dict[int, Element] = {}
     for element in found:
         if element.meaning | 1 in tested:  # a test stands for its opposite too
-            distinct.setdefault(element.meaning | 1, element if element.test else element._replace(test=True))
+            distinct.setdefault(element.meaning | 1, element._replace(test=True, packed=element.packed | 1))
         else:
             distinct.setdefault(element.meaning, element)
     return tuple(distinct.values())
@@ -71,16 +70,25 @@ def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
 
 def _every_element(node: n.Node, deck: Deck, test: bool) -> list[Element]:
     # Agents build thousands of guesses from the same few parts, so each part keeps its own elements.
-    if isinstance(node, n.And | n.Or | n.If):
-        first = _every_element(node.operands[0], deck, test or isinstance(node, n.If))
-        return first + [element for part in node.operands[1:] for element in _every_element(part, deck, test)]
+    if isinstance(node, _BRANCHING):
+        first, *rest = node.parts
+        found = [*_every_element(first, deck, test or isinstance(node, _TESTING))]
+        if isinstance(node, n.Case):
+            if node.labels not in first.memo:
+                first.memo[node.labels] = [_register(deck).element(label, True) for label in _labels(node)]
+            found = first.memo[node.labels] + found
+        for part in rest:
+            found += _every_element(part, deck, test)
+        return found
     key = "tests" if test else "elements"
     if key not in node.memo:
-        node.memo[key] = [
-            Element(part, is_test, *_register(deck).identify(part))
-            for part, is_test in conditions(node, test)
-        ]
+        node.memo[key] = [_register(deck).element(*condition) for condition in conditions(node, test)]
     return node.memo[key]
+
+
+def _labels(case: n.Case) -> list[n.Node]:
+    subject = case.operands[0]
+    return [] if subject.is_condition else [n.Member((subject,), spans) for spans in case.labels]
 
 
 @kernel
@@ -116,14 +124,17 @@ class _Register:
         self.meanings: dict[tuple[int, int], int] = {}
         self.subjects: dict[frozenset[str], int] = {}
 
-    def identify(self, condition: n.Node) -> tuple[int, int, frozenset[str], int]:
-        """An element's meaning, signature, attributes and subject."""
+    def element(self, condition: n.Node, test: bool) -> Element:
+        """A smallest condition as an element."""
         if condition.text not in self.identities:
             sampled, attributes = signature(condition, self.deck), attributes_read(condition)
             subject = self.subjects.setdefault(attributes, len(self.subjects))
             meaning = 2 * self._meaning(condition, sampled) + (sampled & 1)
             self.identities[condition.text] = meaning, sampled, attributes, subject
-        return self.identities[condition.text]
+        meaning, sampled, attributes, subject = self.identities[condition.text]
+        return Element(
+            condition, test, meaning, sampled, attributes, subject << SUBJECT | meaning << 1 | test
+        )
 
     def _meaning(self, condition: n.Node, sampled: int) -> int:
         family, whole = sampled & ~1, is_sampled_whole(condition, self.deck)

@@ -86,7 +86,7 @@ def _view(node: n.Node, whose: str, deck: Deck) -> Array:
     code = compiled(_standing_in(node, {whose: None}, deck))
     values = values_after(code, deck.table, np.zeros((1, 1), np.uint8), np.zeros(1, np.int64))[0]
     # A missing card gets a value that no card has.
-    return np.append(values, np.setdiff1d(np.arange(len(values) + 1), values)[0])
+    return np.append(values, min(set(range(len(values) + 1)).difference(values.tolist())))
 
 
 def _standing_in(node: n.Node, cards: dict[str, int | None], deck: Deck) -> n.Node:
