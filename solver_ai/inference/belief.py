@@ -21,9 +21,7 @@ from .tables import FREE
 
 ROOM, QUICK_ROOM = 128, 48  # the most hypotheses that a round holds at once
 # Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.
-QUICK = Effort(
-    enough=2, margin=5.0, step=2.0, most_bits=31.0, doubt=0.65, shrink=1.0, long_rules=2.0, negligible=1 / 64
-)
+QUICK = Effort(enough=2, margin=1.0, step=3.5, most_bits=29.5, doubt=0.65, long_rules=2.0, negligible=1 / 64)
 # Before so many cards its confidence rests mostly on the prior, which no Master follows, and is damped.
 EARLY_CARDS, EARLY_DAMPING = 8, 1.3
 CAREFUL = Effort(enough=24, margin=10.0, step=3.0, most_bits=40.0, doubt=1.4)

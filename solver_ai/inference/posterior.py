@@ -34,7 +34,6 @@ class Effort(NamedTuple):
     step: float  # bits added to the budget at a time
     most_bits: float
     doubt: float = 1.0  # the factor by which rivals are undercounted, fitted on generated rules
-    shrink: float = 0.0  # the margin loses this much for each bit of budget, as searches grow dear
     long_rules: float = 0.0  # rules of two steps or more, which are dear to search, get so many bits less
     negligible: float = 0.0  # wordings under this share of the leader's weight aren't added to its class
 
@@ -111,8 +110,7 @@ def _thin(held: Survivors, row: int, effort: Effort) -> bool:
     for i in range(held.size[row]):
         mass += held.weight[row, i]
         strong += held.weight[row, i] >= floor
-    margin = max(1.0, effort.margin - effort.shrink * max(held.budget[row] - 16, 0.0))
-    return strong < effort.enough and mass < floor * np.exp2(margin)
+    return strong < effort.enough and mass < floor * np.exp2(effort.margin)
 
 
 @inline
