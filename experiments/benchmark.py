@@ -51,15 +51,13 @@ class Effort:
 
 def table(effort: Effort) -> list[Figure]:
     """The default table, with its turn log, and how well it plays."""
-    default, solo = effort.speeds(100_000), effort.speeds(2_600, mode="solo", rules="eleusis-llm")
-    short = effort.speeds(10_000)
+    default, long = effort.speeds(10_000), effort.speeds(100_000)
+    solo = effort.speeds(2_600, mode="solo", rules="eleusis-llm")
     return [
         Figure("H, rounds per CPU-second", default["h"]),
-        Figure(f"Default table, {effort.rounds(100_000):,} rounds: per CPU-second", default["rate"]),
+        Figure(f"Default table, {effort.rounds(10_000):,} rounds: per CPU-second", default["rate"]),
         Figure("Default table, in H", default["ratio"], at_least=0.5),
-        Figure(
-            f"The same over only {effort.rounds(10_000):,} rounds, while most guesses are new", short["ratio"]
-        ),
+        Figure(f"The same over {effort.rounds(100_000):,} rounds", long["ratio"], at_least=0.5),
         Figure("Default table, % solved", default["solved"]),
         Figure("Default table, mean cards", default["cards"]),
         Figure("Generating its 200 rules beforehand, CPU-seconds", default["planning"]),

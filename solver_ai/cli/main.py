@@ -3,6 +3,8 @@
 Command modules import the library inside their functions, so that `--help` stays quick.
 """
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -40,6 +42,7 @@ def solver(
 def main(arguments: list[str] | None = None) -> int:
     """Run a command: 0 on success, 2 for bad input, 1 when a run fails, 130 when interrupted."""
     make_streams_forgiving()
+    atexit.register(gc.freeze)  # the collections at exit would take a second
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_: complain(f"warning: {message}")
         try:

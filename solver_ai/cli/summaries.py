@@ -108,10 +108,10 @@ def _histogram(s: Summary) -> list[tuple[str, str, str]]:
     width, counts = -(-max(s.cards_to_solve) // MOST_BARS), Counter[int]()
     for cards, rounds in s.cards_to_solve.items():
         counts[(cards - 1) // width] += rounds
-    bars = {
-        f"{place * width + 1}" + (f"–{(place + 1) * width}" if width > 1 else ""): counts[place]
-        for place in range(min(counts), max(counts) + 1)
-    }
+    bars = {}
+    for place in range(min(counts), max(counts) + 1):
+        low, high = place * width + 1, min((place + 1) * width, max(s.cards_to_solve))
+        bars[f"{low}–{high}" if low < high else str(low)] = counts[place]
     bars["unsolved"] = s.rounds - counts.total()
     room = max(1, min(BAR_WIDTH, console().width - len("  unsolved  100.0%  ")))
     return [

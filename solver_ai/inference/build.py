@@ -112,7 +112,7 @@ def _costs(catalogue: Catalogue, number: dict[Literal, int]) -> dict[str, Array]
         "selectors": np.array([[*tests, 0][:4] for tests in arms]),
         "selector_bits": np.array([bits(one.weight / total) for one in selectors]),
         "selector_texts": np.array(
-            [one.rule(["true"] * len(one.tests)) * bool(one.subject) for one in selectors]
+            [one.subject and one.case(["true"] * len(one.labels)) for one in selectors]
         ),
     }
 

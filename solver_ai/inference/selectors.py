@@ -18,15 +18,10 @@ class Selector(NamedTuple):
     subject: str = ""  # with `labels`, of a `case`; without, the rule is a chain of `if`
     labels: Sequence[str] = ()
 
-    def rule(self, bodies: Sequence[str]) -> str:
-        """The rule with one body for each test."""
-        if self.subject:
-            arms = (f"{label}: {body}" for label, body in zip(self.labels, bodies, strict=True))
-            return f"case {self.subject} {{{', '.join(arms)}}}"
-        steps = (
-            f"if {test} then ({body}) else " for test, body in zip(self.tests, bodies[:-1], strict=False)
-        )
-        return "".join(steps) + bodies[-1]
+    def case(self, bodies: Sequence[str]) -> str:
+        """The `case` with one body for each label."""
+        arms = (f"{label}: {body}" for label, body in zip(self.labels, bodies, strict=True))
+        return f"case {self.subject} {{{', '.join(arms)}}}"
 
 
 def selectors(deck: Deck) -> Iterator[Selector]:

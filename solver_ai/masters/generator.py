@@ -53,7 +53,7 @@ class _Inventor:
         bodies = blend(*body_families(deck).values())
         self.wholes, self.bodies = _Bag(bodies, 0.85, self.rng), _Bag(bodies, 1.3, self.rng)
         self.tests = _Bag(blend(*test_families(deck).values()), 1.3, self.rng)
-        self.selectors = list(selectors(deck))
+        self.selectors = [one for one in selectors(deck) if one.subject]  # the others are too long to say
 
     def candidate(self) -> str:
         rng = self.rng
@@ -62,7 +62,7 @@ class _Inventor:
             return self.wholes.draw()
         if form == "case":
             [selector] = rng.choices(self.selectors, [one.weight for one in self.selectors])
-            return selector.rule([self.bodies.draw() for _ in selector.tests])
+            return selector.case([self.bodies.draw() for _ in selector.tests])
         if form in ("pattern", "set"):
             return self._list(form)
         text, body = "", ""

@@ -62,8 +62,8 @@ def compare(
         return Answer(True, exact, FEEDBACK[CORRECT], None)
     *trail, card = (cards[index] for index in found)
     example = Counterexample(tuple(trail), card, secret.accepts(card, trail))
-    packed = (np.array([element.packed for element in rule.elements], np.int64) for rule in (secret, guess))
-    count = matches(*packed, feedback == "attribute")
+    ours, theirs = (np.array([one.packed for one in rule.elements], np.int64) for rule in (secret, guess))
+    count = matches(ours, theirs, feedback == "attribute")
     return Answer(False, exact, FEEDBACK[min(count, TWO_OR_MORE)], example)
 
 

@@ -1,5 +1,7 @@
 """Playing shards in this process or on spawned local ones."""
 
+import atexit
+import gc
 import os
 import signal
 import threading
@@ -93,6 +95,8 @@ def _interrupts_held() -> Iterator[None]:
 def _start_worker(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     os.dup2(2, 1)  # what agents print mustn't end up in the parent's JSON
+
+    atexit.register(gc.freeze)  # the collections at exit would take seconds
 
     def leave_with_parent() -> None:
         while os.getppid() == parent:
