@@ -97,6 +97,14 @@ def test_the_search_misses_no_single_condition_or_pair_within_its_budget():
         "streak(it.color == card.color) < 3",
         "count(it.suit == card.suit) < 4",
         "case position % 3 {1: card.face, 2: card.color == red, 0: card.parity == odd}",
+        "case prev.rank % 3 {1: card.color == red, 2: card.face, 0: card.parity == even}",
+        "case prev.rank {1..4: card.color == black, 5..9: card.parity == odd, else: card.color == red}",
+        "if prev.color == red then (if prev.face then card.suit == clubs else card.suit == spades) "
+        "else if prev.face then card.suit == hearts else card.suit == diamonds",
+        "if prime(position) then card.face else card.color == red",
+        "if prev.rank in 4..8 then card.parity == odd else card.parity == even",
+        "abs(card.high_rank - prev.high_rank) <= 3",
+        "card.rank - prev.rank in {-2, 3}",
     ],
 )
 def test_each_family_is_within_reach(rule):
@@ -165,6 +173,27 @@ def test_no_behaviour_is_listed_twice(effort):
     for seed, (_, secret) in enumerate(solver_ai.generate(30, seed=5)):
         listed = belief_at(random_layout(secret, 22, seed), effort=effort).behaviours(np.array([0]), 10)
         assert len(set(listed[listed != 0])) == (listed != 0).sum()
+
+
+def test_a_simple_investigator_can_play_by_the_likeliest_rules():
+    class Borrower(solver_ai.Investigator):
+        def play(self, view):
+            return view.hand[0]
+
+        def act(self, view):
+            return solver_ai.Guess(solver_ai.likeliest_rules(view, 1)[0].rule)
+
+    assert solver_ai.run(rule="card.color != prev.color", agents=[Borrower], rounds=5).rounds.solved.all()
+
+
+def test_rounds_with_the_same_opening_card_get_what_each_would_alone():
+    texts = ["7H", "[7H]", "KS", "7H", "[7H]", "7H"]
+    layouts, rows = [solver_ai.parse_layout(text) for text in texts], np.arange(len(texts))
+    setup = Setup("casual", 3, load_deck(), HouseRules())
+    together = Belief(typed_table(setup, layouts, [()] * len(texts)), effort=QUICK)
+    alone = [belief_at(layout, effort=QUICK) for layout in layouts]
+    assert (together.accept_chances(rows) == [one.accept_chances(rows[:1])[0] for one in alone]).all()
+    assert [together.hypotheses(row) for row in rows] == [one.hypotheses(0) for one in alone]
 
 
 def test_cards_past_the_first_sixty_four_count_too():
