@@ -39,10 +39,15 @@ def plain_line(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())
 
 
+def nearest(word: str, known: Iterable[str]) -> str:
+    """The known word that this may be a slip for; empty if there is none."""
+    return "".join(difflib.get_close_matches(word[:100], list(known), n=1))
+
+
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of an error message that names the near miss, if there is one."""
-    near = difflib.get_close_matches(word[:100], list(known), n=1)
-    return f"; did you mean '{near[0]}'?" if near else ""
+    near = nearest(word, known)
+    return f"; did you mean '{near}'?" if near else ""
 
 
 def read_text(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> str:

@@ -14,9 +14,11 @@ from .text import quoted, read_text, suggestion
 Model = TypeVar("Model", bound=BaseModel)
 MAX_MEGABYTES = 4
 # What word processors and web pages do to a file: curly quotes and odd spaces, outside strings and comments.
+# Bare words are matched too.
 _TYPOGRAPHY = re.compile(
     r"""(?P<kept>\#.*|"{3}(?s:.*?)"{3}|'{3}(?s:.*?)'{3}|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
     r"""|(?P<space>[\xa0\u2000-\u200b\u202f\u3000])|[“”][^“”"\n]*+[“”"]|[‘’][^‘’\n]*+[‘’]"""
+    r"|(?P<word>\w[\w\u0300-\u036f-]*+)"
 )
 
 
@@ -38,8 +40,10 @@ def read_toml(path: Path, what: str) -> dict[str, Any]:
 
 
 def _straightened(match: re.Match[str]) -> str:
-    if match["kept"]:
-        return match["kept"]
+    if match["kept"] or match[0].isascii():
+        return match[0]
+    if match["word"]:  # TOML wants quotes around a key with accents
+        return json.dumps(match[0], ensure_ascii=False)
     return " " if match["space"] else json.dumps(match[0][1:-1], ensure_ascii=False)
 
 

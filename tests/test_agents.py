@@ -40,6 +40,15 @@ class Gregarious(BatchInvestigator):
         return view.held((len(view) + 0 * view.hand_size) % view.hand_size)
 
 
+class Copycat(BatchInvestigator):
+    def play(self, view):
+        return view.hand[:, 0]
+
+    def act(self, view):
+        solved = view.table.guess[view.table.feedback == 3]
+        return solver_ai.Actions({i: view.table.guesses[place] for i in range(len(view)) for place in solved})
+
+
 class Swapper(Investigator):
     def play(self, view):
         return view.hand[0]
@@ -49,7 +58,8 @@ class Swapper(Investigator):
 
 
 @pytest.mark.parametrize(
-    ("agent", "fault"), [(Restless, "same seed"), (Gregarious, "any batch"), (Swapper, "solo")]
+    ("agent", "fault"),
+    [(Restless, "same seed"), (Gregarious, "any batch"), (Copycat, "other rounds"), (Swapper, "solo")],
 )
 def test_the_conformance_check_names_what_is_wrong(agent, fault):
     failed = [name for name, problem in solver_ai.check_agent(agent).checks.items() if problem]

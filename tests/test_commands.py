@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -85,6 +86,11 @@ def test_a_run_on_the_shapes_deck(solver, tmp_path):
         (["--set", "judge=wise"], "wise"),
         (["--rounds", 0], "rounds"),
         (["--rounds", "many"], "--rounds"),
+        (["--rounds", "10.000"], "only its digits"),
+        (["--rule-count", "1.000"], "only its digits"),
+        (["--set", "card_limit=2.000"], "without a point"),
+        (["--rule", "card.value > 3"], "did you mean 'rank'"),
+        (["--rule", "carta.vallor > 3"], "did you mean 'valor'"),
         (["--seed", -1], "seed"),
         (["--log", "all"], "log"),
         (["--workers", 0, "--rule", "card.face"], "workers"),
@@ -97,6 +103,20 @@ def test_bad_input_is_named_before_anything_is_written(solver, tmp_path, argumen
     assert cause in ran.err
     assert len(ran.err.splitlines()) <= 3
     assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("command", ["run", "bench", "rate", "generate", "guide", "match", "play"])
+def test_no_option_reads_thousands_as_units(solver, command):
+    options = re.findall(r"(--[\w-]+) N\b", solver(command, "--help").out)
+    assert options
+    for option in options:
+        assert "only its digits" in solver(command, option, "1.000").err, option
+
+
+def test_intervals_stay_within_what_can_happen():
+    options = {"rules": ["card.face"] * 4 + ["card.rank * card.rank % 7 < prev.rank % 5 + 2"], "rounds": 10}
+    [summary] = solver_ai.summarize(solver_ai.run(**options))
+    assert (summary.mean_cards.low, summary.wrong_guesses.low) == (1, 0)
 
 
 def test_check_explains_and_judges_a_layout(solver):

@@ -81,6 +81,9 @@ def test_swept_values_are_columns(key, values, column):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("rounds = 10.000", "without a point"),
+        ('rounds = "10.000"', "without a point"),
+        ("[sweep]\nrule_count = [1.000]", "without a point"),
         ("round = 5", "unknown key 'round'; did you mean 'rounds'"),
         ("rounds = true", "rounds"),
         ("rounds = ", "not valid TOML"),

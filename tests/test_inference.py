@@ -13,6 +13,7 @@ from solver_ai.inference import search
 from solver_ai.inference.belief import CAREFUL, QUICK
 from solver_ai.inference.reach import in_reach
 from solver_ai.inference.space import space_of
+from solver_ai.inference.tables import FREE
 from solver_ai.rules.rule import Rule
 
 WIDE_DECK = {
@@ -109,6 +110,21 @@ def test_the_search_misses_no_single_condition_or_pair_within_its_budget():
 )
 def test_each_family_is_within_reach(rule):
     assert in_reach(parse_rule(rule))
+
+
+@pytest.mark.parametrize(
+    "values", [[4], [1, 2], [-1, 1], [2, 4, 8], [0, 3, 6, 9, 12], [True, False], ["x"], ["x", "y"]], ids=str
+)
+def test_every_kind_of_attribute_gives_families(values):
+    deck = {"copies": 30, "attributes": {"mark": values, "tint": ["red", "blue", "green"]}}
+    assert solver_ai.run(deck=deck, rounds=10, rule_count=5).rounds.solved.any()
+
+
+def test_a_branch_that_accepts_anything_is_worded_canonically():
+    space = space_of(load_deck())
+    test, body = space.prior.tests[0], FREE + 1
+    [rule] = space.rules(np.array([[1, test, body, 0, 0, 0, 0, FREE]], np.int16))
+    assert rule.text == parse_rule(rule.text).text
 
 
 def test_a_rule_from_no_family_is_out_of_reach():

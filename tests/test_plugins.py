@@ -100,6 +100,22 @@ def test_a_fault_of_the_whole_batch_blames_no_single_round(fault, cause):
         solver_ai.run(**OPTIONS, agents=[(FaultyBatch, {"fault": fault})])
 
 
+@pytest.mark.parametrize("key", [(0, 1), "0", 0.0, -1, 20, None], ids=str)
+def test_a_guess_must_be_for_a_round_of_the_view(key):
+    class Astray(plugins.Dabbler):
+        def act(self, view):
+            return solver_ai.Actions({1: RED, key: RED})
+
+    with pytest.raises(AgentError, match="not among the view's 20"):
+        solver_ai.run(**OPTIONS, agents=[Astray])
+
+
+@pytest.mark.parametrize(("prepare", "cause"), [(lambda _: 1 / 0, "raised ZeroDiv"), (len, "returned '0'")])
+def test_a_fault_in_prepare_is_named(prepare, cause):
+    with pytest.raises(AgentError, match=f"agent Unready: prepare {cause}"):
+        solver_ai.run(**OPTIONS, agents=[type("Unready", (RedFan,), {"prepare": staticmethod(prepare)})])
+
+
 def test_the_command_exits_with_1_and_finished_shards_stay(solver, queen_round):
     options = "--rule", RED, "--mode", "casual", "--batch-size", 2, "--workers", 1, "--out", "run"
     ran = solver("run", "--agent", "tests.plugins:Faulty,fault=raises", *options, "--json")

@@ -64,7 +64,14 @@ def test_a_saved_table_gives_the_clean_files_rules(saved, content):
 @pytest.mark.parametrize("name", ["rules.txt", "rules.csv"])
 @pytest.mark.parametrize(
     "content",
-    [LINES, LINES.encode("utf-16"), "Regra\ncard.parity = odd;\ncard.rank in {1, 4..6}", "rule\n" + LINES],
+    [
+        LINES,
+        LINES.encode("utf-16"),
+        "Regra\ncard.parity = odd;\ncard.rank in {1, 4..6}",
+        "rule\n" + LINES,
+        "- card.parity = odd\n• card.rank in {1, 4..6}",
+        "1. card.parity = odd\n2) card.rank in {1, 4..6}",
+    ],
 )
 def test_rules_without_names_are_called_by_their_text(saved, content, name):
     assert read(saved(content, name)) == [(text, text) for _, text in RULES]
@@ -78,6 +85,8 @@ def test_rules_without_names_are_called_by_their_text(saved, content, name):
         (b"PK\x03\x04\x00\x00 sheet", "workbook or archive; save it as plain text or CSV"),
         ("a;card.face\nb;card.face\n", "none headed 'rule' or 'regra'"),
         ("rule,regra\ncard.face,carta.figura\n", "line 1: two columns are headed rule or regra"),
+        ("Regra\n#NOME?\ncarta.figura\n", "line 2: the spreadsheet saved the error #NOME?"),
+        ("carta.figura\n#N/D\n", "line 2: the spreadsheet saved the error #N/D"),
         (TABLE + "Total;\n", "line 4: the row 'Total' has no rule"),
         ("rule,name\ncard.face,a,b\n", "line 2: there are more cells than headings"),
         ('rule,name\ncard.face,"a\ntrue,b\n', "line 2: a quote is never closed"),
@@ -124,6 +133,11 @@ def test_rules_from_python():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_toml_survives_a_word_processor(saved, text, encoding):
     assert read_toml(saved(text.encode(encoding)), "file") == {"rule": "cor = “ímpar”"}
+
+
+def test_a_key_may_have_accents_and_no_quotes(saved):
+    text = "[derived.posição]\nnível-2 = { ás = 1 }  # só\n"
+    assert read_toml(saved(text), "file") == {"derived": {"posição": {"nível-2": {"ás": 1}}}}
 
 
 @pytest.mark.parametrize(

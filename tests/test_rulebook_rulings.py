@@ -2,6 +2,7 @@
 
 import pytest
 
+import solver_ai
 from solver_ai import InputError
 from solver_ai.game.game import IllegalMove
 from solver_ai.inference.judge import deducible_if_plausible
@@ -29,6 +30,19 @@ def test_any_deck_will_do_if_it_covers_the_deal():
     assert scripted_round(RED, deck="shapes", top_of_deck="star-red-3").layout == "star-red-3"
     with pytest.raises(InputError, match="too small for the deal"):
         scripted_round(RED, deck=EIGHT_CARDS, players=3, hand_size=4)
+
+
+def test_a_guess_need_not_hold_on_trails_longer_than_the_deck():
+    class Limited(solver_ai.Investigator):
+        def play(self, view):
+            return view.hand[0]
+
+        def act(self, view):
+            return solver_ai.Guess("card.color == red and position <= 14")
+
+    deck = {"copies": 2, "attributes": {"color": ["red", "blue"], "size": [1, 2, 3]}}
+    table = {"mode": "casual", "players": 3, "house_rules": {"hand_size": 3}, "deck": deck}
+    assert solver_ai.run(rule="card.color == red", agents=[Limited], rounds=2, **table).rounds.solved.all()
 
 
 @pytest.mark.parametrize("players", [3, 4, 5])

@@ -189,6 +189,38 @@ def test_output_survives_a_plain_console_and_a_closed_pipe(tmp_path):
     assert solver_ai.replay(tmp_path / "run", 0).turns[1]["card"] in out.splitlines()[4].split()
 
 
+@pytest.mark.parametrize(("lang", "shown"), [("en", "9C [5S] JH 2D"), ("pt", "9P [5E] JC 2O")])
+def test_a_plain_console_gets_the_suit_letters_of_its_language(tmp_path, lang, shown):
+    command = [*SOLVER, "advise", "9♣ [5♠] J♥ 2♦", "--lang", lang]
+    assert finished(start(command, tmp_path, PYTHONIOENCODING="ascii"))[0].splitlines()[0] == shown
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_an_agents_open_file_is_flushed_at_exit(tmp_path, workers):
+    (tmp_path / "diary.py").write_text(
+        "import solver_ai\n"
+        "DIARY = open('diary.txt', 'a')\n"
+        "class Diarist(solver_ai.Investigator):\n"
+        "    def play(self, view):\n"
+        "        DIARY.write('x')\n"
+        "        return view.hand[0]\n"
+    )
+    options = (
+        "--rule",
+        "card.face",
+        "--mode",
+        "casual",
+        "--rounds",
+        4,
+        "--batch-size",
+        2,
+        "--workers",
+        workers,
+    )
+    finished(start([*SOLVER, "run", "--agent", "diary.py:Diarist", *options], tmp_path))
+    assert (tmp_path / "diary.txt").read_text() == "x" * 4 * 24
+
+
 def test_a_damaged_or_full_compile_cache_costs_only_time(tmp_path):
     script = (
         "import numpy; from solver_ai.randomness import round_keys; print(round_keys(1, numpy.arange(2), 0))"

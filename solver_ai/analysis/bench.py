@@ -22,7 +22,7 @@ from ..runs.plugins import AgentLike
 from ..runs.results import Results
 from ..runs.runner import Progress, execute
 from .displays import bench_html
-from .statistics import Estimate, estimate
+from .statistics import Estimate, estimate, possible
 
 LANGUAGE_MODELS = Path(__file__).parent / "data" / "language-models.csv"
 LANGUAGE_MODELS_CREDIT = "Hugging Face's Eleusis LLM benchmark (MIT licence), means of 78 rounds each"
@@ -63,7 +63,7 @@ class Bench:
         for (name, one), (other_name, other) in combinations(self._own.items(), 2):
             columns = list(self.measures.values())
             gaps = (one[columns].astype(float) - other[columns].astype(float)).assign(rule=one.rule).dropna()
-            rows.append({"agent": name, "minus": other_name, **self._figures(gaps)})
+            rows.append({"agent": name, "minus": other_name, **self._figures(gaps, paired=True)})
         return pd.DataFrame(rows)
 
     @cached_property
@@ -124,11 +124,13 @@ class Bench:
         rounds = self.results.rounds
         return {name: rounds[rounds.cell == cell].set_index("round") for cell, name in enumerate(self.names)}
 
-    def _figures(self, rounds: pd.DataFrame) -> dict[str, Any]:
+    def _figures(self, rounds: pd.DataFrame, paired: bool = False) -> dict[str, Any]:
         figures: dict[str, Any] = {"rounds": len(rounds)}
+        setup = self.results.setup()
         for name, column in self.measures.items():
             values = rounds[column].to_numpy(bool if rounds[column].dtype == bool else np.float64)
-            figures |= columns_of(name, estimate(values, rounds.rule))
+            found = estimate(values, rounds.rule)
+            figures |= columns_of(name, found if paired else possible(found, column, setup))
         return figures
 
     def _repr_html_(self) -> str:

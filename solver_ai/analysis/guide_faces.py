@@ -40,6 +40,7 @@ def face(w: Words, card: Card) -> Face:
         else:
             marks.append(deck.letters.get("en", {}).get(word, str(value)))
             words += [w.value(attribute, value)] * (marks[-1] == str(value) != word)
+    words += ["–"] * (not (marks or symbols or words))  # every attribute is false
     inks = inks_of(card)
     ink = next(iter(inks.values()), BLACK)
     return Face(

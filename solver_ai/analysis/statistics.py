@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+from ..game.house_rules import Setup
 from ..kernels import Array
 
 FEWEST_CLUSTERS = 5  # fewer rules are no sample of anything, so the interval is for those very rules
@@ -36,6 +37,14 @@ class Estimate(NamedTuple):
     def interval(self) -> list[float]:
         """`[low, high]`."""
         return [self.low, self.high]
+
+
+def possible(found: Estimate, column: str, setup: Setup) -> Estimate:
+    """The estimate of a column of `rounds`, its interval cut to the values that the column can take."""
+    most = setup.most_turns - setup.seats
+    ranges = {"cards": (1, most), "wrong_guesses": (0, setup.most_turns), "score": (0, setup.last_card)}
+    low, high = np.clip(found.interval, *ranges.get(column, (-math.inf, math.inf))).tolist()
+    return found._replace(low=low, high=high)
 
 
 def from_sums(counts: Array, sums: Array, squares: Array, share: bool = False) -> Estimate:

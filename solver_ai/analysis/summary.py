@@ -11,7 +11,7 @@ from ..game.house_rules import Setup
 from ..kernels import Array
 from ..runs.results import Results
 from .displays import summaries_html, summary_html
-from .statistics import Estimate, from_sums
+from .statistics import Estimate, from_sums, possible
 
 _COLUMNS = ["round", "solved", "cards", "wrong_guesses", "winner"]
 _EXTRA = {"casual": ["bracket"], "competitive": ["bracket", "verdict", "master_points"], "solo": ["score"]}
@@ -95,7 +95,7 @@ class _Tally:
 
     def mean(self, name: str, share: bool = False, rule: int | None = None) -> Estimate:
         counts, sums, squares = self.sums[name] if rule is None else self.sums[name][:, [rule]]
-        return from_sums(counts, sums, squares, share)
+        return possible(from_sums(counts, sums, squares, share), name, self.setup)
 
     def summary(self, cell: int, swept: dict[str, Any], agents: list[str]) -> Summary:
         setup, competitive = self.setup, self.setup.mode == "competitive"

@@ -27,7 +27,7 @@ def command(
             metavar="'RULE: FEEDBACK'", help="A wrong guess and its nothing, one or two_or_more. Repeat it."
         ),
     ] = None,
-    count: Annotated[int, Option(metavar="N", help="How many rules to list.")] = 5,
+    count: Annotated[int, o.number(help="How many rules to list.")] = 5,
     mode: o.Mode = None,
     players: o.Players = None,
     settings: o.Settings = None,
@@ -74,7 +74,7 @@ def _show(advice: "Advice", lang: "Lang", from_hand: bool) -> None:
         best = w.say("The best card in the deck is", "A melhor carta do baralho é")
         heading(f"{w.say('Play', 'Jogue') if from_hand else best} {label(advice.play)}")
         chance = f"{advice.accept_chance:.0%}"
-        say(w.say(f"It has a {chance} chance of being accepted.", f"A chance de ser aceita é de {chance}."))
+        say(w.say(f"Its chance of being accepted is {chance}.", f"A chance de ser aceita é de {chance}."))
         if advice.guess:
             worth = w.say("A guess is worth its cost now: ", "Já vale a pena dar um palpite: ")
             say(worth + advice.guess.in_language(lang))

@@ -11,7 +11,7 @@ EXAMPLES = ("solver generate --count 20 > my-rules.txt", "solver generate --coun
 
 
 def command(
-    count: Annotated[int, Option(metavar="N", help="How many rules.")] = 10,
+    count: Annotated[int, o.number(help="How many rules.")] = 10,
     tier: Annotated[
         str | None, Option(metavar="TIER", help="easy, medium, hard or impossible, as predicted.")
     ] = None,

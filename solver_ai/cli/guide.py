@@ -22,8 +22,8 @@ def command(
         list[Path] | None, Option(metavar="FILE", help="Ends in .html, .md or .csv. Repeat it for more.")
     ] = None,
     rules: o.Rules = None,
-    count: Annotated[int | None, Option(metavar="N", help="How many new rules. [default: 60]")] = None,
-    players: Annotated[int | None, Option(metavar="N", help="3 to 6, Master included. [default: 4]")] = None,
+    count: Annotated[int | None, o.number(help="How many new rules. [default: 60]")] = None,
+    players: Annotated[int | None, o.number(help="3 to 6, Master included. [default: 4]")] = None,
     settings: o.Settings = None,
     seed: o.Seed = None,
     workers: o.Workers = None,

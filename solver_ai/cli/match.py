@@ -15,7 +15,7 @@ EXAMPLES = (
 
 
 def command(
-    matches: Annotated[int, Option("--matches", "--rounds", metavar="N", help="Matches to play.")] = 1000,
+    matches: Annotated[int, o.number("--matches", "--rounds", help="Matches to play.")] = 1000,
     players: o.Players = None,
     agent: o.Agents = None,
     master: Annotated[
@@ -43,7 +43,7 @@ def command(
     if as_json:
         show_json({"matches": matches, "standings": records(played.standings), "decided_by": deciders})
         return
-    say(f"{matches:,} matches of {len(played.standings)} players", "bold")
+    say(f"{matches:,} match{'es' * (matches != 1)} of {len(played.standings)} players", "bold")
     rows = [
         (
             row["player"],

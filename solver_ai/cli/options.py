@@ -4,7 +4,9 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import BadParameter, Option
+
+from .output import use_suit_letters
 
 
 class Language(StrEnum):
@@ -14,21 +16,39 @@ class Language(StrEnum):
     pt = "pt"
 
 
+def whole(text: str | int) -> int:
+    """Typer's own integers would read a Brazilian's `10.000` as 10."""
+    try:
+        return int(text)
+    except ValueError:
+        raise BadParameter(f"{text!r:.60} is not a whole number; write only its digits") from None
+
+
+def number(*names: str, help: str) -> Any:
+    """An option that takes a whole number."""
+    return Option(*names, metavar="N", parser=whole, help=help)
+
+
+def _chosen(lang: Language) -> Language:
+    use_suit_letters(lang)
+    return lang
+
+
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
-Lang = Annotated[Language, Option("--lang", help="The language of descriptions and of card letters.")]
+Lang = Annotated[
+    Language, Option("--lang", callback=_chosen, help="The language of descriptions and of card letters.")
+]
 Deck = Annotated[
     str | None, Option("--deck", metavar="FILE", help="A deck file, or standard, shapes or iberian.")
 ]
-Rounds = Annotated[
-    int | None, Option("--rounds", metavar="N", help="Rounds to play, per cell. [default: 10000]")
-]
+Rounds = Annotated[int | None, number("--rounds", help="Rounds to play, per cell. [default: 10000]")]
 Mode = Annotated[
     str | None,
     Option("--mode", metavar="MODE", help="competitive (the default), casual, cooperative or solo."),
 ]
 Players = Annotated[
     int | None,
-    Option("--players", metavar="N", help="Master included. [default: 4; 2 in cooperative and solo]"),
+    number("--players", help="Master included. [default: 4; 2 in cooperative and solo]"),
 ]
 Agents = Annotated[
     list[str] | None,
@@ -51,15 +71,15 @@ Rules = Annotated[
 ]
 RuleCount = Annotated[
     int | None,
-    Option("--rule-count", metavar="N", help="How many rules the Master generates. [default: 200]"),
+    number("--rule-count", help="How many rules the Master generates. [default: 200]"),
 ]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="A house rule, as card_limit=20. Repeat it for more."),
 ]
-Seed = Annotated[int | None, Option("--seed", metavar="N", help="[default: 0]")]
+Seed = Annotated[int | None, number("--seed", help="[default: 0]")]
 Workers = Annotated[
-    int | None, Option("--workers", metavar="N", help="Processes; 1 plays in this one. [default: all cores]")
+    int | None, number("--workers", help="Processes; 1 plays in this one. [default: all cores]")
 ]
 Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")]
 Log = Annotated[

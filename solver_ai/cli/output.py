@@ -15,7 +15,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_PLAIN = dict(zip("♠♥♦♣█–—×…→≥≤“”", [*"SHDC#--x", "...", "->", ">=", "<=", '"', '"'], strict=True))
+_SUIT_LETTERS = {"en": "SHDC", "pt": "ECOP"}
+_PLAIN = dict(zip("♠♥♦♣█–—─·×…→≥≤“”", [*"SHDC#---.x", "...", "->", ">=", "<=", '"', '"'], strict=True))
 
 
 def make_streams_forgiving() -> None:
@@ -33,6 +34,11 @@ def make_streams_forgiving() -> None:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="solver-plain")
+
+
+def use_suit_letters(lang: str) -> None:
+    """Choose the suits' plain twins: to a Brazilian, C is hearts."""
+    _PLAIN.update(zip("♠♥♦♣", _SUIT_LETTERS[lang], strict=True))
 
 
 def harmless(text: object) -> str:

@@ -29,18 +29,16 @@ def command(
     as_master: Annotated[
         bool, Option("--as-master", help="Make the rule, and watch agents attack it.")
     ] = False,
-    seat: Annotated[int, Option(metavar="N", help="Your seat; 0 plays first.")] = 0,
+    seat: Annotated[int, o.number(help="Your seat; 0 plays first.")] = 0,
     name: Annotated[str | None, Option(metavar="TEXT", help="Your name in the stored rounds.")] = None,
     rule: o.Rule = None,
     rules: o.Rules = None,
     rule_count: o.RuleCount = None,
     shuffle: Annotated[bool, Option("--shuffle", help="Play the rules in a random order.")] = False,
-    rounds: Annotated[
-        int | None, Option(metavar="N", help="Rounds to play now. [default: ask after each]")
-    ] = None,
+    rounds: Annotated[int | None, o.number(help="Rounds to play now. [default: ask after each]")] = None,
     settings: o.Settings = None,
     deck: o.Deck = None,
-    seed: Annotated[int | None, Option(metavar="N", help="[default: that of --out, or a new one]")] = None,
+    seed: Annotated[int | None, o.number(help="[default: that of --out, or a new one]")] = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Where to store the rounds; the same game goes on there.")
     ] = None,

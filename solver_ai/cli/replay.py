@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 from . import options as o
 from .output import say, show_json, show_table
@@ -18,8 +18,8 @@ ENDS = {
 
 def command(
     folder: Annotated[Path, Argument(metavar="DIR", help="A stored run.")],
-    number: Annotated[int, Argument(metavar="ROUND", help="The round, from 0.")],
-    cell: Annotated[int, Option(metavar="N", help="The cell of a sweep.")] = 0,
+    number: Annotated[int, Argument(metavar="ROUND", parser=o.whole, help="The round, from 0.")],
+    cell: Annotated[int, o.number(help="The cell of a sweep.")] = 0,
     lang: o.Lang = o.Language.en,
     as_json: o.Json = False,
 ) -> None:

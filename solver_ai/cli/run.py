@@ -36,9 +36,7 @@ def command(
     scheduler: o.Scheduler = None,
     log: o.Log = None,
     out: o.OutFolder = None,
-    batch_size: Annotated[
-        int | None, Option(metavar="N", help="Rounds per shard; the tables don't change.")
-    ] = None,
+    batch_size: Annotated[int | None, o.number(help="Rounds per shard; the tables don't change.")] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="List the cells and estimate time and disk; store nothing.")
     ] = False,

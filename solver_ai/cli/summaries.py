@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from ..analysis.statistics import Estimate
+from ..analysis.statistics import FEWEST_CLUSTERS, Estimate
 from ..analysis.summary import RuleResult, Summary
 from ..cards.deck import Deck, Lang
 from ..rules.rule import parse_rule
@@ -53,7 +53,9 @@ def show_summaries(summaries: list[Summary], lang: Lang) -> None:
         _show_cell(summaries[0], lang)
     else:
         _show_sweep(summaries)
-    say("\nIn brackets: 95% intervals, treating the rules as a sample.", "dim")
+    few = all(len(summary.rules) < FEWEST_CLUSTERS for summary in summaries)
+    scope = "for more rounds like these" if few else "treating the rules as a sample"
+    say(f"\nIn brackets: 95% intervals, {scope}.", "dim")
 
 
 def _show_sweep(summaries: list[Summary]) -> None:
@@ -71,7 +73,8 @@ def _show_sweep(summaries: list[Summary]) -> None:
 
 def _show_cell(s: Summary, lang: Lang) -> None:
     rules = f"{len(s.rules):,} rule" + "s" * (len(s.rules) != 1)
-    say(f"{s.rounds:,} {s.setup.mode} rounds of {rules}; investigators: {', '.join(s.agents)}", "bold")
+    rounds = f"{s.rounds:,} {s.setup.mode} round" + "s" * (s.rounds != 1)
+    say(f"{rounds} of {rules}; investigators: {', '.join(s.agents)}", "bold")
     rows = [
         ("Solved", f"{s.solve_rate:.1%}"),
         ("Cards", f"{s.mean_cards:.1f}"),

@@ -19,13 +19,16 @@ MAX_HAND, MAX_LIVES, MAX_POINTS, MAX_BRACKETS = 100, 100, 1_000, 20
 SOLO_TURNS, SOLO_PENALTY = 30, 2
 
 
-def _no_truth(value: Any) -> Any:
+def _plainly_whole(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("it should be a whole number")
+    # `10.000` is ten thousand to a Brazilian, and arrives as 10.0. No such slip gives `1e6`.
+    if (isinstance(value, str) and "." in value) or (isinstance(value, float) and abs(value) < 1000):
+        raise ValueError("it should be a whole number, written without a point")
     return value
 
 
-Whole = Annotated[int, BeforeValidator(_no_truth)]
+Whole = Annotated[int, BeforeValidator(_plainly_whole)]
 Points = Annotated[Whole, Field(ge=-MAX_POINTS, le=MAX_POINTS)]
 CardCount = Annotated[Whole, Field(ge=1, le=MAX_CARDS)]
 

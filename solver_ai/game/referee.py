@@ -22,7 +22,8 @@ class Referee:
 
     def __init__(self, secret: Rule) -> None:
         self.secret, self.searched = secret, dict[str, bool]()
-        trail, values = walk(secret.code, secret.deck.table, NO_CARDS, PROBE_STEPS, 0, 0)
+        steps = min(PROBE_STEPS, secret.deck.size + 1)  # no trail is longer than the deck
+        trail, values = walk(secret.code, secret.deck.table, NO_CARDS, steps, 0, 0)
         # [step, the secret's value for each card | the card that the walk went on with]
         probe = np.full((PROBE_STEPS, len(secret.deck.cards) + 1), UNSURE, np.uint8)
         probe[: len(values), :-1], probe[: len(trail), -1] = np.where(values < 0, UNSURE, values), trail

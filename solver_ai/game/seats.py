@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ class _OneByOne(BatchInvestigator):
         except RunError:
             raise
         except (Exception, SystemExit) as error:
-            raise IllegalMove(row, _raised(error)) from error
+            raise IllegalMove(row, raised(error)) from error
 
     def play(self, view: BatchView) -> Array:
         cards = np.empty(len(view), np.int64)
@@ -137,7 +137,7 @@ class Seat:
         except (Exception, SystemExit) as error:
             suspects = self._narrowed(method, rows, streams, error)
             others = f" while deciding for this and {len(suspects) - 1} more" if len(suspects) > 1 else ""
-            raise IllegalMove(suspects[0], _raised(error) + others) from error
+            raise IllegalMove(suspects[0], raised(error) + others) from error
 
     def _narrowed(self, method: str, rows: Array, streams: Array, error: BaseException) -> Array:
         """The fewest rounds on which a batch agent fails in the same way, found by asking about halves."""
@@ -159,7 +159,8 @@ class Seat:
         return rows
 
 
-def _raised(error: BaseException) -> str:
+def raised(error: BaseException) -> str:
+    """What an agent raised, and where."""
     return f"raised {type(error).__name__}: {str(error)[:300]} ({_place(error)})"
 
 
@@ -186,8 +187,9 @@ def _checked_cards(cards: Any, rows: Array) -> Array:
 def _checked_actions(actions: Any, rows: Array) -> Actions:
     if not isinstance(actions, Actions) or not isinstance(actions.guesses, Mapping):
         raise IllegalMove(rows[0], f"act returned {quoted(actions)}, not Actions with a mapping of guesses")
-    places = np.array(list(actions.guesses))
-    if len(places) and (places.dtype.kind not in "iu" or places.min() < 0 or places.max() >= len(rows)):
+    places = actions.guesses.keys()
+    whole = all(issubclass(kind, Integral) and kind is not bool for kind in set(map(type, places)))
+    if places and (not whole or min(places) < 0 or max(places) >= len(rows)):
         raise IllegalMove(rows[0], f"guessed for a round that is not among the view's {len(rows)}")
     swap = None if actions.swap is None else _one_each(actions.swap, "b", rows, "true or false")
     if actions.confidence is None:

@@ -274,7 +274,8 @@ def _counts(attribute: Attribute) -> Phrases:
         return {}
     like = f"it.{attribute.name} == card.{attribute.name}"
     leads: list[str] = []
-    if len(attribute.values) == 2:  # one kind's lead over the other, the new card included
+    if len(attribute.values) == 2 and attribute.kind != "number":
+        # One kind's lead over the other, the new card included.
         it, card = _kinds("it", attribute)[0], _kinds("card", attribute)[0]
         lead = f"total(if {it} then 1 else -1) + (if {card} then 1 else -1)"
         leads = [*(f"{lead} {op} 0" for op in ORDERS), f"abs({lead}) <= 1", f"abs({lead}) <= 2"]

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..rules.parser import MAX_CHARACTERS
 from ..rules.rule import Rule
 from ..text import fold, plain_line, quoted
 
@@ -14,6 +15,8 @@ HEADER_WITHIN = 100  # lines
 _DELIMITERS = ";\t,|"
 # Best first, since a title such as "Regras" can stand above the header.
 _RULE_HEADINGS = ("rule", "regra", "secret rule", "regra secreta", "rules", "regras")
+_BULLET = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
+_ERROR_CELL = re.compile(r"#(?:[A-ZÚ/0]+[?!]|N/[AD])")  # as `#NOME?`, where a spreadsheet met a formula
 _NAME_HEADINGS = ("name", "nome", "rule name", "nome da regra")
 
 
@@ -46,12 +49,19 @@ def entries(text: str, source: str, spreadsheet: bool, is_rule: Callable[[str], 
     if header := max(_headers(lines, is_rule), key=_Header.likelihood, default=None):
         yield from _rows(lines, header, source, is_rule)
         return
-    rules = (line.partition("#")[0].strip().strip(";,\t") for line in lines)
-    for number, rule in enumerate(rules, 1):
+    for number, line in enumerate(lines, 1):
+        if fault := _spoiled(line.strip(" ;,\t")):
+            yield Entry(f"line {number}", "", "", fault)
+        rule = _BULLET.sub("", line.partition("#")[0].strip().strip(";,\t"))
         if rule and spreadsheet and re.search(r"[;\t]|^[^(\[{]*,", rule):
             raise InputError(f"{source} has several columns, and none headed 'rule' or 'regra'")
         if rule:
             yield Entry(f"line {number}", "", rule)
+
+
+def _spoiled(cell: str) -> str:
+    fault = f"the spreadsheet saved the error {cell} here; format the cell as text and type the rule again"
+    return fault if _ERROR_CELL.fullmatch(cell) else ""
 
 
 def _headers(lines: list[str], is_rule: Callable[[str], bool]) -> Iterator[_Header]:
@@ -90,9 +100,10 @@ def _rows(lines: list[str], header: _Header, source: str, is_rule: Callable[[str
         rule = re.sub(r"(?<=\s)#.*", "", cells[rule_column]).rstrip(";, ")
         ruled_off = not (name + rule).strip("-:") and re.fullmatch(r"[\W\d]*", "".join(cells))
         comment = cells[0][:1] == "#" and (not any(cells[1:]) or (cells[0][1:2] == " " and not is_rule(rule)))
-        if ruled_off or comment or (len(rule) < 20 and _heading(rule) == header.headings[rule_column]):
+        repeated = len(rule) < 20 and _heading(rule) == header.headings[rule_column]
+        fault = _spoiled(rule)
+        if not fault and (ruled_off or comment or repeated):
             continue
-        fault = ""
         if any(cells[width:]):
             fault = f"there are more cells than headings; put quotes around text that holds {delimiter!r}"
         elif not rule:
@@ -114,7 +125,7 @@ def _records(lines: list[str], skipped: int, delimiter: str, source: str) -> Ite
                 yield start + 1, row
             start = end
     except csv.Error as error:
-        too_long = f"a cell is over the limit of {csv.field_size_limit():,} characters"
+        too_long = f"a cell is over the limit of {MAX_CHARACTERS:,} characters for a rule"
         reason = too_long if "limit" in str(error) else "a quote is never closed"
         raise InputError(f"{source}, line {start + 1}: {reason}") from None
 

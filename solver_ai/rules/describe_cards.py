@@ -10,6 +10,7 @@ from .nodes import CARDS
 # A deck doesn't say what parts of speech its values are. Those of any other attribute go with its name.
 ADJECTIVES = {"color", "colour", "cor", "parity", "paridade", "size", "tamanho"}
 NOUNS = {"shape", "forma", "animal", "fruit", "fruta", "symbol", "símbolo"}
+NUMBERS = {"rank", "number", "value", "valor", "número", "numero"}
 FLAG_NOUNS = {"figura", "coringa", "curinga", "trunfo", "manilha"}
 
 
@@ -40,8 +41,8 @@ def trait(w: Words, who: str, complement: str, brief: str = "") -> Claim:
 
 
 def is_the_number(w: Words, attribute: Attribute) -> bool:
-    """Whether it is the only number on a card, so that `a 7` and `a higher card` are clear."""
-    return [a for a in w.deck.printed if a.kind == "number"] == [attribute]
+    """Whether it is the card's own and only number, so that `a 7` and `a higher card` are clear."""
+    return attribute.name in NUMBERS and [a for a in w.deck.printed if a.kind == "number"] == [attribute]
 
 
 def having(w: Words, who: str, attribute: Attribute, values: Sequence[Value]) -> Claim:

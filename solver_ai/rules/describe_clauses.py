@@ -134,6 +134,8 @@ def groups(w: Words, left: n.Node, right: n.Node) -> tuple[str, str] | None:
     outside, others = claims(w, opposite(left), "card"), w.say("other cards", "outras cartas")
     if outside and not outside[0].negative:
         others = kind(w, outside, many=True)
+        if inside[0].negative:  # `kings and other cards` reads better than its reverse
+            return others, w.say("other cards", "outras cartas")
     return kind(w, inside, many=True), others
 
 

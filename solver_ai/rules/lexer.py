@@ -7,7 +7,7 @@ from lark import Token
 
 from ..cards.deck import Deck
 from ..errors import ParseError
-from ..text import fold, quoted, suggestion
+from ..text import fold, nearest, quoted, suggestion
 
 # Token type and English word, to its other spellings.
 _WORDS = {
@@ -99,14 +99,22 @@ def _symbol(symbol: str, deck: Deck) -> tuple[str, str]:
     return next((("WORD", word) for word, symbols in deck.symbols.items() if symbol in symbols), ("", symbol))
 
 
+def _near_miss(match: re.Match[str], known: list[str], deck: Deck) -> str:
+    """A suggestion, in English if the rule says `card` or `prev`."""
+    near = nearest(fold(match.group()), known)
+    if near and re.search(r"\b(card|prev)\b", fold(match.string)):
+        near = deck.vocabulary.get(near) or KEYWORDS[near][1]
+    return suggestion(near, [near]) if near else ""
+
+
 def _unknown(match: re.Match[str], last: str, deck: Deck) -> ParseError:
     typed = match.group()
     if last == "_DOT":
         names = [fold(twin) for name in deck.attributes for twin in deck.spellings(name)]
-        near = suggestion(fold(typed), names) or f"; cards have {', '.join(deck.attributes)}"
+        near = _near_miss(match, names, deck) or f"; cards have {', '.join(deck.attributes)}"
         reason = f"unknown attribute {quoted(typed)}{near}"
     elif match.group(2):
-        reason = f"unknown word {quoted(typed)}{suggestion(fold(typed), [*deck.vocabulary, *KEYWORDS])}"
+        reason = f"unknown word {quoted(typed)}{_near_miss(match, [*deck.vocabulary, *KEYWORDS], deck)}"
     else:
         reason = f"unexpected character {quoted(typed)}"
     return ParseError(reason, match.string, match.start())

@@ -93,6 +93,10 @@ class Constant(Node):
     def is_condition(self) -> bool:
         return isinstance(self.value, bool)
 
+    def __reduce__(self) -> str | tuple[Any, ...]:
+        # `TRUE` and `FALSE` are known by identity, so they are pickled by name.
+        return self.word.upper() if self.is_condition else (Constant, (self.value, self.number, self.word))
+
     def _text(self) -> str:
         return self.word
 

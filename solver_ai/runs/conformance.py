@@ -57,15 +57,14 @@ def check_agent(agent: AgentLike, *, deck: DeckLike = None) -> Conformance:
     rules = generate_rules(ROUNDS, 0, cards)
 
     def turns(**options: Any) -> Any:
-        return run(
-            agents=[agent], rounds=ROUNDS, rules=options.pop("rules", rules), deck=cards, **options
-        ).turns
+        usual: dict[str, Any] = {"agents": [agent], "rounds": ROUNDS, "rules": rules}
+        return run(deck=cards, **usual | options).turns
 
     def plays(options: dict[str, Any]) -> None:
         turns(**options)
 
-    def repeats(fault: str, **options: Any) -> str | None:
-        return None if turns().equals(turns(**options)) else fault
+    def repeats(fault: str, batch_size: int | None = None, **table: Any) -> str | None:
+        return None if turns(**table).equals(turns(**table, batch_size=batch_size)) else fault
 
     checks: dict[str, Callable[[], str | None]] = {
         key: partial(plays, table) for key, table in _TABLES.items()
@@ -76,6 +75,11 @@ def check_agent(agent: AgentLike, *, deck: DeckLike = None) -> Conformance:
     checks["makes the same moves in any batch"] = partial(
         repeats, "a round's moves depend on the other rounds played with it", batch_size=1
     )
+    # Beside a solver, with one secret throughout, other rounds have the most to give away.
+    checks["learns nothing from other rounds"] = partial(
+        repeats, "its moves change when other rounds have the same secret", batch_size=1,
+        agents=[agent, "bayes"], rules=rules[:1], rounds=2 * ROUNDS,
+    )  # fmt: skip
     return Conformance(name, {key: _fault(check) for key, check in checks.items()})
 
 

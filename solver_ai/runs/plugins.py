@@ -1,5 +1,7 @@
 """Finding users' agents and judges by name, file, module or object, in a form that travels to workers."""
 
+import atexit
+import gc
 import inspect
 import json
 import re
@@ -13,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError, RunError
+from ..errors import AgentError, InputError, RunError, SolverError
 from ..game.investigator import BatchInvestigator, Investigator
 from ..game.scoring import Judge, deducible_if_solved
-from ..game.seats import Agent
+from ..game.seats import Agent, raised
 from ..game.table import Table
 from ..kernels import Array
 from ..rules.rule import Rule
@@ -43,6 +45,8 @@ class Plugin:
 
     def load(self) -> Any:
         """The class or function itself."""
+        if not self.module.startswith("solver_agents."):
+            atexit.unregister(gc.freeze)  # a hurried exit would leave the user's open files unflushed
         if self.given is not None:
             return self.given
         if self.source is None:
@@ -82,7 +86,19 @@ def agent_spec(agent: AgentLike, folder: Path = Path()) -> AgentSpec:
     _check_agent(replace(spec, name=target))  # a refused option may hold a secret, so none is repeated
     kind = plugin.load()
     recorded = (setting for setting in settings if parse_setting(setting)[0] not in kind.unrecorded)
-    return AgentSpec(",".join([target, *recorded]), plugin, kind.prepare(dict(options)))
+    return AgentSpec(",".join([target, *recorded]), plugin, _prepared(target, kind, options))
+
+
+def _prepared(name: str, kind: type[Investigator], options: dict[str, Any]) -> dict[str, Any]:
+    try:
+        prepared = kind.prepare(dict(options))
+    except SolverError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise AgentError(f"agent {name}: prepare {raised(error)}") from error
+    if not isinstance(prepared, dict):
+        raise AgentError(f"agent {name}: prepare returned {quoted(prepared)}, not a dict of options")
+    return prepared
 
 
 def is_with_options(agent: Any) -> bool:

@@ -46,8 +46,9 @@ class Person:
                 return by_letter[text.lower()]
             try:
                 (card,) = read_cards([text], view.deck, screen.lang)
-            except InputError:
-                raise InputError(screen.phrase("not_a_card", quoted(text), self._typed(hand[0]))) from None
+            except InputError as error:
+                fault = "ambiguous" if "is ambiguous" in str(error) else "not_a_card"
+                raise InputError(screen.phrase(fault, quoted(text), self._typed(hand[0]))) from None
             if card not in hand:
                 raise InputError(screen.phrase("not_held", screen.name(card)))
             return card
@@ -100,6 +101,8 @@ class Person:
                 self.screen.say(str(error), style="yellow")
 
     def _line(self) -> str:
+        if sys.stdin is None:
+            raise Quit
         try:
             text = input("> ")
         except UnicodeError:

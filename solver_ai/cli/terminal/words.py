@@ -61,6 +61,10 @@ _PHRASES = {
         "{} is not one card. Type the letter under a card, or a name like {}.",
         "Não reconheci {} como uma carta. Digite a letra sob a carta, ou um nome como {}.",
     ),
+    "ambiguous": (
+        "{} could be two cards. Type the letter under a card, or a name like {}.",
+        "{} pode ser duas cartas, em português e em inglês. Digite a letra sob a carta, ou um nome como {}.",
+    ),
     "no_swap": ("You can't swap now.", "Você não pode trocar agora."),
     "not_a_rule": ("That is not a rule", "Não entendi a regra"),
     "column": ("at column {}", "na coluna {}"),
