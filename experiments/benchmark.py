@@ -156,11 +156,11 @@ def profile(effort: Effort) -> list[Figure]:
 SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
     "table": (table, 5),
     "engine": (engine, 5),
-    "workers": (workers, 3),
+    "workers": (workers, 5),
     "memory": (memory, 1),
     "startup": (startup, 5),
     "rating": (rating, 3),
-    "profile": (profile, 3),
+    "profile": (profile, 7),
 }
 
 

@@ -1,5 +1,6 @@
 """The benchmark's measures of where time goes, and of what a rating costs."""
 
+import gc
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -49,6 +50,7 @@ def shares_of_time(rounds: int, seed: int) -> dict[str, float]:
     plan = make_plan(*load_experiment(None, {"rounds": rounds, "seed": seed}))
     execute(plan)
     plan = replace(plan, cells=(replace(plan.cells[0], seed=seed + 1),))  # the same rules on new deals
+    gc.collect()  # or a rare full collection may land in this short run
     spent: Counter[str] = Counter()
     running: list[str] = []
 

@@ -25,8 +25,9 @@ QUICK = Effort(enough=2, margin=1.0, step=3.5, most_bits=29.5, doubt=0.65, long_
 # Before so many cards its confidence rests mostly on the prior, which no Master follows, and is damped.
 EARLY_CARDS, EARLY_DAMPING = 8, 1.3
 CAREFUL = Effort(enough=24, margin=10.0, step=3.0, most_bits=40.0, doubt=1.4)
-# Rivals that outlast so many cards mostly differ only where no card can test, and are seldom the secret.
-LATE_CARDS = 31
+# Rivals that outlast many cards mostly differ only where no card can test, and are seldom the secret.
+# So many cards, and the share by which the leader's odds rise there; fitted on generated rules.
+LATE_CARDS, LATE_GAIN = (18, 25, 31, 36, 60), (0.0, 0.6, 0.6, 1.0, 2.0)
 
 
 @dataclass(frozen=True)
@@ -134,7 +135,7 @@ class Belief:
         update(*fixed, self._search, self._held, self._desk, self._effort, rows, best, chances)
         cards, leader = evidence.table.cards_played[rows, None], chances[:, :1]
         early = EARLY_DAMPING * np.clip(EARLY_CARDS - cards, 0, 3) * (self._effort is QUICK)
-        late = np.clip((cards - LATE_CARDS) / 10, 0, 3)
+        late = np.interp(cards, LATE_CARDS, LATE_GAIN)
         return best, chances * (1 + late) / (1 + (early + late) * leader)
 
 
