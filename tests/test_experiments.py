@@ -140,3 +140,10 @@ def test_a_dry_run_does_not_try_a_costly_agent():
 
     planned = solver_ai.dry_run(**RUN, agents=Paid)
     assert (planned.rounds, planned.sampled, planned.seconds) == (6, 0, None)
+
+
+def test_a_keyword_may_be_in_any_case(tmp_path):
+    text = 'mode = "Casual."\nlog = "ROUNDS"\nmaster = "Plain"\n[house_rules]\nfeedback = "Attribute"\n'
+    (tmp_path / "loud.toml").write_text(text)
+    setup = solver_ai.run(tmp_path / "loud.toml", rule="card.face", rounds=1).setup()
+    assert (setup.mode, setup.house_rules.feedback) == ("casual", "attribute")

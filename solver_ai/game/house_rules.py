@@ -12,7 +12,7 @@ from ..cards.deck import Deck
 from ..cards.deck_file import MAX_CARDS, load_deck
 from ..errors import InputError
 from ..kernels import Array
-from ..text import quoted, suggestion
+from ..text import fold, quoted, suggestion
 
 Mode = Literal["casual", "competitive", "cooperative", "solo"]
 MAX_HAND, MAX_LIVES, MAX_POINTS, MAX_BRACKETS = 100, 100, 1_000, 20
@@ -28,6 +28,11 @@ def _plainly_whole(value: Any) -> Any:
     return value
 
 
+def _as_keyword(value: Any) -> Any:
+    return fold(value).strip(" .") if isinstance(value, str) else value
+
+
+KEYWORD = BeforeValidator(_as_keyword)  # so that `Casual` is `casual`
 Whole = Annotated[int, BeforeValidator(_plainly_whole)]
 Points = Annotated[Whole, Field(ge=-MAX_POINTS, le=MAX_POINTS)]
 CardCount = Annotated[Whole, Field(ge=1, le=MAX_CARDS)]
@@ -49,10 +54,10 @@ class HouseRules(BaseModel):
     guess_discards: Annotated[Whole, Field(ge=0, le=MAX_HAND)] = 0
     last_card_guess: bool = True
     public_guesses: bool = True
-    feedback: Literal["exact", "attribute"] = "exact"
-    verdict_when: Literal["always", "unsolved"] = "always"
+    feedback: Annotated[Literal["exact", "attribute"], KEYWORD] = "exact"
+    verdict_when: Annotated[Literal["always", "unsolved"], KEYWORD] = "always"
     judge: str = "plausible"
-    swap_limit: Literal["match", "round"] = "match"
+    swap_limit: Annotated[Literal["match", "round"], KEYWORD] = "match"
 
     @model_validator(mode="after")
     def _brackets_agree(self) -> Self:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..errors import InputError
-from ..game.house_rules import HouseRules, Whole
+from ..game.house_rules import KEYWORD, HouseRules, Whole
 from ..masters.rule_lists import NamedRule, deck_of
 from ..rules.rule import Rule
 from ..text import quoted, suggestion
@@ -44,17 +44,17 @@ class Experiment(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     rounds: Annotated[Whole, Field(ge=1, le=MAX_ROUNDS)] = 10_000
-    mode: str = "competitive"
+    mode: Annotated[str, KEYWORD] = "competitive"
     players: Whole | None = None
     agents: Annotated[list[Any], BeforeValidator(_as_list), Field(min_length=1)] = ["bayes"]
-    master: Literal["plain", "strategic"] = "plain"
+    master: Annotated[Literal["plain", "strategic"], KEYWORD] = "plain"
     rule: Any = None
     rules: Annotated[Any, BeforeValidator(_rules_like)] = None
     rule_count: Whole = 200
     deck: Any = None
     house_rules: dict[str, Any] = {}
     seed: Seed = 0
-    log: Literal["turns", "rounds"] = "turns"
+    log: Annotated[Literal["turns", "rounds"], KEYWORD] = "turns"
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
     out: Path | None = None
 
