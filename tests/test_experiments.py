@@ -81,6 +81,7 @@ def test_swept_values_are_columns(key, values, column):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        ("# nothing", "holds no settings"),
         ("rounds = 10.000", "without a point"),
         ('rounds = "10.000"', "without a point"),
         ("[sweep]\nrule_count = [1.000]", "without a point"),

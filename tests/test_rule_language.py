@@ -283,3 +283,9 @@ def test_the_tables_in_the_manual_are_true():
     assert (len(verdicts), len(cards)) == (4, 6)
     assert [(a, b, "Yes" if compare(a, b).equivalent else "No") for a, b, _ in verdicts] == verdicts
     assert [(guess, compare(secret, guess).feedback) for guess, _ in cards] == cards
+
+
+@pytest.mark.parametrize("secret", ["true", "false"])
+def test_a_constant_rule_can_be_compared_on_one_deck_after_another(secret):
+    for deck, number in (("standard", "rank"), ("shapes", "number"), ("iberian", "rank")):
+        assert not compare(secret, f"card.{number} > prev.{number}", deck).equivalent

@@ -95,13 +95,14 @@ def _first_difference(
 
 def _ever_true(rule: Node, deck: Deck) -> tuple[Array, bool]:
     """[card] whether the rule is definitely true for it after some trail; and whether that is exact."""
-    if "ever_true" not in rule.memo:
+    key = "ever_true", deck
+    if key not in rule.memo:
         explored = explore([rule], deck, any_trail=True)
         ever_true = explored.ever_true
         for _, values in () if explored.complete or ever_true.all() else sampled_walks([rule], deck):
             ever_true |= (values == 1).any(axis=0)
-        rule.memo["ever_true"] = ever_true, explored.complete
-    return rule.memo["ever_true"]
+        rule.memo[key] = ever_true, explored.complete
+    return rule.memo[key]
 
 
 def sampled_walks(rules: list[Node], deck: Deck, start: Array = NO_CARDS) -> Iterator[tuple[Array, Array]]:

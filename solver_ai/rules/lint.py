@@ -38,9 +38,9 @@ class Lint:
 
 def lint(rule: Rule) -> Lint:
     """The rule's acceptance rate and warnings."""
-    if "lint" not in rule.node.memo:
-        rule.node.memo["lint"] = _lint(rule)
-    return rule.node.memo["lint"]
+    if ("lint", rule.deck) not in rule.node.memo:
+        rule.node.memo["lint", rule.deck] = _lint(rule)
+    return rule.node.memo["lint", rule.deck]
 
 
 def _lint(rule: Rule) -> Lint:

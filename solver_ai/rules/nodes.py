@@ -57,7 +57,10 @@ class Node:
 
     @once
     def memo(self) -> dict[Any, Any]:
-        """What later stages have worked out about it, since guesses share their nodes."""
+        """What later stages have worked out about it, since guesses share their nodes.
+
+        All decks share `TRUE` and `FALSE`, so what a whole rule keeps here is keyed by its deck.
+        """
         return {}
 
     def walk(self) -> Iterator[Node]:

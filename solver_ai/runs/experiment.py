@@ -76,6 +76,8 @@ def load_experiment(
     folder = Path()
     if file is not None:
         folder, stated = Path(file).parent, _tidied(read_toml(Path(file), "experiment file"), str(file))
+        if not stated:
+            raise InputError(f"the experiment file {file} holds no settings")
         validated(Experiment, stated, str(file))
         stated = _beside(stated, folder)
     given = _tidied({key: value for key, value in options.items() if value is not None}, "options")
