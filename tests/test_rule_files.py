@@ -70,6 +70,8 @@ def test_a_saved_table_gives_the_clean_files_rules(saved, content):
         "Regra\ncard.parity = odd;\ncard.rank in {1, 4..6}",
         "rule\n" + LINES,
         "- card.parity = odd\n• card.rank in {1, 4..6}",
+        "Regras\n- card.parity = odd\n2. card.rank in {1, 4..6}",
+        "nível;regra\nfácil;- card.parity = odd\nfácil;• card.rank in {1, 4..6}",
         "1. card.parity = odd\n2) card.rank in {1, 4..6}",
     ],
 )

@@ -97,7 +97,7 @@ def _rows(lines: list[str], header: _Header, source: str, is_rule: Callable[[str
         cells = [cell.strip() for cell in _rejoined(row, rule_column, delimiter)]
         cells += [""] * (width - len(cells))
         name = "" if name_column is None else cells[name_column]
-        rule = re.sub(r"(?<=\s)#.*", "", cells[rule_column]).rstrip(";, ")
+        rule = _BULLET.sub("", re.sub(r"(?<=\s)#.*", "", cells[rule_column]).rstrip(";, "))
         ruled_off = not (name + rule).strip("-:") and re.fullmatch(r"[\W\d]*", "".join(cells))
         comment = cells[0][:1] == "#" and (not any(cells[1:]) or (cells[0][1:2] == " " and not is_rule(rule)))
         repeated = len(rule) < 20 and _heading(rule) == header.headings[rule_column]
