@@ -34,6 +34,12 @@ def quoted(text: object) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
+def counted(numbers: Iterable[float], noun: str) -> str:
+    """As in `1 rule`, `2,000 rounds` or `40–42 rounds`."""
+    low, *_, high = sorted([int(number) for number in numbers] * 2)
+    return f"{low:,}{f'–{high:,}' * (high > low)} {noun}{'s' * (high != 1)}"
+
+
 def plain_line(text: str) -> str:
     """A name on one line, without control characters, and with its accents composed."""
     return " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())
@@ -46,7 +52,11 @@ def nearest(word: str, known: Iterable[str]) -> str:
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of an error message that names the near miss, if there is one."""
-    near = nearest(word, known)
+    return did_you_mean(nearest(word, known))
+
+
+def did_you_mean(near: str) -> str:
+    """The same for a near miss that is already found; empty for none."""
     return f"; did you mean '{near}'?" if near else ""
 
 

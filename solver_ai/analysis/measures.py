@@ -10,7 +10,7 @@ import pyarrow as pa
 from ..errors import InputError
 from ..kernels import Array
 from ..runs.results import Results, load
-from ..text import quoted, suggestion
+from ..text import counted, quoted, suggestion
 from .bench import Bench
 from .statistics import Estimate, from_sums
 
@@ -92,12 +92,6 @@ def _shards(results: Results, cells: Iterable[int], columns: list[str]) -> Itera
     for shard in results._shards():
         if shard.cell in cells and (table := results._read(shard, "rounds", ["round", *columns])) is not None:
             yield shard.cell, table
-
-
-def counted(numbers: Iterable[float], noun: str) -> str:
-    """As in `1 rule`, `2,000 rounds` or `40–42 rounds`."""
-    low, *_, high = sorted([int(number) for number in numbers] * 2)
-    return f"{low:,}{f'–{high:,}' * (high > low)} {noun}{'s' * (high != 1)}"
 
 
 def sample_note(counts: Iterable[Array], each: str) -> str:

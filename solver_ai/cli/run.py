@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from ..text import counted
 from . import options as o
 from .output import progress_bar, say, show_json, show_table
 
@@ -88,7 +89,7 @@ def _show_dry_run(planned: "DryRun") -> None:
     elif planned.sampled:
         duration = _scaled(planned.seconds, {"s": 1, "min": 60, "h": 3600, "days": 86_400})
         disk = _scaled(planned.disk_bytes, {"kB": 10**3, "MB": 10**6, "GB": 10**9})
-        workers = f"{planned.workers} worker" + "s" * (planned.workers > 1)
+        workers = counted([planned.workers], "worker")
         say(f"About {duration} on {workers} and {disk} of disk, from a sample of {planned.sampled:,} rounds.")
 
 

@@ -7,6 +7,7 @@ from ..analysis.statistics import FEWEST_CLUSTERS, Estimate
 from ..analysis.summary import RuleResult, Summary
 from ..cards.deck import Deck, Lang
 from ..rules.rule import parse_rule
+from ..text import counted
 from .output import console, heading, say, show_table
 
 BAR_WIDTH, MOST_BARS, RULES_SHOWN = 30, 13, 3
@@ -72,8 +73,7 @@ def _show_sweep(summaries: list[Summary]) -> None:
 
 
 def _show_cell(s: Summary, lang: Lang) -> None:
-    rules = f"{len(s.rules):,} rule" + "s" * (len(s.rules) != 1)
-    rounds = f"{s.rounds:,} {s.setup.mode} round" + "s" * (s.rounds != 1)
+    rounds, rules = counted([s.rounds], f"{s.setup.mode} round"), counted([len(s.rules)], "rule")
     say(f"{rounds} of {rules}; investigators: {', '.join(s.agents)}", "bold")
     rows = [
         ("Solved", f"{s.solve_rate:.1%}"),

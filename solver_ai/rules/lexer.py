@@ -7,7 +7,7 @@ from lark import Token
 
 from ..cards.deck import Deck
 from ..errors import ParseError
-from ..text import fold, nearest, quoted, suggestion
+from ..text import did_you_mean, fold, nearest, quoted
 
 # Token type and English word, to its other spellings.
 _WORDS = {
@@ -104,7 +104,7 @@ def _near_miss(match: re.Match[str], known: list[str], deck: Deck) -> str:
     near = nearest(fold(match.group()), known)
     if near and re.search(r"\b(card|prev)\b", fold(match.string)):
         near = deck.vocabulary.get(near) or KEYWORDS[near][1]
-    return suggestion(near, [near]) if near else ""
+    return did_you_mean(near)
 
 
 def _unknown(match: re.Match[str], last: str, deck: Deck) -> ParseError:

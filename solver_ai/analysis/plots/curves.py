@@ -13,8 +13,8 @@ from scipy.special import stdtrit
 from ...errors import InputError
 from ...game.house_rules import Setup
 from ...kernels import Array
-from ...text import quoted
-from ..measures import RunLike, cells_of, counted, endings_by_rule, sample_note
+from ...text import counted, quoted
+from ..measures import RunLike, cells_of, endings_by_rule, sample_note
 from ..rating import Rating, kaplan_meier
 from .style import (
     GREY,

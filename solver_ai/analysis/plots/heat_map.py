@@ -11,13 +11,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ...errors import InputError
+from ...text import counted
 from ..measures import (
     MEASURES,
     SHARES,
     RunLike,
     cells_of,
     checked_measure,
-    counted,
     mean_of,
     sums_by_rule,
 )

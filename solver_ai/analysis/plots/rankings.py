@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ...errors import InputError
+from ...text import counted
 from ..bench import LANGUAGE_MODELS_CREDIT, Bench
-from ..measures import MEASURES, SHARES, checked_measure, counted, mean_of, sample_note, sums_by_rule
+from ..measures import MEASURES, SHARES, checked_measure, mean_of, sample_note, sums_by_rule
 from ..panel import TIERS
 from ..rating import Rating, Ratings
 from ..statistics import Estimate
