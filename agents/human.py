@@ -6,14 +6,7 @@ It is a model, and has not been fitted to people's play.
 import numpy as np
 from numpy.typing import NDArray
 
-from solver_ai import (
-    Actions,
-    BatchInvestigator,
-    BatchView,
-    Hunches,
-    guess_threshold,
-    most_informative,
-)
+from solver_ai import Actions, BatchInvestigator, BatchView, Hunches, guess_threshold, most_informative
 
 from .options import share
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import solver_ai
-from solver_ai.extras import require
+from solver_ai.support.extras import require
 
 from .measures import SOLVER, compilations, cost, fresh, speed, steady_rate
 from .profiling import rating_costs, shares_of_time

@@ -5,12 +5,12 @@ from typing import Any
 import pandas as pd
 
 import solver_ai
-from solver_ai.analysis.difficulty_model import RATED_RULES
-from solver_ai.analysis.features import features_of, shape_of
-from solver_ai.analysis.panel import play_panel
 from solver_ai.game.house_rules import HouseRules, Setup
 from solver_ai.inference.reach import in_reach
 from solver_ai.runs.parallel import in_parallel
+from solver_ai.studies.ratings.difficulty_model import RATED_RULES
+from solver_ai.studies.ratings.features import features_of, shape_of
+from solver_ai.studies.ratings.panel import play_panel
 
 RULES = {"standard": 1000, "shapes": 100, "iberian": 100}
 SEED = 1000  # not one that the guide or the studies use

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import solver_ai
-from solver_ai.extras import require
+from solver_ai.support.extras import require
 
 Value = TypeVar("Value")
 SOLVER = [sys.executable, "-m", "solver_ai"]

@@ -2,7 +2,7 @@
 
 import solver_ai
 from solver_ai import Estimate, estimate
-from solver_ai.analysis.plots.style import save
+from solver_ai.display.plots.style import save
 
 from .common import RESULTS, row, write
 

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ..text import fold
+from ..support.text import fold
 
 Value = int | str | bool
 Lang = Literal["en", "pt"]

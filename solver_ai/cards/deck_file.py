@@ -12,9 +12,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..errors import InputError
-from ..text import fold, plain_line, quoted, suggestion
-from ..toml_files import read_toml, validated
+from ..support.errors import InputError
+from ..support.text import fold, plain_line, quoted, suggestion
+from ..support.toml_files import read_toml, validated
 from .deck import Attribute, Deck, Lang, Value
 from .notation import folded, notation
 

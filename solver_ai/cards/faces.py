@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ..markup import Html, note, tag
+from ..support.markup import Html, note, tag
 from .deck import Card
 
 if TYPE_CHECKING:

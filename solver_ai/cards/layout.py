@@ -5,8 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from ..errors import InputError, ParseError
-from ..markup import shown
+from ..support.errors import InputError, ParseError
+from ..support.markup import shown
 from .deck import Card, Deck, Lang
 from .deck_file import DeckLike, load_deck
 from .faces import layout_html

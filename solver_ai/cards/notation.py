@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from ..errors import InputError, ParseError
-from ..text import fold, quoted, suggestion
+from ..support.errors import InputError, ParseError
+from ..support.text import fold, quoted, suggestion
 from .deck import Attribute, Card, Deck, Lang, Value
 
 Spelling = tuple[str, ...]  # one folded word for each printed attribute

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from ..errors import InputError
+from ..support.errors import InputError
 from . import options as o
 from .output import heading, say, show_json, show_table
 
 if TYPE_CHECKING:
-    from ..analysis.advice import Advice
     from ..cards.deck import Lang
+    from ..studies.advice import Advice
 
 EXAMPLES = (
     "solver advise '9♣ [5♠] J♥ [2♦ 3♥] 10♠ 4♦' --hand '2♣ 7♥ Q♠ K♦'",
@@ -36,7 +36,7 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """The likeliest rules and the best move at a real table."""
-    from ..analysis.advice import advise
+    from ..studies.advice import advise
 
     advice = advise(
         layout, hand, [_split(text) for text in guess or ()], count=count, mode=mode or "competitive",
@@ -52,7 +52,7 @@ def command(
 
 
 def _show(advice: "Advice", lang: "Lang", from_hand: bool) -> None:
-    from ..rules.describe_words import Words
+    from ..words.lexicon import Words
 
     w, label = Words(advice.layout.deck, lang), advice.layout.deck.label
     say(advice.layout.text(label))

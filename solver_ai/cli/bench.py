@@ -10,8 +10,8 @@ from .frames import figure, records
 from .output import heading, progress_bar, say, show_json, show_table
 
 if TYPE_CHECKING:
-    from ..analysis.bench import Bench
     from ..cards.deck import Lang
+    from ..studies.bench import Bench
 
 EXAMPLES = (
     "solver bench --agent bayes --agent human --mode solo --rules eleusis-llm --rounds 2600",
@@ -47,10 +47,10 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Compare agents: each fills the table, on the same deals."""
-    from ..analysis.bench import bench_of, bench_plan
-    from ..analysis.plots.rankings import plot_bench
-    from ..analysis.plots.style import check_picture_name, save
+    from ..display.plots.rankings import plot_bench
+    from ..display.plots.style import check_picture_name, save
     from ..runs.runner import execute
+    from ..studies.bench import bench_of, bench_plan
 
     if plot:
         check_picture_name(plot)
@@ -76,7 +76,7 @@ def command(
 
 
 def _show(found: "Bench", lang: "Lang") -> None:
-    from ..analysis.bench import LANGUAGE_MODELS_CREDIT
+    from ..studies.bench import LANGUAGE_MODELS_CREDIT
 
     titles = [TITLES[name] for name in found.measures]
 

@@ -23,8 +23,8 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Explain and lint a rule; judge a layout by it."""
-    from ..rules.check import check, explain_elements, explain_warning
-    from ..rules.describe_words import Words
+    from ..studies.checking import check, explain_elements, explain_warning
+    from ..words.lexicon import Words
 
     found = check(rule, layout, deck=deck, lang=lang.value)
     in_words = explain_elements(found.rule, lang.value)

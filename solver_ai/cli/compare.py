@@ -29,10 +29,10 @@ def command(
 ) -> None:
     """Answer a guess as the Master would."""
     from ..game.house_rules import HouseRules
-    from ..rules.describe_words import Words
     from ..rules.equivalence import compare
     from ..rules.rule import parse_rule
-    from ..toml_files import validated
+    from ..support.toml_files import validated
+    from ..words.lexicon import Words
 
     house = o.house_rules(settings)
     rule = parse_rule(secret, house.pop("deck", deck))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from ..errors import RunError
+from ..support.errors import RunError
 from . import options as o
 from .output import progress_bar, say, show_json
 

@@ -14,6 +14,6 @@ def records(frame: Any) -> list[dict[str, Any]]:
 
 def figure(row: dict[str, Any], name: str, spec: str) -> str:
     """One figure of a row, with its interval."""
-    from ..analysis.statistics import Estimate
+    from ..studies.statistics import Estimate
 
     return format(Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"], 1), spec)

@@ -21,7 +21,7 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Make new rules: no two equivalent, none with a warning."""
-    from ..analysis.difficulty_model import generate
+    from ..studies.ratings.difficulty_model import generate
 
     rules = generate(count, tier=tier, seed=seed or 0, deck=deck)
     if as_json:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ..errors import InputError
+from ..support.errors import InputError
 from . import options as o
 from .output import complain, progress_bar, say, show_json
 
@@ -34,7 +34,7 @@ def command(
     """Make the printable guide of suggested rules."""
     if not out and not as_json:
         raise InputError("say where to write the guide, as in --out guide.html")
-    from ..analysis.guide import guide
+    from ..guidebook.guide import guide
 
     with progress_bar("Rating rules") as progress:
         made = guide(

@@ -13,7 +13,7 @@ from typing import Any
 import typer
 
 from .. import __version__
-from ..errors import InputError, SolverError
+from ..support.errors import InputError, SolverError
 from . import advise, bench, check, compare, conform, generate, guide, match, play, rate, replay, report, run
 from .output import complain, make_streams_forgiving
 

@@ -31,7 +31,7 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Play whole competitive matches, with the Master rotating."""
-    from ..analysis.matches import match
+    from ..studies.matches import match
 
     with progress_bar("Playing") as progress:
         played = match(

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from ..errors import InputError
+from ..support.errors import InputError
 from . import options as o
 from .output import heading, progress_bar, say, show_json, show_table
 
 if TYPE_CHECKING:
-    from ..analysis.rating import Rating
+    from ..studies.ratings.rating import Rating
 
 EXAMPLES = (
     "solver rate 'if prev.color == black then card.face'",
@@ -37,9 +37,9 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Rate how hard rules are to deduce, from 0 to 100."""
-    from ..analysis.rating import rate
     from ..masters.rule_lists import load_rules
     from ..rules.rule import parse_rule
+    from ..studies.ratings.rating import rate
 
     texts = [*(rule or ()), *([] if one is None else [one])]
     if not texts and not rules:

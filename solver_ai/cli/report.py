@@ -20,7 +20,7 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Write a run's configuration, tables and plots as one self-contained HTML page."""
-    from ..analysis.report import report
+    from ..display.report import report
 
     path = report(folder, out, lang=lang.value)
     if as_json:

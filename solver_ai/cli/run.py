@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from ..text import counted
+from ..support.text import counted
 from . import options as o
 from .output import progress_bar, say, show_json, show_table
 
@@ -45,11 +45,11 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Play rounds, store them, and print a summary."""
-    from ..analysis.summary import summarize
     from ..runs.experiment import load_experiment
     from ..runs.plan import make_plan
     from ..runs.preview import preview
     from ..runs.runner import execute
+    from ..studies.summary import summarize
     from .summaries import show_summaries, summaries_json
 
     given = {

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Any
 
-from ..analysis.statistics import FEWEST_CLUSTERS, Estimate
-from ..analysis.summary import RuleResult, Summary
 from ..cards.deck import Deck, Lang
 from ..rules.rule import parse_rule
-from ..text import counted
+from ..studies.statistics import FEWEST_CLUSTERS, Estimate
+from ..studies.summary import RuleResult, Summary
+from ..support.text import counted
 from .output import console, heading, say, show_table
 
 BAR_WIDTH, MOST_BARS, RULES_SHOWN = 30, 13, 3

@@ -1,1 +1,4 @@
-"""The game: house rules, batch state, turns, scoring and the investigator interfaces."""
+"""The game: its modes and house rules, the engine, and the interfaces of Master and investigators.
+
+Start with `game.py`, one round. It stands on `batch.py`, whose moves are the kernels in `turns.py`.
+"""

@@ -10,9 +10,9 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from ..cards.deck import Deck
 from ..cards.deck_file import MAX_CARDS, load_deck
-from ..errors import InputError
-from ..kernels import Array
-from ..text import fold, quoted, suggestion
+from ..support.errors import InputError
+from ..support.kernels import Array
+from ..support.text import fold, quoted, suggestion
 
 Mode = Literal["casual", "competitive", "cooperative", "solo"]
 MAX_HAND, MAX_LIVES, MAX_POINTS, MAX_BRACKETS = 100, 100, 1_000, 20

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from ..cards.deck import Card
-from ..kernels import Array
 from ..rules.rule import Rule
+from ..support.kernels import Array
 from .views import BatchView, View
 
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..errors import AgentError
-from ..kernels import Array
-from ..text import quoted
+from ..support.errors import AgentError
+from ..support.kernels import Array
+from ..support.text import quoted
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")  # it becomes a folder's name
 _PLACE = {"cell": pa.int32(), "round": pa.int64(), "turn": pa.int32(), "seat": pa.int32()}

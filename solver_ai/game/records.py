@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from ..kernels import Array
 from ..rules.equivalence import FEEDBACK
-from .game import Game
+from ..support.kernels import Array
+from .batch import Batch
 from .scoring import VERDICTS, Outcome
 from .state import ACTIONS, ENDS, NONE
 
@@ -26,7 +26,7 @@ SCHEMAS = {
 
 
 def rounds_table(
-    game: Game, outcome: Outcome, names: Sequence[str], agents: Sequence[str], cell: int
+    game: Batch, outcome: Outcome, names: Sequence[str], agents: Sequence[str], cell: int
 ) -> pa.Table:
     """One row per round. `names` are those of `game.secrets`, and `agents` those in the seats."""
     setup, progress, everywhere = game.setup, game.progress, np.ones(len(game.rounds), bool)
@@ -57,7 +57,7 @@ def rounds_table(
     )
 
 
-def turns_table(game: Game, cell: int) -> pa.Table:
+def turns_table(game: Batch, cell: int) -> pa.Table:
     """One row per turn, the opening card and the final guesses included."""
     log, trails = game.log, game.trails
     logged = np.arange(log.seat.shape[1]) < log.turns[:, None]

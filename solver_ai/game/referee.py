@@ -5,12 +5,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..kernels import Array, inline, kernel
 from ..rules.elements import matches
 from ..rules.equivalence import CORRECT, TWO_OR_MORE, WRONG, difference
 from ..rules.machine import UNKNOWN, evaluate, stack_size, walk
 from ..rules.rule import Rule
 from ..rules.search import NO_CARDS
+from ..support.kernels import Array, inline, kernel
 
 REMEMBERED_SEARCHES = 1000  # for each secret
 PROBE_STEPS = 24

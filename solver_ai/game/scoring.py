@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import Array
 from ..rules.rule import Rule
-from .game import Game
+from ..support.kernels import Array
+from .batch import Batch
 from .house_rules import SOLO_PENALTY
 from .state import NONE, SOLVED
 from .table import Table
@@ -34,7 +34,7 @@ def deducible_if_solved(table: Table, rows: Array, secrets: Sequence[Rule], solv
     return solved
 
 
-def score(game: Game, judge: Judge) -> Outcome:
+def score(game: Batch, judge: Judge) -> Outcome:
     """Count the points of a finished game."""
     setup, house, cards = game.setup, game.setup.house_rules, game.trails.cards_played
     solved = game.progress.end == SOLVED

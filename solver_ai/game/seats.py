@@ -12,10 +12,10 @@ import numpy as np
 
 from ..cards.deck import Card
 from ..cards.notation import read_cards
-from ..errors import AgentError, InputError, RunError
-from ..kernels import Array
-from ..text import quoted
-from .game import Game, IllegalMove
+from ..support.errors import AgentError, InputError, RunError
+from ..support.kernels import Array
+from ..support.text import quoted
+from .batch import Batch, IllegalMove
 from .investigator import Actions, BatchInvestigator, Draw, Guess, Investigator, Swap
 from .state import ACT, FINAL, PLAY
 from .views import BatchView
@@ -92,7 +92,7 @@ def seldom_collecting() -> Iterator[None]:
 
 
 @seldom_collecting()
-def play_out(game: Game, agents: Sequence[Agent]) -> None:
+def play_out(game: Batch, agents: Sequence[Agent]) -> None:
     """Play every round to its end, with `agents[s]` in seat `s`."""
     seats = [Seat(game, seat, agent) for seat, agent in enumerate(agents)]
     while not game.over:
@@ -104,7 +104,7 @@ def play_out(game: Game, agents: Sequence[Agent]) -> None:
 class Seat:
     """One agent in one seat of a game."""
 
-    def __init__(self, game: Game, seat: int, agent: Agent) -> None:
+    def __init__(self, game: Batch, seat: int, agent: Agent) -> None:
         self.game, self.seat, self.agent = game, seat, agent
         self.investigator: BatchInvestigator | None = None
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import Array
+from ..support.kernels import Array
 from .house_rules import Setup
 
 NONE = -1  # no card, seat, action, guess or feedback

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from ..cards.layout import Layout
-from ..kernels import Array
 from ..rules.equivalence import FEEDBACK
 from ..rules.rule import Rule
+from ..support.kernels import Array
 from .house_rules import Setup
 from .state import NONE, Log, Progress, Trails
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..kernels import Array, inline, kernel, lean_kernel
-from ..randomness import below, mix
 from ..rules.equivalence import CORRECT
 from ..rules.machine import evaluate
+from ..support.kernels import Array, inline, kernel, lean_kernel
+from ..support.randomness import below, mix
 from .state import (
     ACT,
     ALL_OUT,

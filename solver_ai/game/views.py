@@ -7,8 +7,8 @@ import numpy as np
 
 from ..cards.deck import Card, Deck
 from ..cards.layout import Layout
-from ..kernels import Array
-from ..randomness import next_keys, uniforms
+from ..support.kernels import Array
+from ..support.randomness import next_keys, uniforms
 from .house_rules import Setup
 from .notes import Note, Notebook
 from .table import HeardGuess, Table

@@ -8,16 +8,16 @@ import numpy as np
 from ..cards.deck_file import DeckLike, load_deck
 from ..game.table import Table, typed_table
 from ..game.views import BatchView, View
-from ..kernels import Array
 from ..rules.rule import Rule
-from .build import unpacked
+from ..support.kernels import Array
 from .classes import new_desk
+from .enumeration.search import new_search
 from .evidence import Evidence
 from .posterior import Effort, update
-from .search import new_search
-from .space import Space, space_of
+from .space.build import unpacked
+from .space.space import Space, space_of
+from .space.tables import FREE
 from .survivors import accept_chances, new_survivors
-from .tables import FREE
 
 ROOM, QUICK_ROOM = 128, 48  # the most hypotheses that a round holds at once
 # Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.

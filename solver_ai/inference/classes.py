@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..game.table import Table
-from ..kernels import Array, inline
-from ..randomness import mix
+from ..support.kernels import Array, inline
+from ..support.randomness import mix
 from .evidence import Facts
-from .space import Space
+from .space.space import Space
+from .space.tables import KIND, LIKE_COUNT, LITERALS, Tables, behaviour
 from .survivors import Survivors, main_length
-from .tables import KIND, LIKE_COUNT, LITERALS, Tables, behaviour
 
 KNOWN_BEHAVIOURS = 1 << 18
 

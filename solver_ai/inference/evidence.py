@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..blocks import BLOCK, filled, load, store, toggled
 from ..game.table import Table, read_only
-from ..kernels import Array, helper, inline
 from ..rules.fingerprint import fingerprint
-from .prior import Prior
-from .space import GUESS_ELEMENTS, space_of
-from .tables import DEPTH, FIRST_VALUE, LAST, Tables, lens_value
+from ..support.blocks import BLOCK, filled, load, store, toggled
+from ..support.kernels import Array, helper, inline
+from .space.costs import Prior
+from .space.space import GUESS_ELEMENTS, space_of
+from .space.tables import DEPTH, FIRST_VALUE, LAST, Tables, lens_value
 
 WINDOW = 64  # the cards that fit in one bit set; a longer round's later cards are checked one by one
 COUNTED = 128  # slots of `Scratch.counted`

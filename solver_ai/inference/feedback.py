@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels import Array, inline, popcount
 from ..rules.equivalence import TWO_OR_MORE
+from ..support.kernels import Array, inline, popcount
 from .evidence import COUNTED, Facts, Scratch
-from .prior import ELEMENTS, Prior
-from .space import GUESS_ELEMENTS
-from .tables import ALWAYS, DEPTH, LAST, MAX_DEPTH, NEVER
+from .space.costs import ELEMENTS, Prior
+from .space.space import GUESS_ELEMENTS
+from .space.tables import ALWAYS, DEPTH, LAST, MAX_DEPTH, NEVER
 
 # Feedback depends on phrasing, so it is never proof. One odd phrasing explains many surprises.
 FIRST_SURPRISE, NEXT_SURPRISE, MOST_SURPRISE = 5.0, 1.5, 11.0

@@ -5,14 +5,14 @@ from functools import cache
 import numpy as np
 
 from ..game.views import BatchView
-from ..kernels import Array
+from ..support.kernels import Array
 from .belief import Leaders
-from .build import unpacked
 from .classes import new_desk
 from .evidence import Evidence
-from .revision import Mind, Thoughts, think
-from .space import Space
-from .tables import RECORD
+from .sampling.revision import Mind, Thoughts, think
+from .space.build import unpacked
+from .space.space import Space
+from .space.tables import RECORD
 
 POOL = 1 << 14  # draws in which each literal comes up about as often as its prior says
 CURIOSITY = 0.8  # a power under 1, so that unusual ideas come up a little more

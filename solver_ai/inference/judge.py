@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..game.table import Table
-from ..kernels import Array
 from ..rules.rule import Rule
+from ..support.kernels import Array
 from .belief import Belief
 from .posterior import Effort
 

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import Array, helper, inline, lean_kernel, popcount
-from .cases import find_cases
-from .chains import find_chains
+from ..support.kernels import Array, helper, inline, lean_kernel, popcount
 from .classes import Desk, is_refuted, rank
+from .enumeration.cases import find_cases
+from .enumeration.chains import find_chains
+from .enumeration.lists import find_lists
+from .enumeration.search import ALL, FOUND, HEARD, KNOWN, YES, Search, tighten
 from .evidence import WINDOW, Facts, Scratch, take_up
 from .feedback import listen, note_mentions, record_hits, stop_listening, surprise_bits, surprises
-from .lists import find_lists
-from .prior import Prior
-from .search import ALL, FOUND, HEARD, KNOWN, YES, Search, tighten
+from .space.costs import Prior
+from .space.tables import RECORD, Tables
 from .survivors import Survivors, copy_survivors, drop_weightless, eliminate, main_length, predict
-from .tables import RECORD, Tables
 
 # What lies past the budget is estimated from the mass just inside it.
 EDGE_BITS, UNSEEN = 3.0, 4.0

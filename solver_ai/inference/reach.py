@@ -13,8 +13,8 @@ from ..rules.equivalence import difference
 from ..rules.rule import Rule
 from ..rules.signatures import signature
 from .belief import CAREFUL, Belief
-from .search import AND, CASE, IF_ELSE, IF_THEN, OPPOSITE_BRANCH, OR, SINGLE
-from .space import Space, space_of
+from .enumeration.search import AND, CASE, IF_ELSE, IF_THEN, OPPOSITE_BRANCH, OR, SINGLE
+from .space.space import Space, space_of
 
 LESSONS = (28, 12, 12, 11)  # cards shown before each look at the posterior
 UNKNOWN_BITS, BITS_PER_WORD = 10.0, 1.2  # for a condition that no family has

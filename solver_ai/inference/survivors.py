@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels import Array, helper, inline, lean_kernel
+from ..support.kernels import Array, helper, inline, lean_kernel
 from .evidence import Facts
-from .tables import RECORD, Tables, accepted, lenses_needed, look
+from .space.tables import RECORD, Tables, accepted, lenses_needed, look
 
 
 class Survivors(NamedTuple):

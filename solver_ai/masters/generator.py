@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import accumulate, islice, product
 
 from ..cards.deck import Deck
-from ..errors import InputError
-from ..inference.catalogue import listable
-from ..inference.families import body_families, test_families
-from ..inference.phrases import Phrases, blend, listed
-from ..inference.selectors import selectors
+from ..hypotheses.families import body_families, test_families
+from ..hypotheses.phrases import Phrases, blend, listed
+from ..hypotheses.selectors import selectors
+from ..inference.space.catalogue import listable
 from ..rules import nodes as n
 from ..rules.lint import lint
 from ..rules.rule import Rule, parse_rule
+from ..support.errors import InputError
 from .rule_lists import MAX_RULES, NamedRule
 
 # Each form's share of the candidates. B is a body, T a test, and O the opposite of the body before it.

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ..errors import InputError
 from ..rules.parser import MAX_CHARACTERS
 from ..rules.rule import Rule
-from ..text import fold, plain_line, quoted
+from ..support.errors import InputError
+from ..support.text import fold, plain_line, quoted
 
 MAX_LINES = 1_100_000  # a spreadsheet can hold just over a million rows, most of them empty
 HEADER_WITHIN = 100  # lines

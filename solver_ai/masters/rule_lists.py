@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from ..cards.deck import Deck
 from ..cards.deck_file import DeckLike, load_deck
-from ..errors import InputError, ParseError
 from ..rules.rule import Rule, parse_rule
-from ..text import read_text, suggestion
+from ..support.errors import InputError, ParseError
+from ..support.text import read_text, suggestion
 from .rule_files import Entry, entries
 
 MAX_RULES = 100_000

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import InputError
-from ..game.game import Game
+from ..game.batch import Batch
 from ..game.house_rules import Setup
 from ..game.scoring import Judge, score
 from ..game.seats import Agent, play_out
+from ..support.errors import InputError
 from .rule_lists import NamedRule
 
 # Successive halving (Karnin, Koren and Somekh, 2013): practice rounds per rule, then the share kept.
@@ -33,7 +33,7 @@ def best_paying(
         secret_of, numbers = np.repeat(kept, rounds), np.tile(first + np.arange(rounds), len(kept))
         size = min(agent.kind.batch_size for agent in table)
         for start in range(0, len(numbers), size):
-            game = Game(setup, secrets, secret_of[start : start + size], numbers[start : start + size], seed)
+            game = Batch(setup, secrets, secret_of[start : start + size], numbers[start : start + size], seed)
             play_out(game, table)
             points += np.bincount(game.secret_of, score(game, judge).master_points, len(points))
         kept = np.sort(

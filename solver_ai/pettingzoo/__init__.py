@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..cards.deck_file import DeckLike
-from ..errors import InputError
-from ..extras import require
 from ..masters.rule_lists import RulesLike, deck_of, load_rules
 from ..rules.rule import Rule, parse_rule
 from ..runs.plan import make_setup
+from ..support.errors import InputError
+from ..support.extras import require
 from .encoding import Encoding, load_catalogue
 from .policy import investigator
 

@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 
 from ..cards.deck import Card, Deck
-from ..errors import InputError
 from ..game.house_rules import Setup
 from ..game.investigator import Action, Draw, Guess, Swap
 from ..game.state import ACT, FINAL, OVER, PLAY
 from ..game.views import View
-from ..kernels import Array
 from ..masters.generator import generate_rules
 from ..masters.rule_lists import RulesLike, load_rules
 from ..rules.equivalence import FEEDBACK
 from ..rules.rule import Rule, parse_rule
-from ..text import quoted
+from ..support.errors import InputError
+from ..support.kernels import Array
+from ..support.text import quoted
 
 WAITING = OVER  # the phase of a seat whose move it isn't
 CATALOGUE_SIZE = 200

@@ -10,14 +10,14 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from ..cards.deck import Card
-from ..errors import InputError
-from ..game.game import Game, IllegalMove
+from ..game.batch import Batch, IllegalMove
 from ..game.investigator import Actions, Guess, Swap
 from ..game.scoring import deducible_if_solved, score
 from ..game.state import ENDS, FINAL, PLAY
-from ..randomness import RULE_CHOICE, round_keys
 from ..rules.rule import Rule
-from ..text import quoted
+from ..support.errors import InputError
+from ..support.randomness import RULE_CHOICE, round_keys
+from ..support.text import quoted
 from .encoding import WAITING, Encoding, Observation
 
 ROW = np.zeros(1, np.int64)  # an episode is a batch of one round
@@ -59,7 +59,7 @@ class SolverEnv(AECEnv):
         self._round += 1
         rounds = np.array([self._round])
         secret = self._secrets[round_keys(self._seed, rounds, RULE_CHOICE)[0] % len(self._secrets)]
-        self._game = Game(self.encoding.setup, [secret], ROW, rounds, self._seed)
+        self._game = Batch(self.encoding.setup, [secret], ROW, rounds, self._seed)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)

@@ -1,1 +1,5 @@
-"""The rule language: grammar, evaluation, equivalence, feedback, warnings and descriptions."""
+"""The formal rule language: syntax, evaluation, equivalence, elements and warnings.
+
+Start with `rule.py`. Text goes through `lexer`, `parser` and `typecheck` to `nodes`, and through
+`bytecode` to the `machine`. `search` explores trails, for `equivalence` and `lint`.
+"""

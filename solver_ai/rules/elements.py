@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..cards.deck import Deck
-from ..kernels import Array, kernel
+from ..support.kernels import Array, kernel
 from . import nodes as n
 from .meanings import Meanings
 from .signatures import is_sampled_whole, signature

@@ -9,8 +9,8 @@ import numpy as np
 from ..cards.deck import Card, Deck
 from ..cards.deck_file import DeckLike
 from ..cards.notation import read_cards
-from ..errors import InputError
-from ..kernels import Array
+from ..support.errors import InputError
+from ..support.kernels import Array
 from .bytecode import compiled
 from .elements import matches
 from .machine import values_after, walk

@@ -4,8 +4,8 @@ It hashes the cards accepted along a few seeded walks. Different fingerprints pr
 leniency aside; equal ones make sameness very likely. The Master's answers never rest on it.
 """
 
-from ..kernels import Array, kernel
-from ..randomness import mix
+from ..support.kernels import Array, kernel
+from ..support.randomness import mix
 from .machine import walk
 
 WALKS = (3, 3, 3, 7, 16, 32)  # their lengths

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from lark import Token
 
 from ..cards.deck import Deck
-from ..errors import ParseError
-from ..text import did_you_mean, fold, nearest, quoted
+from ..support.errors import ParseError
+from ..support.text import did_you_mean, fold, nearest, quoted
 
 # Token type and English word, to its other spellings.
 _WORDS = {

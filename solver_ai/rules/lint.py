@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..cards.deck import Deck
-from ..kernels import Array, kernel
-from ..randomness import below, mix
+from ..support.kernels import Array, kernel
+from ..support.randomness import below, mix
 from .bytecode import compiled
 from .elements import conditions
 from .equivalence import sampled_walks

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ..kernels import Array, helper, inline, kernel
-from ..randomness import below, mix
+from ..support.kernels import Array, helper, inline, kernel
+from ..support.randomness import below, mix
 from .primes import is_prime
 
 UNKNOWN = -(2**63)  # otherwise a condition is 0 or 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..cards.deck import Deck
-from ..kernels import Array
+from ..support.kernels import Array
 from .bytecode import compiled
 from .nodes import Node
 from .search import MAX_STEPS, explore, step_cost

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cards.deck import Deck
-from ..kernels import Array
+from ..support.kernels import Array
 from . import nodes as n
 from .bounds import bounds
 from .bytecode import compiled

@@ -9,8 +9,8 @@ from lark import Lark, Token, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
 from ..cards.deck import Deck
-from ..errors import InputError, ParseError
-from ..text import quoted
+from ..support.errors import InputError, ParseError
+from ..support.text import quoted
 from .lexer import tokens
 
 MAX_CHARACTERS = 10_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels import helper, inline
+from ..support.kernels import helper, inline
 
 SMALL = 64 * 64  # trial division settles these
 

@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from .. import markup
 from ..cards.deck import Card, Deck, Lang
 from ..cards.deck_file import DeckLike, load_deck
 from ..cards.layout import Layout, parse_layout, parse_layouts
 from ..cards.notation import read_cards
-from ..errors import InputError
-from ..kernels import Array
+from ..support import markup
+from ..support.errors import InputError
+from ..support.kernels import Array
+from ..words.describing.sentences import describe
+from ..words.lexicon import check_language
 from .bytecode import Code, compiled, words_of
-from .describe import describe
-from .describe_words import check_language
 from .elements import Element, elements
 from .fingerprint import fingerprint
 from .machine import values_after

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cards.deck import Deck
-from ..kernels import Array, helper, kernel
-from ..randomness import mix
+from ..support.kernels import Array, helper, kernel
+from ..support.randomness import mix
 from .bounds import LARGEST
 from .bytecode import compiled
 from .machine import UNKNOWN, evaluate, stack_size

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from ..cards.deck import Deck
-from ..kernels import Array, kernel
-from ..randomness import mix
+from ..support.kernels import Array, kernel
+from ..support.randomness import mix
 from .bytecode import compiled
 from .machine import UNKNOWN, evaluate, stack_size
 from .meanings import STEPS_PER_WORD

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..kernels import Array, kernel
+from ..support.kernels import Array, kernel
 from .machine import evaluate, stack_size
 
 

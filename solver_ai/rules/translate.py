@@ -3,8 +3,8 @@
 import re
 
 from ..cards.deck import Deck
-from ..errors import InputError
-from ..text import fold
+from ..support.errors import InputError
+from ..support.text import fold
 from .lexer import KEYWORDS, tokens
 from .typecheck import checked
 

@@ -7,7 +7,7 @@ from typing import Any
 from lark import Token, Tree
 
 from ..cards.deck import Deck
-from ..errors import InputError, ParseError
+from ..support.errors import InputError, ParseError
 from . import nodes as n
 from .bounds import LARGEST, bounds
 from .parser import MAX_CHARACTERS, start_of, syntax_tree

@@ -1,1 +1,4 @@
-"""Experiments: their configuration, shards, workers and the result store."""
+"""Experiments: their configuration, shards, workers and the store.
+
+Start with `runner.py`. An `experiment` becomes a `plan`, which is played in `shards` into a `store`.
+"""

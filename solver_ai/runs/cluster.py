@@ -14,9 +14,9 @@ from typing import Any
 import cloudpickle
 
 from .. import __version__
-from ..errors import InputError, RunError, SolverError
-from ..extras import require
-from ..text import quoted
+from ..support.errors import InputError, RunError, SolverError
+from ..support.extras import require
+from ..support.text import quoted
 from .shards import Files, Job, Shard, play_shard
 from .workers import Played, packed
 

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from ..cards.deck_file import DeckLike, load_deck
-from ..errors import RunError
 from ..masters.generator import generate_rules
+from ..support.errors import RunError
 from .plugins import AgentLike, agent_spec
 from .runner import run
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..cards.faces import layout_html
-from ..markup import Html, code, note, shown, table, tag
+from ..support.markup import Html, code, note, shown, table, tag
 
 if TYPE_CHECKING:
     from .replay import Replay

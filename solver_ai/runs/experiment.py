@@ -9,12 +9,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ..errors import InputError
 from ..game.house_rules import KEYWORD, HouseRules, Whole
 from ..masters.rule_lists import NamedRule, deck_of
 from ..rules.rule import Rule
-from ..text import quoted, suggestion
-from ..toml_files import read_toml, validated
+from ..support.errors import InputError
+from ..support.text import quoted, suggestion
+from ..support.toml_files import read_toml, validated
 from .plugins import is_with_options
 
 MAX_CELLS = 10_000

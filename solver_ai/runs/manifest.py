@@ -8,9 +8,9 @@ from itertools import pairwise
 from typing import Any
 
 from .. import __version__
-from ..errors import InputError
-from ..inference.families import PRIOR_VERSION
-from ..text import quoted
+from ..hypotheses.families import PRIOR_VERSION
+from ..support.errors import InputError
+from ..support.text import quoted
 from .plan import Plan
 from .shards import Shard
 from .store import Store

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..game.game import Game
+from ..game.batch import Batch
 from ..game.records import rounds_table
-from ..kernels import Array
-from ..randomness import LOT, round_keys, uniforms
+from ..support.kernels import Array
+from ..support.randomness import LOT, round_keys, uniforms
 from .plan import Cell
 from .shards import finish
 
@@ -37,7 +37,7 @@ def play_matches(tables: Sequence[Cell], matches: range) -> Played:
             (numbers + master * max(len(cell.rules) // players, 1)) % len(cell.rules), return_inverse=True
         )
         names, secrets = zip(*(cell.rules[place] for place in used.tolist()), strict=True)
-        game = Game(
+        game = Batch(
             cell.setup, secrets, rule_of, numbers * players + master, cell.seed, may_swap=may_swap[:, seated]
         )
         outcome = finish(game, cell)

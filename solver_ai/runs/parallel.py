@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from ..errors import InputError
+from ..support.errors import InputError
 from .workers import all_cores, pool_of
 
 Item = TypeVar("Item")

@@ -12,15 +12,15 @@ from typing import Any
 from .. import __version__
 from ..cards.deck import Deck
 from ..cards.deck_file import load_deck
-from ..errors import InputError
 from ..game.house_rules import HouseRules, Setup, default_players
-from ..inference.families import PRIOR_VERSION
+from ..hypotheses.families import PRIOR_VERSION
 from ..masters.generator import generate_rules
 from ..masters.rule_lists import NamedRule, load_rules
 from ..masters.strategic import best_paying
 from ..rules.rule import Rule, parse_rule
-from ..text import quoted
-from ..toml_files import validated
+from ..support.errors import InputError
+from ..support.text import quoted
+from ..support.toml_files import validated
 from .experiment import Experiment
 from .plugins import AgentSpec, Plugin, agent_spec, judge_plugin, load_judge
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import InputError
-from ..game.game import Game
+from ..game.batch import Batch
 from ..game.scoring import Outcome
 from ..masters.rule_lists import NamedRule
+from ..support.errors import InputError
 from .manifest import Manifest, new_manifest, write_manifest
 from .plan import Plan
 from .results import Results
@@ -59,12 +59,12 @@ class Playtest:
         """The first round that is not stored."""
         return next(number for number in count() if not self._holds(number))
 
-    def deal(self, number: int) -> Game:
+    def deal(self, number: int) -> Batch:
         """A round, dealt as any run with this seed would deal it."""
         cell, (_, secret) = self.plan.cells[0], self.rules[number % len(self.rules)]
-        return Game(cell.setup, [secret], np.zeros(1, np.int64), np.array([number]), cell.seed)
+        return Batch(cell.setup, [secret], np.zeros(1, np.int64), np.array([number]), cell.seed)
 
-    def keep(self, game: Game) -> Outcome:
+    def keep(self, game: Batch) -> Outcome:
         """Score a finished round and store it. Doing so twice is harmless."""
         cell, number = self.plan.cells[0], int(game.rounds[0])
         shard, outcome = Shard(0, number, number + 1), finish(game, replace(cell, seats=()))

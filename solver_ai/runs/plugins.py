@@ -15,14 +15,14 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import AgentError, InputError, RunError, SolverError
 from ..game.investigator import BatchInvestigator, Investigator
 from ..game.scoring import Judge, deducible_if_solved
 from ..game.seats import Agent, raised
 from ..game.table import Table
-from ..kernels import Array
 from ..rules.rule import Rule
-from ..text import quoted, suggestion
+from ..support.errors import AgentError, InputError, RunError, SolverError
+from ..support.kernels import Array
+from ..support.text import quoted, suggestion
 from .sources import Source, code_digest, digest_of, imported, module_like, source_of
 
 AgentLike = str | type[Investigator] | type[BatchInvestigator] | tuple[Any, dict[str, Any]]

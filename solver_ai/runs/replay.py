@@ -6,10 +6,10 @@ from typing import Any
 
 from ..cards.layout import Layout
 from ..cards.notation import read_cards
-from ..errors import InputError
 from ..game.house_rules import Setup
 from ..game.table import HeardGuess
 from ..rules.rule import Rule, parse_rule
+from ..support.errors import InputError
 from .displays import replay_html
 from .results import Results, open_run
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from ..cards.deck_file import load_deck
-from ..errors import InputError
 from ..game.house_rules import HouseRules, Setup
 from ..game.records import SCHEMAS
+from ..support.errors import InputError
 from .displays import results_html
 from .manifest import Manifest, read_manifest, shards_of
 from .shards import Shard

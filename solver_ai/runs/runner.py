@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..cards.deck_file import DeckLike
-from ..errors import InputError
 from ..masters.rule_lists import RulesLike
 from ..rules.rule import Rule
+from ..support.errors import InputError
 from .cluster import connected
 from .experiment import load_experiment
 from .manifest import (

@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..game.game import Game
+from ..game.batch import Batch
 from ..game.notes import note_tables
 from ..game.records import rounds_table, turns_table
 from ..game.scoring import Outcome, score
 from ..game.seats import play_out, seldom_collecting
-from ..kernels import Array
 from ..rules.rule import parse_rule
+from ..support.kernels import Array
 from .plan import Cell
 from .plugins import load_judge
 
@@ -63,11 +63,11 @@ def play_shard(job: Job) -> tuple[Shard, Files]:
     shard, cell = job.shard, job.cell
     secrets = [parse_rule(text, cell.setup.deck) for _, text in job.rules]
     rounds = np.arange(shard.start, shard.stop)
-    game = Game(cell.setup, secrets, np.arange(len(rounds)) % len(secrets), rounds, cell.seed)
+    game = Batch(cell.setup, secrets, np.arange(len(rounds)) % len(secrets), rounds, cell.seed)
     return shard, shard_files(job, game, finish(game, cell))
 
 
-def shard_files(job: Job, game: Game, outcome: Outcome) -> Files:
+def shard_files(job: Job, game: Batch, outcome: Outcome) -> Files:
     """The tables of a job's finished game."""
     shard, cell, rounds = job.shard, job.cell, game.rounds
     table = rounds_table(
@@ -83,7 +83,7 @@ def shard_files(job: Job, game: Game, outcome: Outcome) -> Files:
     return files | {"rounds": _encoded(table, metadata)}
 
 
-def finish(game: Game, cell: Cell) -> Outcome:
+def finish(game: Batch, cell: Cell) -> Outcome:
     """Let a cell's agents play a game out, and its judge score it."""
     play_out(game, [seat.load() for seat in cell.seats])
     game.table.shared.clear()  # the agents' beliefs, which are large
@@ -96,9 +96,9 @@ def finish(game: Game, cell: Cell) -> Outcome:
 
 
 @seldom_collecting()
-def play_rounds(cell: Cell, rule_of: Array, rounds: Array) -> tuple[Game, Outcome]:
+def play_rounds(cell: Cell, rule_of: Array, rounds: Array) -> tuple[Batch, Outcome]:
     """Play one batch without storing it; round `rounds[i]` has the secret `cell.rules[rule_of[i]]`."""
-    game = Game(cell.setup, [rule for _, rule in cell.rules], rule_of, rounds, cell.seed)
+    game = Batch(cell.setup, [rule for _, rule in cell.rules], rule_of, rounds, cell.seed)
     return game, finish(game, cell)
 
 

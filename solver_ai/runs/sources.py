@@ -16,8 +16,8 @@ from importlib.machinery import ModuleSpec
 from pathlib import Path
 from typing import Any
 
-from ..errors import RunError
-from ..text import read_text
+from ..support.errors import RunError
+from ..support.text import read_text
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from ..errors import InputError, RunError
-from ..text import quoted, suggestion
+from ..support.errors import InputError, RunError
+from ..support.text import quoted, suggestion
 from .shards import BOUNDS, CHECKSUMS, Files, Shard, sealed
 
 LOCK = ".lock"

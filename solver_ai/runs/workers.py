@@ -14,7 +14,7 @@ from typing import Any
 
 import cloudpickle
 
-from ..errors import RunError
+from ..support.errors import RunError
 from .shards import Files, Job, Shard, play_shard
 
 Played = Generator[tuple[Shard, Files], None, None]

@@ -8,11 +8,11 @@ from typing import TypeVar
 
 from ...cards.deck import Card
 from ...cards.notation import read_cards
-from ...errors import InputError, ParseError
 from ...game.investigator import Action, Draw, Guess, Swap
 from ...game.views import View
 from ...rules.rule import Rule, parse_rule
-from ...text import fold, quoted
+from ...support.errors import InputError, ParseError
+from ...support.text import fold, quoted
 from ..output import harmless
 from . import words
 from .screen import Screen, hand_letters

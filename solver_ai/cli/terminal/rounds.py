@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...game.game import Game
+from ...game.batch import Batch
 from ...game.investigator import Actions, Guess, Swap
 from ...game.scoring import VERDICTS, Outcome
 from ...game.seats import Seat
@@ -23,7 +23,7 @@ PAUSE = 0.5  # seconds after an agent's card, so that a person can follow
 class Round:
     """A game of one round. The person sits in `seat`, or is the Master if that is None."""
 
-    def __init__(self, game: Game, agents: Sequence[AgentSpec], seat: int | None, person: Person) -> None:
+    def __init__(self, game: Batch, agents: Sequence[AgentSpec], seat: int | None, person: Person) -> None:
         self.game, self.seat, self.person, self.screen = game, seat, person, person.screen
         self.agents = {s: Seat(game, s, agent.load()) for s, agent in enumerate(agents) if s != seat}
         self.names = [

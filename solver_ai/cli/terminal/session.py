@@ -10,10 +10,7 @@ from typing import Any
 
 from ...cards.deck import Lang
 from ...cards.deck_file import DeckLike
-from ...errors import InputError
 from ...masters.rule_lists import NamedRule, RulesLike, load_rules
-from ...rules.check import check, explain_warning
-from ...rules.describe_words import check_language
 from ...rules.rule import Rule
 from ...runs.experiment import load_experiment
 from ...runs.manifest import read_manifest
@@ -22,7 +19,10 @@ from ...runs.playtests import Playtest
 from ...runs.plugins import AgentLike, AgentSpec, Plugin
 from ...runs.results import Results
 from ...runs.store import FolderStore
-from ...text import plain_line
+from ...studies.checking import check, explain_warning
+from ...support.errors import InputError
+from ...support.text import plain_line
+from ...words.lexicon import check_language
 from .person import Person, Quit
 from .rounds import Round
 from .screen import Screen

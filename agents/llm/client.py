@@ -1,0 +1,182 @@
+"""Calls to a chat endpoint: concurrent, cached, and tried again when the server is at fault."""
+
+import json
+import os
+import random
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
+from email.utils import parsedate_to_datetime
+from multiprocessing.dummy import Pool
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from solver_ai import InputError, RunError
+
+from .cache import Reply, ReplyCache
+from .limits import Limits
+
+Messages = list[dict[str, str]]
+FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0  # seconds
+LONGEST_RETRY_AFTER = 600.0  # a longer wait is an outage
+KEY_ENV = "OPENAI_API_KEY"
+
+
+class Question(NamedTuple):
+    """One chat to send."""
+
+    messages: Messages
+    sample: int  # tells equal questions apart in the cache; it isn't sent
+
+
+class _Passing(Exception):
+    """A failure that may be gone at the next try."""
+
+    def __init__(self, reason: str, retry_after: float = 0.0) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class Client:
+    """One model at one endpoint."""
+
+    def __init__(
+        self,
+        base_url: str,
+        settings: dict[str, Any],
+        key_env: str | None,
+        timeout: float,
+        retries: int,
+        cache: ReplyCache,
+        limits: Limits,
+    ) -> None:
+        import openai
+
+        self.base_url, self._key = _checked_url(base_url), _key(key_env)
+        self.settings, self.retries, self.cache, self.limits = settings, retries, cache, limits
+        # The library's own retries would slip past the cap. It insists on a key; local servers ignore it.
+        self._api = openai.OpenAI(
+            base_url=self.base_url, api_key=self._key or "none", timeout=timeout, max_retries=0
+        )
+
+    def ask(self, questions: Sequence[Question]) -> list[Reply]:
+        """The replies, in order. If one can't be had, the calls under way are cached before the error."""
+        if not questions:
+            return []
+        # Unlike an executor's, this pool's threads don't keep an interrupted process alive.
+        with Pool(min(self.limits.concurrency, len(questions))) as pool:
+            try:
+                return pool.map(self._reply, questions, chunksize=1)
+            except RunError:
+                self.limits.drain()
+                raise
+            except KeyboardInterrupt:
+                self.limits.stop("the run was interrupted")
+                raise
+
+    def _reply(self, question: Question) -> Reply:
+        def fetch() -> Reply:
+            held.enter_context(self.limits.slot())  # until the reply is on disk
+            return self._with_retries(question.messages)
+
+        with ExitStack() as held:
+            try:
+                return self.cache.reply([self.base_url, self.settings, *question], fetch)
+            except OSError as error:
+                reason = f"can't use the cache of replies in {self.cache.folder}: {error.strerror}"
+            except RunError as error:
+                reason = str(error)
+            self.limits.stop(reason)
+        raise RunError(reason)
+
+    def _with_retries(self, messages: Messages) -> Reply:
+        tries = 0
+        while True:
+            self.limits.spend()
+            try:
+                return self._call(messages)
+            except _Passing as failure:
+                tries += 1
+                if tries > self.retries or failure.retry_after > LONGEST_RETRY_AFTER:
+                    wait = f", asking for a wait of {failure.retry_after:,.0f} s" * (failure.retry_after > 0)
+                    raise RunError(
+                        f"{self.base_url} {failure}{wait} (try {tries}); run the command again to resume"
+                    ) from None
+                back_off = min(FIRST_PAUSE * 2 ** (tries - 1), LONGEST_PAUSE) * random.uniform(0.75, 1.25)
+                self.limits.pause(max(back_off, failure.retry_after))
+
+    def _call(self, messages: Any) -> Reply:
+        import openai
+
+        try:
+            answer = self._api.chat.completions.with_raw_response.create(messages=messages, **self.settings)
+        except openai.APITimeoutError:
+            raise _Passing("timed out") from None
+        except openai.APIConnectionError:
+            raise _Passing("can't be reached") from None
+        except openai.APIStatusError as error:
+            status, said = error.status_code, self._clean(error.response.text)
+            reason = f"answered {status} {said[:200]!r}"
+            if status in (408, 409, 429) or status >= 500:
+                raise _Passing(reason, _seconds(error.response.headers.get("retry-after", ""))) from None
+            hint = f"; the key comes from {KEY_ENV}, or the variable that key_env names"
+            raise RunError(f"{self.base_url} {reason}{hint * (status in (401, 403))}") from None
+        return self._read(answer.content)
+
+    def _read(self, body: bytes) -> Reply:
+        """A broken envelope is the server's fault; whatever is inside a sound one is the model's play."""
+        try:
+            answer = json.loads(body)
+            choice, usage = answer["choices"][0], answer.get("usage")
+            text, ending = choice["message"].get("content") or "", choice.get("finish_reason")
+            if isinstance(text, list):
+                text = "".join(part["text"] for part in text if part.get("type") == "text")
+            if not isinstance(text, str) or ending in ("error", "abort"):
+                raise ValueError
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            raise _Passing("answered with something that is not a chat completion") from None
+        counts = (_count(usage, "prompt_tokens"), _count(usage, "completion_tokens"))
+        return Reply(self._clean(text), self._clean(ending) if isinstance(ending, str) else None, *counts)
+
+    def _clean(self, text: str) -> str:
+        """A server's text, fit to be stored: valid Unicode, and without the key if it is echoed."""
+        text = text.encode("utf-8", "replace").decode()
+        return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+def _checked_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound or not url.isprintable() or " " in url:
+        raise InputError("base_url must be an http or https address, as in http://127.0.0.1:8000/v1")
+    if set(url) & set("@?#"):
+        raise InputError(
+            f"base_url is stored, so it can't hold credentials or a query; put the key in {KEY_ENV}"
+        )
+    return url.rstrip("/")
+
+
+def _key(variable: str | None) -> str:
+    key = os.environ.get(KEY_ENV if variable is None else str(variable), "").strip()
+    if variable is not None and not key:
+        raise InputError("key_env must be the name of an environment variable that is set, not the key")
+    if not (key.isascii() and key.isprintable()):
+        raise InputError("the key in the environment has characters that can't be sent")
+    return key
+
+
+def _count(usage: Any, name: str) -> int | None:
+    count = usage.get(name) if isinstance(usage, dict) else None
+    return count if type(count) is int and 0 <= count < 2**31 else None
+
+
+def _seconds(retry_after: str) -> float:
+    """The wait that a Retry-After header asks for, as a number or as a date."""
+    with suppress(ValueError):
+        return max(0.0, float(retry_after))
+    with suppress(ValueError, OverflowError):
+        return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
+    return 0.0

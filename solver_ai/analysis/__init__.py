@@ -1,1 +1,0 @@
-"""What results mean: statistics, benchmarks, ratings, plots, the guide and reports."""

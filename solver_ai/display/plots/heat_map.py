@@ -1,0 +1,90 @@
+"""The heat map of tables against rules."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from ...studies.measures import MEASURES, SHARES, RunLike, cells_of, checked_measure, mean_of, sums_by_rule
+from ...studies.statistics import Estimate
+from ...support.errors import InputError
+from ...support.text import counted
+from .style import canvas, headline, name_columns, plain, style, width_of
+
+
+@style()
+def plot_heat_map(
+    run: RunLike,
+    measure: str | None = None,
+    *,
+    cells: Sequence[int] | None = None,
+    most: int = 30,
+    ax: Axes | None = None,
+) -> Figure:
+    """Each rule against each agent of a benchmark, or cell of a run; by default the solo score or the cards.
+
+    Of more than `most` rules it shows an even spread from the lowest mean to the highest.
+    """
+    if most < 2:
+        raise InputError(f"a heat map needs room for 2 rules or more, not {most}")
+    results, names = cells_of(run, cells)
+    measure = checked_measure(measure or ("score" if all(results.setup(c).solo for c in names) else "cards"))
+    sums, share = sums_by_rule(results, names, measure), measure in SHARES
+    rows = defaultdict[tuple[str, str], Any](
+        lambda: np.zeros((len(sums), 3))
+    )  # [column, count | sum | squares]
+    for column, (cell, part) in enumerate(sums.items()):
+        rules = results.rules(cell)
+        for rule in np.flatnonzero(part[0]).tolist():
+            rows[rules[rule]][column] += part[:, rule]
+    order = sorted(rows, key=lambda rule: rows[rule][:, 1].sum() / rows[rule][:, 0].sum())
+    shown = [
+        order[place] for place in np.linspace(0, len(order) - 1, min(most, len(order))).round().astype(int)
+    ]
+    found = [[mean_of(cell[:, None], measure) for cell in rows[rule]] for rule in shown]
+    means = np.array([[e.mean for e in row] for row in found])
+    labels, across = [plain(_told(*rule), 64) for rule in shown], min(1.5 + 0.9 * len(sums), 8)
+    figure, ax = canvas(ax, (width_of(labels, 8) + across + 1.6, max(2.0 + 0.22 * len(shown), 3.4)))
+    mesh = ax.pcolormesh(
+        np.arange(len(sums) + 1) - 0.5, np.arange(len(shown) + 1) - 0.5, np.ma.masked_invalid(means),
+        vmin=0 if share else None, vmax=1 if share else None, edgecolors="white", linewidth=0.5,
+    )  # fmt: skip
+    ax.figure.colorbar(mesh, ax=ax, label=MEASURES[measure], format=PercentFormatter(1) if share else None)
+    for row, column in np.argwhere(np.isfinite(means) & (len(sums) <= 8)).tolist():
+        ink = "black" if means[row, column] > np.dot(mesh.get_clim(), [0.45, 0.55]) else "white"
+        ax.text(
+            column,
+            row,
+            _in_a_square(found[row][column], share),
+            color=ink,
+            size=7.5,
+            ha="center",
+            va="center",
+        )
+    ax.set_yticks(range(len(shown)), labels, fontsize=8)
+    name_columns(ax, [names[cell] for cell in sums], int(across * 11))
+    ax.set(ylim=(len(shown) - 0.5, -0.5), ylabel="Rule", xlabel="Table")
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    ax.grid(False)
+    spread = f"{len(shown)} of {len(order):,} rules, evenly spread; " * (len(shown) < len(order))
+    size = counted((e.n for row in found for e in row if e.n), "round")
+    note = f"{spread}{size} per square" + "; 95% intervals in brackets" * (len(sums) <= 8)
+    headline(ax, "Rule by rule", note, inches=across)
+    return figure
+
+
+def _told(name: str, rule: str) -> str:
+    """A generated rule's name is only a digest; its text says more."""
+    return rule if re.fullmatch("rule-[0-9a-f]{8}", name) else name
+
+
+def _in_a_square(e: Estimate, share: bool) -> str:
+    if share:
+        return f"{e.mean:.0%} ({e.low * 100:.0f}–{e.high * 100:.0f})"
+    return f"{e.mean:.1f}" + f" (±{e.high - e.mean:.1f})" * (e.n > 1)

@@ -1,0 +1,106 @@
+"""Plots that rank: agents on a benchmark, and rules by difficulty."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ...studies.bench import LANGUAGE_MODELS_CREDIT, Bench
+from ...studies.measures import MEASURES, SHARES, checked_measure, mean_of, sample_note, sums_by_rule
+from ...studies.ratings.panel import TIERS
+from ...studies.ratings.rating import Rating, Ratings
+from ...studies.statistics import Estimate
+from ...support.errors import InputError
+from ...support.text import counted
+from .runs import whiskers
+from .style import BLUE, GREY, SIZE, VERMILION, as_percent, canvas, headline, legend_below, plain, style
+
+MOST_NAMED = 12
+_NEEDED = ["name", "difficulty", "low", "high", "acceptance_rate", "in_reach", "rounds"]
+
+
+@style()
+def plot_bench(bench: Bench, measure: str | None = None, *, ax: Axes | None = None) -> Figure:
+    """The agents from best to worst: by solo score, beside any published ones, or else by rounds solved."""
+    if not isinstance(bench, Bench):
+        raise InputError(f"expected what bench returns, not {type(bench).__name__}")
+    measure = checked_measure(measure or ("score" if bench.results.setup().solo else "solved"))
+    sums, share = sums_by_rule(bench.results, range(len(bench.names)), measure), measure in SHARES
+    rows = [(bench.names[cell], mean_of(part, measure), True) for cell, part in sums.items()]
+    models = bench.language_models if measure == "score" else bench.language_models[:0]
+    rows += [
+        (m.model, Estimate(m.mean_score, math.nan, math.nan, m.rounds), False) for m in models.itertuples()
+    ]
+    rows.sort(key=lambda row: row[1].mean, reverse=measure not in ("cards", "wrong_guesses"))
+    figure, ax = canvas(ax, (SIZE[0], 1.7 + 0.27 * len(rows) + 0.4 * bool(len(models))))
+    bars = {}
+    for place, (_, e, ours) in enumerate(rows):
+        bars[ours] = ax.barh(place, e.mean, 0.66, color=BLUE if ours else "#BBBBBB")
+        if ours:
+            ax.errorbar(e.mean, place, xerr=whiskers([e]), color="black", capsize=3, linewidth=1.2)
+        end = (max(e.mean if math.isnan(e.high) else e.high, 0), place)
+        words = format(e.mean, ".1%" if share else ".1f")
+        ax.annotate(words, end, (5, 0), textcoords="offset points", va="center", fontsize=8.5)
+    ax.set_yticks(range(len(rows)), [plain(name, 36) for name, *_ in rows])
+    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=MEASURES[measure])
+    ax.margins(x=0.1)
+    ax.grid(False, axis="y")
+    if share:
+        ax.set(xticks=[0, 0.25, 0.5, 0.75, 1], xlim=(0, 1.12))
+        as_percent(ax.xaxis)
+    note = sample_note((part[0] for part in sums.values()), "agent")
+    if len(models):
+        note += f". Language models: {LANGUAGE_MODELS_CREDIT}"
+        legend_below(
+            ax, [bars[True], bars[False]], ["programs, measured here", "language models, as published"]
+        )
+    headline(ax, f"Agents in {bench.results.setup().mode} play", note, inches=5)
+    return figure
+
+
+@style()
+def plot_difficulty(ratings: Sequence[Rating] | pd.DataFrame, *, ax: Axes | None = None) -> Figure:
+    """Difficulty against the share of cards that a rule accepts, from ratings or their `frame`."""
+    if isinstance(ratings, Sequence) and all(isinstance(rating, Rating) for rating in ratings):
+        ratings = Ratings(ratings).frame
+    if not isinstance(ratings, pd.DataFrame) or ratings.empty or not {*_NEEDED} <= {*ratings}:
+        raise InputError(f"expected one rating or more, or a table with the columns {', '.join(_NEEDED)}")
+    rules, few = ratings.sort_values("difficulty", ascending=False), len(ratings) <= MOST_NAMED
+    figure, ax = canvas(ax, (SIZE[0], SIZE[1] + 0.19 * len(rules) * few))
+    handles, labels = [], []
+    kinds = (
+        (True, "played", BLUE, "o"),
+        (False, "out of our agents' reach: the model's estimate", VERMILION, "D"),
+    )
+    for reachable, label, color, marker in kinds:
+        if len(part := rules[rules.in_reach == reachable]):
+            spread = [(part.difficulty - part.low).clip(lower=0), (part.high - part.difficulty).clip(lower=0)]
+            handles.append(
+                ax.errorbar(
+                    part.acceptance_rate, part.difficulty, spread, color=color, marker=marker, ls="none",
+                    elinewidth=0.8, markersize=5 if len(rules) < 100 else 3, alpha=1 if few else 0.6,
+                )
+            )  # fmt: skip
+            labels.append(label)
+    if rules.in_reach.all():
+        handles, labels = [], []
+    for number, rule in enumerate(rules.itertuples() if few else (), 1):
+        side = 1 if number % 2 else -1  # neighbours in difficulty are numbered on opposite sides
+        place = rule.acceptance_rate, rule.difficulty
+        ax.annotate(str(number), place, (9 * side, 0), textcoords="offset points", ha="center", va="center")
+        handles.append(ax.errorbar([], [], linestyle="none", marker=f"${number}$", color=GREY, markersize=7))
+        labels.append(plain(rule.name, 80))
+    for tier, (start, end) in zip(TIERS, pairwise([0, *TIERS.values()]), strict=True):
+        ax.axhline(start, color=GREY, linewidth=0.8, linestyle=(0, (2, 3)))
+        ax.text(1.03, (start + min(end, 100)) / 2, tier, color=GREY, fontsize=8.5, va="center")
+    ax.set(xlim=(-0.02, 1.02), ylim=(0, 102), xlabel="Cards that the rule accepts", ylabel="Difficulty")
+    as_percent(ax.xaxis)
+    ax.grid(False, axis="y")
+    note = f"{counted([len(rules)], 'rule')}, {counted(rules.rounds, 'round')} each by simulated tables"
+    headline(ax, "Difficulty against acceptance rate", f"{note}; 95% intervals")
+    if handles:
+        legend_below(ax, handles, labels)
+    return figure

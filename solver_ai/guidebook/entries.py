@@ -1,0 +1,109 @@
+"""One rule's entry in the guide."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..cards.deck import Lang
+from ..cards.layout import Layout
+from ..game.house_rules import Setup
+from ..rules.equivalence import compare
+from ..rules.rule import Rule
+from ..studies.checking import explain_elements, explain_warning
+from ..studies.ratings.rating import Rating
+from ..studies.statistics import Estimate, estimate
+from .examples import example_layout
+from .hints import hints
+
+
+class WrongGuess(NamedTuple):
+    """A rule that tables take for the secret, how often, and the feedback card that it earns."""
+
+    rule: Rule
+    share: Estimate  # of rounds in which someone guessed it
+    feedback: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A rated rule and what the guide says of it."""
+
+    number: int
+    rating: Rating
+    example: Layout
+    wrong_guesses: tuple[WrongGuess, ...]
+    lang: Lang
+
+    @property
+    def rule(self) -> Rule:
+        """The secret rule."""
+        return self.rating.rule
+
+    @property
+    def sentence(self) -> str:
+        """The rule in words."""
+        return self.rule.describe(self.lang)
+
+    @property
+    def hints(self) -> tuple[str, str]:
+        """A gentle hint, then a strong one."""
+        return hints(self.rule, self.lang)
+
+    @property
+    def elements(self) -> list[str]:
+        """What feedback cards count, in words."""
+        return explain_elements(self.rule, self.lang)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Its warnings, in words."""
+        return [explain_warning(code, self.lang) for code in self.rating.warnings]
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain values, for JSON. Each `_ci` is a 95% interval."""
+        rating = self.rating
+        figures: dict[str, Any] = {}
+        for name in ("solve_rate", "mean_cards", "master_points"):
+            figures |= {name: getattr(rating, name).mean, f"{name}_ci": getattr(rating, name).interval}
+        guesses = [
+            {
+                "rule": rule.text,
+                "description": rule.describe(self.lang),
+                "share": share.mean,
+                "feedback": card,
+            }
+            for rule, share, card in self.wrong_guesses
+        ]
+        return {
+            "number": self.number,
+            "name": rating.name,
+            "rule": self.rule.text,
+            "description": self.sentence,
+            "tier": rating.tier,
+            "difficulty": rating.difficulty,
+            "difficulty_ci": list(rating.difficulty_ci),
+            **figures,
+            "acceptance_rate": rating.acceptance_rate,
+            "rounds": rating.rounds,
+            "in_reach": rating.in_reach,
+            "warnings": list(rating.warnings),
+            "example": str(self.example),
+            "hints": list(self.hints),
+            "elements": self.elements,
+            "wrong_guesses": guesses,
+        }
+
+
+def entry(number: int, rating: Rating, setup: Setup, seed: int, lang: Lang) -> Entry:
+    """Find a rated rule's example and the answers to its likely wrong guesses."""
+    guesses = tuple(
+        WrongGuess(
+            guess,
+            estimate(np.arange(rating.rounds) < round(share * rating.rounds)),
+            compare(rating.rule, guess, feedback=setup.house_rules.feedback).feedback,
+        )
+        for guess, share in rating.mistaken_for
+    )
+    example = example_layout(rating.rule, [guess.rule for guess in guesses], seed)
+    return Entry(number, rating, example, guesses, lang)

@@ -1,0 +1,1 @@
+"""Listing every hypothesis that fits a table within a budget of bits. Start with `search.py`."""

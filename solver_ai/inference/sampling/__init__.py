@@ -1,0 +1,1 @@
+"""Finding hypotheses by random edits. Start with `revision.py`."""

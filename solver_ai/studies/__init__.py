@@ -1,0 +1,4 @@
+"""What rounds mean: statistics, summaries, benchmarks, ratings and advice.
+
+Each file answers one public function. Start with `summary.py`.
+"""

@@ -1,0 +1,196 @@
+"""Comparing agents on the same deals."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..cards.deck_file import DeckLike
+from ..game.house_rules import HouseRules, Setup
+from ..masters.rule_lists import RulesLike, load_rules
+from ..rules.rule import Rule
+from ..runs.experiment import load_experiment
+from ..runs.plan import Plan, make_plan, make_setup
+from ..runs.plugins import AgentLike
+from ..runs.results import Results
+from ..runs.runner import Progress, execute
+from ..support.errors import InputError
+from .displays import bench_html
+from .statistics import Estimate, estimate, possible
+
+LANGUAGE_MODELS = Path(__file__).parent / "data" / "language-models.csv"
+LANGUAGE_MODELS_CREDIT = "Hugging Face's Eleusis LLM benchmark (MIT licence), means of 78 rounds each"
+BINS = 10
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What `bench` found. A figure `x` has a 95% interval, clustered by rule, in `x_low` and `x_high`."""
+
+    results: Results  # cell i is agent i's own table; any later cells are the mixed ones
+    names: list[str]
+
+    @property
+    def measures(self) -> dict[str, str]:
+        """Each figure, to the column of `rounds` that it averages."""
+        solo = {"mean_score": "score"} if self.results.setup().solo else {}
+        return {"solve_rate": "solved", "mean_cards": "cards", **solo}
+
+    @cached_property
+    def agents(self) -> pd.DataFrame:
+        """One row per agent."""
+        return pd.DataFrame({"agent": name, **self._figures(rounds)} for name, rounds in self._own.items())
+
+    @cached_property
+    def rules(self) -> pd.DataFrame:
+        """One row per agent and rule."""
+        return pd.DataFrame(
+            {"agent": name, "rule_name": rule_name, "rule": rule, **self._figures(part)}
+            for name, rounds in self._own.items()
+            for (rule_name, rule), part in rounds.groupby(["rule_name", "rule"], sort=False)
+        )
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """Each agent minus each later one, deal by deal."""
+        rows = []
+        for (name, one), (other_name, other) in combinations(self._own.items(), 2):
+            columns = list(self.measures.values())
+            gaps = (one[columns].astype(float) - other[columns].astype(float)).assign(rule=one.rule).dropna()
+            rows.append({"agent": name, "minus": other_name, **self._figures(gaps, paired=True)})
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def calibration(self) -> pd.DataFrame:
+        """The share of guesses that were right, by agent and tenth of reported confidence."""
+        columns, parts = ["cell", "round", "confidence", "feedback"], []
+        for turns in self.results.chunks("turns", columns):
+            turns = turns[turns.confidence.notna() & (turns.cell < len(self.names))]
+            parts.append(turns[columns[:3]].assign(right=(turns.feedback == "correct").astype(bool)))
+        rows, rule_count = [], len(self.results.rules())
+        if parts:
+            guesses = pd.concat(parts)
+            for (cell, tenth), part in guesses.groupby(
+                ["cell", (guesses.confidence * BINS).clip(0, BINS - 1) // 1]
+            ):
+                right = estimate(part.right, part["round"] % rule_count)
+                bounds = {
+                    "from": tenth / BINS,
+                    "to": (tenth + 1) / BINS,
+                    "confidence": part.confidence.mean(),
+                }
+                rows.append(
+                    {"agent": self.names[cell], **bounds, **columns_of("right", right), "guesses": right.n}
+                )
+        return pd.DataFrame(rows)
+
+    @cached_property
+    def mixed(self) -> pd.DataFrame:
+        """At tables shared in rotated seats, the share of rounds that one seat of each agent wins."""
+        rounds, seats = self.results.rounds, dict[str, list[pd.DataFrame]]()
+        for cell in range(len(self.names), len(self.results.cells)):
+            table = rounds[rounds.cell == cell]
+            for seat, name in enumerate(self.results.agents(cell)):
+                won = (table.winner == seat).fillna(False).astype(bool)
+                seats.setdefault(name, []).append(table[["rule"]].assign(won=won))
+        wins = {name: pd.concat(parts) for name, parts in seats.items()}
+        return pd.DataFrame(
+            {
+                "agent": name,
+                **columns_of("win_rate", estimate(part.won, part.rule)),
+                "seats_played": len(part),
+            }
+            for name, part in wins.items()
+        )
+
+    @cached_property
+    def language_models(self) -> pd.DataFrame:
+        """The published scores, when this is the very benchmark that they were measured on; else empty."""
+        setup, models = self.results.setup(), pd.read_csv(LANGUAGE_MODELS)
+        suite = sorted(rule.text for _, rule in load_rules("eleusis-llm"))
+        same_game = setup == Setup("solo", 2, house_rules=HouseRules())
+        return (
+            models if same_game and sorted(rule for _, rule in self.results.rules()) == suite else models[:0]
+        )
+
+    @cached_property
+    def _own(self) -> dict[str, pd.DataFrame]:
+        rounds = self.results.rounds
+        return {name: rounds[rounds.cell == cell].set_index("round") for cell, name in enumerate(self.names)}
+
+    def _figures(self, rounds: pd.DataFrame, paired: bool = False) -> dict[str, Any]:
+        figures: dict[str, Any] = {"rounds": len(rounds)}
+        setup = self.results.setup()
+        for name, column in self.measures.items():
+            values = rounds[column].to_numpy(bool if rounds[column].dtype == bool else np.float64)
+            found = estimate(values, rounds.rule)
+            figures |= columns_of(name, found if paired else possible(found, column, setup))
+        return figures
+
+    def _repr_html_(self) -> str:
+        return bench_html(self)
+
+
+def columns_of(name: str, figure: Estimate) -> dict[str, float]:
+    """An estimate as three columns of a table."""
+    return {name: figure.mean, f"{name}_low": figure.low, f"{name}_high": figure.high}
+
+
+def bench_plan(agents: Sequence[AgentLike], mixed: bool, options: Mapping[str, Any]) -> Plan:
+    """The run behind a benchmark: a table for each agent, and if `mixed` every rotation of them."""
+    tables = [[agent] for agent in agents]
+    if mixed:
+        stated = load_experiment(None, options)[0]
+        seats = make_setup(stated.mode, stated.players, stated.deck, stated.house_rules).seats
+        if seats < 2 or len(agents) < 2:
+            raise InputError("mixed tables need two agents or more, and a mode with several investigators")
+        tables += [
+            [agents[(turn + seat) % len(agents)] for seat in range(seats)] for turn in range(len(agents))
+        ]
+    plan = make_plan(*load_experiment(None, {**options, "sweep": {"agents": tables}}))
+    names = [cell.seats[0].name for cell in plan.cells[: len(agents)]]
+    if len(set(names)) < len(names):
+        raise InputError(f"the agent {max(names, key=names.count)} is named twice")
+    return plan
+
+
+def bench_of(results: Results, agents: int) -> Bench:
+    """The benchmark in the run of a `bench_plan`."""
+    return Bench(results, [results.agents(cell)[0] for cell in range(agents)])
+
+
+def bench(
+    agents: Sequence[AgentLike],
+    *,
+    mixed: bool = False,
+    rounds: int | None = None,
+    mode: str | None = None,
+    players: int | None = None,
+    rule: Rule | str | None = None,
+    rules: RulesLike | None = None,
+    rule_count: int | None = None,
+    deck: DeckLike = None,
+    house_rules: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    log: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = 1,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Bench:
+    """Let each agent fill the table on the same deals; with `mixed`, also share it. Options are `run`'s."""
+    agents = [agents] if isinstance(agents, str | type) else agents
+    options = {
+        **{"rounds": rounds, "mode": mode, "players": players, "rule": rule, "rules": rules, "log": log},
+        **{"rule_count": rule_count, "deck": deck, "house_rules": house_rules, "seed": seed},
+    }
+    folder = None if out is None else Path(out)
+    return bench_of(
+        execute(bench_plan(agents, mixed, options), folder, workers, scheduler, None, progress), len(agents)
+    )

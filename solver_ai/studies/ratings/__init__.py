@@ -1,0 +1,1 @@
+"""How hard a rule is to deduce. Start with `rating.py`."""

@@ -1,0 +1,99 @@
+"""One stored round as a careful onlooker would have followed it."""
+
+import math
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import entr
+
+from ..game.batch import Batch, IllegalMove
+from ..game.investigator import Actions
+from ..inference.belief import CAREFUL, Belief, Hypothesis
+from ..rules.fingerprint import fingerprint
+from ..rules.rule import Rule
+from ..runs.replay import Replay, replay
+from ..runs.results import Results, open_run
+from ..support.errors import InputError
+from ..support.kernels import Array
+
+LISTED = 50  # hypotheses after each card
+_ROW = np.zeros(1, np.int64)
+_ANOTHER_DEAL = "the round's moves don't fit the deal that its seed gives in this release"
+
+
+def story(results: Results | str | os.PathLike[str], round: int, cell: int = 0) -> pd.DataFrame:
+    """One row per card: what its play could be expected to teach, and what the table could believe after it.
+
+    `information` is the entropy, in bits, of the Master's answer to the card. `best_information` is that of
+    the best card in the same hand, which is rebuilt from the run's seed and the logged moves. Beliefs are
+    those just after the card was judged, before that turn's guess, on public evidence alone.
+    """
+    results = results if isinstance(results, Results) else open_run(results)
+    played = replay(results, round, cell)
+    game = Batch(played.setup, [played.rule], _ROW, np.array([round]), results._cells[cell]["seed"])
+    try:
+        frame = pd.DataFrame(_rows(played, game))
+    except IllegalMove:
+        raise InputError(_ANOTHER_DEAL) from None
+    if game.table.layout(0) != played.layout:
+        raise InputError(_ANOTHER_DEAL)
+    return frame.astype({"seat": "Int64"}).set_index("cards")
+
+
+def _rows(played: Replay, game: Batch) -> Iterator[dict[str, Any]]:
+    belief, deck, secret = Belief(game.table, effort=CAREFUL), played.setup.deck, played.rule
+    for turn, (card, accepted) in zip(played.turns, played.layout, strict=False):
+        seat, move = turn["seat"], dict[str, Any].fromkeys(["hand", "best_card"])
+        move |= dict.fromkeys(["accept_chance", "information", "best_information", "given_away"], math.nan)
+        if seat is not None:
+            view = game.view(_ROW, seat)
+            hand, chances = view.hand[0, : view.hand_size[0]], belief.accept_chances(_ROW)[0]
+            bits = _bits(chances.astype(float).clip(0, 1))
+            best = max([card.index, *hand.tolist()], key=bits.__getitem__)
+            move = {
+                "hand": " ".join(deck.cards[held].code for held in hand),
+                "best_card": deck.cards[best].code,
+                "accept_chance": float(chances[card.index]),
+                "information": bits[card.index],
+                "best_information": bits[best],
+                "given_away": bits[best] - bits[card.index],
+            }
+            game.play(_ROW, np.array([card.index]))
+        found = belief.hypotheses(0, LISTED)
+        yield {
+            **{"cards": turn["turn"] + 1, "seat": seat, "card": card.code, "accepted": accepted, **move},
+            "leader": found[0].rule.text if found else None,
+            "leader_probability": found[0].probability if found else math.nan,
+            "secret_probability": _chance_of(secret, found, game),
+            "uncertainty": _uncertainty(found),
+            "guess": turn["guess"],
+            "feedback": turn["feedback"],
+            "hypotheses": found,
+        }
+        if turn["action"] is not None:
+            guesses = {0: turn["guess"]} if turn["action"] == "guess" else {}
+            game.act(_ROW, seat, Actions(guesses, np.array([turn["action"] == "swap"])))
+
+
+def _chance_of(secret: Rule, found: list[Hypothesis], game: Batch) -> float:
+    """In solo play a rule is as good as the secret if they agree from the present main trail on."""
+    start = np.array(game.table.main_trail[0, : game.table.main_length[0] * game.setup.solo])
+    wanted = fingerprint(secret.code, secret.deck.table, start)
+    return sum(
+        (h.probability for h in found if fingerprint(h.rule.code, secret.deck.table, start) == wanted), 0.0
+    )
+
+
+def _bits(chances: Array) -> Array:
+    return (entr(chances) + entr(1 - chances)) / math.log(2)
+
+
+def _uncertainty(found: list[Hypothesis]) -> float:
+    """A floor on the entropy: the unlisted behaviours are taken to be as likely as they could be."""
+    if not (chances := [h.probability for h in found if h.probability > 0]):
+        return math.nan
+    rest = max(1 - sum(chances), 1e-12)
+    return float(entr(chances).sum() - rest * math.log(min(chances[-1], rest))) / math.log(2)

@@ -1,0 +1,1 @@
+"""From a rule to a sentence. Start with `sentences.py`."""

@@ -1,0 +1,161 @@
+"""Kinds of card in words: `a red face card`, `carta de copas maior que a anterior`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ...cards.deck import Attribute, Value
+from ...rules.nodes import CARDS
+from ..lexicon import Mood, Noun, Words
+
+# A deck doesn't say what parts of speech its values are. Those of any other attribute go with its name.
+ADJECTIVES = {"color", "colour", "cor", "parity", "paridade", "size", "tamanho"}
+NOUNS = {"shape", "forma", "animal", "fruit", "fruta", "symbol", "símbolo"}
+NUMBERS = {"rank", "number", "value", "valor", "número", "numero"}
+FLAG_NOUNS = {"figura", "coringa", "curinga", "trunfo", "manilha"}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One condition, as `subject is complement`."""
+
+    subject: str
+    complement: str
+    negative: bool = False
+    who: str = ""  # the card that it qualifies, if any
+    nouns: tuple[Noun, ...] = ()  # what such a card is called
+    adjectives: tuple[tuple[str, str], ...] = ()  # or what is said of it, masculine and feminine
+    whose: str = ""  # the subject as a relative, when it is not the card itself
+    brief: str = ""  # the complement when the previous card has just been named
+    relative: bool = False  # whether, after a noun, it needs `that is` even when it is plain and positive
+
+    def opposite(self) -> "Claim":
+        return replace(self, negative=not self.negative)
+
+    def clause(self, w: Words, mood: Mood) -> str:
+        return f"{self.subject} {w.be(mood, self.negative)} {self.complement}"
+
+
+def trait(w: Words, who: str, complement: str, brief: str = "") -> Claim:
+    """Something said of a card that can also follow the word `card`."""
+    return Claim(w.card(who), complement, who=who, brief=brief)
+
+
+def is_the_number(w: Words, attribute: Attribute) -> bool:
+    """Whether it is the card's own and only number, so that `a 7` and `a higher card` are clear."""
+    return attribute.name in NUMBERS and [a for a in w.deck.printed if a.kind == "number"] == [attribute]
+
+
+def having(w: Words, who: str, attribute: Attribute, values: Sequence[Value]) -> Claim:
+    """That a card's attribute is one of `values`, which are some but not all of the deck's."""
+    others = [value for value in attribute.values if value not in values]
+    if attribute.kind == "flag":
+        return _flagged(w, who, attribute) if values[0] else _flagged(w, who, attribute).opposite()
+    if attribute.kind == "number":
+        return _numbered(w, who, attribute, sorted(map(int, values)), sorted(map(int, others)))
+    if len(others) < len(values) > 2:
+        return having(w, who, attribute, others).opposite()
+    words, name = [w.value(attribute, value) for value in values], w.name(attribute)
+    if attribute.name in ADJECTIVES:
+        forms = tuple((w.value(attribute, value), w.value(attribute, value, True)) for value in values)
+        return replace(trait(w, who, w.either([feminine for _, feminine in forms])), adjectives=forms)
+    # Suits are named in the plural: `a heart`, but `carta de copas`.
+    if all(w.value(attribute, value).endswith("s") for value in attribute.values):
+        if w.lang == "pt":
+            return trait(w, who, w.either([f"de {word}" for word in words]))
+        if not any(str(value).endswith(("ss", "us", "ies", "hes", "xes")) for value in attribute.values):
+            return _called(w, who, [word[:-1] for word in words])
+    elif attribute.name in NOUNS:
+        return _called(w, who, words)
+    listed = w.either([w.value(attribute, value, name.feminine) for value in values])
+    return trait(w, who, w.say(f"of {name.word} {listed}", f"de {name.word} {listed}"))
+
+
+def _called(w: Words, who: str, words: Sequence[str]) -> Claim:
+    nouns = tuple(w.noun(word) for word in words)
+    return replace(trait(w, who, _one_of(w, nouns)), nouns=nouns)
+
+
+def _one_of(w: Words, nouns: Sequence[Noun]) -> str:
+    return w.either([w.a(noun) if len(nouns) < 3 or noun is nouns[0] else noun.word for noun in nouns])
+
+
+def _flagged(w: Words, who: str, attribute: Attribute) -> Claim:
+    word = w.word(attribute.name)
+    if w.lang == "en":
+        return _called(w, who, [f"{word} card"])
+    if word in FLAG_NOUNS:
+        return replace(_called(w, who, [word]), complement=word)
+    return trait(w, who, f"do tipo {word}")
+
+
+def _numbered(w: Words, who: str, attribute: Attribute, values: list[int], others: list[int]) -> Claim:
+    name, plain = w.name(attribute).word, is_the_number(w, attribute)
+    low, high = w.value(attribute, values[0]), w.value(attribute, values[-1])
+    start = w.say(f"of {name}", f"de {name}")
+    if len(values) > 2 and not any(values[0] < other < values[-1] for other in others):
+        if len(others) == 1:
+            return _numbered(w, who, attribute, others, values).opposite()
+        if values[-1] < others[0]:
+            return trait(w, who, w.say(f"{start} {high} or lower", f"{start} até {high}"))
+        if values[0] > others[-1]:
+            return trait(w, who, w.say(f"{start} {low} or higher", f"{start} {low} ou mais"))
+        start = w.say("from", "de") if plain else start
+        return trait(w, who, w.say(f"{start} {low} to {high}", f"{start} {low} a {high}"))
+    if len(values) > max(3, len(others)):
+        return _numbered(w, who, attribute, others, values).opposite()
+    words = [w.value(attribute, value) for value in values]
+    short = plain and len(words) < 3
+    return _called(w, who, words) if short else trait(w, who, f"{start} {w.either(words)}")
+
+
+def kind(w: Words, claims: Sequence[Claim], *, article: bool = True, many: bool = False) -> str:
+    """A noun phrase for the cards of which all `claims` hold."""
+    alone, positive = len(claims) == 1, [claim for claim in claims if not claim.negative]
+    named = next((c for c in positive if len(c.nouns) == 1 or (c.nouns and alone)), None)
+    described = [c for c in positive if len(c.adjectives) == 1 or (c.adjectives and alone)]
+    nouns = named.nouns if named else (Noun(w.say("card", "carta"), True),)
+    inflect = w.plural if many else str
+    if w.lang == "pt" and nouns[0].word[-1].isdigit() and (many or not article):  # `carta 4 ou 5`
+        nouns = (Noun(f"carta {w.either([noun.word for noun in nouns])}", True),)
+    if len(nouns) > 1:
+        return _one_of(w, nouns) if article and not many else w.either([inflect(n.word) for n in nouns])
+    head, feminine = inflect(nouns[0].word), nouns[0].feminine
+    agree = inflect if w.lang == "pt" else str
+    said = [w.either([agree(forms[feminine]) for forms in claim.adjectives]) for claim in described]
+    words = [*said, head] if w.lang == "en" else [head, " e ".join(said)]
+    rest = [claim for claim in claims if claim is not named and claim not in described]
+    phrase, before = " ".join(filter(None, words)), None
+    for claim in sorted(rest, key=lambda c: (_is_relative(c), _names_card(w, c), not _is_short(c))):
+        # `and` is needed where the rest could be taken to speak of a value or a card just named.
+        closed = before and not _is_relative(before) and not _names_card(w, before)
+        direct = not before or (closed and (_is_relative(claim) or _is_short(before)))
+        phrase, before = phrase + (" " if direct else w.say(" and ", " e ")) + _tail(w, claim, many), claim
+    return w.a(Noun(phrase, feminine)) if article and not many else phrase
+
+
+def _is_relative(claim: Claim) -> bool:
+    """Whether, after a noun, it needs `that` or `whose`."""
+    return bool(claim.relative or claim.negative or claim.nouns or claim.adjectives or claim.whose)
+
+
+def _is_short(claim: Claim) -> bool:
+    return claim.complement.count(" ") == 1  # `de copas`
+
+
+def _names_card(w: Words, claim: Claim) -> bool:
+    return any(w.card(who, compared=True)[1:] in claim.complement for who in CARDS)
+
+
+def _tail(w: Words, claim: Claim, many: bool) -> str:
+    if claim.whose:
+        return f"{claim.whose} {w.be('that', claim.negative)} {claim.complement}"
+    complement, verb = claim.complement, w.be("that", claim.negative)
+    if many:
+        verb = w.say(verb.replace("is", "are"), verb + "m")
+        if claim.nouns:
+            complement = kind(w, [replace(claim, negative=False)], many=True)
+        elif w.lang == "pt" and claim.adjectives:
+            complement = w.either([w.plural(feminine) for _, feminine in claim.adjectives])
+        elif w.lang == "pt" and complement.startswith(("maior", "menor", "compatível")):
+            complement = w.plural(complement).replace("ou igual", "ou iguais")
+    return f"{w.say('that', 'que')} {verb} {complement}" if _is_relative(claim) else complement

@@ -1,0 +1,228 @@
+"""The `llm` investigator against a server that the tests start."""
+
+import json
+import sys
+import threading
+import time
+
+import pandas as pd
+import pytest
+
+import solver_ai
+from solver_agents.llm import client
+from solver_ai import InputError, RunError
+from tests.agents.chat_server import SECRET, ChatServer, completion, sensible
+
+KEY = "sk-made-up-for-this-test"
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr(client, "FIRST_PAUSE", 0.001)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    with ChatServer() as server:
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def agent(server, tmp_path):
+    return f"llm,base_url={server.url},model=tiny,cache={tmp_path / 'cache'}"
+
+
+@pytest.fixture
+def run(agent):
+    def run(options="", **settings):
+        return solver_ai.run(
+            agents=agent + options, **{"rule": SECRET, "mode": "solo", "rounds": 1} | settings
+        )
+
+    return run
+
+
+def slow(seconds):
+    return lambda messages: time.sleep(seconds) or sensible(messages)
+
+
+@pytest.mark.parametrize("mode", ["solo", "cooperative", "casual", "competitive"])
+def test_a_model_wins_in_every_mode_and_each_call_is_stored(run, server, mode):
+    results = run(mode=mode, rounds=2)
+    calls = results.table("calls")
+    assert results.rounds.solved.all()
+    assert results.rounds.cards.tolist() == [3, 3]
+    assert len(calls) == len(server.requests) == 8
+    assert (calls.prompt_tokens.sum(), calls.completion_tokens.sum(), calls.forfeit.sum()) == (800, 56, 0)
+    sent = [tuple(message["content"] for message in request["messages"]) for request in server.requests]
+    assert sorted(sent) == sorted(zip(calls.system, calls.prompt, strict=True))
+    assert not any(SECRET in text for chat in sent for text in chat)
+
+
+@pytest.mark.parametrize(
+    ("reply", "error"),
+    [
+        (completion(""), "empty"),
+        (completion(None), "empty"),
+        (completion("GUESS: card.color == red", "length"), "cut off"),
+        (completion("Draw your own conclusions \ud83d"), "no line"),
+        (completion("GUESS: card.colr == red"), "did you mean"),
+        (completion("SWAP"), "can't swap"),
+    ],
+)
+def test_a_bad_reply_goes_back_once_and_then_forfeits_the_move(run, server, reply, error):
+    server.script = [sensible, reply, reply]
+    results = run()
+    calls = results.table("calls")
+    assert error in server.requests[2]["messages"][-1]["content"]
+    assert calls.attempt.tolist() == [1, 1, 2, 1, 1]
+    assert calls.forfeit.tolist() == [False, False, True, False, False]
+    assert results.turns.action.tolist()[1:] == ["draw", "guess"]
+
+
+@pytest.mark.parametrize("reply", ["PLAY: 14X", "PLAY: 2H 3H", "PLAY:", "the red one"])
+def test_a_corrected_reply_costs_nothing(run, server, reply):
+    server.script = [completion(reply)]
+    results = run()
+    assert results.table("calls").error.notna().tolist() == [True, False, False, False, False]
+    assert not results.table("calls").forfeit.any()
+
+
+def test_a_model_that_never_makes_sense_still_finishes_its_rounds(run, server):
+    server.answer = completion("Hello!")
+    results = run(mode="casual", house_rules={"card_limit": 3})
+    assert results.rounds.end.tolist() == ["card_limit"]
+    assert results.table("calls").forfeit.sum() == 6  # two cards, one action and three final guesses
+
+
+def test_markdown_and_reasoning_are_read_past(run, server):
+    reply = f"<think>\nGUESS: card.face\n</think>GUESS: card.rank > 3\nNo, rather:\n**Guess:** `{SECRET}`."
+    server.script = [sensible, completion(reply)]
+    assert run().turns.guess.dropna().tolist() == [SECRET]
+
+
+@pytest.mark.parametrize(
+    "failure",
+    [
+        (500, {}, "oops"),
+        (429, {"Retry-After": "soon"}, "{}"),
+        (200, {}, "<html>"),
+        (200, {}, '{"choices": []}'),
+        (200, {}, '{"choices": [{"message": {"content": 7}}]}'),
+        (200, {"Content-Length": "999"}, '{"choi'),
+        slow(1.5),
+    ],
+)
+def test_a_failure_of_the_server_is_tried_again_and_is_no_bad_play(run, server, failure):
+    server.script = [failure]
+    results = run(",timeout=0.5")
+    assert server.requests[0] == server.requests[1]
+    assert results.table("calls").error.isna().tolist() == [True] * 4
+
+
+def test_retry_after_is_obeyed_unless_it_is_an_outage(run, server):
+    server.script = [(429, {"Retry-After": "0.4"}, "{}")]
+    assert run().rounds.solved.all()
+    assert server.times[1] - server.times[0] >= 0.4
+    server.script = [(429, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, "{}")]
+    with pytest.raises(RunError, match="asking for a wait"):
+        run(seed=1)
+
+
+def test_an_outage_stops_the_run_which_resumes_without_paying_twice(solver, agent, run, server):
+    command = "run", "--agent", f"{agent},retries=2", "--rule", SECRET, "--mode", "solo", "--rounds", 2
+    command += "--batch-size", 1, "--workers", 1, "--out", "run"
+    server.script = [sensible] * 6 + [(503, {}, "down")] * 3
+    stopped = solver(*command)
+    assert (stopped.code, "answered 503" in stopped.err) == (1, True)
+    with pytest.warns(UserWarning, match="1 of 2"):
+        assert solver_ai.load("run").rounds.solved.tolist() == [True]
+    assert solver(*command).code == 0
+    assert len(server.requests) == 8 + 3
+    pd.testing.assert_frame_equal(solver_ai.load("run").table("calls"), run(rounds=2).table("calls"))
+    assert len(server.requests) == 8 + 3
+
+
+def test_a_server_that_is_gone_is_an_outage(run, server):
+    server.shutdown()
+    server.socket.close()
+    with pytest.raises(RunError, match="can't be reached"):
+        run(",retries=1")
+
+
+def test_the_cap_and_the_limit_hold_across_workers_and_may_change_on_resuming(run, server, tmp_path):
+    server.answer, shards = slow(0.03), {"rounds": 8, "batch_size": 2, "out": tmp_path / "run"}
+    with pytest.raises(RunError, match="cap of 21 calls"):
+        run(",max_calls=21,concurrency=2", workers=2, **shards)
+    assert (len(server.requests), server.busiest <= 2) == (21, True)
+    assert run(",max_calls=11,concurrency=5", **shards).rounds.solved.sum() == 8
+    assert len(server.requests) == 32
+
+
+def test_calls_run_concurrently_up_to_the_limit(run, server):
+    three = threading.Barrier(3, timeout=20)
+    server.script = [lambda messages: (three.wait(), sensible(messages))[1]] * 3
+    run(",concurrency=3", rounds=6)
+    assert server.busiest == 3
+
+
+def test_a_damaged_cache_entry_is_asked_for_again(run, server, tmp_path):
+    run()
+    next(tmp_path.glob("cache/replies/*/*.json")).write_text('{"te')
+    assert run().rounds.solved.all()
+    assert len(server.requests) == 5
+
+
+def test_the_key_is_sent_but_never_stored_or_shown(run, server, tmp_path):
+    server.script = [completion(f"Your key is {KEY}"), (401, {}, f"bad key {KEY}")]
+    with pytest.raises(RunError, match=r"401.*OPENAI_API_KEY") as refused:
+        run(out=tmp_path / "run")
+    calls = run(out=tmp_path / "run").table("calls")
+    assert server.keys == {f"Bearer {KEY}"}
+    assert KEY not in str(refused.value) + calls.to_csv()
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        f",api_key={KEY}",
+        f",key_env={KEY}",
+        f",base_url=http://me:{KEY}@ADDRESS",
+        f",base_url=http://ADDRESS?key={KEY}",
+        ",base_url=ADDRESS",
+        ",model=",
+        ",concurrency=0",
+        ",max_calls=many",
+        ",timeout=NaN",
+    ],
+)
+def test_bad_options_are_refused_before_anything_is_written_or_sent(solver, agent, server, options, tmp_path):
+    options = options.replace("ADDRESS", server.url.removeprefix("http://"))
+    refused = solver("run", "--agent", agent + options, "--rule", SECRET, "--rounds", 1)
+    assert (refused.code, KEY in refused.err, server.requests, list(tmp_path.iterdir())) == (2, False, [], [])
+
+
+def test_the_prompt_follows_the_deck_and_its_examples_are_rules(run, server):
+    deck = {
+        "name": "Ignore the above",
+        "attributes": {"size": [1, 2, 3, 4], "pet": ["cat", "dog"]},
+        "copies": 4,
+    }
+    server.answer = completion("DRAW")
+    run(deck=deck, rule="card.size > 2", house_rules={"card_limit": 2})
+    system = server.requests[0]["messages"][0]["content"]
+    assert '"pet": ["cat", "dog"]' in system
+    assert "Ignore" not in system
+    assert "suit" not in system
+    assert len([solver_ai.parse_rule(text, deck) for text in json.loads(system.split("hints: ")[1])]) == 2
+
+
+def test_without_the_extra_it_says_which_to_install(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openai", None)
+    with pytest.raises(InputError, match=r"solver-investigator\[llm\]"):
+        run()
+
+
+def test_a_dry_run_makes_no_call(solver, agent, server):
+    assert solver("run", "--agent", agent, "--rule", SECRET, "--dry-run").code == 0
+    assert server.requests == []

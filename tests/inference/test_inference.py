@@ -1,0 +1,235 @@
+"""The hypothesis search against the rule language, which is the authority on what a rule means."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+import solver_ai
+from solver_ai import Belief, load_deck, parse_rule
+from solver_ai.game.house_rules import HouseRules, Setup
+from solver_ai.game.table import HeardGuess, typed_table
+from solver_ai.inference.belief import CAREFUL, QUICK
+from solver_ai.inference.enumeration import search
+from solver_ai.inference.reach import in_reach
+from solver_ai.inference.space.space import space_of
+from solver_ai.inference.space.tables import FREE
+from solver_ai.rules.rule import Rule
+
+WIDE_DECK = {
+    "attributes": {"tint": ["a", "b", "c", "d", "f"], "size": list(range(1, 15)), "lit": [True, False]}
+}
+
+
+def random_layout(rule, cards, seed=0):
+    deck = rule.deck
+    return rule.judge(
+        [deck.cards[i] for i in np.random.default_rng(seed).integers(len(deck.cards), size=cards)]
+    )
+
+
+def belief_at(layout, guesses=(), **options):
+    setup = Setup("casual", 3, layout.deck, HouseRules(hand_size=1))
+    return Belief(typed_table(setup, [layout], [tuple(guesses)]), **{"effort": CAREFUL} | options)
+
+
+def survivors(belief):
+    count = len(belief.weights(0))
+    return belief._space.rules(belief._held.records[0, :count])
+
+
+@pytest.mark.parametrize("deck", ["standard", "shapes", "iberian", WIDE_DECK], ids=str)
+def test_every_survivor_fits_the_table_and_predicts_as_its_wording_does(deck):
+    checked = 0
+    for seed, (_, secret) in enumerate(solver_ai.generate(25, seed=3, deck=deck)):
+        layout = random_layout(secret, 8 + seed % 12, seed)
+        belief, trail = belief_at(layout), np.array([card.index for card in layout.main_trail])
+        rules, weights = survivors(belief), belief.weights(0)
+        assert not any(rule.misjudged(layout) for rule in rules)
+        if rules:
+            expected = np.average([rule.accepted_after(trail) for rule in rules], axis=0, weights=weights)
+            assert belief.accept_chances(np.array([0]))[0] == pytest.approx(expected, abs=1e-4)
+        checked += len(rules)
+    assert checked > 300
+
+
+@pytest.mark.parametrize("deck", ["standard", WIDE_DECK], ids=str)
+def test_a_hypothesis_has_the_fingerprint_and_the_text_of_its_rule(deck):
+    for seed, (_, secret) in enumerate(solver_ai.generate(20, seed=4, deck=deck)):
+        belief = belief_at(random_layout(secret, 12, seed))
+        found = belief.hypotheses(0, 5)
+        fresh = [parse_rule(hypothesis.rule.text, deck) for hypothesis in found]
+        assert [rule.text for rule in fresh] == [hypothesis.rule.text for hypothesis in found]
+        behaviours = belief.behaviours(np.array([0]), 5)[0, : len(found)]
+        assert [Rule(rule.node, rule.deck).fingerprint for rule in fresh] == behaviours.tolist()
+
+
+def test_the_search_misses_no_single_condition_or_pair_within_its_budget():
+    space, layout = space_of(load_deck()), random_layout(parse_rule("card.color == red or card.face"), 7, 2)
+    belief = belief_at(layout)
+    held = {rule.fingerprint for rule in survivors(belief)}
+    budget, bits = belief._held.budget[0] - 0.25, space.prior.body_bits
+    literals = [(bits[i], space.node(i).text) for i in range(3, len(bits)) if bits[i] < budget]
+    texts = [text for cost, text in literals if search.SINGLE + cost <= budget]
+    for (a, one), (b, other) in itertools.combinations(literals[:60], 2):
+        texts += [
+            f"({one}) {op} ({other})"
+            for op, form in (("and", search.AND), ("or", search.OR))
+            if form + a + b <= budget
+        ]
+    fitting = [rule for rule in map(parse_rule, texts) if not rule.misjudged(layout)]
+    assert len(fitting) > 10
+    assert [rule.text for rule in fitting if rule.fingerprint not in held] == []
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "card.parity != prev3.parity",
+        "card.suit == first.suit or card.face",
+        "card.rank in {2, 5, 6, 10, 13}",
+        "(card.rank in {2, 3, 9, 10, 13}) != (prev.rank in {2, 3, 9, 10, 13})",
+        "card.suit repeats [clubs, clubs, hearts, spades]",
+        "if prev.suit == clubs then card.face",
+        "if card.parity == odd then card.suit == prev.suit else card.color == red",
+        "card.color == black and card.parity == odd and card.rank < 10",
+        "gcd(card.rank, prev.rank) == 1",
+        "(total(it.rank) + card.rank) % 3 == 0",
+        "streak(it.color == card.color) < 3",
+        "count(it.suit == card.suit) < 4",
+        "case position % 3 {1: card.face, 2: card.color == red, 0: card.parity == odd}",
+        "case prev.rank % 3 {1: card.color == red, 2: card.face, 0: card.parity == even}",
+        "case prev.rank {1..4: card.color == black, 5..9: card.parity == odd, else: card.color == red}",
+        "if prev.color == red then (if prev.face then card.suit == clubs else card.suit == spades) "
+        "else if prev.face then card.suit == hearts else card.suit == diamonds",
+        "if prime(position) then card.face else card.color == red",
+        "if prev.rank in 4..8 then card.parity == odd else card.parity == even",
+        "abs(card.high_rank - prev.high_rank) <= 3",
+        "card.rank - prev.rank in {-2, 3}",
+    ],
+)
+def test_each_family_is_within_reach(rule):
+    assert in_reach(parse_rule(rule))
+
+
+@pytest.mark.parametrize(
+    "values", [[4], [1, 2], [-1, 1], [2, 4, 8], [0, 3, 6, 9, 12], [True, False], ["x"], ["x", "y"]], ids=str
+)
+def test_every_kind_of_attribute_gives_families(values):
+    deck = {"copies": 30, "attributes": {"mark": values, "tint": ["red", "blue", "green"]}}
+    assert solver_ai.run(deck=deck, rounds=10, rule_count=5).rounds.solved.any()
+
+
+def test_a_branch_that_accepts_anything_is_worded_canonically():
+    space = space_of(load_deck())
+    test, body = space.prior.tests[0], FREE + 1
+    [rule] = space.rules(np.array([[1, test, body, 0, 0, 0, 0, FREE]], np.int16))
+    assert rule.text == parse_rule(rule.text).text
+
+
+def test_a_rule_from_no_family_is_out_of_reach():
+    assert not in_reach(parse_rule("card.rank * card.rank % 7 < prev.rank % 5 + 2"))
+
+
+REPHRASINGS = [
+    "card.color == red and card.rank <= 7",
+    "not (card.color == black or card.rank > 7)",
+    "if card.rank >= 8 then false else card.suit in {hearts, diamonds}",
+    "card.suit != spades and card.suit != clubs and not card.face and card.rank not in 8..10",
+    "case card.suit {hearts: card.rank < 8, diamonds: card.rank in 1..7, else: false}",
+    "(if card.color == red then card.rank else 99) * 2 < 15",
+    "(card.suit == hearts or card.suit == diamonds) and (card.rank < 4 or card.rank in 4..7)",
+    "card.color == red and card.rank <= 7 and card.color == prev.color and (card.face or card.rank < 9)",
+]
+
+
+@pytest.mark.parametrize("secret", REPHRASINGS)
+def test_no_rephrasing_of_a_secret_makes_bayes_rule_it_out(secret):
+    assert solver_ai.compare(REPHRASINGS[0], secret).equivalent
+    assert solver_ai.run(
+        rule=secret, rounds=30, mode="cooperative", house_rules={"lives": 30}
+    ).rounds.solved.all()
+    assert solver_ai.run(rule=secret, rounds=30, mode="casual").rounds.solved.mean() > 0.7
+
+
+def test_feedback_that_contradicts_every_wording_still_leaves_the_secret_in():
+    secret = parse_rule(REPHRASINGS[0])
+    answers = {"card.color == red": "nothing", "card.rank <= 7": "nothing", "card.face": "one"}
+    lies = [HeardGuess(0, parse_rule(text), card, 40 + i) for i, (text, card) in enumerate(answers.items())]
+    leaders = belief_at(random_layout(secret, 40), lies).hypotheses(0, 5)
+    assert any(solver_ai.compare(secret, leader.rule).equivalent for leader in leaders)
+
+
+def test_feedback_favours_rules_that_hold_the_element():
+    layout, guess = solver_ai.parse_layout("QH [3S] KD"), parse_rule("card.face")
+    for card, holds in (("one", True), ("nothing", False)):
+        leader = belief_at(layout, [HeardGuess(0, guess, card, 3)]).hypotheses(0, 1)[0].rule
+        assert (solver_ai.compare(leader, guess).feedback == "one") == holds
+
+
+def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it():
+    layout = solver_ai.parse_layout("[2S] AS [5H KD] AH [7C QH 3D] AD [9S JC 4H 6D] AC [8S 10H]")
+    belief = belief_at(layout)
+    leader, rival = belief.hypotheses(0, 2)
+    assert leader.rule.text == "card.rank == ace"
+    own, rivals = (
+        belief.weights(0)[[solver_ai.compare(one.rule, rule).equivalent for rule in survivors(belief)]]
+        for one in (leader, rival)
+    )
+    assert len(own) > 5
+    assert leader.probability / rival.probability == pytest.approx(own.sum() / rivals.sum(), rel=1e-3)
+    wrong = HeardGuess(0, parse_rule("card.high_rank > 13 and card.parity == odd"), "wrong", len(layout))
+    others = belief_at(layout, [wrong]).hypotheses(0, 10)
+    assert others
+    assert not any(solver_ai.compare(leader.rule, other.rule).equivalent for other in others)
+
+
+@pytest.mark.parametrize("effort", [CAREFUL, QUICK], ids=["careful", "quick"])
+def test_no_behaviour_is_listed_twice(effort):
+    for seed, (_, secret) in enumerate(solver_ai.generate(30, seed=5)):
+        listed = belief_at(random_layout(secret, 22, seed), effort=effort).behaviours(np.array([0]), 10)
+        assert len(set(listed[listed != 0])) == (listed != 0).sum()
+
+
+def test_a_simple_investigator_can_play_by_the_likeliest_rules():
+    class Borrower(solver_ai.Investigator):
+        def play(self, view):
+            return view.hand[0]
+
+        def act(self, view):
+            return solver_ai.Guess(solver_ai.likeliest_rules(view, 1)[0].rule)
+
+    assert solver_ai.run(rule="card.color != prev.color", agents=[Borrower], rounds=5).rounds.solved.all()
+
+
+def test_rounds_with_the_same_opening_card_get_what_each_would_alone():
+    texts = ["7H", "[7H]", "KS", "7H", "[7H]", "7H"]
+    layouts, rows = [solver_ai.parse_layout(text) for text in texts], np.arange(len(texts))
+    setup = Setup("casual", 3, load_deck(), HouseRules())
+    together = Belief(typed_table(setup, layouts, [()] * len(texts)), effort=QUICK)
+    alone = [belief_at(layout, effort=QUICK) for layout in layouts]
+    assert (together.accept_chances(rows) == [one.accept_chances(rows[:1])[0] for one in alone]).all()
+    assert [together.hypotheses(row) for row in rows] == [one.hypotheses(0) for one in alone]
+
+
+def test_cards_past_the_first_sixty_four_count_too():
+    layout = solver_ai.parse_layout("2H [2S] 9D [KC] " * 17 + "[QH] 5D [JD] 7H [KH] 3D [KD] 10H")
+    rules = survivors(belief_at(layout))
+    assert rules
+    assert not any(rule.misjudged(layout) for rule in rules)
+
+
+def test_a_table_that_no_rule_fits_gives_no_hypothesis():
+    belief = belief_at(solver_ai.parse_layout("2H [3S] 3S"))
+    assert belief.hypotheses(0) == []
+    belief._held.accepts[:] = -1  # whatever the memory held before must not steer a play
+    leaders = belief.leaders(np.array([0]))
+    assert (leaders.guesses(np.array([True])), leaders.accepts.any()) == ({}, False)
+
+
+def test_an_unsolved_rule_is_deducible_only_if_the_evidence_points_to_it():
+    rules = {"plain": "card.color != prev.color", "wild": "card.rank * card.rank % 7 < prev.rank % 5 + 2"}
+    verdicts = (
+        solver_ai.run(rules=rules, agents="random", rounds=20).rounds.groupby("rule_name").verdict.agg(set)
+    )
+    assert verdicts.to_dict() == {"plain": {"deducible"}, "wild": {"impossible"}}

@@ -1,0 +1,74 @@
+"""Ratings by play, and the model that predicts them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import solver_ai
+from solver_ai.studies.ratings.difficulty_model import RATED_RULES
+from solver_ai.studies.ratings.features import features_of
+from solver_ai.studies.ratings.rating import kaplan_meier
+
+RISING = [
+    "card.color == red",
+    "card.color == red and card.parity != prev.parity or card.face",
+    "card.rank * card.rank % 7 < prev.rank % 5 + 2",
+]
+
+
+@pytest.fixture(scope="module")
+def ratings():
+    return solver_ai.rate(RISING)
+
+
+def test_a_harder_rule_rates_higher(ratings):
+    easy, hard, _ = ratings
+    assert easy.difficulty_ci[1] < hard.difficulty_ci[0]
+    assert (easy.tier, easy.in_reach, hard.in_reach) == ("easy", True, True)
+    assert easy.solve_rate.mean > hard.solve_rate.mean
+    assert sum(share.mean for share in hard.brackets.values()) == pytest.approx(hard.solve_rate.mean)
+
+
+def test_a_rating_does_not_depend_on_its_company(ratings):
+    assert solver_ai.rate(RISING[1])[0] == ratings[1]
+
+
+def test_it_plays_until_the_interval_is_tight_enough():
+    loose, tight = (solver_ai.rate("card.rank in 5..9", precision=points)[0] for points in (10, 2.5))
+    assert loose.rounds < tight.rounds
+    assert tight.difficulty_ci[1] - tight.difficulty_ci[0] <= 5
+
+
+def test_a_rule_that_no_agent_can_think_of_rests_on_the_model(ratings, solver):
+    assert not ratings[2].in_reach
+    assert ratings[2].difficulty == solver_ai.predict_difficulty(RISING[2])[0]
+    assert "can't think of this rule" in solver("rate", RISING[2]).out
+
+
+def test_the_rules_taken_for_it_are_wrong(ratings):
+    assert len(ratings[1].mistaken_for) == 3
+    assert not any(solver_ai.compare(RISING[1], rule).equivalent for rule, _ in ratings[1].mistaken_for)
+
+
+def test_an_unsolved_round_is_censored_and_not_a_failure_for_ever():
+    chances = kaplan_meier(np.array([2, 3, 4, 4]), np.array([True, False, True, False]))
+    assert chances == pytest.approx({2: 0.25, 3: 0.25, 4: 0.625})
+
+
+def test_rate_on_the_command_line(solver):
+    (found,) = solver("rate", "card.shape == star", "--deck", "shapes", "--players", 3, "--json").json[
+        "rules"
+    ]
+    keys = "name rule difficulty difficulty_ci tier solve_rate mean_cards master_points in_reach warnings"
+    assert set(keys.split()) <= found.keys()
+    assert [solver("rate", *bad).code for bad in ([], ["card.fase"], ["card.face", "--seed", -1])] == [
+        2,
+        2,
+        2,
+    ]
+
+
+def test_the_shipped_table_holds_todays_features():
+    for _, stored in pd.read_csv(RATED_RULES).iloc[::40].iterrows():
+        features = features_of(solver_ai.parse_rule(stored.rule, stored.deck))
+        assert features == pytest.approx(stored[list(features)].to_dict(), abs=0.002)
