@@ -40,7 +40,7 @@ class Tree(Investigator):
 
     def act(self, view: View) -> Draw | Guess:
         tree = self.fit(view)
-        needed = CARDS_PER_LEAF * tree.get_n_leaves() * (3 if view.setup.seats == 1 else 1)
+        needed = CARDS_PER_LEAF * tree.get_n_leaves() * (1 if view.setup.traits.race else 3)
         ready = tree.get_n_leaves() > 1 and view.cards_played >= needed and len(view.hand) > 1
         rule = parse_rule(self.text(view, tree, 0), view.deck)
         new = all(guess.rule.fingerprint != rule.fingerprint for guess in view.guesses)

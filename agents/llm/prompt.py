@@ -53,7 +53,7 @@ def _data(value: Any) -> str:
 
 def _mode(view: View) -> str:
     setup, house = view.setup, view.setup.house_rules
-    if setup.solo:
+    if setup.traits.score:
         return (
             f"You have {(setup.last_card or 1) - 1} turns. On each you play a card, draw, and may guess. "
             "A guess is correct if it agrees with the secret on every continuation of the present main "
@@ -69,7 +69,7 @@ def _mode(view: View) -> str:
     ]
     if setup.lives:
         lines.append(f"You have {setup.lives} lives, and each wrong guess costs one.")
-    if setup.seats > 1:
+    if setup.traits.race:
         heard = "Everyone hears every guess." if house.public_guesses else "Guesses are private."
         lines.append(f"{setup.seats} investigators take turns, and the first correct guess wins. {heard}")
     if setup.last_card:
@@ -109,7 +109,7 @@ def _table(view: View, move: str) -> str:
         who = "You" if guess.seat == view.seat else f"Seat {guess.seat}"
         after = min(guess.turn + 1, view.cards_played)
         lines.append(f"{who} guessed {_data(guess.rule.text)} after card {after}: {guess.feedback}")
-    if view.setup.seats > 1:
+    if view.setup.traits.race:
         lines.append(f"You are seat {view.seat}. Cards held, by seat from 0: {_data(view.hand_sizes)}")
     if view.lives is not None:
         lines.append(f"Lives left: {view.lives}")

@@ -12,10 +12,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ..support.messages import Lang
 from ..support.text import fold
 
 Value = int | str | bool
-Lang = Literal["en", "pt"]
 
 
 @dataclass(frozen=True, eq=False)

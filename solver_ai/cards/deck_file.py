@@ -13,9 +13,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..support.errors import InputError
-from ..support.text import fold, plain_line, quoted, suggestion
+from ..support.messages import Lang, quoted
+from ..support.text import fold, plain_line, suggestion
 from ..support.toml_files import read_toml, validated
-from .deck import Attribute, Deck, Lang, Value
+from .deck import Attribute, Deck, Value
 from .notation import folded, notation
 
 MAX_DISTINCT_CARDS = 256

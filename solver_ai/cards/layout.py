@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from ..support.errors import InputError, ParseError
 from ..support.markup import shown
-from .deck import Card, Deck, Lang
+from ..support.messages import Lang
+from .deck import Card, Deck
 from .deck_file import DeckLike, load_deck
 from .faces import layout_html
 from .notation import Spelling, folded, notation

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from ..support.errors import InputError, ParseError
-from ..support.text import fold, quoted, suggestion
-from .deck import Attribute, Card, Deck, Lang, Value
+from ..support.messages import Lang, quoted
+from ..support.text import fold, suggestion
+from .deck import Attribute, Card, Deck, Value
 
 Spelling = tuple[str, ...]  # one folded word for each printed attribute
 _JOIN = r"(?:\s+(?:of|de)\s+|\s*-\s*|\s*)"

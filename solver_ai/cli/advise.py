@@ -9,8 +9,8 @@ from . import options as o
 from .output import heading, say, show_json, show_table
 
 if TYPE_CHECKING:
-    from ..cards.deck import Lang
     from ..studies.advice import Advice
+    from ..support.messages import Lang
 
 EXAMPLES = (
     "solver advise '9♣ [5♠] J♥ [2♦ 3♥] 10♠ 4♦' --hand '2♣ 7♥ Q♠ K♦'",

@@ -10,8 +10,8 @@ from .frames import figure, records
 from .output import heading, progress_bar, say, show_json, show_table
 
 if TYPE_CHECKING:
-    from ..cards.deck import Lang
     from ..studies.bench import Bench
+    from ..support.messages import Lang
 
 EXAMPLES = (
     "solver bench --agent bayes --agent human --mode solo --rules eleusis-llm --rounds 2600",

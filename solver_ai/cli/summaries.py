@@ -3,10 +3,11 @@
 from collections import Counter
 from typing import Any
 
-from ..cards.deck import Deck, Lang
+from ..cards.deck import Deck
 from ..rules.rule import parse_rule
 from ..studies.statistics import FEWEST_CLUSTERS, Estimate
 from ..studies.summary import RuleResult, Summary
+from ..support.messages import Lang
 from ..support.text import counted
 from .output import console, heading, say, show_table
 

@@ -12,7 +12,6 @@ import jinja2
 import matplotlib
 from matplotlib.figure import Figure
 
-from ..cards.deck import Lang
 from ..rules.rule import parse_rule
 from ..runs.displays import replay_html
 from ..runs.replay import replay
@@ -24,6 +23,7 @@ from ..studies.measures import RunLike, cells_of
 from ..studies.summary import Summary, summarize
 from ..support.errors import InputError, RunError
 from ..support.markup import Html, code, note, table
+from ..support.messages import Lang
 from ..support.text import plain_line
 from ..words.lexicon import check_language
 from .plots.curves import plot_solve_curves
@@ -97,7 +97,7 @@ def _figures(
         measure = "master_points" if paid else "score" if solo else "cards"
         yield "Points or cards across the sweep", plot_sweep(run, measure)
     yield "The chance of a solution by each card", plot_solve_curves(run, cells=cells)
-    if any(summary.setup.seats > 1 for summary in first):
+    if any(summary.setup.traits.race for summary in first):
         yield "Points or wins by role and seat", plot_summary_points(first, names)
     if any(len(summary.rules) > 1 for summary in first):
         yield "A heat map of tables against rules", plot_heat_map(run, cells=cells)

@@ -61,7 +61,7 @@ class Batch:
         self.notes: list[list[Note]] = [[] for _ in range(setup.seats)]  # [seat] what its agent recorded
         self._guess_places: dict[str, int] = {}
         self._keys = [round_keys(seed, rounds, FIRST_SEAT + seat) for seat in range(setup.seats)]
-        self._limits = Limits(setup.solo, setup.last_card or 0, setup.house_rules.guess_discards)
+        self._limits = Limits.of(setup)
         self._stack = np.empty(int(np.diff(ends).max()) + 2, np.int64)
         self._open_tables()
         turns.deal(self._limits, self.trails, self.log, self.progress, self.hidden, deck.table, self._stack)
@@ -91,7 +91,7 @@ class Batch:
 
     def can_guess(self, rows: Array, seat: int) -> Array:
         """[i] False where the seat just played its last card and the house rule says that it must draw."""
-        if self.setup.house_rules.last_card_guess or self.setup.solo:
+        if self.setup.last_card_guess:
             return np.ones(len(rows), bool)
         return (self.progress.hand_sizes[rows, seat] > 0) | (self.progress.phase[rows] != ACT)
 
@@ -135,7 +135,7 @@ class Batch:
     def _check_swaps(self, rows: Array, seat: int) -> None:
         for row in rows[~self.progress.may_swap[rows, seat]]:
             raise IllegalMove(
-                row, "swapped, but solo play has no swap" if self.setup.solo else "swapped twice"
+                row, "swapped twice" if self.setup.traits.swaps else "swapped, but solo play has no swap"
             )
         for row in rows[self.progress.hand_sizes[rows, seat] == 0]:
             raise IllegalMove(row, "swapped an empty hand")
@@ -163,7 +163,7 @@ class Batch:
     def _feedback(self, rows: Array, guesses: list[Rule]) -> Array:
         secrets, asked = np.unique(self.secret_of[rows], return_inverse=True)
         referees = [referee(self.secrets[secret]) for secret in secrets.tolist()]
-        if not self.setup.solo:
+        if self.setup.traits.feedback_cards:
             return feedback_cards(referees, asked, guesses, self.setup.house_rules.feedback == "attribute")
         trails, lengths = self.trails.main_trail, self.trails.main_length
         each = zip(asked, guesses, rows, strict=True)

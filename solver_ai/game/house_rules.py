@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -12,11 +12,10 @@ from ..cards.deck import Deck
 from ..cards.deck_file import MAX_CARDS, load_deck
 from ..support.errors import InputError
 from ..support.kernels import Array
-from ..support.text import fold, quoted, suggestion
+from ..support.text import fold
+from .modes import COMPETITIVE, SOLO, Mode, mode_named
 
-Mode = Literal["casual", "competitive", "cooperative", "solo"]
 MAX_HAND, MAX_LIVES, MAX_POINTS, MAX_BRACKETS = 100, 100, 1_000, 20
-SOLO_TURNS, SOLO_PENALTY = 30, 2
 
 
 def _plainly_whole(value: Any) -> Any:
@@ -68,31 +67,20 @@ class HouseRules(BaseModel):
         return self
 
 
-def default_players(mode: str) -> int:
-    """The usual number of players, the Master included."""
-    return 2 if mode in ("cooperative", "solo") else 4
-
-
 @dataclass(frozen=True)
 class Setup:
     """All that the table agrees on before a round. Every player may know it."""
 
-    mode: Mode = "competitive"
+    mode: str = COMPETITIVE.name
     players: int = 4  # the Master included
     deck: Deck = field(default_factory=load_deck)
     house_rules: HouseRules = field(default_factory=HouseRules)
 
     def __post_init__(self) -> None:
-        if self.mode not in get_args(Mode):
-            near = (
-                suggestion(str(self.mode), get_args(Mode)) or f"; the modes are {', '.join(get_args(Mode))}"
-            )
-            raise InputError(f"unknown mode {quoted(self.mode)}{near}")
-        pair = default_players(self.mode) == 2
-        if self.players not in ((2,) if pair else range(3, 7)):
-            allowed = "2" if pair else "3 to 6"
-            raise InputError(
-                f"{self.mode} play is for {allowed} players, Master included, not {self.players}"
+        if self.players not in (allowed := self.traits.players):
+            code = "game.players_between" if len(allowed) > 1 else "game.players_exactly"
+            raise InputError.of(
+                code, mode=self.mode, fewest=allowed[0], most=allowed[-1], players=self.players
             )
         if (needed := self.seats * self.hand_size + self.lives + 1) > self.deck.size:
             lives = f", {self.lives} lives" if self.lives else ""
@@ -100,6 +88,11 @@ class Setup:
                 f"the deck {self.deck.name} is too small for the deal: it has {self.deck.size} cards, and "
                 f"{self.seats} × {self.hand_size} in hand{lives} and the opening card need {needed}"
             )
+
+    @cached_property
+    def traits(self) -> Mode:
+        """What sets the mode apart."""
+        return mode_named(self.mode)
 
     @property
     def seats(self) -> int:
@@ -109,27 +102,29 @@ class Setup:
     @property
     def solo(self) -> bool:
         """Whether this is the benchmark's protocol rather than a mode of the rulebook."""
-        return self.mode == "solo"
+        return self.traits is SOLO
 
     @property
     def hand_size(self) -> int:
         """The cards dealt to each investigator."""
-        return self.house_rules.hand_size or (12 if self.seats == 1 else 8)
+        return self.house_rules.hand_size or self.traits.hand_size
 
     @property
     def lives(self) -> int:
         """The team's lives; 0 in the modes that have none."""
-        return self.house_rules.lives if self.mode == "cooperative" else 0
+        return self.house_rules.lives if self.traits.lives else 0
+
+    @property
+    def last_card_guess(self) -> bool:
+        """Whether someone who just played their last card may guess; else they must draw."""
+        return self.house_rules.last_card_guess or not self.traits.guess_costs_card
 
     @cached_property
     def last_card(self) -> int | None:
         """The number of cards on the trails, the opening one included, at which play stops."""
-        limit = self.house_rules.card_limit
-        if self.solo:
-            return limit or SOLO_TURNS + 1
-        if limit is None and self.mode == "cooperative":
-            return None
-        return (limit or 25) + (not self.house_rules.opening_counts)
+        limit = self.house_rules.card_limit or self.traits.card_limit
+        # A score counts turns, so there the opening card is always one of the limit.
+        return limit and limit + (not self.house_rules.opening_counts and not self.traits.score)
 
     @property
     def most_turns(self) -> int:

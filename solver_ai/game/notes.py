@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ..support.errors import AgentError
 from ..support.kernels import Array
-from ..support.text import quoted
+from ..support.messages import quoted
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")  # it becomes a folder's name
 _PLACE = {"cell": pa.int32(), "round": pa.int64(), "turn": pa.int32(), "seat": pa.int32()}

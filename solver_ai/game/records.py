@@ -30,7 +30,7 @@ def rounds_table(
 ) -> pa.Table:
     """One row per round. `names` are those of `game.secrets`, and `agents` those in the seats."""
     setup, progress, everywhere = game.setup, game.progress, np.ones(len(game.rounds), bool)
-    competitive = everywhere & (setup.mode == "competitive")
+    paid = everywhere & setup.traits.points
     winner = np.where(outcome.solved, progress.seat, NONE)
     return pa.table(
         {
@@ -48,11 +48,11 @@ def rounds_table(
             "cards": _numbers(game.trails.cards_played),
             "accepted_cards": _numbers(game.trails.main_length),
             "wrong_guesses": _numbers(progress.wrong_guesses),
-            "bracket": _numbers(outcome.bracket, outcome.solved & (setup.seats > 1)),
+            "bracket": _numbers(outcome.bracket, outcome.solved & setup.traits.race),
             "verdict": _words(outcome.verdict, VERDICTS),
-            "master_points": _numbers(outcome.master_points, competitive),
-            "winner_points": _numbers(outcome.winner_points, competitive),
-            "score": _numbers(outcome.score, everywhere & setup.solo),
+            "master_points": _numbers(outcome.master_points, paid),
+            "winner_points": _numbers(outcome.winner_points, paid),
+            "score": _numbers(outcome.score, everywhere & setup.traits.score),
         }
     )
 

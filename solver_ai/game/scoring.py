@@ -8,7 +8,7 @@ import numpy as np
 from ..rules.rule import Rule
 from ..support.kernels import Array
 from .batch import Batch
-from .house_rules import SOLO_PENALTY
+from .modes import WRONG_GUESS_PENALTY
 from .state import NONE, SOLVED
 from .table import Table
 
@@ -41,14 +41,14 @@ def score(game: Batch, judge: Judge) -> Outcome:
     final_guess = solved & (game.log.turns > cards)
     bracket = setup.bracket(cards, final_guess)
     verdict = np.full(len(solved), NONE)
-    if setup.mode == "competitive":
+    if setup.traits.points:
         rows = np.flatnonzero(~solved | (house.verdict_when == "always"))
         secrets = [game.secrets[secret] for secret in game.secret_of[rows].tolist()]
         verdict[rows] = judge(game.table, rows, secrets, solved[rows])
     verdict_points = np.where(verdict == NONE, 0, (2 * verdict - 1) * house.verdict_points)
     master_points = solved * np.array(house.bracket_points)[bracket] + verdict_points
     winning_turn = cards - 1
-    solo_score = (setup.last_card or 0) - winning_turn - SOLO_PENALTY * game.progress.wrong_guesses
+    solo_score = (setup.last_card or 0) - winning_turn - WRONG_GUESS_PENALTY * game.progress.wrong_guesses
     winner_points = solved * house.solver_points
     return Outcome(
         solved, final_guess, bracket, verdict, master_points, winner_points, solved * solo_score.clip(0)

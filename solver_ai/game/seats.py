@@ -14,7 +14,7 @@ from ..cards.deck import Card
 from ..cards.notation import read_cards
 from ..support.errors import AgentError, InputError, RunError
 from ..support.kernels import Array
-from ..support.text import quoted
+from ..support.messages import quoted
 from .batch import Batch, IllegalMove
 from .investigator import Actions, BatchInvestigator, Draw, Guess, Investigator, Swap
 from .state import ACT, FINAL, PLAY

@@ -18,9 +18,18 @@ SOLVED, CARD_LIMIT, ALL_OUT, NO_LIVES = range(4)
 class Limits(NamedTuple):
     """The part of a `Setup` that the turn kernels need."""
 
-    solo: bool
     last_card: int  # 0 for no limit
     guess_discards: int
+    final_guesses: bool  # these three as in `Mode`
+    guess_costs_card: bool
+    opening_follows_rule: bool
+
+    @classmethod
+    def of(cls, setup: Setup) -> "Limits":
+        """A setup's limits."""
+        mode = setup.traits
+        numbers = setup.last_card or 0, setup.house_rules.guess_discards
+        return cls(*numbers, mode.final_guesses, mode.guess_costs_card, mode.opening_follows_rule)
 
 
 class Trails(NamedTuple):
@@ -99,7 +108,7 @@ def empty_state(
         phase=filled(PLAY, np.int8),
         seat=filled(0, np.int8),
         hand_sizes=filled(0, np.int64, seats),
-        may_swap=filled(not setup.solo, np.bool_, seats),
+        may_swap=filled(setup.traits.swaps, np.bool_, seats),
         lives=filled(setup.lives, np.int64),
         last_player=filled(NONE, np.int8),
         end=filled(NONE, np.int8),

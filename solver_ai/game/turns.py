@@ -127,7 +127,7 @@ def deal(
                 _draw(progress, hidden, row, seat)
         for life in range(hidden.life_cards.shape[1]):
             hidden.life_cards[row, life] = _take_top(hidden, row)
-        for aside in range(hidden.left[row] if limits.solo else 0):
+        for aside in range(hidden.left[row] if limits.opening_follows_rule else 0):
             if _follows_rule(trails, hidden, table, stack, row, hidden.deck[row, hidden.top[row] + aside]):
                 hidden.top[row] += aside
                 hidden.left[row] -= aside
@@ -153,7 +153,7 @@ def play(
         _lay(trails, log, row, card, _follows_rule(trails, hidden, table, stack, row, card))
         log.seat[row, turn], log.hand_size[row, turn] = seat, progress.hand_sizes[row, seat]
         progress.phase[row] = ACT
-        if turn + 1 == limits.last_card and not limits.solo:
+        if turn + 1 == limits.last_card and limits.final_guesses:
             progress.phase[row], progress.last_player[row] = FINAL, seat
     return NONE
 
@@ -194,7 +194,7 @@ def act(
         row, action = rows[i], actions[i]
         seat, turn = progress.seat[row], log.turns[row] - 1
         held = progress.hand_sizes[row, seat]
-        if action == DRAW or limits.solo:
+        if action == DRAW or not limits.guess_costs_card:
             _draw(progress, hidden, row, seat)
         if action != DRAW:
             for _ in range(held if action == SWAP else min(held, limits.guess_discards)):

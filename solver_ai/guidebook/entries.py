@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..cards.deck import Lang
 from ..cards.layout import Layout
 from ..game.house_rules import Setup
 from ..rules.equivalence import compare
@@ -13,6 +12,7 @@ from ..rules.rule import Rule
 from ..studies.checking import explain_elements, explain_warning
 from ..studies.ratings.rating import Rating
 from ..studies.statistics import Estimate, estimate
+from ..support.messages import Lang
 from .examples import example_layout
 from .hints import hints
 

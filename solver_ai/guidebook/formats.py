@@ -15,7 +15,8 @@ import jinja2
 from ..cards.deck_file import load_deck
 from ..cards.faces import columns
 from ..support.errors import InputError
-from ..support.text import plain_line, quoted
+from ..support.messages import quoted
+from ..support.text import plain_line
 from ..words.lexicon import Words
 from . import wording
 from .entries import Entry

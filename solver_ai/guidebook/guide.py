@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..cards.deck import Lang
 from ..cards.deck_file import DeckLike
 from ..game.house_rules import Setup
 from ..masters.rule_lists import RulesLike, deck_of, load_rules
@@ -17,6 +16,7 @@ from ..runs.runner import Progress
 from ..runs.store import write_atomically
 from ..studies.ratings.rating import Rating, rate
 from ..support.errors import InputError
+from ..support.messages import Lang
 from ..words.lexicon import check_language
 from .entries import Entry, entry
 from .formats import format_of, render

@@ -1,8 +1,8 @@
 """Two graded hints for a rule: first where to look, then what to look at."""
 
-from ..cards.deck import Lang
 from ..rules import nodes as n
 from ..rules.rule import Rule
+from ..support.messages import Lang
 from ..words.lexicon import Words, sentence
 
 _PLACES = {

@@ -76,7 +76,7 @@ class Belief:
         verdicts: Array | None = None,
     ) -> None:
         setup = table.setup
-        cheap_guesses = feedback and setup.seats > 1 and setup.house_rules.public_guesses
+        cheap_guesses = feedback and setup.traits.race and setup.house_rules.public_guesses
         self._effort = effort or (QUICK if cheap_guesses else CAREFUL)
         self._evidence = Evidence(table, feedback, verdicts)
         self._space = self._evidence.space
@@ -103,7 +103,7 @@ class Belief:
     def leaders(self, rows: Array) -> Leaders:
         """The likeliest behaviour in each of `rows` that no guess has refuted."""
         best, chances = self._update(rows, 1)
-        behaviours = None if self._evidence.facts.solo else self._held.behaviour[rows, best[:, 0]]
+        behaviours = None if self._evidence.facts.guess_from_trail else self._held.behaviour[rows, best[:, 0]]
         return Leaders(
             chances[:, 0],
             self._held.accepts[rows, best[:, 0]] * (best >= 0),

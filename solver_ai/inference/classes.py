@@ -44,7 +44,7 @@ def _known_behaviours(space: Space, thread: int) -> Array:
 @inline
 def behaviour_from(tables: Tables, facts: Facts, desk: Desk, record: Array, row: int, turns: int) -> int:
     """A hypothesis's behaviour, as a guess after so many turns would be tested."""
-    if facts.solo:
+    if facts.guess_from_trail:
         length = main_length(facts, row, turns)
         for place in range(length):
             desk.trail[place] = facts.main_trail[row, place]
@@ -68,7 +68,7 @@ def is_refuted(
     """
     for turn in range(since, facts.turns[row]):
         if facts.refuted[row, turn]:
-            if facts.solo or not own:
+            if facts.guess_from_trail or not own:
                 own = behaviour_from(tables, facts, desk, record, row, turn + 1)
             if own == facts.refuted[row, turn]:
                 return True

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..game.house_rules import SOLO_PENALTY
+from ..game.modes import WRONG_GUESS_PENALTY
 from ..game.views import BatchView
 from ..support.kernels import Array, kernel
 
@@ -57,14 +57,14 @@ def guess_threshold(view: BatchView, fixed: float | None = None) -> Array:
 
 def _priced_threshold(view: BatchView) -> Array:
     setup = view.setup
-    if setup.solo:
+    if setup.traits.score:
         # Waiting costs a point if the guess is right; a wrong one costs two, until there are none to lose.
         wrong = (view.table.guess[view.rows] >= 0).sum(axis=1)
-        worth = (setup.last_card or 0) - view.cards_played - SOLO_PENALTY * wrong
+        worth = (setup.last_card or 0) - view.cards_played - WRONG_GUESS_PENALTY * wrong
         return np.clip(worth / 10, 0.0, SOLO_CONFIDENCE)
     cost = 1 + setup.house_rules.guess_discards
     kept = view.hand_size + 1 - cost  # after a guess; a draw would keep one more than now
-    if setup.mode == "cooperative":
+    if setup.traits.lives:
         stakes = np.where((view.lives == 1) | (kept <= 0), LAST_CHANCE_CONFIDENCE, COOPERATIVE_CONFIDENCE)
         deck_empty = view.cards_played + view.hand_size + view.lives >= view.deck.size
         return np.where(deck_empty & (view.hand_size < view.lives * cost), 0.0, stakes)

@@ -19,7 +19,8 @@ COUNTED = 128  # slots of `Scratch.counted`
 class Facts(NamedTuple):
     """A batch's evidence."""
 
-    solo: bool
+    guess_from_trail: bool  # these two as in `Mode`
+    opening_follows_rule: bool
     cards: Array  # these seven as in `Table`
     accepted: Array
     cards_played: Array
@@ -60,11 +61,12 @@ class Evidence:
         self.prior = self.space.generous_prior if self.generous else self.space.prior
         (rounds, turns), literals = table.cards.shape, len(self.prior.topic)
         self.facts = Facts(
-            table.setup.solo,
+            table.setup.traits.guess_from_trail,
+            table.setup.traits.opening_follows_rule,
             *(table.cards, table.accepted, table.cards_played, table.main_trail),
             *(table.turns, table.guess, table.feedback),
             verdicts=table.accepted if verdicts is None else read_only(verdicts),
-            use_feedback=use_feedback and not table.setup.solo,
+            use_feedback=use_feedback and table.setup.traits.feedback_cards,
             guess_codes=np.zeros((64, GUESS_ELEMENTS), np.int32),
             refuted=np.zeros((rounds, turns), np.int64),
             agree=np.empty((rounds, min(turns, WINDOW), self.prior.rows.shape[1]), np.int64),
@@ -110,14 +112,14 @@ class Evidence:
             self.facts = self.facts._replace(
                 guess_codes=np.resize(self.facts.guess_codes, (2 * stop, GUESS_ELEMENTS))
             )
-        if not self.facts.solo:
+        if not self.facts.guess_from_trail:
             codes = b"".join([self.space.element_codes(guess, self.generous) for guess in guesses])
             self.facts.guess_codes[start:stop] = np.frombuffer(codes, np.int32).reshape(-1, GUESS_ELEMENTS)
             self._behaviours[start:stop] = [guess.fingerprint for guess in guesses]
 
     def _refuted(self, rows: Array, turns: Array, guesses: Array) -> Array | list[int]:
         table = self.table
-        if not table.setup.solo:
+        if not self.facts.guess_from_trail:
             return self._behaviours[guesses]
         starts = (
             table.main_trail[r, : table.accepted[r, : t + 1].sum()] for r, t in zip(rows, turns, strict=True)

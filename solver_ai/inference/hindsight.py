@@ -34,7 +34,11 @@ def hindsight(setup: Setup, secret: Rule, layout: Layout, guesses: Sequence[Hear
             break
         if cards == len(layout):
             found = Hindsight(None, None, likeliest[0].rule, likeliest[0].probability)
-        start = np.array([card.index for card in then.main_trail], np.uint8) if setup.solo else NO_CARDS
+        start = (
+            np.array([card.index for card in then.main_trail], np.uint8)
+            if setup.traits.guess_from_trail
+            else NO_CARDS
+        )
         if difference(secret, likeliest[0].rule, start)[0] is not None:
             break
         known_at = cards if likeliest[0].probability > 0.5 else found.known_at

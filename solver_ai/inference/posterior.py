@@ -92,7 +92,7 @@ def _search(
         held.bits[row, i], held.surprised[row, i] = search.found_bits[i], search.found_surprises[i]
         held.weight[row, i] = np.exp2(-search.found_bits[i] - surprise_bits(search.found_surprises[i]))
         held.behaviour[row, i] = 0
-    if facts.solo and facts.accepted[row, 0]:
+    if facts.opening_follows_rule and facts.accepted[row, 0]:
         # The opening card was drawn from those that follow the rule, which favours a rule with few.
         predict(tables, held, desk.sight, row, trail, 0)
         for i in range(held.size[row]):

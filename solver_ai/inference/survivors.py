@@ -99,7 +99,7 @@ def eliminate(tables: Tables, facts: Facts, held: Survivors, sight: Array, row: 
         for i in range(held.size[row]):
             held.weight[row, i] *= (held.accepts[row, i, card >> 6] >> (card & 63) & 1) == verdict
             held.behaviour[row, i] *= not (
-                facts.solo and facts.accepted[row, turn]
+                facts.guess_from_trail and facts.accepted[row, turn]
             )  # there it depends on the trail
         drop_weightless(held, row)
         if facts.accepted[row, turn]:

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from ..rules.parser import MAX_CHARACTERS
 from ..rules.rule import Rule
 from ..support.errors import InputError
-from ..support.text import fold, plain_line, quoted
+from ..support.messages import quoted
+from ..support.text import fold, plain_line
 
 MAX_LINES = 1_100_000  # a spreadsheet can hold just over a million rows, most of them empty
 HEADER_WITHIN = 100  # lines

@@ -21,7 +21,7 @@ def best_paying(
     candidates: Sequence[NamedRule], setup: Setup, table: Sequence[Agent], judge: Judge, seed: int
 ) -> list[NamedRule]:
     """The tenth of `candidates` with the most points for the Master in practice against `table`."""
-    if setup.mode != "competitive":
+    if not setup.traits.points:
         raise InputError(f"the strategic Master plays for points, and {setup.mode} play has none")
     if len(candidates) > MOST_CANDIDATES:
         raise InputError(

@@ -19,7 +19,7 @@ from ..rules.equivalence import FEEDBACK
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from ..support.kernels import Array
-from ..support.text import quoted
+from ..support.messages import quoted
 
 WAITING = OVER  # the phase of a seat whose move it isn't
 CATALOGUE_SIZE = 200
@@ -85,8 +85,7 @@ class Encoding:
             mask[: self.draw] = part["hand"] > 0
         elif phase != WAITING:
             mask[self.draw], mask[self.swap] = True, phase == ACT and view.can_swap
-            last_card_guess = self.setup.house_rules.last_card_guess or self.setup.solo
-            mask[self.first_guess :] = phase == FINAL or bool(view.hand) or last_card_guess
+            mask[self.first_guess :] = phase == FINAL or bool(view.hand) or self.setup.last_card_guess
         return {"observation": numbers, "action_mask": mask}
 
     def move(self, action: Any) -> Card | Action:

@@ -16,8 +16,8 @@ from ..game.scoring import deducible_if_solved, score
 from ..game.state import ENDS, FINAL, PLAY
 from ..rules.rule import Rule
 from ..support.errors import InputError
+from ..support.messages import quoted
 from ..support.randomness import RULE_CHOICE, round_keys
-from ..support.text import quoted
 from .encoding import WAITING, Encoding, Observation
 
 ROW = np.zeros(1, np.int64)  # an episode is a batch of one round

@@ -7,7 +7,8 @@ from lark import Token
 
 from ..cards.deck import Deck
 from ..support.errors import ParseError
-from ..support.text import did_you_mean, fold, nearest, quoted
+from ..support.messages import quoted
+from ..support.text import did_you_mean, fold, nearest
 
 # Token type and English word, to its other spellings.
 _WORDS = {

@@ -10,7 +10,7 @@ from lark.lexer import Lexer
 
 from ..cards.deck import Deck
 from ..support.errors import InputError, ParseError
-from ..support.text import quoted
+from ..support.messages import quoted
 from .lexer import tokens
 
 MAX_CHARACTERS = 10_000

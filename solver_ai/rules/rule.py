@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ..cards.deck import Card, Deck, Lang
+from ..cards.deck import Card, Deck
 from ..cards.deck_file import DeckLike, load_deck
 from ..cards.layout import Layout, parse_layout, parse_layouts
 from ..cards.notation import read_cards
 from ..support import markup
 from ..support.errors import InputError
 from ..support.kernels import Array
+from ..support.messages import Lang
 from ..words.describing.sentences import describe
 from ..words.lexicon import check_language
 from .bytecode import Code, compiled, words_of

@@ -16,7 +16,7 @@ import cloudpickle
 from .. import __version__
 from ..support.errors import InputError, RunError, SolverError
 from ..support.extras import require
-from ..support.text import quoted
+from ..support.messages import quoted
 from .shards import Files, Job, Shard, play_shard
 from .workers import Played, packed
 

@@ -13,7 +13,8 @@ from ..game.house_rules import KEYWORD, HouseRules, Whole
 from ..masters.rule_lists import NamedRule, deck_of
 from ..rules.rule import Rule
 from ..support.errors import InputError
-from ..support.text import quoted, suggestion
+from ..support.messages import quoted
+from ..support.text import suggestion
 from ..support.toml_files import read_toml, validated
 from .plugins import is_with_options
 

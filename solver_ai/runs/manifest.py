@@ -10,7 +10,7 @@ from typing import Any
 from .. import __version__
 from ..hypotheses.families import PRIOR_VERSION
 from ..support.errors import InputError
-from ..support.text import quoted
+from ..support.messages import quoted
 from .plan import Plan
 from .shards import Shard
 from .store import Store

@@ -12,14 +12,15 @@ from typing import Any
 from .. import __version__
 from ..cards.deck import Deck
 from ..cards.deck_file import load_deck
-from ..game.house_rules import HouseRules, Setup, default_players
+from ..game.house_rules import HouseRules, Setup
+from ..game.modes import mode_named
 from ..hypotheses.families import PRIOR_VERSION
 from ..masters.generator import generate_rules
 from ..masters.rule_lists import NamedRule, load_rules
 from ..masters.strategic import best_paying
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
-from ..support.text import quoted
+from ..support.messages import quoted
 from ..support.toml_files import validated
 from .experiment import Experiment
 from .plugins import AgentSpec, Plugin, agent_spec, judge_plugin, load_judge
@@ -139,7 +140,7 @@ def make_setup(mode: Any, players: int | None, deck: Any, house_rules: Any) -> S
             {key: value for key, value in house_rules.items() if key != "deck"},
         )
     house = validated(HouseRules, house_rules or {}, "house rules")
-    return Setup(mode, default_players(mode) if players is None else players, load_deck(deck), house)
+    return Setup(mode, mode_named(mode).usual_players if players is None else players, load_deck(deck), house)
 
 
 def _rules(experiment: Experiment, deck: Deck) -> Sequence[NamedRule]:

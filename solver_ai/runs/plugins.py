@@ -22,7 +22,8 @@ from ..game.table import Table
 from ..rules.rule import Rule
 from ..support.errors import AgentError, InputError, RunError, SolverError
 from ..support.kernels import Array
-from ..support.text import quoted, suggestion
+from ..support.messages import quoted
+from ..support.text import suggestion
 from .sources import Source, code_digest, digest_of, imported, module_like, source_of
 
 AgentLike = str | type[Investigator] | type[BatchInvestigator] | tuple[Any, dict[str, Any]]

@@ -89,9 +89,7 @@ def finish(game: Batch, cell: Cell) -> Outcome:
     game.table.shared.clear()  # the agents' beliefs, which are large
     return score(
         game,
-        load_judge(
-            cell.setup.house_rules.judge if cell.setup.mode == "competitive" else "solved", cell.judge
-        ),
+        load_judge(cell.setup.house_rules.judge if cell.setup.traits.points else "solved", cell.judge),
     )
 
 

@@ -14,7 +14,8 @@ import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
 from ..support.errors import InputError, RunError
-from ..support.text import quoted, suggestion
+from ..support.messages import quoted
+from ..support.text import suggestion
 from .shards import BOUNDS, CHECKSUMS, Files, Shard, sealed
 
 LOCK = ".lock"

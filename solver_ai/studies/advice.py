@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cards.deck import Card, Lang
+from ..cards.deck import Card
 from ..cards.deck_file import DeckLike
 from ..cards.layout import Layout, parse_layouts
 from ..game.house_rules import Setup
@@ -17,7 +17,8 @@ from ..inference.decisions import guess_threshold, most_informative
 from ..rules.rule import Cards, Rule, parse_rule
 from ..runs.plan import make_setup
 from ..support.errors import InputError
-from ..support.text import fold, quoted
+from ..support.messages import Lang, quoted
+from ..support.text import fold
 from .displays import advice_html
 
 ANSWERS = {

@@ -39,7 +39,7 @@ class Bench:
     @property
     def measures(self) -> dict[str, str]:
         """Each figure, to the column of `rounds` that it averages."""
-        solo = {"mean_score": "score"} if self.results.setup().solo else {}
+        solo = {"mean_score": "score"} if self.results.setup().traits.score else {}
         return {"solve_rate": "solved", "mean_cards": "cards", **solo}
 
     @cached_property

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from ..cards.deck import Lang
 from ..cards.deck_file import DeckLike
 from ..cards.layout import Layout, parse_layout
 from ..rules.lint import TOO_LOOSE, TOO_STRICT, WARNINGS, lint
 from ..rules.rule import Rule, parse_rule
+from ..support.messages import Lang
 from ..words.describing.sentences import state
 
 _AVISOS = {

@@ -20,7 +20,7 @@ from ..runs.plugins import AgentLike, agent_spec
 from ..runs.results import as_frame
 from ..runs.runner import Progress
 from ..support.errors import InputError
-from ..support.text import quoted
+from ..support.messages import quoted
 from .bench import columns_of
 from .statistics import estimate
 

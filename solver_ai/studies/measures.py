@@ -10,7 +10,8 @@ import pyarrow as pa
 from ..runs.results import Results, load
 from ..support.errors import InputError
 from ..support.kernels import Array
-from ..support.text import counted, quoted, suggestion
+from ..support.messages import quoted
+from ..support.text import counted, suggestion
 from .bench import Bench
 from .statistics import Estimate, from_sums
 

@@ -80,7 +80,9 @@ def _rows(played: Replay, game: Batch) -> Iterator[dict[str, Any]]:
 
 def _chance_of(secret: Rule, found: list[Hypothesis], game: Batch) -> float:
     """In solo play a rule is as good as the secret if they agree from the present main trail on."""
-    start = np.array(game.table.main_trail[0, : game.table.main_length[0] * game.setup.solo])
+    start = np.array(
+        game.table.main_trail[0, : game.table.main_length[0] * game.setup.traits.guess_from_trail]
+    )
     wanted = fingerprint(secret.code, secret.deck.table, start)
     return sum(
         (h.probability for h in found if fingerprint(h.rule.code, secret.deck.table, start) == wanted), 0.0

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 
 from ..game.house_rules import Setup
+from ..game.modes import Mode
 from ..runs.results import Results
 from ..support.kernels import Array
 from .displays import summaries_html, summary_html
 from .statistics import Estimate, from_sums, possible
 
 _COLUMNS = ["round", "solved", "cards", "wrong_guesses", "winner"]
-_EXTRA = {"casual": ["bracket"], "competitive": ["bracket", "verdict", "master_points"], "solo": ["score"]}
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class _Tally:
         return possible(from_sums(counts, sums, squares, share), name, self.setup)
 
     def summary(self, cell: int, swept: dict[str, Any], agents: list[str]) -> Summary:
-        setup, competitive = self.setup, self.setup.mode == "competitive"
+        setup, paid = self.setup, self.setup.traits.points
         wins = [self.mean(f"seat {seat}", True) for seat in range(setup.seats)]
         worth = setup.house_rules.solver_points
         points = [share.times(worth) for share in wins]
@@ -117,11 +117,11 @@ class _Tally:
             wrong_guesses=self.mean("wrong_guesses"),
             cards_to_solve={cards: int(self.cards[cards]) for cards in np.flatnonzero(self.cards).tolist()},
             wins=wins,
-            brackets={name: self.mean(name, True) for name in setup.bracket_names() if setup.seats > 1},
-            master_points=self.mean("master_points") if competitive else None,
-            seat_points=points if competitive else [],
-            verdicts={name: self.mean(name, True) for name in ("deducible", "impossible") if competitive},
-            mean_score=self.mean("score") if setup.solo else None,
+            brackets={name: self.mean(name, True) for name in setup.bracket_names() if setup.traits.race},
+            master_points=self.mean("master_points") if paid else None,
+            seat_points=points if paid else [],
+            verdicts={name: self.mean(name, True) for name in ("deducible", "impossible") if paid},
+            mean_score=self.mean("score") if setup.traits.score else None,
             rules=sorted(rules, key=lambda rule: (-rule.solve_rate.mean, rule.mean_cards.mean)),
         )
 
@@ -131,10 +131,19 @@ def summarize(results: Results) -> Summaries:
     tallies = [_Tally(results.setup(cell), results.rules(cell)) for cell in range(len(results.cells))]
     for shard in results._shards():
         tally = tallies[shard.cell]
-        if (table := results._read(shard, "rounds", _COLUMNS + _EXTRA.get(tally.setup.mode, []))) is not None:
+        if (table := results._read(shard, "rounds", _columns(tally.setup.traits))) is not None:
             tally.add(table)
     return Summaries(
         tally.summary(cell, results.cells[cell], results.agents(cell)) for cell, tally in enumerate(tallies)
+    )
+
+
+def _columns(mode: Mode) -> list[str]:
+    return (
+        _COLUMNS
+        + ["bracket"] * mode.race
+        + ["verdict", "master_points"] * mode.points
+        + ["score"] * mode.score
     )
 
 

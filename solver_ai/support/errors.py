@@ -1,8 +1,44 @@
 """The two ways in which work stops: bad input (exit 2) and a failed run (exit 1)."""
 
+from collections.abc import Mapping
+from typing import Any, Self
+
+from .messages import Lang, Message, worded
+
 
 class SolverError(Exception):
-    """Base of the errors whose message is written for the user."""
+    """Base of the errors whose message is written for the user.
+
+    The library's own have a `code` and its `facts`. One that a plug-in makes from plain text has neither.
+    """
+
+    @classmethod
+    def of(cls, code: str, /, **facts: Any) -> Self:
+        """The error that the catalogue of messages has under `code`."""
+        return cls(Message(code, **facts))
+
+    @property
+    def message(self) -> str:
+        """What went wrong, without any excerpt."""
+        return self.args[0] if len(self.args) == 1 and isinstance(self.args[0], str) else str(self)
+
+    @property
+    def code(self) -> str | None:
+        """Which error it is, as `rules.empty`."""
+        return getattr(self._cause, "code", None)
+
+    @property
+    def facts(self) -> Mapping[str, Any]:
+        """The values that its message names."""
+        return getattr(self._cause, "facts", {})
+
+    def in_language(self, lang: Lang) -> str:
+        """The whole error in English (`en`) or Brazilian Portuguese (`pt`)."""
+        return worded(self.message, lang)
+
+    @property
+    def _cause(self) -> object:
+        return self.args[0] if self.args else None
 
 
 class InputError(SolverError, ValueError):
@@ -17,15 +53,23 @@ class ParseError(InputError):
         self.reason, self.text, self.offset = reason, text, offset
 
     def __str__(self) -> str:
-        start = max(0, self.offset - 45)
-        excerpt = "".join(c if c.isprintable() else " " for c in self.text[start : start + 76])
-        caret = " " * (self.offset - start) + "^"
-        return f"{self.one_line}\n  {excerpt}\n  {caret}"
+        return self.in_language("en")
 
     @property
-    def one_line(self) -> str:
-        """The message without the excerpt that points at the place."""
-        return f"column {self.offset + 1}: {self.reason}"
+    def message(self) -> str:
+        return Message("support.at_column", column=self.offset + 1, reason=self.reason)
+
+    one_line = message
+
+    @property
+    def excerpt(self) -> str:
+        """Two lines: the text around the place, and a mark under it."""
+        start = max(0, self.offset - 45)
+        around = "".join(c if c.isprintable() else " " for c in self.text[start : start + 76])
+        return f"  {around}\n  {' ' * (self.offset - start)}^"
+
+    def in_language(self, lang: Lang) -> str:
+        return f"{super().in_language(lang)}\n{self.excerpt}"
 
 
 class RunError(SolverError, RuntimeError):
@@ -33,4 +77,4 @@ class RunError(SolverError, RuntimeError):
 
 
 class AgentError(RunError):
-    """An agent raised or made an illegal move."""
+    """An agent or a Master raised, or made an illegal move."""

@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from .errors import InputError
+from .messages import Message
 
 MAX_MEGABYTES = 64
 _CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
@@ -26,12 +27,6 @@ _BYTE_ORDER_MARKS = (
 def fold(word: str) -> str:
     """Drop letter case and accents."""
     return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
-
-
-def quoted(text: object) -> str:
-    """Users' text inside a message: short, and with control characters escaped."""
-    text = str(text)
-    return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 def counted(numbers: Iterable[float], noun: str) -> str:
@@ -57,7 +52,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 def did_you_mean(near: str) -> str:
     """The same for a near miss that is already found; empty for none."""
-    return f"; did you mean '{near}'?" if near else ""
+    return Message("support.did_you_mean", near=near) if near else ""
 
 
 def read_text(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> str:

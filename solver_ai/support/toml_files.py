@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from .errors import InputError
-from .text import quoted, read_text, suggestion
+from .messages import quoted
+from .text import read_text, suggestion
 
 Model = TypeVar("Model", bound=BaseModel)
 MAX_MEGABYTES = 4

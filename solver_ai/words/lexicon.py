@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ..cards.deck import Attribute, Deck, Lang, Value
+from ..cards.deck import Attribute, Deck, Value
 from ..support.errors import InputError
-from ..support.text import quoted
+from ..support.messages import Lang, quoted
 
 Mood = Literal["is", "must", "if", "that"]
 _BE = {"is": "é", "must": "tem que ser", "if": "for", "that": "seja"}

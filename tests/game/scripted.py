@@ -4,7 +4,8 @@ import numpy as np
 
 from solver_ai import Actions, load_deck, parse_layout, parse_rule
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import HouseRules, Setup, default_players
+from solver_ai.game.house_rules import HouseRules, Setup
+from solver_ai.game.modes import MODES
 from solver_ai.game.records import rounds_table, turns_table
 from solver_ai.game.scoring import deducible_if_solved, score
 from solver_ai.game.state import ACT, FINAL
@@ -15,7 +16,7 @@ def scripted_round(
 ):
     """`hands` gives each hand's first cards; `top_of_deck` is what lies there once all is dealt."""
     deck = load_deck(deck)
-    setup = Setup(mode, players or default_players(mode), deck, HouseRules(**house_rules))
+    setup = Setup(mode, players or MODES[mode].usual_players, deck, HouseRules(**house_rules))
     places = {seat * setup.hand_size: hand for seat, hand in enumerate(hands)}
     places[setup.seats * setup.hand_size + setup.lives] = top_of_deck
     stacked = {

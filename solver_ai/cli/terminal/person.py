@@ -12,7 +12,8 @@ from ...game.investigator import Action, Draw, Guess, Swap
 from ...game.views import View
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError, ParseError
-from ...support.text import fold, quoted
+from ...support.messages import quoted
+from ...support.text import fold
 from ..output import harmless
 from . import words
 from .screen import Screen, hand_letters

@@ -7,9 +7,10 @@ from contextlib import AbstractContextManager
 
 from rich.text import Text
 
-from ...cards.deck import Card, Deck, Lang
+from ...cards.deck import Card, Deck
 from ...cards.layout import Layout
 from ...game.table import HeardGuess
+from ...support.messages import Lang
 from ..output import console, harmless
 from .words import phrase
 

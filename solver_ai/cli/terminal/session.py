@@ -8,7 +8,6 @@ from itertools import count, cycle
 from pathlib import Path
 from typing import Any
 
-from ...cards.deck import Lang
 from ...cards.deck_file import DeckLike
 from ...masters.rule_lists import NamedRule, RulesLike, load_rules
 from ...rules.rule import Rule
@@ -21,6 +20,7 @@ from ...runs.results import Results
 from ...runs.store import FolderStore
 from ...studies.checking import check, explain_warning
 from ...support.errors import InputError
+from ...support.messages import Lang
 from ...support.text import plain_line
 from ...words.lexicon import check_language
 from .person import Person, Quit

@@ -1,6 +1,6 @@
 """What the terminal game says, in English and in Brazilian Portuguese."""
 
-from ...cards.deck import Lang
+from ...support.messages import Lang
 
 QUIT = {"quit", "exit", "sair"}
 HELP = {"?", "help", "ajuda"}

@@ -15,7 +15,8 @@ from ...studies.measures import RunLike, cells_of, endings_by_rule, sample_note
 from ...studies.ratings.rating import Rating, kaplan_meier
 from ...support.errors import InputError
 from ...support.kernels import Array
-from ...support.text import counted, quoted
+from ...support.messages import quoted
+from ...support.text import counted
 from .style import (
     GREY,
     MOST_SERIES,
@@ -143,13 +144,13 @@ def _of_ratings(ratings: Sequence[Rating]) -> _Curves:
 def _mark_brackets(ax: Axes, setups: list[Setup], last: int) -> int:
     """Draw the brackets if all curves share them. Returns the last card that the axis must show."""
     kinds = {
-        (s.seats > 1, s.house_rules.brackets, s.house_rules.bracket_points, s.house_rules.opening_counts)
+        (s.traits.race, s.house_rules.brackets, s.house_rules.bracket_points, s.house_rules.opening_counts)
         for s in setups
     }
     (scored, ends, points, opening_counts), *others = kinds
     if others or not scored:
         return last
-    last, paid = max(setup.last_card or 0 for setup in setups), all(s.mode == "competitive" for s in setups)
+    last, paid = max(setup.last_card or 0 for setup in setups), all(s.traits.points for s in setups)
     edges = np.minimum([0, *(end + (not opening_counts) for end in ends), last], last) + 0.5
     for (start, stop), name, worth in zip(pairwise(edges), setups[0].bracket_names(), points, strict=True):
         if stop <= last:

@@ -33,7 +33,9 @@ def plot_heat_map(
     if most < 2:
         raise InputError(f"a heat map needs room for 2 rules or more, not {most}")
     results, names = cells_of(run, cells)
-    measure = checked_measure(measure or ("score" if all(results.setup(c).solo for c in names) else "cards"))
+    measure = checked_measure(
+        measure or ("score" if all(results.setup(c).traits.score for c in names) else "cards")
+    )
     sums, share = sums_by_rule(results, names, measure), measure in SHARES
     rows = defaultdict[tuple[str, str], Any](
         lambda: np.zeros((len(sums), 3))

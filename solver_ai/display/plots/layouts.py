@@ -6,12 +6,12 @@ from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from ...cards.deck import Lang
 from ...cards.deck_file import DeckLike
 from ...cards.faces import columns
 from ...cards.layout import Layout, parse_layout
 from ...guidebook.faces import Face, face
 from ...support.errors import InputError
+from ...support.messages import Lang
 from ...words.lexicon import Words
 from .style import GREY, INK, canvas, plain, style
 

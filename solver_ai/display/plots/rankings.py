@@ -27,7 +27,7 @@ def plot_bench(bench: Bench, measure: str | None = None, *, ax: Axes | None = No
     """The agents from best to worst: by solo score, beside any published ones, or else by rounds solved."""
     if not isinstance(bench, Bench):
         raise InputError(f"expected what bench returns, not {type(bench).__name__}")
-    measure = checked_measure(measure or ("score" if bench.results.setup().solo else "solved"))
+    measure = checked_measure(measure or ("score" if bench.results.setup().traits.score else "solved"))
     sums, share = sums_by_rule(bench.results, range(len(bench.names)), measure), measure in SHARES
     rows = [(bench.names[cell], mean_of(part, measure), True) for cell, part in sums.items()]
     models = bench.language_models if measure == "score" else bench.language_models[:0]

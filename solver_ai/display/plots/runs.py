@@ -22,7 +22,7 @@ from ...studies.measures import (
 from ...studies.statistics import Estimate
 from ...studies.summary import Summary, summarize
 from ...support.errors import InputError
-from ...support.text import quoted
+from ...support.messages import quoted
 from .style import (
     GREY,
     MOST_SERIES,

@@ -19,7 +19,8 @@ from ...masters.rule_lists import NamedRule
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError
 from ...support.kernels import Array
-from ...support.text import quoted, suggestion
+from ...support.messages import quoted
+from ...support.text import suggestion
 from ..statistics import Estimate
 from .features import features_of
 from .panel import TIERS, tier_of

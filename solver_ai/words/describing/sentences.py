@@ -6,8 +6,9 @@ Common shapes have idioms. Whatever has none is spelt out by `describe_clauses`.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...cards.deck import Deck, Lang
+from ...cards.deck import Deck
 from ...rules import nodes as n
+from ...support.messages import Lang
 from ..lexicon import Words, sentence
 from .cards import Claim, kind
 from .clauses import branches, claim, claims, clause, groups, opposite, pattern

@@ -1,0 +1,94 @@
+"""What the product says, as a code and its facts, to be worded in either language.
+
+The wording is data, in `words/catalogue/TOPIC.toml`, where the code `TOPIC.NAME` is the table `[NAME]`
+with the templates `en` and `pt`. A template is Python's format string, and also knows:
+
+    {word!q}                users' text, quoted and cut short
+    {n:round|rounds}        the first form for 1, else the second
+    {share:.1%} {n:,}       numbers, with the language's own point and comma
+    {names}                 a list, with commas; a message, in the same language
+"""
+
+import os
+import string
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from numbers import Number
+from pathlib import Path
+from typing import Any, Literal
+
+Lang = Literal["en", "pt"]
+LANGUAGES: tuple[Lang, ...] = ("en", "pt")
+CATALOGUE = Path(__file__).parents[1] / "words" / "catalogue"
+_DECIMAL_COMMA = str.maketrans(",.", ".,")
+
+
+class Message(str):
+    """Reads as its English text, and keeps what it takes to say it again in another language."""
+
+    code: str
+    facts: Mapping[str, Any]
+
+    def __new__(cls, code: str, /, **facts: Any) -> "Message":
+        kept = {name: _plain(fact) for name, fact in facts.items()}
+        message = super().__new__(cls, say(code, "en", **kept))
+        message.code, message.facts = code, kept
+        return message
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], Mapping[str, Any]]:
+        return (self.code,), self.facts
+
+    def worded(self, lang: Lang, spec: str = "") -> str:
+        """The message in `lang`."""
+        return format(say(self.code, lang, **self.facts), spec)
+
+
+def say(code: str, lang: Lang, /, **facts: Any) -> str:
+    """A message of the catalogue, with its blanks filled."""
+    topic, _, name = code.partition(".")
+    return _Filler(lang).vformat(templates(topic)[name][lang], (), facts)
+
+
+def worded(fact: Any, lang: Lang, spec: str = "") -> str:
+    """Any fact as a template would show it. An object words itself by a method `worded(lang, spec)`."""
+    if "|" in spec:
+        return spec.split("|")[int(fact != 1)]
+    if hasattr(fact, "worded"):
+        return fact.worded(lang, spec)
+    if isinstance(fact, list | tuple):
+        return ", ".join(worded(item, lang, spec) for item in fact)
+    text = format(fact, spec)
+    return text.translate(_DECIMAL_COMMA) if lang == "pt" and isinstance(fact, Number) else text
+
+
+def quoted(text: object) -> str:
+    """Users' text inside a message: short, and with control characters escaped."""
+    text = str(text)
+    return repr(text if len(text) <= 60 else text[:57] + "...")
+
+
+@cache
+def templates(topic: str) -> dict[str, dict[Lang, str]]:
+    """One file of the catalogue."""
+    return tomllib.loads((CATALOGUE / f"{topic}.toml").read_text("utf-8"))
+
+
+class _Filler(string.Formatter):
+    def __init__(self, lang: Lang) -> None:
+        self.lang = lang
+
+    def convert_field(self, value: Any, conversion: str | None) -> Any:
+        return quoted(value) if conversion == "q" else super().convert_field(value, conversion)
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        return worded(value, self.lang, format_spec)
+
+
+def _plain(fact: Any) -> Any:
+    """Facts travel from workers, so whatever is no plain value is kept as its text."""
+    if isinstance(fact, BaseException):
+        return getattr(fact, "message", None) or str(fact)
+    if isinstance(fact, str | Number | os.PathLike | None) or hasattr(fact, "worded"):
+        return fact
+    return tuple(map(_plain, fact)) if isinstance(fact, list | tuple) else str(fact)
