@@ -23,7 +23,8 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Explain and lint a rule; judge a layout by it."""
-    from ..studies.checking import check, explain_elements, explain_warning
+    from ..studies.checking import check
+    from ..words.explaining import explain_elements, explain_warning
     from ..words.lexicon import Words
 
     found = check(rule, layout, deck=deck, lang=lang.value)

@@ -24,8 +24,7 @@ from ..studies.summary import Summary, summarize
 from ..support.errors import InputError, RunError
 from ..support.markup import Html, code, note, table
 from ..support.messages import Lang
-from ..support.text import plain_line
-from ..words.lexicon import check_language
+from ..support.text import check_language, plain_line
 from .plots.curves import plot_solve_curves
 from .plots.heat_map import plot_heat_map
 from .plots.rankings import plot_bench

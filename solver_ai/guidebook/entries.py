@@ -9,10 +9,10 @@ from ..cards.layout import Layout
 from ..game.house_rules import Setup
 from ..rules.equivalence import compare
 from ..rules.rule import Rule
-from ..studies.checking import explain_elements, explain_warning
 from ..studies.ratings.rating import Rating
 from ..studies.statistics import Estimate, estimate
 from ..support.messages import Lang
+from ..words.explaining import explain_elements, explain_warning
 from .examples import example_layout
 from .hints import hints
 

@@ -17,7 +17,7 @@ from ..runs.store import write_atomically
 from ..studies.ratings.rating import Rating, rate
 from ..support.errors import InputError
 from ..support.messages import Lang
-from ..words.lexicon import check_language
+from ..support.text import check_language
 from .entries import Entry, entry
 from .formats import format_of, render
 from .selection import choose

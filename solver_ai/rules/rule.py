@@ -17,8 +17,8 @@ from ..support import markup
 from ..support.errors import InputError
 from ..support.kernels import Array
 from ..support.messages import Lang
+from ..support.text import check_language
 from ..words.describing.sentences import describe
-from ..words.lexicon import check_language
 from .bytecode import Code, compiled, words_of
 from .elements import Element, elements
 from .fingerprint import fingerprint

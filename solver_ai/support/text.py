@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from .errors import InputError
-from .messages import Message
+from .messages import LANGUAGES, Message
 
 MAX_MEGABYTES = 64
 _CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
@@ -27,6 +27,12 @@ _BYTE_ORDER_MARKS = (
 def fold(word: str) -> str:
     """Drop letter case and accents."""
     return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
+
+
+def check_language(lang: str) -> None:
+    """Refuse a language that we don't speak."""
+    if lang not in LANGUAGES:
+        raise InputError.of("support.unknown_language", lang=lang)
 
 
 def counted(numbers: Iterable[float], noun: str) -> str:

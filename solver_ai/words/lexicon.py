@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..cards.deck import Attribute, Deck, Value
-from ..support.errors import InputError
-from ..support.messages import Lang, quoted
+from ..support.messages import Lang
+from ..support.text import check_language
 
 Mood = Literal["is", "must", "if", "that"]
 _BE = {"is": "é", "must": "tem que ser", "if": "for", "that": "seja"}
@@ -142,12 +142,6 @@ class Words:
     def both(self, items: Sequence[str]) -> str:
         """`a, b and c`."""
         return _listed(items, self.say("and", "e"))
-
-
-def check_language(lang: str) -> None:
-    """Refuse a language that we don't speak."""
-    if lang not in ("en", "pt"):
-        raise InputError(f"the language must be en or pt, not {quoted(lang)}")
 
 
 def sentence(text: str) -> str:

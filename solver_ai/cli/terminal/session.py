@@ -18,11 +18,11 @@ from ...runs.playtests import Playtest
 from ...runs.plugins import AgentLike, AgentSpec, Plugin
 from ...runs.results import Results
 from ...runs.store import FolderStore
-from ...studies.checking import check, explain_warning
+from ...studies.checking import check
 from ...support.errors import InputError
 from ...support.messages import Lang
-from ...support.text import plain_line
-from ...words.lexicon import check_language
+from ...support.text import check_language, plain_line
+from ...words.explaining import explain_warning
 from .person import Person, Quit
 from .rounds import Round
 from .screen import Screen
