@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 from ..cards.deck import Deck
 from ..cards.deck_file import MAX_CARDS
+from .caches import per_node
 from .nodes import Arithmetic, Call, Case, Constant, Feature, If, Node, Position, Tally
 
 Bounds = tuple[int, int]
 LARGEST = 2**63 - 1
 
 
+@per_node
 def bounds(number: Node, deck: Deck) -> Bounds:
     """Bounds that hold on every trail. Raises `OverflowError` if any step could pass 64 bits."""
-    if "bounds" not in number.memo:
-        for low, high in _steps(number, deck):
-            if max(-low, high) > LARGEST:
-                raise OverflowError
-        number.memo["bounds"] = low, high
-    return number.memo["bounds"]
+    for low, high in _steps(number, deck):
+        if max(-low, high) > LARGEST:
+            raise OverflowError
+    return low, high
 
 
 def _steps(number: Node, deck: Deck) -> Iterator[Bounds]:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from . import machine as m
 from . import nodes as n
+from .caches import per_node
 
 Code = NDArray[np.int64]
 _OPERATIONS = {
@@ -21,24 +22,21 @@ def compiled(node: n.Node) -> Code:
     return np.array(words_of(node), np.int64)
 
 
+@per_node
 def words_of(node: n.Node) -> list[int]:
     """The same as a list, which is shared and mustn't be changed."""
-    return _words(node, ())
+    return _compile(node, ())
 
 
 def _words(node: n.Node, ready: Sequence[n.Node]) -> list[int]:
     """`ready` are the tallies whose values already lie under the running tally, nearest last."""
-    if ready:
-        return [m.PEEK, len(ready) - ready.index(node)] if node in ready else _compile(node, ready)
-    if "words" not in node.memo:
-        node.memo["words"] = _compile(node, ready)
-    return node.memo["words"]
+    return [m.PEEK, len(ready) - ready.index(node)] if node in ready else _compile(node, ready)
 
 
 def _compile(node: n.Node, ready: Sequence[n.Node]) -> list[int]:
     if isinstance(node, n.Tally):
         return _tally(node)
-    parts = [_words(part, ready) for part in node.parts]
+    parts = [_words(part, ready) if ready else words_of(part) for part in node.parts]
     match node:
         case n.And() | n.Or():
             return _chain(parts, [m.AND if isinstance(node, n.And) else m.OR] * (len(parts) - 1))
@@ -90,8 +88,8 @@ def _with_arguments(parts: list[list[int]], op: int, arguments: list[int]) -> li
 def _tally(tally: n.Tally) -> list[int]:
     # An inner tally can't see the outer `it`, so it runs once, first: nesting never multiplies the work.
     inner = outer_tallies(tally.operands[0])
-    body = _words(tally.operands[0], inner)
-    before = [word for node in inner for word in _words(node, ())]
+    body = _words(tally.operands[0], inner) if inner else words_of(tally.operands[0])
+    before = [word for node in inner for word in words_of(node)]
     return [
         *before,
         m.BEGIN_TALLY,

@@ -7,10 +7,12 @@ from typing import NamedTuple
 from ..cards.deck import Deck
 from ..support.kernels import Array, kernel
 from . import nodes as n
+from .caches import per_arguments, per_node
 from .meanings import Meanings
 from .signatures import is_sampled_whole, signature
 
 SUBJECT = 32  # the bit of a packed element at which the number of its attributes starts
+Labels = tuple[tuple[n.Span, ...], ...]
 _TESTING = (n.If, n.Case)
 _BRANCHING = (n.And, n.Or, *_TESTING)
 
@@ -36,7 +38,7 @@ def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Itera
                 yield from conditions(part, test, positive)
         case n.If((subject, *arms)) | n.Case((subject, *arms)):
             if isinstance(node, n.Case):
-                yield from ((label, True) for label in _labels(node))
+                yield from ((label, True) for label in _labels(subject, node.labels))
             yield from conditions(subject, test=True)
             for arm in arms:
                 yield from conditions(arm, test, positive)
@@ -53,6 +55,7 @@ def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Itera
                     yield from conditions(part, test=True)
 
 
+@per_node
 def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
     """The distinct elements of a rule."""
     found = _every_element(node, deck, False)
@@ -74,21 +77,30 @@ def _every_element(node: n.Node, deck: Deck, test: bool) -> list[Element]:
         first, *rest = node.parts
         found = [*_every_element(first, deck, test or isinstance(node, _TESTING))]
         if isinstance(node, n.Case):
-            if node.labels not in first.memo:
-                first.memo[node.labels] = [_register(deck).element(label, True) for label in _labels(node)]
-            found = first.memo[node.labels] + found
+            found = _label_elements(first, node.labels, deck) + found
         for part in rest:
             found += _every_element(part, deck, test)
         return found
-    key = "tests" if test else "elements"
-    if key not in node.memo:
-        node.memo[key] = [_register(deck).element(*condition) for condition in conditions(node, test)]
-    return node.memo[key]
+    return _as_tests(node, deck) if test else _as_elements(node, deck)
 
 
-def _labels(case: n.Case) -> list[n.Node]:
-    subject = case.operands[0]
-    return [] if subject.is_condition else [n.Member((subject,), spans) for spans in case.labels]
+@per_node
+def _as_elements(node: n.Node, deck: Deck) -> list[Element]:
+    return [_register(deck).element(*condition) for condition in conditions(node)]
+
+
+@per_node
+def _as_tests(node: n.Node, deck: Deck) -> list[Element]:
+    return [_register(deck).element(*condition) for condition in conditions(node, test=True)]
+
+
+@per_arguments
+def _label_elements(subject: n.Node, labels: Labels, deck: Deck) -> list[Element]:
+    return [_register(deck).element(label, True) for label in _labels(subject, labels)]
+
+
+def _labels(subject: n.Node, labels: Labels) -> list[n.Node]:
+    return [] if subject.is_condition else [n.Member((subject,), spans) for spans in labels]
 
 
 @kernel

@@ -12,6 +12,7 @@ from ..cards.notation import read_cards
 from ..support.errors import InputError
 from ..support.kernels import Array
 from .bytecode import compiled
+from .caches import per_node
 from .elements import matches
 from .machine import values_after, walk
 from .nodes import Node
@@ -93,22 +94,20 @@ def _first_difference(
     return next(_sampled_differences(secret, guess, start, excused), None), False
 
 
+@per_node
 def _ever_true(rule: Node, deck: Deck) -> tuple[Array, bool]:
     """[card] whether the rule is definitely true for it after some trail; and whether that is exact."""
-    key = "ever_true", deck
-    if key not in rule.memo:
-        explored = explore([rule], deck, any_trail=True)
-        ever_true = explored.ever_true
-        for _, values in () if explored.complete or ever_true.all() else sampled_walks([rule], deck):
-            ever_true |= (values == 1).any(axis=0)
-        rule.memo[key] = ever_true, explored.complete
-    return rule.memo[key]
+    explored = explore([rule], deck, any_trail=True)
+    ever_true = explored.ever_true
+    for _, values in () if explored.complete or ever_true.all() else sampled_walks([rule], deck):
+        ever_true |= (values == 1).any(axis=0)
+    return ever_true, explored.complete
 
 
 def sampled_walks(rules: list[Node], deck: Deck, start: Array = NO_CARDS) -> Iterator[tuple[Array, Array]]:
     """Seeded walks of the first rule, and the values met; as many as the limit on work allows."""
     code, steps = compiled(rules[0]), min(max(deck.size - len(start), 0) + 1, 200)
-    affordable = MAX_STEPS // 4 // (step_cost(rules, len(start) + steps // 2) * len(deck.cards))
+    affordable = MAX_STEPS // 4 // (step_cost(rules, deck, len(start) + steps // 2) * len(deck.cards))
     for number in range(min(SAMPLED_WALKS, affordable // steps + 1)):
         yield walk(code, deck.table, start, max(1, min(steps, affordable)), number, (0, 1, 2, 5)[number % 4])
 

@@ -8,16 +8,19 @@ from ..cards.deck import Deck
 from ..support.kernels import Array, kernel
 from ..support.randomness import below, mix
 from .bytecode import compiled
+from .caches import per_node
 from .elements import conditions
 from .equivalence import sampled_walks
 from .machine import evaluate, stack_size, values_after
 from .nodes import Node, Repeats
 from .rule import Rule
 from .search import MAX_STEPS, REJECTED, UNEXPLORED, explore, step_cost
+from .states import START
 
 DRAWS = 24
 TOO_STRICT, TOO_LOOSE = 0.10, 0.85
 SAMPLED_ROUNDS = 20_000
+_EVERY_KIND = -1  # a word with all its bits set
 WARNINGS = {
     "dead_end": "it can build a trail that no card extends",
     "lock_in": "it can build a trail after which a card that it accepts elsewhere is never accepted again",
@@ -38,20 +41,19 @@ class Lint:
 
 def lint(rule: Rule) -> Lint:
     """The rule's acceptance rate and warnings."""
-    if ("lint", rule.deck) not in rule.node.memo:
-        rule.node.memo["lint", rule.deck] = _lint(rule)
-    return rule.node.memo["lint", rule.deck]
+    return _lint(rule.node, rule.deck)
 
 
-def _lint(rule: Rule) -> Lint:
-    deck = rule.deck
+@per_node
+def _lint(node: Node, deck: Deck) -> Lint:
+    rule = Rule(node, deck)
     explored = explore([rule.node], deck)
     following = explored.following
     dead_end = bool((following == REJECTED).all(axis=1).any())
     if explored.complete and deck.size > DRAWS:
         rate = _exact_rate(following, np.bincount(explored.kind_of, deck.copies) / deck.size)
     else:
-        rounds = min(SAMPLED_ROUNDS, MAX_STEPS // (step_cost([rule.node], DRAWS) * DRAWS) + 1)
+        rounds = min(SAMPLED_ROUNDS, MAX_STEPS // (step_cost([rule.node], deck, DRAWS) * DRAWS) + 1)
         openers = np.repeat(np.arange(len(deck.cards)), deck.copies * rule.accepted_after(np.zeros(0)))
         cards = np.repeat(np.arange(len(deck.cards)), deck.copies)
         rate = _sampled_rate(rule.code, deck.table, openers, cards, rounds)
@@ -78,11 +80,12 @@ def _singles_out_opening(condition: Node, deck: Deck) -> bool:
 
 @kernel
 def _exact_rate(following: Array, chances: Array) -> float:
-    mass = np.zeros((DRAWS + 2, len(following)))  # [draw, state]
+    """`following` is [state, kind], as in `Exploration`; `chances` is [kind], for a card drawn at random."""
+    mass = np.zeros((DRAWS + 2, len(following)))  # [draw, state] the chance of being there
     opening = accepted = 0.0
     for kind in range(len(chances)):
-        if following[0, kind] >= 0:
-            mass[0, following[0, kind]] += chances[kind]
+        if following[START, kind] >= 0:
+            mass[0, following[START, kind]] += chances[kind]
             opening += chances[kind]
     for draw in range(DRAWS):
         for state in range(len(following)):
@@ -96,6 +99,7 @@ def _exact_rate(following: Array, chances: Array) -> float:
 
 @kernel
 def _sampled_rate(code: Array, table: Array, openers: Array, cards: Array, rounds: int) -> float:
+    """`openers` and `cards` list, copy by copy, the cards that may open the trail and the whole deck."""
     stack = np.empty(stack_size(code), np.int64)
     trail = np.empty(DRAWS + 1, np.uint8)
     accepted = 0
@@ -113,22 +117,24 @@ def _sampled_rate(code: Array, table: Array, openers: Array, cards: Array, round
 def _locks_in(following: Array) -> bool:
     """Whether from some state there is no way to a card that is accepted from the start."""
     states, kinds = following.shape
-    ahead = np.zeros((states, 4), np.int64)  # [state, word] the kinds that may yet be accepted
-    anywhere = np.zeros(4, np.int64)
+    words = (kinds + 63) // 64  # of a set of kinds, one bit for each
+    ahead = np.zeros((states, words), np.int64)  # [state, word] the kinds that may yet be accepted
+    anywhere = np.zeros(words, np.int64)  # [word] the kinds that some state accepts
     changed = True
     while changed:
         changed = False
         for state in range(states - 1, -1, -1):
             for kind in range(kinds):
                 after = following[state, kind]
-                for word in range((kinds + 63) // 64 if after != REJECTED else 0):
+                for word in range(words if after != REJECTED else 0):
                     own = 1 << (kind & 63) if word == kind >> 6 else 0
                     anywhere[word] |= own if after >= 0 else 0
-                    gained = (-1 if after == UNEXPLORED else own | ahead[after, word]) & ~ahead[state, word]
+                    reachable = _EVERY_KIND if after == UNEXPLORED else own | ahead[after, word]
+                    gained = reachable & ~ahead[state, word]
                     ahead[state, word] |= gained
                     changed |= gained != 0
     for state in range(states):
-        for word in range(4):
+        for word in range(words):
             if anywhere[word] & ~ahead[state, word]:
                 return True
     return False

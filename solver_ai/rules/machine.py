@@ -1,4 +1,17 @@
-"""The small stack machine that runs compiled rules, in three-valued logic."""
+"""The small stack machine that runs compiled rules, in three-valued logic.
+
+Throughout, `table` is the deck's [attribute, card] values, and a `trail` is [place] cards, oldest first.
+`code` is a row of instructions, each an operation and then its arguments:
+
+    CONSTANT number | POSITION 0 | FEATURE whose attribute      push a value
+    PEEK depth                                                  push an inner tally's result
+    NOT to PRIME; AND, OR; EQUAL to GCD                         replace the top value, or the top two
+    MEMBER size (low high)... | REPEATS size value... | FOLLOWS size value...
+    CASE size arms (low high arm)...                            the subject lies under its arms, from 1
+    BEGIN_TALLY body, the body, END_TALLY body streak inner     a loop over the trail
+
+`size` counts the words after it, and `body` the words of the body.
+"""
 
 import math
 
@@ -15,26 +28,31 @@ UNKNOWN = -(2**63)  # otherwise a condition is 0 or 1
 (EQUAL, UNEQUAL, LESS, AT_MOST, GREATER, AT_LEAST, ADD, SUBTRACT, MULTIPLY) = range(15, 24)
 (MODULO, MIN, MAX, GCD, FOLLOWS) = range(24, 29)
 CARD, FIRST, IT = 0, 4, 5  # as in `nodes.CARDS`; 1 to 3 count back along the main trail
+# Where an instruction's words lie, counted from its operation.
+ARGUMENT = SIZE = WHOSE = BODY = 1
+LIST = ATTRIBUTE = ARMS = IS_STREAK = 2
+LABELS = INNER_TALLIES = 3
 
 
 @helper
 def evaluate(code: Array, table: Array, trail: Array, length: int, card: int, stack: Array) -> int:
     """The value of `code` for `card` after `trail[:length]`. `stack` needs a place for each word of code."""
-    at, top, it, frame = 0, -1, 0, 0
+    at, top = 0, -1  # the instruction, and the stack's last value
+    it, frame = 0, 0  # in a tally: the place of `it` on the trail, and of the running sum on the stack
     while at < len(code):
         op = code[at]
         if op == FEATURE:
-            whose = code[at + 1]
+            whose, attribute = code[at + WHOSE], code[at + ATTRIBUTE]
             place = it if whose == IT else 0 if whose == FIRST else length - whose
             top += 1
             if whose == CARD:
-                stack[top] = table[code[at + 2], card]
+                stack[top] = table[attribute, card]
             else:
-                stack[top] = table[code[at + 2], trail[place]] if 0 <= place < length else UNKNOWN
+                stack[top] = table[attribute, trail[place]] if 0 <= place < length else UNKNOWN
             at += 3
         elif op == CONSTANT or op == POSITION or op == PEEK:
             top += 1
-            argument = code[at + 1]
+            argument = code[at + ARGUMENT]
             stack[top] = (
                 argument if op == CONSTANT else length + 1 if op == POSITION else stack[frame - argument]
             )
@@ -43,27 +61,27 @@ def evaluate(code: Array, table: Array, trail: Array, length: int, card: int, st
             top -= 1
             a, b = stack[top], stack[top + 1]
             stack[top] = UNKNOWN if a == UNKNOWN or b == UNKNOWN else _binary(code, at, a, b)
-            at += 2 + code[at + 1] if op == FOLLOWS else 1
+            at = _past_list(code, at) if op == FOLLOWS else at + 1
         elif op <= REPEATS:
             if stack[top] != UNKNOWN:
                 stack[top] = _unary(code, at, stack[top], length)
-            at += 2 + code[at + 1] if op >= MEMBER else 1
+            at = _past_list(code, at) if op >= MEMBER else at + 1
         elif op <= OR:
             top -= 1
             a, b, decisive = stack[top], stack[top + 1], 1 if op == OR else 0
             stack[top] = decisive if a == decisive or b == decisive else min(a, b)
             at += 1
         elif op == CASE:
-            top -= code[at + 2]
+            top -= code[at + ARMS]
             stack[top] = _case(code, at, stack, top)
-            at += 2 + code[at + 1]
+            at = _past_list(code, at)
         elif op == BEGIN_TALLY:  # the trail is read newest first, so that a streak can stop early
             frame, it = top + 1, length - 1
             stack[frame], stack[frame + 1] = 0, 0
             top = frame if length else frame + 1
-            at += 2 if length else 2 + code[at + 1]
-        else:
-            body, streak, inner_tallies = code[at + 1], code[at + 2], code[at + 3]
+            at += 2 if length else 2 + code[at + BODY]
+        else:  # END_TALLY
+            body, streak, inner_tallies = code[at + BODY], code[at + IS_STREAK], code[at + INNER_TALLIES]
             value = stack[top]
             stack[frame] = UNKNOWN if value == UNKNOWN else stack[frame] + value
             it -= 1
@@ -78,6 +96,12 @@ def evaluate(code: Array, table: Array, trail: Array, length: int, card: int, st
 
 
 @inline
+def _past_list(code: Array, at: int) -> int:
+    """Where the next instruction starts, after one that has a `size`."""
+    return at + LIST + code[at + SIZE]
+
+
+@inline
 def _binary(code: Array, at: int, a: int, b: int) -> int:
     op = code[at]
     if op <= AT_LEAST:
@@ -89,9 +113,9 @@ def _binary(code: Array, at: int, a: int, b: int) -> int:
     if op == MODULO:
         return a % b if b else UNKNOWN
     if op == FOLLOWS:
-        size = code[at + 1]
+        loop, size = at + LIST, code[at + SIZE]
         for i in range(size):
-            if code[at + 2 + i] == b and code[at + 2 + (i + 1) % size] == a:
+            if code[loop + i] == b and code[loop + (i + 1) % size] == a:
                 return 1
         return 0
     return min(a, b) if op == MIN else max(a, b) if op == MAX else math.gcd(a, b)
@@ -101,26 +125,28 @@ def _binary(code: Array, at: int, a: int, b: int) -> int:
 def _unary(code: Array, at: int, a: int, length: int) -> int:
     op = code[at]
     if op == MEMBER:
-        for i in range(at + 2, at + 2 + code[at + 1], 2):
-            if code[i] <= a <= code[i + 1]:
+        for span in range(at + LIST, _past_list(code, at), 2):
+            low, high = code[span], code[span + 1]
+            if low <= a <= high:
                 return 1
         return 0
     if op == REPEATS:
-        return int(a == code[at + 2 + length % code[at + 1]])
+        return int(a == code[at + LIST + length % code[at + SIZE]])
     return 1 - a if op == NOT else -a if op == MINUS else abs(a) if op == ABS else int(is_prime(a))
 
 
 @inline
 def _case(code: Array, at: int, stack: Array, top: int) -> int:
-    subject, arms = stack[top], code[at + 2]
+    subject, arms = stack[top], code[at + ARMS]
     if subject == UNKNOWN:
         for arm in range(2, arms + 1):
             if stack[top + arm] != stack[top + 1]:
                 return UNKNOWN
         return stack[top + 1]
-    for i in range(at + 3, at + 2 + code[at + 1], 3):
-        if code[i] <= subject <= code[i + 1]:
-            return stack[top + code[i + 2]]
+    for label in range(at + LABELS, _past_list(code, at), 3):
+        low, high, arm = code[label], code[label + 1], code[label + 2]
+        if low <= subject <= high:
+            return stack[top + arm]
     return stack[top + arms]
 
 

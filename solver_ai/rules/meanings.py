@@ -63,7 +63,7 @@ def _difference(known: Node, new: Node, deck: Deck) -> Array | None:
     # A search that runs out is still among short trails, so try long ones, most of them of few cards.
     rng, length = np.random.default_rng(0), min(deck.size + 1, LONGEST_SAMPLE)
     codes, laid = (compiled(known), compiled(new)), np.ones(length, bool)
-    for number in range(min(200, steps // (step_cost([known, new], length // 2) * length) + 1)):
+    for number in range(min(200, steps // (step_cost([known, new], deck, length // 2) * length) + 1)):
         few = rng.choice(len(deck.cards), (1, 2, 3, length)[number % 4])
         cards = rng.choice(few, length).astype(np.uint8)
         one, other = (values_along(code, deck.table, cards, laid, False) for code in codes)

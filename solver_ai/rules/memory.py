@@ -13,6 +13,7 @@ from ..support.kernels import Array
 from . import nodes as n
 from .bounds import bounds
 from .bytecode import compiled
+from .caches import per_node
 from .machine import UNKNOWN, values_after
 
 MAX_COUNTERS = 256
@@ -20,6 +21,8 @@ ENDLESS = 2**40
 # A counter matters exactly below its cap, and from there only modulo its period.
 Reach = tuple[int, int]
 UNBOUNDED: Reach = (ENDLESS, 1)
+# A state's memory is a row of numbers: these four cards, and from `COUNTERS` on, each counter's value.
+PREV, PREV2, PREV3, FIRST, COUNTERS = range(5)
 
 
 class Memory(NamedTuple):
@@ -27,9 +30,11 @@ class Memory(NamedTuple):
 
     cards: Array  # [kind] one card of each kind that the rules can tell apart
     kind_of: Array  # [card] its place in `cards`
-    alike: Array  # [prev | prev2 | prev3 | first, card or none] the first card that looks the same there
+    alike: Array  # [PREV to FIRST, card or none] the first card that looks the same there
     weights: Array  # [counter, card] what a card adds; position is a counter to which every card adds 1
-    counters: Array  # [counter, cap | period | is a streak]
+    caps: Array  # [counter] its value matters exactly below this
+    periods: Array  # [counter] and from there, only modulo this
+    streaks: Array  # [counter] a card that adds nothing sets it back to 0
     whole_trail: bool  # no summary will do, so no two trails are merged
 
 
@@ -59,10 +64,12 @@ def memory(rules: Sequence[n.Node], deck: Deck) -> Memory:
     if whole_trail or len(counters) > MAX_COUNTERS:
         whole_trail, counters = True, {}
     weights = np.array([np.frombuffer(row, np.int64) for row, _ in counters], np.int64).reshape(-1, none)
-    table = np.array([(*reach, streak) for (_, streak), reach in counters.items()], np.int64).reshape(-1, 3)
+    caps = np.array([cap for cap, _ in counters.values()], np.int64)
+    periods = np.array([period for _, period in counters.values()], np.int64)
+    streaks = np.array([streak for _, streak in counters], np.bool_)
     everywhere = _first_alike([view for views in seen.values() for view in views])[:none]
     cards, kind_of = np.unique(everywhere, return_inverse=True)
-    return Memory(cards, kind_of, np.array(alike), weights, table, whole_trail)
+    return Memory(cards, kind_of, np.array(alike), weights, caps, periods, streaks, whole_trail)
 
 
 def _first_alike(views: list[Array]) -> Array:
@@ -74,12 +81,16 @@ def _first_alike(views: list[Array]) -> Array:
 def _views(node: n.Node, deck: Deck) -> Iterator[tuple[str, Array]]:
     """The largest parts that look at a single card, each with its [card or none] values."""
     if len(node.reads) == 1 and (whose := min(node.reads)) in n.CARDS:
-        if "view" not in node.memo:
-            node.memo["view"] = _view(node, whose, deck)
-        yield whose, node.memo["view"]
+        yield whose, _own_view(node, deck)
     else:
         for part in node.parts:
             yield from _views(part, deck)
+
+
+@per_node
+def _own_view(node: n.Node, deck: Deck) -> Array:
+    [whose] = node.reads
+    return _view(node, whose, deck)
 
 
 def _view(node: n.Node, whose: str, deck: Deck) -> Array:
@@ -121,8 +132,9 @@ def _weights(counter: n.Node, seen: dict[str, list[Array]], deck: Deck) -> list[
 
 
 def _both(one: Reach, other: Reach) -> Reach:
-    period = math.lcm(one[1], other[1])
-    return (max(one[0], other[0]), period) if period < ENDLESS else UNBOUNDED
+    caps, periods = zip(one, other, strict=True)
+    period = math.lcm(*periods)
+    return (max(caps), period) if period < ENDLESS else UNBOUNDED
 
 
 def _up_to(largest: int) -> Reach:

@@ -56,12 +56,9 @@ class Node:
         return self._reads()
 
     @once
-    def memo(self) -> dict[Any, Any]:
-        """What later stages have worked out about it, since guesses share their nodes.
-
-        All decks share `TRUE` and `FALSE`, so what a whole rule keeps here is keyed by its deck.
-        """
-        return {}
+    def height(self) -> int:
+        """How many levels of nodes it has."""
+        return 1 + max([part.height for part in self.parts], default=0)
 
     def walk(self) -> Iterator[Node]:
         """Itself and everything inside it."""

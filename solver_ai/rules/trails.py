@@ -19,6 +19,26 @@ def values_along(code: Array, table: Array, cards: Array, laid: Array, judged: b
 
 
 @kernel
+def verdicts_along(codes: Array, ends: Array, table: Array, cards: Array, laid: Array) -> Array:
+    """[rule, turn] whether it accepts the card, after those `laid` on the main trail before it.
+
+    The rules' codes lie end to end in `codes`, and `ends` is [rule]. `cards` and `laid` are [turn].
+    """
+    stack = np.empty(stack_size(codes), np.int64)
+    trail = np.empty(len(cards), np.uint8)
+    verdicts = np.empty((len(ends), len(cards)), np.bool_)
+    start = 0
+    for rule in range(len(ends)):
+        code, length = codes[start : ends[rule]], 0
+        for turn in range(len(cards)):
+            verdicts[rule, turn] = evaluate(code, table, trail, length, cards[turn], stack) != 0
+            trail[length] = cards[turn]
+            length += laid[turn]
+        start = ends[rule]
+    return verdicts
+
+
+@kernel
 def value_of_last(code: Array, table: Array, cards: Array) -> int:
     """The value for the last of `cards` when the others are the main trail."""
     return evaluate(code, table, cards, len(cards) - 1, cards[-1], np.empty(stack_size(code), np.int64))

@@ -4,8 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import ir
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
+
+from .kernels import Array, instruction
 
 BLOCK = 8  # words
 _WORD = ir.IntType(64)
@@ -58,9 +61,21 @@ def _toggled(typing_context: Any, one: Any, other: Any) -> Any:
     return _BLOCK(_BLOCK, _BLOCK), lambda context, builder, signature, args: builder.xor(*args)
 
 
+def _plain_load(words: Array, at: int) -> Array:
+    return np.array(words.reshape(-1)[at : at + BLOCK])
+
+
+def _plain_store(words: Array, at: int, block: Array) -> None:
+    words.reshape(-1)[at : at + BLOCK] = block
+
+
+def _plain_filled(word: int) -> Array:
+    return np.full(BLOCK, word, np.int64)
+
+
 # A place counts words from the start of an int64 array, as if it were flat. No bounds are checked.
-load: Callable[[Any, int], Any] = intrinsic(_load)
-store: Callable[[Any, int, Any], None] = intrinsic(_store)
-filled: Callable[[int], Any] = intrinsic(_filled)
-both: Callable[[Any, Any], Any] = intrinsic(_both)  # AND
-toggled: Callable[[Any, Any], Any] = intrinsic(_toggled)  # XOR
+load: Callable[[Any, int], Any] = instruction(_load, _plain_load)
+store: Callable[[Any, int, Any], None] = instruction(_store, _plain_store)
+filled: Callable[[int], Any] = instruction(_filled, _plain_filled)
+both: Callable[[Any, Any], Any] = instruction(_both, np.bitwise_and)  # AND
+toggled: Callable[[Any, Any], Any] = instruction(_toggled, np.bitwise_xor)  # XOR

@@ -1,112 +1,58 @@
-"""Compiling functions with numba, and the bit operations that it lacks."""
+"""Compiling functions with numba, and the bit operations that it lacks.
+
+With `NUMBA_DISABLE_JIT=1` nothing is compiled, and the same functions run as Python (see `interpreted.py`).
+"""
 
 import hashlib
-import pickle
-import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from filelock import FileLock
-from numba.core import event
-from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic
 
 from .cache import cache_folder
+from .interpreted import Interpreted
+from .numba_tuning import tuned
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+COMPILING = not numba.config.DISABLE_JIT
 _digests: dict[str, str] = {}
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It may allocate arrays."""
-    return _compile(function)
+    return _compile(function, allocates=True, entry=True)
 
 
 def lean_kernel(function: Function) -> Function:
     """Compile a function that allocates nothing, and so can skip reference counts on its arrays."""
-    return _compile(function, _nrt=False)
+    return _compile(function, entry=True)
 
 
 def inline(function: Function) -> Function:
     """A small `lean_kernel` that only other kernels call, compiled into each of them."""
-    return _compile(function, _nrt=False, forceinline=True, no_cpython_wrapper=True)
+    return _compile(function, inlined=True)
 
 
 def helper(function: Function) -> Function:
     """A `lean_kernel` that only other kernels call."""
-    return _compile(function, _nrt=False, no_cpython_wrapper=True)
+    return _compile(function)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def instruction(generate: Callable[..., Any], twin: Function) -> Function:
+    """An operation that `generate` writes in LLVM, and that `twin` does where nothing is compiled."""
+    return cast(Function, intrinsic(generate)) if COMPILING else twin
+
+
+def _compile(
+    function: Function, *, allocates: bool = False, entry: bool = False, inlined: bool = False
+) -> Function:
+    if not COMPILING:
+        return cast(Function, Interpreted(function))
     folder = cache_folder() / "kernels" / _digest(function)
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        cached = not options.get("no_cpython_wrapper")
-        settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": True}
-        dispatcher = numba.njit(cache=cached, **settings | options)(function)
-    finally:
-        numba.config.CACHE_DIR = users_folder
-    # Numba would compile a callee again for each literal argument, which doubles the time to compile.
-    template = dispatcher.get_call_template
-    dispatcher.get_call_template = lambda args, kws: template(tuple(map(numba.types.unliteral, args)), kws)
-    if cached:
-        dispatcher.compile = _one_process_at_a_time(dispatcher.compile)
-        _make_forgiving(dispatcher._cache)
-    return cast(Function, dispatcher)
-
-
-def _make_forgiving(stored: Any) -> None:
-    """A cache file that a crash cut short, or that a full disk refuses, costs only a compilation."""
-    load, save = stored.load_overload, stored.save_overload
-
-    def load_or_forget(signature: Any, context: Any) -> Any:
-        try:
-            return load(signature, context)
-        except (OSError, EOFError, pickle.UnpicklingError):
-            with suppress(OSError):
-                stored.flush()
-            return None
-
-    def save_if_possible(signature: Any, compiled: Any) -> None:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            save(signature, compiled)
-
-    stored.load_overload, stored.save_overload = load_or_forget, save_if_possible
-
-
-def _one_process_at_a_time(compile_or_load: Callable[..., Any]) -> Callable[..., Any]:
-    """Workers that start on a cold cache take turns, so that one compiles and the others load."""
-
-    def locked(signature: Any) -> Any:
-        with global_compiler_lock, _cache_lock():
-            return compile_or_load(signature)
-
-    return locked
-
-
-@cache
-def _cache_lock() -> FileLock:
-    event.register("numba:compile", _Notice())
-    return FileLock(cache_folder() / "kernels.lock")
-
-
-class _Notice(event.Listener):
-    """Tells a person at a terminal why the first run is slow."""
-
-    told = False
-
-    def on_start(self, compiling: Any) -> None:
-        if not self.told and _cache_lock().is_locked and sys.stderr and sys.stderr.isatty():
-            print("Compiling for this machine; this happens once and can take a minute.", file=sys.stderr)
-            self.told = True
-
-    def on_end(self, compiling: Any) -> None:
-        pass
+    return cast(Function, tuned(function, folder, allocates=allocates, entry=entry, inlined=inlined))
 
 
 def _digest(function: Callable[..., Any]) -> str:
@@ -114,7 +60,8 @@ def _digest(function: Callable[..., Any]) -> str:
     module = function.__module__
     if module not in _digests:
         digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
-        digest.update(Path(__file__).read_bytes() + Path(__file__).with_name("blocks.py").read_bytes())
+        for shared in ("kernels.py", "numba_tuning.py", "blocks.py"):
+            digest.update(Path(__file__).with_name(shared).read_bytes())
         for value in function.__globals__.values():
             if isinstance(value, int | float):
                 digest.update(repr(value).encode())
@@ -137,9 +84,17 @@ def _lowest_bit(typing_context: Any, word: Any) -> Any:
     return numba.int64(numba.int64), generate
 
 
+def _plain_popcount(word: Any) -> Any:
+    return np.int64((int(word) % 2**64).bit_count())
+
+
+def _plain_lowest_bit(word: Any) -> Any:
+    return _plain_popcount(~int(word) & (int(word) - 1))  # the zeros below it: 64 if there is none
+
+
 # Bit sets are int64 throughout: numba turns a mix of signed and unsigned into floats.
-popcount: Callable[[Any], int] = intrinsic(_popcount)
-lowest_bit: Callable[[Any], int] = intrinsic(_lowest_bit)
+popcount: Callable[[Any], int] = instruction(_popcount, _plain_popcount)
+lowest_bit: Callable[[Any], int] = instruction(_lowest_bit, _plain_lowest_bit)
 
 # Kernels index arrays with values read from arrays, which numpy's stubs can't follow.
 Array = np.ndarray[Any, Any]

@@ -92,7 +92,7 @@ def lens_for(condition: n.Node, deck: Deck) -> Lens | None:
         lens = Lens(LIKE_STREAK if tally.name == "streak" else LIKE_COUNT, _classes(tally, ("it",), deck))
     else:
         remembered = memory([condition], deck)
-        (weights,), ((cap, period, _),) = remembered.weights.tolist(), remembered.counters.tolist()
+        [weights], [cap], [period] = remembered.weights.tolist(), remembered.caps, remembered.periods.tolist()
         lens = Lens(TALLY, tuple(weights), period=0 if cap else period)
     return lens if lens.size * cards <= MOST_CELLS else None
 

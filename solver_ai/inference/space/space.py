@@ -12,6 +12,9 @@ from pathlib import Path
 import numpy as np
 
 from ...cards.deck import Deck
+from ...rules.caches import per_arguments
+from ...rules.elements import elements
+from ...rules.nodes import Node
 from ...rules.rule import Rule
 from ...support.cache import cache_folder
 from ...support.kernels import Array
@@ -51,15 +54,7 @@ class Space:
 
     def element_codes(self, rule: Rule, generous: bool) -> bytes:
         """A guess's elements as int32, numbered as in `Prior.elements`; 0 for one that no literal has."""
-        key = "generous codes" if generous else "codes"
-        if key not in rule.node.memo:
-            if generous:
-                codes = [2 * self._subjects.get(element.attributes, 0) for element in rule.elements]
-            else:
-                known = ((self._signatures.get(e.signature & ~1), e) for e in rule.elements)
-                codes = [2 * (pair + (e.signature & 1)) + e.test if pair else 0 for pair, e in known]
-            rule.node.memo[key] = _CODES.pack(*(codes + [0] * GUESS_ELEMENTS)[:GUESS_ELEMENTS])
-        return rule.node.memo[key]
+        return _element_codes(rule.node, self, generous)
 
     def _new_rule(self, key: bytes) -> Rule:
         *record, behaviour = _KEY.unpack(key)
@@ -67,6 +62,17 @@ class Space:
         if behaviour:
             rule.fingerprint = behaviour
         return rule
+
+
+@per_arguments
+def _element_codes(guess: Node, space: Space, generous: bool) -> bytes:
+    own = elements(guess, space.deck)
+    if generous:
+        codes = [2 * space._subjects.get(element.attributes, 0) for element in own]
+    else:
+        known = ((space._signatures.get(e.signature & ~1), e) for e in own)
+        codes = [2 * (pair + (e.signature & 1)) + e.test if pair else 0 for pair, e in known]
+    return _CODES.pack(*(codes + [0] * GUESS_ELEMENTS)[:GUESS_ELEMENTS])
 
 
 @cache

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any, TypeVar, cast
 
 from ...rules import nodes as n
+from ...rules.caches import per_arguments
 from ..lexicon import Mood, Noun, Words
 from .cards import Claim, having, kind, trait
 from .relations import MIRRORED, compared, constant, joint, likeness, next_in_loop, operands, pair, steps
@@ -27,16 +28,8 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 def _remembered(function: Function) -> Function:
     """Idioms are tried in turn, which would otherwise take time exponential in a rule's depth."""
-
-    @wraps(function)
-    def remembering(w: Words, node: n.Node) -> Any:
-        if isinstance(node, n.Constant):  # `true` is shared by every rule, and would keep every deck alive
-            return function(w, node)
-        if (key := (function.__name__, w)) not in node.memo:
-            node.memo[key] = function(w, node)
-        return node.memo[key]
-
-    return cast(Function, remembering)
+    kept = per_arguments(wraps(function)(lambda node, w: function(w, node)))
+    return cast(Function, wraps(function)(lambda w, node: kept(node, w)))
 
 
 def opposite(node: n.Node) -> n.Node:

@@ -1,0 +1,42 @@
+"""Arithmetic at the edges of 64 bits. Run as a program, it prints the results."""
+
+import json
+
+import numpy as np
+
+from solver_ai import parse_rule
+from solver_ai.support.blocks import BLOCK, both, filled, load, store, toggled
+from solver_ai.support.kernels import kernel, lowest_bit, popcount
+from solver_ai.support.randomness import round_keys, uniforms
+
+EDGES = np.array([0, 1, -1, 6, 2**63 - 1, -(2**63), 2**40, -(2**40)])
+
+
+@kernel
+def bit_operations(words, small):
+    found = np.zeros((5, BLOCK), np.int64)
+    for i in range(BLOCK):
+        found[0, i] = popcount(words[i])
+        found[1, i] = lowest_bit(words[i])
+        found[2, i] = words[i] * 3 ^ 1 << (56 + i)
+        found[3, i] = (small[i] << 10) - 300
+        small[i] = words[i] - 1
+    store(found, 4 * BLOCK, both(toggled(load(words, 0), filled(-1)), filled(-4)))
+    return found
+
+
+def results():
+    small, keys = np.arange(248, 256).astype(np.uint8), round_keys(-5, EDGES, 2)
+    huge = parse_rule(f"prime({2**61 - 2} + card.rank)")
+    return {
+        "bits": bit_operations(EDGES, small).tolist(),
+        "stored": small.tolist(),
+        "keys": keys.tolist(),
+        "uniforms": uniforms(keys, 2).tolist(),
+        "primes": list(map(str, huge.accepted_cards())),
+        "fingerprint": parse_rule("card.rank != prev.rank").fingerprint,
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(results()))

@@ -1,0 +1,82 @@
+"""Kernels give the same results compiled, interpreted, and without numba's private parts."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+
+from solver_ai.support import numba_tuning
+from tests.support import sample_kernels
+
+
+def interpreted(*arguments):
+    """What Python prints with nothing compiled."""
+    paths = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": paths}
+    command = [sys.executable, "-W", "error::RuntimeWarning", *map(str, arguments)]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_interpreted_kernels_wrap_around_as_compiled_ones_do():
+    assert interpreted("-m", "tests.support.sample_kernels") == sample_kernels.results()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["check", "card.face"],
+        ["check", "card.color != prev.color", "--layout", "2H [3D] 4S"],
+        ["compare", "card.face or card.suit == clubs", "card.rank > 10"],
+    ],
+)
+def test_commands_answer_alike_with_nothing_compiled(solver, command):
+    assert interpreted("-m", "solver_ai", *command, "--json") == solver(*command, "--json").json
+
+
+def test_a_run_plays_alike_with_nothing_compiled(solver, tmp_path):
+    command = ["run", "--rule", "card.face", "--agent", "random", "--mode", "casual", "--rounds", 3]
+    command += ["--workers", 1, "--json", "--out"]
+    plain, compiled = interpreted("-m", "solver_ai", *command, tmp_path / "a"), solver(*command, "b").json
+    assert plain["rounds"] == compiled["rounds"] == 3
+    assert solver("replay", "a", 2).out == solver("replay", "b", 2).out != ""
+
+
+def total(numbers):
+    result = 0
+    for number in numbers:
+        result += number
+    return result
+
+
+def test_without_numbas_private_parts_a_kernel_is_a_plain_one(monkeypatch, tmp_path):
+    def missing(module):
+        raise ImportError(module)
+
+    def public_njit(**options):
+        assert options.keys() <= {"nogil", "error_model"}
+        return lambda function: njit(**options)(function).__call__  # which has no attribute to patch
+
+    njit = numba.njit
+    monkeypatch.setattr(numba_tuning, "import_module", missing)
+    monkeypatch.setattr(numba, "njit", public_njit)
+    kernel = numba_tuning.tuned(total, tmp_path, allocates=False, entry=True, inlined=False)
+    assert kernel(np.arange(5)) == 10
+
+
+def test_a_damaged_cache_costs_only_a_compilation(tmp_path):
+    def kernel():
+        return numba_tuning.tuned(total, tmp_path, allocates=False, entry=True, inlined=False)
+
+    assert kernel()(np.arange(5)) == 10
+    stored = [file for file in tmp_path.rglob("*") if file.is_file()]
+    assert stored
+    for file in stored:
+        file.write_bytes(file.read_bytes()[:20])
+    assert kernel()(np.arange(5)) == 10
