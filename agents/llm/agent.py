@@ -58,7 +58,7 @@ class LanguageModel(BatchInvestigator):
     ) -> None:
         require("openai", "llm")
         if not base_url or not str(model).strip():
-            raise InputError("name the endpoint and its model: llm,base_url=URL,model=NAME")
+            raise InputError.of("agents.no_endpoint")
         _check("temperature", temperature, 0, 2, whole=False, optional=True)
         _check("max_tokens", max_tokens, 1, optional=True)
         _check("max_completion_tokens", max_completion_tokens, 1, optional=True)
@@ -139,5 +139,6 @@ def _check(
     if value is None and optional:
         return
     if type(value) not in ((int,) if whole else (int, float)) or not least <= value <= most:
-        bounds = f"of at least {least}" if most == math.inf else f"from {least} to {most:,}"
-        raise InputError(f"{name} must be a {'whole ' * whole}number {bounds}")
+        if most == math.inf:
+            raise InputError.of("agents.too_small", name=name, whole=whole, least=least)
+        raise InputError.of("agents.out_of_range", name=name, whole=whole, least=least, most=most)

@@ -32,9 +32,9 @@ class Question(NamedTuple):
 class _Passing(Exception):
     """A failure that may be gone at the next try."""
 
-    def __init__(self, reason: str, retry_after: float = 0.0) -> None:
+    def __init__(self, reason: RunError, retry_after: float = 0.0) -> None:
         super().__init__(reason)
-        self.retry_after = retry_after
+        self.reason, self.retry_after = reason, retry_after
 
 
 class Client:
@@ -71,7 +71,7 @@ class Client:
                 self.limits.drain()
                 raise
             except KeyboardInterrupt:
-                self.limits.stop("the run was interrupted")
+                self.limits.stop(RunError.of("agents.interrupted"))
                 raise
 
     def _reply(self, question: Question) -> Reply:
@@ -83,11 +83,11 @@ class Client:
             try:
                 return self.cache.reply([self.base_url, self.settings, *question], fetch)
             except OSError as error:
-                reason = f"can't use the cache of replies in {self.cache.folder}: {error.strerror}"
+                reason = RunError.of("agents.cache_unusable", folder=self.cache.folder, reason=error.strerror)
             except RunError as error:
-                reason = str(error)
+                reason = error
             self.limits.stop(reason)
-        raise RunError(reason)
+        raise reason
 
     def _with_retries(self, messages: Messages) -> Reply:
         tries = 0
@@ -98,10 +98,10 @@ class Client:
             except _Passing as failure:
                 tries += 1
                 if tries > self.retries or failure.retry_after > LONGEST_RETRY_AFTER:
-                    wait = f", asking for a wait of {failure.retry_after:,.0f} s" * (failure.retry_after > 0)
-                    raise RunError(
-                        f"{self.base_url} {failure}{wait} (try {tries}); run the command again to resume"
-                    ) from None
+                    reason, wait = failure.reason, failure.retry_after
+                    if wait > 0:
+                        reason = RunError.of("agents.asked_to_wait", failure=reason, seconds=wait)
+                    raise RunError.of("agents.gave_up", failure=reason, tries=tries) from None
                 back_off = min(FIRST_PAUSE * 2 ** (tries - 1), LONGEST_PAUSE) * random.uniform(0.75, 1.25)
                 self.limits.pause(max(back_off, failure.retry_after))
 
@@ -111,16 +111,17 @@ class Client:
         try:
             answer = self._api.chat.completions.with_raw_response.create(messages=messages, **self.settings)
         except openai.APITimeoutError:
-            raise _Passing("timed out") from None
+            raise _Passing(RunError.of("agents.timed_out", url=self.base_url)) from None
         except openai.APIConnectionError:
-            raise _Passing("can't be reached") from None
+            raise _Passing(RunError.of("agents.unreachable", url=self.base_url)) from None
         except openai.APIStatusError as error:
             status, said = error.status_code, self._clean(error.response.text)
-            reason = f"answered {status} {said[:200]!r}"
+            reason = RunError.of("agents.answered", url=self.base_url, status=status, text=said[:200])
             if status in (408, 409, 429) or status >= 500:
                 raise _Passing(reason, _seconds(error.response.headers.get("retry-after", ""))) from None
-            hint = f"; the key comes from {KEY_ENV}, or the variable that key_env names"
-            raise RunError(f"{self.base_url} {reason}{hint * (status in (401, 403))}") from None
+            if status in (401, 403):
+                reason = RunError.of("agents.key_refused", failure=reason, variable=KEY_ENV)
+            raise reason from None
         return self._read(answer.content)
 
     def _read(self, body: bytes) -> Reply:
@@ -134,7 +135,7 @@ class Client:
             if not isinstance(text, str) or ending in ("error", "abort"):
                 raise ValueError
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise _Passing("answered with something that is not a chat completion") from None
+            raise _Passing(RunError.of("agents.not_a_completion", url=self.base_url)) from None
         counts = (_count(usage, "prompt_tokens"), _count(usage, "completion_tokens"))
         return Reply(self._clean(text), self._clean(ending) if isinstance(ending, str) else None, *counts)
 
@@ -151,20 +152,18 @@ def _checked_url(url: str) -> str:
     except ValueError:
         sound = False
     if not sound or not url.isprintable() or " " in url:
-        raise InputError("base_url must be an http or https address, as in http://127.0.0.1:8000/v1")
+        raise InputError.of("agents.bad_url")
     if set(url) & set("@?#"):
-        raise InputError(
-            f"base_url is stored, so it can't hold credentials or a query; put the key in {KEY_ENV}"
-        )
+        raise InputError.of("agents.secret_in_url", variable=KEY_ENV)
     return url.rstrip("/")
 
 
 def _key(variable: str | None) -> str:
     key = os.environ.get(KEY_ENV if variable is None else str(variable), "").strip()
     if variable is not None and not key:
-        raise InputError("key_env must be the name of an environment variable that is set, not the key")
+        raise InputError.of("agents.bad_key_env")
     if not (key.isascii() and key.isprintable()):
-        raise InputError("the key in the environment has characters that can't be sent")
+        raise InputError.of("agents.bad_key")
     return key
 
 

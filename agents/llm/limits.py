@@ -1,10 +1,12 @@
 """The cap on calls and the limit on concurrent ones, kept in files so that they hold across processes."""
 
+import json
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -43,10 +45,7 @@ class Limits:
             return
         with FileLock(self.folder / "calls.lock"), (self.folder / "calls").open("ab") as tally:
             if tally.tell() >= self.max_calls:
-                raise RunError(
-                    f"the cap of {self.max_calls:,} calls is reached; run the command again, with any "
-                    "max_calls, to go on from the cached replies"
-                )
+                raise RunError.of("agents.cap_reached", cap=self.max_calls)
             tally.write(b".")
 
     def pause(self, seconds: float) -> None:
@@ -56,11 +55,11 @@ class Limits:
             self._raise_if_stopped()
             time.sleep(min(left, 10 * POLL_SECONDS))
 
-    def stop(self, reason: str) -> None:
+    def stop(self, reason: RunError) -> None:
         """Let nobody start another call. The first reason given stands."""
         with suppress(OSError), FileLock(self.folder / "stopped.lock"):
             if not (self.folder / "stopped").exists():
-                (self.folder / "stopping").write_text(reason, "utf-8")
+                (self.folder / "stopping").write_text(json.dumps(_as_data(reason), default=str), "utf-8")
                 (self.folder / "stopping").replace(self.folder / "stopped")
 
     def drain(self) -> None:
@@ -74,4 +73,15 @@ class Limits:
 
     def _raise_if_stopped(self) -> None:
         with suppress(FileNotFoundError):
-            raise RunError((self.folder / "stopped").read_text("utf-8"))
+            raise json.loads((self.folder / "stopped").read_text("utf-8"), object_hook=_as_error)
+
+
+def _as_data(reason: Any) -> Any:
+    """An error's code and facts, for another process. A fact may be an error's message in turn."""
+    if not hasattr(reason, "code"):
+        return reason
+    return {"code": reason.code} | {name: _as_data(fact) for name, fact in reason.facts.items()}
+
+
+def _as_error(data: dict[str, Any]) -> RunError:
+    return RunError.of(data.pop("code"), **data)

@@ -77,11 +77,6 @@ class Deck:
     def __repr__(self) -> str:
         return f"<Deck {self.name}: {len(self.cards)} distinct cards, {self.size} in all>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        from .deck_file import load_deck
-
-        return load_deck, (self.definition,)
-
     @cached_property
     def size(self) -> int:
         """The number of cards, copies included."""

@@ -1,5 +1,6 @@
 """Deck files: reading them, checking them, and making a deck."""
 
+import copyreg
 import itertools
 import json
 import math
@@ -13,7 +14,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..support.errors import InputError
-from ..support.messages import Lang, quoted
+from ..support.messages import Lang, Message
 from ..support.text import fold, plain_line, suggestion
 from ..support.toml_files import read_toml, validated
 from .deck import Attribute, Deck, Value
@@ -61,13 +62,17 @@ def load_deck(deck: DeckLike = None) -> Deck:
     if name in built_in:
         return _built_in(name)
     if not os.path.exists(name):
-        near = suggestion(name, built_in) or f"; the built-in decks are {', '.join(built_in)}"
-        raise InputError(f"there is no deck file {name}{near}")
-    definition = read_toml(Path(name), "deck file")
+        near = suggestion(name, built_in) or Message("cards.built_in_decks", names=built_in)
+        raise InputError.of("cards.no_deck_file", name=name, hint=near)
+    definition = read_toml(Path(name), Message("support.deck_file"))
     try:
         return load_deck(definition)
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError.of("cards.in_file", path=name, reason=error) from None
+
+
+# A deck travels as its definition, so that each process has one object for it.
+copyreg.pickle(Deck, lambda deck: (load_deck, (deck.definition,)))
 
 
 @cache
@@ -77,18 +82,18 @@ def _built_in_names() -> list[str]:
 
 @cache
 def _built_in(name: str) -> Deck:
-    return load_deck(read_toml(BUILT_IN / f"{name}.toml", "deck file"))
+    return load_deck(read_toml(BUILT_IN / f"{name}.toml", Message("support.deck_file")))
 
 
 @cache  # one object per definition, so that decks compare by identity
 def _build(text: str) -> Deck:
     definition = json.loads(text)
-    file = validated(_DeckFile, definition, "deck")
+    file = validated(_DeckFile, definition, Message("cards.deck"))
     _check_attributes(len(file.attributes or (file.cards or [{}])[0].keys() - {"copies"}) + len(file.derived))
     attributes, copies = _printed_attributes(file)
     for name, derived in file.derived.items():
         if _word(name) in attributes:
-            raise InputError(f"the attribute {quoted(name)} is defined twice")
+            raise InputError.of("cards.defined_twice", name=name)
         attributes[_word(name)] = _derive(_word(name), derived, attributes)
     for name, names in file.names.items():
         attributes[_word(name)] = _named(attributes, _word(name), names)
@@ -110,19 +115,19 @@ def _printed_attributes(file: _DeckFile) -> tuple[dict[str, Attribute], tuple[in
     declared = {name: _values(name, values) for name, values in _by_word(file.attributes).items()}
     for name, values in declared.items():
         if len(set(values)) < len(values):
-            raise InputError(f"the attribute {name} lists a value twice")
+            raise InputError.of("cards.value_twice", name=name)
     if len(file.cards) > MAX_CARDS:
-        raise InputError(f"the deck lists {len(file.cards):,} cards; the limit is {MAX_CARDS:,} in all")
+        raise InputError.of("cards.lists_too_many", count=len(file.cards), limit=MAX_CARDS)
     if file.cards:
         names, counts = _listed_cards(file, declared)
     elif declared:
         _check_distinct(math.prod(map(len, declared.values())))
         names, counts = list(declared), dict.fromkeys(itertools.product(*declared.values()), file.copies)
     else:
-        raise InputError("a deck needs an [attributes] table or a list of [[cards]]")
+        raise InputError.of("cards.no_attributes")
     _check_distinct(len(counts))
     if sum(counts.values()) > MAX_CARDS:
-        raise InputError(f"the deck has {sum(counts.values()):,} cards; the limit is {MAX_CARDS:,} in all")
+        raise InputError.of("cards.too_many_cards", count=sum(counts.values()), limit=MAX_CARDS)
     attributes = {}
     for name, column in zip(names, zip(*counts, strict=True), strict=True):
         order = declared.get(name) or (column if isinstance(column[0], str) else sorted(column))
@@ -137,39 +142,39 @@ def _listed_cards(
     names = list(declared) or [name for name in cards[0] if name != "copies"]
     for number, card in enumerate(cards, 1):
         if not names or set(card) - {"copies"} != set(names):
-            raise InputError(f"card {number} must have exactly the attributes {', '.join(names)}")
+            raise InputError.of("cards.other_attributes", number=number, names=names)
     columns = [_values(name, [card[name] for card in cards]) for name in names]
     counts: dict[tuple[Value, ...], int] = {}
     for number, (card, values) in enumerate(zip(cards, zip(*columns, strict=True), strict=True), 1):
         copies = card.get("copies", file.copies)
         if type(copies) is not int or copies < 1:
-            raise InputError(f"card {number}: copies must be a whole number from 1")
+            raise InputError.of("cards.bad_copies", number=number)
         for name, value in zip(names, values, strict=True):
             if name in declared and value not in declared[name]:
-                raise InputError(f"card {number}: {quoted(value)} is not a listed value of {name}")
+                raise InputError.of("cards.unlisted_value", number=number, value=value, name=name)
         counts[values] = counts.get(values, 0) + copies
     return names, counts
 
 
 def _check_attributes(count: int) -> None:
     if count > MAX_ATTRIBUTES:
-        raise InputError(f"the deck has {count:,} attributes; the limit is {MAX_ATTRIBUTES}")
+        raise InputError.of("cards.too_many_attributes", count=count, limit=MAX_ATTRIBUTES)
 
 
 def _check_distinct(count: int) -> None:
     if count > MAX_DISTINCT_CARDS:
-        raise InputError(f"the deck has {count:,} distinct cards; the limit is {MAX_DISTINCT_CARDS}")
+        raise InputError.of("cards.too_many_distinct", count=count, limit=MAX_DISTINCT_CARDS)
     if count < 2:
-        raise InputError("a deck needs at least 2 distinct cards")
+        raise InputError.of("cards.too_few_distinct")
 
 
 def _derive(name: str, derived: _Derived, attributes: Mapping[str, Attribute]) -> Attribute:
     source = attributes.get(_word(derived.source))
     if source is None:
         near = suggestion(derived.source, attributes)
-        raise InputError(f"{name} is derived from the unknown attribute {quoted(derived.source)}{near}")
+        raise InputError.of("cards.unknown_source", name=name, source=derived.source, hint=near)
     if len(derived.values) != len(source.values):
-        raise InputError(f"{name} needs {len(source.values)} values, one for each {source.name}")
+        raise InputError.of("cards.derived_values", name=name, count=len(source.values), source=source.name)
     mapping = dict(zip(source.values, _values(name, derived.values), strict=True))
     column = tuple(mapping[value] for value in source.of_card)
     return Attribute(name, tuple(dict.fromkeys(mapping.values())), column, source.name)
@@ -178,10 +183,10 @@ def _derive(name: str, derived: _Derived, attributes: Mapping[str, Attribute]) -
 def _named(attributes: Mapping[str, Attribute], name: str, names: Mapping[str, int]) -> Attribute:
     attribute = attributes.get(name)
     if attribute is None or attribute.kind != "number":
-        raise InputError(f"[names] gives words for {quoted(name)}, which is not an attribute with numbers")
+        raise InputError.of("cards.names_without_numbers", name=name)
     words = {_word(word): number for word, number in names.items()}
     if strays := [word for word, number in words.items() if number not in attribute.values]:
-        raise InputError(f"[names]: {strays[0]} is not a value of {name}")
+        raise InputError.of("cards.stray_name", word=strays[0], name=name)
     return Attribute(name, attribute.values, attribute.of_card, attribute.source, words)
 
 
@@ -189,13 +194,11 @@ def _values(name: str, values: Sequence[Any]) -> list[Value]:
     values = [int(v) if isinstance(v, str) and re.fullmatch(r"\s*-?[0-9]{1,18}\s*", v) else v for v in values]
     kinds = {type(value) for value in values}
     if kinds == {int, str}:
-        raise InputError(
-            f"the values of {name} mix numbers and words; use numbers, and give words in [names]"
-        )
+        raise InputError.of("cards.numbers_and_words", name=name)
     if len(kinds) != 1 or not kinds <= {int, str, bool}:
-        raise InputError(f"the values of {name} must be all words, all whole numbers, or all true or false")
+        raise InputError.of("cards.mixed_values", name=name)
     if kinds == {int} and max(map(abs, values)) > MAX_NUMBER:
-        raise InputError(f"a value of {name} is past the limit of {MAX_NUMBER:,}")
+        raise InputError.of("cards.value_too_large", name=name, limit=MAX_NUMBER)
     if kinds != {str}:
         return list(values)
     return [_word(value) for value in values]
@@ -204,7 +207,7 @@ def _values(name: str, values: Sequence[Any]) -> list[Value]:
 def _by_word(table: Mapping[str, Any]) -> dict[str, Any]:
     words = {_word(key): value for key, value in table.items()}
     if len(words) < len(table):
-        raise InputError(f"an attribute is given twice among {quoted(', '.join(table))}")
+        raise InputError.of("cards.given_twice", names=", ".join(table))
     return words
 
 
@@ -212,7 +215,7 @@ def _word(text: str) -> str:
     """Rules name attributes and values, so each must be one word."""
     word = re.sub(r"(?<=\w)[\s-]+", "_", plain_line(text).lower())
     if not all(re.fullmatch(r"[^\W\d]\w{0,39}", form) for form in (word, fold(word))):
-        raise InputError(f"{quoted(text)} must be a word: a letter, then up to 39 letters, digits or _")
+        raise InputError.of("cards.not_a_word", text=text)
     return word
 
 
@@ -221,30 +224,30 @@ def _spellings(section: str, table: Mapping[str, Any], known: set[str]) -> dict[
     for key, spelt in table.items():
         word = key if key in known else _word(key)
         if word not in known:
-            raise InputError(f"[{section}] names the unknown word {quoted(key)}{suggestion(word, known)}")
+            raise InputError.of("cards.unknown_word", section=section, word=key, hint=suggestion(word, known))
         spellings[word] = [spelt] if isinstance(spelt, str) else list(spelt)
         if section in ("aliases", "portuguese"):
             spellings[word] = [_word(twin) for twin in spellings[word]]
         if not spellings[word] or not all(
             re.fullmatch(r"[^\s\[\],;\x00-\x1f]{1,40}", s) for s in spellings[word]
         ):
-            raise InputError(f"[{section}]: the spelling of {word} must be short, without spaces or brackets")
+            raise InputError.of("cards.bad_spelling", section=section, word=word)
     return spellings
 
 
 def _check_spellings(deck: Deck) -> None:
     if len({fold(card.code) for card in deck.cards}) < len(deck.cards):
-        raise InputError("two different cards would be written the same way")
+        raise InputError.of("cards.same_code")
     names = [name for attribute in deck.attributes.values() for name in attribute.names]
     for word in (*deck.attributes, *deck.word_numbers, *names):
         if word in names and word in deck.word_numbers:
-            raise InputError(f"{quoted(word)} would be both a value and the name of a number")
+            raise InputError.of("cards.value_and_name", word=word)
         for twin in deck.spellings(word):
             if (other := deck.vocabulary[fold(twin)]) != word:
-                raise InputError(f"{quoted(twin)} would mean both {word} and {other}")
+                raise InputError.of("cards.two_meanings", spelling=twin, word=word, other=other)
             if fold(twin) in RESERVED and deck.is_value(word):
-                raise InputError(f"{quoted(twin)} is a word of the rule language and can't name a value")
+                raise InputError.of("cards.reserved_word", word=twin)
     for card in deck.cards:
         match = notation(deck).pattern.fullmatch(folded(card.code)[0])
         if match is None or notation(deck).card(match.groups(), "en") != card:
-            raise InputError(f"the card {quoted(card.code)} could be read as another; change its spellings")
+            raise InputError.of("cards.misread_card", card=card.code)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..support.errors import InputError, ParseError
 from ..support.markup import shown
-from ..support.messages import Lang
+from ..support.messages import Lang, Message
 from .deck import Card, Deck
 from .deck_file import DeckLike, load_deck
 from .faces import layout_html
@@ -74,7 +74,7 @@ def parse_layouts(texts: Sequence[str], deck: Deck, lang: Lang = "en") -> list[L
 
 def _scan(text: str, deck: Deck) -> list[tuple[Spelling, bool]]:
     if len(text) > MAX_LAYOUT_CHARACTERS:
-        raise InputError(f"the layout has {len(text):,} characters; the limit is {MAX_LAYOUT_CHARACTERS:,}")
+        raise InputError.of("cards.layout_too_long", count=len(text), limit=MAX_LAYOUT_CHARACTERS)
     reader = notation(deck)
     plain, origin = folded(text)
     plays: list[tuple[Spelling, bool]] = []
@@ -82,7 +82,7 @@ def _scan(text: str, deck: Deck) -> list[tuple[Spelling, bool]]:
     while (at := _end(_SEPARATORS, plain, at)) < len(plain):
         if plain[at] in "[]":
             if (plain[at] == "[") != (opened is None):
-                reason = "brackets can't be nested" if plain[at] == "[" else "this ] closes nothing"
+                reason = Message("cards.nested_brackets" if plain[at] == "[" else "cards.closes_nothing")
                 raise ParseError(reason, text, origin[at])
             opened = at if plain[at] == "[" else None
             at += 1
@@ -92,9 +92,9 @@ def _scan(text: str, deck: Deck) -> list[tuple[Spelling, bool]]:
         else:
             raise reader.unknown(text[origin[at] : origin[_end(_WORD, plain, at)]], text, origin[at])
     if opened is not None:
-        raise ParseError("this [ is never closed", text, origin[opened])
+        raise ParseError(Message("cards.never_closed"), text, origin[opened])
     if len(plays) > MAX_LAYOUT_CARDS:
-        raise InputError(f"the layout has {len(plays):,} cards; the limit is {MAX_LAYOUT_CARDS:,}")
+        raise InputError.of("cards.layout_too_many", count=len(plays), limit=MAX_LAYOUT_CARDS)
     return plays
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 from ..support.errors import InputError, ParseError
-from ..support.messages import Lang, quoted
+from ..support.messages import Lang, Message
 from ..support.text import fold, suggestion
 from .deck import Attribute, Card, Deck, Value
 
@@ -54,12 +54,16 @@ class Notation:
                 elif meanings[word]["en"] != meanings[word]["pt"]:
                     ambiguous = word.upper(), meanings[word]
         if len(only) > 1:
-            raise InputError(f"the cards mix English ({only['en']}) and Portuguese ({only['pt']}) letters")
+            raise InputError.of("cards.mixed_letters", english=only["en"], portuguese=only["pt"])
         if ambiguous and not only and lang == "pt":
             letter, meaning = ambiguous
             portuguese = self.deck.translate(str(meaning["pt"]), "pt")
-            raise InputError(
-                f"{letter} is ambiguous: {portuguese} or {meaning['en']}; write the name or symbol"
+            raise InputError.of(
+                "cards.ambiguous_letter",
+                letter=letter,
+                portuguese=portuguese,
+                english=meaning["en"],
+                translated=self.deck.translate(str(meaning["en"]), "pt"),
             )
         return "pt" if "pt" in only else "en"
 
@@ -69,14 +73,14 @@ class Notation:
             meanings[word].get(lang, "?") for word, meanings in zip(spelling, self.meanings, strict=True)
         )
         if values not in self.cards:
-            raise InputError(f"the deck {self.deck.name} has no card {'-'.join(map(str, values))}")
+            raise InputError.of("cards.no_such_card", deck=self.deck.name, card="-".join(map(str, values)))
         return self.cards[values]
 
     def unknown(self, word: str, text: str, offset: int) -> ParseError:
         """The error for a word that is no card."""
         near = suggestion(word.upper() if self.deck.letters else word, self.codes)
-        example = f"; cards are written like {self.deck.cards[-1].code}"
-        return ParseError(f"unknown card {quoted(word)}{near or example}", text, offset)
+        example = Message("cards.written_like", card=self.deck.cards[-1].code)
+        return ParseError(Message("cards.unknown_card", word=word, hint=near or example), text, offset)
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..rules.parser import MAX_CHARACTERS
 from ..rules.rule import Rule
 from ..support.errors import InputError
-from ..support.messages import quoted
+from ..support.messages import Message
 from ..support.text import fold, plain_line
 
 MAX_LINES = 1_100_000  # a spreadsheet can hold just over a million rows, most of them empty
@@ -45,24 +45,23 @@ class _Header(NamedTuple):
 def entries(text: str, source: str, spreadsheet: bool, is_rule: Callable[[str], bool]) -> Iterator[Entry]:
     """The rules in a file's text. `spreadsheet` says that its suffix promises a table."""
     if text.count("\n") > MAX_LINES:
-        raise InputError(f"{source} is over the limit of {MAX_LINES:,} lines")
+        raise InputError.of("rule_lists.too_many_lines", source=source, limit=MAX_LINES)
     lines = text.split("\n")
     if header := max(_headers(lines, is_rule), key=_Header.likelihood, default=None):
         yield from _rows(lines, header, source, is_rule)
         return
     for number, line in enumerate(lines, 1):
         if fault := _spoiled(line.strip(" ;,\t")):
-            yield Entry(f"line {number}", "", "", fault)
+            yield Entry(Message("rule_lists.line", number=number), "", "", fault)
         rule = _BULLET.sub("", line.partition("#")[0].strip().strip(";,\t"))
         if rule and spreadsheet and re.search(r"[;\t]|^[^(\[{]*,", rule):
-            raise InputError(f"{source} has several columns, and none headed 'rule' or 'regra'")
+            raise InputError.of("rule_lists.no_rule_column", source=source)
         if rule:
-            yield Entry(f"line {number}", "", rule)
+            yield Entry(Message("rule_lists.line", number=number), "", rule)
 
 
 def _spoiled(cell: str) -> str:
-    fault = f"the spreadsheet saved the error {cell} here; format the cell as text and type the rule again"
-    return fault if _ERROR_CELL.fullmatch(cell) else ""
+    return Message("rule_lists.error_cell", cell=cell) if _ERROR_CELL.fullmatch(cell) else ""
 
 
 def _headers(lines: list[str], is_rule: Callable[[str], bool]) -> Iterator[_Header]:
@@ -90,7 +89,7 @@ def _rows(lines: list[str], header: _Header, source: str, is_rule: Callable[[str
     rule_column, name_column = header.column(_RULE_HEADINGS) or 0, header.column(_NAME_HEADINGS)
     for twins in (_RULE_HEADINGS[:2], _NAME_HEADINGS[:2]):
         if sum(map(header.headings.count, twins)) > 1:
-            raise InputError(f"{source}, line {header.line}: two columns are headed {' or '.join(twins)}")
+            raise InputError.of("rule_lists.twin_columns", source=source, line=header.line, headings=twins)
     width = len(header.headings)
     # With a single column nothing separates, so a rule's own commas need no quotes.
     delimiter = header.delimiter if width > 1 else "\x1f"
@@ -106,11 +105,16 @@ def _rows(lines: list[str], header: _Header, source: str, is_rule: Callable[[str
         if not fault and (ruled_off or comment or repeated):
             continue
         if any(cells[width:]):
-            fault = f"there are more cells than headings; put quotes around text that holds {delimiter!r}"
+            fault = Message("rule_lists.extra_cells", delimiter=delimiter)
         elif not rule:
-            fault = f"the row {quoted(next(filter(None, cells)))} has no rule; write one or delete the row"
+            fault = Message("rule_lists.row_without_rule", row=next(filter(None, cells)))
         # Spreadsheet-safe files put a quote before text that would read as a formula.
-        yield Entry(f"line {number}", re.sub(r"^'(?=[=+\-@])", "", plain_line(name)), rule, fault)
+        yield Entry(
+            Message("rule_lists.line", number=number),
+            re.sub(r"^'(?=[=+\-@])", "", plain_line(name)),
+            rule,
+            fault,
+        )
 
 
 def _records(lines: list[str], skipped: int, delimiter: str, source: str) -> Iterator[tuple[int, list[str]]]:
@@ -126,9 +130,12 @@ def _records(lines: list[str], skipped: int, delimiter: str, source: str) -> Ite
                 yield start + 1, row
             start = end
     except csv.Error as error:
-        too_long = f"a cell is over the limit of {MAX_CHARACTERS:,} characters for a rule"
-        reason = too_long if "limit" in str(error) else "a quote is never closed"
-        raise InputError(f"{source}, line {start + 1}: {reason}") from None
+        line = start + 1
+        if "limit" in str(error):
+            raise InputError.of(
+                "rule_lists.long_cell", source=source, line=line, limit=MAX_CHARACTERS
+            ) from None
+        raise InputError.of("rule_lists.open_quote", source=source, line=line) from None
 
 
 def _rejoined(row: list[str], column: int, delimiter: str) -> list[str]:

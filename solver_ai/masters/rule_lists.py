@@ -11,6 +11,7 @@ from ..cards.deck import Deck
 from ..cards.deck_file import DeckLike, load_deck
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError, ParseError
+from ..support.messages import Message
 from ..support.text import read_text, suggestion
 from .rule_files import Entry, entries
 
@@ -49,13 +50,14 @@ def load_rules(source: RulesLike | Rule, deck: DeckLike = None) -> list[NamedRul
     """
     cards = load_deck(deck or deck_of(source))
     if not isinstance(source, str | os.PathLike):
-        return _parsed(_listed(source), "the list", cards)
+        return _parsed(_listed(source), Message("rule_lists.the_list"), cards)
     name = os.fspath(source)
     path = SUITES / f"{name}.csv" if name in suite_names() else Path(name)
     if not os.path.exists(path):
-        near = suggestion(name, suite_names()) or f"; the suites are {', '.join(suite_names())}"
-        raise InputError(f"there is no rules file or suite {name}{near}")
-    text, spreadsheet = read_text(path, "rules file"), path.suffix.lower() in (".csv", ".tsv")
+        near = suggestion(name, suite_names()) or Message("rule_lists.the_suites", names=suite_names())
+        raise InputError.of("rule_lists.not_found", name=name, hint=near)
+    text = read_text(path, Message("support.rules_file"))
+    spreadsheet = path.suffix.lower() in (".csv", ".tsv")
     return _parsed(entries(text, name, spreadsheet, partial(_is_rule, deck=cards)), name, cards)
 
 
@@ -65,15 +67,15 @@ def _listed(source: Any) -> Iterator[Entry]:
     alone = isinstance(source, NamedRule) or not isinstance(source, Iterable)
     for number, item in enumerate([source] if alone else source, 1):
         name, rule = item if isinstance(item, tuple | list) and len(item) == 2 else ("", item)
-        yield Entry(f"rule {number}", str(name), rule)
+        yield Entry(Message("rule_lists.rule", number=number), str(name), rule)
 
 
 def _parsed(found: Iterator[Entry], source: str, deck: Deck) -> list[NamedRule]:
     listed = list(islice(found, MAX_RULES + 1))
     if len(listed) > MAX_RULES:
-        raise InputError(f"{source} is over the limit of {MAX_RULES:,} rules")
+        raise InputError.of("rule_lists.too_many_rules", source=source, limit=MAX_RULES)
     if not listed:
-        raise InputError(f"{source} holds no rules")
+        raise InputError.of("rule_lists.empty", source=source)
     rules, errors = [], []
     for place, name, text, fault in listed:
         try:
@@ -82,17 +84,17 @@ def _parsed(found: Iterator[Entry], source: str, deck: Deck) -> list[NamedRule]:
             rule = parse_rule(text, deck)
             rules.append(NamedRule(name or rule.text, rule))
         except InputError as error:
-            errors.append(
-                f"{place}, {error.one_line}" if isinstance(error, ParseError) else f"{place}: {error}"
-            )
+            code = "rule_lists.at_column" if isinstance(error, ParseError) else "rule_lists.at_place"
+            errors.append(Message(code, place=place, reason=error))
         if len(errors) > MOST_ERRORS_SHOWN:
-            errors[-1] = f"and more, from {place} on"
-            break
+            errors[-1] = Message("rule_lists.and_more", place=place)
+            raise InputError.of(
+                "rule_lists.countless_bad_rules", source=source, count=MOST_ERRORS_SHOWN, faults=errors
+            )
     if len(errors) == 1:
-        raise InputError(f"{source}, {errors[0]}")
+        raise InputError.of("rule_lists.bad_rule", source=source, fault=errors[0])
     if errors:
-        count = len(errors) if len(errors) <= MOST_ERRORS_SHOWN else f"over {MOST_ERRORS_SHOWN:,}"
-        raise InputError("\n  ".join([f"{source} has {count} bad rules:", *errors]))
+        raise InputError.of("rule_lists.bad_rules", source=source, count=len(errors), faults=errors)
     return rules
 
 

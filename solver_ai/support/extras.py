@@ -11,7 +11,4 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise InputError(
-            f"this needs {module}, which can't be imported ({error}); "
-            f"install it with: pip install 'solver-investigator[{extra}]'"
-        ) from error
+        raise InputError.of("support.missing_library", module=module, reason=error, extra=extra) from error

@@ -7,12 +7,14 @@ with the templates `en` and `pt`. A template is Python's format string, and also
     {n:round|rounds}        the first form for 1, else the second
     {share:.1%} {n:,}       numbers, with the language's own point and comma
     {names}                 a list, with commas; a message, in the same language
+    {names:or}              a list whose last two items are joined by `or`
+    {faults:lines}          a list, each item on an indented line of its own
 """
 
 import os
 import string
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from numbers import Number
 from pathlib import Path
@@ -57,9 +59,17 @@ def worded(fact: Any, lang: Lang, spec: str = "") -> str:
     if hasattr(fact, "worded"):
         return fact.worded(lang, spec)
     if isinstance(fact, list | tuple):
-        return ", ".join(worded(item, lang, spec) for item in fact)
+        return _listed(fact, lang, spec)
     text = format(fact, spec)
     return text.translate(_DECIMAL_COMMA) if lang == "pt" and isinstance(fact, Number) else text
+
+
+def _listed(items: Sequence[Any], lang: Lang, spec: str) -> str:
+    if spec == "lines":
+        return "".join(f"\n  {worded(item, lang)}" for item in items)
+    if spec == "or" and len(items) > 1:
+        return say("support.either", lang, most=items[:-1], last=items[-1])
+    return ", ".join(worded(item, lang, "" if spec == "or" else spec) for item in items)
 
 
 def quoted(text: object) -> str:

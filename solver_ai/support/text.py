@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import errno
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -9,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from .errors import InputError
-from .messages import LANGUAGES, Message
+from .messages import LANGUAGES, Message, templates
 
 MAX_MEGABYTES = 64
 _CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
@@ -61,22 +62,29 @@ def did_you_mean(near: str) -> str:
     return Message("support.did_you_mean", near=near) if near else ""
 
 
+def system_reason(error: OSError) -> str:
+    """Why the system refused a file; in its own words where the catalogue has none."""
+    name = f"os_{errno.errorcode.get(error.errno or 0)}"
+    return Message(f"support.{name}") if name in templates("support") else error.strerror or str(error)
+
+
 def read_text(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> str:
     """Read a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends, and blank its code fences."""
     try:
         with path.open("rb") as file:
             data = file.read((megabytes << 20) + 1)
     except OSError as error:
-        raise InputError(f"can't read the {what} {path}: {error.strerror}") from None
+        raise InputError.of("support.unreadable", what=what, path=path, reason=system_reason(error)) from None
     if len(data) > megabytes << 20:
-        raise InputError(f"the {what} {path} is over the limit of {megabytes} MB")
+        raise InputError.of("support.too_large", what=what, path=path, limit=megabytes)
     try:
         text = _decode(data)
     except UnicodeError:
         text = "\0"
     if "\0" in text:
-        kind = "a workbook or archive" if data.startswith((b"PK", b"\xd0\xcf")) else "binary data"
-        raise InputError(f"the {what} {path} holds {kind}; save it as plain text or CSV")
+        if data.startswith((b"PK", b"\xd0\xcf")):
+            raise InputError.of("support.workbook", what=what, path=path)
+        raise InputError.of("support.binary", what=what, path=path)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
     return _CODE_FENCE.sub("", text) if "```" in text else text
 

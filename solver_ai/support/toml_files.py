@@ -3,13 +3,14 @@
 import json
 import re
 import tomllib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from .errors import InputError
-from .messages import quoted
+from .messages import Message, templates
 from .text import read_text, suggestion
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -29,15 +30,21 @@ def read_toml(path: Path, what: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except RecursionError:
-        reason = "it is nested too deeply"
+        reason = Message("support.toml_too_deep")
     except tomllib.TOMLDecodeError as error:
-        reason = str(error)
-        if place := re.search(r"at line (\d+)", reason):
-            line = text.split("\n")[int(place[1]) - 1].strip()
-            reason += f" in {quoted(line)}" + ("; write paths with /" if "\\" in line else "")
+        reason = _syntax_reason(str(error), text)
     except ValueError:
-        reason = "a number has too many digits"
-    raise InputError(f"the {what} {path} is not valid TOML: {reason}")
+        reason = Message("support.toml_long_number")
+    raise InputError.of("support.not_toml", what=what, path=path, reason=reason)
+
+
+def _syntax_reason(reason: str, text: str) -> Message:
+    if not (place := re.search(r"at line (\d+), column (\d+)", reason)):
+        return Message("support.toml_at_end", reason=reason)
+    line, column = map(int, place.groups())
+    shown = text.split("\n")[line - 1].strip()
+    hint = Message("support.toml_slashes") if "\\" in shown else ""
+    return Message("support.toml_at_line", reason=reason, line=line, column=column, text=shown, hint=hint)
 
 
 def _straightened(match: re.Match[str]) -> str:
@@ -58,10 +65,22 @@ def validated(model: type[Model], data: Any, what: str) -> Model:
     key = ".".join(str(part) for part in problem["loc"] if "[" not in str(part))
     if problem["type"] == "extra_forbidden":
         near = suggestion(str(problem["loc"][-1]), model.model_fields)
-        raise InputError(f"{what}: unknown key {quoted(key)}{near}")
+        raise InputError.of("support.unknown_key", what=what, key=key, hint=near)
     if problem["type"] == "missing":
-        raise InputError(f"{what}: {key} is missing")
-    reason = problem["msg"].removeprefix("Value error, ")
+        raise InputError.of("support.missing_key", what=what, key=key)
     if not key:
-        raise InputError(f"{what}: {reason}")
-    raise InputError(f"{what}: {key} is {quoted(problem['input'])}; {reason[0].lower()}{reason[1:]}")
+        raise InputError.of("support.about", what=what, reason=_reason(problem))
+    value = str(problem["input"])
+    raise InputError.of("support.bad_value", what=what, key=key, value=value, reason=_reason(problem))
+
+
+def _reason(problem: Mapping[str, Any]) -> str | Exception:
+    """A validator's own error, or the catalogue's wording of pydantic's."""
+    facts = dict(problem.get("ctx", {}))
+    if problem["type"] == "value_error":
+        return facts["error"]
+    if problem["type"] == "literal_error":  # pydantic has joined the choices in English
+        facts["expected"] = re.split(", | or ", facts["expected"])
+    if problem["type"] in templates("validation"):
+        return Message(f"validation.{problem['type']}", **facts)
+    return Message("validation.other", reason=problem["msg"][0].lower() + problem["msg"][1:])
