@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import solver_ai
 from solver_ai.support.extras import require
 
-from .measures import SOLVER, compilations, cost, fresh, speed, steady_rate
+from .measures import SOLVER, compilations, cost, fresh, judging_times, speed, steady_rate
 from .profiling import rating_costs, shares_of_time
 
 
@@ -146,6 +146,21 @@ def rating(effort: Effort) -> list[Figure]:
     ]
 
 
+def judging(effort: Effort) -> list[Figure]:
+    """Many parsed rules on a layout of 25 cards: one call against a loop over `Rule.accepts`."""
+    count = effort.rounds(10_000)
+    runs = [fresh(judging_times, count, seed) for seed in range(effort.repeats)]
+    return [
+        Figure(
+            f"`judge_rules`, {count:,} rules on 25 cards: CPU-milliseconds", [1e3 * r["first"] for r in runs]
+        ),
+        Figure(
+            "A loop over `Rule.accepts`, as a multiple", [r["loop"] / r["first"] for r in runs], at_least=20
+        ),
+        Figure("The same, once the rules have been judged before", [r["loop"] / r["later"] for r in runs]),
+    ]
+
+
 def profile(effort: Effort) -> list[Figure]:
     """Where the default table's time goes, once the guesses that recur have been met."""
     runs = [fresh(shares_of_time, effort.rounds(10_000), seed) for seed in range(effort.repeats)]
@@ -160,6 +175,7 @@ SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
     "memory": (memory, 1),
     "startup": (startup, 5),
     "rating": (rating, 3),
+    "judging": (judging, 5),
     "profile": (profile, 7),
 }
 

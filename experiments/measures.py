@@ -89,6 +89,34 @@ def cost(command: list[str]) -> dict[str, float]:
     return {"clock": clock, "cpu": usage.ru_utime + usage.ru_stime, "peak": peak}
 
 
+def judging_times(count: int, seed: int) -> dict[str, float]:
+    """CPU-seconds to judge `count` distinct parsed rules on 25 cards, by `judge_rules` and by a loop."""
+    rng, conditions = random.Random(seed), [str(named.rule) for named in solver_ai.load_rules("eleusis-llm")]
+    forms = ("({}) and ({})", "({}) or ({})", "if ({}) then ({}) else ({})")
+    texts: dict[str, None] = {}
+    while len(texts) < count:
+        texts[rng.choice(forms).format(*rng.sample(conditions, 3))] = None
+    rules = [solver_ai.parse_rule(text) for text in texts]
+    secret = solver_ai.parse_rule("card.color != prev.color")
+    layout = secret.judge(rng.sample(secret.deck.cards, 25))
+    plays = [
+        (card, layout.main_trail[: sum(layout.accepted[:turn])]) for turn, card in enumerate(layout.cards)
+    ]
+    solver_ai.judge_rules([secret], layout)  # both kernels are loaded before the clock starts
+    secret.accepts(*plays[0])
+    seconds = {}
+    for call in ("first", "later"):  # the first also turns the rules into bytecode, for the loop too
+        start = time.process_time()
+        at_once = solver_ai.judge_rules(rules, layout)
+        seconds[call] = time.process_time() - start
+    start = time.process_time()
+    one_by_one = [[rule.accepts(card, trail) for card, trail in plays] for rule in rules]
+    seconds["loop"] = time.process_time() - start
+    if at_once.tolist() != one_by_one:
+        raise solver_ai.RunError("judge_rules and Rule.accepts disagree")
+    return seconds
+
+
 def compilations(arguments: list[str]) -> int:
     """How many functions a `solver` command compiles."""
     from numba.core import event

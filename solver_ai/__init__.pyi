@@ -33,6 +33,7 @@ from .inference.hunches import Hunches as Hunches
 from .masters.rule_lists import NamedRule as NamedRule
 from .masters.rule_lists import load_rules as load_rules
 from .rules.equivalence import compare as compare
+from .rules.judging import judge_rules as judge_rules
 from .rules.rule import Rule as Rule
 from .rules.rule import parse_rule as parse_rule
 from .runs.conformance import check_agent as check_agent

@@ -54,7 +54,7 @@ def compare(
 ) -> Answer:
     """Answer `guess` as the Master of `secret`. With a `main_trail`, only its continuations count."""
     if feedback not in ("exact", "attribute"):
-        raise InputError(f"feedback must be 'exact' or 'attribute', not {feedback!r}")
+        raise InputError.of("rules.bad_feedback", given=repr(feedback))
     secret = parse_rule(secret, deck)
     guess, cards = parse_rule(guess, secret.deck), secret.deck.cards
     start = np.array([card.index for card in read_cards(secret._cards(main_trail), secret.deck)], np.uint8)

@@ -7,7 +7,7 @@ from lark import Token
 
 from ..cards.deck import Deck
 from ..support.errors import ParseError
-from ..support.messages import quoted
+from ..support.messages import Message
 from ..support.text import did_you_mean, fold, nearest
 
 # Token type and English word, to its other spellings.
@@ -112,10 +112,13 @@ def _unknown(match: re.Match[str], last: str, deck: Deck) -> ParseError:
     typed = match.group()
     if last == "_DOT":
         names = [fold(twin) for name in deck.attributes for twin in deck.spellings(name)]
-        near = _near_miss(match, names, deck) or f"; cards have {', '.join(deck.attributes)}"
-        reason = f"unknown attribute {quoted(typed)}{near}"
+        if near := _near_miss(match, names, deck):
+            reason = Message("rules.misspelt_attribute", typed=typed, suggestion=near)
+        else:
+            reason = Message("rules.unknown_attribute", typed=typed, attributes=list(deck.attributes))
     elif match.group(2):
-        reason = f"unknown word {quoted(typed)}{_near_miss(match, [*deck.vocabulary, *KEYWORDS], deck)}"
+        near = _near_miss(match, [*deck.vocabulary, *KEYWORDS], deck)
+        reason = Message("rules.unknown_word", typed=typed, suggestion=near)
     else:
-        reason = f"unexpected character {quoted(typed)}"
+        reason = Message("rules.unexpected_character", typed=typed)
     return ParseError(reason, match.string, match.start())

@@ -21,13 +21,8 @@ DRAWS = 24
 TOO_STRICT, TOO_LOOSE = 0.10, 0.85
 SAMPLED_ROUNDS = 20_000
 _EVERY_KIND = -1  # a word with all its bits set
-WARNINGS = {
-    "dead_end": "it can build a trail that no card extends",
-    "lock_in": "it can build a trail after which a card that it accepts elsewhere is never accepted again",
-    "too_strict": f"it accepts under {TOO_STRICT:.0%} of cards",
-    "too_loose": f"it accepts over {TOO_LOOSE:.0%} of cards",
-    "opening_clause": "it singles out position 1, which investigators can hardly test",
-}
+# The catalogue words each as `rules.warning_CODE`.
+WARNINGS = ("dead_end", "lock_in", "too_strict", "too_loose", "opening_clause")
 
 
 @dataclass(frozen=True)
@@ -35,7 +30,7 @@ class Lint:
     """What can be said of a rule without playing it."""
 
     acceptance_rate: float  # the expected share accepted of 24 draws made after the first accepted card
-    warnings: tuple[str, ...]  # keys of `WARNINGS`
+    warnings: tuple[str, ...]  # some of `WARNINGS`
     exact: bool  # False when there were too many states, and sampling stood in
 
 

@@ -10,27 +10,27 @@ from lark.lexer import Lexer
 
 from ..cards.deck import Deck
 from ..support.errors import InputError, ParseError
-from ..support.messages import quoted
+from ..support.messages import Message
 from .lexer import tokens
 
 MAX_CHARACTERS = 10_000
 MAX_NESTING = 50
 _NESTS = {"group", "negate", "minus", "conditional", "call", "case"}
+# What to ask for when a kind of token could come next, the most telling first: a message, and its sign.
 _EXPECTED = {
-    "CARD": "a condition or a value",
-    "NUMBER": "a constant",
-    "WORD": "an attribute",
-    "_DOT": "'.' and an attribute",
-    "_THEN": "'then'",
-    "_RPAR": "')'",
-    "_RSQB": "',' or ']'",
-    "_RBRACE": "',' or '}'",
-    "_COLON": "':'",
-    "_RANGE": "'..'",
-    "LPAR": "'('",
-    "LSQB": "'['",
-    "LBRACE": "'{'",
-    "IN": "'in'",
+    "CARD": ("rules.expected_expression", ""),
+    "NUMBER": ("rules.expected_constant", ""),
+    "WORD": ("rules.expected_attribute", ""),
+    "_DOT": ("rules.expected_dot", ""),
+    "_THEN": ("rules.expected_then", ""),
+    "_RPAR": ("rules.expected_sign", ")"),
+    "_RSQB": ("rules.expected_comma_or", "]"),
+    "_RBRACE": ("rules.expected_comma_or", "}"),
+    "_COLON": ("rules.expected_sign", ":"),
+    "_RANGE": ("rules.expected_sign", ".."),
+    "LPAR": ("rules.expected_sign", "("),
+    "LSQB": ("rules.expected_sign", "["),
+    "LBRACE": ("rules.expected_sign", "{"),
 }
 
 
@@ -52,10 +52,10 @@ def _parser() -> Lark:
 def syntax_tree(text: str, deck: Deck) -> Tree[Token]:
     """Parse `text`, or raise an error that points at the place."""
     if len(text) > MAX_CHARACTERS:
-        raise InputError(f"the rule has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}")
+        raise InputError.of("rules.too_long", characters=len(text), limit=MAX_CHARACTERS)
     given = list(tokens(text, deck))
     if not given:
-        raise InputError("the rule is empty")
+        raise InputError.of("rules.empty")
     _check_brackets(given, text)
     try:
         tree = _parser().parse(given)
@@ -73,23 +73,29 @@ def start_of(tree: Tree[Token] | Token) -> int:
 
 
 def _syntax_error(error: UnexpectedToken, text: str) -> ParseError:
-    token, accepted = error.token, error.accepts or error.expected
-    expected = next((words for kind, words in _EXPECTED.items() if kind in accepted and kind != "IN"), None)
-    if "$END" in accepted:
-        expected = "'and', 'or' or the end of the rule"
-    elif token.type in ("IF", "NOT") and "LPAR" in accepted:
-        expected = f"brackets around this '{token}'"
-    elif "LSQB" in accepted and "NUMBER" in accepted:
-        expected = "constants, as in 5..9 or {1, 4..6}"
-    expected = expected or _EXPECTED["IN"]
+    token = error.token
+    expected = _expected(token, error.accepts or error.expected)
     if token.type == "$END":
-        return ParseError(f"the rule ends too soon; expected {expected}", text, len(text.rstrip()))
+        return ParseError(Message("rules.ends_too_soon", expected=expected), text, len(text.rstrip()))
     typed = text[token.start_pos : token.end_pos]
-    return ParseError(f"unexpected {quoted(typed)}; expected {expected}", text, start_of(token))
+    return ParseError(Message("rules.unexpected", typed=typed, expected=expected), text, start_of(token))
+
+
+def _expected(found: Token, accepted: set[str]) -> Message:
+    if "$END" in accepted:
+        return Message("rules.expected_end")
+    if found.type in ("IF", "NOT") and "LPAR" in accepted:
+        return Message("rules.expected_brackets_if" if found.type == "IF" else "rules.expected_brackets_not")
+    if "LSQB" in accepted and "NUMBER" in accepted:
+        return Message("rules.expected_constants")
+    for kind, (code, sign) in _EXPECTED.items():
+        if kind in accepted:
+            return Message(code, sign=sign)
+    return Message("rules.expected_in")
 
 
 def _too_deep(text: str, offset: int) -> ParseError:
-    return ParseError(f"the rule is nested past the limit of {MAX_NESTING} levels", text, offset)
+    return ParseError(Message("rules.too_deep", limit=MAX_NESTING), text, offset)
 
 
 def _check_brackets(given: list[Token], text: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -18,16 +18,16 @@ from ..support.errors import InputError
 from ..support.kernels import Array
 from ..support.messages import Lang
 from ..support.text import check_language
-from ..words.describing.sentences import describe
+from . import editing
 from .bytecode import Code, compiled, words_of
 from .elements import Element, elements
 from .fingerprint import fingerprint
 from .machine import values_after
-from .nodes import Node, once
+from .nodes import And, Node, Or, once
 from .search import NO_CARDS
 from .trails import values_along
 from .translate import in_portuguese
-from .typecheck import checked
+from .typecheck import checked, checked_part
 
 Cards = Sequence[Card | str] | str
 
@@ -36,6 +36,7 @@ class Rule:
     """Says whether a card may extend the main trail. Get one from `parse_rule`.
 
     Two rules are `==` when their canonical texts are; `compare` tells whether they work the same way.
+    `a & b`, `a | b` and `~a` make new rules, and either side of `&` or `|` may be text.
     """
 
     def __init__(self, node: Node, deck: Deck) -> None:
@@ -56,6 +57,42 @@ class Rule:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return parse_rule, (self.text, self.deck)
+
+    def __and__(self, other: Rule | str) -> Rule:
+        return self._joined(And, self, other)
+
+    def __rand__(self, other: str) -> Rule:
+        return self._joined(And, other, self)
+
+    def __or__(self, other: Rule | str) -> Rule:
+        return self._joined(Or, self, other)
+
+    def __ror__(self, other: str) -> Rule:
+        return self._joined(Or, other, self)
+
+    def __invert__(self) -> Rule:
+        return Rule(editing.opposite(self.node, self.deck), self.deck)
+
+    @property
+    def kind(self) -> str:
+        """Its outermost form, such as `and`, `if` or `comparison`."""
+        return editing.kind_of(self.node)
+
+    @once
+    def parts(self) -> tuple[Rule, ...]:
+        """The largest conditions inside it, from left to right. One that needs an `it` is no rule."""
+        return tuple([Rule(part, self.deck) for part in editing.sub_conditions(self.node, self.deck)])
+
+    def walk(self) -> Iterator[Rule]:
+        """The rule and every condition inside it, each before its own parts."""
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    def replace(self, old: Rule | str, new: Rule | str, occurrence: int | None = None) -> Rule:
+        """A rule with `new` for the condition or value `old`: everywhere, or at one `occurrence`, from 0."""
+        nodes = (_part(old, self.deck), _part(new, self.deck))
+        return Rule(editing.replaced(self.node, *nodes, self.deck, occurrence), self.deck)
 
     def accepts(self, card: Card | str, main_trail: Cards = ()) -> bool:
         """Whether `card` may follow `main_trail`, which is oldest first."""
@@ -87,6 +124,8 @@ class Rule:
 
     def describe(self, lang: Lang = "en") -> str:
         """The rule as one plain sentence, in English (`en`) or Brazilian Portuguese (`pt`)."""
+        from ..words.describing.sentences import describe  # the one import from a package above
+
         return describe(self.node, self.deck, lang)
 
     def in_language(self, lang: Lang) -> str:
@@ -115,6 +154,12 @@ class Rule:
         """A number shared by rules that build the same trails, and very seldom by others."""
         return fingerprint(self.code, self.deck.table, NO_CARDS)
 
+    def _joined(self, form: type[And | Or], one: Rule | str, other: Rule | str) -> Rule:
+        deck = self.deck
+        return Rule(
+            editing.joined(form, rule_of_deck(one, deck).node, rule_of_deck(other, deck).node, deck), deck
+        )
+
     def _accepts_each(self, cards: Sequence[Card], laid: Sequence[bool], judged: bool) -> list[bool]:
         indices = np.array([card.index for card in cards], np.uint8)
         return (values_along(self.code, self.deck.table, indices, np.array(laid, bool), judged) != 0).tolist()
@@ -131,8 +176,24 @@ def parse_rule(text: str | Rule, deck: DeckLike = None) -> Rule:
     if isinstance(text, Rule):
         return text if deck is None or text.deck is load_deck(deck) else parse_rule(text.text, deck)
     if not isinstance(text, str):
-        raise InputError(f"a rule must be text, not {type(text).__name__}")
+        raise InputError.of("rules.not_text", given=type(text).__name__)
     return _parse(text, load_deck(deck))
+
+
+def rule_of_deck(rule: Rule | str, deck: Deck) -> Rule:
+    """Text is read for `deck`; a rule must be of that deck already."""
+    if not isinstance(rule, Rule):
+        return parse_rule(rule, deck)
+    if rule.deck is not deck:
+        raise InputError.of("rules.other_deck", rule=rule.text)
+    return rule
+
+
+def _part(part: Rule | str, deck: Deck) -> Node:
+    return _parse_part(part, deck) if isinstance(part, str) else rule_of_deck(part, deck).node
+
+
+_parse_part = lru_cache(maxsize=4096)(checked_part)
 
 
 @lru_cache(maxsize=4096)

@@ -1,6 +1,7 @@
 """From a syntax tree to checked nodes: names resolved against the deck, and every type agreeing."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 from itertools import pairwise
 from typing import Any
 
@@ -8,6 +9,7 @@ from lark import Token, Tree
 
 from ..cards.deck import Deck
 from ..support.errors import InputError, ParseError
+from ..support.messages import Message
 from . import nodes as n
 from .bounds import LARGEST, bounds
 from .parser import MAX_CHARACTERS, start_of, syntax_tree
@@ -23,11 +25,21 @@ _ARITY = {"min": (2, 100), "max": (2, 100), "gcd": (2, 100)}
 def checked(text: str, deck: Deck) -> n.Node:
     """Parse and check a rule."""
     rule = _Checker(text, deck).expect(syntax_tree(text, deck), CONDITION, {})
-    if len(rule.text) > MAX_CHARACTERS:  # it could be stored, but never read again
-        raise InputError(
-            f"written in full, the rule has {len(rule.text):,} characters; the limit is {MAX_CHARACTERS:,}"
-        )
+    check_length(rule)
     return rule
+
+
+def checked_part(text: str, deck: Deck) -> n.Node:
+    """Parse and check a condition or a value to stand inside a rule, where `it` may have a meaning."""
+    checker = _Checker(text, deck)
+    checker.tallies = 1
+    return checker.check(syntax_tree(text, deck), {})[0]
+
+
+def check_length(rule: n.Node) -> None:
+    """Refuse a rule whose canonical text could be stored, but never read again."""
+    if len(rule.text) > MAX_CHARACTERS:
+        raise InputError.of("rules.too_long_in_full", characters=len(rule.text), limit=MAX_CHARACTERS)
 
 
 class _Checker:
@@ -36,8 +48,8 @@ class _Checker:
     def __init__(self, text: str, deck: Deck) -> None:
         self.text, self.deck, self.tallies = text, deck, 0
 
-    def error(self, reason: str, place: Syntax) -> ParseError:
-        return ParseError(reason, self.text, start_of(place))
+    def error(self, code: str, place: Syntax, **facts: object) -> ParseError:
+        return ParseError(Message(code, **facts), self.text, start_of(place))
 
     def check(self, tree: Syntax, names: Names) -> tuple[n.Node, Type]:
         node, kind = getattr(self, tree.data)(names, *tree.children)
@@ -45,7 +57,7 @@ class _Checker:
             try:
                 bounds(node, self.deck)
             except OverflowError:
-                raise self.error("this arithmetic could overflow the limit of 64 bits", tree) from None
+                raise self.error("rules.arithmetic_overflow", tree) from None
         return node, kind
 
     def expect(self, tree: Syntax, wanted: Type, names: Names) -> n.Node:
@@ -56,10 +68,10 @@ class _Checker:
     def agree(self, wanted: Type, kind: Type, node: n.Node, place: Syntax) -> Type:
         if wanted & kind:
             return wanted & kind
-        reason = f"{node.text[:60]} is {_noun(kind)}, where {_noun(wanted)} is needed"
+        facts = {"part": node.text[:60], "found": _noun(kind), "wanted": _noun(wanted)}
         if attribute := self.deck.attributes.get(min(wanted)):
-            reason += f" ({', '.join(map(str, attribute.values[:8]))})"
-        raise self.error(reason, place)
+            raise self.error("rules.wrong_value", place, **facts, values=list(map(str, attribute.values[:8])))
+        raise self.error("rules.wrong_type", place, **facts)
 
     def alike(self, trees: Sequence[Syntax], names: Names) -> tuple[tuple[n.Node, ...], Type]:
         names = self.names_beside(trees) or names
@@ -94,14 +106,14 @@ class _Checker:
         if token.type == "NUMBER":
             digits = word.lstrip("0") or "0"
             if len(digits) > 19 or int(digits) > LARGEST:
-                raise self.error("this number would overflow the limit of 64 bits", token)
+                raise self.error("rules.number_overflow", token)
             number = -int(digits) if sign else int(digits)
             return n.Constant(number, number, str(number)), NUMBER
         for table in (names, *(attribute.names for attribute in self.deck.attributes.values())):
             if word in table:
                 return n.Constant(table[word], table[word], word), NUMBER
         if word not in self.deck.word_numbers:
-            raise self.error(f"'{word}' is an attribute; say whose, as in card.{word}", token)
+            raise self.error("rules.whose_attribute", token, word=word)
         return n.Constant(word, self.deck.number(word), word), self.holders([word])
 
     literal = constant
@@ -116,10 +128,10 @@ class _Checker:
         attribute = self.deck.attributes.get(name)
         if attribute is None:
             raise self.error(
-                f"'{name}' is not an attribute; cards have {', '.join(self.deck.attributes)}", name
+                "rules.not_an_attribute", name, word=str(name), attributes=list(self.deck.attributes)
             )
         if card == "it" and not self.tallies:
-            raise self.error("'it' only has a meaning inside count, total or streak", card)
+            raise self.error("rules.it_outside", card)
         node = n.Feature(
             str(card), str(name), list(self.deck.attributes).index(name), attribute.kind == "flag"
         )
@@ -146,7 +158,8 @@ class _Checker:
     def call(self, names: Names, name: Token, bracket: Token, *arguments: Syntax) -> tuple[n.Node, Type]:
         least, most = _ARITY.get(name, (1, 1))
         if not least <= len(arguments) <= most:
-            raise self.error(f"{name} takes {'one argument' if most == 1 else '2 to 100 arguments'}", name)
+            code = "rules.one_argument" if most == 1 else "rules.several_arguments"
+            raise self.error(code, name, function=str(name), least=least, most=most)
         if name in ("count", "total", "streak"):
             self.tallies += 1
             body = self.expect(arguments[0], NUMBER if name == "total" else CONDITION, {})
@@ -176,7 +189,7 @@ class _Checker:
         for item in (child for child in collection.children if isinstance(child, Tree)):
             ends = self.constants(item.children if item.data == "range" else [item], kind, subject)
             if item.data == "range" and (kind != NUMBER or ends[0].number > ends[1].number):
-                raise self.error("a range goes from a number to a larger one", item)
+                raise self.error("rules.bad_range", item)
             spans.append((ends[0], ends[-1]))
         return tuple(spans)
 
@@ -189,7 +202,7 @@ class _Checker:
     def follows(self, names: Names, subject: Syntax, word: Token, loop: Syntax) -> tuple[n.Node, Type]:
         node, kind = self.check(subject, {})
         if not isinstance(node, n.Feature) or node.card != "card":
-            raise self.error("'follows' needs an attribute of the card on its left, as card.suit", subject)
+            raise self.error("rules.follows_what", subject)
         before = n.Feature("prev", node.attribute, node.row, node.flag)
         return n.Follows((node, before), self.constants(loop.children[1:], kind, subject)), CONDITION
 
@@ -212,7 +225,7 @@ class _Checker:
         condition = self.expect(test, CONDITION, {})
         arms, kind = self.alike([then] if otherwise is None else [then, otherwise], names)
         if otherwise is None and kind != CONDITION:
-            raise self.error("an 'if' that yields a value needs an 'else'", word)
+            raise self.error("rules.needs_else", word)
         return n.If((condition, *arms, n.TRUE)[:3]), kind
 
     def case(
@@ -222,13 +235,13 @@ class _Checker:
         labelled = [arm for arm in arms if isinstance(arm.children[0], Tree)]
         others = [arm for arm in arms if not isinstance(arm.children[0], Tree)]
         if len(others) > 1:
-            raise self.error("a 'case' has one 'else' at most", others[1])
+            raise self.error("rules.second_else", others[1])
         labels = tuple(self.spans(arm.children[0], kind, subject) for arm in labelled)
         covered = sorted((low.number, high.number) for spans in labels for low, high in spans)
         if any(one[1] >= other[0] for one, other in pairwise(covered)):
-            raise self.error("two arms of this 'case' are for the same value", word)
+            raise self.error("rules.arms_overlap", word)
         if not others and (missing := self.uncovered(node, kind, covered)) is not None:
-            raise self.error(f"this 'case' has no arm for {missing}; add one, or an 'else'", word)
+            raise self.error("rules.arm_missing", word, value=missing)
         results, result = self.alike([arm.children[1] for arm in labelled + others], names)
         return n.Case((node, *results), labels), result
 
@@ -254,5 +267,8 @@ def _value_children(tree: Syntax) -> list[Syntax]:
     return [] if tree.data == "call" and tree.children[0] in ("count", "streak") else tree.children
 
 
-def _noun(kind: Type) -> str:
-    return min(kind) if kind in (NUMBER, CONDITION) else "a " + " or ".join(sorted(kind))
+def _noun(kind: Type) -> Message:
+    if kind in (NUMBER, CONDITION):
+        return Message("rules.a_number" if kind == NUMBER else "rules.a_condition")
+    names = reduce(lambda one, other: Message("rules.either", one=one, other=other), sorted(kind))
+    return Message("rules.a_value_of", attribute=names)

@@ -1,0 +1,128 @@
+"""Taking rules apart and making new ones from their nodes, which is far quicker than parsing.
+
+Whatever comes out is what its own canonical text would parse to. Where that is in doubt, the text is parsed.
+"""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count
+
+from ..cards.deck import Deck
+from ..support.errors import InputError
+from . import nodes as n
+from .parser import MAX_NESTING
+from .typecheck import check_length, checked
+
+_KINDS = {
+    n.And: "and",
+    n.Or: "or",
+    n.Not: "not",
+    n.If: "if",
+    n.Case: "case",
+    n.Comparison: "comparison",
+    n.Member: "in",
+    n.Follows: "follows",
+    n.Repeats: "repeats",
+    n.Call: "prime",
+    n.Feature: "attribute",
+    n.Constant: "constant",
+}
+
+
+def kind_of(condition: n.Node) -> str:
+    """The name of a condition's outermost form."""
+    return _KINDS[type(condition)]
+
+
+def sub_conditions(node: n.Node, deck: Deck) -> Iterator[n.Node]:
+    """The largest conditions inside `node` that are rules by themselves, from left to right."""
+    for operand in _written_operands(node):
+        if operand.is_condition and "it" not in operand.reads:
+            yield checked(operand.text, deck) if _depends_on_context(operand) else operand
+        else:
+            yield from sub_conditions(operand, deck)
+
+
+def joined(form: type[n.And | n.Or], one: n.Node, other: n.Node, deck: Deck) -> n.Node:
+    """Two rules under one `and` or `or`."""
+    operands = _flattened(form, (one, other))
+    node = form(tuple(operands))
+    # Both follow from the two sides, so a long chain needn't go through all its operands again.
+    node.text = f" {_KINDS[form]} ".join([one.within(form.binding), other.within(form.binding)])
+    node.height = max(side.height + (type(side) is not form) for side in (one, other))
+    return _within_limits(node, deck)
+
+
+def opposite(rule: n.Node, deck: Deck) -> n.Node:
+    """`not rule`, or a shorter way to say it."""
+    return _within_limits(n.negated(rule), deck)
+
+
+def replaced(rule: n.Node, old: n.Node, new: n.Node, deck: Deck, occurrence: int | None) -> n.Node:
+    """`rule` with `new` for each part that reads as `old`, or for one of them, counted from 0."""
+    if old.is_condition != new.is_condition:
+        code = "rules.value_for_condition" if old.is_condition else "rules.condition_for_value"
+        raise InputError.of(code, old=old.text, new=new.text)
+    seen = count()
+
+    def choose(found: n.Node) -> n.Node:
+        return new if occurrence in (next(seen), None) else found
+
+    result = _rebuilt(rule, old.text, choose)
+    if not (total := next(seen)):
+        raise InputError.of("rules.no_such_part", part=old.text, rule=rule.text)
+    if occurrence is not None and occurrence not in range(total):
+        raise InputError.of("rules.no_such_occurrence", part=old.text, count=total, occurrence=occurrence)
+    # Any condition fits where another stood. A value must agree with its neighbours, and may overflow.
+    if new.is_condition and "it" not in new.reads and not _depends_on_context(result):
+        return _within_limits(result, deck)
+    return checked(result.text, deck)
+
+
+def _rebuilt(node: n.Node, text: str, choose: Callable[[n.Node], n.Node]) -> n.Node:
+    if node.text == text:
+        return choose(node)
+    operands = _written_operands(node)
+    rebuilt = [_rebuilt(operand, text, choose) for operand in operands]
+    if rebuilt == list(operands):  # the same nodes, so keep what is known about them
+        return node
+    assert isinstance(node, n.Compound)
+    return dataclasses.replace(node, operands=tuple(rebuilt))
+
+
+def _written_operands(node: n.Node) -> Sequence[n.Node]:
+    """Its operands as its text shows them, so that equal rules have equal parts."""
+    if isinstance(node, n.And | n.Or):
+        return _flattened(type(node), node.operands)
+    if isinstance(node, n.Follows):  # its attribute isn't a condition there, even if it is true or false
+        return () if node.operands[0].is_condition else node.operands[:1]
+    return node.parts
+
+
+def _flattened(form: type[n.Node], operands: Sequence[n.Node]) -> list[n.Node]:
+    flat = []
+    for operand in operands:
+        flat += _flattened(form, operand.parts) if type(operand) is form else [operand]
+    return flat
+
+
+def _depends_on_context(rule: n.Node) -> bool:
+    """Whether other surroundings could change how its text is read.
+
+    In `prime`, `ace` takes its value from the attributes beside it. A `case` on a condition may lack an arm.
+    """
+    if "prime(" not in rule.text and "case " not in rule.text:
+        return False
+    for node in rule.walk():
+        if isinstance(node, n.Case) and node.operands[0].is_condition:
+            return True
+        inside = node.walk() if isinstance(node, n.Call) and node.name == "prime" else ()
+        if any(isinstance(part, n.Constant) and part.word != str(part.number) for part in inside):
+            return True
+    return False
+
+
+def _within_limits(rule: n.Node, deck: Deck) -> n.Node:
+    check_length(rule)
+    # A level of nodes is at most two levels of nesting: its own, and its brackets.
+    return rule if 2 * rule.height <= MAX_NESTING else checked(rule.text, deck)
