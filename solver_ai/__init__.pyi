@@ -14,12 +14,16 @@ from .display.plots.round_story import plot_story as plot_story
 from .display.plots.runs import plot_points as plot_points
 from .display.plots.runs import plot_sweep as plot_sweep
 from .display.report import report as report
+from .game.game import Game as Game
 from .game.investigator import Actions as Actions
 from .game.investigator import BatchInvestigator as BatchInvestigator
 from .game.investigator import Draw as Draw
 from .game.investigator import Guess as Guess
 from .game.investigator import Investigator as Investigator
 from .game.investigator import Swap as Swap
+from .game.master import Master as Master
+from .game.master import MasterView as MasterView
+from .game.master import NamedRule as NamedRule
 from .game.views import BatchView as BatchView
 from .game.views import View as View
 from .guidebook.guide import guide as guide
@@ -30,7 +34,6 @@ from .inference.decisions import guess_threshold as guess_threshold
 from .inference.decisions import most_informative as most_informative
 from .inference.decisions import worth_swapping as worth_swapping
 from .inference.hunches import Hunches as Hunches
-from .masters.rule_lists import NamedRule as NamedRule
 from .masters.rule_lists import load_rules as load_rules
 from .rules.equivalence import compare as compare
 from .rules.judging import judge_rules as judge_rules

@@ -19,7 +19,7 @@ def command(
     players: o.Players = None,
     agent: o.Agents = None,
     master: Annotated[
-        list[str] | None, Option(metavar="KIND", help="plain or strategic; players go round the list.")
+        list[str] | None, Option(metavar="SPEC", help="As for run; players go round the list.")
     ] = None,
     rule: o.Rule = None,
     rules: o.Rules = None,

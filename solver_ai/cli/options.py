@@ -60,9 +60,7 @@ Agents = Annotated[
 ]
 Master = Annotated[
     str | None,
-    Option(
-        "--master", metavar="KIND", help="plain (the default), or strategic: picks the rules that pay best."
-    ),
+    Option("--master", metavar="SPEC", help="plain (the default), strategic, FILE.py:Class or module:Class."),
 ]
 Rule = Annotated[str | None, Option("--rule", metavar="TEXT", help="Play this one rule.")]
 Rules = Annotated[

@@ -1,6 +1,7 @@
 """A batch of rounds in progress, as the Master holds it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,14 +9,16 @@ import numpy as np
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from ..support.kernels import Array
-from ..support.randomness import DEAL, FIRST_SEAT, round_keys
+from ..support.messages import Message
+from ..support.randomness import DEAL, FIRST_SEAT, JUDGING, round_keys
 from . import turns
 from .house_rules import Setup
 from .investigator import Actions
+from .judging import JudgingMaster, slips
 from .notes import Note
 from .referee import feedback_cards, referee
-from .state import ACT, DRAW, FINAL, GUESS, NONE, OVER, SWAP, Limits, empty_state
-from .table import Table, open_table, read_only
+from .state import ACT, DRAW, FINAL, GUESS, NONE, OVER, SWAP, Limits, State, compiled_secrets, empty_state
+from .table import Table, Tables, read_only
 from .views import BatchView
 
 
@@ -24,14 +27,14 @@ class IllegalMove(ValueError):
 
     def __init__(self, row: int, reason: str) -> None:
         super().__init__(reason)
-        self.row = row
+        self.row, self.reason = row, reason
 
 
 class Batch:
     """Rounds `rounds` of a run. Row `r` plays `secrets[secret_of[r]]`.
 
     `decks`, [round, place] with the top first, replaces the shuffle. `may_swap`, [round, seat], carries
-    used swaps over from earlier rounds of a match.
+    used swaps over from earlier rounds of a match. Without a `master`, cards are judged by the secret.
     """
 
     def __init__(
@@ -44,37 +47,63 @@ class Batch:
         *,
         decks: Array | None = None,
         may_swap: Array | None = None,
+        master: JudgingMaster | None = None,
     ) -> None:
-        self.setup, self.secrets, self.secret_of = setup, list(secrets), secret_of
-        self.rounds = rounds = np.array(rounds, np.int64)
-        deck = setup.deck
+        self._agree(setup, secrets, secret_of, np.array(rounds, np.int64), seed)
         if decks is None:
-            cards = np.repeat(np.arange(len(deck.cards), dtype=np.uint8), deck.copies)
-            decks = turns.shuffled(cards, round_keys(seed, rounds, DEAL))
-        ends = np.cumsum([0, *(len(secret.code) for secret in secrets)])
-        code = np.concatenate([secret.code for secret in secrets])
-        spans = np.stack([ends[secret_of], ends[secret_of + 1]], axis=1)
-        self.trails, self.log, self.progress, self.hidden = empty_state(setup, decks, code, spans)
+            cards = np.repeat(np.arange(len(setup.deck.cards), dtype=np.uint8), setup.deck.copies)
+            decks = turns.shuffled(cards, round_keys(seed, self.rounds, DEAL))
+        self._master = master
+        self._take_up(empty_state(setup, decks), [])
         if may_swap is not None:
             self.progress.may_swap[:] &= may_swap
-        self.guesses: list[Rule] = []  # what `log.guess` points into
+        turns.deal(self._limits, self.state, self._compiled)
+
+    @classmethod
+    def resumed(cls, setup: Setup, secret: Rule, state: State, guesses: list[Rule], seed: int) -> "Batch":
+        """One round that is already under way; `state.log.guess` points into `guesses`."""
+        batch, row = cls.__new__(cls), np.zeros(1, np.int64)
+        batch._agree(setup, [secret], row, row, seed)
+        batch._master = None
+        batch._take_up(state, guesses)
+        return batch
+
+    def copy(self) -> "Batch":
+        """An independent batch in the same state."""
+        twin = Batch.__new__(Batch)
+        vars(twin).update(vars(self), _keys=[keys.copy() for keys in self._keys])
+        twin.notes = [list(own) for own in self.notes]
+        twin._take_up(self.state.copy(), self.guesses)
+        return twin
+
+    def _agree(
+        self, setup: Setup, secrets: Sequence[Rule], secret_of: Array, rounds: Array, seed: int
+    ) -> None:
+        """All that is settled before the deal."""
+        self.setup, self.secrets, self.secret_of, self.rounds = setup, list(secrets), secret_of, rounds
         self.notes: list[list[Note]] = [[] for _ in range(setup.seats)]  # [seat] what its agent recorded
-        self._guess_places: dict[str, int] = {}
+        self._limits, self._compiled = Limits.of(setup), compiled_secrets(secrets, secret_of)
         self._keys = [round_keys(seed, rounds, FIRST_SEAT + seat) for seat in range(setup.seats)]
-        self._limits = Limits.of(setup)
-        self._stack = np.empty(int(np.diff(ends).max()) + 2, np.int64)
-        self._open_tables()
-        turns.deal(self._limits, self.trails, self.log, self.progress, self.hidden, deck.table, self._stack)
+        self._masters_keys = round_keys(seed, rounds, JUDGING)
+
+    def _take_up(self, state: State, guesses: list[Rule]) -> None:
+        self.state = self.trails, self.log, self.progress, self.hidden = state
+        self.guesses = list(guesses)  # what `log.guess` points into
+        self._guess_places = {guess.text: place for place, guess in enumerate(guesses)}
+        self._tables = Tables(self.setup, state, self.guesses)
 
     def __getstate__(self) -> dict[str, Any]:
         # Tables are views of the state's arrays, which a pickle would turn into stale copies.
-        return {
-            name: value for name, value in vars(self).items() if name not in ("table", "_tables", "_heard")
-        }
+        return vars(self) | {"_tables": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._open_tables()
+        self._take_up(self.state, self.guesses)
+
+    @property
+    def table(self) -> Table:
+        """The public evidence."""
+        return self._tables.public
 
     @property
     def over(self) -> bool:
@@ -100,17 +129,48 @@ class Batch:
         progress, final = self.progress, bool(self.progress.phase[rows[0]] == FINAL)
         hand, hand_size, can_swap = turns.seen_by(progress, self.hidden, rows, seat)
         own = self._keys[seat], self.notes[seat]
-        return BatchView(self._tables[seat], read_only(rows), seat, hand, hand_size, can_swap, final, *own)
+        table = self._tables.of_seat[seat]
+        return BatchView(table, read_only(rows), seat, hand, hand_size, can_swap, final, *own)
 
-    def play(self, rows: Array, cards: Array) -> None:
-        """Play one card in each of `rows`."""
-        deck = self.setup.deck
-        state = self._limits, self.trails, self.log, self.progress, self.hidden
-        refused = turns.play(*state, deck.table, self._stack, rows, np.array(cards, np.int64))
-        if refused != NONE:
-            card = int(cards[refused])
-            name = deck.cards[card].code if 0 <= card < len(deck.cards) else f"card number {card}"
-            raise IllegalMove(rows[refused], f"played {name}, which it doesn't hold")
+    def peek(self, rows: Array, seat: int) -> BatchView:
+        """The same, but drawing its random numbers leaves the seat's streams as they are."""
+        return replace(self.view(rows, seat), _keys=self._keys[seat].copy())
+
+    def play(self, rows: Array, cards: Array, accepted: Array | None = None) -> None:
+        """Play one card in each of `rows`. The Master judges it, unless [i] `accepted` says where it goes."""
+        deck, cards = self.setup.deck, np.array(cards, np.int64)
+        places = turns.places_in_hand(self.progress, self.hidden, rows, cards)
+        if places.min() == NONE:
+            card = int(cards[places.argmin()])
+            name = (
+                deck.cards[card].code
+                if 0 <= card < len(deck.cards)
+                else Message("game.card_number", number=card)
+            )
+            raise IllegalMove(rows[places.argmin()], Message("game.not_held", card=name))
+        follows = turns.follow_rule(self._compiled, self.trails, rows, cards)
+        if accepted is None:
+            accepted = self._verdicts(rows, cards, follows)
+        if accepted is not follows:
+            self.log.slip[rows, self.log.turns[rows]] = accepted != follows
+        turns.play(self._limits, self.state, rows, places, accepted)
+
+    def _verdicts(self, rows: Array, cards: Array, follows: Array) -> Array:
+        """[i] what the Master says of cards that do or don't follow the secret."""
+        said, keys = follows, self._masters_keys
+        if master := self._master:
+            played = zip(rows.tolist(), map(self.setup.deck.cards.__getitem__, cards.tolist()), strict=True)
+            said = np.array(
+                [
+                    master.verdict(
+                        int(self.rounds[row]), int(keys[row]), self.secret(row), card, self.table.layout(row)
+                    )
+                    for row, card in played
+                ]
+            )
+        if rate := self.setup.house_rules.slip_rate:
+            said = said ^ slips(keys[rows], self.log.turns[rows], rate)
+        return said
 
     def act(self, rows: Array, seat: int, actions: Actions) -> None:
         """Take a seat's action, or its final guess, in each of `rows`, which are all in one phase."""
@@ -128,21 +188,20 @@ class Batch:
                 rows[guessing], seat, list(actions.guesses.values()), confidence
             )
         if final:
-            turns.guess_finally(self.log, self.progress, self.hidden, rows, feedback)
+            turns.guess_finally(self.state, rows, feedback)
         else:
-            turns.act(self._limits, self.log, self.progress, self.hidden, rows, kinds, feedback)
+            turns.act(self._limits, self.state, rows, kinds, feedback)
 
     def _check_swaps(self, rows: Array, seat: int) -> None:
         for row in rows[~self.progress.may_swap[rows, seat]]:
-            raise IllegalMove(
-                row, "swapped twice" if self.setup.traits.swaps else "swapped, but solo play has no swap"
-            )
+            code = "game.swapped_twice" if self.setup.traits.swaps else "game.mode_has_no_swap"
+            raise IllegalMove(row, Message(code, mode=self.setup.mode))
         for row in rows[self.progress.hand_sizes[rows, seat] == 0]:
-            raise IllegalMove(row, "swapped an empty hand")
+            raise IllegalMove(row, Message("game.swapped_nothing"))
 
     def _answer(self, rows: Array, seat: int, given: list[Rule | str], confidence: Array | float) -> Array:
         for row in rows[~self.can_guess(rows, seat)]:
-            raise IllegalMove(row, "guessed with no cards, when it must draw")
+            raise IllegalMove(row, Message("game.must_draw"))
         deck, known = self.setup.deck, self._guess_places
         guesses = [
             guess if isinstance(guess, Rule) and guess.deck is deck else self._read_guess(rows[i], guess)
@@ -150,14 +209,13 @@ class Batch:
         ]
         places = []
         for guess in guesses:
-            places.append(place := known.setdefault(guess.text, len(known)))
+            places.append(place := known.setdefault(guess.text, len(self.guesses)))
             if place == len(self.guesses):
                 self.guesses.append(guess)
         answers = self._feedback(rows, guesses)
         turn = self.log.turns[rows] - (self.progress.phase[rows] == ACT)
         self.log.guess[rows, turn], self.log.confidence[rows, turn] = places, confidence
-        if self._heard:
-            self._hear_privately(seat, rows, turn, answers)
+        self._tables.hear(seat, rows, turn, answers)
         return answers
 
     def _feedback(self, rows: Array, guesses: list[Rule]) -> Array:
@@ -175,30 +233,4 @@ class Batch:
         try:
             return parse_rule(guess, self.setup.deck)
         except InputError as error:
-            raise IllegalMove(
-                row, f"guessed something that is not a rule: {getattr(error, 'one_line', error)}"
-            ) from None
-
-    def _open_tables(self) -> None:
-        """`table` holds the public evidence. With private guesses each seat has a table of its own too."""
-        log, seats = self.log, range(self.setup.seats)
-        state = self.setup, self.trails, log, self.progress
-        if self.setup.house_rules.public_guesses:
-            self.table = open_table(*state, log.guess, log.feedback)
-            self.table.guesses = self.guesses
-            self._tables: list[Table] = [self.table for _ in seats]
-            self._heard: list[tuple[Array, Array]] = []
-            return
-        *self._heard, unheard = (
-            (np.full_like(log.guess, NONE), np.full_like(log.feedback, NONE)) for _ in range(len(seats) + 1)
-        )
-        self.table = open_table(*state, *unheard)
-        self._tables = [open_table(*state, *heard) for heard in self._heard]
-        for seat in seats:
-            rows, turn = np.nonzero((log.seat == seat) & (log.guess != NONE))
-            self._hear_privately(seat, rows, turn, log.feedback[rows, turn])
-
-    def _hear_privately(self, seat: int, rows: Array, turn: Array, answers: Array) -> None:
-        (guess, feedback), guesses = self._heard[seat], self._tables[seat].guesses
-        guess[rows, turn], feedback[rows, turn] = len(guesses) + np.arange(len(rows)), answers
-        guesses.extend(self.guesses[place] for place in self.log.guess[rows, turn].tolist())
+            raise IllegalMove(row, Message("game.not_a_rule", error=error)) from None

@@ -1,5 +1,7 @@
 """The settings of a round: its mode, its players, its deck and the house rules."""
 
+import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -12,7 +14,9 @@ from ..cards.deck import Deck
 from ..cards.deck_file import MAX_CARDS, load_deck
 from ..support.errors import InputError
 from ..support.kernels import Array
+from ..support.messages import Message
 from ..support.text import fold
+from ..support.toml_files import validated
 from .modes import COMPETITIVE, SOLO, Mode, mode_named
 
 MAX_HAND, MAX_LIVES, MAX_POINTS, MAX_BRACKETS = 100, 100, 1_000, 20
@@ -20,11 +24,17 @@ MAX_HAND, MAX_LIVES, MAX_POINTS, MAX_BRACKETS = 100, 100, 1_000, 20
 
 def _plainly_whole(value: Any) -> Any:
     if isinstance(value, bool):
-        raise ValueError("it should be a whole number")
+        raise InputError.of("game.should_be_whole")
     # `10.000` is ten thousand to a Brazilian, and arrives as 10.0. No such slip gives `1e6`.
     if (isinstance(value, str) and "." in value) or (isinstance(value, float) and abs(value) < 1000):
-        raise ValueError("it should be a whole number, written without a point")
+        raise InputError.of("game.should_have_no_point")
     return value
+
+
+def _plainly_a_share(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise InputError.of("game.should_be_a_share")
+    return value.replace(",", ".") if isinstance(value, str) else value
 
 
 def _as_keyword(value: Any) -> Any:
@@ -57,13 +67,14 @@ class HouseRules(BaseModel):
     verdict_when: Annotated[Literal["always", "unsolved"], KEYWORD] = "always"
     judge: str = "plausible"
     swap_limit: Annotated[Literal["match", "round"], KEYWORD] = "match"
+    slip_rate: Annotated[float, BeforeValidator(_plainly_a_share), Field(ge=0, le=1)] = 0.0
 
     @model_validator(mode="after")
     def _brackets_agree(self) -> Self:
         if any(earlier >= later for earlier, later in pairwise(self.brackets)):
-            raise ValueError("brackets must rise, as in [8, 16]")
+            raise InputError.of("game.brackets_must_rise")
         if len(self.bracket_points) != len(self.brackets) + 1:
-            raise ValueError(f"bracket_points needs {len(self.brackets) + 1} values, one more than brackets")
+            raise InputError.of("game.bracket_points_needed", count=len(self.brackets) + 1)
         return self
 
 
@@ -83,13 +94,17 @@ class Setup:
                 code, mode=self.mode, fewest=allowed[0], most=allowed[-1], players=self.players
             )
         if (needed := self.seats * self.hand_size + self.lives + 1) > self.deck.size:
-            lives = f", {self.lives} lives" if self.lives else ""
-            raise InputError(
-                f"the deck {self.deck.name} is too small for the deal: it has {self.deck.size} cards, and "
-                f"{self.seats} × {self.hand_size} in hand{lives} and the opening card need {needed}"
+            raise InputError.of(
+                "game.deck_too_small_with_lives" if self.lives else "game.deck_too_small",
+                deck=self.deck.name,
+                size=self.deck.size,
+                seats=self.seats,
+                hand=self.hand_size,
+                lives=self.lives,
+                needed=needed,
             )
 
-    @cached_property
+    @property
     def traits(self) -> Mode:
         """What sets the mode apart."""
         return mode_named(self.mode)
@@ -141,3 +156,14 @@ class Setup:
         """Each bracket's cards, as in `9–16`; the last has no end."""
         starts = [1, *(end + 1 for end in self.house_rules.brackets)]
         return [f"{start}–{after - 1}" for start, after in pairwise(starts)] + [f"{starts[-1]}+"]
+
+
+def make_setup(mode: Any, players: int | None, deck: Any, house_rules: Any) -> Setup:
+    """A setup from options as users give them."""
+    if isinstance(house_rules, Mapping) and "deck" in house_rules:
+        house_rules = dict(house_rules)
+        deck = house_rules.pop("deck")
+    if not isinstance(deck, Deck | str | os.PathLike | dict | None):
+        raise InputError.of("game.not_a_deck", deck=deck)
+    house = validated(HouseRules, house_rules or {}, Message("game.house_rules"))
+    return Setup(mode, mode_named(mode).usual_players if players is None else players, load_deck(deck), house)

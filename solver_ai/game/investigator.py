@@ -31,8 +31,8 @@ class Guess:
 Action = Draw | Swap | Guess
 
 
-class _Options:
-    """How a run treats the options of either kind of agent."""
+class Pluggable:
+    """How a run treats the options of an agent or a Master."""
 
     # Options that change no move, as a time-out. They stay out of the agent's name, and so of the results,
     # and a run may be resumed with other values.
@@ -45,7 +45,7 @@ class _Options:
         return options
 
 
-class Investigator(_Options):
+class Investigator(Pluggable):
     """An agent that decides for one round. There is one instance per seat and round.
 
     Options given as `NAME,option=value` arrive as keyword arguments of the constructor.
@@ -71,7 +71,7 @@ class Actions:
     confidence: Array | None = None  # [i] from 0 to 1, or NaN
 
 
-class BatchInvestigator(_Options):
+class BatchInvestigator(Pluggable):
     """An agent that decides for many rounds at once. There is one instance per seat and batch.
 
     Its move in a round must depend on that round alone: keep state by `view.rows`, and take random

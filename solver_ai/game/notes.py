@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ..support.errors import AgentError
 from ..support.kernels import Array
-from ..support.messages import quoted
+from ..support.messages import Message
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")  # it becomes a folder's name
 _PLACE = {"cell": pa.int32(), "round": pa.int64(), "turn": pa.int32(), "seat": pa.int32()}
@@ -35,13 +35,13 @@ class Notebook:
     def add(self, table: str, turn: int, values: Mapping[str, Any]) -> None:
         """Check a row and keep it."""
         if not _NAME.fullmatch(table) or table in ("rounds", "turns"):
-            raise ValueError(f"{quoted(table)} can't name a table; use a lower-case word of your own")
+            raise ValueError(Message("game.bad_table_name", table=table))
         plain = {name: v.item() if isinstance(v, np.generic) else v for name, v in values.items()}
         for name, value in plain.items():
             if name in _PLACE:
-                raise ValueError(f"the column {name} is filled in for you")
+                raise ValueError(Message("game.column_is_ours", column=name))
             if not isinstance(value, int | float | str | None):
-                raise TypeError(f"the column {name} can hold text, numbers or truths, not {quoted(value)}")
+                raise TypeError(Message("game.bad_cell", column=name, value=str(value)))
         self.notes.append(Note(table, self.row, turn, plain))
 
 
@@ -61,5 +61,5 @@ def _table(name: str, rows: list[dict[str, Any]]) -> pa.Table:
         try:
             columns[column] = pa.array([row.get(column) for row in rows], _PLACE.get(column))
         except (pa.ArrowException, OverflowError, UnicodeError) as error:
-            raise AgentError(f"can't store an agent's column {column} of {name}: {error}") from None
+            raise AgentError.of("game.cannot_store", column=column, table=name, error=error) from None
     return pa.table(columns)

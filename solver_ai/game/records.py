@@ -1,6 +1,7 @@
-"""A finished game as the `rounds` and `turns` tables."""
+"""A finished batch as the `rounds` and `turns` tables."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -11,33 +12,49 @@ from .batch import Batch
 from .scoring import VERDICTS, Outcome
 from .state import ACTIONS, ENDS, NONE
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _TYPES = {"i": pa.int32(), "l": pa.int64(), "s": pa.string(), "b": pa.bool_(), "f": pa.float32()}
 _COLUMNS = {
     "rounds": "cell:i round:l rule_name:s rule:s mode:s players:i end:s solved:b final_guess:b winner:i "
     "winner_agent:s cards:i accepted_cards:i wrong_guesses:i bracket:i verdict:s master_points:i "
     "winner_points:i score:i",
     "turns": "cell:i round:l turn:i seat:i card:s accepted:b action:s guess:s feedback:s "
-    "confidence:f hand_size:i",
+    "confidence:f hand_size:i slip:b",
 }
 # The tables as they are read back, for a run that has no rows yet.
 SCHEMAS = {
     name: pa.schema((c[:-2], _TYPES[c[-1]]) for c in columns.split()) for name, columns in _COLUMNS.items()
 }
+# Columns that can be null get pandas' nullable types, whether or not this run has a null in them.
+_NULLABLE = {
+    **dict.fromkeys(["winner", "bracket", "master_points", "winner_points", "score", "seat"], "Int64"),
+    "accepted": "boolean",
+}
+
+
+def as_frame(table: pa.Table, name: str) -> "pd.DataFrame":
+    """A stored table with the types that users get."""
+    frame = table.to_pandas()
+    wide = {field.name: "int64" for field in table.schema if field.type == pa.int32()}
+    nullable = _NULLABLE | ({"hand_size": "Int64", "slip": "boolean"} if name == "turns" else {})
+    return frame.astype(wide | {column: kind for column, kind in nullable.items() if column in frame})
 
 
 def rounds_table(
-    game: Batch, outcome: Outcome, names: Sequence[str], agents: Sequence[str], cell: int
+    batch: Batch, outcome: Outcome, names: Sequence[str], agents: Sequence[str], cell: int
 ) -> pa.Table:
-    """One row per round. `names` are those of `game.secrets`, and `agents` those in the seats."""
-    setup, progress, everywhere = game.setup, game.progress, np.ones(len(game.rounds), bool)
+    """One row per round. `names` are those of `batch.secrets`, and `agents` those in the seats."""
+    setup, progress, everywhere = batch.setup, batch.progress, np.ones(len(batch.rounds), bool)
     paid = everywhere & setup.traits.points
     winner = np.where(outcome.solved, progress.seat, NONE)
     return pa.table(
         {
             "cell": _numbers(everywhere * cell),
-            "round": _column(pa.int64(), game.rounds),
-            "rule_name": _words(game.secret_of, names),
-            "rule": _words(game.secret_of, [secret.text for secret in game.secrets]),
+            "round": _column(pa.int64(), batch.rounds),
+            "rule_name": _words(batch.secret_of, names),
+            "rule": _words(batch.secret_of, [secret.text for secret in batch.secrets]),
             "mode": _words(everywhere * 0, [setup.mode]),
             "players": _numbers(everywhere * setup.players),
             "end": _words(progress.end, ENDS),
@@ -45,8 +62,8 @@ def rounds_table(
             "final_guess": _truths(outcome.final_guess),
             "winner": _numbers(winner, outcome.solved),
             "winner_agent": _words(winner, agents),
-            "cards": _numbers(game.trails.cards_played),
-            "accepted_cards": _numbers(game.trails.main_length),
+            "cards": _numbers(batch.trails.cards_played),
+            "accepted_cards": _numbers(batch.trails.main_length),
             "wrong_guesses": _numbers(progress.wrong_guesses),
             "bracket": _numbers(outcome.bracket, outcome.solved & setup.traits.race),
             "verdict": _words(outcome.verdict, VERDICTS),
@@ -57,9 +74,9 @@ def rounds_table(
     )
 
 
-def turns_table(game: Batch, cell: int) -> pa.Table:
+def turns_table(batch: Batch, cell: int) -> pa.Table:
     """One row per turn, the opening card and the final guesses included."""
-    log, trails = game.log, game.trails
+    log, trails = batch.log, batch.trails
     logged = np.arange(log.seat.shape[1]) < log.turns[:, None]
     turn = np.broadcast_to(np.arange(log.seat.shape[1], dtype=np.int32), logged.shape)[logged]
     has_card = (np.arange(log.seat.shape[1]) < trails.cards_played[:, None])[logged]
@@ -67,16 +84,17 @@ def turns_table(game: Batch, cell: int) -> pa.Table:
     return pa.table(
         {
             "cell": _numbers(np.full(len(turn), cell, np.int32)),
-            "round": _column(pa.int64(), np.repeat(game.rounds, log.turns)),
+            "round": _column(pa.int64(), np.repeat(batch.rounds, log.turns)),
             "turn": _numbers(turn),
             "seat": _numbers(seat, seat != NONE),
-            "card": _words(trails.cards[logged], [card.code for card in game.setup.deck.cards], has_card),
+            "card": _words(trails.cards[logged], [card.code for card in batch.setup.deck.cards], has_card),
             "accepted": _truths(trails.accepted[logged], has_card),
             "action": _words(log.action[logged], ACTIONS),
-            "guess": _words(log.guess[logged], [guess.text for guess in game.guesses]),
+            "guess": _words(log.guess[logged], [guess.text for guess in batch.guesses]),
             "feedback": _words(log.feedback[logged], FEEDBACK),
             "confidence": _column(pa.float32(), confidence, ~np.isnan(confidence)),
             "hand_size": _numbers(log.hand_size[logged], seat != NONE),
+            "slip": _truths(log.slip[logged], has_card),
         }
     )
 

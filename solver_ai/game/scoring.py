@@ -18,7 +18,7 @@ Judge = Callable[[Table, Array, Sequence[Rule], Array], Array]
 
 
 class Outcome(NamedTuple):
-    """How each round of a finished game came out. All arrays are [round]."""
+    """How each round of a finished batch came out. All arrays are [round]."""
 
     solved: Array
     final_guess: Array
@@ -34,21 +34,21 @@ def deducible_if_solved(table: Table, rows: Array, secrets: Sequence[Rule], solv
     return solved
 
 
-def score(game: Batch, judge: Judge) -> Outcome:
-    """Count the points of a finished game."""
-    setup, house, cards = game.setup, game.setup.house_rules, game.trails.cards_played
-    solved = game.progress.end == SOLVED
-    final_guess = solved & (game.log.turns > cards)
+def score(batch: Batch, judge: Judge) -> Outcome:
+    """Count the points of a finished batch."""
+    setup, house, cards = batch.setup, batch.setup.house_rules, batch.trails.cards_played
+    solved = batch.progress.end == SOLVED
+    final_guess = solved & (batch.log.turns > cards)
     bracket = setup.bracket(cards, final_guess)
     verdict = np.full(len(solved), NONE)
     if setup.traits.points:
         rows = np.flatnonzero(~solved | (house.verdict_when == "always"))
-        secrets = [game.secrets[secret] for secret in game.secret_of[rows].tolist()]
-        verdict[rows] = judge(game.table, rows, secrets, solved[rows])
+        secrets = [batch.secrets[secret] for secret in batch.secret_of[rows].tolist()]
+        verdict[rows] = judge(batch.table, rows, secrets, solved[rows])
     verdict_points = np.where(verdict == NONE, 0, (2 * verdict - 1) * house.verdict_points)
     master_points = solved * np.array(house.bracket_points)[bracket] + verdict_points
     winning_turn = cards - 1
-    solo_score = (setup.last_card or 0) - winning_turn - WRONG_GUESS_PENALTY * game.progress.wrong_guesses
+    solo_score = (setup.last_card or 0) - winning_turn - WRONG_GUESS_PENALTY * batch.progress.wrong_guesses
     winner_points = solved * house.solver_points
     return Outcome(
         solved, final_guess, bracket, verdict, master_points, winner_points, solved * solo_score.clip(0)

@@ -1,7 +1,6 @@
-"""Seating agents at a game and asking them for moves, trusting nothing that they return."""
+"""Seating agents at a batch and asking them for moves, trusting nothing that they return."""
 
 import gc
-import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -14,8 +13,9 @@ from ..cards.deck import Card
 from ..cards.notation import read_cards
 from ..support.errors import AgentError, InputError, RunError
 from ..support.kernels import Array
-from ..support.messages import quoted
+from ..support.messages import Message
 from .batch import Batch, IllegalMove
+from .faults import place_of, raised
 from .investigator import Actions, BatchInvestigator, Draw, Guess, Investigator, Swap
 from .state import ACT, FINAL, PLAY
 from .views import BatchView
@@ -62,7 +62,7 @@ class _OneByOne(BatchInvestigator):
                     raise InputError
                 cards[i] = read_cards([card], view.deck)[0].index
             except InputError:
-                raise IllegalMove(row, f"play returned {quoted(card)}, which is not a card") from None
+                raise IllegalMove(row, Message("game.played_no_card", card=card)) from None
         return cards
 
     def act(self, view: BatchView) -> Actions:
@@ -71,12 +71,12 @@ class _OneByOne(BatchInvestigator):
             action = self.ask("act", view, i)
             if isinstance(action, Guess):
                 if not isinstance(action.confidence, Real | None):
-                    raise IllegalMove(row, f"gave the confidence {quoted(action.confidence)}, not a number")
+                    raise IllegalMove(row, Message("game.confidence_not_a_number", value=action.confidence))
                 guesses[i], confidence[i] = action.rule, action.confidence
             elif isinstance(action, Draw | Swap):
                 swap[i] = isinstance(action, Swap)
             elif not view.final:
-                raise IllegalMove(row, f"act returned {quoted(action)}, not Draw(), Swap() or Guess(rule)")
+                raise IllegalMove(row, Message("game.returned_no_action", action=action))
         return Actions(guesses, swap, confidence)
 
 
@@ -92,42 +92,42 @@ def seldom_collecting() -> Iterator[None]:
 
 
 @seldom_collecting()
-def play_out(game: Batch, agents: Sequence[Agent]) -> None:
+def play_out(batch: Batch, agents: Sequence[Agent]) -> None:
     """Play every round to its end, with `agents[s]` in seat `s`."""
-    seats = [Seat(game, seat, agent) for seat, agent in enumerate(agents)]
-    while not game.over:
+    seats = [Seat(batch, seat, agent) for seat, agent in enumerate(agents)]
+    while not batch.over:
         for seat in seats:
             for phase in (PLAY, ACT, FINAL):
                 seat.move(phase)
 
 
 class Seat:
-    """One agent in one seat of a game."""
+    """One agent in one seat of a batch."""
 
-    def __init__(self, game: Batch, seat: int, agent: Agent) -> None:
-        self.game, self.seat, self.agent = game, seat, agent
+    def __init__(self, batch: Batch, seat: int, agent: Agent) -> None:
+        self.batch, self.seat, self.agent = batch, seat, agent
         self.investigator: BatchInvestigator | None = None
 
     def move(self, phase: int) -> None:
         """Move in every round that waits for this seat in this phase."""
-        game, seat = self.game, self.seat
-        rows = game.waiting(phase, seat)
-        if phase == ACT and not (free := game.can_guess(rows, seat)).all():
-            game.act(rows[~free], seat, Actions())  # a forced draw needs no asking
+        batch, seat = self.batch, self.seat
+        rows = batch.waiting(phase, seat)
+        if phase == ACT and not (free := batch.can_guess(rows, seat)).all():
+            batch.act(rows[~free], seat, Actions())  # a forced draw needs no asking
             rows = rows[free]
         if not len(rows):
             return
         try:
             if phase == PLAY:
-                game.play(rows, _checked_cards(self._ask("play", rows), rows))
+                batch.play(rows, _checked_cards(self._ask("play", rows), rows))
             else:
-                game.act(rows, seat, _checked_actions(self._ask("act", rows), rows))
+                batch.act(rows, seat, _checked_actions(self._ask("act", rows), rows))
         except IllegalMove as move:
-            where = f"round {game.rounds[move.row]}, seat {seat}"
-            raise AgentError(f"agent {self.agent.name} in {where}: {move}") from move.__cause__
+            where = {"name": self.agent.name, "round": int(batch.rounds[move.row]), "seat": seat}
+            raise AgentError.of("game.agent_failed", **where, fault=move.reason) from move.__cause__
 
     def _ask(self, method: str, rows: Array) -> Any:
-        view = self.game.view(rows, self.seat)
+        view = self.batch.view(rows, self.seat)
         streams = view._keys.copy()
         try:
             self.investigator = self.investigator or self.agent.seated()
@@ -136,18 +136,20 @@ class Seat:
             raise
         except (Exception, SystemExit) as error:
             suspects = self._narrowed(method, rows, streams, error)
-            others = f" while deciding for this and {len(suspects) - 1} more" if len(suspects) > 1 else ""
-            raise IllegalMove(suspects[0], raised(error) + others) from error
+            fault = raised(error)
+            if len(suspects) > 1:
+                fault = Message("game.among_others", fault=fault, others=len(suspects) - 1)
+            raise IllegalMove(suspects[0], fault) from error
 
     def _narrowed(self, method: str, rows: Array, streams: Array, error: BaseException) -> Array:
         """The fewest rounds on which a batch agent fails in the same way, found by asking about halves."""
 
         def fails(part: Array) -> bool:
-            view = replace(self.game.view(part, self.seat), _keys=streams.copy())
+            view = replace(self.batch.view(part, self.seat), _keys=streams.copy())
             try:
                 getattr(self.investigator, method)(view)
             except (Exception, SystemExit) as again:
-                return type(again) is type(error) and _place(again) == _place(error)
+                return type(again) is type(error) and place_of(again) == place_of(error)
             return False
 
         if self.investigator is None:  # its constructor raised, as it would in any round
@@ -159,42 +161,33 @@ class Seat:
         return rows
 
 
-def raised(error: BaseException) -> str:
-    """What an agent raised, and where."""
-    return f"raised {type(error).__name__}: {str(error)[:300]} ({_place(error)})"
-
-
-def _place(error: BaseException) -> str:
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    file = frame.filename.replace("\\", "/").rpartition("/")[2]
-    return f"{file}, line {frame.lineno}"
-
-
 def _one_each(value: Any, kinds: str, rows: Array, what: str) -> Array:
     try:
         array = np.asarray(value)
     except ValueError:
         array = np.zeros(0)
     if array.shape != rows.shape or array.dtype.kind not in kinds:
-        raise IllegalMove(rows[0], f"returned {quoted(value)}, not {what} for each of {len(rows)} rounds")
+        raise IllegalMove(
+            rows[0], Message("game.not_one_each", value=str(value), what=Message(what), rounds=len(rows))
+        )
     return array
 
 
 def _checked_cards(cards: Any, rows: Array) -> Array:
-    return _one_each(cards, "iu", rows, "a card's index")
+    return _one_each(cards, "iu", rows, "game.a_cards_index")
 
 
 def _checked_actions(actions: Any, rows: Array) -> Actions:
     if not isinstance(actions, Actions) or not isinstance(actions.guesses, Mapping):
-        raise IllegalMove(rows[0], f"act returned {quoted(actions)}, not Actions with a mapping of guesses")
+        raise IllegalMove(rows[0], Message("game.returned_no_actions", actions=str(actions)))
     places = actions.guesses.keys()
     whole = all(issubclass(kind, Integral) and kind is not bool for kind in set(map(type, places)))
     if places and (not whole or min(places) < 0 or max(places) >= len(rows)):
-        raise IllegalMove(rows[0], f"guessed for a round that is not among the view's {len(rows)}")
-    swap = None if actions.swap is None else _one_each(actions.swap, "b", rows, "true or false")
+        raise IllegalMove(rows[0], Message("game.guessed_elsewhere", rounds=len(rows)))
+    swap = None if actions.swap is None else _one_each(actions.swap, "b", rows, "game.a_truth")
     if actions.confidence is None:
         return Actions(actions.guesses, swap)
-    confidence = _one_each(actions.confidence, "fiu", rows, "a confidence")
+    confidence = _one_each(actions.confidence, "fiu", rows, "game.a_confidence")
     for i in np.flatnonzero((confidence < 0) | (confidence > 1)):
-        raise IllegalMove(rows[i], f"gave the confidence {confidence[i]}, which is not from 0 to 1")
+        raise IllegalMove(rows[i], Message("game.confidence_out_of_range", value=confidence[i]))
     return Actions(actions.guesses, swap, confidence)

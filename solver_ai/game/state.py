@@ -1,14 +1,17 @@
 """A batch of rounds as arrays, one row per round."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from ..rules.rule import Rule
 from ..support.kernels import Array
 from .house_rules import Setup
 
 NONE = -1  # no card, seat, action, guess or feedback
-PLAY, ACT, FINAL, OVER = range(4)  # what a round waits for
+PHASES = ("play", "act", "final", "over")  # what a round waits for
+PLAY, ACT, FINAL, OVER = range(4)
 ACTIONS = ("draw", "swap", "guess", "final_guess")
 DRAW, SWAP, GUESS, FINAL_GUESS = range(4)
 ENDS = ("solved", "card_limit", "all_out", "no_lives")
@@ -52,6 +55,7 @@ class Log(NamedTuple):
     feedback: Array  # [round, turn]
     confidence: Array  # [round, turn] what the agent said of its guess, or NaN
     hand_size: Array  # [round, turn]
+    slip: Array  # [round, turn] the card lies on the other trail than the secret says
 
 
 class Progress(NamedTuple):
@@ -67,6 +71,16 @@ class Progress(NamedTuple):
     wrong_guesses: Array  # [round]
 
 
+class Secrets(NamedTuple):
+    """The secrets, ready for the machine."""
+
+    code: Array  # every secret's code, end to end
+    start: Array  # [round] where its secret's code starts
+    stop: Array  # [round]
+    attributes: Array  # [attribute, card] the deck's table
+    longest: int  # the most words of code in one secret
+
+
 class Hidden(NamedTuple):
     """What only the Master, or nobody, sees."""
 
@@ -75,15 +89,29 @@ class Hidden(NamedTuple):
     left: Array  # [round] cards in the deck
     hands: Array  # [round, seat, place] int16, NONE past the end
     life_cards: Array  # [round, life] uint8
-    code: Array  # every secret's code, end to end
-    code_span: Array  # [round, start | stop]
+
+
+class State(NamedTuple):
+    """All of a batch."""
+
+    trails: Trails
+    log: Log
+    progress: Progress
+    hidden: Hidden
+
+    def copy(self) -> "State":
+        """One that can move on by itself."""
+        return State._make(type(part)(*map(np.copy, part)) for part in self)
 
 
 def empty_state(
-    setup: Setup, decks: Array, code: Array, code_span: Array
-) -> tuple[Trails, Log, Progress, Hidden]:
+    setup: Setup,
+    decks: Array,
+    turn_room: int | None = None,
+    hand_room: int | None = None,
+) -> State:
     """The state before the deal; `decks` is [round, place], top first."""
-    rounds, turns, seats = len(decks), setup.most_turns, setup.seats
+    rounds, turns, seats = len(decks), turn_room or setup.most_turns, setup.seats
 
     def filled(value: float, dtype: type, *shape: int) -> Array:
         return np.full((rounds, *shape), value, dtype)
@@ -103,6 +131,7 @@ def empty_state(
         feedback=filled(NONE, np.int8, turns),
         confidence=filled(np.nan, np.float32, turns),
         hand_size=filled(NONE, np.int8, turns),
+        slip=filled(False, np.bool_, turns),
     )
     progress = Progress(
         phase=filled(PLAY, np.int8),
@@ -118,9 +147,14 @@ def empty_state(
         deck=decks,
         top=filled(0, np.int64),
         left=filled(decks.shape[1], np.int64),
-        hands=filled(NONE, np.int16, seats, setup.hand_size),
+        hands=filled(NONE, np.int16, seats, hand_room or setup.hand_size),
         life_cards=filled(0, np.uint8, setup.lives),
-        code=code,
-        code_span=code_span,
     )
-    return trails, log, progress, hidden
+    return State(trails, log, progress, hidden)
+
+
+def compiled_secrets(secrets: Sequence[Rule], secret_of: Array) -> Secrets:
+    """Round `r` plays `secrets[secret_of[r]]`."""
+    ends = np.cumsum([0, *(len(secret.code) for secret in secrets)])
+    code, longest = np.concatenate([secret.code for secret in secrets]), int(np.diff(ends).max())
+    return Secrets(code, ends[secret_of], ends[secret_of + 1], secrets[0].deck.table, longest)

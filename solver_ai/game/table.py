@@ -1,7 +1,8 @@
 """The open record of a batch of rounds: what a player at each table has seen and heard."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from ..rules.equivalence import FEEDBACK
 from ..rules.rule import Rule
 from ..support.kernels import Array
 from .house_rules import Setup
-from .state import NONE, Log, Progress, Trails
+from .state import NONE, State, empty_state
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,18 @@ class HeardGuess:
     rule: Rule
     feedback: str  # nothing, one, two_or_more or correct; in solo, wrong or correct
     turn: int  # the turn on which it was made; the opening card is turn 0
+
+
+class Standing(NamedTuple):
+    """What everyone knows of one round besides its cards and guesses."""
+
+    phase: int
+    mover: int
+    end: int
+    wrong_guesses: int
+    may_swap: tuple[bool, ...]  # [seat]
+    seats: Array  # [turn] who moved
+    actions: Array  # [turn]
 
 
 @dataclass(eq=False)
@@ -39,6 +52,12 @@ class Table:
     feedback: Array  # [round, turn] 0 nothing, 1 one, 2 two or more, 3 correct, 4 wrong; -1 if none
     hand_sizes: Array  # [round, seat]
     lives: Array  # [round]
+    action: Array  # [round, turn] 0 draw, 1 swap, 2 guess, 3 final guess; -1 if none yet
+    phase: Array  # [round] these five as in `Progress`
+    mover: Array
+    end: Array
+    wrong_guesses: Array
+    may_swap: Array  # [round, seat]
     guesses: list[Rule] = field(default_factory=list, init=False)
     # Conclusions drawn from this record alone, so that seats need not repeat each other's work.
     shared: dict[Any, Any] = field(default_factory=dict, init=False)
@@ -48,6 +67,12 @@ class Table:
         deck, played = self.setup.deck, self.cards_played[row]
         cards = tuple(deck.cards[card] for card in self.cards[row, :played].tolist())
         return Layout(cards, tuple(self.accepted[row, :played].tolist()), deck)
+
+    def standing(self, row: int) -> Standing:
+        """Where one round stands."""
+        numbers = (int(array[row]) for array in (self.phase, self.mover, self.end, self.wrong_guesses))
+        moves = (array[row, : self.turns[row]].copy() for array in (self.seat, self.action))
+        return Standing._make([*numbers, tuple(self.may_swap[row].tolist()), *moves])
 
     def only(self, rows: Array) -> "Table":
         """A copy of some rounds as they stand, with only their guesses."""
@@ -74,44 +99,68 @@ def read_only(array: Array) -> Array:
     return view
 
 
-def open_table(
-    setup: Setup, trails: Trails, log: Log, progress: Progress, guess: Array, feedback: Array
-) -> Table:
+class Tables:
+    """A batch's open records: the public one, and each seat's. With public guesses they are the same."""
+
+    def __init__(self, setup: Setup, state: State, guesses: list[Rule]) -> None:
+        self._log, self._guesses, seats = state.log, guesses, range(setup.seats)
+        log, self._heard = state.log, list[tuple[Array, Array]]()
+        if setup.house_rules.public_guesses:
+            self.public = _opened(setup, state, log.guess, log.feedback)
+            self.public.guesses = guesses
+            self.of_seat = [self.public for _ in seats]
+            return
+        *self._heard, unheard = (
+            (np.full_like(log.guess, NONE), np.full_like(log.feedback, NONE)) for _ in range(len(seats) + 1)
+        )
+        self.public = _opened(setup, state, *unheard)
+        self.of_seat = [_opened(setup, state, *heard) for heard in self._heard]
+        for seat in seats:
+            rows, turn = np.nonzero((log.seat == seat) & (log.guess != NONE))
+            self.hear(seat, rows, turn, log.feedback[rows, turn])
+
+    def hear(self, seat: int, rows: Array, turn: Array, answers: Array) -> None:
+        """Tell a seat the answers to its own guesses, which the log already has."""
+        if self._heard:
+            (guess, feedback), guesses = self._heard[seat], self.of_seat[seat].guesses
+            guess[rows, turn], feedback[rows, turn] = len(guesses) + np.arange(len(rows)), answers
+            guesses.extend(self._guesses[place] for place in self._log.guess[rows, turn].tolist())
+
+
+def _opened(setup: Setup, state: State, guess: Array, feedback: Array) -> Table:
     """The table on which the guesses in `guess` and `feedback` are heard."""
-    arrays = (*trails, log.turns, log.seat, guess, feedback, progress.hand_sizes, progress.lives)
-    return Table(setup, *map(read_only, arrays))
+    trails, log, progress, _ = state
+    arrays = {
+        **trails._asdict(),
+        **{"turns": log.turns, "seat": log.seat, "action": log.action, "guess": guess, "feedback": feedback},
+        **{name: array for name, array in progress._asdict().items() if name not in ("seat", "last_player")},
+        "mover": progress.seat,
+    }
+    return Table(setup, **{name: read_only(array) for name, array in arrays.items()})
 
 
 def typed_table(setup: Setup, layouts: list[Layout], guesses: list[tuple[HeardGuess, ...]]) -> Table:
-    """A table that holds the given rounds, as when someone types in a real one."""
+    """A table that holds the given cards and guesses, and is otherwise as at the deal."""
     turns = [
         max([len(one), *(g.turn + 1 for g in heard)]) for one, heard in zip(layouts, guesses, strict=True)
     ]
-    shape = len(layouts), max(turns) + 1
-    cards, main_trail, accepted = np.zeros(shape, np.uint8), np.zeros(shape, np.uint8), np.zeros(shape, bool)
-    seat, feedback = np.full(shape, NONE, np.int8), np.full(shape, NONE, np.int8)
-    guess, rules = np.full(shape, NONE, np.int32), list[Rule]()
+    state, rules = empty_state(setup, np.zeros((len(layouts), 0), np.uint8), max(turns) + 1), list[Rule]()
+    state.log.turns[:], state.progress.hand_sizes[:] = turns, setup.hand_size
     for row, (layout, heard) in enumerate(zip(layouts, guesses, strict=True)):
-        cards[row, : len(layout)] = [card.index for card in layout.cards]
-        accepted[row, : len(layout)] = layout.accepted
-        main_trail[row, : sum(layout.accepted)] = [card.index for card in layout.main_trail]
-        for one in heard:
-            seat[row, one.turn], guess[row, one.turn] = one.seat, len(rules)
-            feedback[row, one.turn] = FEEDBACK.index(one.feedback)
-            rules.append(one.rule)
-    played = np.array([len(layout) for layout in layouts])
-    hand_sizes = np.full((len(layouts), setup.seats), setup.hand_size)
-    arrays = (
-        cards,
-        accepted,
-        played,
-        main_trail,
-        accepted.sum(axis=1),
-        np.array(turns),
-        seat,
-        guess,
-        feedback,
-    )
-    table = Table(setup, *map(read_only, (*arrays, hand_sizes, np.full(len(layouts), setup.lives))))
+        lay_out(state, row, layout, heard, rules)
+    table = _opened(setup, state, state.log.guess, state.log.feedback)
     table.guesses.extend(rules)
     return table
+
+
+def lay_out(state: State, row: int, layout: Layout, heard: Sequence[HeardGuess], rules: list[Rule]) -> None:
+    """Put cards and guesses into an empty row. The guesses' rules are added to `rules`."""
+    trails, log, main_trail = state.trails, state.log, layout.main_trail
+    trails.cards[row, : len(layout)] = [card.index for card in layout.cards]
+    trails.accepted[row, : len(layout)] = layout.accepted
+    trails.main_trail[row, : len(main_trail)] = [card.index for card in main_trail]
+    trails.cards_played[row], trails.main_length[row] = len(layout), len(main_trail)
+    for one in heard:
+        log.seat[row, one.turn], log.guess[row, one.turn] = one.seat, len(rules)
+        log.feedback[row, one.turn] = FEEDBACK.index(one.feedback)
+        rules.append(one.rule)

@@ -24,6 +24,8 @@ from .state import (
     Limits,
     Log,
     Progress,
+    Secrets,
+    State,
     Trails,
 )
 
@@ -96,9 +98,18 @@ def _take_from_hand(progress: Progress, hidden: Hidden, row: int, seat: int, pla
 
 
 @inline
-def _follows_rule(trails: Trails, hidden: Hidden, table: Array, stack: Array, row: int, card: int) -> bool:
-    secret = hidden.code[hidden.code_span[row, 0] : hidden.code_span[row, 1]]
-    return evaluate(secret, table, trails.main_trail[row], trails.main_length[row], card, stack) != 0
+def _follows_rule(secrets: Secrets, trails: Trails, stack: Array, row: int, card: int) -> bool:
+    code, trail = secrets.code[secrets.start[row] : secrets.stop[row]], trails.main_trail[row]
+    return evaluate(code, secrets.attributes, trail, trails.main_length[row], card, stack) != 0
+
+
+@kernel
+def follow_rule(secrets: Secrets, trails: Trails, rows: Array, cards: Array) -> Array:
+    """[i] whether each card follows its round's secret."""
+    follows, stack = np.empty(len(rows), np.bool_), np.empty(secrets.longest + 2, np.int64)
+    for i in range(len(rows)):
+        follows[i] = _follows_rule(secrets, trails, stack, rows[i], cards[i])
+    return follows
 
 
 @inline
@@ -115,11 +126,11 @@ def _end(progress: Progress, row: int, end: int) -> None:
     progress.phase[row], progress.end[row] = OVER, end
 
 
-@lean_kernel
-def deal(
-    limits: Limits, trails: Trails, log: Log, progress: Progress, hidden: Hidden, table: Array, stack: Array
-) -> None:
+@kernel
+def deal(limits: Limits, state: State, secrets: Secrets) -> None:
     """Deal the hands and the lives, and turn the opening card."""
+    trails, log, progress, hidden = state
+    stack = np.empty(secrets.longest + 2, np.int64)
     rounds, seats, hand_size = hidden.hands.shape
     for row in range(rounds):
         for seat in range(seats):
@@ -128,34 +139,39 @@ def deal(
         for life in range(hidden.life_cards.shape[1]):
             hidden.life_cards[row, life] = _take_top(hidden, row)
         for aside in range(hidden.left[row] if limits.opening_follows_rule else 0):
-            if _follows_rule(trails, hidden, table, stack, row, hidden.deck[row, hidden.top[row] + aside]):
+            if _follows_rule(secrets, trails, stack, row, hidden.deck[row, hidden.top[row] + aside]):
                 hidden.top[row] += aside
                 hidden.left[row] -= aside
                 break
         card = _take_top(hidden, row)
-        _lay(trails, log, row, card, _follows_rule(trails, hidden, table, stack, row, card))
+        _lay(trails, log, row, card, _follows_rule(secrets, trails, stack, row, card))
+
+
+@kernel
+def places_in_hand(progress: Progress, hidden: Hidden, rows: Array, cards: Array) -> Array:
+    """[i] where each card is in the hand of the seat to move; NONE if it isn't held."""
+    places = np.empty(len(rows), np.int64)
+    for i in range(len(rows)):
+        row, place = rows[i], NONE
+        seat = progress.seat[row]
+        for held in range(progress.hand_sizes[row, seat] - 1, -1, -1):
+            place = held if hidden.hands[row, seat, held] == cards[i] else place
+        places[i] = place
+    return places
 
 
 @lean_kernel
-def play(
-    limits: Limits, trails: Trails, log: Log, progress: Progress, hidden: Hidden, table: Array, stack: Array,
-    rows: Array, cards: Array,
-) -> int:  # fmt: skip
-    """Play one card in each of `rows`. Stops at a card that isn't held and returns its place, else NONE."""
+def play(limits: Limits, state: State, rows: Array, places: Array, accepted: Array) -> None:
+    """In each of `rows`, lay the card at [i] `places` of the hand on the trail that the Master says."""
+    trails, log, progress, hidden = state
     for i in range(len(rows)):
-        row, place = rows[i], NONE
+        row = rows[i]
         seat, turn = progress.seat[row], log.turns[row]
-        for held in range(progress.hand_sizes[row, seat] - 1, -1, -1):
-            place = held if hidden.hands[row, seat, held] == cards[i] else place
-        if place == NONE:
-            return i
-        card = _take_from_hand(progress, hidden, row, seat, place)
-        _lay(trails, log, row, card, _follows_rule(trails, hidden, table, stack, row, card))
+        _lay(trails, log, row, _take_from_hand(progress, hidden, row, seat, places[i]), accepted[i])
         log.seat[row, turn], log.hand_size[row, turn] = seat, progress.hand_sizes[row, seat]
         progress.phase[row] = ACT
         if turn + 1 == limits.last_card and limits.final_guesses:
             progress.phase[row], progress.last_player[row] = FINAL, seat
-    return NONE
 
 
 @inline
@@ -186,10 +202,9 @@ def _pass_turn(progress: Progress, row: int, stop: int) -> bool:
 
 
 @lean_kernel
-def act(
-    limits: Limits, log: Log, progress: Progress, hidden: Hidden, rows: Array, actions: Array, feedback: Array
-) -> None:
-    """End the turn in each of `rows` with a draw, a swap, or a guess that earned `feedback`."""
+def act(limits: Limits, state: State, rows: Array, actions: Array, feedback: Array) -> None:
+    """End the turn in each of `rows` with a draw, a swap, or a guess that earned [i] `feedback`."""
+    _, log, progress, hidden = state
     for i in range(len(rows)):
         row, action = rows[i], actions[i]
         seat, turn = progress.seat[row], log.turns[row] - 1
@@ -217,8 +232,9 @@ def act(
 
 
 @lean_kernel
-def guess_finally(log: Log, progress: Progress, hidden: Hidden, rows: Array, feedback: Array) -> None:
+def guess_finally(state: State, rows: Array, feedback: Array) -> None:
     """Take one final guess in each of `rows`; a feedback of NONE is a pass."""
+    _, log, progress, hidden = state
     for i in range(len(rows)):
         row = rows[i]
         if feedback[i] != NONE:

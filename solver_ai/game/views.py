@@ -11,7 +11,7 @@ from ..support.kernels import Array
 from ..support.randomness import next_keys, uniforms
 from .house_rules import Setup
 from .notes import Note, Notebook
-from .table import HeardGuess, Table
+from .table import HeardGuess, Standing, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,7 @@ class View:
     final: bool  # the last card is down, and anything but a guess passes
     _key: int = field(repr=False)
     _notebook: Notebook = field(default_factory=lambda: Notebook([], 0), repr=False)
+    _standing: Standing = field(kw_only=True, repr=False)
 
     @property
     def deck(self) -> Deck:
@@ -90,6 +91,7 @@ class BatchView:
             final=self.final,
             _key=int(next_keys(self._keys, np.array([row]))[0]),
             _notebook=Notebook(self._notes, int(row)),
+            _standing=table.standing(row),
         )
 
     @property

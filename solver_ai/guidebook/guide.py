@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from ..cards.deck_file import DeckLike
-from ..game.house_rules import Setup
+from ..game.house_rules import Setup, make_setup
 from ..masters.rule_lists import RulesLike, deck_of, load_rules
 from ..rules.rule import Rule
-from ..runs.plan import make_setup
 from ..runs.runner import Progress
 from ..runs.store import write_atomically
 from ..studies.ratings.rating import Rating, rate

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ..cards.deck import Deck
+from ..game.master import NamedRule
 from ..masters.generator import checked_seed, invented_rules
-from ..masters.rule_lists import NamedRule
 from ..rules import nodes as n
 from ..rules.lint import lint
 from ..rules.rule import Rule

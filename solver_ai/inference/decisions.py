@@ -17,7 +17,7 @@ SWAP_GAIN = 0.35
 
 def most_informative(view: BatchView, chances: Array) -> Array:
     """[i] the held card whose answer is least predictable, given [i, card] `chances` of acceptance."""
-    return _most_informative(view.hand, _checked(view, chances), view.random(), LEAN)
+    return most_informative_of(view.hand, _checked(view, chances), view.random())
 
 
 def _checked(view: BatchView, chances: Array) -> Array:
@@ -29,7 +29,8 @@ def _checked(view: BatchView, chances: Array) -> Array:
 
 
 @kernel
-def _most_informative(hands: Array, chances: Array, noise: Array, lean: float) -> Array:
+def most_informative_of(hands: Array, chances: Array, noise: Array) -> Array:
+    """The same among [i, place] `hands`, with [i] `noise` from 0 to 1 to break ties."""
     cards = np.empty(len(hands), np.int64)
     for i in range(len(hands)):
         best, cards[i] = -1.0, hands[i, 0]
@@ -37,7 +38,7 @@ def _most_informative(hands: Array, chances: Array, noise: Array, lean: float) -
             card = hands[i, place]
             if card >= 0:
                 p = chances[i, card]
-                worth = p * (1 - p) + lean * p * (0.1 + p * (1 - p)) + 1e-6 * (noise[i] * (card + 1) * 97 % 1)
+                worth = p * (1 - p) + LEAN * p * (0.1 + p * (1 - p)) + 1e-6 * (noise[i] * (card + 1) * 97 % 1)
                 if worth > best:
                     best, cards[i] = worth, card
     return cards

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import accumulate, islice, product
 
 from ..cards.deck import Deck
+from ..game.master import NamedRule
 from ..hypotheses.families import body_families, test_families
 from ..hypotheses.phrases import Phrases, blend, listed
 from ..hypotheses.selectors import selectors
@@ -15,7 +16,7 @@ from ..rules import nodes as n
 from ..rules.lint import lint
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
-from .rule_lists import MAX_RULES, NamedRule
+from .rule_lists import MAX_RULES
 
 # Each form's share of the candidates. B is a body, T a test, and O the opposite of the body before it.
 FORMS = {

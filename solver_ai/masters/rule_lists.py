@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..cards.deck import Deck
 from ..cards.deck_file import DeckLike, load_deck
+from ..game.master import NamedRule
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError, ParseError
 from ..support.messages import Message
@@ -18,13 +19,6 @@ from .rule_files import Entry, entries
 MAX_RULES = 100_000
 MOST_ERRORS_SHOWN = 1_000
 SUITES = Path(__file__).parent / "suites"
-
-
-class NamedRule(NamedTuple):
-    """A rule and what it is called in results."""
-
-    name: str
-    rule: Rule
 
 
 RulesLike = str | os.PathLike[str] | Iterable[str | Rule | tuple[str, str | Rule]] | Mapping[str, str | Rule]

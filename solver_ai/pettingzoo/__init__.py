@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..cards.deck_file import DeckLike
+from ..game.house_rules import make_setup
 from ..masters.rule_lists import RulesLike, deck_of, load_rules
 from ..rules.rule import Rule, parse_rule
-from ..runs.plan import make_setup
 from ..support.errors import InputError
 from ..support.extras import require
 from .encoding import Encoding, load_catalogue

@@ -10,7 +10,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..game.house_rules import KEYWORD, HouseRules, Whole
-from ..masters.rule_lists import NamedRule, deck_of
+from ..game.master import NamedRule
+from ..masters.rule_lists import deck_of
 from ..rules.rule import Rule
 from ..support.errors import InputError
 from ..support.messages import quoted
@@ -48,7 +49,7 @@ class Experiment(BaseModel):
     mode: Annotated[str, KEYWORD] = "competitive"
     players: Whole | None = None
     agents: Annotated[list[Any], BeforeValidator(_as_list), Field(min_length=1)] = ["bayes"]
-    master: Annotated[Literal["plain", "strategic"], KEYWORD] = "plain"
+    master: Any = "plain"
     rule: Any = None
     rules: Annotated[Any, BeforeValidator(_rules_like)] = None
     rule_count: Whole = 200

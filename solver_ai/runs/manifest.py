@@ -15,7 +15,7 @@ from .plan import Plan
 from .shards import Shard
 from .store import Store
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
 _NAMES = {("agents", "name"): "an agent", ("rule_lists", "name"): "a rule", ("rule_lists", "rule"): "a rule"}
@@ -48,14 +48,21 @@ def extended(manifest: Manifest, rounds: int) -> Manifest:
     return manifest | {"rounds": rounds, "extended_from": [*manifest["extended_from"], manifest["rounds"]]}
 
 
+def stage_of(manifest: Manifest, cell: int) -> int | None:
+    """After how many rounds a cell's Master chooses anew, if ever. No Master of format 1 did."""
+    return manifest["configuration"]["cells"][cell].get("master", {}).get("stage")
+
+
 def shards_of(manifest: Manifest, rounds: int) -> Iterator[Shard]:
     """In order, the shards that hold each cell's first `rounds`; the last may hold more.
 
     An extension starts a new shard, so a finished one is never rewritten and no crash can lose it.
+    So does each stage of a Master who adapts.
     """
     size, ends = manifest["shard_size"], [0, *manifest["extended_from"], manifest["rounds"]]
     for cell in range(len(manifest["configuration"]["cells"])):
-        for first, end in pairwise(ends):
+        stage = stage_of(manifest, cell)
+        for first, end in pairwise(sorted({*ends, *range(0, ends[-1], stage or ends[-1] or 1)})):
             for start in range(first, min(end, rounds), size):
                 yield Shard(cell, start, min(start + size, end))
 
@@ -91,6 +98,8 @@ def read_manifest(store: Store) -> Manifest | None:
 
 def refuse_if_different(manifest: Manifest, plan: Plan, store: Store) -> None:
     """Runs are never mixed: name the first thing that differs."""
+    if manifest["format_version"] < FORMAT_VERSION:
+        raise InputError.of("runs.earlier_release", folder=store.folder)
     if change := _first_change(manifest["configuration"], plan.configuration, "the configuration"):
         raise InputError(f"{store.folder} holds a different run: {change}. Choose another folder with --out")
 

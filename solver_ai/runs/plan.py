@@ -4,48 +4,27 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from .. import __version__
 from ..cards.deck import Deck
-from ..cards.deck_file import load_deck
-from ..game.house_rules import HouseRules, Setup
-from ..game.modes import mode_named
+from ..game.house_rules import make_setup
+from ..game.master import NamedRule
 from ..hypotheses.families import PRIOR_VERSION
 from ..masters.generator import generate_rules
-from ..masters.rule_lists import NamedRule, load_rules
-from ..masters.strategic import best_paying
+from ..masters.rule_lists import load_rules
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
-from ..support.messages import quoted
-from ..support.toml_files import validated
+from .cell import Cell
+from .choosing import with_master
 from .experiment import Experiment
-from .plugins import AgentSpec, Plugin, agent_spec, judge_plugin, load_judge
+from .judges import judge_plugin
+from .plugins import Spec, agent_spec, master_spec
 
 MAX_BATCH = 20_000
-TURNS_PER_BATCH = 150_000  # keeps a batch's memory level when rounds can be very long
-
-
-@dataclass(frozen=True)
-class Cell:
-    """One combination of a sweep's values; a run without a sweep has one."""
-
-    number: int
-    swept: dict[str, Any]  # as they appear in the results' columns
-    setup: Setup
-    seed: int
-    rules: Sequence[NamedRule]  # round i plays rule i mod n
-    seats: tuple[AgentSpec, ...]
-    judge: Plugin | None
-
-    @property
-    def batch_size(self) -> int:
-        """How many rounds it is best to play at once."""
-        wanted = min(seat.plugin.load().batch_size for seat in self.seats)
-        return max(1, min(wanted, TURNS_PER_BATCH // self.setup.most_turns))
 
 
 @dataclass(frozen=True)
@@ -70,6 +49,11 @@ class Plan:
                 "players": cell.setup.players,
                 "seed": cell.seed,
                 "agents": [{"name": seat.name, "source": seat.plugin.digest} for seat in cell.seats],
+                "master": {
+                    "name": cell.master.name,
+                    "source": cell.master.plugin.digest,
+                    "stage": cell.stage,
+                },
                 "house_rules": cell.setup.house_rules.model_dump(),
                 "judge_source": cell.judge and cell.judge.digest,
                 "deck": decks.index(cell.setup.deck),
@@ -104,7 +88,7 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
     columns = {key: _column(values) for key, values in experiment.sweep.items()}
     # Cheap checks for every cell come before the slower work of any.
     setups = [make_setup(one.mode, one.players, one.deck, one.house_rules) for _, one in variants]
-    specs, lists, cells = dict[str, AgentSpec](), dict[Any, Sequence[NamedRule]](), []
+    specs, lists, cells = dict[str, Spec](), dict[Any, Sequence[NamedRule]](), []
     for number, ((swept, one), setup) in enumerate(zip(variants, setups, strict=True)):
         if len(one.agents) > setup.seats:
             raise InputError(f"there are {len(one.agents)} agents for {setup.seats} seats; raise the players")
@@ -119,28 +103,11 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
         if "agents" in shown:
             shown["agents"] = " + ".join(specs[_key(agent)].name for agent in one.agents)  # as recorded
         judge = judge_plugin(setup.house_rules.judge, _folder_of(setup.house_rules.judge, folder))
-        cell = Cell(number, shown, setup, one.seed, lists[key], seats, judge)
-        cells.append(strategically(cell) if one.master == "strategic" else cell)
+        master = master_spec(one.master, _folder_of(one.master, folder))
+        if "master" in shown:
+            shown["master"] = master.name
+        cells.append(with_master(Cell(number, shown, setup, one.seed, lists[key], seats, judge), master))
     return Plan(tuple(cells), experiment.rounds, experiment.seed, experiment.log)
-
-
-def strategically(cell: Cell) -> Cell:
-    """The cell with only the rules that pay its Master best against its table."""
-    table, judge = [seat.load() for seat in cell.seats], load_judge(cell.setup.house_rules.judge, cell.judge)
-    return replace(cell, rules=best_paying(cell.rules, cell.setup, table, judge, cell.seed))
-
-
-def make_setup(mode: Any, players: int | None, deck: Any, house_rules: Any) -> Setup:
-    """A setup from options as users give them."""
-    if not isinstance(deck, Deck | str | os.PathLike | dict | None):
-        raise InputError(f"deck must be a file or a built-in name, not {quoted(deck)}")
-    if isinstance(house_rules, dict) and "deck" in house_rules:
-        deck, house_rules = (
-            house_rules["deck"],
-            {key: value for key, value in house_rules.items() if key != "deck"},
-        )
-    house = validated(HouseRules, house_rules or {}, "house rules")
-    return Setup(mode, mode_named(mode).usual_players if players is None else players, load_deck(deck), house)
 
 
 def _rules(experiment: Experiment, deck: Deck) -> Sequence[NamedRule]:

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ..game.batch import Batch
+from ..game.master import NamedRule
 from ..game.scoring import Outcome
-from ..masters.rule_lists import NamedRule
 from ..support.errors import InputError
 from .manifest import Manifest, new_manifest, write_manifest
 from .plan import Plan

@@ -1,4 +1,4 @@
-"""Finding users' agents and judges by name, file, module or object, in a form that travels to workers."""
+"""Finding users' agents, Masters and judges by name, file, module or object, in a form that travels."""
 
 import atexit
 import gc
@@ -6,29 +6,43 @@ import inspect
 import json
 import re
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from ..game.faults import raised
 from ..game.investigator import BatchInvestigator, Investigator
-from ..game.scoring import Judge, deducible_if_solved
-from ..game.seats import Agent, raised
-from ..game.table import Table
-from ..rules.rule import Rule
-from ..support.errors import AgentError, InputError, RunError, SolverError
-from ..support.kernels import Array
-from ..support.messages import quoted
-from ..support.text import suggestion
+from ..game.master import Master
+from ..game.seats import Agent
+from ..support.errors import AgentError, InputError, SolverError
+from ..support.messages import Message
+from ..support.text import fold, suggestion
 from .sources import Source, code_digest, digest_of, imported, module_like, source_of
 
 AgentLike = str | type[Investigator] | type[BatchInvestigator] | tuple[Any, dict[str, Any]]
-JUDGES = ("plausible", "solved")
+MasterLike = str | type[Master] | tuple[Any, dict[str, Any]]
 _OPTION_START = re.compile(r",(?=\s*\w+\s*=)")
+
+
+@dataclass(frozen=True)
+class Role:
+    """A kind of class that users can plug in."""
+
+    noun: str  # its code in the catalogue
+    bases: tuple[type, ...]
+    entry_points: str
+    built_in: tuple[tuple[str, str], ...] = ()
+
+
+AGENT = Role("runs.agent", (Investigator, BatchInvestigator), "solver_ai.agents")
+MASTER = Role(
+    "runs.master",
+    (Master,),
+    "solver_ai.masters",
+    (("plain", "solver_ai.masters.plain:Plain"), ("strategic", "solver_ai.masters.strategic:Strategic")),
+)
 
 
 @dataclass(frozen=True)
@@ -46,158 +60,136 @@ class Plugin:
 
     def load(self) -> Any:
         """The class or function itself."""
-        if not self.module.startswith("solver_agents."):
+        if not self.module.startswith(("solver_agents.", "solver_ai.")):
             atexit.unregister(gc.freeze)  # a hurried exit would leave the user's open files unflushed
         if self.given is not None:
             return self.given
         if self.source is None:
             return getattr(imported(self.module), self.member)
-        return getattr(
-            module_like(self.module, self.source) if self.module else self.source.module(), self.member
-        )
+        module = module_like(self.module, self.source) if self.module else self.source.module()
+        return getattr(module, self.member)
 
 
 @dataclass(frozen=True)
-class AgentSpec:
-    """An agent as the user named it."""
+class Spec:
+    """An agent or a Master as the user named it."""
 
     name: str
     plugin: Plugin
     options: dict[str, Any] = field(default_factory=dict)
 
     def load(self) -> Agent:
-        """The agent, ready to be seated."""
+        """An agent, ready to be seated."""
         return Agent(self.name, self.plugin.load(), self.options)
 
+    def instance(self) -> Any:
+        """A fresh instance."""
+        return self.plugin.load()(**self.options)
 
-def agent_spec(agent: AgentLike, folder: Path = Path()) -> AgentSpec:
+
+PLAIN = Spec("plain", Plugin("Plain", "", "solver_ai.masters.plain"))
+
+
+def agent_spec(agent: AgentLike, folder: Path = Path()) -> Spec:
     """Resolve an agent given as on the command line, as a class, or as `(class, options)`."""
-    kind, options = _split(agent)
+    spec = _spec(AGENT, agent, folder)
+    if not isinstance(size := spec.plugin.load().batch_size, int) or size < 1:
+        raise InputError.of("runs.bad_batch_size", name=spec.name)
+    return spec
+
+
+def master_spec(master: MasterLike, folder: Path = Path()) -> Spec:
+    """The same for a Master."""
+    if isinstance(master, str) and (word := fold(master).strip(" .")) in dict(MASTER.built_in):
+        master = word
+    return _spec(MASTER, master, folder)
+
+
+def _spec(role: Role, given: Any, folder: Path) -> Spec:
+    kind, options = given if is_with_options(given) else (given, {})
     if not isinstance(kind, str | type):
-        raise InputError(
-            f"an agent is a name or a class, not {quoted(kind)}; each seat needs its own instance"
-        )
-    if isinstance(kind, str):
-        target, *settings = (part.strip() for part in _OPTION_START.split(kind))
-        plugin, options = _agent_plugin(target, folder), dict(map(parse_setting, settings)) | options
-    else:
-        plugin = _class_plugin(kind)
-    spec = AgentSpec(_agent_name(agent), plugin, options)
-    target, *settings = _OPTION_START.split(spec.name)
-    _check_agent(replace(spec, name=target))  # a refused option may hold a secret, so none is repeated
-    kind = plugin.load()
+        raise InputError.of("runs.not_a_class", role=Message(role.noun), given=kind)
+    named = kind.strip() if isinstance(kind, str) else kind.__name__
+    target, *typed = _OPTION_START.split(named)
+    settings = [*typed, *(f"{key}={value}" for key, value in options.items())]
+    plugin = (
+        _named_plugin(role, target.strip(), folder) if isinstance(kind, str) else _class_plugin(role, kind)
+    )
+    options, kind = dict(map(parse_setting, typed)) | options, plugin.load()
+    _check(role, target, kind, options)  # a refused option may hold a secret, so none is repeated
     recorded = (setting for setting in settings if parse_setting(setting)[0] not in kind.unrecorded)
-    return AgentSpec(",".join([target, *recorded]), plugin, _prepared(target, kind, options))
+    return Spec(",".join([target, *recorded]), plugin, _prepared(role, target, kind, options))
 
 
-def _prepared(name: str, kind: type[Investigator], options: dict[str, Any]) -> dict[str, Any]:
+def _prepared(role: Role, name: str, kind: Any, options: dict[str, Any]) -> dict[str, Any]:
+    who = {"role": Message(role.noun), "name": name}
     try:
         prepared = kind.prepare(dict(options))
     except SolverError:
         raise
     except (Exception, SystemExit) as error:
-        raise AgentError(f"agent {name}: prepare {raised(error)}") from error
+        raise AgentError.of("runs.prepare_failed", **who, fault=raised(error)) from error
     if not isinstance(prepared, dict):
-        raise AgentError(f"agent {name}: prepare returned {quoted(prepared)}, not a dict of options")
+        raise AgentError.of("runs.not_prepared", **who, prepared=str(prepared))
     return prepared
 
 
 def is_with_options(agent: Any) -> bool:
-    """Whether this is one agent given as `(agent, options)`."""
+    """Whether this is one plug-in given as `(class, options)`."""
     return isinstance(agent, tuple) and len(agent) == 2 and isinstance(agent[1], dict)
-
-
-def _agent_name(agent: Any) -> str:
-    kind, options = _split(agent)
-    name = kind.strip() if isinstance(kind, str) else kind.__name__
-    return ",".join([name, *(f"{key}={value}" for key, value in options.items())])
 
 
 def parse_setting(setting: str) -> tuple[str, Any]:
     """`key=value`, where the value is JSON if it can be, and otherwise text."""
     key, equals, text = (part.strip() for part in setting.partition("="))
     if not equals:
-        raise InputError(f"{quoted(setting)} should be KEY=VALUE")
+        raise InputError.of("runs.not_a_setting", setting=setting)
     try:
         return key, json.loads(text.lower() if text in ("True", "False") else text)
     except (ValueError, RecursionError):
         return key, text
 
 
-def judge_plugin(name: str, folder: Path = Path()) -> Plugin | None:
-    """A user's judge, given as `FILE.py:function` or `module:function`; None for a built-in one."""
-    if name in JUDGES:
-        return None
-    if ":" not in name:
-        near = suggestion(name, JUDGES) or f"; use {', '.join(JUDGES)} or FILE.py:function"
-        raise InputError(f"unknown judge {quoted(name)}{near}")
-    return _find(name, folder, "judge")
-
-
-def load_judge(name: str, plugin: Plugin | None) -> Judge:
-    """The judge for a batch. A user's is called per round: `judge(secret, layout, guesses, solved)`."""
-    if name == "solved":
-        return deducible_if_solved
-    if plugin is None:
-        from ..inference.judge import deducible_if_plausible
-
-        return deducible_if_plausible
-    function = plugin.load()
-
-    def judge(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:
-        rounds = zip(secrets, rows, solved.tolist(), strict=True)
-        try:
-            return np.array(
-                [function(s, table.layout(row), table.heard(row), won) for s, row, won in rounds], bool
-            )
-        except Exception as error:
-            raise RunError(f"the judge {name} raised {type(error).__name__}: {error}") from error
-
-    return judge
-
-
 @cache
-def installed_agents() -> dict[str, EntryPoint]:
-    """The agents that installed packages register, ours included."""
-    return {point.name: point for point in entry_points(group="solver_ai.agents")}
+def installed(role: Role) -> dict[str, str]:
+    """The names that we and installed packages register, each to its `module:Class`."""
+    return {point.name: point.value for point in entry_points(group=role.entry_points)} | dict(role.built_in)
 
 
-def _split(agent: Any) -> tuple[Any, dict[str, Any]]:
-    return agent if is_with_options(agent) else (agent, {})
+def _named_plugin(role: Role, target: str, folder: Path) -> Plugin:
+    known = installed(role)
+    if target not in known and ":" not in target:
+        hint = suggestion(target, known) or Message("runs.use_a_class", names=sorted(known))
+        raise InputError.of("runs.unknown_plugin", role=Message(role.noun), name=target, hint=hint)
+    return find(known.get(target, target), folder, Message(role.noun))
 
 
-def _agent_plugin(target: str, folder: Path) -> Plugin:
-    if target in installed_agents():
-        return _find(installed_agents()[target].value, folder, "agent")
-    if ":" not in target:
-        names = sorted(installed_agents())
-        near = suggestion(target, names) or f"; use {', '.join(names)}, FILE.py:Class or module:Class"
-        raise InputError(f"unknown agent {quoted(target)}{near}")
-    return _find(target, folder, "agent")
-
-
-def _find(target: str, folder: Path, what: str) -> Plugin:
+def find(target: str, folder: Path, role: Message) -> Plugin:
+    """What `FILE.py:member` or `module:member` names."""
     place, _, member = target.rpartition(":")
     source: Source | None
     try:
         if place.endswith(".py"):
-            name, source = "", Source.read((folder / Path(place).expanduser()).absolute(), f"{what} file")
+            path = (folder / Path(place).expanduser()).absolute()
+            name, source = "", Source.read(path, Message("runs.plugin_file", role=role))
             module = source.module()
         else:
             name, source = place, source_of(module := imported(place))
     except InputError:
         raise
     except (Exception, SystemExit) as error:
-        raise InputError(f"can't load the {what} {target}: {type(error).__name__}: {error}") from error
+        kind = type(error).__name__
+        raise InputError.of("runs.cannot_load", role=role, target=target, kind=kind, error=error) from error
     if not hasattr(module, member):
-        raise InputError(f"{place} has no {quoted(member)}{suggestion(member, vars(module))}")
+        raise InputError.of(
+            "runs.no_member", place=place, member=member, hint=suggestion(member, vars(module))
+        )
     return Plugin(member, source.digest if source else "", name, source, getattr(module, member))
 
 
-def _class_plugin(kind: type) -> Plugin:
-    digest = code_digest(
-        [base for base in kind.__mro__ if base not in (*Investigator.__mro__, BatchInvestigator)]
-    )
+def _class_plugin(role: Role, kind: type) -> Plugin:
+    ours = {ancestor for base in role.bases for ancestor in base.__mro__}
+    digest = code_digest([base for base in kind.__mro__ if base not in ours])
     module = sys.modules.get(kind.__module__)
     importable = kind.__module__ != "__main__" and getattr(module, kind.__name__, None) is kind
     if importable and (source := source_of(module)):
@@ -205,25 +197,25 @@ def _class_plugin(kind: type) -> Plugin:
     return Plugin(kind.__name__, digest, given=kind)
 
 
-def _check_agent(spec: AgentSpec) -> None:
-    kind = spec.plugin.load()
-    if not isinstance(kind, type) or not issubclass(kind, Investigator | BatchInvestigator):
-        raise InputError(f"the agent {spec.name} is not a subclass of Investigator or BatchInvestigator")
-    if not isinstance(kind.batch_size, int) or kind.batch_size < 1:
-        raise InputError(f"the agent {spec.name}: batch_size must be a whole number above 0")
+def _check(role: Role, name: str, kind: Any, options: dict[str, Any]) -> None:
+    who = {"role": Message(role.noun), "name": name}
+    if not isinstance(kind, type) or not issubclass(kind, role.bases):
+        raise InputError.of(
+            "runs.not_a_subclass", **who, bases=" / ".join(base.__name__ for base in role.bases)
+        )
     signature = inspect.signature(kind)
     try:
-        signature.bind(**spec.options)
+        signature.bind(**options)
     except TypeError as error:
-        known = ", ".join(signature.parameters) or "none"
-        raise InputError(f"the agent {spec.name}: {error}; its options are: {known}") from None
-    for key, value in spec.options.items():
+        known = list(signature.parameters) or Message("runs.no_options")
+        raise InputError.of("runs.bad_options", **who, error=error, known=known) from None
+    for key, value in options.items():
         default = signature.parameters[key].default if key in signature.parameters else None
         if isinstance(default, bool) and value not in (True, False):
-            raise InputError(f"the agent {spec.name}: {key} must be true or false")
+            raise InputError.of("runs.not_a_truth", **who, option=key)
     try:
-        kind(**spec.options)
+        kind(**options)
     except InputError as error:
-        raise InputError(f"the agent {spec.name}: {error}") from None
+        raise InputError.of("runs.refused_options", **who, error=error) from None
     except Exception:  # not the options' fault; the run will stop on it and name the round
         return

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from .cell import Cell
 from .experiment import load_experiment
 from .manifest import new_manifest
-from .plan import Cell, Plan, make_plan
+from .plan import Plan, make_plan
 from .runner import check_effort, missing_shards, stored_manifest
 from .shards import Job, Shard, play_shard
 from .store import FolderStore, Store
@@ -62,7 +63,11 @@ def preview(plan: Plan, out: Path | None, workers: int | None, batch_size: int |
     known = [cell.swept for cell in plan.cells], total, total - int(left.sum()), out, workers
     if not missing:
         return DryRun(*known, 0, 0.0, 0)
-    if any(seat.plugin.load().costly for cell in unfinished for seat in plan.cells[cell].seats):
+    if any(
+        seat.plugin.load().costly
+        for cell in unfinished
+        for seat in (*plan.cells[cell].seats, plan.cells[cell].master)
+    ):
         return DryRun(*known, 0, None, None)
     sampled = np.random.default_rng(0).permutation(unfinished)[:MOST_SAMPLED]
     size = min(manifest["shard_size"], plan.rounds)

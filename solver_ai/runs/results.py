@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ..cards.deck_file import load_deck
 from ..game.house_rules import HouseRules, Setup
-from ..game.records import SCHEMAS
+from ..game.records import SCHEMAS, as_frame
 from ..support.errors import InputError
 from .displays import results_html
 from .manifest import Manifest, read_manifest, shards_of
@@ -20,12 +20,6 @@ from .store import Damaged, FolderStore, Store
 
 if TYPE_CHECKING:
     import pandas as pd
-
-# Columns that can be null get pandas' nullable types, whether or not this run has a null in them.
-_NULLABLE = {
-    **dict.fromkeys(["winner", "bracket", "master_points", "winner_points", "score", "seat"], "Int64"),
-    "accepted": "boolean",
-}
 
 
 class Results:
@@ -142,14 +136,6 @@ def load(folder: str | os.PathLike[str]) -> Results:
     if stored < (planned := results.manifest["rounds"] * len(results.cells)):
         warnings.warn(f"{folder} is a partial run: it holds {stored:,} of {planned:,} rounds", stacklevel=2)
     return results
-
-
-def as_frame(table: pa.Table, name: str) -> "pd.DataFrame":
-    """A stored table with the types that users get."""
-    frame = table.to_pandas()
-    wide = {field.name: "int64" for field in table.schema if field.type == pa.int32()}
-    nullable = _NULLABLE | ({"hand_size": "Int64"} if name == "turns" else {})
-    return frame.astype(wide | {column: kind for column, kind in nullable.items() if column in frame})
 
 
 def _no_rows(name: str, columns: Sequence[str] | None) -> pa.Table:

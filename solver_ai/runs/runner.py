@@ -24,11 +24,12 @@ from .manifest import (
     write_manifest,
 )
 from .plan import MAX_BATCH, Plan, make_plan
-from .plugins import AgentLike
+from .plugins import AgentLike, MasterLike
 from .results import Results
-from .shards import Job, Shard
+from .shards import Shard
 from .store import LOCK, PARTIAL, Damaged, FolderStore, Store
-from .workers import all_cores, play_locally
+from .waves import waves
+from .workers import all_cores, local_workers
 
 Progress = Callable[[int, int], None]  # so many done, of so many
 MAX_WORKERS = 1024
@@ -41,7 +42,7 @@ def run(
     mode: str | None = None,
     players: int | None = None,
     agents: AgentLike | Sequence[AgentLike] | None = None,
-    master: str | None = None,
+    master: MasterLike | None = None,
     rule: Rule | str | None = None,
     rules: RulesLike | None = None,
     rule_count: int | None = None,
@@ -94,14 +95,12 @@ def execute(
         missing, total = missing_shards(store, manifest, plan), plan.rounds * len(plan.cells)
         done = total - sum(min(shard.stop, plan.rounds) - shard.start for shard in missing)
         report(done, total)
-        jobs = (Job.of(shard, plan.cells[shard.cell], plan.log) for shard in missing)
-        if cluster and missing:
-            played = cluster(jobs)
-        else:
-            played = play_locally(jobs, min(workers or all_cores(), len(missing)))
-        for shard, files in stack.enter_context(closing(played)):
-            store.write(shard, files)
-            report(done := done + min(shard.stop, plan.rounds) - shard.start, total)
+        play = cluster or stack.enter_context(local_workers(min(workers or all_cores(), len(missing))))
+        for jobs in waves(plan, manifest, store, missing):
+            with closing(play(jobs)) as played:
+                for shard, files in played:
+                    store.write(shard, files)
+                    report(done := done + min(shard.stop, plan.rounds) - shard.start, total)
     return Results(store, manifest, plan.rounds)
 
 

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,14 +11,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..game.batch import Batch
+from ..game.judging import JudgingMaster
+from ..game.master import Master
 from ..game.notes import note_tables
 from ..game.records import rounds_table, turns_table
 from ..game.scoring import Outcome, score
 from ..game.seats import play_out, seldom_collecting
-from ..rules.rule import parse_rule
+from ..rules.rule import Rule, parse_rule
 from ..support.kernels import Array
-from .plan import Cell
-from .plugins import load_judge
+from .cell import Cell
+from .judges import load_judge
 
 # In a `rounds` file's metadata: the shard's cell, start and stop, and the CRC-32 of each of its other files.
 BOUNDS, CHECKSUMS = "solver.shard", "solver.checksums"
@@ -63,32 +66,41 @@ def play_shard(job: Job) -> tuple[Shard, Files]:
     shard, cell = job.shard, job.cell
     secrets = [parse_rule(text, cell.setup.deck) for _, text in job.rules]
     rounds = np.arange(shard.start, shard.stop)
-    game = Batch(cell.setup, secrets, np.arange(len(rounds)) % len(secrets), rounds, cell.seed)
-    return shard, shard_files(job, game, finish(game, cell))
+    batch = dealt(cell, secrets, np.arange(len(rounds)) % len(secrets), rounds)
+    return shard, shard_files(job, batch, finish(batch, cell))
 
 
-def shard_files(job: Job, game: Batch, outcome: Outcome) -> Files:
-    """The tables of a job's finished game."""
-    shard, cell, rounds = job.shard, job.cell, game.rounds
+def shard_files(job: Job, batch: Batch, outcome: Outcome) -> Files:
+    """The tables of a job's finished batch."""
+    shard, cell, rounds = job.shard, job.cell, batch.rounds
     table = rounds_table(
-        game, outcome, [name for name, _ in job.rules], [s.name for s in cell.seats], cell.number
+        batch, outcome, [name for name, _ in job.rules], [s.name for s in cell.seats], cell.number
     )
     for key, value in cell.swept.items():
         if key not in table.column_names:
             table = table.append_column(key, pa.repeat(value, len(table)))
-    files = {"turns": _encoded(turns_table(game, cell.number))} if job.log == "turns" else {}
-    files |= {name: _encoded(own) for name, own in note_tables(game.notes, rounds, cell.number).items()}
+    files = {"turns": _encoded(turns_table(batch, cell.number))} if job.log == "turns" else {}
+    files |= {name: _encoded(own) for name, own in note_tables(batch.notes, rounds, cell.number).items()}
     checksums = {name: zlib.crc32(data) for name, data in files.items()}
     metadata = {BOUNDS: json.dumps(shard), CHECKSUMS: json.dumps(checksums)}
     return files | {"rounds": _encoded(table, metadata)}
 
 
-def finish(game: Batch, cell: Cell) -> Outcome:
-    """Let a cell's agents play a game out, and its judge score it."""
-    play_out(game, [seat.load() for seat in cell.seats])
-    game.table.shared.clear()  # the agents' beliefs, which are large
+def dealt(
+    cell: Cell, secrets: Sequence[Rule], secret_of: Array, rounds: Array, may_swap: Array | None = None
+) -> Batch:
+    """Some of a cell's rounds, with its Master at the table."""
+    judges = cell.master.plugin.load().judge is not Master.judge
+    master = JudgingMaster(cell.master.name, cell.master.instance) if judges else None
+    return Batch(cell.setup, secrets, secret_of, rounds, cell.seed, may_swap=may_swap, master=master)
+
+
+def finish(batch: Batch, cell: Cell) -> Outcome:
+    """Let a cell's agents play a batch out, and its judge score it."""
+    play_out(batch, [seat.load() for seat in cell.seats])
+    batch.table.shared.clear()  # the agents' beliefs, which are large
     return score(
-        game,
+        batch,
         load_judge(cell.setup.house_rules.judge if cell.setup.traits.points else "solved", cell.judge),
     )
 
@@ -96,8 +108,8 @@ def finish(game: Batch, cell: Cell) -> Outcome:
 @seldom_collecting()
 def play_rounds(cell: Cell, rule_of: Array, rounds: Array) -> tuple[Batch, Outcome]:
     """Play one batch without storing it; round `rounds[i]` has the secret `cell.rules[rule_of[i]]`."""
-    game = Batch(cell.setup, [rule for _, rule in cell.rules], rule_of, rounds, cell.seed)
-    return game, finish(game, cell)
+    batch = dealt(cell, [rule for _, rule in cell.rules], rule_of, rounds)
+    return batch, finish(batch, cell)
 
 
 def _encoded(table: pa.Table, metadata: dict[str, str] | None = None) -> bytes:

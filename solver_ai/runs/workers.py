@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -29,19 +30,24 @@ def all_cores() -> int:
     return loky.cpu_count()
 
 
-def play_locally(jobs: Iterable[Job], workers: int) -> Played:
-    """Yield shards as they finish."""
+@contextmanager
+def local_workers(workers: int) -> Iterator[Callable[[Iterable[Job]], Played]]:
+    """A function that plays jobs here or on so many processes, and yields shards as they finish."""
     if workers <= 1:
-        yield from map(play_shard, jobs)
+        yield lambda jobs: (play_shard(job) for job in jobs)
         return
-    jobs, running = iter(jobs), set[Future[tuple[Shard, Files]]]()
     with pool_of(workers) as submit:
-        while running := running | {
-            submit(_play_packed, packed(job)) for job in islice(jobs, 2 * workers - len(running))
-        }:
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            for future in sorted(done, key=lambda future: future.exception() is not None):
-                yield future.result()
+        yield partial(_play_on, submit, 2 * workers)
+
+
+def _play_on(submit: Callable[..., Future[Any]], ahead: int, jobs: Iterable[Job]) -> Played:
+    jobs, running = iter(jobs), set[Future[tuple[Shard, Files]]]()
+    while running := running | {
+        submit(_play_packed, packed(job)) for job in islice(jobs, ahead - len(running))
+    }:
+        done, running = wait(running, return_when=FIRST_COMPLETED)
+        for future in sorted(done, key=lambda future: future.exception() is not None):
+            yield future.result()
 
 
 @contextmanager

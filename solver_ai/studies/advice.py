@@ -9,13 +9,12 @@ import numpy as np
 from ..cards.deck import Card
 from ..cards.deck_file import DeckLike
 from ..cards.layout import Layout, parse_layouts
-from ..game.house_rules import Setup
+from ..game.game import ROW, Game
+from ..game.house_rules import Setup, make_setup
 from ..game.table import HeardGuess, typed_table
-from ..game.views import BatchView
 from ..inference.belief import CAREFUL, Belief, Hypothesis
-from ..inference.decisions import guess_threshold, most_informative
+from ..inference.decisions import guess_threshold, most_informative_of
 from ..rules.rule import Cards, Rule, parse_rule
-from ..runs.plan import make_setup
 from ..support.errors import InputError
 from ..support.messages import Lang, quoted
 from ..support.text import fold
@@ -83,19 +82,16 @@ def advise(
         else ", ".join(c if isinstance(c, str) else spell(c) for c in hand or ()),
     ]
     layout, held = parse_layouts(texts, setup.deck, lang)
-    heard, rows = _heard(guesses, layout, setup), np.zeros(1, np.int64)
-    table = typed_table(setup, [layout], [heard])
-    belief = Belief(table, effort=CAREFUL)
+    heard = _heard(guesses, layout, setup)
+    view = Game.typed_in(setup, layout, held.cards, heard).batch.peek(ROW, 0)
+    belief = Belief(view.table, effort=CAREFUL)
     hypotheses = belief.hypotheses(0, count)
     slip, corrected = _likeliest_slip(layout, heard, setup, belief.weights(0).sum())
     if not hypotheses and corrected is None:
         return Advice(layout, [], held.cards[0] if held else None, None, None, None)
-    chances = belief.accept_chances(rows) if corrected is None else corrected
+    chances = belief.accept_chances(ROW) if corrected is None else corrected
     cards = np.array([[card.index for card in held.cards or setup.deck.cards]], np.int16)
-    size = np.array([len(held) or setup.hand_size])
-    final = setup.last_card is not None and len(layout) >= setup.last_card
-    view = BatchView(table, rows, 0, cards, size, np.zeros(1, bool), final, np.zeros(1, np.int64))
-    play = setup.deck.cards[most_informative(view, chances)[0]]
+    play = setup.deck.cards[most_informative_of(cards, chances, view.random())[0]]
     best = Hypothesis(slip.rule, slip.probability) if slip else hypotheses[0]
     guess = best.rule if best.probability >= guess_threshold(view)[0] else None
     return Advice(layout, hypotheses, play, float(chances[0, play.index]), guess, slip)

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 
 from ..cards.deck_file import DeckLike
-from ..game.house_rules import HouseRules, Setup
+from ..game.house_rules import HouseRules, Setup, make_setup
 from ..masters.rule_lists import RulesLike, load_rules
 from ..rules.rule import Rule
 from ..runs.experiment import load_experiment
-from ..runs.plan import Plan, make_plan, make_setup
+from ..runs.plan import Plan, make_plan
 from ..runs.plugins import AgentLike
 from ..runs.results import Results
 from ..runs.runner import Progress, execute

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,17 +9,16 @@ import pandas as pd
 import pyarrow as pa
 
 from ..cards.deck_file import DeckLike
+from ..game.records import as_frame
 from ..masters.rule_lists import RulesLike
 from ..rules.rule import Rule
+from ..runs.choosing import with_master
 from ..runs.experiment import load_experiment
-from ..runs.match import DECIDERS, play_matches
-from ..runs.parallel import in_parallel
-from ..runs.plan import make_plan, strategically
-from ..runs.plugins import AgentLike, agent_spec
-from ..runs.results import as_frame
+from ..runs.match import DECIDERS, play_all
+from ..runs.plan import make_plan
+from ..runs.plugins import AgentLike, MasterLike, agent_spec, is_with_options, master_spec
 from ..runs.runner import Progress
 from ..support.errors import InputError
-from ..support.messages import quoted
 from .bench import columns_of
 from .statistics import estimate
 
@@ -41,7 +39,7 @@ def match(
     *,
     players: int | None = None,
     agents: AgentLike | Sequence[AgentLike] = "bayes",
-    masters: str | Sequence[str] = "plain",
+    masters: MasterLike | Sequence[MasterLike] = "plain",
     rule: Rule | str | None = None,
     rules: RulesLike | None = None,
     rule_count: int | None = None,
@@ -51,7 +49,7 @@ def match(
     workers: int | None = 1,
     progress: Progress | None = None,
 ) -> Matches:
-    """Play competitive matches. Players go round `agents`, and `masters`: plain or strategic."""
+    """Play competitive matches. Players go round `agents` and `masters`."""
     if not 1 <= matches <= MAX_MATCHES:
         raise InputError(f"the number of matches must be from 1 to {MAX_MATCHES:,}, not {matches:,}")
     options = {"players": players, "rule": rule, "rules": rules, "rule_count": rule_count}
@@ -59,22 +57,19 @@ def match(
     cell = make_plan(*stated).cells[0]
     count = cell.setup.players
     specs = [agent_spec(agent) for agent in _one_each(agents, count, "agents")]
-    kinds = _one_each(masters, count, "Masters")
-    if unknown := set(kinds) - {"plain", "strategic"}:
-        raise InputError(f"a Master is plain or strategic, not {quoted(min(unknown))}")
-    tables = [replace(cell, seats=(*specs[player + 1 :], *specs[:player])) for player in range(count)]
-    tables = [strategically(t) if kind == "strategic" else t for t, kind in zip(tables, kinds, strict=True)]
-    size = min(table.batch_size for table in tables)
-    batches = [range(start, min(start + size, matches)) for start in range(0, matches, size)]
-    done = {}
-    for place, batch in in_parallel(partial(play_matches, tables), batches, workers):
-        done[place] = batch
+    kinds = [master_spec(master) for master in _one_each(masters, count, "Masters")]
+    tables = [
+        with_master(replace(cell, seats=(*specs[player + 1 :], *specs[:player])), kinds[player])
+        for player in range(count)
+    ]
+    played = []
+    for batch in play_all(tables, matches, workers):
+        played.append(batch)
         if progress:
-            progress(min(len(done) * size, matches), matches)
-    played = [done[place] for place in sorted(done)]
+            progress(sum(len(done.winner) for done in played), matches)
     points, winner, decider = (np.concatenate([batch[part] for batch in played]) for part in range(3))
     standings = pd.DataFrame(
-        {"player": player, "agent": specs[player].name, "master": kinds[player]}
+        {"player": player, "agent": specs[player].name, "master": kinds[player].name}
         | columns_of("win_rate", estimate(winner == player))
         | columns_of("points", estimate(points[:, player]))
         for player in range(count)
@@ -92,7 +87,7 @@ def match(
 
 
 def _one_each(choices: Any, players: int, what: str) -> list[Any]:
-    listed = [choices] if isinstance(choices, str | type) else list(choices)
+    listed = [choices] if isinstance(choices, str | type) or is_with_options(choices) else list(choices)
     if not 1 <= len(listed) <= players:
         raise InputError(f"there are {len(listed)} {what} for {players} players")
     return [listed[player % len(listed)] for player in range(players)]

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import entr
 
-from ..game.batch import Batch, IllegalMove
-from ..game.investigator import Actions
+from ..game.game import ROW, Game
+from ..game.investigator import Draw, Guess, Swap
 from ..inference.belief import CAREFUL, Belief, Hypothesis
 from ..rules.fingerprint import fingerprint
 from ..rules.rule import Rule
@@ -20,8 +20,6 @@ from ..support.errors import InputError
 from ..support.kernels import Array
 
 LISTED = 50  # hypotheses after each card
-_ROW = np.zeros(1, np.int64)
-_ANOTHER_DEAL = "the round's moves don't fit the deal that its seed gives in this release"
 
 
 def story(results: Results | str | os.PathLike[str], round: int, cell: int = 0) -> pd.DataFrame:
@@ -33,35 +31,36 @@ def story(results: Results | str | os.PathLike[str], round: int, cell: int = 0) 
     """
     results = results if isinstance(results, Results) else open_run(results)
     played = replay(results, round, cell)
-    game = Batch(played.setup, [played.rule], _ROW, np.array([round]), results._cells[cell]["seed"])
+    game = Game.dealt(
+        played.setup, played.rule, results.manifest["configuration"]["cells"][cell]["seed"], round
+    )
     try:
         frame = pd.DataFrame(_rows(played, game))
-    except IllegalMove:
-        raise InputError(_ANOTHER_DEAL) from None
-    if game.table.layout(0) != played.layout:
-        raise InputError(_ANOTHER_DEAL)
+    except InputError:
+        raise InputError.of("runs.another_deal") from None
+    if game.layout != played.layout:
+        raise InputError.of("runs.another_deal")
     return frame.astype({"seat": "Int64"}).set_index("cards")
 
 
-def _rows(played: Replay, game: Batch) -> Iterator[dict[str, Any]]:
-    belief, deck, secret = Belief(game.table, effort=CAREFUL), played.setup.deck, played.rule
+def _rows(played: Replay, game: Game) -> Iterator[dict[str, Any]]:
+    belief, secret = Belief(game.batch.table, effort=CAREFUL), played.rule
     for turn, (card, accepted) in zip(played.turns, played.layout, strict=False):
         seat, move = turn["seat"], dict[str, Any].fromkeys(["hand", "best_card"])
         move |= dict.fromkeys(["accept_chance", "information", "best_information", "given_away"], math.nan)
         if seat is not None:
-            view = game.view(_ROW, seat)
-            hand, chances = view.hand[0, : view.hand_size[0]], belief.accept_chances(_ROW)[0]
+            hand, chances = game.view().hand, belief.accept_chances(ROW)[0]
             bits = _bits(chances.astype(float).clip(0, 1))
-            best = max([card.index, *hand.tolist()], key=bits.__getitem__)
+            best = max([card, *hand], key=lambda held: bits[held.index])
             move = {
-                "hand": " ".join(deck.cards[held].code for held in hand),
-                "best_card": deck.cards[best].code,
+                "hand": " ".join(held.code for held in hand),
+                "best_card": best.code,
                 "accept_chance": float(chances[card.index]),
                 "information": bits[card.index],
-                "best_information": bits[best],
-                "given_away": bits[best] - bits[card.index],
+                "best_information": bits[best.index],
+                "given_away": bits[best.index] - bits[card.index],
             }
-            game.play(_ROW, np.array([card.index]))
+            game.play(card, accepted=accepted)
         found = belief.hypotheses(0, LISTED)
         yield {
             **{"cards": turn["turn"] + 1, "seat": seat, "card": card.code, "accepted": accepted, **move},
@@ -74,15 +73,15 @@ def _rows(played: Replay, game: Batch) -> Iterator[dict[str, Any]]:
             "hypotheses": found,
         }
         if turn["action"] is not None:
-            guesses = {0: turn["guess"]} if turn["action"] == "guess" else {}
-            game.act(_ROW, seat, Actions(guesses, np.array([turn["action"] == "swap"])))
+            game.act(
+                Guess(turn["guess"]) if turn["guess"] else Swap() if turn["action"] == "swap" else Draw()
+            )
 
 
-def _chance_of(secret: Rule, found: list[Hypothesis], game: Batch) -> float:
+def _chance_of(secret: Rule, found: list[Hypothesis], game: Game) -> float:
     """In solo play a rule is as good as the secret if they agree from the present main trail on."""
-    start = np.array(
-        game.table.main_trail[0, : game.table.main_length[0] * game.setup.traits.guess_from_trail]
-    )
+    trail = game.layout.main_trail if game.setup.traits.guess_from_trail else ()
+    start = np.array([card.index for card in trail], np.uint8)
     wanted = fingerprint(secret.code, secret.deck.table, start)
     return sum(
         (h.probability for h in found if fingerprint(h.rule.code, secret.deck.table, start) == wanted), 0.0

@@ -4,7 +4,7 @@ import numpy as np
 
 from .kernels import Array, inline, kernel
 
-DEAL, RULE_CHOICE, LOT, FIRST_SEAT = 0, 1, 2, 16  # purposes; seat s draws from FIRST_SEAT + s
+DEAL, RULE_CHOICE, LOT, JUDGING, FIRST_SEAT = 0, 1, 2, 3, 16  # purposes; seat s draws from FIRST_SEAT + s
 
 
 @inline

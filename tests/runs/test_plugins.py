@@ -7,7 +7,7 @@ import pytest
 
 import solver_ai
 from solver_ai import AgentError, InputError
-from solver_ai.runs.plugins import installed_agents
+from solver_ai.runs.plugins import installed
 
 from . import plugins
 from .plugins import RED, Faulty, FaultyBatch, RedFan
@@ -32,9 +32,9 @@ def third_party(tmp_path, monkeypatch):
     shutil.copy(plugins.__file__, tmp_path / "fans.py")
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.chdir(tmp_path)
-    installed_agents.cache_clear()
+    installed.cache_clear()
     yield
-    installed_agents.cache_clear()
+    installed.cache_clear()
 
 
 @pytest.mark.usefixtures("third_party")

@@ -193,7 +193,7 @@ def test_format_version_1_always_loads():
 
 def test_a_newer_format_is_refused(tmp_path):
     manifest = shutil.copytree(FORMAT_1, tmp_path / "run") / "manifest.json"
-    manifest.write_text(json.dumps({"format_version": 2}))
+    manifest.write_text(json.dumps({"format_version": 99}))
     for attempt in (solver_ai.load, lambda out: solver_ai.run(**RUN, out=out)):
-        with pytest.raises(InputError, match=r"format version 2, newer.*upgrade"):
+        with pytest.raises(InputError, match=r"format version 99, newer.*upgrade"):
             attempt(manifest.parent)

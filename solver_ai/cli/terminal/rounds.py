@@ -13,7 +13,7 @@ from ...game.state import ACT, ENDS, FINAL, FINAL_GUESS, GUESS, NONE, PLAY, SWAP
 from ...game.table import HeardGuess
 from ...inference.hindsight import hindsight
 from ...rules.equivalence import FEEDBACK
-from ...runs.plugins import AgentSpec
+from ...runs.plugins import Spec
 from .person import Person
 
 ROW = np.zeros(1, np.int64)  # the round is a batch of one
@@ -23,7 +23,7 @@ PAUSE = 0.5  # seconds after an agent's card, so that a person can follow
 class Round:
     """A game of one round. The person sits in `seat`, or is the Master if that is None."""
 
-    def __init__(self, game: Batch, agents: Sequence[AgentSpec], seat: int | None, person: Person) -> None:
+    def __init__(self, game: Batch, agents: Sequence[Spec], seat: int | None, person: Person) -> None:
         self.game, self.seat, self.person, self.screen = game, seat, person, person.screen
         self.agents = {s: Seat(game, s, agent.load()) for s, agent in enumerate(agents) if s != seat}
         self.names = [

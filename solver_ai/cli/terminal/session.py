@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from ...cards.deck_file import DeckLike
-from ...masters.rule_lists import NamedRule, RulesLike, load_rules
+from ...game.master import NamedRule
+from ...masters.rule_lists import RulesLike, load_rules
 from ...rules.rule import Rule
+from ...runs.cell import Cell
 from ...runs.experiment import load_experiment
 from ...runs.manifest import read_manifest
-from ...runs.plan import Cell, make_plan
+from ...runs.plan import make_plan
 from ...runs.playtests import Playtest
-from ...runs.plugins import AgentLike, AgentSpec, Plugin
+from ...runs.plugins import AgentLike, Plugin, Spec
 from ...runs.results import Results
 from ...runs.store import FolderStore
 from ...studies.checking import check
@@ -102,7 +104,7 @@ def _with_person(cell: Cell, seat: int, name: str | None, agents: int) -> Cell:
         raise InputError(f"there is no seat {seat}; this table has {seats}, numbered from 0")
     if agents >= seats:
         raise InputError(f"there are {agents} agents for the {seats - 1} seats beside yours")
-    person = AgentSpec(f"person:{plain_line(name)}" if name else "person", Plugin("person", ""))
+    person = Spec(f"person:{plain_line(name)}" if name else "person", Plugin("person", ""))
     others = cycle(cell.seats[: agents or 1])
     return replace(cell, seats=tuple(person if place == seat else next(others) for place in range(seats)))
 

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from ...cards.deck_file import DeckLike, load_deck
+from ...game.master import NamedRule
 from ...masters.generator import checked_count, checked_seed, generate_rules, invented_rules
-from ...masters.rule_lists import NamedRule
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError
 from ...support.kernels import Array

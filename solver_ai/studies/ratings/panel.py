@@ -9,12 +9,13 @@ import numpy as np
 
 from ...game.batch import Batch
 from ...game.house_rules import Setup
+from ...game.master import NamedRule
 from ...game.scoring import Outcome
-from ...masters.rule_lists import NamedRule
 from ...rules.equivalence import CORRECT
 from ...rules.rule import Rule
-from ...runs.plan import Cell
-from ...runs.plugins import agent_spec, judge_plugin
+from ...runs.cell import Cell
+from ...runs.judges import judge_plugin
+from ...runs.plugins import agent_spec
 from ...runs.shards import play_rounds
 from ...support.kernels import Array
 from ..statistics import Estimate

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ...cards.deck_file import DeckLike
-from ...game.house_rules import Setup
+from ...game.house_rules import Setup, make_setup
+from ...game.master import NamedRule
 from ...inference.reach import in_reach
 from ...masters.generator import checked_seed
-from ...masters.rule_lists import NamedRule, RulesLike, deck_of, load_rules, suite_names
+from ...masters.rule_lists import RulesLike, deck_of, load_rules, suite_names
 from ...rules.lint import lint
 from ...rules.rule import Rule, parse_rule
 from ...runs.parallel import in_parallel
-from ...runs.plan import make_setup
 from ...runs.runner import Progress
 from ...support.errors import InputError
 from ...support.kernels import Array

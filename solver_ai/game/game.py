@@ -1,0 +1,188 @@
+"""One round, to step through, clone, pickle or imagine. It is a batch of one, not a second engine."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from ..cards.deck import Card
+from ..cards.deck_file import DeckLike
+from ..cards.layout import Layout
+from ..cards.notation import read_cards
+from ..rules.equivalence import FEEDBACK
+from ..rules.rule import Rule, parse_rule
+from ..support.errors import InputError
+from .batch import Batch, IllegalMove
+from .house_rules import Setup, make_setup
+from .imagining import batch_like, onlookers_view
+from .investigator import Action, Actions, Guess, Swap
+from .scoring import deducible_if_solved, score
+from .state import ACT, ENDS, FINAL, PHASES, PLAY, SOLVED
+from .table import HeardGuess
+from .views import View
+
+ROW = np.zeros(1, np.int64)  # the round's row in its batch
+
+
+class Game:
+    """One round, dealt as round `round` of a run with this seed, with its opening card down.
+
+    A turn is `play` and then `act`. A move that is refused raises `InputError` and changes nothing.
+    """
+
+    batch: Batch  # the engine underneath, for the library's own fronts
+
+    def __init__(
+        self,
+        rule: Rule | str,
+        mode: str = "competitive",
+        players: int | None = None,
+        seed: int = 0,
+        *,
+        round: int = 0,
+        deck: DeckLike = None,
+        house_rules: Mapping[str, Any] | None = None,
+    ) -> None:
+        for name, number in (("seed", seed), ("round", round)):
+            if not isinstance(number, Integral) or not 0 <= int(number) < 2**63:
+                raise InputError.of("game.not_a_key", name=name, value=number)
+        setup = make_setup(mode, players, deck or getattr(rule, "deck", None), house_rules)
+        self.batch = Batch(setup, [parse_rule(rule, setup.deck)], ROW, np.array([round]), int(seed))
+
+    @classmethod
+    def dealt(cls, setup: Setup, rule: Rule, seed: int = 0, round: int = 0) -> "Game":
+        """The same from a ready `Setup`, as a view or a run has."""
+        return cls._on(Batch(setup, [rule], ROW, np.array([round]), seed))
+
+    @classmethod
+    def imagine(cls, view: View, secret: Rule | str, rng: np.random.Generator | int | None = None) -> "Game":
+        """The round that one seat sees, under a supposed secret, with the unseen cards dealt anew.
+
+        The cards on the table stay where they lie, whatever `secret` says of them.
+        """
+        return cls._on(batch_like(view, parse_rule(secret, view.deck), np.random.default_rng(rng)))
+
+    @classmethod
+    def typed_in(
+        cls, setup: Setup, layout: Layout, hand: Sequence[Card] = (), guesses: Sequence[HeardGuess] = ()
+    ) -> "Game":
+        """A real table as seat 0 describes it. Its secret is unknown, so only its views mean anything."""
+        return cls.imagine(onlookers_view(setup, layout, hand, guesses), "true", 0)
+
+    @classmethod
+    def _on(cls, batch: Batch) -> "Game":
+        game = cls.__new__(cls)
+        game.batch = batch
+        return game
+
+    def __repr__(self) -> str:
+        return f"<Game: {self.setup.mode}, {self.phase}, {self.layout}>"
+
+    def clone(self) -> "Game":
+        """An independent copy, which plays out alike under the same moves."""
+        return self._on(self.batch.copy())
+
+    __copy__ = clone
+
+    @property
+    def setup(self) -> Setup:
+        """The mode, the players, the deck and the house rules."""
+        return self.batch.setup
+
+    @property
+    def rule(self) -> Rule:
+        """The secret."""
+        return self.batch.secret(0)
+
+    @property
+    def layout(self) -> Layout:
+        """The cards on the table."""
+        return self.batch.table.layout(0)
+
+    @property
+    def seat(self) -> int:
+        """Whose move it is, from 0; once over, who moved last."""
+        return int(self.batch.progress.seat[0])
+
+    @property
+    def phase(self) -> str:
+        """What the round waits for: `play`, `act` or `final` (a final guess), until it is `over`."""
+        return PHASES[self.batch.progress.phase[0]]
+
+    @property
+    def can_guess(self) -> bool:
+        """Whether `act` would take a guess now."""
+        return self.batch.progress.phase[0] in (ACT, FINAL) and bool(self.batch.can_guess(ROW, self.seat)[0])
+
+    @property
+    def over(self) -> bool:
+        """Whether the round has ended."""
+        return self.batch.over
+
+    @property
+    def end(self) -> str | None:
+        """`solved`, `card_limit`, `all_out` or `no_lives`; None until it is over."""
+        return ENDS[self.batch.progress.end[0]] if self.over else None
+
+    @property
+    def winner(self) -> int | None:
+        """The seat that solved it, if one has."""
+        return self.seat if self.batch.progress.end[0] == SOLVED else None
+
+    @property
+    def rewards(self) -> tuple[int, ...]:
+        """[seat] the solver's points or solo score, or 1 for a win in a mode with neither."""
+        worth, mode = 0, self.setup.traits
+        if self.winner is not None:
+            outcome = score(self.batch, deducible_if_solved)
+            worth = int(outcome.winner_points[0] if mode.points else outcome.score[0] if mode.score else 1)
+        return tuple(worth * (seat == self.winner) for seat in range(self.setup.seats))
+
+    def view(self, seat: int | None = None) -> View:
+        """What a seat sees, by default the one to move. Looking changes nothing."""
+        seat = self.seat if seat is None else seat
+        if not isinstance(seat, Integral) or not 0 <= seat < self.setup.seats:
+            raise InputError.of("game.no_such_seat", seat=seat, seats=self.setup.seats)
+        return self.batch.peek(ROW, seat)[0]
+
+    def play(self, card: Card | str, *, accepted: bool | None = None) -> bool:
+        """Play a card from the hand of `seat`, and say whether it was accepted.
+
+        With `accepted`, the card goes where a Master outside this game put it.
+        """
+        if not isinstance(card, Card | str):
+            raise InputError.of("game.not_a_card", card=card)
+        with self._move(PLAY):
+            said = None if accepted is None else np.array([bool(accepted)])
+            self.batch.play(ROW, np.array([read_cards([card], self.setup.deck)[0].index]), said)
+        trails = self.batch.trails
+        return bool(trails.accepted[0, trails.cards_played[0] - 1])
+
+    def act(self, action: Action) -> str | None:
+        """Draw, swap or guess for `seat`; a guess returns its feedback. In `final`, all else is a pass."""
+        if not isinstance(action, Action):
+            raise InputError.of("game.not_an_action", action=action)
+        actions = Actions(swap=np.array([isinstance(action, Swap)]))
+        if isinstance(action, Guess):
+            sure = action.confidence
+            if sure is not None and not (isinstance(sure, Real) and 0 <= sure <= 1):
+                raise InputError.of("game.not_a_confidence", value=sure)
+            actions = Actions({0: parse_rule(action.rule, self.setup.deck)}, None, np.array([sure], float))
+        with self._move(ACT, FINAL):
+            self.batch.act(ROW, self.seat, actions)
+        log = self.batch.log
+        return FEEDBACK[log.feedback[0, log.turns[0] - 1]] if actions.guesses else None
+
+    @contextmanager
+    def _move(self, *phases: int) -> Iterator[None]:
+        if self.batch.progress.phase[0] not in phases:
+            raise InputError.of(f"game.waits_for_{self.phase}", seat=self.seat)
+        seat, asked = self.seat, self.batch.can_guess(ROW, self.seat)[0]
+        try:
+            yield
+        except IllegalMove as refused:
+            raise InputError.of("game.refused", seat=seat, reason=refused.reason) from None
+        if asked:  # as in a run, where each question draws one key; a forced draw is no question
+            self.batch.view(ROW, seat).random_keys()

@@ -1,0 +1,7 @@
+"""The plain Master."""
+
+from ..game.master import Master
+
+
+class Plain(Master):
+    """Plays the run's rules in turn."""

@@ -1,0 +1,52 @@
+"""Who decides whether a rule was deducible: one of ours, or a user's function."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ..game.scoring import Judge, deducible_if_solved
+from ..game.table import Table
+from ..rules.rule import Rule
+from ..support.errors import InputError, RunError
+from ..support.kernels import Array
+from ..support.messages import Message
+from ..support.text import suggestion
+from .plugins import Plugin, find
+
+JUDGES = ("plausible", "solved")
+
+
+def judge_plugin(name: str, folder: Path = Path()) -> Plugin | None:
+    """A user's judge, given as `FILE.py:function` or `module:function`; None for a built-in one."""
+    if name in JUDGES:
+        return None
+    if ":" not in name:
+        hint = suggestion(name, JUDGES) or Message("runs.use_a_function", names=JUDGES)
+        raise InputError.of("runs.unknown_plugin", role=Message("runs.judge"), name=name, hint=hint)
+    return find(name, folder, Message("runs.judge"))
+
+
+def load_judge(name: str, plugin: Plugin | None) -> Judge:
+    """The judge for a batch. A user's is called per round: `judge(secret, layout, guesses, solved)`."""
+    if name == "solved":
+        return deducible_if_solved
+    if plugin is None:
+        from ..inference.judge import deducible_if_plausible
+
+        return deducible_if_plausible
+    function = plugin.load()
+
+    def judge(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:
+        rounds = zip(secrets, rows, solved.tolist(), strict=True)
+        try:
+            verdicts = [
+                function(secret, table.layout(row), table.heard(row), won) for secret, row, won in rounds
+            ]
+            return np.array(verdicts, bool)
+        except Exception as error:
+            raise RunError.of(
+                "runs.judge_failed", name=name, kind=type(error).__name__, error=error
+            ) from error
+
+    return judge
