@@ -1,16 +1,13 @@
 """`solver advise`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from ..support.errors import InputError
+from ..support.terminal import show
 from . import options as o
-from .output import heading, say, show_json, show_table
-
-if TYPE_CHECKING:
-    from ..studies.advice import Advice
-    from ..support.messages import Lang
+from .output import show_json
 
 EXAMPLES = (
     "solver advise '9♣ [5♠] J♥ [2♦ 3♥] 10♠ 4♦' --hand '2♣ 7♥ Q♠ K♦'",
@@ -48,42 +45,11 @@ def command(
         hypotheses = [vars(h) | {"description": h.rule.describe(lang.value)} for h in advice.hypotheses]
         show_json({"hypotheses": hypotheses, **plain, "misjudged": slip and vars(slip)})
     else:
-        _show(advice, lang.value, bool(hand))
-
-
-def _show(advice: "Advice", lang: "Lang", from_hand: bool) -> None:
-    from ..words.lexicon import Words
-
-    w, label = Words(advice.layout.deck, lang), advice.layout.deck.label
-    say(advice.layout.text(label))
-    if advice.hypotheses:
-        heading(w.say("Likeliest rules", "Regras mais prováveis"))
-        shares = [f"{h.probability:.1%}".replace(".", w.say(".", ",")) for h in advice.hypotheses]
-        rules = [f"{h.rule.in_language(lang)}\n  {h.rule.describe(lang)}" for h in advice.hypotheses]
-        show_table(zip(shares, rules, strict=True), right=[0])
-    else:
-        heading(w.say("No rule that we can think of fits this table.", "Não achamos regra para esta mesa."))
-    if slip := advice.misjudged:
-        heading(w.say("The Master may have slipped", "O Mestre pode ter se enganado"))
-        card, chance = f"{slip.place + 1}, {label(slip.card)},", f"{slip.probability:.0%}"
-        verdict = w.say("rejected", "recusada") if slip.accepted else w.say("accepted", "aceita")
-        english = f"Card {card} should be {verdict} ({chance} likely)."
-        say(w.say(english, f"A carta {card} deveria ser {verdict} ({chance} de chance)."))
-        say(w.say("The rule would then be: ", "A regra seria então: ") + slip.rule.in_language(lang))
-    if advice.play and advice.accept_chance is not None:
-        best = w.say("The best card in the deck is", "A melhor carta do baralho é")
-        heading(f"{w.say('Play', 'Jogue') if from_hand else best} {label(advice.play)}")
-        chance = f"{advice.accept_chance:.0%}"
-        say(w.say(f"Its chance of being accepted is {chance}.", f"A chance de ser aceita é de {chance}."))
-        if advice.guess:
-            worth = w.say("A guess is worth its cost now: ", "Já vale a pena dar um palpite: ")
-            say(worth + advice.guess.in_language(lang))
-        else:
-            say(w.say("Don't guess yet; draw.", "Ainda não dê um palpite; compre."))
+        show(advice.parts(from_hand=bool(hand)), lang.value)
 
 
 def _split(guess: str) -> tuple[str, str]:
     cut = max(guess.rfind(":"), guess.rfind("="))
     if cut < 0:
-        raise InputError("write a guess with its feedback, as in --guess 'card.face: one'")
+        raise InputError.of("commands.guess_without_feedback")
     return guess[:cut], guess[cut + 1 :]

@@ -4,8 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
+from ..support.parts import Line
+from ..support.terminal import show
 from . import options as o
-from .output import say, show_json
+from .output import show_json
 
 EXAMPLES = ("solver generate --count 20 > my-rules.txt", "solver generate --count 5 --tier hard")
 
@@ -29,4 +31,5 @@ def command(
             {"rules": [{"name": n, "rule": r.text, "description": r.describe(lang.value)} for n, r in rules]}
         )
     else:
-        say("\n".join(f"{rule.in_language(lang.value)}  # {rule.describe(lang.value)}" for _, rule in rules))
+        lines = (f"{rule.in_language(lang.value)}  # {rule.describe(lang.value)}" for _, rule in rules)
+        show([Line("\n".join(lines))], lang.value)

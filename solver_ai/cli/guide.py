@@ -7,8 +7,11 @@ from typing import Annotated
 from typer import Option
 
 from ..support.errors import InputError
+from ..support.messages import Message, say
+from ..support.parts import Line
+from ..support.terminal import show
 from . import options as o
-from .output import complain, progress_bar, say, show_json
+from .output import complain, progress_bar, show_json
 
 EXAMPLES = (
     "solver guide --lang pt --players 5 --out guia.html",
@@ -33,10 +36,10 @@ def command(
 ) -> None:
     """Make the printable guide of suggested rules."""
     if not out and not as_json:
-        raise InputError("say where to write the guide, as in --out guide.html")
+        raise InputError.of("commands.guide_where")
     from ..guidebook.guide import guide
 
-    with progress_bar("Rating rules") as progress:
+    with progress_bar("commands.rating", lang.value) as progress:
         made = guide(
             rules,
             out=out,
@@ -60,7 +63,19 @@ def command(
         show_json(about | {"rules": [entry.as_dict() for entry in made.entries]})
         return
     tiers = Counter(entry.rating.tier for entry in made.entries)
-    say(f"Wrote {', '.join(files)}: {', '.join(f'{number} {tier}' for tier, number in tiers.items())}.")
+    counts = [
+        Message("commands.in_tier", count=n, tier=Message(f"terms.tier_{tier}")) for tier, n in tiers.items()
+    ]
+    show([Line(Message("commands.wrote_guide", files=files, tiers=counts))], lang.value)
     for entry in made.entries:
-        if found := [*entry.rating.warnings, *["out of reach"] * (not entry.rating.in_reach)]:
-            complain(f"warning: rule {entry.number} ({entry.rating.name[:60]}): {', '.join(found)}")
+        rating = entry.rating
+        if faults := [*rating.warnings, *[Message("commands.out_of_reach")] * (not rating.in_reach)]:
+            complain(
+                say(
+                    "commands.rule_warning",
+                    lang.value,
+                    number=entry.number,
+                    name=rating.name[:60],
+                    faults=faults,
+                )
+            )

@@ -8,14 +8,17 @@ import gc
 import os
 import sys
 import warnings
+from itertools import pairwise
 from typing import Any
 
 import typer
 
 from .. import __version__
 from ..support.errors import InputError, SolverError
+from ..support.messages import LANGUAGES, Lang, Message, say
+from ..support.text import did_you_mean
 from . import advise, bench, check, compare, conform, generate, guide, match, play, rate, replay, report, run
-from .output import complain, make_streams_forgiving
+from .output import complain, make_streams_forgiving, use_suit_letters
 
 COMMANDS = (run, check, compare, replay, bench, conform, advise, rate, generate, guide, match, report, play)
 # Typer exports a subclass of its usage errors, but not their base.
@@ -41,18 +44,22 @@ def solver(
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command: 0 on success, 2 for bad input, 1 when a run fails, 130 when interrupted."""
+    lang = _language(sys.argv[1:] if arguments is None else arguments)
     make_streams_forgiving()
+    use_suit_letters(lang)
     atexit.register(gc.freeze)  # the collections at exit would take a second
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: complain(f"warning: {message}")
+        warnings.showwarning = lambda message, *_: complain(
+            say("commands.warning", lang, text=_warned(message))
+        )
         try:
             code = app(arguments, prog_name="solver", standalone_mode=False) or 0
             sys.stdout.flush()
         except UsageError as error:
-            complain(f"error: {error.format_message()}")
+            complain(say("commands.error", lang, text=_misuse(error)))
             return 2
         except SolverError as error:
-            complain(f"error: {error}")
+            complain(say("commands.error", lang, text=error.in_language(lang)))
             return 2 if isinstance(error, InputError) else 1
         except (KeyboardInterrupt, typer.Abort):
             code = 130
@@ -62,8 +69,38 @@ def main(arguments: list[str] | None = None) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0  # the reader has what it wanted, as with `| head`
         except (OSError, MemoryError) as error:
-            complain(f"error: {'out of memory' if isinstance(error, MemoryError) else error}")
+            cause = Message("commands.no_memory") if isinstance(error, MemoryError) else str(error)
+            complain(say("commands.error", lang, text=cause))
             return 1
     if code == 130:
-        complain("interrupted; whatever was finished is kept")
+        complain(say("commands.interrupted", lang))
     return code
+
+
+def _language(arguments: list[str]) -> Lang:
+    """`--lang`, read ahead of the other options so that their errors are in it too."""
+    named = [
+        word.removeprefix("--lang=")
+        for before, word in pairwise(["", *arguments])
+        if before == "--lang" or word.startswith("--lang=")
+    ]
+    return next((lang for lang in LANGUAGES if [lang] == named[-1:]), "en")
+
+
+def _warned(warning: Warning | str) -> str:
+    """A warning's `Message` if it has one, else its text."""
+    first = next(iter(getattr(warning, "args", ())), None)
+    return first if isinstance(first, Message) else str(warning)
+
+
+def _misuse(error: Any) -> str:
+    """The usual mistakes on a command line in our own words, and the rest in typer's."""
+    if hasattr(error, "possibilities") and hasattr(error, "option_name"):
+        hint = did_you_mean(next(iter(error.possibilities or ()), ""))
+        return Message("commands.unknown_option", option=error.option_name, hint=hint)
+    if isinstance(error, typer.BadParameter) and error.param:
+        name = error.param.get_error_hint(error.ctx)
+        if not error.message:
+            return Message("commands.missing", name=name)
+        return Message("commands.bad_value", name=name, cause=error.message)
+    return error.format_message()

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from typer import Option
 
+from ..support.terminal import show
 from . import options as o
-from .frames import figure, records
-from .output import progress_bar, say, show_json, show_table
+from .as_json import records
+from .output import progress_bar, show_json
 
 EXAMPLES = (
     "solver match --matches 500 --agent bayes --agent human",
@@ -28,32 +29,20 @@ def command(
     deck: o.Deck = None,
     seed: o.Seed = None,
     workers: o.Workers = None,
+    lang: o.Lang = o.Language.en,
     as_json: o.Json = False,
 ) -> None:
     """Play whole competitive matches, with the Master rotating."""
     from ..studies.matches import match
 
-    with progress_bar("Playing") as progress:
+    with progress_bar("commands.playing", lang.value) as progress:
         played = match(
             matches, players=players, agents=agent or "bayes", masters=master or "plain", rule=rule,
             rules=rules, rule_count=rule_count, deck=deck, house_rules=o.house_rules(settings), seed=seed,
             workers=workers, progress=progress,
         )  # fmt: skip
-    deciders = played.matches.decided_by.value_counts().to_dict()
     if as_json:
+        deciders = played.matches.decided_by.value_counts().to_dict()
         show_json({"matches": matches, "standings": records(played.standings), "decided_by": deciders})
-        return
-    say(f"{matches:,} match{'es' * (matches != 1)} of {len(played.standings)} players", "bold")
-    rows = [
-        (
-            row["player"],
-            row["agent"],
-            row["master"],
-            figure(row, "win_rate", ".1%"),
-            figure(row, "points", ".1f"),
-        )
-        for row in played.standings.to_dict("records")
-    ]
-    show_table(rows, ["player", "agent", "as Master", "matches won", "points"], right=[0])
-    say(f"\nTies: {deciders.get('vote', 0):,} settled by the vote, {deciders.get('lot', 0):,} by lot.")
-    say("In brackets: 95% intervals, for this list of rules.", "dim")
+    else:
+        show(played.parts(), lang.value)

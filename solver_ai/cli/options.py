@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from .output import use_suit_letters
+from ..support.messages import Message
 
 
 class Language(StrEnum):
@@ -21,7 +21,7 @@ def whole(text: str | int) -> int:
     try:
         return int(text)
     except ValueError:
-        raise BadParameter(f"{text!r:.60} is not a whole number; write only its digits") from None
+        raise BadParameter(Message("commands.not_whole", text=text)) from None
 
 
 def number(*names: str, help: str) -> Any:
@@ -29,15 +29,8 @@ def number(*names: str, help: str) -> Any:
     return Option(*names, metavar="N", parser=whole, help=help)
 
 
-def _chosen(lang: Language) -> Language:
-    use_suit_letters(lang)
-    return lang
-
-
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
-Lang = Annotated[
-    Language, Option("--lang", callback=_chosen, help="The language of descriptions and of card letters.")
-]
+Lang = Annotated[Language, Option("--lang", help="The language of all that is printed, and of card letters.")]
 Deck = Annotated[
     str | None, Option("--deck", metavar="FILE", help="A deck file, or standard, shapes or iberian.")
 ]

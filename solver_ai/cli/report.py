@@ -5,8 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..support.messages import Message
+from ..support.parts import Line
+from ..support.terminal import show
 from . import options as o
-from .output import say, show_json
+from .output import show_json
 
 EXAMPLES = ("solver run --rounds 1000 --out my-run", "solver report my-run --out my-run.html")
 
@@ -26,4 +29,4 @@ def command(
     if as_json:
         show_json({"out": str(path)})
     else:
-        say(f"Wrote {path}")
+        show([Line(Message("commands.wrote", out=path))], lang.value)

@@ -1,16 +1,16 @@
 """`solver run`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from ..support.text import counted
+from ..support.messages import Message
+from ..support.parts import Line
+from ..support.terminal import show
 from . import options as o
-from .output import progress_bar, say, show_json, show_table
-
-if TYPE_CHECKING:
-    from ..runs.preview import DryRun
+from .as_json import summaries_json
+from .output import progress_bar, show_json
 
 EXAMPLES = (
     "solver run",
@@ -50,51 +50,23 @@ def command(
     from ..runs.preview import preview
     from ..runs.runner import execute
     from ..studies.summary import summarize
-    from .summaries import show_summaries, summaries_json
 
     given = {
         **{"rounds": rounds, "mode": mode, "players": players, "agents": agent or None, "master": master},
         **{"rule": rule, "rules": rules, "rule_count": rule_count, "house_rules": o.house_rules(settings)},
         **{"deck": deck, "seed": seed, "log": log, "out": out},
     }
-    with progress_bar("Preparing"):
+    with progress_bar("commands.preparing", lang.value):
         stated, folder = load_experiment(experiment, given)
         plan = make_plan(stated, folder)
         out = stated.out or plan.default_folder
         planned = preview(plan, out, workers, batch_size) if dry_run else None
     if planned:
-        return show_json(vars(planned)) if as_json else _show_dry_run(planned)
-    with progress_bar("Playing") as progress:
+        return show_json(vars(planned)) if as_json else show(planned.parts(), lang.value)
+    with progress_bar("commands.playing", lang.value) as progress:
         results = execute(plan, out, workers, scheduler, batch_size, progress)
     summaries = summarize(results)
     if as_json:
         show_json(summaries_json(summaries) | {"out": str(out)})
     else:
-        show_summaries(summaries, lang.value)
-        say(f"\nStored in {out}")
-
-
-def _show_dry_run(planned: "DryRun") -> None:
-    cells = planned.cells
-    each = f"{len(cells):,} cells of " * (len(cells) > 1)
-    say(f"{each}{planned.rounds // len(cells):,} rounds, to be stored in {planned.out}", "bold")
-    if cells[0]:
-        show_table(
-            ([cell, *swept.values()] for cell, swept in enumerate(cells)), ["cell", *cells[0]], right=[0]
-        )
-        say()
-    say(f"{planned.rounds - planned.stored:,} rounds to play; {planned.stored:,} already stored.")
-    if planned.seconds is None or planned.disk_bytes is None:
-        say("No estimate: trying a round would cost money or a person's time.")
-    elif planned.sampled:
-        duration = _scaled(planned.seconds, {"s": 1, "min": 60, "h": 3600, "days": 86_400})
-        disk = _scaled(planned.disk_bytes, {"kB": 10**3, "MB": 10**6, "GB": 10**9})
-        workers = counted([planned.workers], "worker")
-        say(f"About {duration} on {workers} and {disk} of disk, from a sample of {planned.sampled:,} rounds.")
-
-
-def _scaled(amount: float, units: dict[str, int]) -> str:
-    unit = max(
-        (name for name in units if units[name] <= amount), key=units.__getitem__, default=next(iter(units))
-    )
-    return f"{float(f'{amount / units[unit]:.2g}'):g} {unit}"
+        show([*summaries.parts(), Line(Message("commands.stored", out=out))], lang.value)

@@ -4,7 +4,7 @@ import base64
 import io
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,17 +13,16 @@ import matplotlib
 from matplotlib.figure import Figure
 
 from ..rules.rule import parse_rule
-from ..runs.displays import replay_html
-from ..runs.replay import replay
+from ..runs.replay import Replay, replay
 from ..runs.results import Results
 from ..runs.store import write_atomically
 from ..studies.bench import Bench
-from ..studies.displays import summaries_html, summary_html
 from ..studies.measures import RunLike, cells_of
 from ..studies.summary import Summary, summarize
 from ..support.errors import InputError, RunError
-from ..support.markup import Html, code, note, table
-from ..support.messages import Lang
+from ..support.markup import Html, as_html
+from ..support.messages import Lang, Message, say
+from ..support.parts import Amount, Code, Note, Part, Stack, Table, Text, titles
 from ..support.text import check_language, plain_line
 from .plots.curves import plot_solve_curves
 from .plots.heat_map import plot_heat_map
@@ -41,16 +40,13 @@ class _Picture(NamedTuple):
 
 
 def report(run: RunLike, out: str | os.PathLike[str] | None = None, *, lang: Lang = "en") -> Path:
-    """Write a run's configuration, tables and plots as one page; by default `report.html` in its folder.
-
-    `lang` is the language of the rules' descriptions.
-    """
+    """Write a run's configuration, tables and plots as one page; by default `report.html` in its folder."""
     check_language(lang)
     if out is not None and Path(out).suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"the report {out} must end in .html")
+        raise InputError.of("report.bad_ending", out=out)
     results, names = cells_of(run)
     if out is None and results.out is None:
-        raise InputError("the run is in memory, so say where to write its report with out=")
+        raise InputError.of("report.in_memory")
     path = Path(out or Path(results.out or "", "report.html"))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser supplies the letters
@@ -58,7 +54,7 @@ def report(run: RunLike, out: str | os.PathLike[str] | None = None, *, lang: Lan
     try:
         write_atomically(path, page.encode("utf-8", "replace"))
     except RunError as error:  # the user chose the place, and no run is at stake
-        raise InputError(str(error)) from None
+        raise InputError(error.message) from None
     return path
 
 
@@ -66,40 +62,49 @@ def _page(run: Results | Bench, results: Results, names: dict[int, str], lang: L
     summaries = summarize(results)
     played = [summary for summary in summaries if summary.rounds and summary.cell in names]
     in_full = played[:MOST_IN_FULL]
+
+    def drawn(parts: Iterable[Part]) -> Html:
+        return as_html(parts, lang, MOST_CELLS)
+
+    example = _example(results, played[0].cell) if played else None
     pages = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
     )
     return pages.get_template("report.html.jinja").render(
+        lang=lang,
+        say=lambda name, /, **facts: say(f"report.{name}", lang, **facts),
         name=plain_line(results.out.resolve().name) if results.out else "",
         stored=sum(summary.rounds for summary in summaries),
-        planned=results._rounds * len(summaries),
+        planned=results.planned_rounds * len(summaries),
         cell_count=len(summaries),
-        summary=summaries_html(summaries, MOST_CELLS),
-        pictures=[_picture(*one) for one in _figures(run, played, names)] if played else [],
-        cells=[(plain_line(names[s.cell]), s, summary_html(s), _rules(s, lang)) for s in in_full],
+        summary=drawn(summaries.parts()),
+        pictures=[_picture(title.worded(lang), plot) for title, plot in _figures(run, played, names, lang)]
+        if played
+        else [],
+        cells=[(plain_line(names[s.cell]), s, drawn(s.parts()), drawn(_rules(s))) for s in in_full],
         cells_left_out=len(played) - len(in_full),
-        example=_example(results, played[0].cell) if played else None,
-        configuration=_configuration(results),
+        example=drawn(example.parts()) if example else None,
+        configuration=drawn([_configuration(results)]),
     )
 
 
 def _figures(
-    run: Results | Bench, played: list[Summary], names: dict[int, str]
-) -> Iterator[tuple[str, Figure]]:
+    run: Results | Bench, played: list[Summary], names: dict[int, str], lang: Lang
+) -> Iterator[tuple[Message, Figure]]:
     first = played[:MOST_IN_FULL]
     cells = [summary.cell for summary in first]
     if isinstance(run, Bench):
-        yield "The agents from best to worst", plot_bench(run)
+        yield Message("report.plot_bench"), plot_bench(run, lang=lang)
     elif len(played) > 1:
-        yield "Rounds solved across the sweep", plot_sweep(run)
+        yield Message("report.plot_solved"), plot_sweep(run, lang=lang)
         paid, solo = any(s.master_points for s in played), any(s.mean_score for s in played)
         measure = "master_points" if paid else "score" if solo else "cards"
-        yield "Points or cards across the sweep", plot_sweep(run, measure)
-    yield "The chance of a solution by each card", plot_solve_curves(run, cells=cells)
+        yield Message("report.plot_paid"), plot_sweep(run, measure, lang=lang)
+    yield Message("report.plot_curves"), plot_solve_curves(run, cells=cells, lang=lang)
     if any(summary.setup.traits.race for summary in first):
-        yield "Points or wins by role and seat", plot_summary_points(first, names)
+        yield Message("report.plot_points"), plot_summary_points(first, names, lang)
     if any(len(summary.rules) > 1 for summary in first):
-        yield "A heat map of tables against rules", plot_heat_map(run, cells=cells)
+        yield Message("report.plot_heat_map"), plot_heat_map(run, cells=cells, lang=lang)
 
 
 def _picture(title: str, figure: Figure) -> _Picture:
@@ -109,60 +114,66 @@ def _picture(title: str, figure: Figure) -> _Picture:
     return _Picture(title, base64.b64encode(image.getvalue()).decode())
 
 
-def _rules(summary: Summary, lang: Lang) -> list[Html]:
-    rules, half = summary.rules[::-1], MOST_RULES // 2
-    rows = [
-        [
-            *(None if r.name == r.rule else r.name, code(r.rule)),
-            parse_rule(r.rule, summary.setup.deck).describe(lang),
-            *(f"{r.solve_rate.n:,}", f"{r.solve_rate:.0%}", f"{r.mean_cards:.1f}"),
-        ]
-        for r in (rules if len(rules) <= MOST_RULES else rules[:half] + rules[-half:])
-    ]
-    cut = f"The hardest {half} and the easiest {half} of {len(rules):,}. " * (len(rules) > MOST_RULES)
-    return [
-        table(rows, ["name", "rule", "in words", "rounds", "solved", "cards"]),
-        note(f"{cut}In brackets: 95% intervals for more rounds of the same rule."),
-    ]
+def _rules(summary: Summary) -> Iterator[Part]:
+    rules, half, rows = summary.rules[::-1], MOST_RULES // 2, []
+    for r in rules if len(rules) <= MOST_RULES else rules[:half] + rules[-half:]:
+        rule = parse_rule(r.rule, summary.setup.deck)
+        figures = Amount(r.solve_rate.n), Amount(r.solve_rate, ".0%"), Amount(r.mean_cards, ".1f")
+        rows.append(
+            [None if r.name == r.rule else r.name, Code(rule.in_language), Text(rule.describe), *figures]
+        )
+    yield Table(rows, titles("name", "rule", "in_words", "rounds", "solved", "cards"))
+    if len(rules) > MOST_RULES:
+        yield Note(Message("report.rules_cut", half=half, rules=len(rules)))
+    yield Note(Message("report.same_rule"))
 
 
-def _example(results: Results, cell: int) -> Html | None:
+def _example(results: Results, cell: int) -> Replay | None:
     """A round of middling length from the cell's first shard, if turns were logged."""
     if results.manifest["configuration"]["log"] != "turns":
         return None
-    for shard in results._shards():
-        rounds = results._read(shard, "rounds", ["round", "cards"]) if shard.cell == cell else None
-        if rounds is not None and results._read(shard, "turns", ["round"]) is not None:
-            return replay_html(
-                replay(results, rounds.sort_by("cards")["round"][len(rounds) // 2].as_py(), cell)
-            )
+    for _, start, rounds in results.scan("rounds", ["round", "cards"], cells=[cell]):
+        if any(results.scan("turns", ["round"], cells=[cell], round=start)):
+            return replay(results, rounds.sort_by("cards")["round"][len(rounds) // 2].as_py(), cell)
     return None
 
 
-def _configuration(results: Results) -> Html:
-    """Each setting, with every value that it takes in some cell."""
+def _configuration(results: Results) -> Table:
+    """Each setting, with every value that it takes in some cell. House rules keep the names that users type."""
     values: dict[str, dict[str, None]] = {}
-    for cell, stored in enumerate(results._cells):
+    names = titles("mode", "players", "investigators", "deck", "rules", "seed")
+    for cell in range(len(results.cells)):
         setup, agents = results.setup(cell), results.agents(cell)
+        game = [
+            Message(f"terms.mode_{setup.mode}"),
+            setup.players,
+            " + ".join(agents if len(set(agents)) > 1 else agents[:1]),
+            Message("report.deck", name=setup.deck.name, size=setup.deck.size),
+            Message("report.count", count=len(results.rules(cell))),
+            results.seed(cell),
+        ]
+        stored = results.manifest["configuration"]["cells"][cell]["house_rules"]
         settings: dict[str, Any] = {
-            "mode": setup.mode,
-            "players": setup.players,
-            "investigators": " + ".join(agents if len(set(agents)) > 1 else agents[:1]),
-            "deck": f"{setup.deck.name}, {setup.deck.size} cards",
-            "rules": f"{len(results.manifest['configuration']['rule_lists'][stored['rules']]):,}",
-            "seed": stored["seed"],
-            **stored["house_rules"],
+            **dict(zip(names, game, strict=True)),
+            **stored,
             "hand_size": setup.hand_size,
         }
-        settings["card_limit"] = settings.get("card_limit") or "the mode's own"
+        settings["card_limit"] = settings.get("card_limit") or Message("report.modes_own")
         for name, value in settings.items():
-            values.setdefault(name, {})[str(value).lower() if isinstance(value, bool) else str(value)] = None
-    manifest = results.manifest
-    return table(
+            text = (
+                str(value).lower()
+                if isinstance(value, bool)
+                else value
+                if isinstance(value, str)
+                else str(value)
+            )
+            values.setdefault(name, {})[text] = None
+    versions = [f"{name} {number}" for name, number in results.manifest["versions"].items()]
+    return Table(
         [
-            ("rounds per cell", f"{results._rounds:,}"),
-            *((name, " | ".join(taken)) for name, taken in values.items()),
-            ("log", manifest["configuration"]["log"]),
-            ("versions", ", ".join(f"{name} {number}" for name, number in manifest["versions"].items())),
+            (Message("report.rounds_per_cell"), Amount(results.planned_rounds)),
+            *((name, Stack(*taken)) for name, taken in values.items()),
+            ("log", results.manifest["configuration"]["log"]),
+            (Message("report.versions"), versions),
         ]
     )

@@ -2,12 +2,23 @@
 
 import os
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..support.markup import Shown
+from ..support.messages import Message
+from ..support.parts import (
+    Cell,
+    Heading,
+    Line,
+    Part,
+    Table,
+    titles,
+)
 from .cell import Cell
 from .experiment import load_experiment
 from .manifest import new_manifest
@@ -22,7 +33,7 @@ SAMPLE_SECONDS = 0.25  # a cell's sample grows until it takes this long
 
 
 @dataclass(frozen=True)
-class DryRun:
+class DryRun(Shown):
     """What a run would do. The estimates leave out start-up, and are None where no round may be tried."""
 
     cells: list[dict[str, Any]]  # each cell's swept values
@@ -33,6 +44,30 @@ class DryRun:
     sampled: int  # rounds played for the estimates
     seconds: float | None  # for the rounds still to play, on so many workers
     disk_bytes: int | None
+
+    def parts(self) -> Iterator[Part]:
+        """The cells, and what is left to play."""
+        cells, out = self.cells, self.out or Message("results.memory")
+        code = "results.planned_sweep" if len(cells) > 1 else "results.planned"
+        yield Heading(Message(code, cells=len(cells), rounds=self.rounds // len(cells), out=out))
+        if cells[0]:
+            rows = [[cell, *map(str, swept.values())] for cell, swept in enumerate(cells)]
+            yield Table(rows, [*titles("cell"), *cells[0]], may_cut=True)
+        yield Line(Message("results.to_play", left=self.rounds - self.stored, stored=self.stored))
+        if self.seconds is None or self.disk_bytes is None:
+            yield Line(Message("results.no_estimate"))
+        elif self.sampled:
+            span = _scaled(self.seconds, {"s": 1, "min": 60, "h": 3600, Message("results.days"): 86_400})
+            disk = _scaled(self.disk_bytes, {"kB": 10**3, "MB": 10**6, "GB": 10**9})
+            yield Line(
+                Message("results.cost", time=span, workers=self.workers, disk=disk, sampled=self.sampled)
+            )
+
+
+def _scaled(amount: float, units: dict[str, int]) -> Message:
+    """To two digits, in the largest of the rising `units` that it fills."""
+    unit = [name for place, name in enumerate(units) if not place or units[name] <= amount][-1]
+    return Message("results.in_units", amount=float(f"{amount / units[unit]:.2g}"), unit=unit)
 
 
 def dry_run(

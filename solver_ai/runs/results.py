@@ -2,10 +2,10 @@
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
@@ -13,7 +13,9 @@ from ..cards.deck_file import load_deck
 from ..game.house_rules import HouseRules, Setup
 from ..game.records import SCHEMAS, as_frame
 from ..support.errors import InputError
-from .displays import results_html
+from ..support.markup import Shown
+from ..support.messages import Message
+from ..support.parts import Amount, Note, Part, Table, titles
 from .manifest import Manifest, read_manifest, shards_of
 from .shards import Shard
 from .store import Damaged, FolderStore, Store
@@ -21,8 +23,18 @@ from .store import Damaged, FolderStore, Store
 if TYPE_CHECKING:
     import pandas as pd
 
+MOST_CELLS_SHOWN = 20
 
-class Results:
+
+class Piece(NamedTuple):
+    """One shard's part of a table. Every cell is cut at the same rounds."""
+
+    cell: int
+    start: int  # its first round
+    table: pa.Table
+
+
+class Results(Shown):
     """What `run` and `load` return."""
 
     def __init__(self, store: Store, manifest: Manifest, rounds: int | None = None) -> None:
@@ -54,6 +66,11 @@ class Results:
         """Each cell's swept values."""
         return [cell["swept"] for cell in self._cells]
 
+    @property
+    def planned_rounds(self) -> int:
+        """How many rounds each cell has once the run is finished."""
+        return self._rounds
+
     def setup(self, cell: int = 0) -> Setup:
         """A cell's mode, players, deck and house rules."""
         stored = self._cells[cell]
@@ -69,16 +86,55 @@ class Results:
         rules = self.manifest["configuration"]["rule_lists"][self._cells[cell]["rules"]]
         return [(rule["name"], rule["rule"]) for rule in rules]
 
+    def seed(self, cell: int = 0) -> int:
+        """The seed of a cell's deals."""
+        return self._cells[cell]["seed"]
+
     def table(self, name: str, columns: Sequence[str] | None = None) -> "pd.DataFrame":
         """A whole table, or some of its columns."""
-        parts = [table for _, table in self._stream(name, columns)]
+        parts = [piece.table for piece in self.scan(name, columns)]
         # In an agent's own table, a shard may lack a column or hold only nulls in it.
         whole = pa.concat_tables(parts, promote_options="permissive") if parts else _no_rows(name, columns)
         return as_frame(whole, name)
 
     def chunks(self, name: str = "rounds", columns: Sequence[str] | None = None) -> Iterator["pd.DataFrame"]:
         """A table one shard at a time, for runs too large for memory."""
-        return (as_frame(table, name) for _, table in self._stream(name, columns))
+        return (as_frame(piece.table, name) for piece in self.scan(name, columns))
+
+    def scan(
+        self,
+        name: str = "rounds",
+        columns: Sequence[str] | None = None,
+        *,
+        cells: Container[int] | None = None,
+        round: int | None = None,
+    ) -> Iterator[Piece]:
+        """A table as Arrow, shard by shard in order: of all cells or some, and all rounds or one's shard.
+
+        Shards that are missing or damaged are left out.
+        """
+        for shard in self._shards():
+            if cells is not None and shard.cell not in cells:
+                continue
+            if round is not None and not shard.start <= round < shard.stop:
+                continue
+            if (table := self._read(shard, name, columns)) is not None:
+                yield Piece(shard.cell, shard.start, table)
+
+    def parts(self) -> Iterator[Part]:
+        """What each cell played. No shard is read."""
+        cells, rows = self.cells, []
+        keys = [key for key in cells[0] if key not in ("mode", "players", "agents", "deck")]
+        for cell, swept in enumerate(cells[:MOST_CELLS_SHOWN]):
+            setup, agents = self.setup(cell), " + ".join(self.agents(cell))
+            game = Message(f"terms.mode_{setup.mode}"), setup.players, agents, setup.deck.name
+            sizes = Amount(len(self.rules(cell))), Amount(self._rounds)
+            rows.append([cell, *game, *sizes, *(str(swept[key]) for key in keys)])
+        header = titles("cell", "mode", "players", "investigators", "deck", "rules", "rounds")
+        yield Table(rows, [*header, *keys])
+        if len(cells) > MOST_CELLS_SHOWN:
+            yield Note(Message("results.first_rows", most=MOST_CELLS_SHOWN, count=len(cells)))
+        yield Note(Message("results.where_to_look"))
 
     @property
     def _cells(self) -> list[dict[str, Any]]:
@@ -86,11 +142,6 @@ class Results:
 
     def _shards(self) -> Iterator[Shard]:
         return shards_of(self.manifest, self._rounds)
-
-    def _stream(self, name: str, columns: Sequence[str] | None = None) -> Iterator[tuple[Shard, pa.Table]]:
-        for shard in self._shards():
-            if (table := self._read(shard, name, columns)) is not None:
-                yield shard, table
 
     def _read(self, shard: Shard, name: str, columns: Sequence[str] | None = None) -> pa.Table | None:
         if shard in self._damaged:
@@ -110,10 +161,7 @@ class Results:
 
     def _leave_out(self, shard: Shard, damage: Damaged) -> None:
         self._damaged.add(shard)
-        warnings.warn(f"{damage} and is left out; run the same command again to replay it", stacklevel=2)
-
-    def _repr_html_(self) -> str:
-        return results_html(self)
+        warnings.warn(Message("results.left_out", damage=damage), stacklevel=2)
 
 
 def open_run(folder: str | os.PathLike[str]) -> Results:
@@ -121,7 +169,7 @@ def open_run(folder: str | os.PathLike[str]) -> Results:
     store = FolderStore(Path(folder))
     manifest = read_manifest(store)
     if manifest is None:
-        raise InputError(f"{folder} holds no Solver run: it has no manifest.json")
+        raise InputError.of("results.no_run", folder=folder)
     return Results(store, manifest)
 
 
@@ -134,7 +182,7 @@ def load(folder: str | os.PathLike[str]) -> Results:
         except Damaged as damage:
             results._leave_out(shard, damage)
     if stored < (planned := results.manifest["rounds"] * len(results.cells)):
-        warnings.warn(f"{folder} is a partial run: it holds {stored:,} of {planned:,} rounds", stacklevel=2)
+        warnings.warn(Message("results.partial", folder=folder, stored=stored, planned=planned), stacklevel=2)
     return results
 
 

@@ -1,6 +1,6 @@
 """Advice for a real table: the likeliest rules, the best card, whether to guess, and the Master's slips."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from ..cards.deck import Card
 from ..cards.deck_file import DeckLike
+from ..cards.faces import layout_html
 from ..cards.layout import Layout, parse_layouts
 from ..game.game import ROW, Game
 from ..game.house_rules import Setup, make_setup
@@ -16,9 +17,20 @@ from ..inference.belief import CAREFUL, Belief, Hypothesis
 from ..inference.decisions import guess_threshold, most_informative_of
 from ..rules.rule import Cards, Rule, parse_rule
 from ..support.errors import InputError
-from ..support.messages import Lang, quoted
+from ..support.markup import Shown
+from ..support.messages import Lang, Message
+from ..support.parts import (
+    Amount,
+    Code,
+    Drawing,
+    Heading,
+    Line,
+    Part,
+    Stack,
+    Table,
+    Text,
+)
 from ..support.text import fold
-from .displays import advice_html
 
 ANSWERS = {
     **dict.fromkeys(["nothing", "none", "0", "nada"], "nothing"),
@@ -44,7 +56,7 @@ class Slip:
 
 
 @dataclass(frozen=True)
-class Advice:
+class Advice(Shown):
     """What `advise` found. The probabilities leave room for rules that are not listed."""
 
     layout: Layout
@@ -54,8 +66,31 @@ class Advice:
     guess: Rule | None  # the rule to guess if it is your action now; None to draw
     misjudged: Slip | None  # only when a slip explains the table better than any rule that fits it
 
-    def _repr_html_(self) -> str:
-        return advice_html(self)
+    def parts(self, from_hand: bool = True) -> Iterator[Part]:
+        """The layout, the likeliest rules, any slip, and the move: from a hand, or else from the deck."""
+        label = self.layout.deck.label
+        yield Drawing(self.layout.text(label), layout_html(self.layout))
+        yield Heading(Message("studies.likeliest" if self.hypotheses else "studies.nothing_fits"))
+        yield Table(
+            [
+                (Amount(h.probability, ".1%"), Stack(Code(h.rule.in_language), Text(h.rule.describe)))
+                for h in self.hypotheses
+            ]
+        )
+        if slip := self.misjudged:
+            should = "studies.should_be_rejected" if slip.accepted else "studies.should_be_accepted"
+            yield Heading(Message("studies.slip"))
+            yield Line(Message(should, place=slip.place + 1, card=label(slip.card), chance=slip.probability))
+            yield Line(Message("studies.rule_if_so", rule=Code(slip.rule.in_language)))
+        if self.play and self.accept_chance is not None:
+            yield Heading(
+                Message("studies.play" if from_hand else "studies.best_in_deck", card=label(self.play))
+            )
+            yield Line(Message("studies.accept_chance", chance=self.accept_chance))
+            if self.guess:
+                yield Line(Message("studies.guess_now", rule=Code(self.guess.in_language)))
+            else:
+                yield Line(Message("studies.draw"))
 
 
 def advise(
@@ -72,7 +107,7 @@ def advise(
 ) -> Advice:
     """Advise a player from the layout, their hand, and the wrong `guesses` so far as (rule, feedback)."""
     if not 1 <= count <= MOST_HYPOTHESES:
-        raise InputError(f"the number of rules to list must be from 1 to {MOST_HYPOTHESES}, not {count}")
+        raise InputError.of("studies.bad_count", most=MOST_HYPOTHESES, count=count)
     setup = make_setup(mode, players, deck or getattr(layout, "deck", None), house_rules)
     spell = setup.deck.label
     texts = [
@@ -102,10 +137,10 @@ def _heard(guesses: Iterable[tuple[Rule | str, str]], layout: Layout, setup: Set
     for turn, (rule, feedback) in enumerate(guesses, len(layout)):
         answer = ANSWERS.get("_".join(fold(str(feedback)).split()))
         if answer is None:
-            raise InputError(f"the feedback {quoted(feedback)} must be nothing, one, two_or_more or wrong")
+            raise InputError.of("studies.bad_feedback", feedback=feedback)
         heard.append(HeardGuess(0, parse_rule(rule, setup.deck), answer, turn))
     if len(heard) > MOST_GUESSES:
-        raise InputError(f"there are {len(heard):,} guesses; the limit is {MOST_GUESSES}")
+        raise InputError.of("studies.too_many_guesses", count=len(heard), most=MOST_GUESSES)
     return tuple(heard)
 
 

@@ -1,7 +1,7 @@
 """Comparing agents on the same deals."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -21,16 +21,21 @@ from ..runs.plugins import AgentLike
 from ..runs.results import Results
 from ..runs.runner import Progress, execute
 from ..support.errors import InputError
-from .displays import bench_html
-from .statistics import Estimate, estimate, possible
+from ..support.markup import Shown
+from ..support.messages import Message
+from ..support.parts import (
+    Heading,
+    Part,
+)
+from . import bench_tables
+from .statistics import columns_of, estimate, intervals_note, possible
 
 LANGUAGE_MODELS = Path(__file__).parent / "data" / "language-models.csv"
-LANGUAGE_MODELS_CREDIT = "Hugging Face's Eleusis LLM benchmark (MIT licence), means of 78 rounds each"
 BINS = 10
 
 
 @dataclass(frozen=True)
-class Bench:
+class Bench(Shown):
     """What `bench` found. A figure `x` has a 95% interval, clustered by rule, in `x_low` and `x_high`."""
 
     results: Results  # cell i is agent i's own table; any later cells are the mixed ones
@@ -119,6 +124,19 @@ class Bench:
             models if same_game and sorted(rule for _, rule in self.results.rules()) == suite else models[:0]
         )
 
+    def parts(self) -> Iterator[Part]:
+        """The agents' figures, then each of the other frames that has rows."""
+        setup = self.results.setup()
+        mode = Message(f"terms.mode_{setup.mode}")
+        yield Heading(Message("studies.bench", rounds=self.agents.rounds[0], mode=mode))
+        yield bench_tables.agents_table(self.agents, self.measures)
+        yield from bench_tables.models_section(self.language_models)
+        yield from bench_tables.differences_section(self.differences, self.measures)
+        yield from bench_tables.mixed_section(self.mixed)
+        yield from bench_tables.calibration_section(self.calibration)
+        yield from bench_tables.rules_section(self.rules, self.names, setup.deck)
+        yield intervals_note(len(self.rules) // len(self.names))
+
     @cached_property
     def _own(self) -> dict[str, pd.DataFrame]:
         rounds = self.results.rounds
@@ -133,14 +151,6 @@ class Bench:
             figures |= columns_of(name, found if paired else possible(found, column, setup))
         return figures
 
-    def _repr_html_(self) -> str:
-        return bench_html(self)
-
-
-def columns_of(name: str, figure: Estimate) -> dict[str, float]:
-    """An estimate as three columns of a table."""
-    return {name: figure.mean, f"{name}_low": figure.low, f"{name}_high": figure.high}
-
 
 def bench_plan(agents: Sequence[AgentLike], mixed: bool, options: Mapping[str, Any]) -> Plan:
     """The run behind a benchmark: a table for each agent, and if `mixed` every rotation of them."""
@@ -149,14 +159,14 @@ def bench_plan(agents: Sequence[AgentLike], mixed: bool, options: Mapping[str, A
         stated = load_experiment(None, options)[0]
         seats = make_setup(stated.mode, stated.players, stated.deck, stated.house_rules).seats
         if seats < 2 or len(agents) < 2:
-            raise InputError("mixed tables need two agents or more, and a mode with several investigators")
+            raise InputError.of("studies.cannot_mix")
         tables += [
             [agents[(turn + seat) % len(agents)] for seat in range(seats)] for turn in range(len(agents))
         ]
     plan = make_plan(*load_experiment(None, {**options, "sweep": {"agents": tables}}))
     names = [cell.seats[0].name for cell in plan.cells[: len(agents)]]
     if len(set(names)) < len(names):
-        raise InputError(f"the agent {max(names, key=names.count)} is named twice")
+        raise InputError.of("studies.named_twice", agent=max(names, key=names.count))
     return plan
 
 

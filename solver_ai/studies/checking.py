@@ -1,16 +1,30 @@
 """Explaining and linting one rule, and judging a layout by it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from ..cards.deck_file import DeckLike
 from ..cards.layout import Layout, parse_layout
 from ..rules.lint import lint
 from ..rules.rule import Rule, parse_rule
-from ..support.messages import Lang
+from ..support.markup import Shown
+from ..support.messages import Lang, Message
+from ..support.parts import (
+    Amount,
+    Cell,
+    Code,
+    Heading,
+    Line,
+    Part,
+    Table,
+    Text,
+)
+from ..words.explaining import explain_elements, explain_warning
 
 
 @dataclass(frozen=True)
-class Check:
+class Check(Shown):
     """What `check` found."""
 
     rule: Rule
@@ -25,6 +39,33 @@ class Check:
     def layout_matches(self) -> bool | None:
         """Whether the rule would have made this layout; None without one."""
         return None if self.layout is None else not self.misjudged
+
+    def parts(self) -> Iterator[Part]:
+        """The rule in words, its elements and warnings, and the cards that it would judge otherwise."""
+        yield Heading(Code(self.rule.in_language))
+        yield Line(Text(self.rule.describe))
+        rate = "studies.of_cards" if self.exact else "studies.of_cards_sampled"
+        rows: list[tuple[Cell, Cell]] = [
+            (Message("studies.accepts"), Message(rate, share=Amount(self.acceptance_rate, ".1%")))
+        ]
+        for place in range(len(self.rule.elements)):
+            rows.append((Message("studies.element"), Text(partial(self._element, place))))
+        for code in self.warnings:
+            explained = Message("studies.named", name=code, text=Text(partial(explain_warning, code)))
+            rows.append((Message("studies.warning"), explained))
+        if not self.warnings:
+            rows.append((Message("studies.warnings"), Message("studies.none")))
+        if self.layout is not None:
+            verdict = "studies.layout_differs" if self.misjudged else "studies.layout_matches"
+            rows.append((Message("studies.layout"), Message(verdict)))
+            for place in self.misjudged:
+                card, accepted = self.layout[place]
+                belongs = "studies.belongs_on_error" if accepted else "studies.belongs_on_main"
+                rows.append((None, Message(belongs, place=place + 1, card=self.rule.deck.label(card))))
+        yield Table(rows)
+
+    def _element(self, place: int, lang: Lang) -> str:
+        return explain_elements(self.rule, lang)[place]
 
 
 def check(

@@ -8,9 +8,8 @@ import pandas as pd
 
 from ..runs.results import Results
 from ..support.errors import InputError
-from .bench import columns_of
 from .measures import RunLike, cells_of, checked_measure, swept_name
-from .statistics import Estimate, from_sums
+from .statistics import Estimate, columns_of, from_sums
 
 
 def differences(run: RunLike, measure: str = "solved", baseline: int | Mapping[str, Any] = 0) -> pd.DataFrame:
@@ -28,25 +27,26 @@ def differences(run: RunLike, measure: str = "solved", baseline: int | Mapping[s
         elif (wanted := {**swept[cell], **baseline}) in swept:
             base = swept.index(wanted)
         else:
-            raise InputError(f"the run has no cell with {swept_name(wanted)}")
+            raise InputError.of("studies.no_such_cell", swept=swept_name(wanted))
         if base != cell:
             gap = _gap(results, measure, cell, base)
             rows.append({"cell": cell, **swept[cell], **columns_of(measure, gap), "rounds": gap.n})
     if not rows:
-        raise InputError("the run has no cell but the baseline; sweep something to compare")
+        raise InputError.of("studies.only_baseline")
     return pd.DataFrame(rows).set_index("cell")
 
 
 def _gap(results: Results, measure: str, cell: int, base: int) -> Estimate:
     if (rules := results.rules(cell)) != results.rules(base):
-        raise InputError(f"cells {base} and {cell} play different rules, so their rounds don't pair")
+        raise InputError.of("studies.unpaired", base=base, cell=cell)
     sums = np.zeros((3, len(rules)))
-    for shard in (shard for shard in results._shards() if shard.cell == cell):
-        own, other = (
-            results._read(shard._replace(cell=c), "rounds", ["round", measure]) for c in (cell, base)
-        )
-        if own is not None and other is not None:
-            gaps = own[measure].to_numpy().astype(float) - other[measure].to_numpy().astype(float)
+    others = results.scan("rounds", [measure], cells=[base])
+    other = next(others, None)
+    for _, start, own in results.scan("rounds", ["round", measure], cells=[cell]):
+        while other and other.start < start:  # either cell may lack a shard
+            other = next(others, None)
+        if other and other.start == start:
+            gaps = own[measure].to_numpy().astype(float) - other.table[measure].to_numpy().astype(float)
             known = ~np.isnan(gaps)
             rule = own["round"].to_numpy()[known] % len(rules)
             sums += [np.bincount(rule, gaps[known] ** power, len(rules)) for power in range(3)]

@@ -1,6 +1,6 @@
 """Many matches between the same players, and their standings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,19 +19,41 @@ from ..runs.plan import make_plan
 from ..runs.plugins import AgentLike, MasterLike, agent_spec, is_with_options, master_spec
 from ..runs.runner import Progress
 from ..support.errors import InputError
-from .bench import columns_of
-from .statistics import estimate
+from ..support.markup import Shown
+from ..support.messages import Message
+from ..support.parts import (
+    Amount,
+    Heading,
+    Line,
+    Note,
+    Part,
+    Table,
+    titles,
+)
+from .statistics import columns_of, estimate, estimate_in
 
 MAX_MATCHES = 1_000_000  # they are kept in memory
 
 
 @dataclass(frozen=True)
-class Matches:
+class Matches(Shown):
     """What `match` played."""
 
     standings: pd.DataFrame  # one row per player, best first, with 95% intervals
     matches: pd.DataFrame  # one row per match: its winner, what decided it, and each player's points
     rounds: pd.DataFrame  # as in a run, with the match and its Master; seat 0 is on the Master's left
+
+    def parts(self) -> Iterator[Part]:
+        """The standings, and how ties were settled."""
+        rows = []
+        for row in self.standings.to_dict("records"):
+            figures = Amount(estimate_in(row, "win_rate"), ".1%"), Amount(estimate_in(row, "points"), ".1f")
+            rows.append([row["player"], row["agent"], row["master"], *figures])
+        deciders = self.matches.decided_by.value_counts()
+        yield Heading(Message("studies.matches", matches=len(self.matches), players=len(rows)))
+        yield Table(rows, titles("player", "agent", "as_master", "matches_won", "points"))
+        yield Line(Message("studies.ties", votes=deciders.get("vote", 0), lots=deciders.get("lot", 0)))
+        yield Note(Message("studies.this_list"))
 
 
 def match(
@@ -51,13 +73,13 @@ def match(
 ) -> Matches:
     """Play competitive matches. Players go round `agents` and `masters`."""
     if not 1 <= matches <= MAX_MATCHES:
-        raise InputError(f"the number of matches must be from 1 to {MAX_MATCHES:,}, not {matches:,}")
+        raise InputError.of("studies.bad_matches", most=MAX_MATCHES, matches=matches)
     options = {"players": players, "rule": rule, "rules": rules, "rule_count": rule_count}
     stated = load_experiment(None, options | {"deck": deck, "house_rules": house_rules, "seed": seed})
     cell = make_plan(*stated).cells[0]
     count = cell.setup.players
-    specs = [agent_spec(agent) for agent in _one_each(agents, count, "agents")]
-    kinds = [master_spec(master) for master in _one_each(masters, count, "Masters")]
+    specs = [agent_spec(agent) for agent in _one_each(agents, count, "studies.too_many_agents")]
+    kinds = [master_spec(master) for master in _one_each(masters, count, "studies.too_many_masters")]
     tables = [
         with_master(replace(cell, seats=(*specs[player + 1 :], *specs[:player])), kinds[player])
         for player in range(count)
@@ -86,8 +108,8 @@ def match(
     )
 
 
-def _one_each(choices: Any, players: int, what: str) -> list[Any]:
+def _one_each(choices: Any, players: int, error: str) -> list[Any]:
     listed = [choices] if isinstance(choices, str | type) or is_with_options(choices) else list(choices)
     if not 1 <= len(listed) <= players:
-        raise InputError(f"there are {len(listed)} {what} for {players} players")
+        raise InputError.of(error, count=len(listed), players=players)
     return [listed[player % len(listed)] for player in range(players)]

@@ -1,7 +1,8 @@
 """Means with 95% intervals that respect the clustering of rounds by rule."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,8 @@ from scipy.special import stdtrit
 
 from ..game.house_rules import Setup
 from ..support.kernels import Array
+from ..support.messages import Lang, Message, say, worded
+from ..support.parts import Note
 
 FEWEST_CLUSTERS = 5  # fewer rules are no sample of anything, so the interval is for those very rules
 
@@ -22,11 +25,14 @@ class Estimate(NamedTuple):
     n: int
 
     def __format__(self, spec: str) -> str:
-        """As in `96.1% (94.0% to 97.5%)`."""
+        return self.worded("en", spec)
+
+    def worded(self, lang: Lang, spec: str = "") -> str:
+        """As in `96.1% (94.0% to 97.5%)`, or `96,1% (94,0% a 97,5%)`."""
         if not self.n:
             return "-"
-        mean, low, high = (format(value, spec or ".3g") for value in self[:3])
-        return mean if math.isnan(self.low) else f"{mean} ({low} to {high})"
+        mean, low, high = (worded(value, lang, spec or ".3g") for value in self[:3])
+        return mean if math.isnan(self.low) else say("studies.interval", lang, mean=mean, low=low, high=high)
 
     def times(self, factor: float) -> "Estimate":
         """The estimate of a fixed multiple."""
@@ -37,6 +43,21 @@ class Estimate(NamedTuple):
     def interval(self) -> list[float]:
         """`[low, high]`."""
         return [self.low, self.high]
+
+
+def columns_of(name: str, figure: Estimate) -> dict[str, float]:
+    """An estimate as three columns of a table."""
+    return {name: figure.mean, f"{name}_low": figure.low, f"{name}_high": figure.high}
+
+
+def estimate_in(row: Mapping[str, Any], name: str) -> Estimate:
+    """Those three columns as an estimate again, to be shown."""
+    return Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"], 1)
+
+
+def intervals_note(rules: int) -> Note:
+    """What the intervals mean, for rounds of so many rules."""
+    return Note(Message("studies.these_rules" if rules < FEWEST_CLUSTERS else "studies.clustered"))
 
 
 def possible(found: Estimate, column: str, setup: Setup) -> Estimate:
@@ -91,3 +112,14 @@ def estimate(values: ArrayLike, clusters: ArrayLike | None = None) -> Estimate:
     return from_sums(
         np.bincount(labels), np.bincount(labels, numbers), np.bincount(labels, numbers**2), share
     )
+
+
+def kaplan_meier(cards: Array, solved: Array, rounds: Array | int = 1) -> dict[int, float]:
+    """The chance of a solution within so many cards, where a round that ended unsolved is censored.
+
+    Each entry stands for so many `rounds`.
+    """
+    weights = np.broadcast_to(rounds, cards.shape)
+    still_playing = np.cumsum(np.bincount(cards, weights)[::-1])[::-1]
+    chances = 1 - np.cumprod(1 - np.bincount(cards, solved * weights) / still_playing)
+    return {count: float(chances[count]) for count in range(2, len(chances))}

@@ -1,20 +1,30 @@
-"""What a designer wants to know of a run, added up shard by shard so that memory stays level."""
+"""What a designer wants to know of a run."""
 
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from ..game.house_rules import Setup
-from ..game.modes import Mode
+from ..rules.rule import parse_rule
 from ..runs.results import Results
-from ..support.kernels import Array
-from .displays import summaries_html, summary_html
-from .statistics import Estimate, from_sums, possible
+from ..support.markup import Shown
+from ..support.messages import Message
+from ..support.parts import (
+    Amount,
+    Bars,
+    Code,
+    Heading,
+    Part,
+    Table,
+    titles,
+)
+from .statistics import Estimate, intervals_note
+from .tally import Tally, tally_of
 
-_COLUMNS = ["round", "solved", "cards", "wrong_guesses", "winner"]
+MOST_BARS, RULES_SHOWN = 13, 3
 
 
 @dataclass(frozen=True)
@@ -28,7 +38,7 @@ class RuleResult:
 
 
 @dataclass(frozen=True)
-class Summary:
+class Summary(Shown):
     """One cell's figures. Each has a 95% interval that treats the rules as a sample."""
 
     cell: int
@@ -48,104 +58,138 @@ class Summary:
     mean_score: Estimate | None  # solo only
     rules: list[RuleResult] = field(repr=False)  # easiest first
 
-    def _repr_html_(self) -> str:
-        return summary_html(self)
+    def parts(self) -> Iterator[Part]:
+        """The cell in full."""
+        mode = Message(f"terms.mode_{self.setup.mode}")
+        yield Heading(
+            Message("studies.run", rounds=self.rounds, mode=mode, rules=len(self.rules), agents=self.agents)
+        )
+        figures = [
+            (Message("studies.solved"), Amount(self.solve_rate, ".1%")),
+            (Message("studies.cards"), Amount(self.mean_cards, ".1f")),
+            (Message("studies.wrong_guesses"), Amount(self.wrong_guesses, ".1f")),
+            (Message("studies.mean_score"), Amount(self.mean_score, ".2f")),
+        ]
+        swept = [(key, str(value)) for key, value in self.swept.items()]
+        yield Table([*swept, *(row for row in figures if row[1].value)])
+        if self.cards_to_solve:
+            yield from (Heading(Message("studies.cards_to_solve")), self._histogram())
+        if self.brackets:
+            yield from (Heading(Message("studies.brackets")), self._brackets())
+        yield from self._seats()
+        if count := min(RULES_SHOWN, len(self.rules) // 2):
+            yield from (Heading(Message("studies.easiest")), self._rules(self.rules[:count]))
+            yield from (Heading(Message("studies.hardest")), self._rules(self.rules[: -count - 1 : -1]))
+        yield intervals_note(len(self.rules))
+
+    def _histogram(self) -> Bars:
+        most, counts = max(self.cards_to_solve), Counter[int]()
+        width = -(-most // MOST_BARS)
+        for cards, rounds in self.cards_to_solve.items():
+            counts[(cards - 1) // width] += rounds
+        bars = {}
+        for place in range(min(counts), max(counts) + 1):
+            low, high = place * width + 1, min((place + 1) * width, most)
+            bars[f"{low}–{high}" if low < high else str(low)] = counts[place]
+        bars[Message("studies.unsolved")] = self.rounds - counts.total()
+        return Bars([(name, rounds / self.rounds) for name, rounds in bars.items()])
+
+    def _brackets(self) -> Table:
+        rows = []
+        for (name, share), worth in zip(
+            self.brackets.items(), self.setup.house_rules.bracket_points, strict=True
+        ):
+            paid = [Message("studies.for_master", points=worth)] if self.master_points else []
+            rows.append([Message("studies.bracket", name=name), *paid, Amount(share, ".1%")])
+        return Table(rows)
+
+    def _seats(self) -> Iterator[Part]:
+        seats = [Message("studies.seat", seat=seat, agent=agent) for seat, agent in enumerate(self.agents)]
+        if self.master_points:
+            points = zip(
+                [Message("studies.master"), *seats], [self.master_points, *self.seat_points], strict=True
+            )
+            yield Heading(Message("studies.points"))
+            yield Table([(role, Amount(mean, ".2f")) for role, mean in points])
+            yield Heading(Message("studies.verdicts"))
+            yield Table(
+                [(Message(f"terms.verdict_{name}"), Amount(s, ".1%")) for name, s in self.verdicts.items()]
+            )
+        elif len(seats) > 1:
+            yield Heading(Message("studies.wins"))
+            yield Table([(seat, Amount(share, ".1%")) for seat, share in zip(seats, self.wins, strict=True)])
+
+    def _rules(self, rules: list[RuleResult]) -> Table:
+        rows = []
+        for r in rules:
+            figures = (
+                Amount(r.solve_rate.mean, ".0%"),
+                Amount(r.mean_cards.mean, ".1f"),
+                Amount(r.solve_rate.n),
+            )
+            rows.append([*figures, Code(parse_rule(r.rule, self.setup.deck).in_language)])
+        return Table(rows, titles("solved", "cards", "rounds", "rule"))
 
 
-class Summaries(list[Summary]):
+class Summaries(list[Summary], Shown):
     """A summary for each cell."""
 
-    def _repr_html_(self) -> str:
-        return summaries_html(self)
-
-
-class _Tally:
-    """Per rule, the count, sum and sum of squares of each measure."""
-
-    def __init__(self, setup: Setup, rules: list[tuple[str, str]]) -> None:
-        self.setup, self.rules = setup, rules
-        self.sums: dict[str, Array] = defaultdict(lambda: np.zeros((3, len(rules))))
-        self.cards = np.zeros(setup.most_turns + 1, int)
-
-    def add(self, table: pa.Table) -> None:
-        column = {name: _numbers(table[name]) for name in table.column_names if name != "verdict"}
-        rule, solved = column.pop("round") % len(self.rules), column["solved"] > 0
-        self.cards += np.bincount(column["cards"][solved], minlength=len(self.cards))
-        winner, bracket = column.pop("winner"), column.pop("bracket", None)
-        column |= {f"seat {seat}": winner == seat for seat in range(self.setup.seats)}
-        if bracket is not None:
-            column |= {name: bracket == place for place, name in enumerate(self.setup.bracket_names())}
-        counts = np.bincount(rule, minlength=len(self.rules))
-        for name, values in column.items():
-            self._add(name, rule, values, counts)
-        if "verdict" in table.column_names:
-            verdict = table["verdict"].to_numpy()
-            judged = table["verdict"].is_valid().to_numpy()
-            counts = np.bincount(rule[judged], minlength=len(self.rules))
-            for name in ("deducible", "impossible"):
-                self._add(name, rule[judged], verdict[judged] == name, counts)
-
-    def _add(self, name: str, rule: Array, values: Array, counts: Array) -> None:
-        sums = np.bincount(rule, values, len(self.rules))
-        self.sums[name] += (
-            counts,
-            sums,
-            sums if values.dtype == bool else np.bincount(rule, values**2, len(sums)),
-        )
-
-    def mean(self, name: str, share: bool = False, rule: int | None = None) -> Estimate:
-        counts, sums, squares = self.sums[name] if rule is None else self.sums[name][:, [rule]]
-        return possible(from_sums(counts, sums, squares, share), name, self.setup)
-
-    def summary(self, cell: int, swept: dict[str, Any], agents: list[str]) -> Summary:
-        setup, paid = self.setup, self.setup.traits.points
-        wins = [self.mean(f"seat {seat}", True) for seat in range(setup.seats)]
-        worth = setup.house_rules.solver_points
-        points = [share.times(worth) for share in wins]
-        rules = [
-            RuleResult(*self.rules[rule], self.mean("solved", True, rule), self.mean("cards", False, rule))
-            for rule in np.flatnonzero(self.sums["solved"][0]).tolist()
+    def parts(self) -> Iterator[Part]:
+        """A line for each cell of a sweep, or the only cell in full."""
+        if len(self) <= 1:
+            yield from (part for summary in self for part in summary.parts())
+            return
+        columns = {
+            "rounds": [Amount(s.rounds) for s in self],
+            "solved": [Amount(s.solve_rate, ".1%") for s in self],
+            "cards": [Amount(s.mean_cards, ".1f") for s in self],
+            "master_points": [Amount(s.master_points, ".2f") for s in self],
+            "score": [Amount(s.mean_score, ".2f") for s in self],
+        }
+        if len({s.rounds for s in self}) == 1:  # they differ only in a partial run
+            del columns["rounds"]
+        shown = {name: cells for name, cells in columns.items() if any(cell.value for cell in cells)}
+        rows = [
+            [s.cell, *map(str, s.swept.values()), *rest]
+            for s, *rest in zip(self, *shown.values(), strict=True)
         ]
-        return Summary(
-            cell=cell,
-            swept=swept,
-            setup=setup,
-            agents=agents,
-            rounds=self.mean("solved").n,
-            solve_rate=self.mean("solved", True),
-            mean_cards=self.mean("cards"),
-            wrong_guesses=self.mean("wrong_guesses"),
-            cards_to_solve={cards: int(self.cards[cards]) for cards in np.flatnonzero(self.cards).tolist()},
-            wins=wins,
-            brackets={name: self.mean(name, True) for name in setup.bracket_names() if setup.traits.race},
-            master_points=self.mean("master_points") if paid else None,
-            seat_points=points if paid else [],
-            verdicts={name: self.mean(name, True) for name in ("deducible", "impossible") if paid},
-            mean_score=self.mean("score") if setup.traits.score else None,
-            rules=sorted(rules, key=lambda rule: (-rule.solve_rate.mean, rule.mean_cards.mean)),
-        )
+        yield Heading(Message("studies.sweep", cells=len(self), rounds=max(s.rounds for s in self)))
+        yield Table(rows, [*titles("cell"), *self[0].swept, *titles(*shown)], may_cut=True)
+        yield intervals_note(max(len(s.rules) for s in self))
 
 
 def summarize(results: Results) -> Summaries:
     """The summary of each cell; a run without a sweep has one."""
-    tallies = [_Tally(results.setup(cell), results.rules(cell)) for cell in range(len(results.cells))]
-    for shard in results._shards():
-        tally = tallies[shard.cell]
-        if (table := results._read(shard, "rounds", _columns(tally.setup.traits))) is not None:
-            tally.add(table)
     return Summaries(
-        tally.summary(cell, results.cells[cell], results.agents(cell)) for cell, tally in enumerate(tallies)
+        _summary(tally_of(results, cell), cell, swept, results.agents(cell))
+        for cell, swept in enumerate(results.cells)
     )
 
 
-def _columns(mode: Mode) -> list[str]:
-    return (
-        _COLUMNS
-        + ["bracket"] * mode.race
-        + ["verdict", "master_points"] * mode.points
-        + ["score"] * mode.score
+def _summary(tally: Tally, cell: int, swept: dict[str, Any], agents: list[str]) -> Summary:
+    setup, paid = tally.setup, tally.setup.traits.points
+    wins = [tally.mean(f"seat {seat}", True) for seat in range(setup.seats)]
+    worth = setup.house_rules.solver_points
+    points = [share.times(worth) for share in wins]
+    rules = [
+        RuleResult(*tally.rules[rule], tally.mean("solved", True, rule), tally.mean("cards", False, rule))
+        for rule in np.flatnonzero(tally.sums["solved"][0]).tolist()
+    ]
+    return Summary(
+        cell=cell,
+        swept=swept,
+        setup=setup,
+        agents=agents,
+        rounds=tally.mean("solved").n,
+        solve_rate=tally.mean("solved", True),
+        mean_cards=tally.mean("cards"),
+        wrong_guesses=tally.mean("wrong_guesses"),
+        cards_to_solve={cards: int(tally.cards[cards]) for cards in np.flatnonzero(tally.cards).tolist()},
+        wins=wins,
+        brackets={name: tally.mean(name, True) for name in setup.bracket_names() if setup.traits.race},
+        master_points=tally.mean("master_points") if paid else None,
+        seat_points=points if paid else [],
+        verdicts={name: tally.mean(name, True) for name in ("deducible", "impossible") if paid},
+        mean_score=tally.mean("score") if setup.traits.score else None,
+        rules=sorted(rules, key=lambda rule: (-rule.solve_rate.mean, rule.mean_cards.mean)),
     )
-
-
-def _numbers(column: pa.ChunkedArray) -> Array:
-    return (column.fill_null(-1) if column.null_count else column).to_numpy().astype(np.int64)

@@ -7,7 +7,7 @@ import pytest
 import solver_ai
 from solver_ai.studies.ratings.difficulty_model import RATED_RULES
 from solver_ai.studies.ratings.features import features_of
-from solver_ai.studies.ratings.rating import kaplan_meier
+from solver_ai.studies.statistics import kaplan_meier
 
 RISING = [
     "card.color == red",

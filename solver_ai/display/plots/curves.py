@@ -11,12 +11,13 @@ from matplotlib.ticker import MaxNLocator
 from scipy.special import stdtrit
 
 from ...game.house_rules import Setup
-from ...studies.measures import RunLike, cells_of, endings_by_rule, sample_note
-from ...studies.ratings.rating import Rating, kaplan_meier
+from ...studies.measures import RunLike, cells_of, endings_by_rule
+from ...studies.ratings.rated import Rating
+from ...studies.statistics import kaplan_meier
 from ...support.errors import InputError
 from ...support.kernels import Array
-from ...support.messages import quoted
-from ...support.text import counted
+from ...support.messages import Lang, say
+from ...support.text import check_language
 from .style import (
     GREY,
     MOST_SERIES,
@@ -31,6 +32,7 @@ from .style import (
     plain,
     style,
 )
+from .wording import counted, sample_note
 
 
 class Curve(NamedTuple):
@@ -78,6 +80,7 @@ def plot_solve_curves(
     *,
     by: Literal["cell", "rule"] = "cell",
     cells: Sequence[int] | None = None,
+    lang: Lang = "en",
     ax: Axes | None = None,
 ) -> Figure:
     """The chance of a solution by each card, with bands and the scoring brackets.
@@ -85,17 +88,18 @@ def plot_solve_curves(
     There is a curve for each cell of a run (or each of `cells`), agent of a benchmark or rated rule;
     with `by="rule"`, for each rule of a run. A round that ended unsolved is censored.
     """
+    check_language(lang)
     if by not in ("cell", "rule"):
-        raise InputError(f"by must be cell or rule, not {quoted(by)}")
+        raise InputError.of("plots.bad_by", by=by)
     source = [source] if isinstance(source, Rating) else source
     if isinstance(source, list | tuple):
-        curves, note, setups = _of_ratings(source)
+        curves, note, setups = _of_ratings(source, lang)
     else:
-        curves, note, setups = _of_run(source, by, cells)
-    note, curves = first_of(len(curves)) + note, curves[:MOST_SERIES]
+        curves, note, setups = _of_run(source, by, cells, lang)
+    note, curves = first_of(len(curves), note, lang), curves[:MOST_SERIES]
     labels = [plain(name, 80) for name, _ in curves]
     figure, ax = canvas(ax, (SIZE[0], SIZE[1] + legend_height(labels)))
-    lines, last = [], _mark_brackets(ax, setups, max(len(curve.chance) for _, curve in curves) - 1)
+    lines, last = [], _mark_brackets(ax, setups, max(len(curve.chance) for _, curve in curves) - 1, lang)
     for series, (_, curve) in enumerate(curves):
         # Each step is centred on its number of cards, so that a bracket's edge falls between two steps.
         edges, drawn = np.arange(len(curve.chance) + 1) - 0.5, look(series, marker="")
@@ -104,13 +108,17 @@ def plot_solve_curves(
         chance, low, high = (np.append(values, values[-1]) for values in curve)
         ax.fill_between(edges, low, high, step="post", color=drawn["color"], alpha=0.15, linewidth=0)
         lines += ax.step(edges, chance, where="post", **drawn)
-    ax.set(xlim=(0.5, last + 0.5), xlabel="Cards on the table", ylabel="Chance of a solution by then")
+    ax.set(
+        xlim=(0.5, last + 0.5),
+        xlabel=say("plots.cards_on_table", lang),
+        ylabel=say("plots.chance_by_then", lang),
+    )
     ax.set_yticks(np.linspace(0, 1, 6))
     ax.set_ylim(0, 1.1)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
-    as_percent(ax.yaxis)
+    as_percent(ax.yaxis, lang)
     ax.grid(False, axis="x")
-    headline(ax, "How soon the rule is found", f"{note}; unsolved rounds censored")
+    headline(ax, say("plots.how_soon", lang), say("plots.censored", lang, note=note))
     legend_below(ax, lines, labels)
     return figure
 
@@ -118,7 +126,7 @@ def plot_solve_curves(
 _Curves = tuple[list[tuple[str, Curve]], str, list[Setup]]
 
 
-def _of_run(run: RunLike, by: str, cells: Sequence[int] | None) -> _Curves:
+def _of_run(run: RunLike, by: str, cells: Sequence[int] | None, lang: Lang) -> _Curves:
     results, names = cells_of(run, cells)
     endings = endings_by_rule(results, names)
     parts = [(names[cell], part) for cell, part in endings.items()]
@@ -129,19 +137,19 @@ def _of_run(run: RunLike, by: str, cells: Sequence[int] | None) -> _Curves:
             for rule, (name, _) in enumerate(results.rules(cell))
             if part[:, rule].any()
         ]
-    note = sample_note((part.sum(axis=(0, 2)) for _, part in parts), "curve")
+    note = sample_note((part.sum(axis=(0, 2)) for _, part in parts), "curve", lang)
     return [(name, solve_curve(part)) for name, part in parts], note, list(map(results.setup, endings))
 
 
-def _of_ratings(ratings: Sequence[Rating]) -> _Curves:
+def _of_ratings(ratings: Sequence[Rating], lang: Lang) -> _Curves:
     if not ratings or not all(isinstance(rating, Rating) for rating in ratings):
-        raise InputError("expected a run, a benchmark, or one rating or more")
+        raise InputError.of("plots.no_curves")
     curves = [(r.name, _banded(np.array([0, 0, *r.solved_by.values()]), r.rounds, 1.96)) for r in ratings]
-    note = f"{counted((r.rounds for r in ratings), 'round')} per rule, by simulated tables; 95% intervals"
+    note = say("plots.per_rule", lang, rounds=counted((r.rounds for r in ratings), "rounds", lang))
     return curves, note, [rating.setup for rating in ratings]
 
 
-def _mark_brackets(ax: Axes, setups: list[Setup], last: int) -> int:
+def _mark_brackets(ax: Axes, setups: list[Setup], last: int, lang: Lang) -> int:
     """Draw the brackets if all curves share them. Returns the last card that the axis must show."""
     kinds = {
         (s.traits.race, s.house_rules.brackets, s.house_rules.bracket_points, s.house_rules.opening_counts)
@@ -156,6 +164,6 @@ def _mark_brackets(ax: Axes, setups: list[Setup], last: int) -> int:
         if stop <= last:
             ax.axvline(stop, color=GREY, linewidth=0.8, linestyle=(0, (2, 3)))
         if stop - start > last / 5:
-            words = f"{name} cards" + f": Master {worth:+}" * paid
+            words = say("plots.paid_bracket" if paid else "studies.bracket", lang, name=name, worth=worth)
             ax.text((start + stop) / 2, 1.05, words, ha="center", va="center", fontsize=8, color=GREY)
     return last

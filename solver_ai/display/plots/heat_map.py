@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from ...studies.measures import MEASURES, SHARES, RunLike, cells_of, checked_measure, mean_of, sums_by_rule
 from ...studies.statistics import Estimate
 from ...support.errors import InputError
-from ...support.text import counted
-from .style import canvas, headline, name_columns, plain, style, width_of
+from ...support.messages import Lang, say, worded
+from ...support.text import check_language
+from .style import as_numbers, as_percent, canvas, headline, name_columns, plain, style, width_of
+from .wording import counted
 
 
 @style()
@@ -24,14 +25,16 @@ def plot_heat_map(
     *,
     cells: Sequence[int] | None = None,
     most: int = 30,
+    lang: Lang = "en",
     ax: Axes | None = None,
 ) -> Figure:
     """Each rule against each agent of a benchmark, or cell of a run; by default the solo score or the cards.
 
     Of more than `most` rules it shows an even spread from the lowest mean to the highest.
     """
+    check_language(lang)
     if most < 2:
-        raise InputError(f"a heat map needs room for 2 rules or more, not {most}")
+        raise InputError.of("plots.too_few_rows", most=most)
     results, names = cells_of(run, cells)
     measure = checked_measure(
         measure or ("score" if all(results.setup(c).traits.score for c in names) else "cards")
@@ -56,13 +59,14 @@ def plot_heat_map(
         np.arange(len(sums) + 1) - 0.5, np.arange(len(shown) + 1) - 0.5, np.ma.masked_invalid(means),
         vmin=0 if share else None, vmax=1 if share else None, edgecolors="white", linewidth=0.5,
     )  # fmt: skip
-    ax.figure.colorbar(mesh, ax=ax, label=MEASURES[measure], format=PercentFormatter(1) if share else None)
+    scale = ax.figure.colorbar(mesh, ax=ax, label=MEASURES[measure].worded(lang))
+    (as_percent if share else as_numbers)(scale.ax.yaxis, lang)
     for row, column in np.argwhere(np.isfinite(means) & (len(sums) <= 8)).tolist():
         ink = "black" if means[row, column] > np.dot(mesh.get_clim(), [0.45, 0.55]) else "white"
         ax.text(
             column,
             row,
-            _in_a_square(found[row][column], share),
+            _in_a_square(found[row][column], share, lang),
             color=ink,
             size=7.5,
             ha="center",
@@ -70,14 +74,15 @@ def plot_heat_map(
         )
     ax.set_yticks(range(len(shown)), labels, fontsize=8)
     name_columns(ax, [names[cell] for cell in sums], int(across * 11))
-    ax.set(ylim=(len(shown) - 0.5, -0.5), ylabel="Rule", xlabel="Table")
+    ax.set(ylim=(len(shown) - 0.5, -0.5), ylabel=say("plots.rule", lang), xlabel=say("plots.table", lang))
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     ax.grid(False)
-    spread = f"{len(shown)} of {len(order):,} rules, evenly spread; " * (len(shown) < len(order))
-    size = counted((e.n for row in found for e in row if e.n), "round")
-    note = f"{spread}{size} per square" + "; 95% intervals in brackets" * (len(sums) <= 8)
-    headline(ax, "Rule by rule", note, inches=across)
+    size = counted((e.n for row in found for e in row if e.n), "rounds", lang)
+    note = say("plots.per_square_intervals" if len(sums) <= 8 else "plots.per_square", lang, rounds=size)
+    if len(shown) < len(order):
+        note = say("plots.spread", lang, shown=len(shown), rules=len(order), note=note)
+    headline(ax, say("plots.rule_by_rule", lang), note, inches=across)
     return figure
 
 
@@ -86,7 +91,7 @@ def _told(name: str, rule: str) -> str:
     return rule if re.fullmatch("rule-[0-9a-f]{8}", name) else name
 
 
-def _in_a_square(e: Estimate, share: bool) -> str:
+def _in_a_square(e: Estimate, share: bool, lang: Lang) -> str:
     if share:
         return f"{e.mean:.0%} ({e.low * 100:.0f}–{e.high * 100:.0f})"
-    return f"{e.mean:.1f}" + f" (±{e.high - e.mean:.1f})" * (e.n > 1)
+    return worded(e.mean, lang, ".1f") + f" (±{worded(e.high - e.mean, lang, '.1f')})" * (e.n > 1)

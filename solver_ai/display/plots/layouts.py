@@ -11,7 +11,7 @@ from ...cards.faces import columns
 from ...cards.layout import Layout, parse_layout
 from ...guidebook.faces import Face, face
 from ...support.errors import InputError
-from ...support.messages import Lang
+from ...support.messages import Lang, say
 from ...words.lexicon import Words
 from .style import GREY, INK, canvas, plain, style
 
@@ -30,7 +30,7 @@ def plot_layout(
     """
     layout = parse_layout(layout, deck, lang) if isinstance(layout, str) else layout
     if not isinstance(layout, Layout):
-        raise InputError(f"expected a layout or its text, not {type(layout).__name__}")
+        raise InputError.of("plots.not_a_layout", kind=type(layout).__name__)
     words, piles = Words(layout.deck, lang), columns(layout)
     faces = {card.index: face(words, card) for card in layout.cards}
     height = max([1.4, *(0.4 + sum(size for _, size in _lines(one)) for one in faces.values())])
@@ -41,7 +41,7 @@ def plot_layout(
     figure, ax = canvas(ax, ((right - left) * inches + 0.2, sum(depths) * inches + 0.1))
     top, number = 0.0, 0
     for band, depth in zip(bands, depths, strict=True):
-        trails = words.say("Main\ntrail", "Trilha\nPrincipal"), words.say("Error\ntrail", "Trilha\nde Erros")
+        trails = say("plots.main_trail", lang), say("plots.error_trail", lang)
         for row, name in enumerate(trails[: max(map(len, band))]):
             ax.text(
                 -0.2, top - row * (height + GAP + 0.2) - height / 2, name, ha="right", va="center", color=GREY

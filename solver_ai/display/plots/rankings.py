@@ -8,25 +8,43 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...studies.bench import LANGUAGE_MODELS_CREDIT, Bench
-from ...studies.measures import MEASURES, SHARES, checked_measure, mean_of, sample_note, sums_by_rule
+from ...studies.bench import Bench
+from ...studies.bench_tables import MODELS_CREDIT
+from ...studies.measures import MEASURES, SHARES, checked_measure, mean_of, sums_by_rule
 from ...studies.ratings.panel import TIERS
-from ...studies.ratings.rating import Rating, Ratings
+from ...studies.ratings.rated import Rating, Ratings
 from ...studies.statistics import Estimate
 from ...support.errors import InputError
-from ...support.text import counted
+from ...support.messages import Lang, Message, say, worded
+from ...support.text import check_language
 from .runs import whiskers
-from .style import BLUE, GREY, SIZE, VERMILION, as_percent, canvas, headline, legend_below, plain, style
+from .style import (
+    BLUE,
+    GREY,
+    SIZE,
+    VERMILION,
+    as_numbers,
+    as_percent,
+    canvas,
+    headline,
+    legend_below,
+    plain,
+    style,
+)
+from .wording import counted, sample_note
 
 MOST_NAMED = 12
 _NEEDED = ["name", "difficulty", "low", "high", "acceptance_rate", "in_reach", "rounds"]
 
 
 @style()
-def plot_bench(bench: Bench, measure: str | None = None, *, ax: Axes | None = None) -> Figure:
+def plot_bench(
+    bench: Bench, measure: str | None = None, *, lang: Lang = "en", ax: Axes | None = None
+) -> Figure:
     """The agents from best to worst: by solo score, beside any published ones, or else by rounds solved."""
+    check_language(lang)
     if not isinstance(bench, Bench):
-        raise InputError(f"expected what bench returns, not {type(bench).__name__}")
+        raise InputError.of("plots.not_a_bench", kind=type(bench).__name__)
     measure = checked_measure(measure or ("score" if bench.results.setup().traits.score else "solved"))
     sums, share = sums_by_rule(bench.results, range(len(bench.names)), measure), measure in SHARES
     rows = [(bench.names[cell], mean_of(part, measure), True) for cell, part in sums.items()]
@@ -42,38 +60,42 @@ def plot_bench(bench: Bench, measure: str | None = None, *, ax: Axes | None = No
         if ours:
             ax.errorbar(e.mean, place, xerr=whiskers([e]), color="black", capsize=3, linewidth=1.2)
         end = (max(e.mean if math.isnan(e.high) else e.high, 0), place)
-        words = format(e.mean, ".1%" if share else ".1f")
+        words = worded(e.mean, lang, ".1%" if share else ".1f")
         ax.annotate(words, end, (5, 0), textcoords="offset points", va="center", fontsize=8.5)
     ax.set_yticks(range(len(rows)), [plain(name, 36) for name, *_ in rows])
-    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=MEASURES[measure])
+    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=MEASURES[measure].worded(lang))
     ax.margins(x=0.1)
     ax.grid(False, axis="y")
     if share:
         ax.set(xticks=[0, 0.25, 0.5, 0.75, 1], xlim=(0, 1.12))
-        as_percent(ax.xaxis)
-    note = sample_note((part[0] for part in sums.values()), "agent")
+        as_percent(ax.xaxis, lang)
+    else:
+        as_numbers(ax.xaxis, lang)
+    note = sample_note((part[0] for part in sums.values()), "agent", lang)
     if len(models):
-        note += f". Language models: {LANGUAGE_MODELS_CREDIT}"
-        legend_below(
-            ax, [bars[True], bars[False]], ["programs, measured here", "language models, as published"]
-        )
-    headline(ax, f"Agents in {bench.results.setup().mode} play", note, inches=5)
+        note = say("plots.with_models", lang, note=note, credit=MODELS_CREDIT)
+        legend_below(ax, [bars[True], bars[False]], [say("plots.programs", lang), say("plots.models", lang)])
+    mode = Message(f"terms.mode_{bench.results.setup().mode}")
+    headline(ax, say("plots.agents", lang, mode=mode), note, inches=5)
     return figure
 
 
 @style()
-def plot_difficulty(ratings: Sequence[Rating] | pd.DataFrame, *, ax: Axes | None = None) -> Figure:
+def plot_difficulty(
+    ratings: Sequence[Rating] | pd.DataFrame, *, lang: Lang = "en", ax: Axes | None = None
+) -> Figure:
     """Difficulty against the share of cards that a rule accepts, from ratings or their `frame`."""
+    check_language(lang)
     if isinstance(ratings, Sequence) and all(isinstance(rating, Rating) for rating in ratings):
         ratings = Ratings(ratings).frame
     if not isinstance(ratings, pd.DataFrame) or ratings.empty or not {*_NEEDED} <= {*ratings}:
-        raise InputError(f"expected one rating or more, or a table with the columns {', '.join(_NEEDED)}")
+        raise InputError.of("plots.no_ratings", columns=_NEEDED)
     rules, few = ratings.sort_values("difficulty", ascending=False), len(ratings) <= MOST_NAMED
     figure, ax = canvas(ax, (SIZE[0], SIZE[1] + 0.19 * len(rules) * few))
     handles, labels = [], []
     kinds = (
-        (True, "played", BLUE, "o"),
-        (False, "out of our agents' reach: the model's estimate", VERMILION, "D"),
+        (True, say("plots.played", lang), BLUE, "o"),
+        (False, say("plots.estimated", lang), VERMILION, "D"),
     )
     for reachable, label, color, marker in kinds:
         if len(part := rules[rules.in_reach == reachable]):
@@ -95,12 +117,29 @@ def plot_difficulty(ratings: Sequence[Rating] | pd.DataFrame, *, ax: Axes | None
         labels.append(plain(rule.name, 80))
     for tier, (start, end) in zip(TIERS, pairwise([0, *TIERS.values()]), strict=True):
         ax.axhline(start, color=GREY, linewidth=0.8, linestyle=(0, (2, 3)))
-        ax.text(1.03, (start + min(end, 100)) / 2, tier, color=GREY, fontsize=8.5, va="center")
-    ax.set(xlim=(-0.02, 1.02), ylim=(0, 102), xlabel="Cards that the rule accepts", ylabel="Difficulty")
-    as_percent(ax.xaxis)
+        ax.text(
+            1.03,
+            (start + min(end, 100)) / 2,
+            say(f"terms.tier_{tier}", lang),
+            color=GREY,
+            fontsize=8.5,
+            va="center",
+        )
+    ax.set(
+        xlim=(-0.02, 1.02),
+        ylim=(0, 102),
+        xlabel=say("plots.accepted", lang),
+        ylabel=say("plots.difficulty", lang),
+    )
+    as_percent(ax.xaxis, lang)
     ax.grid(False, axis="y")
-    note = f"{counted([len(rules)], 'rule')}, {counted(rules.rounds, 'round')} each by simulated tables"
-    headline(ax, "Difficulty against acceptance rate", f"{note}; 95% intervals")
+    note = say(
+        "plots.rated",
+        lang,
+        rules=counted([len(rules)], "rules", lang),
+        rounds=counted(rules.rounds, "rounds", lang),
+    )
+    headline(ax, say("plots.difficulty_title", lang), note)
     if handles:
         legend_below(ax, handles, labels)
     return figure

@@ -15,18 +15,19 @@ from ...studies.measures import (
     cells_of,
     checked_measure,
     mean_of,
-    sample_note,
     sums_by_rule,
     swept_name,
 )
 from ...studies.statistics import Estimate
 from ...studies.summary import Summary, summarize
 from ...support.errors import InputError
-from ...support.messages import quoted
+from ...support.messages import Lang, say, worded
+from ...support.text import check_language
 from .style import (
     GREY,
     MOST_SERIES,
     SIZE,
+    as_numbers,
     as_percent,
     canvas,
     first_of,
@@ -38,6 +39,7 @@ from .style import (
     plain,
     style,
 )
+from .wording import sample_note
 
 
 def whiskers(estimates: Sequence[Estimate]) -> Any:
@@ -46,18 +48,23 @@ def whiskers(estimates: Sequence[Estimate]) -> Any:
 
 
 @style()
-def plot_points(run: RunLike, *, cells: Sequence[int] | None = None, ax: Axes | None = None) -> Figure:
+def plot_points(
+    run: RunLike, *, cells: Sequence[int] | None = None, lang: Lang = "en", ax: Axes | None = None
+) -> Figure:
     """Points per round for the Master and each seat; in a mode without points, the rounds each seat wins."""
+    check_language(lang)
     results, names = cells_of(run, cells)
-    return plot_summary_points([s for s in summarize(results) if s.cell in names], names, ax)
+    return plot_summary_points([s for s in summarize(results) if s.cell in names], names, lang, ax)
 
 
 @style()
-def plot_summary_points(summaries: list[Summary], names: dict[int, str], ax: Axes | None = None) -> Figure:
+def plot_summary_points(
+    summaries: list[Summary], names: dict[int, str], lang: Lang, ax: Axes | None = None
+) -> Figure:
     """`plot_points`, for summaries that are already at hand."""
     if not (summaries := [summary for summary in summaries if summary.rounds]):
-        raise InputError("the run has no stored round in those cells")
-    cut, summaries = first_of(len(summaries)), summaries[:MOST_SERIES]
+        raise InputError.of("plots.empty_cells")
+    count, summaries = len(summaries), summaries[:MOST_SERIES]
     paid, alone = all(summary.master_points for summary in summaries), len(summaries) == 1
     labels = [plain(names[summary.cell]) for summary in summaries]
     figure, ax = canvas(ax, (SIZE[0], 3.6 + legend_height(labels) * (not alone)))
@@ -68,22 +75,21 @@ def plot_summary_points(summaries: list[Summary], names: dict[int, str], ax: Axe
         drawn = look(series, linestyle="none")
         marks.append(ax.errorbar(places, [e.mean for e in found], whiskers(found), capsize=3, **drawn))
         for place, e in zip(places, found if alone else (), strict=False):
-            words = format(e.mean, ".2f" if paid else ".1%")
+            words = worded(e.mean, lang, ".2f" if paid else ".1%")
             ax.annotate(words, (place, e.mean), (8, 0), textcoords="offset points", va="center")
     seats = [
-        f"Seat {seat}" + (f"\n{plain(summaries[0].agents[seat], 18)}" if alone else "")
+        say("plots.seat", lang, seat=seat) + (f"\n{plain(summaries[0].agents[seat], 18)}" if alone else "")
         for seat in range(max(summary.setup.seats for summary in summaries))
     ]
-    roles = ["Master"] * paid + seats
+    roles = [say("studies.master", lang)] * paid + seats
     ax.set_xticks(range(len(roles)), roles)
     ax.axhline(0, color=GREY, linewidth=0.8)
-    ax.set(xlim=(-0.5, len(roles) - 0.5), ylabel="Points per round" if paid else "Rounds won")
-    ax.set_xlabel("Role; seat 0 plays first")
+    ax.set(xlim=(-0.5, len(roles) - 0.5), ylabel=say("studies.points" if paid else "plots.rounds_won", lang))
+    ax.set_xlabel(say("plots.role", lang))
     ax.grid(False, axis="x")
-    if not paid:
-        as_percent(ax.yaxis)
-    note = sample_note((np.array([rule.solve_rate.n for rule in s.rules]) for s in summaries), "series")
-    headline(ax, "Points by role and seat" if paid else "Wins by seat", cut + note)
+    (as_numbers if paid else as_percent)(ax.yaxis, lang)
+    note = sample_note((np.array([rule.solve_rate.n for rule in s.rules]) for s in summaries), "series", lang)
+    headline(ax, say("plots.points_title" if paid else "plots.wins_title", lang), first_of(count, note, lang))
     if not alone:
         legend_below(ax, marks, labels)
     return figure
@@ -91,21 +97,22 @@ def plot_summary_points(summaries: list[Summary], names: dict[int, str], ax: Axe
 
 @style()
 def plot_sweep(
-    run: RunLike, measure: str = "solved", *, x: str | None = None, ax: Axes | None = None
+    run: RunLike, measure: str = "solved", *, x: str | None = None, lang: Lang = "en", ax: Axes | None = None
 ) -> Figure:
     """A measure against the swept key `x`, with a series for each combination of the other keys.
 
     By default `x` is the key with the most values, a numeric one if there is any.
     """
+    check_language(lang)
     (results, names), measure = cells_of(run), checked_measure(measure)
     swept = results.cells
     values = {key: list(dict.fromkeys(cell[key] for cell in swept[: len(names)])) for key in swept[0]}
     if not values:
-        raise InputError("the run is not a sweep: it has one cell")
+        raise InputError.of("plots.no_sweep")
     numeric = {key: type(found[0]) is int for key, found in values.items()}
     x = x or max(values, key=lambda key: (len(values[key]) > 1, numeric[key], len(values[key])))
     if x not in values:
-        raise InputError(f"the run doesn't sweep {quoted(x)}; it sweeps {', '.join(values)}")
+        raise InputError.of("plots.not_swept", key=x, keys=list(values))
     sums, series = sums_by_rule(results, names, measure), defaultdict[str, dict[int, Estimate]](dict)
     for cell, part in sums.items():
         place = swept[cell][x] if numeric[x] else values[x].index(swept[cell][x])
@@ -125,11 +132,10 @@ def plot_sweep(
         name_columns(ax, values[x])
     elif len(ticks) <= 15:
         ax.set_xticks(ticks)
-    ax.set(xlabel=plain(x), ylabel=MEASURES[measure])
-    if measure in SHARES:
-        as_percent(ax.yaxis)
-    note = first_of(len(series)) + sample_note((part[0] for part in sums.values()), "point")
-    headline(ax, f"{MEASURES[measure]}, by {plain(x)}", note)
+    ax.set(xlabel=plain(x), ylabel=MEASURES[measure].worded(lang))
+    (as_percent if measure in SHARES else as_numbers)(ax.yaxis, lang)
+    note = first_of(len(series), sample_note((part[0] for part in sums.values()), "point", lang), lang)
+    headline(ax, say("plots.sweep_title", lang, measure=MEASURES[measure], key=plain(x)), note)
     if any(labels):
         legend_below(ax, marks, labels)
     return figure

@@ -19,6 +19,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import ScaledTranslation
 
 from ...support.errors import InputError
+from ...support.messages import Lang, say, worded
 from ...support.text import plain_line
 
 # Okabe and Ito's colours, without the yellow that is too pale for a line.
@@ -123,14 +124,23 @@ def headline(ax: Axes, title: str, note: str = "", inches: float | None = None) 
         ax.annotate("\n".join(lines), (0, 1), (0, 5), fontsize=8, color=GREY, **place)
 
 
-def as_percent(axis: Axis) -> None:
+def as_percent(axis: Axis, lang: Lang) -> None:
     """Label shares as percentages, with no needless decimals."""
-    axis.set_major_formatter(lambda share, _: f"{round(share * 100, 6):g}%")
+    axis.set_major_formatter(lambda share, _: worded(round(share * 100, 6), lang, "g") + "%")
 
 
-def first_of(series: int) -> str:
-    """The start of a note, when there are more series than a plot can show."""
-    return f"The first {MOST_SERIES} of {series:,} series. " * (series > MOST_SERIES)
+def as_numbers(axis: Axis, lang: Lang) -> None:
+    """Label numbers with the language's own decimal mark."""
+    axis.set_major_formatter(lambda number, _: worded(round(number, 6), lang, "zg").replace("-", "−"))
+
+
+def first_of(series: int, note: str, lang: Lang) -> str:
+    """The note, which first says so if there are more series than a plot can show."""
+    return (
+        say("plots.first_of", lang, most=MOST_SERIES, series=series, note=note)
+        if series > MOST_SERIES
+        else note
+    )
 
 
 def name_columns(ax: Axes, names: Sequence[object], room: int = 80) -> None:
@@ -163,9 +173,9 @@ def legend_height(labels: Sequence[str]) -> float:
 def check_picture_name(path: str | os.PathLike[str]) -> None:
     """Refuse a file that `save` could not write, before the work that it would show."""
     if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError(f"the plot {path} must end in .png, .svg or .pdf")
+        raise InputError.of("plots.bad_ending", path=path)
     if os.path.isdir(path):
-        raise InputError(f"the plot {path} is a folder")
+        raise InputError.of("plots.is_folder", path=path)
 
 
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
@@ -178,4 +188,4 @@ def save(figure: Figure, path: str | os.PathLike[str]) -> None:
             warnings.filterwarnings("ignore", "Glyph .* missing")
             figure.savefig(path, metadata={undated: None})
     except OSError as error:
-        raise InputError(f"can't write the plot {path}: {error.strerror}") from None
+        raise InputError.of("plots.cannot_write", path=path, cause=error.strerror) from None

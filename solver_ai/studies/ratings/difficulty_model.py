@@ -19,7 +19,7 @@ from ...masters.generator import checked_count, checked_seed, generate_rules, in
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError
 from ...support.kernels import Array
-from ...support.messages import quoted
+from ...support.messages import Message
 from ...support.text import suggestion
 from ..statistics import Estimate
 from .features import features_of
@@ -71,9 +71,8 @@ def generate(
     if tier is None:
         return generate_rules(count, seed, cards)
     if tier not in TIERS:
-        raise InputError(
-            f"unknown tier {quoted(tier)}{suggestion(tier, TIERS) or '; use ' + ', '.join(TIERS)}"
-        )
+        hint = suggestion(tier, TIERS) or Message("studies.the_tiers", tiers=list(TIERS))
+        raise InputError.of("studies.unknown_tier", tier=tier, hint=hint)
     candidates = islice(invented_rules(cards, seed), 2_000 + MOST_SCREENED * checked_count(count))
     rules: list[NamedRule] = []
     while len(rules) < count and (some := list(islice(candidates, SCREENED_AT_ONCE))):
@@ -81,5 +80,6 @@ def generate(
             one for one, found in zip(some, predict_difficulty(some), strict=True) if tier_of(found) == tier
         ]
     if len(rules) < count:
-        raise InputError(f"the Master found only {len(rules):,} {tier} rules for this deck, not {count:,}")
+        named = Message(f"terms.tier_{tier}")
+        raise InputError.of("studies.too_few_rules", found=len(rules), tier=named, count=count)
     return rules[:count]

@@ -3,11 +3,8 @@
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import Any
 
 from ...cards.deck_file import DeckLike
 from ...game.house_rules import Setup, make_setup
@@ -20,82 +17,12 @@ from ...rules.rule import Rule, parse_rule
 from ...runs.parallel import in_parallel
 from ...runs.runner import Progress
 from ...support.errors import InputError
-from ...support.kernels import Array
-from ..displays import rating_html, ratings_html
-from ..statistics import Estimate, estimate
-from .panel import PANEL, Trial, play_panel, tier_of
-
-if TYPE_CHECKING:
-    import pandas as pd
+from ..statistics import estimate, kaplan_meier
+from .panel import PANEL, Trial, play_panel
+from .rated import Rating, Ratings
 
 RULES_AT_ONCE = 24
 MISTAKES_KEPT = 3
-
-
-@dataclass(frozen=True)
-class Rating:
-    """One rule's difficulty, and what the panel's rounds of it showed. Intervals are 95%."""
-
-    name: str
-    rule: Rule
-    difficulty: float  # 0 to 100
-    difficulty_ci: tuple[float, float]
-    in_reach: bool  # False: our agents can't think of it, and `difficulty` is the model's estimate
-    rounds: int
-    solve_rate: Estimate
-    mean_cards: Estimate  # on the table when the round ended, solved or not
-    solved_by: dict[int, float]  # cards to the chance of a solution by then; unsolved rounds are censored
-    brackets: dict[str, Estimate]  # share of all rounds
-    master_points: Estimate
-    tables: dict[str, Estimate]  # the solve rate of each table of the panel
-    acceptance_rate: float
-    warnings: tuple[str, ...]
-    mistaken_for: tuple[tuple[Rule, float], ...]  # wrong guesses, with the share of rounds that made each
-    setup: Setup  # the game that it was rated in
-
-    @property
-    def tier(self) -> str:
-        """`easy`, `medium`, `hard` or `impossible`."""
-        return tier_of(self.difficulty)
-
-    @property
-    def median_cards(self) -> int | None:
-        """The cards by which half of all tables have solved it; None if half never do."""
-        return next((cards for cards, chance in self.solved_by.items() if chance >= 0.5), None)
-
-    def _repr_html_(self) -> str:
-        return rating_html(self)
-
-
-class Ratings(tuple[Rating, ...]):
-    """Ratings in the order of their rules."""
-
-    @property
-    def frame(self) -> "pd.DataFrame":
-        """One row per rule."""
-        import pandas as pd
-
-        return pd.DataFrame(
-            {
-                "name": r.name,
-                "rule": r.rule.text,
-                "difficulty": r.difficulty,
-                "low": r.difficulty_ci[0],
-                "high": r.difficulty_ci[1],
-                "tier": r.tier,
-                "solve_rate": r.solve_rate.mean,
-                "mean_cards": r.mean_cards.mean,
-                "master_points": r.master_points.mean,
-                "acceptance_rate": r.acceptance_rate,
-                "in_reach": r.in_reach,
-                "warnings": " ".join(r.warnings),
-                "rounds": r.rounds,
-            }
-            for r in self
-        )
-
-    def _repr_html_(self) -> str:
-        return ratings_html(self)
 
 
 def rate(
@@ -114,7 +41,7 @@ def rate(
     Each rule is played until its interval is within `precision` points either way, or for 960 rounds.
     """
     if not precision > 0:
-        raise InputError(f"the precision must be above 0, not {precision}")
+        raise InputError.of("studies.bad_precision", precision=precision)
     setup = make_setup("competitive", players, deck or deck_of(rules), house_rules)
     if isinstance(rules, str) and not (
         rules in suite_names() or os.path.exists(rules) or rules.lower().endswith((".csv", ".tsv", ".txt"))
@@ -162,17 +89,6 @@ def _rating(name: str, rule: Rule, trial: Trial, setup: Setup) -> Rating:
         mistaken_for=_mistakes(trial, rule, solved.size),
         setup=setup,
     )
-
-
-def kaplan_meier(cards: Array, solved: Array, rounds: Array | int = 1) -> dict[int, float]:
-    """The chance of a solution within so many cards, where a round that ended unsolved is censored.
-
-    Each entry stands for so many `rounds`.
-    """
-    weights = np.broadcast_to(rounds, cards.shape)
-    still_playing = np.cumsum(np.bincount(cards, weights)[::-1])[::-1]
-    chances = 1 - np.cumprod(1 - np.bincount(cards, solved * weights) / still_playing)
-    return {count: float(chances[count]) for count in range(2, len(chances))}
 
 
 def _mistakes(trial: Trial, secret: Rule, rounds: int) -> tuple[tuple[Rule, float], ...]:

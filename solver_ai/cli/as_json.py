@@ -1,0 +1,79 @@
+"""Results as the JSON that the commands print. Its keys and values are the same in every language."""
+
+from typing import TYPE_CHECKING, Any
+
+from ..support.messages import Lang
+
+if TYPE_CHECKING:
+    from ..studies.ratings.rated import Rating
+    from ..studies.statistics import Estimate
+    from ..studies.summary import Summary
+
+
+def summaries_json(summaries: "list[Summary]") -> dict[str, Any]:
+    """One cell's figures at the top level; for a sweep, the totals there and each cell under `cells`."""
+    cells = [_cell_json(summary) for summary in summaries]
+    if len(cells) == 1:
+        return cells[0]
+    rounds = sum(summary.rounds for summary in summaries)
+    means = {key: sum(c[key] * c["rounds"] for c in cells) / rounds for key in ("solve_rate", "mean_cards")}
+    return {"rounds": rounds, **means, "cells": cells}
+
+
+def figures(**estimates: "Estimate | None") -> dict[str, Any]:
+    """Each estimate as `name` and `name_ci`."""
+    means = {name: value and value.mean for name, value in estimates.items()}
+    return means | {f"{name}_ci": value and value.interval for name, value in estimates.items()}
+
+
+def _cell_json(s: "Summary") -> dict[str, Any]:
+    return {
+        **({"cell": s.cell, "swept": s.swept} if s.swept else {}),
+        "rounds": s.rounds,
+        "mode": s.setup.mode,
+        **figures(
+            solve_rate=s.solve_rate,
+            mean_cards=s.mean_cards,
+            mean_score=s.mean_score,
+            master_points=s.master_points,
+        ),
+        "cards_to_solve": s.cards_to_solve,
+        "brackets": {name: share.mean for name, share in s.brackets.items()},
+        "seat_wins": [share.mean for share in s.wins],
+        "seat_points": [points.mean for points in s.seat_points],
+        "verdicts": {name: share.mean for name, share in s.verdicts.items()},
+    }
+
+
+def records(frame: Any) -> list[dict[str, Any]]:
+    """A frame's rows, with each figure's `x_low` and `x_high` as one key."""
+    rows = frame.to_dict("records")
+    for row in rows:
+        for name in [key.removesuffix("_low") for key in row if key.endswith("_low")]:
+            row[f"{name}_ci"] = [row.pop(f"{name}_low"), row.pop(f"{name}_high")]
+    return rows
+
+
+def rating_json(r: "Rating", lang: Lang) -> dict[str, Any]:
+    """One rating, with its description in `lang`."""
+    plain = (
+        "name",
+        "rule",
+        "difficulty",
+        "difficulty_ci",
+        "tier",
+        "in_reach",
+        "warnings",
+        "acceptance_rate",
+        "rounds",
+    )
+    return {
+        **{key: getattr(r, key) for key in plain},
+        **figures(solve_rate=r.solve_rate, mean_cards=r.mean_cards, master_points=r.master_points),
+        "description": r.rule.describe(lang),
+        "median_cards": r.median_cards,
+        "solved_by": r.solved_by,
+        "brackets": {name: share.mean for name, share in r.brackets.items()},
+        "tables": {agent: share.mean for agent, share in r.tables.items()},
+        "mistaken_for": [{"rule": rule, "share": share} for rule, share in r.mistaken_for],
+    }

@@ -1,0 +1,150 @@
+"""A rule's rating, and how one or many are shown."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ...game.house_rules import Setup
+from ...rules.rule import Rule
+from ...support.markup import Shown
+from ...support.messages import Message
+from ...support.parts import (
+    Amount,
+    Cell,
+    Code,
+    Heading,
+    Line,
+    Note,
+    Part,
+    Table,
+    Text,
+    titles,
+)
+from ..statistics import Estimate
+from .panel import tier_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+IN_FULL = 3  # more ratings than this are shown a line each
+
+
+@dataclass(frozen=True)
+class Rating(Shown):
+    """One rule's difficulty, and what the panel's rounds of it showed. Intervals are 95%."""
+
+    name: str
+    rule: Rule
+    difficulty: float  # 0 to 100
+    difficulty_ci: tuple[float, float]
+    in_reach: bool  # False: our agents can't think of it, and `difficulty` is the model's estimate
+    rounds: int
+    solve_rate: Estimate
+    mean_cards: Estimate  # on the table when the round ended, solved or not
+    solved_by: dict[int, float]  # cards to the chance of a solution by then; unsolved rounds are censored
+    brackets: dict[str, Estimate]  # share of all rounds
+    master_points: Estimate
+    tables: dict[str, Estimate]  # the solve rate of each table of the panel
+    acceptance_rate: float
+    warnings: tuple[str, ...]
+    mistaken_for: tuple[tuple[Rule, float], ...]  # wrong guesses, with the share of rounds that made each
+    setup: Setup  # the game that it was rated in
+
+    @property
+    def tier(self) -> str:
+        """`easy`, `medium`, `hard` or `impossible`."""
+        return tier_of(self.difficulty)
+
+    @property
+    def median_cards(self) -> int | None:
+        """The cards by which half of all tables have solved it; None if half never do."""
+        return next((cards for cards, chance in self.solved_by.items() if chance >= 0.5), None)
+
+    def parts(self) -> Iterator[Part]:
+        """Every figure."""
+        return Ratings([self]).parts()
+
+
+class Ratings(tuple[Rating, ...], Shown):
+    """Ratings in the order of their rules."""
+
+    @property
+    def frame(self) -> "pd.DataFrame":
+        """One row per rule."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {
+                "name": r.name,
+                "rule": r.rule.text,
+                "difficulty": r.difficulty,
+                "low": r.difficulty_ci[0],
+                "high": r.difficulty_ci[1],
+                "tier": r.tier,
+                "solve_rate": r.solve_rate.mean,
+                "mean_cards": r.mean_cards.mean,
+                "master_points": r.master_points.mean,
+                "acceptance_rate": r.acceptance_rate,
+                "in_reach": r.in_reach,
+                "warnings": " ".join(r.warnings),
+                "rounds": r.rounds,
+            }
+            for r in self
+        )
+
+    def parts(self) -> Iterator[Part]:
+        """A few ratings in full; of more, a line each, easiest first."""
+        if len(self) <= IN_FULL:
+            for rating in self:
+                yield from _in_full(rating)
+        else:
+            rows = [_in_a_line(rating) for rating in sorted(self, key=lambda rating: rating.difficulty)]
+            names = "difficulty", "tier", "solved", "cards", "master_points", "rounds", "warnings", "rule"
+            yield Table(rows, titles(*names), may_cut=True)
+        if not all(rating.in_reach for rating in self):
+            yield Note(Message("studies.out_of_reach"))
+        yield Note(Message("studies.panel"))
+
+
+def _in_full(r: Rating) -> Iterator[Part]:
+    yield Heading(_named(r))
+    yield Line(Text(r.rule.describe))
+    steps = [cards for cards in r.solved_by if cards % 4 == 0 or cards == max(r.solved_by)][:12]
+    within = [Message("studies.within", cards=cards, share=r.solved_by[cards]) for cards in steps]
+    mistakes = [
+        Message("studies.mistake", rule=Code(rule.in_language), share=s) for rule, s in r.mistaken_for
+    ]
+    rows = [
+        (Message("studies.difficulty"), _difficulty(r)),
+        (Message("studies.solved"), Message("studies.of_rounds", share=r.solve_rate, rounds=r.rounds)),
+        *((Message("studies.by_agent", agent=agent), Amount(s, ".0%")) for agent, s in r.tables.items()),
+        (Message("studies.solved_within"), within),
+        *((Message("studies.in_bracket", name=name), Amount(s, ".0%")) for name, s in r.brackets.items()),
+        (Message("studies.master_points"), Amount(r.master_points, ".1f")),
+        (Message("studies.accepts"), Message("studies.of_cards", share=Amount(r.acceptance_rate, ".0%"))),
+        (Message("studies.warnings"), r.warnings or Message("studies.none")),
+        *((Message("studies.mistaken_for"), mistake) for mistake in mistakes),
+    ]
+    yield Table(rows)
+
+
+def _in_a_line(r: Rating) -> list[Cell]:
+    means = (
+        Amount(r.solve_rate.mean, ".0%"),
+        Amount(r.mean_cards.mean, ".1f"),
+        Amount(r.master_points.mean, ".1f"),
+    )
+    return [*_difficulty(r), *means, r.rounds, r.warnings, _named(r)]
+
+
+def _named(r: Rating) -> Cell:
+    rule = Code(r.rule.in_language)
+    return rule if r.name == r.rule.text else Message("studies.named", name=r.name, text=rule)
+
+
+def _difficulty(r: Rating) -> list[Cell]:
+    figure = Amount(Estimate(r.difficulty, *r.difficulty_ci, r.rounds), ".0f")
+    return [
+        figure if r.in_reach else Message("studies.starred", figure=figure),
+        Message(f"terms.tier_{r.tier}"),
+    ]
