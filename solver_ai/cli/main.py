@@ -99,7 +99,7 @@ def _misuse(error: Any) -> str:
         hint = did_you_mean(next(iter(error.possibilities or ()), ""))
         return Message("commands.unknown_option", option=error.option_name, hint=hint)
     if isinstance(error, typer.BadParameter) and error.param:
-        name = error.param.get_error_hint(error.ctx)
+        name = error.param.opts[0]
         if not error.message:
             return Message("commands.missing", name=name)
         return Message("commands.bad_value", name=name, cause=error.message)

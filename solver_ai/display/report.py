@@ -139,7 +139,7 @@ def _example(results: Results, cell: int) -> Replay | None:
 
 
 def _configuration(results: Results) -> Table:
-    """Each setting, with every value that it takes in some cell. House rules keep the names that users type."""
+    """Each setting, with every value that it takes in some cell."""
     values: dict[str, dict[str, None]] = {}
     names = titles("mode", "players", "investigators", "deck", "rules", "seed")
     for cell in range(len(results.cells)):

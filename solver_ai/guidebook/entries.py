@@ -9,7 +9,7 @@ from ..cards.layout import Layout
 from ..game.house_rules import Setup
 from ..rules.equivalence import compare
 from ..rules.rule import Rule
-from ..studies.ratings.rating import Rating
+from ..studies.ratings.rated import Rating
 from ..studies.statistics import Estimate, estimate
 from ..support.messages import Lang
 from ..words.explaining import explain_elements, explain_warning

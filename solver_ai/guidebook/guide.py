@@ -13,7 +13,8 @@ from ..masters.rule_lists import RulesLike, deck_of, load_rules
 from ..rules.rule import Rule
 from ..runs.runner import Progress
 from ..runs.store import write_atomically
-from ..studies.ratings.rating import Rating, rate
+from ..studies.ratings.rated import Rating
+from ..studies.ratings.rating import rate
 from ..support.errors import InputError
 from ..support.messages import Lang
 from ..support.text import check_language

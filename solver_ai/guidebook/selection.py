@@ -15,7 +15,7 @@ from ..runs.runner import Progress
 from ..studies.ratings.difficulty_model import predict_difficulty
 from ..studies.ratings.features import shape_of
 from ..studies.ratings.panel import tier_of
-from ..studies.ratings.rating import Rating
+from ..studies.ratings.rated import Rating
 from ..support.errors import InputError
 from ..words.describing.sentences import state
 

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 
 from ..game.house_rules import HouseRules, Setup
-from ..studies.ratings.rating import Rating
+from ..studies.ratings.rated import Rating
 from ..studies.statistics import Estimate
 from ..words.lexicon import Words
 

@@ -11,14 +11,7 @@ import numpy as np
 
 from ..support.markup import Shown
 from ..support.messages import Message
-from ..support.parts import (
-    Cell,
-    Heading,
-    Line,
-    Part,
-    Table,
-    titles,
-)
+from ..support.parts import Heading, Line, Part, Table, titles
 from .cell import Cell
 from .experiment import load_experiment
 from .manifest import new_manifest

@@ -14,17 +14,7 @@ from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from ..support.markup import Shown
 from ..support.messages import Message
-from ..support.parts import (
-    Cell,
-    Code,
-    Drawing,
-    Heading,
-    Line,
-    Part,
-    Table,
-    Text,
-    titles,
-)
+from ..support.parts import Cell, Code, Drawing, Heading, Line, Part, Table, Text, titles
 from .results import Results, open_run
 
 

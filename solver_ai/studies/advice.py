@@ -19,17 +19,7 @@ from ..rules.rule import Cards, Rule, parse_rule
 from ..support.errors import InputError
 from ..support.markup import Shown
 from ..support.messages import Lang, Message
-from ..support.parts import (
-    Amount,
-    Code,
-    Drawing,
-    Heading,
-    Line,
-    Part,
-    Stack,
-    Table,
-    Text,
-)
+from ..support.parts import Amount, Code, Drawing, Heading, Line, Part, Stack, Table, Text
 from ..support.text import fold
 
 ANSWERS = {

@@ -23,10 +23,7 @@ from ..runs.runner import Progress, execute
 from ..support.errors import InputError
 from ..support.markup import Shown
 from ..support.messages import Message
-from ..support.parts import (
-    Heading,
-    Part,
-)
+from ..support.parts import Heading, Part
 from . import bench_tables
 from .statistics import columns_of, estimate, intervals_note, possible
 

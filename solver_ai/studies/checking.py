@@ -10,16 +10,7 @@ from ..rules.lint import lint
 from ..rules.rule import Rule, parse_rule
 from ..support.markup import Shown
 from ..support.messages import Lang, Message
-from ..support.parts import (
-    Amount,
-    Cell,
-    Code,
-    Heading,
-    Line,
-    Part,
-    Table,
-    Text,
-)
+from ..support.parts import Amount, Cell, Code, Heading, Line, Part, Table, Text
 from ..words.explaining import explain_elements, explain_warning
 
 

@@ -21,15 +21,7 @@ from ..runs.runner import Progress
 from ..support.errors import InputError
 from ..support.markup import Shown
 from ..support.messages import Message
-from ..support.parts import (
-    Amount,
-    Heading,
-    Line,
-    Note,
-    Part,
-    Table,
-    titles,
-)
+from ..support.parts import Amount, Heading, Line, Note, Part, Table, titles
 from .statistics import columns_of, estimate, estimate_in
 
 MAX_MATCHES = 1_000_000  # they are kept in memory

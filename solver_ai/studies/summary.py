@@ -12,15 +12,7 @@ from ..rules.rule import parse_rule
 from ..runs.results import Results
 from ..support.markup import Shown
 from ..support.messages import Message
-from ..support.parts import (
-    Amount,
-    Bars,
-    Code,
-    Heading,
-    Part,
-    Table,
-    titles,
-)
+from ..support.parts import Amount, Bars, Code, Heading, Part, Table, titles
 from .statistics import Estimate, intervals_note
 from .tally import Tally, tally_of
 

@@ -36,12 +36,6 @@ def check_language(lang: str) -> None:
         raise InputError.of("support.unknown_language", lang=lang)
 
 
-def counted(numbers: Iterable[float], noun: str) -> str:
-    """As in `1 rule`, `2,000 rounds` or `40–42 rounds`."""
-    low, *_, high = sorted([int(number) for number in numbers] * 2)
-    return f"{low:,}{f'–{high:,}' * (high > low)} {noun}{'s' * (high != 1)}"
-
-
 def plain_line(text: str) -> str:
     """A name on one line, without control characters, and with its accents composed."""
     return " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())

@@ -1,6 +1,7 @@
 """The report, and what objects show in Jupyter."""
 
 import base64
+import re
 import shutil
 from html.parser import HTMLParser
 from pathlib import Path
@@ -120,15 +121,26 @@ def test_objects_show_their_content_in_jupyter_with_text_escaped(rules):
     for shown, expected in [
         (solver_ai.parse_rule("card.rank<prev.rank"), "card.rank < prev.rank"),
         (solver_ai.parse_layout("[2D] 9C"), "2♦9♣"),
-        (solver_ai.advise("2H [3S]", "4D"), "Play4♦"),
-        (solver_ai.replay(bench.results, 0), "unsolved after 25 cards"),
-        (bench, "<script> − bayes"),
+        (solver_ai.advise("2H [3S]", "4D"), "Play 4♦"),
+        (solver_ai.replay(bench.results, 0), "Unsolved after 25 cards"),
+        (bench, "<script> - bayes"),
         (bench.results, "<script> + bayes"),
         (summaries, "<script>"),
-        (summaries[0], "Won by seat 0 (<script>)"),
+        (summaries[0], "Seat 0 (<script>)"),
         (ratings, NAME),
         (ratings[0], NAME),
     ]:
         page = Page(shown._repr_html_())
         assert expected in page.text
         assert "script" not in page.tags
+
+
+def test_a_report_in_portuguese_has_its_tables_and_plots_in_portuguese(rules, tmp_path):
+    results = solver_ai.run(rules=rules, rounds=6, agents=["random"])
+    page = page_of(solver_ai.report(results, tmp_path / "r.html", lang="pt"))
+    assert solver_ai.summarize(results)[0].solve_rate.worded("pt", ".1%") in page.text
+    assert "carta.cor == " in page.text
+    assert "Cartas na mesa" in page.pictures[0]
+    assert not re.search(
+        r"(?i)\b(solved|cards|intervals|seat|master)\b", " ".join([page.text, *page.pictures])
+    )

@@ -122,3 +122,15 @@ def test_a_run_in_memory_writes_nothing_and_may_skip_the_turns(tmp_path, monkeyp
     assert (results.out, len(results.rounds), len(results.turns)) == (None, 150, 0)
     assert set(TURNS.split()) <= set(results.turns.columns)
     assert not any(tmp_path.iterdir())
+
+
+def test_a_scan_skips_missing_shards_and_differences_pair_only_what_both_cells_hold(tmp_path):
+    game = {"rule": "card.face", "agents": ["random"], "sweep": {"card_limit": [10, 12]}}
+    results = solver_ai.run(**game, rounds=12, batch_size=4, out=tmp_path / "run")
+    shards = sorted((tmp_path / "run/rounds").iterdir())
+    shards[0].unlink()
+    shards[4].unlink()
+    assert [piece[:2] for piece in results.scan()] == [(0, 4), (0, 8), (1, 0), (1, 8)]
+    (piece,) = results.scan("rounds", ["round"], cells=[1], round=9)
+    assert piece.table.to_pydict() == {"round": [8, 9, 10, 11]}
+    assert solver_ai.differences(results, "cards").rounds.tolist() == [4]

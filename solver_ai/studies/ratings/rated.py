@@ -8,18 +8,7 @@ from ...game.house_rules import Setup
 from ...rules.rule import Rule
 from ...support.markup import Shown
 from ...support.messages import Message
-from ...support.parts import (
-    Amount,
-    Cell,
-    Code,
-    Heading,
-    Line,
-    Note,
-    Part,
-    Table,
-    Text,
-    titles,
-)
+from ...support.parts import Amount, Cell, Code, Heading, Line, Note, Part, Table, Text, titles
 from ..statistics import Estimate
 from .panel import tier_of
 
