@@ -7,7 +7,7 @@ import pytest
 from solver_ai.cli.main import COMMANDS
 
 GAME = ["--rule", "card.face", "--agent", "random", "--rounds", 4, "--workers", 1]
-ENGLISH = re.compile(r"(?i)\b(the|to|of|and|solved|rounds?|cards?|rules?|seat|master|stored|error)\b")
+ENGLISH = re.compile(r"(?i)(?<!--)\b(the|to|of|and|solved|rounds?|cards?|rules?|seat|master|stored|error)\b")
 
 
 @pytest.mark.parametrize("command", [module.__name__.rpartition(".")[2] for module in COMMANDS])
