@@ -1,1 +1,4 @@
-"""Choosing, wording and setting the guide of suggested rules. Start with `guide.py`."""
+"""The guide of suggested rules: choosing them, wording each entry, and setting the pages.
+
+Start with `guide.py`. The wording is in `words/catalogue/guidebook.toml` and `hints.toml`.
+"""

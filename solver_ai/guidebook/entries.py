@@ -1,4 +1,4 @@
-"""One rule's entry in the guide."""
+"""What a guide holds: an entry for each rule."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -93,6 +93,17 @@ class Entry:
             "elements": self.elements,
             "wrong_guesses": guesses,
         }
+
+
+@dataclass(frozen=True)
+class Contents:
+    """All that a guide holds, whatever its format."""
+
+    entries: tuple[Entry, ...]
+    setup: Setup
+    seed: int
+    lang: Lang
+    generated: bool  # False for a designer's own list, whose names are then shown
 
 
 def entry(number: int, rating: Rating, setup: Setup, seed: int, lang: Lang) -> Entry:

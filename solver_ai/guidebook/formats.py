@@ -8,22 +8,19 @@ import re
 from functools import partial
 from itertools import groupby, zip_longest
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jinja2
 
 from ..cards.deck_file import load_deck
 from ..cards.faces import columns
 from ..support.errors import InputError
-from ..support.messages import quoted
+from ..support.messages import Message, say
 from ..support.text import plain_line
 from ..words.lexicon import Words
 from . import wording
-from .entries import Entry
+from .entries import Contents, Entry
 from .faces import face
-
-if TYPE_CHECKING:
-    from .guide import Guide
 
 FORMATS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md", ".csv": "csv"}
 
@@ -31,14 +28,12 @@ FORMATS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md", ".cs
 def format_of(path: str | os.PathLike[str]) -> str:
     """The format that a file's suffix asks for."""
     if (suffix := Path(path).suffix.lower()) not in FORMATS:
-        tip = "; for a PDF, print the .html from a browser" if suffix == ".pdf" else ""
-        raise InputError(
-            f"the guide's file must end in .html, .md or .csv, not {quoted(Path(path).name)}{tip}"
-        )
+        tip = Message("guidebook.print_for_pdf") if suffix == ".pdf" else ""
+        raise InputError.of("guidebook.unknown_format", name=Path(path).name, hint=tip)
     return FORMATS[suffix]
 
 
-def render(guide: "Guide", format: str) -> str:
+def render(guide: Contents, format: str) -> str:
     """The whole guide."""
     w = Words(guide.setup.deck, guide.lang)
     if format == "csv":
@@ -52,14 +47,15 @@ def render(guide: "Guide", format: str) -> str:
         lstrip_blocks=True,
     )
     drawn = sorted({card.index for entry in guide.entries for card in entry.example.cards})
+    out_of_reach = say("guidebook.out_of_reach", w.lang)
     tiers = groupby(guide.entries, lambda entry: entry.rating.tier)
     return environment.get_template(f"guide.{format}.jinja").render(
         guide=guide,
-        t=w.say,
-        deck_name=w.say("standard", "comum") if w.deck is load_deck() else w.deck.name,
+        t=lambda name: say(f"guidebook.{name}", w.lang),
+        deck_name=say("guidebook.standard_deck", w.lang) if w.deck is load_deck() else w.deck.name,
         preface=wording.preface(w, guide.setup),
-        tiers=[(w.say(*wording.TIER_NAMES[tier]), list(entries)) for tier, entries in tiers],
-        feedback={code: w.say(*names) for code, names in wording.FEEDBACK_CARDS.items()},
+        tiers=[(say(f"guidebook.tier_{tier}", w.lang), list(entries)) for tier, entries in tiers],
+        feedback=lambda card: say(f"terms.feedback_{card}", w.lang),
         faces={index: face(w, w.deck.cards[index]) for index in drawn},
         columns=columns,
         rows=lambda layout: list(zip_longest(*columns(layout))),
@@ -68,7 +64,7 @@ def render(guide: "Guide", format: str) -> str:
         name=lambda entry: (
             "" if guide.generated or entry.rating.name == entry.rule.text else entry.rating.name
         ),
-        cautions=lambda entry: entry.warnings + [wording.out_of_reach(w)] * (not entry.rating.in_reach),
+        cautions=lambda entry: entry.warnings + [out_of_reach] * (not entry.rating.in_reach),
         code=_Code,
     )
 
@@ -89,7 +85,7 @@ def _row(w: Words, entry: Entry, players: int) -> dict[str, Any]:
     row: dict[str, Any] = {}
     guesses = []
     for rule, share, card in entry.wrong_guesses:
-        answer, often = w.say(*wording.FEEDBACK_CARDS[card]), wording.figure(w, share, percent=True)
+        answer, often = say(f"terms.feedback_{card}", w.lang), wording.figure(w, share, percent=True)
         guesses.append(f"{rule.describe(w.lang)} [{answer}; {often}]")
     for key, value in (
         entry.as_dict() | {"rule": entry.rule.in_language(w.lang), "wrong_guesses": guesses}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..cards.deck_file import DeckLike
-from ..game.house_rules import Setup, make_setup
+from ..game.house_rules import make_setup
 from ..masters.rule_lists import RulesLike, deck_of, load_rules
 from ..rules.rule import Rule
 from ..runs.runner import Progress
@@ -18,7 +18,7 @@ from ..studies.ratings.rating import rate
 from ..support.errors import InputError
 from ..support.messages import Lang
 from ..support.text import check_language
-from .entries import Entry, entry
+from .entries import Contents, entry
 from .formats import format_of, render
 from .selection import choose
 
@@ -27,14 +27,8 @@ PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
-class Guide:
+class Guide(Contents):
     """Rated rules, easiest first, ready to be printed. Get one from `guide`."""
-
-    entries: tuple[Entry, ...]
-    setup: Setup
-    seed: int
-    lang: Lang
-    generated: bool  # False for a designer's own list, whose names are then shown
 
     def in_language(self, lang: Lang) -> "Guide":
         """The same rules, examples and figures in another language."""
@@ -81,7 +75,7 @@ def guide(
             _checked(DEFAULT_COUNT if count is None else count), setup.deck, seed, rater, progress
         )
     elif count is not None:
-        raise InputError("give either a list of rules or a count of new ones, not both")
+        raise InputError.of("guidebook.rules_and_count")
     else:
         listed = load_rules(rules, setup.deck)
         _checked(len(listed))
@@ -98,17 +92,17 @@ def guide(
 
 def _checked(count: int) -> int:
     if not 1 <= count <= MOST_ENTRIES:
-        raise InputError(f"a guide holds from 1 to {MOST_ENTRIES:,} rules, not {count:,}")
+        raise InputError.of("guidebook.bad_count", most=MOST_ENTRIES, count=count)
     return count
 
 
 def _check_destination(path: Path, rules: object) -> None:
     format_of(path)
     if os.path.isdir(path):
-        raise InputError(f"{path} is a folder; name a file for the guide")
+        raise InputError.of("guidebook.is_a_folder", path=path)
     folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
     if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"can't write {path}: {folder} is not a folder that you may write in")
+        raise InputError.of("guidebook.unwritable", path=path, folder=folder)
     is_file = isinstance(rules, str | os.PathLike) and os.path.exists(rules) and os.path.exists(path)
     if is_file and path.samefile(rules):  # type: ignore[arg-type]
-        raise InputError(f"{path} is the rules file itself; write the guide to another")
+        raise InputError.of("guidebook.is_the_rules_file", path=path)

@@ -2,17 +2,10 @@
 
 from ..rules import nodes as n
 from ..rules.rule import Rule
-from ..support.messages import Lang
+from ..support.messages import Lang, say
 from ..words.lexicon import Words, sentence
 
-_PLACES = {
-    "prev": ("the previous card", "a carta anterior"),
-    "prev2": ("the second-to-last card", "a penúltima carta"),
-    "prev3": ("the third-to-last card", "a antepenúltima carta"),
-    "first": ("the first card of the trail", "a primeira carta da trilha"),
-    "trail": ("the whole main trail", "a Trilha Principal inteira"),
-    "position": ("the position on the trail", "a posição na trilha"),
-}
+_PLACES = ("prev", "prev2", "prev3", "first", "trail", "position")
 
 
 def hints(rule: Rule, lang: Lang) -> tuple[str, str]:
@@ -25,25 +18,22 @@ def hints(rule: Rule, lang: Lang) -> tuple[str, str]:
 
 
 def _where(w: Words, node: n.Node) -> str:
-    places = [w.say(*words) for name, words in _PLACES.items() if name in node.reads]
+    places = [say(f"hints.reads_{name}", w.lang) for name in _PLACES if name in node.reads]
     if not places:
-        return w.say("the order of the cards doesn't matter", "a ordem das cartas não importa")
-    verb = w.say(*(("matters", "importa") if len(places) == 1 else ("matter", "importam")))
-    return f"{w.both(places)} {verb}"
+        return say("hints.no_order", w.lang)
+    return say("hints.matters", w.lang, places=w.both(places), count=len(places))
 
 
 def _form(w: Words, node: n.Node) -> str:
     match node:
         case n.And():
-            return w.say("a card must pass more than one test", "a carta tem que passar em mais de um teste")
+            return say("hints.several_tests", w.lang)
         case n.Or():
-            return w.say("there is more than one way to be accepted", "há mais de um jeito de ser aceita")
+            return say("hints.several_ways", w.lang)
         case n.If((_, _, n.TRUE)):
-            return w.say(
-                "the restriction applies only some of the time", "a restrição só vale em certos casos"
-            )
+            return say("hints.sometimes", w.lang)
         case n.If() | n.Case():
-            return w.say("the rule has separate cases", "a regra se divide em casos")
+            return say("hints.cases", w.lang)
     return ""
 
 
@@ -56,34 +46,35 @@ def _what(w: Words, node: n.Node) -> str:
     for who, attributes in read.items():
         owners.setdefault(w.both([_aspect(w, name) for name in attributes]), []).append(_owner(w, who))
     if not owners:
-        return w.say("what is on the cards doesn't matter", "o que está nas cartas não importa")
-    places = [f"{aspects} {w.both([w.of(card) for card in cards])}" for aspects, cards in owners.items()]
-    return w.say("look at ", "observe ") + w.both(places)
+        return say("hints.no_attribute", w.lang)
+    places = [
+        f"{aspects} {w.both([w.after('of', card) for card in cards])}" for aspects, cards in owners.items()
+    ]
+    return say("hints.look_at", w.lang, places=w.both(places))
 
 
 def _owner(w: Words, who: str) -> str:
     if who == "card":
-        return w.say("the card played", "a carta jogada")
-    return w.say("every card on the trail", "cada carta da trilha") if who == "it" else w.card(who)
+        return say("hints.card_played", w.lang)
+    return say("hints.every_card", w.lang) if who == "it" else w.card(who)
 
 
 def _aspect(w: Words, name: str) -> str:
     attribute = w.deck.attributes[name]
     if attribute.kind == "flag":
-        word = w.word(name)
-        return w.say(f"the kind ({word} card or not)", f"o tipo ({word} ou não)")
-    return w.the(w.name(attribute))
+        return say("hints.kind", w.lang, flag=w.word(name))
+    return w.after("the", w.name(attribute))
 
 
 def _method(w: Words, node: n.Node) -> str:
     parts = list(node.walk())
     operators = {sign for part in parts if isinstance(part, n.Arithmetic) for sign in part.operators}
     if any(isinstance(part, n.Follows | n.Repeats) for part in parts):
-        return w.say("something goes round in a cycle", "há um ciclo que se repete")
+        return say("hints.cycle", w.lang)
     if any(isinstance(part, n.Call) and part.name in ("prime", "gcd") for part in parts):
-        return w.say("think of divisors", "pense em divisores")
+        return say("hints.divisors", w.lang)
     if any(isinstance(part, n.Tally) for part in parts):
-        return w.say("keep count", "vá fazendo a conta")
+        return say("hints.count", w.lang)
     if operators & {"+", "-"}:
-        return w.say("try adding or subtracting", "tente somar ou subtrair")
+        return say("hints.add", w.lang)
     return ""

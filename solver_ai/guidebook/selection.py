@@ -66,7 +66,7 @@ def choose(
                 fit[candidate] = rating
         report(sum((Counter(rating.tier for rating in fit.values()) & Counter(shares)).values()), count)
     if len(fit) < count:
-        raise InputError(f"the Master can't find {count:,} rules fit for a guide on this deck; ask for fewer")
+        raise InputError.of("guidebook.too_few_found", count=count)
     chosen: list[_Candidate] = []
     for tier, share in shares.items():
         chosen += _varied([c for c, rating in fit.items() if rating.tier == tier], share, chosen)

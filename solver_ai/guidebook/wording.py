@@ -1,37 +1,25 @@
-"""The guide's own words, in English and Portuguese."""
-
-import tomllib
-from pathlib import Path
+"""The guide's preface and figures, worded from the catalogue."""
 
 from ..game.house_rules import HouseRules, Setup
 from ..studies.ratings.rated import Rating
 from ..studies.statistics import Estimate
+from ..support.messages import say, worded
 from ..words.lexicon import Words
 
-TIER_NAMES = {
-    "easy": ("Easy rules", "Regras fáceis"),
-    "medium": ("Medium rules", "Regras médias"),
-    "hard": ("Hard rules", "Regras difíceis"),
-    "impossible": ("Impossible rules", "Regras impossíveis"),
-}
-FEEDBACK_CARDS = {
-    "nothing": ("nothing right", "nada correto"),
-    "one": ("one element", "um elemento"),
-    "two_or_more": ("two or more", "dois ou mais"),
-    "correct": ("correct", "correto"),
-}
-PREFACE = Path(__file__).parent / "templates" / "guide-preface.toml"
+PARAGRAPHS = ("choosing", "judging", "answering", "figures")
 
 
 def preface(w: Words, setup: Setup) -> list[tuple[str, str]]:
     """How to use the guide: each paragraph's title and text."""
-    paragraphs = [both[w.lang] for both in tomllib.loads(PREFACE.read_text("utf-8"))["paragraphs"]]
-    parts = [(p["title"], " ".join(p["text"].split()).format(players=setup.players)) for p in paragraphs]
+    parts = [
+        (say(f"guidebook.{name}_title", w.lang), say(f"guidebook.{name}", w.lang, players=setup.players))
+        for name in PARAGRAPHS
+    ]
     if notes := _deck_notes(w):
-        parts.insert(2, (w.say("The cards", "As cartas"), " ".join(notes)))
+        parts.insert(2, (say("guidebook.cards_title", w.lang), " ".join(notes)))
     usual = HouseRules().model_dump()
     if changed := [f"{k} = {v}" for k, v in setup.house_rules.model_dump().items() if v != usual[k]]:
-        parts.append((w.say("House rules", "Regras da casa"), "; ".join(changed) + "."))
+        parts.append((say("guidebook.house_rules_title", w.lang), "; ".join(changed) + "."))
     return parts
 
 
@@ -55,34 +43,22 @@ def _deck_notes(w: Words) -> list[str]:
 
 def figure(w: Words, found: Estimate, places: int = 0, percent: bool = False) -> str:
     """`12.5 (11.9–13.1)`, with a decimal comma in Portuguese."""
-    mean, low, high = (
-        f"{value * (100 if percent else 1):z.{places}f}".replace("-", "−") for value in found[:3]
-    )
-    dash = w.say(" to ", " a ") if "−" in low else "–"
-    return f"{mean}{'%' * percent} ({low}{dash}{high})".replace(".", w.say(".", ","))
+    scale = 100 if percent else 1
+    mean, low, high = (worded(value * scale, w.lang, f"z.{places}f").replace("-", "−") for value in found[:3])
+    # A dash beside a minus sign is hard to read.
+    interval = say("guidebook.from_negative", w.lang, low=low, high=high) if "−" in low else f"{low}–{high}"
+    return f"{mean}{'%' * percent} ({interval})"
 
 
 def figures(w: Words, rating: Rating) -> list[tuple[str, str]]:
     """A rule's figures, each with its label."""
     difficulty = Estimate(rating.difficulty, *rating.difficulty_ci, rating.rounds)
-    label = (
-        ("Difficulty", "Dificuldade") if rating.in_reach else ("Estimated difficulty", "Dificuldade estimada")
-    )
+    label = "guidebook.difficulty" if rating.in_reach else "guidebook.estimated_difficulty"
     return [
-        (w.say(*label), figure(w, difficulty)),
-        (w.say("Solved", "Descoberta"), figure(w, rating.solve_rate, percent=True)),
-        (w.say("Cards played", "Cartas jogadas"), figure(w, rating.mean_cards, 1)),
-        (w.say("Master's points", "Pontos do Mestre"), figure(w, rating.master_points, 1)),
-        (w.say("Accepts", "Aceita"), f"{rating.acceptance_rate:.0%}"),
-        (w.say("Rounds", "Rodadas"), str(rating.rounds)),
+        (say(label, w.lang), figure(w, difficulty)),
+        (say("guidebook.solved", w.lang), figure(w, rating.solve_rate, percent=True)),
+        (say("guidebook.cards_played", w.lang), figure(w, rating.mean_cards, 1)),
+        (say("guidebook.master_points", w.lang), figure(w, rating.master_points, 1)),
+        (say("guidebook.accepts", w.lang), f"{rating.acceptance_rate:.0%}"),
+        (say("guidebook.rounds", w.lang), str(rating.rounds)),
     ]
-
-
-def out_of_reach(w: Words) -> str:
-    """The caution for a rule that no agent can think of."""
-    return w.say(
-        "the simulated players can't think of this rule, so its difficulty is a model's estimate and the "
-        "other figures say little about people",
-        "os jogadores simulados não conseguem pensar nesta regra, então a dificuldade é a estimativa de um "
-        "modelo e os outros números dizem pouco sobre pessoas",
-    )

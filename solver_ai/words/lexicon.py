@@ -1,47 +1,16 @@
-"""The grammar that descriptions need: a deck's words in English or Portuguese, and how they inflect."""
+"""A deck's words in one language, inflected and set into the catalogue's phrases."""
 
 import re
+import string
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 from ..cards.deck import Attribute, Deck, Value
-from ..support.messages import Lang
+from ..support.messages import LANGUAGES, Lang, templates
 from ..support.text import check_language
-
-Mood = Literal["is", "must", "if", "that"]
-_BE = {"is": "é", "must": "tem que ser", "if": "for", "that": "seja"}
-_NOT_BE = {"is": "não é", "must": "não pode ser", "if": "não for", "that": "não seja"}
-# Each card as the subject of a clause, and as what another card is compared with.
-_CARDS = {
-    "card": (("the card", "a carta"), ("the new card", "a nova carta")),
-    "prev": (("the previous card", "a carta anterior"), ("the previous one", "a anterior")),
-    "prev2": (("the second-to-last card", "a penúltima carta"), ("the second-to-last one", "a penúltima")),
-    "prev3": (
-        ("the third-to-last card", "a antepenúltima carta"),
-        ("the third-to-last one", "a antepenúltima"),
-    ),
-    "first": (("the first card", "a primeira carta"), ("the first one", "a primeira da trilha")),
-    "it": (("that card", "essa carta"), ("that card", "essa carta")),
-}
-_FEMININE = re.compile(
-    r"(a|ã|dade|[çs]ão|gem|ez|ície)$|^(cor|flor|cruz|classe|face|fase|série|árvore|nuvem)$"
-)
-_MASCULINE = re.compile(r"ema$|^(dia|mapa|clima|planeta|idioma|coringa|curinga|coração|panda|gorila)$")
-_PLURALS = {
-    "en": (("(s|x|ch|sh)$", r"\1es"), ("([^aeiou])y$", r"\1ies"), ("$", "s")),
-    "pt": (
-        ("^ás$", "ases"),
-        ("ão$", "ões"),
-        ("m$", "ns"),
-        ("vel$", "veis"),
-        ("el$", "éis"),
-        ("ol$", "óis"),
-        ("i?l$", "is"),
-        ("([rz])$", r"\1es"),
-        ("s?$", "s"),
-    ),
-}
+from .grammar import Lexicon, Mood, Rewrites, Style, lexicon
 
 
 class Noun(NamedTuple):
@@ -61,9 +30,40 @@ class Words:
     def __post_init__(self) -> None:
         check_language(self.lang)
 
+    @property
+    def lexicon(self) -> Lexicon:
+        """The language's grammar."""
+        return lexicon(self.lang)
+
+    @property
+    def style(self) -> Style:
+        """How the language builds its phrases."""
+        return self.lexicon.style
+
     def say(self, english: str, portuguese: str) -> str:
         """The one in this language."""
         return portuguese if self.lang == "pt" else english
+
+    def phrase(self, code: str, /, **parts: str | int | Noun) -> str:
+        """A phrase of `catalogue/phrases.toml`, whose first lines say how its blanks inflect."""
+        said = ""
+        for text, blank, spec in _pieces(code, self.lang):
+            said += text + self._inflected(parts[blank], spec) if blank else text
+        return said
+
+    def _inflected(self, part: str | int | Noun, spec: str) -> str:
+        said = part if isinstance(part, Noun) else str(part)
+        if "/" in spec:
+            return spec.split("/")[self._is_feminine(said)]
+        for small_word in reversed(spec.split()):
+            said = self.after(small_word, said)
+        return said.word if isinstance(said, Noun) else said
+
+    def after(self, small_word: str, phrase: str | Noun) -> str:
+        """A phrase after `a`, `the`, `of`, `to`, `by` or `whose`: `an ace`, `da carta`, `cuja cor`."""
+        forms, contractions = self.lexicon.small_words[small_word]
+        form = forms[len(forms) > 1 and self._is_feminine(phrase)]
+        return _rewritten(f"{form} {phrase.word if isinstance(phrase, Noun) else phrase}", contractions)
 
     def word(self, word: str) -> str:
         """One of the deck's words; its own where it has no Portuguese twin."""
@@ -71,8 +71,12 @@ class Words:
 
     def noun(self, word: str) -> Noun:
         """A word with its gender, going by its ending."""
-        head = word.split()[0] if word.strip() else word
-        return Noun(word, bool(_FEMININE.search(head)) and not _MASCULINE.search(head))
+        head, known = word.split()[0] if word.strip() else word, self.lexicon
+        feminine = known.feminine and re.search(known.feminine, head) and not re.search(known.masculine, head)
+        return Noun(word, bool(feminine))
+
+    def _is_feminine(self, phrase: str | Noun) -> bool:
+        return (phrase if isinstance(phrase, Noun) else self.noun(phrase)).feminine
 
     def name(self, attribute: Attribute) -> Noun:
         """What an attribute is called. One that only renumbers a card is `rank (ace = 14)`."""
@@ -83,65 +87,50 @@ class Words:
                 ((old, new),) = moved
                 return self.noun(f"{self.name(source).word} ({self.value(source, old)} = {new})")
         name = self.word(attribute.name)
-        return self.noun("colour" if (name, self.lang) == ("color", "en") else name)
+        return self.noun(self.lexicon.spellings.get(name, name))
 
     def value(self, attribute: Attribute, value: Value, feminine: bool = False) -> str:
         """A value, in the feminine if asked and if the deck lists that form."""
         if attribute.kind == "number" and value not in attribute.names.values():
             return str(value)
-        word = self.word(attribute.word(value))
-        twins = self.deck.portuguese.get(attribute.word(value), ()) if self.lang == "pt" else ()
-        wanted = word[:-1] + ("a" if feminine else "o")
-        return wanted if word[-1] in "oa" and wanted.replace(" ", "_") in twins else word
+        word, endings = self.word(attribute.word(value)), self.lexicon.gender_endings
+        if word[-1] not in endings:
+            return word
+        wanted = word[:-1] + endings[feminine]
+        return (
+            wanted
+            if wanted.replace(" ", "_") in self.deck.portuguese.get(attribute.word(value), ())
+            else word
+        )
 
     def card(self, who: str, compared: bool = False) -> str:
         """One of the cards that a rule can name."""
-        return self.say(*_CARDS[who][compared])
+        return self.lexicon.cards[who][compared]
 
     def plural(self, word: str) -> str:
         """English inflects a phrase's last word and Portuguese its first."""
-        head, space, rest = word.partition(" ") if self.lang == "pt" else (word, "", "")
-        if head[-1:].isdigit():
-            return self.say(f"{word}s", word)
-        ending, plural = next(pair for pair in _PLURALS[self.lang] if re.search(pair[0], head))
-        return re.sub(ending, plural, head, count=1) + space + rest
+        head, space, rest = word.partition(" ") if self.style.head_first else (word, "", "")
+        return _rewritten(head, self.lexicon.plurals) + space + rest
 
-    def a(self, noun: Noun) -> str:
-        """With its indefinite article."""
-        vowel = re.match(r"(?!uni|one\b|eu)[aeiou]|8|1[18]\b", noun.word)
-        return f"{self.say('an' if vowel else 'a', 'uma' if noun.feminine else 'um')} {noun.word}"
+    def of_many(self, complement: str) -> str:
+        """What is said of one card, said of several: `maiores ou iguais à anterior`."""
+        if not complement.startswith(tuple(self.lexicon.agreeing)):
+            return complement
+        for one, many in self.lexicon.agreeing_inside.items():
+            complement = complement.replace(one, many)
+        return self.plural(complement)
 
-    def the(self, noun: Noun) -> str:
-        """With its definite article."""
-        return f"{self.say('the', 'a' if noun.feminine else 'o')} {noun.word}"
-
-    def of(self, phrase: str) -> str:
-        """`of the card`; `da carta`."""
-        contracts = phrase.startswith(("o ", "a ", "os ", "as ", "essa "))
-        return self.say(f"of {phrase}", f"d{phrase}" if contracts else f"de {phrase}")
-
-    def to(self, phrase: str) -> str:
-        """`to the card`; `à carta`."""
-        joined = {"o ": f"a{phrase}", "a ": f"à{phrase[1:]}"}.get(phrase[:2], f"a {phrase}")
-        return self.say(f"to {phrase}", joined)
-
-    def by(self, phrase: str) -> str:
-        """`by the position`; `pela posição`."""
-        return self.say(f"by {phrase}", f"pel{phrase}" if phrase[:2] in ("o ", "a ") else f"por {phrase}")
-
-    def be(self, mood: Mood, negative: bool = False) -> str:
+    def be(self, mood: Mood, negative: bool = False, many: bool = False) -> str:
         """The verb of every clause."""
-        if self.lang == "pt":
-            return (_NOT_BE if negative else _BE)[mood]
-        return ("must not be" if negative else "must be") if mood == "must" else "is" + " not" * negative
+        return (self.lexicon.are if many else self.lexicon.be)[mood][negative]
 
     def either(self, items: Sequence[str], fenced: bool = False) -> str:
         """`a, b or c`; fenced, `a, or b, or c`."""
-        return _listed(items, self.say("or", "ou"), fenced)
+        return _listed(items, self.lexicon.or_word, fenced)
 
     def both(self, items: Sequence[str]) -> str:
         """`a, b and c`."""
-        return _listed(items, self.say("and", "e"))
+        return _listed(items, self.lexicon.and_word)
 
 
 def sentence(text: str) -> str:
@@ -149,9 +138,31 @@ def sentence(text: str) -> str:
     return f"{text[:1].upper()}{text[1:]}."
 
 
+@cache
+def _pieces(code: str, lang: Lang) -> list[tuple[str, str | None, str]]:
+    parsed = string.Formatter().parse(templates("phrases")[code][lang])
+    return [(text, blank, spec or "") for text, blank, spec, _ in parsed]
+
+
+def _rewritten(text: str, rewrites: Rewrites) -> str:
+    for pattern, replacement in rewrites:
+        if re.search(pattern, text):
+            return re.sub(pattern, replacement, text, count=1)
+    return text
+
+
+@cache
+def _conjunction() -> re.Pattern[str]:
+    """Of either language, since a deck's own words may be untranslated."""
+    known = [lexicon(lang) for lang in LANGUAGES]
+    joining = "|".join(word for one in known for word in (one.or_word, one.and_word))
+    comparing = "|".join(word for one in known for word in one.comparatives)
+    return re.compile(rf" ({joining}) (?!({comparing})\b)")
+
+
 def _listed(items: Sequence[str], word: str, fenced: bool = False) -> str:
     # An item that is a list itself is fenced off by a comma.
     bare = (re.sub(r"\([^()]*\)", "", item) for item in items)
-    if fenced or any(re.search(r" (or|ou|and|e) (?!(lower|higher|mais|igual|equal)\b)", x) for x in bare):
+    if fenced or any(_conjunction().search(item) for item in bare):
         return f", {word} ".join(items)
     return f" {word} ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -5,13 +5,8 @@ from dataclasses import dataclass, replace
 
 from ...cards.deck import Attribute, Value
 from ...rules.nodes import CARDS
-from ..lexicon import Mood, Noun, Words
-
-# A deck doesn't say what parts of speech its values are. Those of any other attribute go with its name.
-ADJECTIVES = {"color", "colour", "cor", "parity", "paridade", "size", "tamanho"}
-NOUNS = {"shape", "forma", "animal", "fruit", "fruta", "symbol", "símbolo"}
-NUMBERS = {"rank", "number", "value", "valor", "número", "numero"}
-FLAG_NOUNS = {"figura", "coringa", "curinga", "trunfo", "manilha"}
+from ..grammar import Mood, part_of_speech
+from ..lexicon import Noun, Words
 
 
 @dataclass(frozen=True)
@@ -26,6 +21,7 @@ class Claim:
     adjectives: tuple[tuple[str, str], ...] = ()  # or what is said of it, masculine and feminine
     whose: str = ""  # the subject as a relative, when it is not the card itself
     brief: str = ""  # the complement when the previous card has just been named
+    alike: bool = False  # whether it asks for the same value as another card's
     relative: bool = False  # whether, after a noun, it needs `that is` even when it is plain and positive
 
     def opposite(self) -> "Claim":
@@ -42,7 +38,8 @@ def trait(w: Words, who: str, complement: str, brief: str = "") -> Claim:
 
 def is_the_number(w: Words, attribute: Attribute) -> bool:
     """Whether it is the card's own and only number, so that `a 7` and `a higher card` are clear."""
-    return attribute.name in NUMBERS and [a for a in w.deck.printed if a.kind == "number"] == [attribute]
+    numbers = [a for a in w.deck.printed if a.kind == "number"]
+    return part_of_speech(attribute.name) == "number" and numbers == [attribute]
 
 
 def having(w: Words, who: str, attribute: Attribute, values: Sequence[Value]) -> Claim:
@@ -55,19 +52,19 @@ def having(w: Words, who: str, attribute: Attribute, values: Sequence[Value]) ->
     if len(others) < len(values) > 2:
         return having(w, who, attribute, others).opposite()
     words, name = [w.value(attribute, value) for value in values], w.name(attribute)
-    if attribute.name in ADJECTIVES:
+    if part_of_speech(attribute.name) == "adjective":
         forms = tuple((w.value(attribute, value), w.value(attribute, value, True)) for value in values)
         return replace(trait(w, who, w.either([feminine for _, feminine in forms])), adjectives=forms)
     # Suits are named in the plural: `a heart`, but `carta de copas`.
     if all(w.value(attribute, value).endswith("s") for value in attribute.values):
-        if w.lang == "pt":
-            return trait(w, who, w.either([f"de {word}" for word in words]))
-        if not any(str(value).endswith(("ss", "us", "ies", "hes", "xes")) for value in attribute.values):
+        if not w.style.values_name_cards:
+            return trait(w, who, w.either([w.phrase("of_suit", suit=word) for word in words]))
+        if not any(str(value).endswith(tuple(w.lexicon.irregular_plurals)) for value in attribute.values):
             return _called(w, who, [word[:-1] for word in words])
-    elif attribute.name in NOUNS:
+    elif part_of_speech(attribute.name) == "noun":
         return _called(w, who, words)
     listed = w.either([w.value(attribute, value, name.feminine) for value in values])
-    return trait(w, who, w.say(f"of {name.word} {listed}", f"de {name.word} {listed}"))
+    return trait(w, who, w.phrase("of_value", name=name, values=listed))
 
 
 def _called(w: Words, who: str, words: Sequence[str]) -> Claim:
@@ -76,36 +73,39 @@ def _called(w: Words, who: str, words: Sequence[str]) -> Claim:
 
 
 def _one_of(w: Words, nouns: Sequence[Noun]) -> str:
-    return w.either([w.a(noun) if len(nouns) < 3 or noun is nouns[0] else noun.word for noun in nouns])
+    return w.either(
+        [w.after("a", noun) if len(nouns) < 3 or noun is nouns[0] else noun.word for noun in nouns]
+    )
 
 
 def _flagged(w: Words, who: str, attribute: Attribute) -> Claim:
     word = w.word(attribute.name)
-    if w.lang == "en":
-        return _called(w, who, [f"{word} card"])
-    if word in FLAG_NOUNS:
+    if w.style.values_name_cards:
+        return _called(w, who, [w.phrase("flagged", flag=word)])
+    if word in w.lexicon.flag_nouns:
         return replace(_called(w, who, [word]), complement=word)
-    return trait(w, who, f"do tipo {word}")
+    return trait(w, who, w.phrase("flagged", flag=word))
 
 
 def _numbered(w: Words, who: str, attribute: Attribute, values: list[int], others: list[int]) -> Claim:
     name, plain = w.name(attribute).word, is_the_number(w, attribute)
     low, high = w.value(attribute, values[0]), w.value(attribute, values[-1])
-    start = w.say(f"of {name}", f"de {name}")
     if len(values) > 2 and not any(values[0] < other < values[-1] for other in others):
         if len(others) == 1:
             return _numbered(w, who, attribute, others, values).opposite()
         if values[-1] < others[0]:
-            return trait(w, who, w.say(f"{start} {high} or lower", f"{start} até {high}"))
+            return trait(w, who, w.phrase("of_value_up_to", name=name, high=high))
         if values[0] > others[-1]:
-            return trait(w, who, w.say(f"{start} {low} or higher", f"{start} {low} ou mais"))
-        start = w.say("from", "de") if plain else start
-        return trait(w, who, w.say(f"{start} {low} to {high}", f"{start} {low} a {high}"))
+            return trait(w, who, w.phrase("of_value_from", name=name, low=low))
+        return trait(
+            w, who, w.phrase("between" if plain else "of_value_between", name=name, low=low, high=high)
+        )
     if len(values) > max(3, len(others)):
         return _numbered(w, who, attribute, others, values).opposite()
     words = [w.value(attribute, value) for value in values]
-    short = plain and len(words) < 3
-    return _called(w, who, words) if short else trait(w, who, f"{start} {w.either(words)}")
+    if plain and len(words) < 3:
+        return _called(w, who, words)
+    return trait(w, who, w.phrase("of_value", name=name, values=w.either(words)))
 
 
 def kind(w: Words, claims: Sequence[Claim], *, article: bool = True, many: bool = False) -> str:
@@ -113,24 +113,25 @@ def kind(w: Words, claims: Sequence[Claim], *, article: bool = True, many: bool 
     alone, positive = len(claims) == 1, [claim for claim in claims if not claim.negative]
     named = next((c for c in positive if len(c.nouns) == 1 or (c.nouns and alone)), None)
     described = [c for c in positive if len(c.adjectives) == 1 or (c.adjectives and alone)]
-    nouns = named.nouns if named else (Noun(w.say("card", "carta"), True),)
+    nouns = named.nouns if named else (w.noun(w.phrase("card")),)
     inflect = w.plural if many else str
-    if w.lang == "pt" and nouns[0].word[-1].isdigit() and (many or not article):  # `carta 4 ou 5`
-        nouns = (Noun(f"carta {w.either([noun.word for noun in nouns])}", True),)
+    if not w.style.values_name_cards and nouns[0].word[-1].isdigit() and (many or not article):
+        nouns = (w.noun(w.phrase("numbered_card", numbers=w.either([noun.word for noun in nouns]))),)
     if len(nouns) > 1:
         return _one_of(w, nouns) if article and not many else w.either([inflect(n.word) for n in nouns])
     head, feminine = inflect(nouns[0].word), nouns[0].feminine
-    agree = inflect if w.lang == "pt" else str
+    agree = inflect if w.style.agreement else str
     said = [w.either([agree(forms[feminine]) for forms in claim.adjectives]) for claim in described]
-    words = [*said, head] if w.lang == "en" else [head, " e ".join(said)]
+    also = f" {w.lexicon.and_word} "
+    words = [head, also.join(said)] if w.style.head_first else [*said, head]
     rest = [claim for claim in claims if claim is not named and claim not in described]
     phrase, before = " ".join(filter(None, words)), None
     for claim in sorted(rest, key=lambda c: (_is_relative(c), _names_card(w, c), not _is_short(c))):
         # `and` is needed where the rest could be taken to speak of a value or a card just named.
         closed = before and not _is_relative(before) and not _names_card(w, before)
         direct = not before or (closed and (_is_relative(claim) or _is_short(before)))
-        phrase, before = phrase + (" " if direct else w.say(" and ", " e ")) + _tail(w, claim, many), claim
-    return w.a(Noun(phrase, feminine)) if article and not many else phrase
+        phrase, before = phrase + (" " if direct else also) + _tail(w, claim, many), claim
+    return w.after("a", Noun(phrase, feminine)) if article and not many else phrase
 
 
 def _is_relative(claim: Claim) -> bool:
@@ -149,13 +150,12 @@ def _names_card(w: Words, claim: Claim) -> bool:
 def _tail(w: Words, claim: Claim, many: bool) -> str:
     if claim.whose:
         return f"{claim.whose} {w.be('that', claim.negative)} {claim.complement}"
-    complement, verb = claim.complement, w.be("that", claim.negative)
+    complement, verb = claim.complement, w.be("that", claim.negative, many)
     if many:
-        verb = w.say(verb.replace("is", "are"), verb + "m")
         if claim.nouns:
             complement = kind(w, [replace(claim, negative=False)], many=True)
-        elif w.lang == "pt" and claim.adjectives:
+        elif w.style.agreement and claim.adjectives:
             complement = w.either([w.plural(feminine) for _, feminine in claim.adjectives])
-        elif w.lang == "pt" and complement.startswith(("maior", "menor", "compatível")):
-            complement = w.plural(complement).replace("ou igual", "ou iguais")
-    return f"{w.say('that', 'que')} {verb} {complement}" if _is_relative(claim) else complement
+        else:
+            complement = w.of_many(complement)
+    return w.phrase("that_is", be=verb, complement=complement) if _is_relative(claim) else complement

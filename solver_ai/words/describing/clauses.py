@@ -9,19 +9,14 @@ from typing import Any, TypeVar, cast
 
 from ...rules import nodes as n
 from ...rules.caches import per_arguments
-from ..lexicon import Mood, Noun, Words
+from ..grammar import Mood
+from ..lexicon import Words
 from .cards import Claim, having, kind, trait
 from .relations import MIRRORED, compared, constant, joint, likeness, next_in_loop, operands, pair, steps
 
 _COMPARE = {"==": op.eq, "!=": op.ne, "<": op.lt, "<=": op.le, ">": op.gt, ">=": op.ge}
-_OPERATORS = {"+": ("plus", "mais"), "-": ("minus", "menos"), "*": ("times", "vezes")}
-_FUNCTIONS = {
-    "abs": ("the absolute value of ", "o módulo de "),
-    "-": ("the negative of ", "o oposto de "),
-    "min": ("the lowest of ", "o menor entre "),
-    "max": ("the highest of ", "o maior entre "),
-    "gcd": ("the greatest common divisor of ", "o máximo divisor comum entre "),
-}
+_OPERATORS = {"+": "plus", "-": "minus", "*": "times", "%": "remainder"}
+_FUNCTIONS = {"abs": "absolute", "-": "negative", "min": "lowest", "max": "highest", "gcd": "common_divisor"}
 LAST_TWO = ("prev", "prev2")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -59,7 +54,7 @@ def _alternatives(w: Words, node: n.Node, who: str) -> Claim | None:
     said = [c.complement for c in found if c and c.who == who and not c.negative and not c.whose]
     if len(said) < len(found):
         return None
-    return replace(trait(w, who, w.say("either ", "ou ") + w.either(said)), relative=True)
+    return replace(trait(w, who, w.phrase("alternatives", kinds=w.either(said))), relative=True)
 
 
 @_remembered
@@ -77,17 +72,14 @@ def claim(w: Words, node: n.Node) -> Claim | None:
             return next_in_loop(w, node)
         case n.Repeats((subject,)):
             if runs := pattern(w, node):
-                start = w.say("in keeping with the repeating pattern", "compatível com o padrão repetido")
-                return trait(w, "card", f"{start} ({runs})")
+                return trait(w, "card", w.phrase("in_pattern", runs=runs))
             listed = ", ".join(constant(w, item, subject) for item in node.pattern)
-            start = w.say("the one for its position in the repeating list", "o item da vez na lista repetida")
-            return _about(w, subject, f"{start} ({listed})")
+            return _about(w, subject, w.phrase("in_list", items=listed))
         case n.Call((number,), "prime"):
             if isinstance(number, n.Feature):
                 name = w.name(w.deck.attributes[number.attribute])
-                said = w.say(f"of prime {name.word}", f"de {name.word} prim{'oa'[name.feminine]}")
-                return trait(w, number.card, said)
-            return _about(w, number, w.say("a prime number", "um número primo"))
+                return trait(w, number.card, w.phrase("of_prime", name=name))
+            return _about(w, number, w.phrase("prime"))
         case n.Member((subject,), spans, outside):
             found = _within(w, subject, spans)
             return found.opposite() if outside else found
@@ -97,9 +89,8 @@ def claim(w: Words, node: n.Node) -> Claim | None:
             return likeness(w, left, operator, right) or _comparison(w, left, operator, right)
         case n.Comparison((left, right), operator) if sides := groups(w, left, right):
             other = w.card(min(node.reads - {"card"}), compared=True)
-            same = w.say(f"of the same group as {other}", f"do mesmo grupo que {other}")
-            differ = w.say(f"of the other group from {other}", f"do grupo oposto ao {w.of(other)}")
-            return trait(w, "card", f"{same if operator == '==' else differ} ({' / '.join(sides)})")
+            code = "same_group" if operator == "==" else "other_group"
+            return trait(w, "card", w.phrase(code, other=other, groups=" / ".join(sides)))
     return None
 
 
@@ -114,11 +105,11 @@ def groups(w: Words, left: n.Node, right: n.Node) -> tuple[str, str] | None:
         left = equal(left, (first, first))
     if not left.is_condition or not (inside := claims(w, left, "card")):
         return None
-    outside, others = claims(w, opposite(left), "card"), w.say("other cards", "outras cartas")
+    outside, others = claims(w, opposite(left), "card"), w.phrase("other_cards")
     if outside and not outside[0].negative:
         others = kind(w, outside, many=True)
         if inside[0].negative:  # `kings and other cards` reads better than its reverse
-            return others, w.say("other cards", "outras cartas")
+            return others, w.phrase("other_cards")
     return kind(w, inside, many=True), others
 
 
@@ -140,17 +131,17 @@ def _values(w: Words, node: n.Node) -> tuple[str, Any, list[Any]] | None:
 def _about(w: Words, subject: n.Node, complement: str) -> Claim:
     if isinstance(subject, n.Feature):
         name = w.name(w.deck.attributes[subject.attribute])
-        whose = f"{w.say('whose', 'cuja' if name.feminine else 'cujo')} {name.word}"
+        whose = w.after("whose", name)
         return Claim(value(w, subject), complement, who=subject.card, whose=whose)
     return replace(joint(w, subject) or Claim(value(w, subject), ""), complement=complement)
 
 
 def _quality(w: Words, number: n.Node, quality: str) -> Claim:
-    """`carta de valor par`, where the language allows it."""
-    if isinstance(number, n.Feature) and not quality.startswith("a "):
-        name = w.name(w.deck.attributes[number.attribute]).word
-        return trait(w, number.card, w.say(f"of {quality} {name}", f"de {name} {quality}"))
-    return _about(w, number, f"um {quality}" if quality.startswith("múltiplo") else quality)
+    """`of even rank`, where the number is a card's own."""
+    if isinstance(number, n.Feature):
+        name = w.name(w.deck.attributes[number.attribute])
+        return trait(w, number.card, w.phrase("of_quality", quality=quality, name=name))
+    return _about(w, number, quality)
 
 
 def _within(w: Words, subject: n.Node, spans: tuple[n.Span, ...]) -> Claim:
@@ -160,13 +151,16 @@ def _within(w: Words, subject: n.Node, spans: tuple[n.Span, ...]) -> Claim:
     if divided and len(spans) == 1 and first.number == last.number:
         number, divisor = divided
         if divisor.text == "2" and first.number in (0, 1):
-            return _quality(w, number, w.say(*(("odd", "ímpar") if first.number else ("even", "par"))))
+            return _quality(w, number, w.phrase("odd" if first.number else "even"))
         if first.number == 0:
-            return _quality(w, number, w.say("a multiple ", "múltiplo ") + w.of(_operand(w, divisor)))
+            multiple = w.phrase("multiple", divisor=_operand(w, divisor))
+            if isinstance(number, n.Feature) and w.style.multiple_is_adjective:
+                return _quality(w, number, multiple)
+            return _about(w, number, w.after("a", multiple))
     items = []
     for low, high in spans:
         start, end = constant(w, low, subject), constant(w, high, subject)
-        items.append(start if start == end else w.say(f"from {start} to {end}", f"de {start} a {end}"))
+        items.append(start if start == end else w.phrase("between", low=start, high=end))
     return _about(w, subject, w.either(items))
 
 
@@ -207,22 +201,16 @@ def clause(w: Words, node: n.Node, mood: Mood = "is") -> str:
         return found.clause(w, mood)
     match node:
         case n.Constant():
-            return w.say(*(("always", "sempre") if node.value else ("never", "nunca")))
+            return w.phrase("always" if node.value else "never")
         case n.Not((n.And() | n.Or() | n.Not() | n.Constant() | n.Comparison() as inner,)):
             return clause(w, opposite(inner), mood)
         case n.Not((inner,)):
-            said = clause(w, inner)
-            return f"{w.say('it ', '')}{w.be(mood)} {w.say('false that', 'falso que')} ({said})"
+            return w.phrase("false_that", be=w.be(mood), clause=clause(w, inner))
         case n.And(parts) | n.Or(parts):
             return (w.both if isinstance(node, n.And) else w.either)([_part(w, p, mood) for p in parts])
         case n.Comparison((left, right), operator):
-            same = w.say("both true or both false", "ambas verdadeiras ou ambas falsas")
-            differ = w.say("one true and one false", "uma verdadeira e a outra falsa")
-            verb = w.say(*(("must be", "têm que ser") if mood == "must" else ("are", "são")))
-            verb = w.say(verb, "forem") if mood == "if" else verb
-            sides = f"“{clause(w, left)}” {w.say('and', 'e')} “{clause(w, right)}”"
-            start = w.say("the statements", "as afirmações")
-            return f"{start} {sides} {verb} {same if operator == '==' else differ}"
+            code = "statements_agree" if operator == "==" else "statements_differ"
+            return w.phrase(code, one=clause(w, left), other=clause(w, right), are=w.be(mood, many=True))
     return _choice(w, node, lambda arm: _part(w, arm, mood))
 
 
@@ -240,8 +228,8 @@ def branches(node: n.Node) -> tuple[list[tuple[n.Node, n.Node]], n.Node | None]:
 
 def _choice(w: Words, node: n.Node, say: Callable[[n.Node], str]) -> str:
     tested, otherwise = branches(node)
-    parts = [f"{w.say('if', 'se')} {_part(w, test, 'if')}, {say(arm)}" for test, arm in tested]
-    return "; ".join(parts + ([f"{w.say('otherwise', 'senão')}, {say(otherwise)}"] if otherwise else []))
+    parts = [f"{w.phrase('if', test=_part(w, test, 'if'))}, {say(arm)}" for test, arm in tested]
+    return "; ".join(parts + ([f"{w.phrase('else')}, {say(otherwise)}"] if otherwise else []))
 
 
 @_remembered
@@ -253,30 +241,24 @@ def value(w: Words, node: n.Node) -> str:
         case n.Constant():
             return constant(w, node)
         case _ if node.is_condition:
-            return w.say("the truth of", "a veracidade de") + f" “{clause(w, node)}”"
+            return w.phrase("truth_of", clause=clause(w, node))
         case n.Feature(who, attribute):
             name = w.name(w.deck.attributes[attribute])
-            return w.say(f"{w.card(who)}'s {name.word}", f"{w.the(name)} {w.of(w.card(who))}")
+            return w.phrase("feature", card=w.card(who), name=name)
         case n.Position():
-            return w.say("the card's position on the trail", "a posição da carta na trilha")
+            return w.phrase("position")
         case n.Tally():
             return _tally(w, node)
         case n.Call((one, other), "min" | "max") if (last := pair(w, one, other)) and last[1:3] == LAST_TWO:
-            (called, feminine), lower = w.name(last[0]), node.name == "min"
-            end = w.say("lower", "menor") if lower else w.say("higher", "maior")
-            cards = w.say("of the last two cards", "das duas últimas cartas")
-            return f"{w.the(Noun(f'{end} {called}', feminine))} {cards}"
+            level = w.phrase("lower" if node.name == "min" else "higher")
+            return w.phrase("of_last_two", level=level, name=w.name(last[0]))
         case n.Call(parts, function):
-            return w.say(*_FUNCTIONS[function]) + w.both([_operand(w, part) for part in parts])
+            return w.phrase(_FUNCTIONS[function], values=w.both([_operand(w, part) for part in parts]))
         case n.Arithmetic((first, *rest), operators):
             said = _operand(w, first)
             for place, (sign, part) in enumerate(zip(operators, rest, strict=True)):
                 said = f"({said})" if place and "%" in operators[place - 1 : place + 1] else said
-                if sign == "%":
-                    start = w.say("the remainder on dividing " + said, "o resto da divisão " + w.of(said))
-                    said = f"{start} {w.by(_operand(w, part))}"
-                else:
-                    said = f"{said} {w.say(*_OPERATORS[sign])} {_operand(w, part)}"
+                said = w.phrase(_OPERATORS[sign], left=said, right=_operand(w, part))
             return said
     return f"({_choice(w, node, lambda arm: value(w, arm))})"
 
@@ -289,19 +271,8 @@ def _tally(w: Words, node: n.Tally) -> str:
     body = node.operands[0]
     if node.name == "total":
         if isinstance(body, n.Feature) and body.card == "it":
-            name = w.name(w.deck.attributes[body.attribute]).word
-            return w.say(
-                f"the trail's total {name}", f"a soma {w.of(w.the(w.noun(name)))} das cartas da trilha"
-            )
-        each = value(w, body)
-        start = w.say("the total, over each card on the trail,", "a soma, para cada carta da trilha,")
-        return f"({start} {w.of(each)})"
-    if found := claims(w, body, "it"):
-        cards = kind(w, found, many=True)
-    else:
-        cards = f"{w.say('cards', 'cartas')} ({w.say('those where', 'aquelas em que')} {clause(w, body)})"
-    if node.name == "count":
-        return w.say(f"the number of {cards} on the trail", f"a quantidade de {cards} na trilha")
-    return w.say(
-        f"the length of the trail's final run of {cards}", f"o tamanho da sequência final de {cards}"
-    )
+            return w.phrase("total", name=w.name(w.deck.attributes[body.attribute]))
+        return w.phrase("total_of", value=value(w, body))
+    found = claims(w, body, "it")
+    cards = kind(w, found, many=True) if found else w.phrase("cards_where", clause=clause(w, body))
+    return w.phrase("count" if node.name == "count" else "streak", cards=cards)

@@ -1,6 +1,6 @@
 """A rule as one sentence of English or Brazilian Portuguese.
 
-Common shapes have idioms. Whatever has none is spelt out by `describe_clauses`.
+Common shapes have idioms. Whatever has none is spelt out by `clauses.py`.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from dataclasses import replace
 from ...cards.deck import Deck
 from ...rules import nodes as n
 from ...support.messages import Lang
-from ..lexicon import Words, sentence
+from ..lexicon import Noun, Words, sentence
 from .cards import Claim, kind
 from .clauses import branches, claim, claims, clause, groups, opposite, pattern
 from .relations import cycle, operands, pair
@@ -42,41 +42,28 @@ def _whole(w: Words, node: n.Node) -> str | None:
     """Idioms that speak of the whole trail, and so can't be one branch of a rule."""
     match node:
         case n.Follows((n.Feature(_, attribute), _), loop) if len({value.number for value in loop}) > 1:
-            name = w.the(w.name(w.deck.attributes[attribute]))
-            return w.say(f"{name} follows the cycle ", f"{name} segue o ciclo ") + cycle(w, node)
+            return w.phrase("follows_cycle", name=w.name(w.deck.attributes[attribute]), cycle=cycle(w, node))
         case n.Repeats() if runs := pattern(w, node):
-            return w.say("the trail repeats this pattern: ", "a trilha repete este padrão: ") + runs
+            return w.phrase("repeats", runs=runs)
         case n.Comparison((left, right), "!=") if "prev" in node.reads and (sides := groups(w, left, right)):
-            if any(w.say(" or ", " ou ") in side.removesuffix(" or lower") for side in sides[:1]):
-                start = w.say("alternate between two groups:", "alterne entre dois grupos:")
-                return f"{start} {w.say('; and ', '; e ').join(sides)}"
-            return w.say("alternate between ", "alterne entre ") + w.say(" and ", " e ").join(sides)
+            is_a_list = f" {w.lexicon.or_word} " in sides[0].removesuffix(w.lexicon.open_end)
+            return w.phrase("alternate_groups" if is_a_list else "alternate", one=sides[0], other=sides[1])
         case n.Comparison((n.Tally((n.Comparison(cards, "=="),), tally), n.Constant(int() as most)), "<"):
             alike = pair(w, *cards)
             if alike and alike[1:3] == ("it", "card") and alike[0].kind != "flag" and most > 1:
-                name, feminine = w.name(alike[0])
-                same = w.say("of the same", "da mesma" if feminine else "do mesmo")
-                run = w.say(" in a row", " seguidas") if tally == "streak" else ""
-                return w.say(
-                    f"the trail may hold at most {most} cards {same} {name}{run}",
-                    f"a trilha pode ter no máximo {most} cartas{run} {same} {name}",
+                same = w.phrase("same", name=w.name(alike[0]))
+                return w.phrase(
+                    "streak_at_most" if tally == "streak" else "count_at_most", most=most, same=same
                 )
         case n.Or((n.Comparison(first, "!="), n.Comparison(second, "!="))):
             near, far = pair(w, *first), pair(w, *second)
             if near and far and (near[1:3], far[:3]) == (("card", "prev"), (near[0], "prev", "prev2")):
-                name, feminine = w.name(near[0])
                 if near[0].kind == "flag":
-                    return w.say(
-                        f"never play three {name} cards in a row, nor three others in a row",
-                        f"nunca três cartas seguidas do tipo {name}, nem três seguidas que não sejam",
-                    )
-                return w.say(
-                    f"never play three cards of the same {name} in a row",
-                    f"não valem três cartas seguidas {'da mesma' if feminine else 'do mesmo'} {name}",
-                )
-    options = _options(w, node, "card") if w.lang == "en" and node.reads == {"card"} else None
+                    return w.phrase("never_three_flagged", name=w.name(near[0]))
+                return w.phrase("never_three", same=w.phrase("same", name=w.name(near[0])))
+    options = _options(w, node, "card") if w.style.lists_in_plural and node.reads == {"card"} else None
     if options and not any(found.negative or found.whose for option in options for found in option):
-        return "play only " + _kinds(w, options, many=True)
+        return w.phrase("play_only", kinds=_kinds(w, options, many=True))
     return None
 
 
@@ -84,40 +71,37 @@ def _demand(w: Words, node: n.Node, after: bool = False) -> str:
     """What must be played. `after` says that the previous card has just been named."""
     node = _as_choice(w, _plain(node))
     if isinstance(node, n.Constant):
-        if node.value:
-            return w.say("any card may be played", "vale qualquer carta")
-        return w.say("no card may be played", "não vale carta nenhuma")
+        return w.phrase("any_card" if node.value else "no_card")
     if isinstance(node, n.If | n.Case):
         return _choice(w, node)
     options = _options(w, node, "card", after)
     if not options or (len(options) == len(options[0]) == 1 and options[0][0].whose):
         if isinstance(node, n.And | n.Or) and not all(claim(w, part) for part in node.operands):
-            every = w.say("all of these must hold", "tudo isto tem que valer")
-            some = w.say("at least one of these must hold", "pelo menos uma destas condições tem que valer")
             parts = [f"({place}) {_listed_clause(w, part)}" for place, part in enumerate(node.operands, 1)]
-            return f"{every if isinstance(node, n.And) else some}: {'; '.join(parts)}"
+            return w.phrase("all_of" if isinstance(node, n.And) else "one_of", parts="; ".join(parts))
         return clause(w, node, "must")
     if len(options) == 1 and all(found.negative for found in options[0]):
-        barred = [kind(w, [found.opposite()], article=w.lang == "en") for found in options[0]]
-        return w.say(
-            f"play anything but {w.either(barred)}", "só " * (not after) + f"não vale {' nem '.join(barred)}"
-        )
+        barred = [kind(w, [found.opposite()], article=not w.style.bare_kinds) for found in options[0]]
+        either, neither = w.either(barred), f" {w.phrase('nor')} ".join(barred)
+        return w.phrase("then_anything_but" if after else "anything_but", either=either, neither=neither)
     return _allowed(w, options, after)
 
 
 def _allowed(w: Words, options: list[list[Claim]], after: bool) -> str:
     """`Play this or that`, naming the previous card only once."""
-    start, likenesses = w.say("play ", "só vale "), [c for option in options for c in option if c.brief]
+    likenesses, leads = [c for option in options for c in option if c.brief], False
     if len(likenesses) > 1 and not after:
-        alike = all(c.brief.startswith(("of the same", "do mesmo", "da mesma")) for c in likenesses)
-        if alike and len(likenesses) == sum(map(len, options)):
+        if all(c.alike for c in likenesses) and len(likenesses) == sum(map(len, options)):
             likenesses.pop()
         else:
-            start = w.say("compared with the previous card, ", "em relação à anterior, ") + start
+            leads = True
         options = [[replace(c, complement=c.brief) if c in likenesses else c for c in o] for o in options]
     if all(len(option) == 1 and option[0].brief and not option[0].negative for option in options):
-        return start + w.say("a card ", "carta ") + w.either([option[0].complement for option in options])
-    return start + _kinds(w, options, article=w.lang == "en")
+        kinds = w.phrase("a_card", quality=w.either([option[0].complement for option in options]))
+    else:
+        kinds = _kinds(w, options, article=not w.style.bare_kinds)
+    demand = w.phrase("play", kinds=kinds)
+    return w.phrase("beside_previous", demand=demand) if leads else demand
 
 
 def _kinds(w: Words, options: list[list[Claim]], article: bool = True, many: bool = False) -> str:
@@ -174,10 +158,10 @@ def _choice(w: Words, node: n.Node) -> str:
         said = _demand(w, arm, after)
         parts.append(f"{start}, ({said})" if _branches(w, arm) else f"{start}, {said}")
     if otherwise is not None and (otherwise is not n.TRUE or len(parts) > 1):
-        lead = ("after any other", "depois de qualquer outra") if after else ("otherwise", "nos outros casos")
+        lead = "after_any_other" if after else "otherwise"
         if _branches(w, otherwise):
-            lead, after = ("apart from that", "fora isso"), False
-        parts.append(f"{w.say(*lead)}, {_demand(w, otherwise, after)}")
+            lead, after = "apart_from_that", False
+        parts.append(f"{w.phrase(lead)}, {_demand(w, otherwise, after)}")
     return "; ".join(parts)
 
 
@@ -201,36 +185,36 @@ def _by_card(w: Words, tested: Sequence[tuple[n.Node, n.Node]], otherwise: n.Nod
     for test, arm in tested:
         if not (found := claims(w, test, "card")) or any(c.whose for c in found):
             return None
-        rows.append((kind(w, found, article=w.lang == "en"), arm, found))
+        rows.append((kind(w, found, article=not w.style.bare_kinds), arm, found))
     if otherwise is not None and otherwise is not n.TRUE:
-        rows.append((w.say("any other card", "qualquer outra carta"), otherwise, []))
+        rows.append((w.phrase("any_other_card"), otherwise, []))
     parts = []
     for subject, arm, found in rows:
         needed = claim(w, _plain(arm))
         if not needed or needed.who != "card" or needed.whose:
             return None
         complement = needed.complement
-        if needed.adjectives and any(not noun.feminine for c in found if not c.negative for noun in c.nouns):
-            complement = w.say(complement, kind(w, [replace(needed, negative=False)]))
-        verb = w.say(w.be("must", needed.negative), f"só vale se {w.be('if', needed.negative)}")
-        parts.append(f"{subject} {verb} {complement}")
-    free = [w.say("any other card may be played", "as outras valem sempre")] if otherwise is n.TRUE else []
+        masculine = any(not noun.feminine for c in found if not c.negative for noun in c.nouns)
+        if w.style.agreement and needed.adjectives and masculine:
+            complement = kind(w, [replace(needed, negative=False)])
+        must_be, be = w.be("must", needed.negative), w.be("if", needed.negative)
+        parts.append(w.phrase("only_if", kind=subject, must_be=must_be, be=be, complement=complement))
+    free = [w.phrase("others_are_free")] if otherwise is n.TRUE else []
     return "; ".join(parts + free)
 
 
 def _when(w: Words, test: n.Node) -> tuple[str, bool]:
     """How a branch opens, and whether that names the previous card."""
     if test.reads == {"prev"} and (options := _options(w, test, "prev")):
-        return w.say("after ", "depois de ") + _kinds(w, options), True
+        return w.phrase("after", kinds=_kinds(w, options)), True
     if isinstance(test, n.And) and len(test.operands) == 2:
         last, before = test.operands
         found = claims(w, last, "prev") if last.reads == {"prev"} else None
         if found and last.text.replace("prev.", "prev2.") == before.text:
             cards = kind(w, found, many=True)
             masculine = not found[0].negative and any(not noun.feminine for noun in found[0].nouns)
-            portuguese = f"dois {cards} seguidos" if masculine else f"duas {cards} seguidas"
-            return w.say(f"after two {cards} in a row", f"depois de {portuguese}"), False
-    return _places(w, test) or f"{w.say('if', 'se')} {clause(w, test, 'if')}", False
+            return w.phrase("after_two", cards=Noun(cards, not masculine)), False
+    return _places(w, test) or w.phrase("if", test=clause(w, test, "if")), False
 
 
 def _places(w: Words, test: n.Node, halves: bool = False) -> str | None:
@@ -247,15 +231,14 @@ def _places(w: Words, test: n.Node, halves: bool = False) -> str | None:
         return None
     length = period.number if isinstance(period, n.Constant) else 0
     if length == 2 and number in (0, 1) and operator in ("==", "!="):
-        english, portuguese = ("odd", "ímpares") if number == (operator == "==") else ("even", "pares")
-        return w.say(f"in {english} positions", f"nas posições {portuguese}")
+        return w.phrase("odd_positions" if number == (operator == "==") else "even_positions")
     if halves:
         return None
     if operator == "==" and 0 <= number < length:
         listed = ", ".join(str((number or length) + turn * length) for turn in range(3))
-        return w.say(f"in positions {listed} and so on", f"nas posições {listed} etc.")
+        return w.phrase("positions", places=listed)
     if period is None and (operator, number) == ("==", 1):
-        return w.say("to open the trail", "para abrir a trilha")
+        return w.phrase("opening")
     if period is None and operator == "<=" and number > 1:
-        return w.say(f"in the first {number} positions", f"nas {number} primeiras posições")
+        return w.phrase("first_positions", number=number)
     return None
