@@ -29,7 +29,8 @@ def command(
 
     house = o.house_rules(settings)
     rule = parse_rule(secret, house.pop("deck", deck))
-    answer = compare(rule, guess, feedback=validated(HouseRules, house, "house rules").feedback)
+    feedback = validated(HouseRules, house, Message("game.house_rules")).feedback
+    answer = compare(rule, guess, feedback=feedback)
     example = answer.counterexample
     if as_json:
         show_json(vars(answer) | {"counterexample": example and vars(example)})

@@ -40,10 +40,6 @@ class Words:
         """How the language builds its phrases."""
         return self.lexicon.style
 
-    def say(self, english: str, portuguese: str) -> str:
-        """The one in this language."""
-        return portuguese if self.lang == "pt" else english
-
     def phrase(self, code: str, /, **parts: str | int | Noun) -> str:
         """A phrase of `catalogue/phrases.toml`, whose first lines say how its blanks inflect."""
         said = ""
