@@ -152,12 +152,11 @@ def judging(effort: Effort) -> list[Figure]:
     runs = [fresh(judging_times, count, seed) for seed in range(effort.repeats)]
     return [
         Figure(
-            f"`judge_rules`, {count:,} rules on 25 cards: CPU-milliseconds", [1e3 * r["first"] for r in runs]
+            f"`judge_rules`, {count:,} rules on 25 cards: CPU-milliseconds", [1e3 * r["call"] for r in runs]
         ),
         Figure(
-            "A loop over `Rule.accepts`, as a multiple", [r["loop"] / r["first"] for r in runs], at_least=20
+            "A loop over `Rule.accepts`, as a multiple", [r["loop"] / r["call"] for r in runs], at_least=20
         ),
-        Figure("The same, once the rules have been judged before", [r["loop"] / r["later"] for r in runs]),
     ]
 
 

@@ -104,14 +104,11 @@ def judging_times(count: int, seed: int) -> dict[str, float]:
     ]
     solver_ai.judge_rules([secret], layout)  # both kernels are loaded before the clock starts
     secret.accepts(*plays[0])
-    seconds = {}
-    for call in ("first", "later"):  # the first also turns the rules into bytecode, for the loop too
-        start = time.process_time()
-        at_once = solver_ai.judge_rules(rules, layout)
-        seconds[call] = time.process_time() - start
     start = time.process_time()
+    at_once = solver_ai.judge_rules(rules, layout)
+    middle = time.process_time()
     one_by_one = [[rule.accepts(card, trail) for card, trail in plays] for rule in rules]
-    seconds["loop"] = time.process_time() - start
+    seconds = {"call": middle - start, "loop": time.process_time() - middle}
     if at_once.tolist() != one_by_one:
         raise solver_ai.RunError("judge_rules and Rule.accepts disagree")
     return seconds

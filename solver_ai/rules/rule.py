@@ -198,4 +198,6 @@ _parse_part = lru_cache(maxsize=4096)(checked_part)
 
 @lru_cache(maxsize=4096)
 def _parse(text: str, deck: Deck) -> Rule:
-    return Rule(checked(text, deck), deck)
+    node = checked(text, deck)
+    words_of(node)  # compiled now, at a fraction of the cost of parsing, so that it is ready to judge
+    return Rule(node, deck)

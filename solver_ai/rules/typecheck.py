@@ -1,6 +1,7 @@
 """From a syntax tree to checked nodes: names resolved against the deck, and every type agreeing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import reduce
 from itertools import pairwise
 from typing import Any
@@ -24,8 +25,9 @@ _ARITY = {"min": (2, 100), "max": (2, 100), "gcd": (2, 100)}
 
 def checked(text: str, deck: Deck) -> n.Node:
     """Parse and check a rule."""
-    rule = _Checker(text, deck).expect(syntax_tree(text, deck), CONDITION, {})
-    check_length(rule)
+    with _refusing_overdeep():
+        rule = _Checker(text, deck).expect(syntax_tree(text, deck), CONDITION, {})
+        check_length(rule)
     return rule
 
 
@@ -33,7 +35,17 @@ def checked_part(text: str, deck: Deck) -> n.Node:
     """Parse and check a condition or a value to stand inside a rule, where `it` may have a meaning."""
     checker = _Checker(text, deck)
     checker.tallies = 1
-    return checker.check(syntax_tree(text, deck), {})[0]
+    with _refusing_overdeep():
+        return checker.check(syntax_tree(text, deck), {})[0]
+
+
+@contextmanager
+def _refusing_overdeep() -> Iterator[None]:
+    """A rule with many operators at every level can exhaust Python's stack within the limit on nesting."""
+    try:
+        yield
+    except RecursionError:
+        raise InputError.of("rules.too_intricate") from None
 
 
 def check_length(rule: n.Node) -> None:

@@ -111,3 +111,11 @@ def test_any_text_is_refused_or_reads_back_as_a_layout(text, lang):
     except InputError:
         return
     assert parse_layout(str(layout)) == layout
+
+
+def test_a_rule_too_intricate_for_pythons_stack_is_refused():
+    text = "card.face"
+    for _ in range(49):
+        text = f"true or true and 1 < 1 + 2 * count({text})"
+    with pytest.raises(InputError, match="less nesting"):
+        parse_rule(text)
