@@ -9,6 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...cards.deck import Deck
+from ...rules.rule import parse_rule
 from ...studies.measures import MEASURES, SHARES, RunLike, cells_of, checked_measure, mean_of, sums_by_rule
 from ...studies.statistics import Estimate
 from ...support.errors import InputError
@@ -43,8 +45,10 @@ def plot_heat_map(
     rows = defaultdict[tuple[str, str], Any](
         lambda: np.zeros((len(sums), 3))
     )  # [column, count | sum | squares]
+    decks = {}
     for column, (cell, part) in enumerate(sums.items()):
         rules = results.rules(cell)
+        decks.update(dict.fromkeys(rules, results.setup(cell).deck))
         for rule in np.flatnonzero(part[0]).tolist():
             rows[rules[rule]][column] += part[:, rule]
     order = sorted(rows, key=lambda rule: rows[rule][:, 1].sum() / rows[rule][:, 0].sum())
@@ -53,7 +57,10 @@ def plot_heat_map(
     ]
     found = [[mean_of(cell[:, None], measure) for cell in rows[rule]] for rule in shown]
     means = np.array([[e.mean for e in row] for row in found])
-    labels, across = [plain(_told(*rule), 64) for rule in shown], min(1.5 + 0.9 * len(sums), 8)
+    labels, across = (
+        [plain(_told(*rule, decks[rule], lang), 64) for rule in shown],
+        min(1.5 + 0.9 * len(sums), 8),
+    )
     figure, ax = canvas(ax, (width_of(labels, 8) + across + 1.6, max(2.0 + 0.22 * len(shown), 3.4)))
     mesh = ax.pcolormesh(
         np.arange(len(sums) + 1) - 0.5, np.arange(len(shown) + 1) - 0.5, np.ma.masked_invalid(means),
@@ -86,9 +93,10 @@ def plot_heat_map(
     return figure
 
 
-def _told(name: str, rule: str) -> str:
+def _told(name: str, rule: str, deck: Deck, lang: Lang) -> str:
     """A generated rule's name is only a digest; its text says more."""
-    return rule if re.fullmatch("rule-[0-9a-f]{8}", name) else name
+    unnamed = name == rule or re.fullmatch("rule-[0-9a-f]{8}", name)
+    return parse_rule(rule, deck).in_language(lang) if unnamed else name
 
 
 def _in_a_square(e: Estimate, share: bool, lang: Lang) -> str:

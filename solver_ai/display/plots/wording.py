@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...studies.statistics import FEWEST_CLUSTERS
 from ...support.kernels import Array
 from ...support.messages import Lang, say, worded
 
@@ -23,7 +22,7 @@ def sample_note(counts: Iterable[Array], each: str, lang: Lang) -> str:
     rounds = counted((count.sum() for count in counts), "rounds", lang)
     size = f"plots.size_per_{each}" if len(counts) > 1 else "plots.size"
     return say(
-        "plots.clustered" if max(rules) >= FEWEST_CLUSTERS else "plots.intervals",
+        "plots.clustered" if max(rules) > 1 else "plots.intervals",
         lang,
         size=say(size, lang, rounds=rounds, rules=counted(rules, "rules", lang)),
     )
