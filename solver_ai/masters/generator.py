@@ -114,21 +114,21 @@ def generate_rules(count: int, seed: int, deck: Deck) -> list[NamedRule]:
     """The first `count` rules of a seed."""
     rules = list(islice(invented_rules(deck, seed), checked_count(count)))
     if len(rules) < count:
-        raise InputError(f"the Master found only {len(rules):,} distinct rules for this deck, not {count:,}")
+        raise InputError.of("masters.too_few_rules", found=len(rules), count=count)
     return rules
 
 
 def checked_count(count: int) -> int:
     """A number of rules to generate."""
     if not 1 <= count <= MAX_RULES:
-        raise InputError(f"the number of rules must be from 1 to {MAX_RULES:,}, not {count:,}")
+        raise InputError.of("masters.bad_count", most=MAX_RULES, count=count)
     return count
 
 
 def checked_seed(seed: int) -> int:
     """A seed that rounds can be keyed by."""
     if not 0 <= seed < 2**63:
-        raise InputError(f"the seed must be from 0 to 2**63 - 1, not {seed}")
+        raise InputError.of("masters.bad_seed", seed=seed)
     return seed
 
 

@@ -16,7 +16,7 @@ import cloudpickle
 from .. import __version__
 from ..support.errors import InputError, RunError, SolverError
 from ..support.extras import require
-from ..support.messages import quoted
+from ..support.messages import Message
 from .shards import Files, Job, Shard, play_shard
 from .workers import Played, packed
 
@@ -49,9 +49,7 @@ def _client(distributed: Any, address: str) -> Any:
         if not host or not 0 < port < 2**16:
             raise ValueError
     except (ValueError, TypeError, NotImplementedError):
-        raise InputError(
-            f"the scheduler's address should be like tcp://HOST:8786, not {quoted(address)}"
-        ) from None
+        raise InputError.of("runs.bad_address", address=address) from None
 
     async def greet() -> None:  # a client would wait for ever on a port that accepts and stays silent
         security = distributed.Security().get_connection_args("client")
@@ -63,8 +61,8 @@ def _client(distributed: Any, address: str) -> Any:
             thread.submit(asyncio.run, greet()).result()
         return distributed.Client(address, timeout=ANSWER_SECONDS, set_as_default=False)
     except (OSError, RuntimeError, TypeError, ValueError, MemoryError) as error:
-        cause = str(error.__cause__ or error).rpartition(">: ")[2][:200] or "no answer"
-        raise RunError(f"can't reach a Dask scheduler at {address}: {cause}") from None
+        cause = str(error.__cause__ or error).rpartition(">: ")[2][:200] or Message("runs.no_answer")
+        raise RunError.of("runs.no_scheduler", address=address, cause=cause) from None
 
 
 def _play(distributed: Any, client: Any, address: str, jobs: Iterable[Job]) -> Played:
@@ -86,16 +84,15 @@ def _play(distributed: Any, client: Any, address: str, jobs: Iterable[Job]) -> P
                     continue
                 running.remove(future)
                 if isinstance(outcome, str):
-                    raise RunError(outcome)
+                    code = "runs.worker_version" if outcome else "runs.worker_without_library"
+                    raise RunError.of(code, found=outcome, version=__version__)
                 if isinstance(outcome, SolverError):
                     raise outcome
                 yield outcome
     except distributed.KilledWorker:
-        raise RunError(
-            "a shard killed several workers, perhaps for lack of memory; run again to resume"
-        ) from None
+        raise RunError.of("runs.killed_workers") from None
     except (OSError, distributed.CancelledError, distributed.client.ClosedClientError):
-        raise RunError(f"lost the Dask scheduler at {address}; run again to resume") from None
+        raise RunError.of("runs.lost_scheduler", address=address) from None
 
 
 def _threads(client: Any, address: str) -> int:
@@ -107,10 +104,7 @@ def _threads(client: Any, address: str) -> int:
         if threads := sum(client.nthreads(callback_timeout=ANSWER_SECONDS).values()):
             return threads
         if time.monotonic() > deadline:
-            raise RunError(
-                f"the Dask cluster at {address} has had no workers for {WORKER_SECONDS:g} s; "
-                f"start some with `dask worker {address}` and run again"
-            )
+            raise RunError.of("runs.empty_cluster", address=address, seconds=WORKER_SECONDS)
         time.sleep(0.2)
 
 
@@ -123,10 +117,9 @@ def _task(version: str) -> Callable[[bytes], Any]:
         try:
             found = import_module("solver_ai").__version__
         except ImportError:
-            found = None
+            found = ""
         if found != version:
-            held = f"solver-investigator {found}" if found else "no solver-investigator"
-            return f"a Dask worker has {held}; install version {version} on every worker"
+            return str(found)  # for the caller to word, since this worker may have no catalogue
         return import_module("solver_ai.runs.cluster").play_packed(job)
 
     return solver_shard
@@ -140,4 +133,4 @@ def play_packed(job: bytes) -> tuple[Shard, Files] | SolverError:
     except SolverError as error:
         return error
     except Exception as error:
-        return RunError(f"a Dask worker failed with {type(error).__name__}: {error}")
+        return RunError.of("runs.worker_failed", kind=type(error).__name__, error=error)

@@ -8,16 +8,17 @@ from typing import Any
 from ..cards.deck_file import DeckLike, load_deck
 from ..masters.generator import generate_rules
 from ..support.errors import RunError
+from ..support.messages import Message
 from .plugins import AgentLike, agent_spec
 from .runner import run
 
 ROUNDS = 4
 _TABLES: dict[str, dict[str, Any]] = {
-    "plays casual rounds with 3 players": {"mode": "casual", "players": 3},
-    "plays competitive rounds with 6 players": {"players": 6},
-    "plays cooperative rounds": {"mode": "cooperative"},
-    "plays solo rounds": {"mode": "solo"},
-    "plays with a tiny hand and dear, private guesses": {
+    Message("runs.check_casual"): {"mode": "casual", "players": 3},
+    Message("runs.check_competitive"): {"players": 6},
+    Message("runs.check_cooperative"): {"mode": "cooperative"},
+    Message("runs.check_solo"): {"mode": "solo"},
+    Message("runs.check_house_rules"): {
         "house_rules": {
             "hand_size": 2,
             "guess_discards": 1,
@@ -25,7 +26,7 @@ _TABLES: dict[str, dict[str, Any]] = {
             "last_card_guess": False,
         }
     },
-    "copes with rules that accept everything or nothing": {"rules": ["true", "false"]},
+    Message("runs.check_extreme_rules"): {"rules": ["true", "false"]},
 }
 
 
@@ -69,15 +70,11 @@ def check_agent(agent: AgentLike, *, deck: DeckLike = None) -> Conformance:
     checks: dict[str, Callable[[], str | None]] = {
         key: partial(plays, table) for key, table in _TABLES.items()
     }
-    checks["makes the same moves for the same seed"] = partial(
-        repeats, "two runs differ; take random numbers from the view, and keep no state between rounds"
-    )
-    checks["makes the same moves in any batch"] = partial(
-        repeats, "a round's moves depend on the other rounds played with it", batch_size=1
-    )
+    checks[Message("runs.check_seed")] = partial(repeats, Message("runs.fails_seed"))
+    checks[Message("runs.check_batch")] = partial(repeats, Message("runs.fails_batch"), batch_size=1)
     # Beside a solver, with one secret throughout, other rounds have the most to give away.
-    checks["learns nothing from other rounds"] = partial(
-        repeats, "its moves change when other rounds have the same secret", batch_size=1,
+    checks[Message("runs.check_isolation")] = partial(
+        repeats, Message("runs.fails_isolation"), batch_size=1,
         agents=[agent, "bayes"], rules=rules[:1], rounds=2 * ROUNDS,
     )  # fmt: skip
     return Conformance(name, {key: _fault(check) for key, check in checks.items()})
@@ -87,4 +84,4 @@ def _fault(check: Callable[[], str | None]) -> str | None:
     try:
         return check()
     except RunError as error:
-        return str(error)
+        return error.message

@@ -14,7 +14,7 @@ from ..game.master import NamedRule
 from ..masters.rule_lists import deck_of
 from ..rules.rule import Rule
 from ..support.errors import InputError
-from ..support.messages import quoted
+from ..support.messages import Message
 from ..support.text import suggestion
 from ..support.toml_files import read_toml, validated
 from .plugins import is_with_options
@@ -22,6 +22,7 @@ from .plugins import is_with_options
 MAX_CELLS = 10_000
 MAX_ROUNDS = 10**10  # over all cells
 Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
+_OPTIONS = Message("runs.in_options")  # where a setting came from, if from no file
 _UNSWEPT = {"rounds", "log", "house_rules", "sweep", "out"}
 
 
@@ -33,10 +34,10 @@ def _rules_like(rules: Any) -> Any:
     if rules is None or isinstance(rules, str | os.PathLike | Mapping | Rule | NamedRule):
         return rules
     if not isinstance(rules, Iterable):
-        raise ValueError("it should be a file, a suite or a list of rules")
+        raise InputError.of("runs.not_rules")
     rules = rules if isinstance(rules, list) else list(rules)  # every cell reads them
     if any(isinstance(rule, list | tuple) and len(rule) != 2 for rule in rules):
-        raise ValueError("each should be a rule, or a name and a rule")
+        raise InputError.of("runs.not_named_rules")
     return rules
 
 
@@ -77,23 +78,22 @@ def load_experiment(
     stated: dict[str, Any] = {}
     folder = Path()
     if file is not None:
-        folder, stated = Path(file).parent, _tidied(read_toml(Path(file), "experiment file"), str(file))
+        folder = Path(file).parent
+        stated = _tidied(read_toml(Path(file), Message("runs.experiment_file")), str(file))
         if not stated:
-            raise InputError(f"the experiment file {file} holds no settings")
+            raise InputError.of("runs.empty_experiment", file=file)
         validated(Experiment, stated, str(file))
         stated = _beside(stated, folder)
-    given = _tidied({key: value for key, value in options.items() if value is not None}, "options")
+    given = _tidied({key: value for key, value in options.items() if value is not None}, _OPTIONS)
     merged = _overridden(stated, given)
     if "deck" not in merged and (deck := deck_of(merged.get("rule")) or deck_of(merged.get("rules"))):
         merged["deck"] = deck
-    experiment = validated(Experiment, merged, "options")
+    experiment = validated(Experiment, merged, _OPTIONS)
     cells = math.prod(map(len, experiment.sweep.values()))
     if cells > MAX_CELLS:
-        raise InputError(f"the sweep has {cells:,} cells; the limit is {MAX_CELLS:,}")
+        raise InputError.of("runs.too_many_cells", cells=cells, most=MAX_CELLS)
     if cells * experiment.rounds > MAX_ROUNDS:
-        raise InputError(
-            f"the sweep has {cells * experiment.rounds:,} rounds in all; the limit is {MAX_ROUNDS:,}"
-        )
+        raise InputError.of("runs.too_many_rounds", rounds=cells * experiment.rounds, most=MAX_ROUNDS)
     return experiment, folder
 
 
@@ -101,7 +101,7 @@ def _tidied(settings: dict[str, Any], source: str) -> dict[str, Any]:
     """Accept the deck as a house rule, and house rules nested in a sweep; refuse unknown sweep keys."""
     settings, sweep = dict(settings), {}
     if misplaced := [key for key in settings if key in HouseRules.model_fields]:
-        raise InputError(f"{source}: {misplaced[0]} is a house rule; put it under [house_rules]")
+        raise InputError.of("runs.misplaced_house_rule", source=source, key=misplaced[0])
     if isinstance(house := settings.get("house_rules"), HouseRules):
         settings["house_rules"] = house.model_dump(exclude_unset=True)
     elif isinstance(house, Mapping) and "deck" in house:
@@ -113,14 +113,14 @@ def _tidied(settings: dict[str, Any], source: str) -> dict[str, Any]:
             sweep |= sweep.pop("house_rules")
         known = {*Experiment.model_fields, *HouseRules.model_fields} - _UNSWEPT
         for key in sweep.keys() - known:
-            raise InputError(f"{source}: {quoted(key)} can't be swept{suggestion(key, known)}")
+            raise InputError.of("runs.not_sweepable", source=source, key=key, hint=suggestion(key, known))
         for key, values in sweep.items():
             if key in settings or (isinstance(house, Mapping) and key in house):
-                raise InputError(f"{source}: {key} is both set and swept; keep one")
+                raise InputError.of("runs.set_and_swept", source=source, key=key)
             sweep[key] = values.tolist() if hasattr(values, "tolist") else values  # numpy's and pandas'
         settings["sweep"] = sweep
     if {"rule", "rules"} <= {*settings, *sweep}:
-        raise InputError(f"{source}: give one rule or a list of rules, not both")
+        raise InputError.of("runs.rule_and_rules", source=source)
     return settings
 
 

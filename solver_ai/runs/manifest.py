@@ -10,7 +10,7 @@ from typing import Any
 from .. import __version__
 from ..hypotheses.families import PRIOR_VERSION
 from ..support.errors import InputError
-from ..support.messages import quoted
+from ..support.messages import Message
 from .plan import Plan
 from .shards import Shard
 from .store import Store
@@ -18,8 +18,17 @@ from .store import Store
 FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
-_NAMES = {("agents", "name"): "an agent", ("rule_lists", "name"): "a rule", ("rule_lists", "rule"): "a rule"}
-_CAUSES = {"source": "an agent's source", "judge_source": "the judge's source", "solver_ai": "the version"}
+_NAMES = {
+    ("agents", "name"): Message("runs.an_agent"),
+    ("rule_lists", "name"): Message("runs.a_rule"),
+    ("rule_lists", "rule"): Message("runs.a_rule"),
+}
+_CAUSES = {
+    "configuration": Message("runs.changed_configuration"),
+    "source": Message("runs.changed_source"),
+    "judge_source": Message("runs.changed_judge_source"),
+    "solver_ai": Message("runs.changed_version"),
+}
 
 
 def new_manifest(plan: Plan, shard_size: int | None = None) -> Manifest:
@@ -80,10 +89,7 @@ def read_manifest(store: Store) -> Manifest | None:
     try:
         manifest = json.loads(data)
         if (found := manifest["format_version"]) > FORMAT_VERSION:
-            raise InputError(
-                f"{store.folder} has format version {found}, newer than the {FORMAT_VERSION} "
-                "that this release reads; upgrade solver-investigator"
-            )
+            raise InputError.of("runs.newer_format", folder=store.folder, found=found, known=FORMAT_VERSION)
         configuration = manifest["configuration"]
         counts = [manifest["rounds"], manifest["shard_size"], *manifest["extended_from"]]
         counts += [len(configuration[key]) for key in ("log", "cells", "decks", "rule_lists")]
@@ -92,7 +98,7 @@ def read_manifest(store: Store) -> Manifest | None:
     except InputError:
         raise
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{store.folder}/{MANIFEST} is damaged, or is not a Solver run's") from None
+        raise InputError.of("runs.damaged_manifest", folder=store.folder, name=MANIFEST) from None
     return manifest
 
 
@@ -100,8 +106,8 @@ def refuse_if_different(manifest: Manifest, plan: Plan, store: Store) -> None:
     """Runs are never mixed: name the first thing that differs."""
     if manifest["format_version"] < FORMAT_VERSION:
         raise InputError.of("runs.earlier_release", folder=store.folder)
-    if change := _first_change(manifest["configuration"], plan.configuration, "the configuration"):
-        raise InputError(f"{store.folder} holds a different run: {change}. Choose another folder with --out")
+    if change := _first_change(manifest["configuration"], plan.configuration, "configuration"):
+        raise InputError.of("runs.different_run", folder=store.folder, change=change)
 
 
 def _first_change(old: Any, new: Any, name: str) -> str | None:
@@ -115,6 +121,8 @@ def _first_change(old: Any, new: Any, name: str) -> str | None:
         return next(
             filter(None, (_first_change(one, other, name) for one, other in zip(old, new, strict=True)))
         )
-    if name in _CAUSES or isinstance(old, list | dict):
-        return f"{_CAUSES.get(name, name.replace('_', ' '))} changed"
-    return f"{name} was {quoted(old)} and is now {quoted(new)}"
+    if name in _CAUSES:
+        return _CAUSES[name]
+    if isinstance(old, list | dict):
+        return Message("runs.changed", name=name.replace("_", " "))
+    return Message("runs.changed_to", name=name, old=str(old), new=str(new))

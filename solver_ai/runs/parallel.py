@@ -16,7 +16,7 @@ def in_parallel(
 ) -> Iterator[tuple[int, Result]]:
     """Yield each item's place and result."""
     if workers is not None and workers < 1:
-        raise InputError(f"workers must be 1 or more, not {workers}")
+        raise InputError.of("runs.too_few_workers", workers=workers)
     workers = min(workers or all_cores(), len(items))
     if workers <= 1:
         yield from enumerate(map(function, items))

@@ -91,7 +91,7 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
     specs, lists, cells = dict[str, Spec](), dict[Any, Sequence[NamedRule]](), []
     for number, ((swept, one), setup) in enumerate(zip(variants, setups, strict=True)):
         if len(one.agents) > setup.seats:
-            raise InputError(f"there are {len(one.agents)} agents for {setup.seats} seats; raise the players")
+            raise InputError.of("runs.too_many_agents", agents=len(one.agents), seats=setup.seats)
         for agent in one.agents:
             if _key(agent) not in specs:
                 specs[_key(agent)] = agent_spec(agent, _folder_of(agent, folder))

@@ -11,6 +11,8 @@ from ..cards.deck_file import DeckLike
 from ..masters.rule_lists import RulesLike
 from ..rules.rule import Rule
 from ..support.errors import InputError
+from ..support.messages import Message
+from ..support.text import system_reason
 from .cluster import connected
 from .experiment import load_experiment
 from .manifest import (
@@ -106,9 +108,12 @@ def execute(
 
 def check_effort(workers: int | None, batch_size: int | None) -> None:
     """Refuse impossible values of the options that don't change the tables."""
-    for name, value, most in (("workers", workers, MAX_WORKERS), ("the batch size", batch_size, MAX_BATCH)):
+    for code, value, most in (
+        ("runs.workers_out_of_range", workers, MAX_WORKERS),
+        ("runs.batch_out_of_range", batch_size, MAX_BATCH),
+    ):
         if value is not None and not (isinstance(value, int) and 1 <= value <= most):
-            raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {value!r}")
+            raise InputError.of(code, most=most, given=repr(value))
 
 
 def stored_manifest(store: Store, plan: Plan) -> Manifest | None:
@@ -118,10 +123,10 @@ def stored_manifest(store: Store, plan: Plan) -> Manifest | None:
     try:  # listed first, since a manifest is written before its shards
         names = {name for name in os.listdir(folder) if name != LOCK and not name.startswith(PARTIAL)}
     except OSError as error:
-        raise InputError(f"can't keep a run in {folder}: {error.strerror}") from None
+        raise InputError.of("runs.unusable_folder", folder=folder, reason=system_reason(error)) from None
     manifest = read_manifest(store)
     if manifest is None and names:
-        raise InputError(f"{folder} holds other files and no Solver run; choose a new or empty folder")
+        raise InputError.of("runs.foreign_folder", folder=folder)
     if manifest is None or names <= {MANIFEST}:  # a run that stored nothing, as when its agent had a bug
         return None
     refuse_if_different(manifest, plan, store)
@@ -138,5 +143,5 @@ def _is_stored(store: Store, shard: Shard) -> bool:
     try:
         return store.holds(shard)
     except Damaged as damage:
-        warnings.warn(f"{damage}, and is to be played again", stacklevel=2)
+        warnings.warn(Message("runs.playing_again", damage=damage), stacklevel=2)
         return False

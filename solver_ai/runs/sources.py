@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from ..support.errors import RunError
+from ..support.messages import Message
 from ..support.text import read_text
 
 
@@ -106,14 +107,16 @@ def module_like(name: str, source: Source) -> types.ModuleType:
     if (own := source_of(module)) is None or own.digest == source.digest:
         return module
     if module.__package__:
-        raise RunError(f"a worker has another version of {name} than the one that started the run")
+        raise RunError.of("runs.module_version", name=name)
     return source.module()
 
 
 def source_of(module: types.ModuleType | None) -> Source | None:
     """A module's source, if it has a Python file."""
     path = getattr(module, "__file__", None) or ""
-    return Source.read(Path(path), "module") if path.endswith(".py") and os.path.isfile(path) else None
+    if not (path.endswith(".py") and os.path.isfile(path)):
+        return None
+    return Source.read(Path(path), Message("runs.module"))
 
 
 def digest_of(text: str) -> str:

@@ -13,16 +13,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from ..support.errors import InputError, RunError
-from ..support.messages import quoted
-from ..support.text import suggestion
+from ..support.errors import InputError, RunError, SolverError
+from ..support.messages import Message
+from ..support.text import suggestion, system_reason
 from .shards import BOUNDS, CHECKSUMS, Files, Shard, sealed
 
 LOCK = ".lock"
 PARTIAL = ".partial-"  # Parquet readers skip names that start with a dot
 
 
-class Damaged(Exception):
+class Damaged(SolverError):
     """A shard's file is there, but is not what was written."""
 
 
@@ -56,7 +56,9 @@ class Store:
             return None
         file = rounds if table == "rounds" else _parquet(self._checked(table, shard, checksums[table]))
         for column in set(columns or ()) - set(names := file.schema.names):
-            raise InputError(f"{table} has no column {quoted(column)}{suggestion(column, names)}")
+            raise InputError.of(
+                "runs.unknown_column", table=table, column=column, hint=suggestion(column, names)
+            )
         return file.read(columns, use_threads=False)
 
     def holds(self, shard: Shard) -> bool:
@@ -84,7 +86,7 @@ class Store:
         return data
 
     def _damaged(self, table: str, shard: Shard) -> Damaged:
-        return Damaged(f"the shard {Path(self.folder or '', table, shard.file_name)} is damaged")
+        return Damaged.of("runs.damaged_shard", path=Path(self.folder or "", table, shard.file_name))
 
 
 def _parquet(data: bytes) -> pq.ParquetFile:
@@ -105,7 +107,9 @@ class FolderStore(Store):
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
-            raise RunError(f"can't read {self.folder / name}: {error.strerror}") from None
+            raise RunError.of(
+                "runs.cannot_read", path=self.folder / name, reason=system_reason(error)
+            ) from None
 
     def put(self, name: str, data: bytes, durable: bool = False) -> None:
         write_atomically(self.folder / name, data, durable)
@@ -117,10 +121,12 @@ class FolderStore(Store):
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            warnings.warn(f"another run is writing to {self.folder}; waiting for it", stacklevel=1)
+            warnings.warn(Message("runs.waiting_for_lock", folder=self.folder), stacklevel=1)
             lock.acquire()
         except OSError as error:
-            raise RunError(f"can't write to {self.folder}: {error.strerror}") from None
+            raise RunError.of(
+                "runs.cannot_write_to", folder=self.folder, reason=system_reason(error)
+            ) from None
         try:
             for partial in (*self.folder.glob(f"{PARTIAL}*"), *self.folder.glob(f"*/{PARTIAL}*")):
                 partial.unlink()
@@ -141,7 +147,7 @@ def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
                 os.fsync(file.fileno())
         os.replace(partial, path)
     except OSError as error:
-        raise RunError(f"can't write {path}: {error.strerror}") from None
+        raise RunError.of("runs.cannot_write", path=path, reason=system_reason(error)) from None
     finally:
         with suppress(OSError):
             partial.unlink()

@@ -68,7 +68,7 @@ def pool_of(workers: int) -> Iterator[Callable[..., Future[Any]]]:
         yield submit
         finished = True
     except loky.BrokenProcessPool as error:
-        raise RunError("a worker process died, perhaps for lack of memory; run again to go on") from error
+        raise RunError.of("runs.worker_died") from error
     finally:
         pool.shutdown(wait=True, kill_workers=not finished)
 
@@ -78,7 +78,7 @@ def packed(job: Job) -> bytes:
     try:
         return cloudpickle.dumps(job)
     except Exception as error:
-        raise RunError(f"an agent can't be sent to workers ({error}); play with one worker") from error
+        raise RunError.of("runs.unsendable", error=error) from error
 
 
 def _play_packed(job: bytes) -> tuple[Shard, Files]:
