@@ -1,0 +1,26 @@
+"""What `lint-imports` can't see: a name imported from the lazy root hides the file that it is in."""
+
+import ast
+from pathlib import Path
+
+import solver_ai
+
+LIBRARY = Path(solver_ai.__file__).parent
+
+
+def names_from_the_root(file):
+    depth = len(file.relative_to(LIBRARY).parts)
+    for node in ast.walk(ast.parse(file.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom) and (node.level, node.module) in (
+            (depth, None),
+            (0, "solver_ai"),
+        ):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names if alias.name == "solver_ai")
+
+
+def test_the_library_takes_only_its_version_from_its_root():
+    taken = {(file.name, name) for file in LIBRARY.rglob("*.py") for name in names_from_the_root(file)}
+    assert {(file, name) for file, name in taken if name != "__version__"} == set()
+    assert taken
