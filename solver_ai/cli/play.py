@@ -45,7 +45,8 @@ def command(
     lang: o.Lang = o.Language.en,
 ) -> None:
     """Play in the terminal, as an investigator or as the Master."""
-    from .terminal.session import NEW_FOLDER, play
+    from ..hosting.planning import NEW_FOLDER
+    from .terminal.session import play
 
     play(
         mode=mode, players=players, agents=agent or None, as_master=as_master, seat=seat, name=name,

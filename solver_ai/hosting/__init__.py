@@ -1,1 +1,5 @@
-"""A table with people at it, as events, with no input or output. Start with `host.py`."""
+"""A table with people at it, as events, with no input or output.
+
+`host.py` runs one round and tells it in the `events.py`; start there. `sitting.py` deals rounds one after
+another and stores each, and `planning.py` makes a sitting from a front's options.
+"""

@@ -37,7 +37,7 @@ def env(
     from .environment import SolverEnv
 
     if rule is not None and rules is not None:
-        raise InputError("give one rule or a list of rules, not both")
+        raise InputError.of("pettingzoo.rule_and_rules")
     deck = deck or deck_of(rule) or deck_of(rules) or deck_of(catalogue)
     setup = make_setup(mode, players, deck, house_rules)
     encoding = Encoding(setup, load_catalogue(catalogue, setup.deck))

@@ -19,7 +19,6 @@ from ..rules.equivalence import FEEDBACK
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from ..support.kernels import Array
-from ..support.messages import quoted
 
 WAITING = OVER  # the phase of a seat whose move it isn't
 CATALOGUE_SIZE = 200
@@ -97,7 +96,7 @@ class Encoding:
         except TypeError:
             number = -1
         if not 0 <= number < self.actions:
-            raise InputError(f"an action is a rule or from 0 to {self.actions - 1}, not {quoted(action)}")
+            raise InputError.of("pettingzoo.not_an_action", last=self.actions - 1, action=action)
         if number < self.draw:
             return self.setup.deck.cards[number]
         if number < self.first_guess:

@@ -6,9 +6,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-import numpy as np
-
-from ..game.batch import Batch
+from ..game.game import Game
 from ..game.master import NamedRule
 from ..game.scoring import Outcome
 from ..support.errors import InputError
@@ -59,16 +57,16 @@ class Playtest:
         """The first round that is not stored."""
         return next(number for number in count() if not self._holds(number))
 
-    def deal(self, number: int) -> Batch:
+    def deal(self, number: int) -> Game:
         """A round, dealt as any run with this seed would deal it."""
         cell, (_, secret) = self.plan.cells[0], self.rules[number % len(self.rules)]
-        return Batch(cell.setup, [secret], np.zeros(1, np.int64), np.array([number]), cell.seed)
+        return Game.dealt(cell.setup, secret, cell.seed, number)
 
-    def keep(self, game: Batch) -> Outcome:
+    def keep(self, game: Game) -> Outcome:
         """Score a finished round and store it. Doing so twice is harmless."""
-        cell, number = self.plan.cells[0], int(game.rounds[0])
-        shard, outcome = Shard(0, number, number + 1), finish(game, replace(cell, seats=()))
-        files = shard_files(Job.of(shard, cell, self.plan.log), game, outcome)
+        cell, number = self.plan.cells[0], int(game.batch.rounds[0])
+        shard, outcome = Shard(0, number, number + 1), finish(game.batch, replace(cell, seats=()))
+        files = shard_files(Job.of(shard, cell, self.plan.log), game.batch, outcome)
         rounds = max(self.manifest["rounds"], number + 1)
         self.manifest = self.manifest | {"rounds": rounds, "configuration": self.plan.configuration}
         write_manifest(self.store, self.manifest)
@@ -83,7 +81,7 @@ class Playtest:
         stored = stored_manifest(self.store, self.plan)
         self.manifest = stored or new_manifest(self.plan, 1) | {"rounds": 0}
         if self.manifest["shard_size"] != 1:
-            raise InputError(f"{self.store.folder} holds a simulated run. Choose another folder with --out")
+            raise InputError.of("hosting.simulated_run", folder=self.store.folder)
 
     def _holds(self, number: int) -> bool:
         # A damaged round still counts: its secret has been shown, so it can't be played again.

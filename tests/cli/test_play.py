@@ -60,7 +60,7 @@ def sit(solver, monkeypatch):
             [
                 "Trilha Principal",
                 "naipe: espadas",
-                "nada certo",
+                "nada correto",
                 "Você acertou",
                 "secreta: carta.cor == verm",
             ],
@@ -85,6 +85,14 @@ def test_typos_cost_nothing_and_an_error_points_at_its_place(sit, lang):
     assert "  card.colr == red\n       ^\n" in shown
     assert "\x1b" not in shown
     assert solver_ai.load("game").rounds[["cards", "wrong_guesses"]].values.tolist() == [[2, 0]]
+
+
+def test_errors_are_explained_in_portuguese(sit):
+    shown = sit(["7C", "a", "carta.cro == preta"], "--lang", "pt").out
+    with pytest.raises(solver_ai.InputError) as typo:
+        solver_ai.parse_rule("carta.cro == preta")
+    assert "'7C' pode ser duas cartas" in shown
+    assert typo.value.reason.worded("pt") in " ".join(shown.split())
 
 
 def test_a_card_may_be_named_but_only_if_it_is_held(sit):

@@ -110,6 +110,28 @@ def test_a_guess_by_text_is_judged_by_behaviour_and_a_typo_costs_nothing(mode, r
     assert sum(game.rewards.values()) == reward
 
 
+def test_a_rule_given_at_reset_is_the_secret_of_that_episode_alone():
+    game, fixed, usual = dealt(), dealt(rule=HARD, seed=3), dealt(seed=3)
+    game.reset(seed=3, options={"rule": HARD})
+    assert played_out(game, 0) == played_out(fixed, 0)
+    game.reset()
+    usual.reset()
+    assert played_out(game, 0) == played_out(usual, 0)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [({"rules": FEW}, "no option 'rules'"), ({"rule": "card.rnak"}, "column 6"), (HARD, "a dictionary")],
+)
+def test_bad_options_are_refused_and_change_nothing(options, cause):
+    game, untouched = dealt(), dealt()
+    with pytest.raises(InputError, match=cause):
+        game.reset(seed=9, options=options)
+    game.reset()
+    untouched.reset()
+    assert played_out(game, 0) == played_out(untouched, 0)
+
+
 @pytest.mark.parametrize("action", [-1, 57, 1.5, None, [3]])
 def test_what_is_no_action_is_refused(action):
     with pytest.raises(InputError, match="from 0 to 56"):

@@ -1,1 +1,1 @@
-"""The game in a terminal."""
+"""The game in a terminal, as a front over `hosting`. Start with `session.py`."""

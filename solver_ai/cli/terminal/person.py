@@ -12,15 +12,22 @@ from ...game.investigator import Action, Draw, Guess, Swap
 from ...game.views import View
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError, ParseError
-from ...support.messages import quoted
+from ...support.messages import LANGUAGES, say
 from ...support.text import fold
 from ..output import harmless
-from . import words
 from .screen import Screen, hand_letters
 
 Answer = TypeVar("Answer")
-_GUESS = re.compile(r"(?:guess|palpite)\b[\s:]*", re.IGNORECASE)
-_PLAY = re.compile(r"(?:play|jogar)\s+", re.IGNORECASE)
+
+
+def _typed_as(command: str) -> set[str]:
+    """The words for a command. Those of either language are understood."""
+    return {word for lang in LANGUAGES for word in say(f"terminal.typed_{command}", lang).split()}
+
+
+QUIT, HELP, DRAW, SWAP, PASS, YES, NO = map(_typed_as, ("quit", "help", "draw", "swap", "pass", "yes", "no"))
+_GUESS = re.compile(rf"(?:{'|'.join(_typed_as('guess'))})\b[\s:]*", re.IGNORECASE)
+_PLAY = re.compile(rf"(?:{'|'.join(_typed_as('play'))})\s+", re.IGNORECASE)
 
 
 class Quit(Exception):
@@ -36,6 +43,12 @@ class Person:
             with suppress(ImportError):  # with it, the up arrow brings back a mistyped rule
                 import readline  # noqa: F401
 
+    def move(self, view: View, phase: str) -> Card | Action:
+        """What the round waits for. The table is drawn at the start of a turn."""
+        if phase != "act":
+            self.screen.table(view)
+        return self.play(view) if phase == "play" else self.act(view)
+
     def play(self, view: View) -> Card:
         """A card from the hand."""
         screen, hand = self.screen, sorted(view.hand, key=lambda card: card.index)
@@ -48,14 +61,15 @@ class Person:
             try:
                 (card,) = read_cards([text], view.deck, screen.lang)
             except InputError as error:
-                fault = "ambiguous" if "is ambiguous" in str(error) else "not_a_card"
-                raise InputError(screen.phrase(fault, quoted(text), self._typed(hand[0]))) from None
+                two = error.code == "cards.ambiguous_letter"
+                code = "terminal.ambiguous" if two else "terminal.not_a_card"
+                raise InputError.of(code, text=text, example=self._typed(hand[0])) from None
             if card not in hand:
-                raise InputError(screen.phrase("not_held", screen.name(card)))
+                raise InputError.of("terminal.not_held", card=screen.name(card))
             return card
 
         screen.hand(hand)
-        return self._ask(screen.phrase("ask_card"), read)
+        return self._ask("terminal.ask_card", read)
 
     def act(self, view: View) -> Action:
         """A draw, a swap or a guess; at the end, a guess or a pass."""
@@ -64,42 +78,43 @@ class Person:
         def read(text: str) -> Action:
             word = fold(text)
             # A stray Enter must not give away the final guess.
-            if word in words.PASS or (not view.final and word in {"", *words.DRAW}):
+            if word in PASS or (not view.final and word in {"", *DRAW}):
                 return Draw()
-            if word not in words.SWAP:
+            if word not in SWAP:
                 return Guess(self._rule(_without(_GUESS, text)))
-            if not view.can_swap:
-                raise InputError(screen.phrase("no_swap"))
+            if view.final or not view.can_swap:
+                raise InputError.of("terminal.no_swap")
             return Swap()
 
-        if not view.hand and not view.final and not view.setup.solo:
-            screen.say(screen.phrase("last_card"), style="yellow")
-        question = screen.phrase("ask_action") + screen.phrase("or_swap") * view.can_swap
-        return self._ask(screen.phrase("ask_final") if view.final else question, read)
+        if view.final:
+            return self._ask("terminal.ask_final", read)
+        if not view.hand and view.setup.traits.guess_costs_card:
+            screen.say("terminal.last_card", style="yellow")
+        return self._ask("terminal.ask_action_or_swap" if view.can_swap else "terminal.ask_action", read)
 
     def secret(self) -> Rule:
         """The Master's rule."""
-        return self._ask(self.screen.phrase("ask_secret"), self._rule)
+        return self._ask("terminal.ask_secret", self._rule)
 
     def goes_on(self) -> bool:
         """Whether to play another round."""
-        while (word := self._ask(self.screen.phrase("ask_again"), fold)) not in words.YES | words.NO:
+        while (word := self._ask("terminal.ask_again", fold)) not in {"", *YES, *NO}:
             pass
-        return word in words.YES
+        return word not in NO
 
     def _ask(self, question: str, read: Callable[[str], Answer]) -> Answer:
         while True:
             self.screen.say(question)
             text = self._line()
-            if fold(text) in words.QUIT:
+            if fold(text) in QUIT:
                 raise Quit
-            if fold(text) in words.HELP:
+            if fold(text) in HELP:
                 self._help()
                 continue
             try:
                 return read(text)
             except InputError as error:
-                self.screen.say(str(error), style="yellow")
+                self.screen.show(error.in_language(self.screen.lang), style="yellow")
 
     def _line(self) -> str:
         if sys.stdin is None:
@@ -117,19 +132,13 @@ class Person:
         return text.strip()
 
     def _rule(self, text: str) -> Rule:
-        screen = self.screen
         try:
-            return parse_rule(text, screen.deck)
+            return parse_rule(text, self.screen.deck)
+        except ParseError as error:
+            place = {"column": error.offset + 1, "excerpt": error.excerpt}
+            raise InputError.of("terminal.not_a_rule_at", reason=error.reason, **place) from None
         except InputError as error:
-            reason, *pointer = str(error).split("\n")
-            lead = screen.phrase("not_a_rule")
-            if isinstance(error, ParseError):
-                lead, reason = f"{lead} {screen.phrase('column', error.offset + 1)}", error.reason
-            if screen.lang == "pt":  # the parser gives its reasons in English, but its near miss is a word
-                near = re.search(r"did you mean (.*)\?", reason)
-                reason = screen.phrase("near", near[1]) if near else ""
-            lines = [f"{lead}: {reason}" if reason else f"{lead}.", *pointer, screen.phrase("free")]
-            raise InputError("\n".join(lines)) from None
+            raise InputError.of("terminal.not_a_rule", reason=error) from None
 
     def _typed(self, card: Card) -> str:
         """A card's name as a keyboard can type it."""
@@ -141,20 +150,20 @@ class Person:
 
     def _help(self) -> None:
         screen, deck, lang = self.screen, self.screen.deck, self.screen.lang
-        screen.say(screen.phrase("help"))
+        screen.say("terminal.help")
         for name, attribute in deck.attributes.items():
             values = (
                 deck.translate(value, lang) if isinstance(value, str) else str(value)
                 for value in attribute.values
             )
-            listed = screen.phrase("flag") if attribute.kind == "flag" else ", ".join(values)
-            screen.say(f"  {deck.translate(name, lang)}: {listed}")
+            listed = say("terminal.flag", lang) if attribute.kind == "flag" else ", ".join(values)
+            screen.show(f"  {deck.translate(name, lang)}: {listed}")
         first, last = deck.printed[0], deck.printed[-1]
         test, change = f"{last.name} == {last.word(last.values[0])}", f"{first.name} != prev.{first.name}"
-        screen.say(screen.phrase("examples"))
+        screen.say("terminal.examples")
         for example in (f"card.{test}", f"card.{change}", f"if prev.{test} then card.{change}"):
             with suppress(InputError):  # a deck's word may need more care than this
-                screen.say(f"  {parse_rule(example, deck).in_language(lang)}", style="cyan")
+                screen.show(f"  {parse_rule(example, deck).in_language(lang)}", style="cyan")
 
 
 def _without(lead: re.Pattern[str], text: str) -> str:

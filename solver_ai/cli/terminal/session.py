@@ -1,35 +1,27 @@
-"""A sitting at the terminal: rounds one after another, each stored as it ends."""
+"""A sitting at the terminal: show the host's events, and bring it the person's moves."""
 
 import os
-import random
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import count, cycle
-from pathlib import Path
+from contextlib import suppress
+from itertools import count
 from typing import Any
 
 from ...cards.deck_file import DeckLike
-from ...game.master import NamedRule
-from ...masters.rule_lists import RulesLike, load_rules
+from ...hosting.events import MASTER, Ended
+from ...hosting.host import Host
+from ...hosting.planning import plan_sitting
+from ...hosting.sitting import Sitting
+from ...masters.rule_lists import RulesLike
 from ...rules.rule import Rule
-from ...runs.cell import Cell
-from ...runs.experiment import load_experiment
-from ...runs.manifest import read_manifest
-from ...runs.plan import make_plan
-from ...runs.playtests import Playtest
-from ...runs.plugins import AgentLike, Plugin, Spec
+from ...runs.plugins import AgentLike
 from ...runs.results import Results
-from ...runs.store import FolderStore
 from ...studies.checking import check
-from ...support.errors import InputError
-from ...support.messages import Lang
-from ...support.text import check_language, plain_line
+from ...support.messages import Lang, Message
+from ...support.text import check_language
 from ...words.explaining import explain_warning
 from .person import Person, Quit
-from .rounds import Round
 from .screen import Screen
-
-NEW_FOLDER = Path("results", "runs", "play")  # as `out`, this very object asks for a folder beside it
+from .telling import Teller
 
 
 def play(
@@ -56,90 +48,65 @@ def play(
     They stay in memory unless `out` names a folder. `rounds=None` asks after each whether to go on.
     """
     check_language(lang)
-    stored = None if out is None or out is NEW_FOLDER else read_manifest(FolderStore(Path(out)))
-    if seed is None:
-        seed = stored["seed"] if stored else random.SystemRandom().randrange(10**9)
-    alone = not as_master and agents is None and players in (None, 2)
-    typed = as_master and rule is None and rules is None and rule_count is None
-    options = {
-        **{"mode": mode or ("cooperative" if alone or players == 2 else "competitive"), "players": players},
-        **{"agents": agents, "rule": "true" if typed else rule, "rules": rules, "rule_count": rule_count},
-        **{"deck": deck, "house_rules": house_rules, "seed": seed, "rounds": rounds},
-    }
-    experiment, _ = load_experiment(None, options)
-    plan = make_plan(experiment)
-    cell = plan.cells[0]
-    if not as_master:
-        cell = _with_person(cell, seat, name, 0 if agents is None else len(experiment.agents))
-    if typed:
-        earlier = (
-            [(one["name"], one["rule"]) for one in stored["configuration"]["rule_lists"][0]] if stored else []
-        )
-        cell = replace(cell, rules=load_rules(earlier, cell.setup.deck) if earlier else [])
-    elif shuffle:
-        cell = replace(cell, rules=random.Random(seed).sample(list(cell.rules), len(cell.rules)))
-    plan = replace(plan, cells=(cell,))
-    if out is NEW_FOLDER:
-        out = NEW_FOLDER.with_name(f"play-{plan.default_folder.name}")
-        if typed:  # the rules to come are part of what the run is, so it can't share a folder
-            out = next(free for n in count(1) if not (free := Path(f"{out}-{n}")).exists())
-    playtest, screen = Playtest(plan, None if out is None else Path(out)), Screen(cell.setup.deck, lang)
-    with playtest.opened():
-        try:
-            _sit(playtest, Person(screen), None if as_master else seat, typed, rounds)
-        except Quit:
-            pass
-        except KeyboardInterrupt:
-            screen.say()
-    if out is not None and playtest.manifest["rounds"]:
-        screen.say(screen.phrase("stored", playtest.manifest["rounds"], out))
-    screen.say(screen.phrase("bye"))
-    return playtest.results()
+    sitting = plan_sitting(
+        {} if as_master else {seat: name}, as_master=as_master, shuffle=shuffle, out=out,
+        mode=mode, players=players, agents=agents, rule=rule, rules=rules, rule_count=rule_count,
+        rounds=rounds, deck=deck, house_rules=house_rules, seed=seed,
+    )  # fmt: skip
+    screen = Screen(sitting.setup.deck, lang)
+    try:
+        with sitting.opened(), suppress(Quit):
+            _sit(sitting, Person(screen), MASTER if as_master else seat, rounds)
+    except KeyboardInterrupt:
+        screen.show()
+    if sitting.out and sitting.stored:
+        screen.say("terminal.stored", rounds=sitting.stored, folder=sitting.out)
+    screen.say("terminal.bye")
+    return sitting.results()
 
 
-def _with_person(cell: Cell, seat: int, name: str | None, agents: int) -> Cell:
-    """The cell with a person in one seat, and the agents going round the others."""
-    seats = cell.setup.seats
-    if not isinstance(seat, int) or not 0 <= seat < seats:
-        raise InputError(f"there is no seat {seat}; this table has {seats}, numbered from 0")
-    if agents >= seats:
-        raise InputError(f"there are {agents} agents for the {seats - 1} seats beside yours")
-    person = Spec(f"person:{plain_line(name)}" if name else "person", Plugin("person", ""))
-    others = cycle(cell.seats[: agents or 1])
-    return replace(cell, seats=tuple(person if place == seat else next(others) for place in range(seats)))
-
-
-def _sit(playtest: Playtest, person: Person, seat: int | None, typed: bool, rounds: int | None) -> None:
-    screen, cell = person.screen, playtest.plan.cells[0]
-    screen.say(screen.phrase("welcome_master" if seat is None else "welcome"))
+def _sit(sitting: Sitting, person: Person, seat: int, rounds: int | None) -> None:
+    screen, mode = person.screen, Message(f"terms.mode_{sitting.setup.mode}")
+    teller = Teller(screen, [player.name for player in sitting.seats], seat)
+    screen.say("terminal.welcome_master" if seat == MASTER else "terminal.welcome")
     for played in count(1):
-        number = playtest.next_round()
-        screen.say()
-        screen.say(screen.phrase("round", number, screen.phrase(cell.setup.mode)), style="bold reverse")
-        if typed:
-            known = playtest.rules
-            earlier = [known[place % len(known)] for place in range(number)]
-            playtest.use_rules([*earlier, _masters_rule(person), *known[number + 1 :]])
-        round = Round(playtest.deal(number), cell.seats, seat, person)
-        try:
-            round.play()
-            with screen.thinking():
-                outcome = playtest.keep(round.game)
-        except KeyboardInterrupt:
-            if round.game.over:  # a person's round can't be played again
-                playtest.keep(round.game)
-            raise
-        round.reveal(outcome)
-        screen.say()
+        screen.show()
+        screen.say("terminal.round", number=sitting.next_round(), mode=mode, style="bold reverse")
+        host = sitting.deal(_masters_rule(person) if sitting.asks_secret else None)
+        _follow(host, person, teller)
+        with screen.thinking():
+            found = host.hindsight(seat)
+        teller.look_back(found)
+        screen.show()
         if played == rounds or (rounds is None and not person.goes_on()):
             return
 
 
-def _masters_rule(person: Person) -> NamedRule:
+def _follow(host: Host, person: Person, teller: Teller) -> None:
+    """Tell a round as it happens, and ask the person whenever the host waits."""
+    game, screen, seat = host.game, person.screen, teller.seat
+    teller.tell(*host.seen_by(seat))
+    while not host.ended:
+        told, mover = len(host.events), game.seat
+        if host.waits_for == seat:
+            host.move(seat, person.move(game.view(seat), game.phase))
+        else:
+            with screen.thinking():
+                host.step()
+        for event in host.seen_by(seat, told):
+            if isinstance(event, Ended):
+                screen.trails(game.layout)
+            teller.tell(event)
+        lap_ended = game.phase == "play" and game.seat <= mover
+        if seat == MASTER and lap_ended and game.setup.seats > 1:
+            screen.trails(game.layout)
+
+
+def _masters_rule(person: Person) -> Rule:
     screen, secret = person.screen, person.secret()
-    screen.say(secret.describe(screen.lang))
+    screen.show(secret.describe(screen.lang))
     with screen.thinking():
         warnings = check(secret).warnings
     for code in warnings:
-        screen.say(screen.phrase("warning", explain_warning(code, screen.lang)), style="yellow")
-    return NamedRule(secret.text, secret)
+        screen.say("terminal.warning", warning=explain_warning(code, screen.lang), style="yellow")
+    return secret

@@ -1,0 +1,122 @@
+"""A round with people at it, told as events."""
+
+import pytest
+
+import solver_ai
+from solver_ai import Draw, Game, Guess, InputError, Swap
+from solver_ai.game.seats import Agent
+from solver_ai.hosting import host as host_module
+from solver_ai.hosting.events import MASTER, CardJudged, Drew, Ended, Guessed, Passed, Swapped, WentOut
+from solver_ai.hosting.host import Host
+from solver_ai.hosting.planning import plan_sitting
+
+RED = "card.color == red"
+WRONG = "card.rank == 11"
+
+
+class Guesser(solver_ai.Investigator):
+    def play(self, view):
+        return view.hand[0]
+
+    def act(self, view):
+        return Guess(WRONG)
+
+
+def table(agents=(), **house_rules):
+    return Host(Game(RED, house_rules=house_rules), dict.fromkeys(agents, Agent("guesser", Guesser)))
+
+
+def turn(host, action=None):
+    seat = host.waits_for
+    host.move(seat, host.game.view(seat).hand[0])
+    if action:
+        host.move(seat, action)
+    list(host.advance())
+
+
+def told(events):
+    return [(type(event), getattr(event, "seat", None)) for event in events]
+
+
+def test_two_people_and_an_agent_play_a_round_to_its_reveal():
+    host = table([1], card_limit=5)
+    turn(host, Draw())
+    turn(host, Swap())
+    turn(host)
+    with pytest.raises(InputError, match="only guess or pass"):
+        host.move(host.waits_for, Swap())
+    host.move(2, Draw())
+    host.move(0, Guess("card.color != black"))
+    list(host.advance())
+    assert told(host.events) == [
+        *[(CardJudged, MASTER), (CardJudged, 0), (Drew, 0), (CardJudged, 1), (Guessed, 1)],
+        *[(CardJudged, 2), (Swapped, 2), (CardJudged, 0), (Guessed, 1), (Passed, 2), (Guessed, 0)],
+        (Ended, None),
+    ]
+    judged = [(event.card, event.accepted) for event in host.events if isinstance(event, CardJudged)]
+    assert judged == list(host.game.layout)
+    ended = host.events[-1]
+    assert (ended.winner, ended.secret.text, ended.winner_points, ended.score) == (0, RED, 3, None)
+    assert (host.waits_for, host.step()) == (None, [])
+
+
+def test_a_move_out_of_turn_or_sent_twice_changes_nothing():
+    host = table([1])
+    card, agents_card = host.game.view(0).hand[0], host.game.view(1).hand[0]
+    host.move(0, card)
+    for seat, move, code in [(0, card, "game.waits_for_act"), (2, Draw(), "hosting.out_of_turn")]:
+        with pytest.raises(InputError) as refused:
+            host.move(seat, move)
+        assert refused.value.code == code
+    host.move(0, Draw())
+    for seat, move in [(0, Draw()), (1, agents_card), (None, agents_card)]:
+        with pytest.raises(InputError, match="not the move"):
+            host.move(seat, move)
+    assert (len(host.events), len(host.game.layout)) == (3, 2)
+
+
+@pytest.mark.parametrize("public", [True, False])
+@pytest.mark.parametrize("seat", [0, 1, MASTER, None])
+def test_a_private_guess_reaches_only_its_guesser_and_the_master(seat, public):
+    host = table(public_guesses=public)
+    turn(host, Guess(WRONG))
+    guessed, hears = host.seen_by(seat)[-1], public or seat in (0, MASTER)
+    assert (guessed.rule is not None, guessed.feedback is not None) == (hears, hears)
+
+
+def test_hindsight_waits_for_the_end_and_has_the_guesses_that_the_seat_heard(monkeypatch):
+    monkeypatch.setattr(host_module, "hindsight", lambda setup, secret, layout, heard: tuple(heard))
+    host = table([0, 1, 2], public_guesses=False, card_limit=6)
+    with pytest.raises(InputError, match="not ended"):
+        host.hindsight(0)
+    list(host.advance())
+    assert [host.hindsight(seat) for seat in range(3)] == [host.game.view(seat).guesses for seat in range(3)]
+
+
+def test_a_last_card_ends_in_a_forced_draw_or_in_going_out():
+    forced, free = table(hand_size=1, last_card_guess=False), table(hand_size=1)
+    turn(forced)
+    turn(free, Guess(WRONG))
+    assert told(forced.events[2:]) == [(Drew, 0)]
+    assert told(free.events[2:]) == [(Guessed, 0), (WentOut, 0)]
+
+
+def test_a_sitting_stores_each_finished_round_with_its_people(tmp_path):
+    options = {"agents": "random", "rule": RED, "mode": "casual", "out": tmp_path / "game"}
+    for number in range(2):
+        sitting = plan_sitting({0: "Ana", 2: None}, **options)
+        with sitting.opened():
+            assert sitting.next_round() == number
+            host = sitting.deal()
+            host.move(0, host.game.view(0).hand[0])
+            host.move(0, Guess(RED))  # and leaves before the reveal
+    results = solver_ai.load(tmp_path / "game")
+    assert results.agents() == ["person:Ana", "random", "person"]
+    assert results.rounds.winner_agent.tolist() == ["person:Ana"] * 2
+
+
+def test_a_secret_is_taken_only_from_a_master_who_is_asked_for_it():
+    with pytest.raises(InputError, match="must give"):
+        plan_sitting({0: None}, as_master=True).deal()
+    with pytest.raises(InputError, match="list of rules"):
+        plan_sitting({0: None}, rule=RED).deal(solver_ai.parse_rule(WRONG))
