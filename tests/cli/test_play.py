@@ -131,10 +131,11 @@ def test_ctrl_c_leaves_cleanly_with_finished_rounds_kept(tmp_path):
 
 def test_ctrl_c_while_a_round_is_being_stored_does_not_lose_it(sit, monkeypatch):
     def interrupted(self, game):
-        monkeypatch.setattr(Playtest, "keep", keep)
-        raise KeyboardInterrupt
+        if interruptions:
+            raise interruptions.pop()
+        return keep(self, game)
 
-    keep = Playtest.keep
+    keep, interruptions = Playtest.keep, [KeyboardInterrupt]
     monkeypatch.setattr(Playtest, "keep", interrupted)
     assert sit(WIN).code == 0
     assert len(solver_ai.load("game").rounds) == 1

@@ -45,18 +45,19 @@ def test_two_people_and_an_agent_play_a_round_to_its_reveal():
     turn(host)
     with pytest.raises(InputError, match="only guess or pass"):
         host.move(host.waits_for, Swap())
-    host.move(2, Draw())
-    host.move(0, Guess("card.color != black"))
+    host.move(0, Draw())
+    list(host.advance())
+    host.move(2, Guess("card.color != black"))
     list(host.advance())
     assert told(host.events) == [
         *[(CardJudged, MASTER), (CardJudged, 0), (Drew, 0), (CardJudged, 1), (Guessed, 1)],
-        *[(CardJudged, 2), (Swapped, 2), (CardJudged, 0), (Guessed, 1), (Passed, 2), (Guessed, 0)],
+        *[(CardJudged, 2), (Swapped, 2), (CardJudged, 0), (Passed, 0), (Guessed, 1), (Guessed, 2)],
         (Ended, None),
     ]
     judged = [(event.card, event.accepted) for event in host.events if isinstance(event, CardJudged)]
     assert judged == list(host.game.layout)
     ended = host.events[-1]
-    assert (ended.winner, ended.secret.text, ended.winner_points, ended.score) == (0, RED, 3, None)
+    assert (ended.winner, ended.secret.text, ended.winner_points, ended.score) == (2, RED, 3, None)
     assert (host.waits_for, host.step()) == (None, [])
 
 
