@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..rules.elements import matches
-from ..rules.equivalence import CORRECT, TWO_OR_MORE, WRONG, difference
+from ..rules.elements import UNSETTLED, matches
+from ..rules.equivalence import CORRECT, TWO_OR_MORE, WRONG, difference, feedback_card
 from ..rules.machine import UNKNOWN, evaluate, stack_size, walk
 from ..rules.rule import Rule
 from ..rules.search import NO_CARDS
@@ -56,11 +56,15 @@ def feedback_cards(
     probes = np.frombuffer(b"".join([one.probe for one in referees]), np.uint8)
     pairs = list(zip(map(referees.__getitem__, asked.tolist()), guesses, strict=True))
     unrefuted = np.array([guess.text in one.searched for one, guess in pairs])  # these need no walk
-    answers = _answer(
+    answers, earning = _answer(
         _joined([one.secret for one in referees]), probes.reshape(len(referees), PROBE_STEPS, -1),
         asked, _joined(guesses), table, generous, unrefuted,
     )  # fmt: skip
     answers[[i for i in np.flatnonzero(unrefuted).tolist() if Referee.is_correct(*pairs[i])]] = CORRECT
+    for i in np.flatnonzero(earning & (answers != CORRECT)).tolist():
+        one, guess = pairs[i]
+        if guess.working_elements is not guess.elements:
+            answers[i] = feedback_card(one.secret, guess, generous)
     return answers
 
 
@@ -96,8 +100,12 @@ def _answer(
     table: Array,
     generous: bool,
     unrefuted: Array,
-) -> Array:
-    """[i] the feedback card that each guess earns if wrong. Sets `unrefuted` where it may be right."""
+) -> tuple[Array, Array]:
+    """[i] each guess's feedback card if it is wrong and has no idle part, and whether one could change that.
+
+    Sets `unrefuted` where the guess may be right.
+    """
+    earning = np.empty(len(asked), np.bool_)
     starts, answers = np.zeros(len(probes) + 1, np.int64), np.empty(len(asked), np.int8)
     for secret in range(len(probes)):
         starts[secret + 1] = _places(secrets, starts[secret])[2]
@@ -106,7 +114,10 @@ def _answer(
         elements, code, at = _places(guesses, at)
         start, stop, _ = _places(secrets, starts[asked[i]])
         answers[i] = min(matches(secrets[start:stop], guesses[elements:code], generous), TWO_OR_MORE)
+        earning[i] = answers[i] > 0
+        for element in guesses[elements:code]:
+            earning[i] |= element >= UNSETTLED
         unrefuted[i] = unrefuted[i] or not _is_refuted(
             guesses[code:at], table, probes[asked[i]], trail, stack
         )
-    return answers
+    return answers, earning

@@ -10,8 +10,10 @@ from . import nodes as n
 from .caches import per_arguments, per_node
 from .meanings import Meanings
 from .signatures import is_sampled_whole, signature
+from .situations import holds_conditions
 
 SUBJECT = 32  # the bit of a packed element at which the number of its attributes starts
+UNSETTLED = 1 << 62  # in a packed element: dropping a condition inside it may change its meaning
 Labels = tuple[tuple[n.Span, ...], ...]
 _TESTING = (n.If, n.Case)
 _BRANCHING = (n.And, n.Or, *_TESTING)
@@ -113,7 +115,7 @@ def matches(secret: Array, guess: Array, generous: bool) -> int:
             if (
                 difference == 0
                 or (difference == 1 and (mine | theirs) & 1)
-                or (generous and mine >> SUBJECT == theirs >> SUBJECT)
+                or (generous and ((mine ^ theirs) & ~UNSETTLED) >> SUBJECT == 0)
             ):
                 count += 1
                 break
@@ -140,13 +142,12 @@ class _Register:
         """A smallest condition as an element."""
         if condition.text not in self.identities:
             sampled, attributes = signature(condition, self.deck), attributes_read(condition)
-            subject = self.subjects.setdefault(attributes, len(self.subjects))
+            subject = self.subjects.setdefault(attributes, len(self.subjects)) << SUBJECT
+            subject |= UNSETTLED * holds_conditions(condition)
             meaning = 2 * self._meaning(condition, sampled) + (sampled & 1)
             self.identities[condition.text] = meaning, sampled, attributes, subject
         meaning, sampled, attributes, subject = self.identities[condition.text]
-        return Element(
-            condition, test, meaning, sampled, attributes, subject << SUBJECT | meaning << 1 | test
-        )
+        return Element(condition, test, meaning, sampled, attributes, subject | meaning << 1 | test)
 
     def _meaning(self, condition: n.Node, sampled: int) -> int:
         family, whole = sampled & ~1, is_sampled_whole(condition, self.deck)

@@ -13,7 +13,7 @@ from ..support.errors import InputError
 from ..support.kernels import Array
 from .bytecode import compiled
 from .caches import per_node
-from .elements import matches
+from .elements import UNSETTLED, Element, matches
 from .machine import values_after, walk
 from .nodes import Node
 from .rule import Cards, Rule, parse_rule
@@ -63,9 +63,19 @@ def compare(
         return Answer(True, exact, FEEDBACK[CORRECT], None)
     *trail, card = (cards[index] for index in found)
     example = Counterexample(tuple(trail), card, secret.accepts(card, trail))
-    ours, theirs = (np.array([one.packed for one in rule.elements], np.int64) for rule in (secret, guess))
-    count = matches(ours, theirs, feedback == "attribute")
-    return Answer(False, exact, FEEDBACK[min(count, TWO_OR_MORE)], example)
+    return Answer(False, exact, FEEDBACK[feedback_card(secret, guess, feedback == "attribute")], example)
+
+
+def feedback_card(secret: Rule, guess: Rule, generous: bool) -> int:
+    """What a wrong guess earns. Its idle parts are looked for only if they could have earned something."""
+    ours, written = _packed(secret.elements), _packed(guess.elements)
+    if not matches(ours, written, generous) and not (written & UNSETTLED).any():
+        return NOTHING
+    return min(matches(ours, _packed(guess.working_elements), generous), TWO_OR_MORE)
+
+
+def _packed(elements: tuple[Element, ...]) -> Array:
+    return np.array([element.packed for element in elements], np.int64)
 
 
 def difference(secret: Rule, guess: Rule, start: Array = NO_CARDS) -> tuple[Array | None, bool]:

@@ -41,7 +41,8 @@ class Meanings:
         branch, code, table = self.root, compiled(condition), self.deck.table
         while branch.condition.text != condition.text:
             if branch.question is None:
-                question = _difference(branch.condition, condition, self.deck)
+                steps = min(MAX_STEPS, STEPS_PER_WORD * len(code))
+                question = situation_apart(branch.condition, condition, self.deck, steps)
                 if question is None:
                     break
                 known = value_of_last(compiled(branch.condition), table, question)
@@ -55,9 +56,9 @@ class Meanings:
         return _Branch(condition, self.count - 1)
 
 
-def _difference(known: Node, new: Node, deck: Deck) -> Array | None:
-    steps = min(MAX_STEPS, STEPS_PER_WORD * len(compiled(new)))
-    explored = explore([known, new], deck, any_trail=True, steps=steps)
+def situation_apart(known: Node, new: Node, deck: Deck, steps: int, by_answer: bool = False) -> Array | None:
+    """Any trail, and last a card, for which two conditions differ. With `by_answer`, unknown is true."""
+    explored = explore([known, new], deck, any_trail=True, by_answer=by_answer, steps=steps)
     if explored.complete:
         return explored.difference
     # A search that runs out is still among short trails, so try long ones, most of them of few cards.
@@ -67,6 +68,8 @@ def _difference(known: Node, new: Node, deck: Deck) -> Array | None:
         few = rng.choice(len(deck.cards), (1, 2, 3, length)[number % 4])
         cards = rng.choice(few, length).astype(np.uint8)
         one, other = (values_along(code, deck.table, cards, laid, False) for code in codes)
+        if by_answer:
+            one, other = one != 0, other != 0
         if (one != other).any():
             return cards[: np.argmax(one != other) + 1]
     return None

@@ -24,6 +24,7 @@ from .elements import Element, elements
 from .fingerprint import fingerprint
 from .machine import values_after
 from .nodes import And, Node, Or, once
+from .pruning import working_elements
 from .search import NO_CARDS
 from .trails import values_along
 from .translate import in_portuguese
@@ -140,8 +141,13 @@ class Rule:
 
     @once
     def elements(self) -> tuple[Element, ...]:
-        """Its distinct smallest conditions, which feedback cards count."""
+        """Its distinct smallest conditions: what a guess can match when it is the secret."""
         return elements(self.node, self.deck)
+
+    @once
+    def working_elements(self) -> tuple[Element, ...]:
+        """The elements that earn feedback when it is a guess: those left once its idle parts are gone."""
+        return working_elements(self.node, self.deck)
 
     @once
     def packed(self) -> bytes:

@@ -39,6 +39,7 @@ class _Question(NamedTuple):
     compare: bool
     table: Array  # [attribute, card]
     any_trail: bool
+    by_answer: bool  # unknown is as good as true
     start: Array  # [place] the cards with which every trail begins
     excused: Array  # [kind] a difference on it is passed over
 
@@ -73,13 +74,14 @@ def explore(
     deck: Deck,
     *,
     any_trail: bool = False,
+    by_answer: bool = False,
     start: Array = NO_CARDS,
     excused: Sequence[int] = (),
     steps: int = MAX_STEPS,
 ) -> Exploration:
     """Explore the trails that the first rule builds from `start`, until a second one, if given, differs.
 
-    With `any_trail`, every trail is explored and unknown differs from true.
+    With `any_trail`, every trail is explored and unknown differs from true, unless `by_answer`.
     A difference on an `excused` card is passed over.
     """
     remembered = memory(rules, deck)
@@ -87,7 +89,8 @@ def explore(
     excused_kinds = np.zeros(kinds, np.bool_)
     excused_kinds[remembered.kind_of[list(excused)]] = True
     code, other = compiled(rules[0]), compiled(rules[-1])
-    question = _Question(code, other, len(rules) > 1, deck.table, any_trail, start, excused_kinds)
+    by_answer = by_answer or not any_trail
+    question = _Question(code, other, len(rules) > 1, deck.table, any_trail, by_answer, start, excused_kinds)
     fixed = step_cost(rules, deck, 0) + counters
     per_card = step_cost(rules, deck, 1) + counters - fixed
     most = min(MAX_STATES, 16_000_000 // max(kinds, 2 * counters))
@@ -125,7 +128,7 @@ def _explore(question: _Question, memory: Memory, limits: _Limits) -> tuple[Arra
             ever_true[kind] |= value != 0 and value != UNKNOWN
             if question.compare and not question.excused[kind]:
                 answer = evaluate(question.other, table, trail, length, card, stack)
-                if answer != value and (question.any_trail or answer == 0 or value == 0):
+                if answer != value and (not question.by_answer or answer == 0 or value == 0):
                     trail[length] = card
                     return following[:0], ever_true, True, trail[: length + 1]
             if value == 0 and not question.any_trail:

@@ -27,8 +27,8 @@ class _Sample(NamedTuple):
 @per_node
 def signature(condition: Node, deck: Deck) -> int:
     """The same for conditions that mean the same. That of its opposite differs in the last bit."""
-    sample = _sample_trails(deck)
-    if not _is_affordable(condition, deck):
+    sample = sample_trails(deck)
+    if not is_affordable(condition, deck):
         sample = _Sample(sample.trails[:1], sample.lengths[:1])
     by_card, by_trail = "card" in condition.reads, condition.reads != {"card"}
     return _hashed(compiled(condition), deck.table, sample, by_card, by_trail)
@@ -36,17 +36,17 @@ def signature(condition: Node, deck: Deck) -> int:
 
 def is_sampled_whole(condition: Node, deck: Deck) -> bool:
     """Whether the sample holds every case that a condition can tell apart."""
-    return condition.reads <= {"card", "prev"} and _is_affordable(condition, deck)
+    return condition.reads <= {"card", "prev"} and is_affordable(condition, deck)
 
 
-def _is_affordable(condition: Node, deck: Deck) -> bool:
+def is_affordable(condition: Node, deck: Deck) -> bool:
     """Only primes of huge numbers take too long for the whole sample."""
-    steps = step_cost([condition], deck, TYPICAL_LENGTH) * len(deck.cards) * len(_sample_trails(deck).trails)
+    steps = step_cost([condition], deck, TYPICAL_LENGTH) * len(deck.cards) * len(sample_trails(deck).trails)
     return steps <= MAX_STEPS // 20 or steps <= 4 * STEPS_PER_WORD * len(compiled(condition))
 
 
 @cache
-def _sample_trails(deck: Deck) -> _Sample:
+def sample_trails(deck: Deck) -> _Sample:
     """Trails on which every card comes last once, some that keep to a few cards, and the empty one."""
     rng, cards = np.random.default_rng(0), len(deck.cards)
     every_card = np.array_split(rng.permutation(cards), 1 if cards <= 64 else cards // 8)

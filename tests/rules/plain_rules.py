@@ -206,6 +206,42 @@ def about(condition):
     return own.union(*(about(part) for part in condition if isinstance(part, tuple)))
 
 
+def simpler(tree, deck):
+    """The tree with `true` or `false` for one part, in the order in which they are tried."""
+    word = tree[0]
+    if word in ("constant", *TALLIES):
+        return
+    if is_condition(tree, deck):
+        yield from (("constant", True), ("constant", False))
+    if word == "case":
+        _, subject, arms = tree
+        if not is_condition(subject, deck):
+            for i in range(len(arms) - 1):
+                for *kept, (_, last) in (arms[: i + 1], arms[:i] + arms[i + 1 :]):
+                    yield ("case", subject, (*kept, (None, last))) if kept else last
+        yield from (("case", other, arms) for other in simpler(subject, deck))
+        for i, (label, arm) in enumerate(arms):
+            for other in simpler(arm, deck):
+                yield "case", subject, (*arms[:i], (label, other), *arms[i + 1 :])
+        return
+    for i in {"attribute": [], "follows": [], "in": [1], "repeats": [1]}.get(word, range(1, len(tree))):
+        yield from ((*tree[:i], other, *tree[i + 1 :]) for other in simpler(tree[i], deck))
+
+
+def answers(tree, deck, trails):
+    return (accepts(tree, card, trail) for trail in trails for card in deck.cards)
+
+
+@cache
+def pruned(guess, deck, trails):
+    """The guess without the parts that change none of its answers."""
+    own = list(answers(guess, deck, trails))
+    for other in simpler(guess, deck):
+        if all(map(operator.eq, own, answers(other, deck, trails))):
+            return pruned(other, deck, trails)
+    return guess
+
+
 def feedback(secret, guess, deck, trails, generous=False):
     """The feedback card for a wrong guess. `trails` must be enough to tell elements apart."""
 
@@ -214,7 +250,7 @@ def feedback(secret, guess, deck, trails, generous=False):
 
     theirs = list(elements(secret, deck))
     matched = []
-    for mine in sorted(elements(guess, deck), key=lambda element: not element[1]):
+    for mine in sorted(elements(pruned(guess, deck, trails), deck), key=lambda element: not element[1]):
         same = any(meanings(*mine) & meanings(*other) for other in theirs)
         related = generous and any(about(mine[0]) == about(other[0]) for other in theirs)
         if (same or related) and not any(meanings(*mine) & counted for counted in matched):

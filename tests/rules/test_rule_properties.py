@@ -8,6 +8,7 @@ from hypothesis import example, given, settings
 
 from solver_ai import check, compare, parse_rule
 from solver_ai.rules.machine import UNKNOWN, values_after
+from solver_ai.rules.pruning import pruned
 from tests.rules import plain_rules
 from tests.rules.plain_rules import accepts, read, value
 from tests.rules.rule_strategies import all_trails, pairs, rules, tiny_deck
@@ -86,6 +87,16 @@ def test_feedback_counts_the_elements_that_mean_the_same(pair):
     trees = [read(text, SHORT) for text in pair]
     answer = compare(*pair, SHORT)
     assert answer.equivalent or answer.feedback == plain_rules.feedback(*trees, SHORT, all_trails(SHORT, 4))
+
+
+@settings(max_examples=300)
+@given(rules())
+def test_pruning_keeps_every_answer_and_leaves_no_idle_part(text):
+    left, trails = read(pruned(parse_rule(text, SHORT).node, SHORT).text, SHORT), all_trails(SHORT, 4)
+    before, after = (list(plain_rules.answers(tree, SHORT, trails)) for tree in (read(text, SHORT), left))
+    assert before == after
+    again = plain_rules.pruned(left, SHORT, trails)
+    assert list(plain_rules.elements(again, SHORT)) == list(plain_rules.elements(left, SHORT))
 
 
 def graph(tree, deck, remember):
