@@ -76,3 +76,11 @@ def test_format_1_is_summarized_and_reported(tmp_path):
     assert [summary.solve_rate.mean for summary in summaries] == solved.mean().tolist()
     page = html.unescape(solver_ai.report(FORMAT_1, tmp_path / "report.html").read_text("utf-8"))
     assert [row["rule"] for row in stored("rounds") if row["rule"] not in page] == []
+
+
+def test_format_1_has_no_slips():
+    results = solver_ai.load(FORMAT_1)
+    turns = results.turns
+    assert turns.slip.isna().tolist() == turns.card.isna().tolist()
+    assert not turns.slip.any()
+    assert results.table("turns", ["slip"]).slip.equals(turns.slip)

@@ -99,6 +99,12 @@ def turns_table(batch: Batch, cell: int) -> pa.Table:
     )
 
 
+def with_slips(turns: pa.Table) -> pa.Table:
+    """The `turns` of format 1, whose Masters never slipped, with the column that says so."""
+    has_card = turns["card"].is_valid().to_numpy()
+    return turns.append_column("slip", _truths(np.zeros(len(turns), bool), has_card))
+
+
 def _bits(truths: Array) -> pa.Buffer:
     return pa.py_buffer(np.packbits(truths, bitorder="little"))
 

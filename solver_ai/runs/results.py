@@ -11,14 +11,17 @@ import pyarrow as pa
 
 from ..cards.deck_file import load_deck
 from ..game.house_rules import HouseRules, Setup
-from ..game.records import SCHEMAS, as_frame
+from ..game.records import SCHEMAS, as_frame, with_slips
 from ..support.errors import InputError
+from ..support.kernels import Array
 from ..support.markup import Shown
 from ..support.messages import Message
 from ..support.parts import Amount, Note, Part, Table, titles
-from .manifest import Manifest, read_manifest, shards_of
+from . import played
+from .manifest import Manifest, read_manifest, shards_of, stage_of
+from .played import RulesPlayed
 from .shards import Shard
-from .store import Damaged, FolderStore, Store
+from .store import Damaged, FolderStore, Store, check_columns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +30,7 @@ MOST_CELLS_SHOWN = 20
 
 
 class Piece(NamedTuple):
-    """One shard's part of a table. Every cell is cut at the same rounds."""
+    """One shard's part of a table. Cells are cut at the same rounds, and at their Masters' stages."""
 
     cell: int
     start: int  # its first round
@@ -41,6 +44,7 @@ class Results(Shown):
         self._store, self.manifest = store, manifest
         self._rounds = rounds or manifest["rounds"]
         self._damaged: set[Shard] = set()
+        self._played: dict[int, RulesPlayed] = {}
 
     def __repr__(self) -> str:
         cells = f" in each of {len(self._cells)} cells" if len(self._cells) > 1 else ""
@@ -82,9 +86,16 @@ class Results(Shown):
         return [agent["name"] for agent in self._cells[cell]["agents"]]
 
     def rules(self, cell: int = 0) -> list[tuple[str, str]]:
-        """The names and texts of a cell's rules; round i played rule i mod n."""
-        rules = self.manifest["configuration"]["rule_lists"][self._cells[cell]["rules"]]
-        return [(rule["name"], rule["rule"]) for rule in rules]
+        """The names and texts of a cell's rules.
+
+        Round i played rule i mod n, unless the Master chose in stages: then these are the rules that the
+        stored rounds played, each once.
+        """
+        return list(self._rules_played(cell).rules)
+
+    def rule_places(self, cell: int, rounds: Array) -> Array:
+        """[i] the place in `rules(cell)` of the rule that each of these stored rounds played."""
+        return self._rules_played(cell).of(rounds)
 
     def seed(self, cell: int = 0) -> int:
         """The seed of a cell's deals."""
@@ -122,7 +133,7 @@ class Results(Shown):
                 yield Piece(shard.cell, shard.start, table)
 
     def parts(self) -> Iterator[Part]:
-        """What each cell played. No shard is read."""
+        """What each cell played."""
         cells, rows = self.cells, []
         keys = [key for key in cells[0] if key not in ("mode", "players", "agents", "deck")]
         for cell, swept in enumerate(cells[:MOST_CELLS_SHOWN]):
@@ -140,21 +151,35 @@ class Results(Shown):
     def _cells(self) -> list[dict[str, Any]]:
         return self.manifest["configuration"]["cells"]
 
+    def _rules_played(self, cell: int) -> RulesPlayed:
+        if cell not in self._played:
+            cell = range(len(self._cells))[cell]
+            listed = self.manifest["configuration"]["rule_lists"][self._cells[cell]["rules"]]
+            stored = (piece.table for piece in self.scan("rounds", played.COLUMNS, cells=[cell]))
+            if stage_of(self.manifest, cell):
+                self._played[cell] = RulesPlayed.found_in(stored, self._rounds)
+            else:
+                self._played[cell] = RulesPlayed.in_turn([(rule["name"], rule["rule"]) for rule in listed])
+        return self._played[cell]
+
     def _shards(self) -> Iterator[Shard]:
         return shards_of(self.manifest, self._rounds)
 
     def _read(self, shard: Shard, name: str, columns: Sequence[str] | None = None) -> pa.Table | None:
         if shard in self._damaged:
             return None
+        lacking = name == "turns" and self.manifest["format_version"] == 1
+        wanted = list(dict.fromkeys(["round", *columns])) if columns and not lacking else None
         try:
-            table = self._store.read(
-                shard, name, list(dict.fromkeys(["round", *columns])) if columns else None
-            )
+            table = self._store.read(shard, name, wanted)
         except Damaged as damage:
             self._leave_out(shard, damage)
             return None
         if table is None:
             return None
+        if lacking:
+            table = with_slips(table)
+            check_columns(name, columns, table.column_names)
         if shard.stop > self._rounds:
             table = table.filter(pa.array(table["round"].to_numpy() < self._rounds))
         return table.select(columns) if columns else table

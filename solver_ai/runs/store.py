@@ -55,10 +55,7 @@ class Store:
         if rounds is None or table not in ("rounds", *checksums):
             return None
         file = rounds if table == "rounds" else _parquet(self._checked(table, shard, checksums[table]))
-        for column in set(columns or ()) - set(names := file.schema.names):
-            raise InputError.of(
-                "runs.unknown_column", table=table, column=column, hint=suggestion(column, names)
-            )
+        check_columns(table, columns, file.schema.names)
         return file.read(columns, use_threads=False)
 
     def holds(self, shard: Shard) -> bool:
@@ -87,6 +84,12 @@ class Store:
 
     def _damaged(self, table: str, shard: Shard) -> Damaged:
         return Damaged.of("runs.damaged_shard", path=Path(self.folder or "", table, shard.file_name))
+
+
+def check_columns(table: str, wanted: Sequence[str] | None, names: Sequence[str]) -> None:
+    """Refuse a column that a table doesn't have."""
+    for column in set(wanted or ()) - set(names):
+        raise InputError.of("runs.unknown_column", table=table, column=column, hint=suggestion(column, names))
 
 
 def _parquet(data: bytes) -> pq.ParquetFile:

@@ -75,13 +75,13 @@ class Bench(Shown):
         for turns in self.results.chunks("turns", columns):
             turns = turns[turns.confidence.notna() & (turns.cell < len(self.names))]
             parts.append(turns[columns[:3]].assign(right=(turns.feedback == "correct").astype(bool)))
-        rows, rule_count = [], len(self.results.rules())
+        rows = []
         if parts:
             guesses = pd.concat(parts)
             for (cell, tenth), part in guesses.groupby(
                 ["cell", (guesses.confidence * BINS).clip(0, BINS - 1) // 1]
             ):
-                right = estimate(part.right, part["round"] % rule_count)
+                right = estimate(part.right, self.results.rule_places(cell, part["round"].to_numpy()))
                 bounds = {
                     "from": tenth / BINS,
                     "to": (tenth + 1) / BINS,

@@ -1,6 +1,6 @@
 """What each cell of a sweep changes, deal by deal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..runs.results import Results
 from ..support.errors import InputError
+from ..support.kernels import Array
 from .measures import RunLike, cells_of, checked_measure, swept_name
 from .statistics import Estimate, columns_of, from_sums
 
@@ -37,17 +38,31 @@ def differences(run: RunLike, measure: str = "solved", baseline: int | Mapping[s
 
 
 def _gap(results: Results, measure: str, cell: int, base: int) -> Estimate:
-    if (rules := results.rules(cell)) != results.rules(base):
-        raise InputError.of("studies.unpaired", base=base, cell=cell)
+    rules, base_rules = results.rules(cell), results.rules(base)
+    places = {rule: place for place, rule in enumerate(dict.fromkeys([*rules, *base_rules]))}
+    own_rule, base_rule = (np.array([places[rule] for rule in one], int) for one in (rules, base_rules))
     sums = np.zeros((3, len(rules)))
-    others = results.scan("rounds", [measure], cells=[base])
-    other = next(others, None)
-    for _, start, own in results.scan("rounds", ["round", measure], cells=[cell]):
-        while other and other.start < start:  # either cell may lack a shard
-            other = next(others, None)
-        if other and other.start == start:
-            gaps = own[measure].to_numpy().astype(float) - other.table[measure].to_numpy().astype(float)
-            known = ~np.isnan(gaps)
-            rule = own["round"].to_numpy()[known] % len(rules)
-            sums += [np.bincount(rule, gaps[known] ** power, len(rules)) for power in range(3)]
+    for rounds, gaps in _paired(results, measure, cell, base):
+        rule, known = results.rule_places(cell, rounds), ~np.isnan(gaps)
+        if (own_rule[rule] != base_rule[results.rule_places(base, rounds)]).any():
+            raise InputError.of("studies.unpaired", base=base, cell=cell)
+        sums += [np.bincount(rule[known], gaps[known] ** power, len(rules)) for power in range(3)]
     return from_sums(sums[0], sums[1], sums[2])
+
+
+def _paired(results: Results, measure: str, cell: int, base: int) -> Iterator[tuple[Array, Array]]:
+    """The rounds that both cells have, and the gap in each. Stages may cut the two into different shards."""
+    own, others = (_values(results, measure, one) for one in (cell, base))
+    one, other = next(own, None), next(others, None)
+    while one and other:
+        rounds, here, there = np.intersect1d(one[0], other[0], assume_unique=True, return_indices=True)
+        yield rounds, one[1][here] - other[1][there]
+        if one[0][-1] <= other[0][-1]:
+            one = next(own, None)
+        else:
+            other = next(others, None)
+
+
+def _values(results: Results, measure: str, cell: int) -> Iterator[tuple[Array, Array]]:
+    for _, _, table in results.scan("rounds", ["round", measure], cells=[cell]):
+        yield table["round"].to_numpy(), table[measure].to_numpy().astype(float)

@@ -65,7 +65,8 @@ def sums_by_rule(results: Results, cells: Iterable[int], measure: str) -> dict[i
     sums = {cell: np.zeros((3, len(results.rules(cell)))) for cell in cells}
     for cell, _, table in results.scan("rounds", ["round", measure], cells=sums):
         table, count = table.drop_null(), sums[cell].shape[1]
-        rule, values = table["round"].to_numpy() % count, table[measure].to_numpy().astype(float)
+        rule = results.rule_places(cell, table["round"].to_numpy())
+        values = table[measure].to_numpy().astype(float)
         sums[cell] += [np.bincount(rule, values**power, count) for power in range(3)]
     if not (found := {cell: part for cell, part in sums.items() if part[0].any()}):
         raise InputError.of("studies.no_values", measure=measure)
@@ -85,7 +86,7 @@ def endings_by_rule(results: Results, cells: Iterable[int]) -> dict[int, Array]:
     }
     for cell, _, table in results.scan("rounds", ["round", "solved", "cards"], cells=counts):
         number, solved, cards = (table[name].to_numpy().astype(int) for name in ("round", "solved", "cards"))
-        np.add.at(counts[cell], (solved, number % counts[cell].shape[1], cards), 1)
+        np.add.at(counts[cell], (solved, results.rule_places(cell, number), cards), 1)
     if not (found := {cell: part for cell, part in counts.items() if part.any()}):
         raise InputError.of("studies.no_rounds")
     return found

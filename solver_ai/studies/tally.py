@@ -22,10 +22,12 @@ class Tally:
         self.sums: dict[str, Array] = defaultdict(lambda: np.zeros((3, len(rules))))
         self.cards = np.zeros(setup.most_turns + 1, int)
 
-    def add(self, table: pa.Table) -> None:
-        """Count some rounds."""
-        column = {name: _numbers(table[name]) for name in table.column_names if name != "verdict"}
-        rule, solved = column.pop("round") % len(self.rules), column["solved"] > 0
+    def add(self, table: pa.Table, rule: Array) -> None:
+        """Count some rounds, each of which played the rule at its place in `rule`."""
+        column = {
+            name: _numbers(table[name]) for name in table.column_names if name not in ("round", "verdict")
+        }
+        solved = column["solved"] > 0
         self.cards += np.bincount(column["cards"][solved], minlength=len(self.cards))
         winner, bracket = column.pop("winner"), column.pop("bracket", None)
         column |= {f"seat {seat}": winner == seat for seat in range(self.setup.seats)}
@@ -59,7 +61,7 @@ def tally_of(results: Results, cell: int) -> Tally:
     """All of a cell's stored rounds."""
     tally = Tally(results.setup(cell), results.rules(cell))
     for piece in results.scan("rounds", _columns(tally.setup.traits), cells=[cell]):
-        tally.add(piece.table)
+        tally.add(piece.table, results.rule_places(cell, piece.table["round"].to_numpy()))
     return tally
 
 

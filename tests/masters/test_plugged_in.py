@@ -6,6 +6,7 @@ import pytest
 
 import solver_ai
 from solver_ai import AgentError, InputError, Master
+from solver_ai.studies.measures import sums_by_rule
 
 RUN = {"agents": "random", "rule": "card.face", "house_rules": {"judge": "solved"}}
 
@@ -99,3 +100,21 @@ def test_in_a_match_a_master_learns_from_its_own_rounds():
 def test_a_faulty_master_is_named_with_the_cause(members, error, cause):
     with pytest.raises(error, match=cause):
         solver_ai.run(**RUN, rounds=2, master=type("Bad", (Master,), members))
+
+
+class Steady(Master):
+    stage = 3
+
+
+def test_measures_and_differences_go_by_the_rule_played():
+    results = solver_ai.run(**RUN, sweep={"master": ["plain", Steady, Echo]}, rounds=20, batch_size=8)
+    rounds = results.rounds.query("cell == 2")
+    played = [results.rules(2)[place][1] for place in results.rule_places(2, rounds["round"].to_numpy())]
+    assert played == rounds.rule.tolist()
+    sums = sums_by_rule(results, [2], "accepted_cards")[2][1]
+    assert sums.tolist() == rounds.groupby("rule", sort=False).accepted_cards.sum().tolist()
+    with pytest.raises(InputError, match="cells 0 and 2"):
+        solver_ai.differences(results)
+    alike = solver_ai.run(**RUN, sweep={"master": ["plain", Steady]}, rounds=20, batch_size=8)
+    gap = solver_ai.differences(alike, "accepted_cards").loc[1]
+    assert (gap.rounds, gap.accepted_cards) == (20, 0)
