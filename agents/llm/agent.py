@@ -1,6 +1,6 @@
 """A language model behind an OpenAI-compatible chat endpoint, guessing in the rule language."""
 
-import math
+import inspect
 import os
 import uuid
 from collections.abc import Callable
@@ -25,20 +25,31 @@ from solver_ai import (
 )
 
 from . import prompt, replies
-from .cache import ReplyCache
+from .cache import Reply, ReplyCache
 from .client import Client, Question
 from .limits import Limits
+from .settings import check_further, check_number
 
 
 class LanguageModel(BatchInvestigator):
     """Asks a model for each move, in the manner of Hugging Face's Eleusis LLM benchmark.
 
     The engine judges its guesses, so no second model does. Every call is a row of the table `calls`.
+    Any `further` option, such as `top_p`, goes to the server with each request.
     """
 
     batch_size = 16
     costly = True
-    unrecorded = ("max_calls", "concurrency", "timeout", "retries", "cache", "key_env", "launch")
+    unrecorded = (
+        "max_calls",
+        "max_rejections",
+        "concurrency",
+        "timeout",
+        "retries",
+        "cache",
+        "key_env",
+        "launch",
+    )
 
     def __init__(
         self,
@@ -55,28 +66,35 @@ class LanguageModel(BatchInvestigator):
         cache: str | os.PathLike[str] | None = None,
         key_env: str | None = None,
         launch: str | None = None,
+        max_rejections: int | None = None,
+        **further: Any,
     ) -> None:
         require("openai", "llm")
         if not base_url or not str(model).strip():
             raise InputError.of("agents.no_endpoint")
-        _check("temperature", temperature, 0, 2, whole=False, optional=True)
-        _check("max_tokens", max_tokens, 1, optional=True)
-        _check("max_completion_tokens", max_completion_tokens, 1, optional=True)
-        _check("max_calls", max_calls, 0, optional=True)
-        _check("concurrency", concurrency, 1, 256)
-        _check("timeout", timeout, 0.01, 86_400, whole=False)
-        _check("retries", retries, 0, 100)
+        check_number("temperature", temperature, 0, 2, whole=False, optional=True)
+        check_number("max_tokens", max_tokens, 1, optional=True)
+        check_number("max_completion_tokens", max_completion_tokens, 1, optional=True)
+        check_number("max_calls", max_calls, 0, optional=True)
+        check_number("concurrency", concurrency, 1, 256)
+        check_number("timeout", timeout, 0.01, 86_400, whole=False)
+        check_number("retries", retries, 0, 100)
+        check_number("max_rejections", max_rejections, 0, optional=True)
+        check_further(further, inspect.signature(LanguageModel).parameters)
         given = {
             "model": str(model),
             "temperature": temperature,
             "max_tokens": max_tokens,
             "max_completion_tokens": max_completion_tokens,
             "reasoning_effort": reasoning_effort,
+            **further,
         }
         # Servers refuse the settings that they don't know, so only those that the user gave are sent.
         settings = {name: value for name, value in given.items() if value is not None}
         folder = cache_folder() / "llm" if cache is None else Path(str(cache)).expanduser()
-        limits = Limits(folder / "launches" / (launch or uuid.uuid4().hex), max_calls, concurrency)
+        limits = Limits(
+            folder / "launches" / (launch or uuid.uuid4().hex), max_calls, concurrency, max_rejections
+        )
         self.client = Client(str(base_url), settings, key_env, timeout, retries, ReplyCache(folder), limits)
 
     @classmethod
@@ -100,45 +118,45 @@ class LanguageModel(BatchInvestigator):
         views = [batch[i] for i in range(len(batch))]
         # Two rounds that look alike are still two samples, each with its own place in the cache.
         samples = batch.random_keys().tolist()
-        chats = {i: prompt.messages(view, move) for i, view in enumerate(views)}
+        questions = {i: Question(prompt.messages(view, move), samples[i]) for i, view in enumerate(views)}
         moves = {}
         for attempt in (1, 2):
-            answers = self.client.ask([Question(chat, samples[i]) for i, chat in chats.items()])
+            answers = self.client.ask(list(questions.values()))
             again = {}
-            for (i, chat), reply in zip(chats.items(), answers, strict=True):
-                error = None
+            for (i, question), reply in zip(questions.items(), answers, strict=True):
+                error = cause = None
                 try:
                     moves[i] = read(replies.finished_text(reply), views[i])
                 except InputError as problem:
-                    error = getattr(problem, "one_line", str(problem))
-                    again[i] = [*chat, *prompt.correction(reply.text, error, views[i], move)]
+                    error, cause = getattr(problem, "one_line", str(problem)), replies.cause_of(reply)
+                    # A prompt that the server rejects is rejected again with more added to it.
+                    if attempt == 1 and reply.rejection is None:
+                        again[i] = _sent_back(question, reply, error, views[i], move)
                 views[i].record(
                     "calls",
                     move=move,
                     attempt=attempt,
-                    system=chat[0]["content"],
-                    prompt=chat[-1]["content"],
+                    system=question.messages[0]["content"],
+                    prompt=question.messages[-1]["content"],
                     reply=reply.text,
+                    refusal=reply.refusal,
                     finish_reason=reply.finish_reason,
                     prompt_tokens=reply.prompt_tokens,
                     completion_tokens=reply.completion_tokens,
                     error=error,
-                    forfeit=attempt == 2 and error is not None,
+                    cause=cause,
+                    forfeit=error is not None and i not in again,
                 )
-            chats = again
+            questions = again
         return [moves[i] if i in moves else forfeit(view) for i, view in enumerate(views)]
+
+
+def _sent_back(question: Question, reply: Reply, error: str, view: View, move: str) -> Question:
+    """The question again, with what was wrong. Echoing a long reply whole could fill the model's context."""
+    short = prompt.correction(prompt.abridged(reply.text), prompt.abridged(error), view, move)
+    whole = prompt.correction(reply.text, error, view, move)
+    return Question([*question.messages, *short], question.sample, [*question.messages, *whole])
 
 
 def _any_card(view: View) -> Card:
     return view.hand[view.rng.integers(len(view.hand))]
-
-
-def _check(
-    name: str, value: Any, least: float, most: float = math.inf, *, whole: bool = True, optional: bool = False
-) -> None:
-    if value is None and optional:
-        return
-    if type(value) not in ((int,) if whole else (int, float)) or not least <= value <= most:
-        if most == math.inf:
-            raise InputError.of("agents.too_small", name=name, whole=whole, least=least)
-        raise InputError.of("agents.out_of_range", name=name, whole=whole, least=least, most=most)

@@ -17,6 +17,8 @@ class Reply(NamedTuple):
     finish_reason: str | None
     prompt_tokens: int | None
     completion_tokens: int | None
+    refusal: str | None = None  # the model's reason for declining
+    rejection: str | None = None  # the server's reason for not asking the model at all
 
 
 class ReplyCache:
@@ -25,10 +27,13 @@ class ReplyCache:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
 
+    def stored(self, request: Any) -> Reply | None:
+        """The stored reply to a request, if there is one."""
+        return _read(self._path(request))
+
     def reply(self, request: Any, fetch: Callable[[], Reply]) -> Reply:
         """The stored reply to a request; failing that, what `fetch` gets, stored before it is used."""
-        name = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
-        path = self.folder / "replies" / name[:2] / f"{name[2:]}.json"
+        path = self._path(request)
         if stored := _read(path):
             return stored
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -37,9 +42,14 @@ class ReplyCache:
             if stored := _read(path):
                 return stored
             reply, partial = fetch(), path.with_suffix(".partial")
-            partial.write_text(json.dumps(reply._asdict()), "utf-8")
-            os.replace(partial, path)
+            if reply.rejection is None:  # that cost nothing, and its cause may be mended
+                partial.write_text(json.dumps(reply._asdict()), "utf-8")
+                os.replace(partial, path)
         return reply
+
+    def _path(self, request: Any) -> Path:
+        name = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+        return self.folder / "replies" / name[:2] / f"{name[2:]}.json"
 
 
 def _read(path: Path) -> Reply | None:

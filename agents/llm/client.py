@@ -4,7 +4,7 @@ import json
 import os
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from email.utils import parsedate_to_datetime
 from multiprocessing.dummy import Pool
@@ -19,6 +19,7 @@ from .limits import Limits
 Messages = list[dict[str, str]]
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0  # seconds
 LONGEST_RETRY_AFTER = 600.0  # a longer wait is an outage
+REJECTED = (400, 413, 422)  # what servers answer to one prompt, as too long or against their policy
 KEY_ENV = "OPENAI_API_KEY"
 
 
@@ -27,6 +28,7 @@ class Question(NamedTuple):
 
     messages: Messages
     sample: int  # tells equal questions apart in the cache; it isn't sent
+    unabridged: Messages | None = None  # a reply that the cache holds for these serves too
 
 
 class _Passing(Exception):
@@ -75,13 +77,20 @@ class Client:
                 raise
 
     def _reply(self, question: Question) -> Reply:
+        def request(messages: Messages) -> list[Any]:
+            return [self.base_url, self.settings, messages, question.sample]
+
         def fetch() -> Reply:
             held.enter_context(self.limits.slot())  # until the reply is on disk
             return self._with_retries(question.messages)
 
         with ExitStack() as held:
             try:
-                return self.cache.reply([self.base_url, self.settings, *question], fetch)
+                known = question.unabridged and self.cache.stored(request(question.unabridged))
+                reply = known or self.cache.reply(request(question.messages), fetch)
+                if reply.rejection is None:
+                    self.limits.answered()
+                return reply
             except OSError as error:
                 reason = RunError.of("agents.cache_unusable", folder=self.cache.folder, reason=error.strerror)
             except RunError as error:
@@ -109,7 +118,9 @@ class Client:
         import openai
 
         try:
-            answer = self._api.chat.completions.with_raw_response.create(messages=messages, **self.settings)
+            answer = self._api.chat.completions.with_raw_response.create(
+                messages=messages, model=self.settings["model"], extra_body=self.settings
+            )
         except openai.APITimeoutError:
             raise _Passing(RunError.of("agents.timed_out", url=self.base_url)) from None
         except openai.APIConnectionError:
@@ -117,8 +128,13 @@ class Client:
         except openai.APIStatusError as error:
             status, said = error.status_code, self._clean(error.response.text)
             reason = RunError.of("agents.answered", url=self.base_url, status=status, text=said[:200])
+            if status == 402 or (status < 500 and "insufficient_quota" in (error.code, error.type)):
+                raise RunError.of("agents.no_quota", failure=reason) from None
+            if status in REJECTED:
+                self.limits.rejected(reason)
+                return Reply("", None, None, None, rejection=f"{status} {said[:1000]}")
             if status in (408, 409, 429) or status >= 500:
-                raise _Passing(reason, _seconds(error.response.headers.get("retry-after", ""))) from None
+                raise _Passing(reason, _seconds(error.response.headers)) from None
             if status in (401, 403):
                 reason = RunError.of("agents.key_refused", failure=reason, variable=KEY_ENV)
             raise reason from None
@@ -130,14 +146,21 @@ class Client:
             answer = json.loads(body)
             choice, usage = answer["choices"][0], answer.get("usage")
             text, ending = choice["message"].get("content") or "", choice.get("finish_reason")
+            refusal = choice["message"].get("refusal")
             if isinstance(text, list):
+                refusal = refusal or "".join(
+                    part["refusal"] for part in text if part.get("type") == "refusal"
+                )
                 text = "".join(part["text"] for part in text if part.get("type") == "text")
             if not isinstance(text, str) or ending in ("error", "abort"):
                 raise ValueError
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise _Passing(RunError.of("agents.not_a_completion", url=self.base_url)) from None
         counts = (_count(usage, "prompt_tokens"), _count(usage, "completion_tokens"))
-        return Reply(self._clean(text), self._clean(ending) if isinstance(ending, str) else None, *counts)
+        ending, refusal = (
+            self._clean(one) if one and isinstance(one, str) else None for one in (ending, refusal)
+        )
+        return Reply(self._clean(text), ending, *counts, refusal)
 
     def _clean(self, text: str) -> str:
         """A server's text, fit to be stored: valid Unicode, and without the key if it is echoed."""
@@ -172,8 +195,11 @@ def _count(usage: Any, name: str) -> int | None:
     return count if type(count) is int and 0 <= count < 2**31 else None
 
 
-def _seconds(retry_after: str) -> float:
-    """The wait that a Retry-After header asks for, as a number or as a date."""
+def _seconds(headers: Mapping[str, str]) -> float:
+    """The wait that the server asks for: in milliseconds, or in Retry-After as seconds or as a date."""
+    with suppress(ValueError):
+        return max(0.0, float(headers.get("retry-after-ms", "")) / 1000)
+    retry_after = headers.get("retry-after", "")
     with suppress(ValueError):
         return max(0.0, float(retry_after))
     with suppress(ValueError, OverflowError):

@@ -1,4 +1,4 @@
-"""The cap on calls and the limit on concurrent ones, kept in files so that they hold across processes."""
+"""The limits on calls, on concurrent ones and on rejections, kept in files to hold across processes."""
 
 import json
 import time
@@ -13,13 +13,19 @@ from filelock import FileLock, Timeout
 from solver_ai import RunError
 
 POLL_SECONDS = 0.02
+# Prompts rejected in a row that are borne. Before any reply, a setting is the likely cause. After one, there
+# is room for all the moves of a round whose prompt has gone bad.
+REJECTIONS_AT_FIRST, REJECTIONS_LATER = 7, 100
 
 
 class Limits:
     """The limits of one launch of a run. Everyone who is given the same folder shares them."""
 
-    def __init__(self, folder: Path, max_calls: int | None, concurrency: int) -> None:
+    def __init__(
+        self, folder: Path, max_calls: int | None, concurrency: int, max_rejections: int | None
+    ) -> None:
         self.folder, self.max_calls, self.concurrency = folder, max_calls, concurrency
+        self.max_rejections = max_rejections
 
     @contextmanager
     def slot(self) -> Iterator[None]:
@@ -47,6 +53,23 @@ class Limits:
             if tally.tell() >= self.max_calls:
                 raise RunError.of("agents.cap_reached", cap=self.max_calls)
             tally.write(b".")
+
+    def answered(self) -> None:
+        """A reply, fresh or cached, ends any row of rejections."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / "answered").touch()
+        if (self.folder / "rejections").exists():
+            with FileLock(self.folder / "rejections.lock"):
+                (self.folder / "rejections").unlink(missing_ok=True)
+
+    def rejected(self, failure: RunError) -> None:
+        """Count a prompt that the server rejected, and raise if that keeps happening."""
+        with FileLock(self.folder / "rejections.lock"), (self.folder / "rejections").open("ab") as tally:
+            tally.write(b".")
+            count = tally.tell()
+        most = REJECTIONS_LATER if (self.folder / "answered").exists() else REJECTIONS_AT_FIRST
+        if count > (most if self.max_rejections is None else self.max_rejections):
+            raise RunError.of("agents.keeps_rejecting", count=count, failure=failure)
 
     def pause(self, seconds: float) -> None:
         """Wait, unless the launch stops meanwhile."""

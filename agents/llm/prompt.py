@@ -10,6 +10,7 @@ from solver_ai import Deck, View
 
 from .client import Messages
 
+LONGEST_ECHO = 1000  # characters of a reply that go back with its correction
 _GAME = """\
 You are an investigator in Solver, a card game of inductive reasoning. The Master has a secret rule that \
 says which cards may extend the main trail. Accepted cards join the main trail. Rejected cards go to the \
@@ -45,6 +46,12 @@ def correction(reply: str, error: str, view: View, move: str) -> Messages:
     again = f"That is not a move: {_data(error)}. This is your last try.\n{_request(view, move)}"
     # Some servers refuse an empty message.
     return [{"role": "assistant", "content": reply.strip() or "(empty)"}, {"role": "user", "content": again}]
+
+
+def abridged(text: str) -> str:
+    """A long text's start and its end, where the move should have been."""
+    start = LONGEST_ECHO // 4
+    return text if len(text) <= LONGEST_ECHO else f"{text[:start]} [...] {text[start - LONGEST_ECHO :]}"
 
 
 def _data(value: Any) -> str:

@@ -12,16 +12,44 @@ _MOVE = re.compile(
     re.IGNORECASE,
 )
 _DRESSING = " \t*`\"'."
+_UNFINISHED = {
+    "length": "cut_off",
+    "model_length": "cut_off",
+    "max_tokens": "cut_off",
+    "model_context_window_exceeded": "cut_off",
+    "content_filter": "filtered",
+    "refusal": "refusal",
+}
+_ERRORS = {
+    "cut_off": "the reply was cut off; answer more briefly",
+    "filtered": "the reply was stopped by a content filter",
+    "refusal": "the reply was a refusal",
+    "empty": "the reply was empty",
+}
+
+
+def cause_of(reply: Reply) -> str:
+    """Why a reply gave no move, as the column `cause` has it."""
+    if reply.rejection is not None:
+        return "rejected"
+    if reply.refusal:
+        return "refusal"
+    if reply.finish_reason in _UNFINISHED:
+        return _UNFINISHED[reply.finish_reason]
+    return "no_move" if _answer(reply).strip() else "empty"
 
 
 def finished_text(reply: Reply) -> str:
     """The reply without its reasoning block. Half a rule may still be a rule, so a cut-off one is refused."""
-    if reply.finish_reason == "length":
-        raise InputError("the reply was cut off; answer more briefly")
-    text = reply.text.rpartition("</think>")[2]
-    if not text.strip():
-        raise InputError("the reply was empty")
-    return text
+    if reply.rejection is not None:
+        raise InputError(f"the server rejected the prompt: {reply.rejection}")
+    if (cause := cause_of(reply)) in _ERRORS:
+        raise InputError(_ERRORS[cause])
+    return _answer(reply)
+
+
+def _answer(reply: Reply) -> str:
+    return reply.text.rpartition("</think>")[2]
 
 
 def read_play(text: str, view: View) -> Card:

@@ -42,6 +42,7 @@ def _cell_json(s: "Summary") -> dict[str, Any]:
         "seat_wins": [share.mean for share in s.wins],
         "seat_points": [points.mean for points in s.seat_points],
         "verdicts": {name: share.mean for name, share in s.verdicts.items()},
+        "forfeits": [one._asdict() for one in s.forfeits],
     }
 
 

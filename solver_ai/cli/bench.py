@@ -63,7 +63,9 @@ def command(
     if as_json:
         tables = "agents", "rules", "differences", "calibration", "mixed", "language_models"
         show_json(
-            {name: records(getattr(found, name)) for name in tables} | {"out": str(folder), "plot": str(plot)}
+            {name: records(getattr(found, name)) for name in tables}
+            | {"forfeits": [one._asdict() for one in found.forfeits]}
+            | {"out": str(folder), "plot": str(plot)}
         )
     else:
         files = Message("commands.stored", out=folder), Message("commands.plotted", out=plot)

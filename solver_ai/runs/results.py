@@ -132,6 +132,20 @@ class Results(Shown):
             if (table := self._read(shard, name, columns)) is not None:
                 yield Piece(shard.cell, shard.start, table)
 
+    def scan_agents_tables(self, cells: Container[int] | None = None) -> Iterator[Piece]:
+        """The same for all the tables that agents made with `view.record`."""
+        for shard in self._shards():
+            if (cells is not None and shard.cell not in cells) or shard in self._damaged:
+                continue
+            try:
+                names = [name for name in self._store.tables(shard) if name not in SCHEMAS]
+            except Damaged as damage:
+                self._leave_out(shard, damage)
+                continue
+            for name in names:
+                if (table := self._read(shard, name)) is not None:
+                    yield Piece(shard.cell, shard.start, table)
+
     def parts(self) -> Iterator[Part]:
         """What each cell played."""
         cells, rows = self.cells, []

@@ -58,6 +58,10 @@ class Store:
         check_columns(table, columns, file.schema.names)
         return file.read(columns, use_threads=False)
 
+    def tables(self, shard: Shard) -> list[str]:
+        """The names of a shard's tables other than `rounds`."""
+        return list(self._rounds_file(shard)[1])
+
     def holds(self, shard: Shard) -> bool:
         """Whether a shard is stored, after checking all its files."""
         rounds, checksums = self._rounds_file(shard)

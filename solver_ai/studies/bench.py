@@ -25,6 +25,7 @@ from ..support.markup import Shown
 from ..support.messages import Message
 from ..support.parts import Heading, Part
 from . import bench_tables
+from .forfeits import Forfeits, forfeits_of, forfeits_section
 from .statistics import columns_of, estimate, intervals_note, possible
 
 LANGUAGE_MODELS = Path(__file__).parent / "data" / "language-models.csv"
@@ -121,12 +122,18 @@ class Bench(Shown):
             models if same_game and sorted(rule for _, rule in self.results.rules()) == suite else models[:0]
         )
 
+    @cached_property
+    def forfeits(self) -> list[Forfeits]:
+        """The moves that agents forfeited, by cell and cause."""
+        return [one for cell in range(len(self.results.cells)) for one in forfeits_of(self.results, cell)]
+
     def parts(self) -> Iterator[Part]:
         """The agents' figures, then each of the other frames that has rows."""
         setup = self.results.setup()
         mode = Message(f"terms.mode_{setup.mode}")
         yield Heading(Message("studies.bench", rounds=self.agents.rounds[0], mode=mode))
         yield bench_tables.agents_table(self.agents, self.measures)
+        yield from forfeits_section(self.forfeits, by_cell=len(self.results.cells) > len(self.names))
         yield from bench_tables.models_section(self.language_models)
         yield from bench_tables.differences_section(self.differences, self.measures)
         yield from bench_tables.mixed_section(self.mixed)

@@ -13,6 +13,7 @@ from ..runs.results import Results
 from ..support.markup import Shown
 from ..support.messages import Message
 from ..support.parts import Amount, Bars, Code, Heading, Part, Table, titles
+from .forfeits import Forfeits, forfeits_of, forfeits_section
 from .statistics import Estimate, intervals_note
 from .tally import Tally, tally_of
 
@@ -49,6 +50,7 @@ class Summary(Shown):
     verdicts: dict[str, Estimate]  # share of the rounds judged
     mean_score: Estimate | None  # solo only
     rules: list[RuleResult] = field(repr=False)  # easiest first
+    forfeits: list[Forfeits] = field(default_factory=list, repr=False)
 
     def parts(self) -> Iterator[Part]:
         """The cell in full."""
@@ -64,6 +66,7 @@ class Summary(Shown):
         ]
         swept = [(key, str(value)) for key, value in self.swept.items()]
         yield Table([*swept, *(row for row in figures if row[1].value)])
+        yield from forfeits_section(self.forfeits)
         if self.cards_to_solve:
             yield from (Heading(Message("studies.cards_to_solve")), self._histogram())
         if self.brackets:
@@ -147,18 +150,21 @@ class Summaries(list[Summary], Shown):
         ]
         yield Heading(Message("studies.sweep", cells=len(self), rounds=max(s.rounds for s in self)))
         yield Table(rows, [*titles("cell"), *self[0].swept, *titles(*shown)], may_cut=True)
+        yield from forfeits_section([one for s in self for one in s.forfeits], by_cell=True)
         yield intervals_note(max(len(s.rules) for s in self))
 
 
 def summarize(results: Results) -> Summaries:
     """The summary of each cell; a run without a sweep has one."""
     return Summaries(
-        _summary(tally_of(results, cell), cell, swept, results.agents(cell))
+        _summary(tally_of(results, cell), cell, swept, results.agents(cell), forfeits_of(results, cell))
         for cell, swept in enumerate(results.cells)
     )
 
 
-def _summary(tally: Tally, cell: int, swept: dict[str, Any], agents: list[str]) -> Summary:
+def _summary(
+    tally: Tally, cell: int, swept: dict[str, Any], agents: list[str], forfeits: list[Forfeits]
+) -> Summary:
     setup, paid = tally.setup, tally.setup.traits.points
     wins = [tally.mean(f"seat {seat}", True) for seat in range(setup.seats)]
     worth = setup.house_rules.solver_points
@@ -184,4 +190,5 @@ def _summary(tally: Tally, cell: int, swept: dict[str, Any], agents: list[str]) 
         verdicts={name: tally.mean(name, True) for name in ("deducible", "impossible") if paid},
         mean_score=tally.mean("score") if setup.traits.score else None,
         rules=sorted(rules, key=lambda rule: (-rule.solve_rate.mean, rule.mean_cards.mean)),
+        forfeits=forfeits,
     )

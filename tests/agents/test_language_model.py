@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import solver_ai
-from solver_agents.llm import client
+from solver_agents.llm import client, prompt
 from solver_ai import InputError, RunError
 from tests.agents.chat_server import SECRET, ChatServer, completion, sensible
 
@@ -64,6 +64,9 @@ def test_a_model_wins_in_every_mode_and_each_call_is_stored(run, server, mode):
         (completion(""), "empty"),
         (completion(None), "empty"),
         (completion("GUESS: card.color == red", "length"), "cut off"),
+        (completion("GUESS: card.color == red", "model_length"), "cut off"),
+        (completion("GUESS: card.color == red", "content_filter"), "content filter"),
+        (completion("DRAW", refusal="I won't."), "refusal"),
         (completion("Draw your own conclusions \ud83d"), "no line"),
         (completion("GUESS: card.colr == red"), "did you mean"),
         (completion("SWAP"), "can't swap"),
@@ -142,6 +145,87 @@ def test_an_outage_stops_the_run_which_resumes_without_paying_twice(solver, agen
     assert len(server.requests) == 8 + 3
 
 
+TOO_LONG = 400, {}, '{"error": {"code": "context_length_exceeded"}}'
+
+
+def test_a_reply_that_fills_the_context_goes_back_abridged(run, server):
+    server.script = [completion("hmm " * 10_000, "length")]
+    server.answer = lambda messages: TOO_LONG if len(str(messages)) > 20_000 else sensible(messages)
+    calls = run().table("calls")
+    assert (calls.cause.dropna().tolist(), calls.forfeit.sum(), len(calls.reply[0])) == (
+        ["cut_off"],
+        0,
+        40_000,
+    )
+
+
+def test_replies_cached_with_a_whole_echo_and_four_fields_are_still_read(run, server, tmp_path, monkeypatch):
+    server.script = [completion("hmm " * 1000)]
+    with monkeypatch.context() as release:
+        release.setattr(prompt, "LONGEST_ECHO", 10**6)
+        run()
+    for path in tmp_path.glob("cache/replies/*/*.json"):
+        path.write_text(json.dumps(dict(list(json.loads(path.read_text()).items())[:4])))
+    assert run().rounds.solved.all()
+    assert len(server.requests) == 5
+
+
+def test_a_rejected_prompt_forfeits_its_move_and_is_not_cached(run, server):
+    server.script = [sensible, TOO_LONG]
+    results = run()
+    calls = results.table("calls")
+    assert results.rounds.solved.all()
+    assert calls.forfeit.tolist() == [False, True, False, False]
+    assert (calls.cause[1], "context_length_exceeded" in calls.error[1]) == ("rejected", True)
+    assert not run().table("calls").forfeit.any()
+
+
+def test_rejections_stop_the_run_only_when_they_persist(run, server):
+    server.answer = TOO_LONG
+    with pytest.raises(RunError, match=r"rejected 8 prompts in a row.*context_length_exceeded"):
+        run()
+    server.script = [sensible]
+    assert run().table("calls").forfeit.sum() > 50
+    with pytest.raises(RunError, match="rejected 21 prompts"):
+        run(",max_rejections=20")
+
+
+def test_summaries_show_forfeits_and_their_causes(solver, agent, server):
+    server.script, server.answer = [completion(None, refusal="I won't.")] * 2, completion("Hello!")
+    options = "--agent", agent, "--rule", SECRET, "--mode", "casual", "--set", "card_limit=3", "--rounds", 1
+    found = solver("run", *options, "--workers", 1, "--out", "run", "--json").json["forfeits"]
+    assert [(one["cause"], one["moves"], one["rounds"]) for one in found] == [
+        ("no_move", 5, 1),
+        ("refusal", 1, 1),
+    ]
+    results = solver_ai.load("run")
+    assert results.table("calls").refusal.dropna().tolist() == ["I won't."] * 2
+    assert "the model declined to answer" in solver_ai.summarize(results)._repr_html_()
+    assert "Jogadas perdidas" in solver("bench", *options, "--workers", 1, "--lang", "pt").out
+
+
+def test_a_wait_in_milliseconds_comes_before_one_in_seconds(run, server):
+    server.script = [(429, {"retry-after-ms": "700000", "Retry-After": "0"}, "{}")]
+    with pytest.raises(RunError, match="a wait of 700 s"):
+        run()
+
+
+def test_a_quota_that_is_used_up_is_not_tried_again(run, server):
+    server.answer = 429, {}, '{"error": {"type": "insufficient_quota", "code": "insufficient_quota"}}'
+    with pytest.raises(RunError, match="quota is used up"):
+        run()
+    assert len(server.requests) == 1
+
+
+def test_further_settings_are_sent_and_have_their_own_replies(run, server):
+    run()
+    assert "top_p=0.9" in run(",top_p=0.9,top_k=40").agents()[0]
+    sent = [
+        {name: value for name, value in request.items() if name != "messages"} for request in server.requests
+    ]
+    assert sent == [{"model": "tiny"}] * 4 + [{"model": "tiny", "top_p": 0.9, "top_k": 40}] * 4
+
+
 def test_a_server_that_is_gone_is_an_outage(run, server):
     server.shutdown()
     server.socket.close()
@@ -194,6 +278,10 @@ def test_the_key_is_sent_but_never_stored_or_shown(run, server, tmp_path):
         ",concurrency=0",
         ",max_calls=many",
         ",timeout=NaN",
+        ",max_call=5",
+        ",stream=true",
+        ",top_p=NaN",
+        f",access_token={KEY}",
     ],
 )
 def test_bad_options_are_refused_before_anything_is_written_or_sent(solver, agent, server, options, tmp_path):

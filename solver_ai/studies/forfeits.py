@@ -1,0 +1,59 @@
+"""Moves that agents forfeited: the rows of their own tables in which the column `forfeit` is true."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from ..runs.results import Results
+from ..support.messages import Message, templates
+from ..support.parts import Amount, Cell, Heading, Note, Part, Table, titles
+
+MOST_ROWS = 30
+
+
+class Forfeits(NamedTuple):
+    """The moves that one agent forfeited in one cell, for one cause."""
+
+    cell: int
+    agent: str
+    cause: str | None  # from the column `cause`, if the agent's table has one
+    moves: int
+    rounds: int  # in which it happened
+
+
+def forfeits_of(results: Results, cell: int) -> list[Forfeits]:
+    """A cell's forfeits, the most frequent first."""
+    agents = results.agents(cell)
+    rounds = defaultdict[tuple[str, str | None], Counter[int]](Counter)
+    for _, _, table in results.scan_agents_tables([cell]):
+        if "forfeit" in table.column_names and pa.types.is_boolean(table["forfeit"].type):
+            wanted = [name for name in ("round", "seat", "cause") if name in table.column_names]
+            for row in table.select(wanted).filter(table["forfeit"]).to_pylist():
+                cause = None if row.get("cause") is None else str(row["cause"])
+                rounds[agents[row["seat"]], cause][row["round"]] += 1
+    found = [Forfeits(cell, *key, counts.total(), len(counts)) for key, counts in rounds.items()]
+    return sorted(found, key=lambda one: -one.moves)
+
+
+def forfeits_section(forfeits: Sequence[Forfeits], by_cell: bool = False) -> Iterator[Part]:
+    """Who forfeited how many moves, and why. Nothing if nobody did."""
+    if not forfeits:
+        return
+    rows = [
+        [one.cell, Amount(one.moves), Amount(one.rounds), _cause(one.cause), one.agent] for one in forfeits
+    ]
+    header = [*titles("cell"), Message("forfeits.moves"), *titles("rounds"), Message("forfeits.cause")]
+    first = 0 if by_cell else 1
+    yield Heading(Message("forfeits.title"))
+    yield Table([row[first:] for row in rows[:MOST_ROWS]], [*header[first:], *titles("agent")])
+    if len(rows) > MOST_ROWS:
+        yield Note(Message("results.first_rows", most=MOST_ROWS, count=len(rows)))
+    yield Note(Message("forfeits.note"))
+
+
+def _cause(cause: str | None) -> Cell:
+    """The causes that the catalogue knows are worded; any other is the agent's own text."""
+    name = f"cause_{cause or 'unrecorded'}"
+    return Message(f"forfeits.{name}") if name in templates("forfeits") else cause
