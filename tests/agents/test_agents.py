@@ -165,3 +165,13 @@ def test_bayes_keeps_a_card_for_the_final_guess():
 def test_a_bad_option_is_refused(solver, spec):
     refused = solver("run", "--agent", spec)
     assert (refused.code, spec.split(",")[1].split("=")[0] in refused.err) == (2, True)
+
+
+def test_padding_its_guesses_changes_nothing_for_an_agent():
+    from experiments.padding import Padder
+
+    plain, padded = (
+        solver_ai.run(agents=[first, "bayes", "bayes"], rounds=60) for first in ("bayes", Padder)
+    )
+    assert padded.turns.guess.str.contains("true or").any()
+    assert padded.turns.feedback.equals(plain.turns.feedback)

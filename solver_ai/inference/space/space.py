@@ -13,8 +13,8 @@ import numpy as np
 
 from ...cards.deck import Deck
 from ...rules.caches import per_arguments
-from ...rules.elements import elements
 from ...rules.nodes import Node
+from ...rules.pruning import working_elements
 from ...rules.rule import Rule
 from ...support.cache import cache_folder
 from ...support.kernels import Array
@@ -66,7 +66,7 @@ class Space:
 
 @per_arguments
 def _element_codes(guess: Node, space: Space, generous: bool) -> bytes:
-    own = elements(guess, space.deck)
+    own = working_elements(guess, space.deck)
     if generous:
         codes = [2 * space._subjects.get(element.attributes, 0) for element in own]
     else:
