@@ -1,7 +1,12 @@
 """The manual's examples run, its links lead somewhere, and it lists the whole public API."""
 
+import ast
+import inspect
 import re
+import textwrap
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -39,7 +44,27 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
 
 
+def written_docstring(thing):
+    """From the source, since a dataclass or a named tuple without one makes up its `__doc__`."""
+    if inspect.ismodule(thing):
+        return thing.__doc__
+    return ast.get_docstring(ast.parse(textwrap.dedent(inspect.getsource(thing))).body[0])
+
+
+def test_a_generated_docstring_does_not_count():
+    @dataclass
+    class Record:
+        size: int
+
+    class Row(NamedTuple):
+        size: int
+
+    assert Record.__doc__
+    assert Row.__doc__
+    assert (written_docstring(Record), written_docstring(Row)) == (None, None)
+
+
 @pytest.mark.parametrize("name", solver_ai.__all__)
 def test_every_public_name_has_a_docstring_and_a_place_in_the_manual(name):
-    assert getattr(solver_ai, name).__doc__
+    assert written_docstring(getattr(solver_ai, name))
     assert f"`{name}`" in (ROOT / "docs" / "api.md").read_text("utf-8")

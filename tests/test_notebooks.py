@@ -1,4 +1,4 @@
-"""The notebooks run from an empty folder, their answers hold, and what is committed is clean."""
+"""The notebooks run and leave no files, their answers hold, and what is committed is clean."""
 
 import json
 import re
@@ -26,6 +26,7 @@ def assert_clean(notebook):
 def test_a_notebook_runs_and_its_answer_holds(path, tmp_path):
     notebook = executed(path, tmp_path)
     assert notebook.metadata.claims
+    assert list(tmp_path.iterdir()) == []  # for a reader, that is the folder of the notebooks
     assert_clean(notebook)
 
 
