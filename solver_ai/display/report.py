@@ -22,6 +22,7 @@ from ..studies.summary import Summary, summarize
 from ..support.errors import InputError, RunError
 from ..support.markup import Html, as_html
 from ..support.messages import Lang, Message, say
+from ..support.outputs import check_replaceable, is_report
 from ..support.parts import Amount, Code, Note, Part, Stack, Table, Text, titles
 from ..support.text import check_language, plain_line
 from .plots.curves import plot_solve_curves
@@ -48,6 +49,7 @@ def report(run: RunLike, out: str | os.PathLike[str] | None = None, *, lang: Lan
     if out is None and results.out is None:
         raise InputError.of("report.in_memory")
     path = Path(out or Path(results.out or "", "report.html"))
+    check_replaceable(path, is_report)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser supplies the letters
         page = _page(run if isinstance(run, Bench) else results, results, names, lang)

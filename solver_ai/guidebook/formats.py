@@ -14,6 +14,8 @@ import jinja2
 
 from ..cards.deck_file import load_deck
 from ..cards.faces import columns
+from ..studies.ratings.rated import shown_difficulty
+from ..studies.statistics import columns_of
 from ..support.errors import InputError
 from ..support.messages import Message, say
 from ..support.text import plain_line
@@ -96,7 +98,7 @@ def _row(w: Words, entry: Entry, players: int) -> dict[str, Any]:
             row["hint_1"], row["hint_2"] = value
         else:
             row[key] = " | ".join(value) if isinstance(value, list) else value
-    return row | {"players": players}
+    return row | columns_of("difficulty", shown_difficulty(entry.rating, 3)) | {"players": players}
 
 
 def _csv(rows: list[dict[str, Any]]) -> str:

@@ -17,6 +17,7 @@ from ..studies.ratings.rated import Rating
 from ..studies.ratings.rating import rate
 from ..support.errors import InputError
 from ..support.messages import Lang
+from ..support.outputs import check_replaceable, is_guide
 from ..support.text import check_language
 from .entries import Contents, entry
 from .formats import format_of, render
@@ -42,6 +43,7 @@ class Guide(Contents):
     def save(self, path: PathLike) -> Path:
         """Write the guide; the suffix picks the format."""
         format = format_of(path)
+        check_replaceable(path, is_guide)
         # Without the mark, spreadsheets garble accents and suits.
         write_atomically(Path(path), self.text(format).encode("utf-8-sig" if format == "csv" else "utf-8"))
         return Path(path)
@@ -106,3 +108,4 @@ def _check_destination(path: Path, rules: object) -> None:
     is_file = isinstance(rules, str | os.PathLike) and os.path.exists(rules) and os.path.exists(path)
     if is_file and path.samefile(rules):  # type: ignore[arg-type]
         raise InputError.of("guidebook.is_the_rules_file", path=path)
+    check_replaceable(path, is_guide)

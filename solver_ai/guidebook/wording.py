@@ -1,7 +1,7 @@
 """The guide's preface and figures, worded from the catalogue."""
 
 from ..game.house_rules import HouseRules, Setup
-from ..studies.ratings.rated import Rating
+from ..studies.ratings.rated import Rating, shown_difficulty
 from ..studies.statistics import Estimate
 from ..support.messages import say, worded
 from ..words.lexicon import Words
@@ -52,7 +52,7 @@ def figure(w: Words, found: Estimate, places: int = 0, percent: bool = False) ->
 
 def figures(w: Words, rating: Rating) -> list[tuple[str, str]]:
     """A rule's figures, each with its label."""
-    difficulty = Estimate(rating.difficulty, *rating.difficulty_ci, rating.rounds)
+    difficulty = shown_difficulty(rating)
     label = "guidebook.difficulty" if rating.in_reach else "guidebook.estimated_difficulty"
     return [
         (say(label, w.lang), figure(w, difficulty)),

@@ -62,8 +62,18 @@ def intervals_note(rules: int) -> Note:
 
 def possible(found: Estimate, column: str, setup: Setup) -> Estimate:
     """The estimate of a column of `rounds`, its interval cut to the values that the column can take."""
-    most = setup.most_turns - setup.seats
-    ranges = {"cards": (1, most), "wrong_guesses": (0, setup.most_turns), "score": (0, setup.last_card)}
+    most, house = setup.most_turns - setup.seats, setup.house_rules
+    earned, verdict = [0, *house.bracket_points], abs(house.verdict_points)
+    # A solved round gets a verdict too only under one ruling.
+    both = verdict * (house.verdict_when == "always")
+    ranges = {
+        "cards": (1, most),
+        "accepted_cards": (0, most),
+        "wrong_guesses": (0, setup.most_turns),
+        "score": (0, setup.last_card),
+        "master_points": (min(min(earned) - both, -verdict), max(max(earned) + both, verdict)),
+        "winner_points": sorted([0, house.solver_points]),
+    }
     low, high = np.clip(found.interval, *ranges.get(column, (-math.inf, math.inf))).tolist()
     return found._replace(low=low, high=high)
 

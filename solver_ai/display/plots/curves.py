@@ -30,7 +30,7 @@ from .style import (
     legend_height,
     look,
     plain,
-    style,
+    styled,
 )
 from .wording import counted, sample_note
 
@@ -71,10 +71,11 @@ def _banded(chance: Array, rounds: Array | int, t: Array | float) -> Curve:
     """Wilson's interval around each chance."""
     pull = t * t / rounds
     half = t * np.sqrt(np.maximum(chance * (1 - chance), 0) / rounds + pull / rounds / 4)
-    return Curve(chance, (chance + pull / 2 - half) / (1 + pull), (chance + pull / 2 + half) / (1 + pull))
+    low, high = (np.clip((chance + pull / 2 + side) / (1 + pull), 0, 1) for side in (-half, half))
+    return Curve(chance, low, high)
 
 
-@style()
+@styled
 def plot_solve_curves(
     source: RunLike | Rating | list[Rating] | tuple[Rating, ...],
     *,

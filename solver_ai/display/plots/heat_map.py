@@ -12,15 +12,16 @@ from matplotlib.figure import Figure
 from ...cards.deck import Deck
 from ...rules.rule import parse_rule
 from ...studies.measures import MEASURES, SHARES, RunLike, cells_of, checked_measure, mean_of, sums_by_rule
-from ...studies.statistics import Estimate
+from ...studies.statistics import Estimate, possible
 from ...support.errors import InputError
 from ...support.messages import Lang, say, worded
 from ...support.text import check_language
-from .style import as_numbers, as_percent, canvas, headline, name_columns, plain, style, width_of
+from .fitting import trimmings
+from .style import as_numbers, as_percent, canvas, headline, name_columns, plain, styled, width_of
 from .wording import counted
 
 
-@style()
+@styled
 def plot_heat_map(
     run: RunLike,
     measure: str | None = None,
@@ -55,11 +56,18 @@ def plot_heat_map(
     shown = [
         order[place] for place in np.linspace(0, len(order) - 1, min(most, len(order))).round().astype(int)
     ]
-    found = [[mean_of(cell[:, None], measure) for cell in rows[rule]] for rule in shown]
+    setups = [results.setup(cell) for cell in sums]
+    found = [
+        [
+            possible(mean_of(square[:, None], measure), measure, setup)
+            for square, setup in zip(rows[rule], setups, strict=True)
+        ]
+        for rule in shown
+    ]
     means = np.array([[e.mean for e in row] for row in found])
     labels, across = (
         [plain(_told(*rule, decks[rule], lang), 64) for rule in shown],
-        min(1.5 + 0.9 * len(sums), 8),
+        min(1.5 + 1.0 * len(sums), 9),
     )
     figure, ax = canvas(ax, (width_of(labels, 8) + across + 1.6, max(2.0 + 0.22 * len(shown), 3.4)))
     mesh = ax.pcolormesh(
@@ -70,7 +78,7 @@ def plot_heat_map(
     (as_percent if share else as_numbers)(scale.ax.yaxis, lang)
     for row, column in np.argwhere(np.isfinite(means) & (len(sums) <= 8)).tolist():
         ink = "black" if means[row, column] > np.dot(mesh.get_clim(), [0.45, 0.55]) else "white"
-        ax.text(
+        written = ax.text(
             column,
             row,
             _in_a_square(found[row][column], share, lang),
@@ -79,6 +87,7 @@ def plot_heat_map(
             ha="center",
             va="center",
         )
+        trimmings(ax).figures.append(written)
     ax.set_yticks(range(len(shown)), labels, fontsize=8)
     name_columns(ax, [names[cell] for cell in sums], int(across * 11))
     ax.set(ylim=(len(shown) - 0.5, -0.5), ylabel=say("plots.rule", lang), xlabel=say("plots.table", lang))
@@ -86,10 +95,11 @@ def plot_heat_map(
     ax.spines[:].set_visible(False)
     ax.grid(False)
     size = counted((e.n for row in found for e in row if e.n), "rounds", lang)
-    note = say("plots.per_square_intervals" if len(sums) <= 8 else "plots.per_square", lang, rounds=size)
+    notes = [say(code, lang, rounds=size) for code in ("plots.per_square", "plots.per_square_intervals")]
     if len(shown) < len(order):
-        note = say("plots.spread", lang, shown=len(shown), rules=len(order), note=note)
-    headline(ax, say("plots.rule_by_rule", lang), note, inches=across)
+        notes = [say("plots.spread", lang, shown=len(shown), rules=len(order), note=note) for note in notes]
+    headline(ax, say("plots.rule_by_rule", lang), notes[len(sums) <= 8], inches=across)
+    trimmings(ax).bare_note = notes[0]
     return figure
 
 
@@ -102,4 +112,5 @@ def _told(name: str, rule: str, deck: Deck, lang: Lang) -> str:
 def _in_a_square(e: Estimate, share: bool, lang: Lang) -> str:
     if share:
         return f"{e.mean:.0%} ({e.low * 100:.0f}–{e.high * 100:.0f})"
-    return worded(e.mean, lang, ".1f") + f" (±{worded(e.high - e.mean, lang, '.1f')})" * (e.n > 1)
+    mean, low, high = (worded(value, lang, "z.1f").replace("-", "−") for value in e[:3])
+    return mean + f" ({low}{'; ' if '−' in low else '–'}{high})" * (e.n > 1)

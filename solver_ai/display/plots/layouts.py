@@ -13,14 +13,14 @@ from ...guidebook.faces import Face, face
 from ...support.errors import InputError
 from ...support.messages import Lang, say
 from ...words.lexicon import Words
-from .style import GREY, INK, canvas, plain, style
+from .style import GREY, INK, canvas, plain, styled
 
 ACROSS = 14  # columns; a longer main trail goes on in another band
 STEP, GAP = 1.16, 0.14  # in card widths
 INCHES, MOST_INCHES = 0.52, 60  # a card's width; the figure's height
 
 
-@style()
+@styled
 def plot_layout(
     layout: Layout | str, *, deck: DeckLike = None, lang: Lang = "en", ax: Axes | None = None
 ) -> Figure:

@@ -13,7 +13,7 @@ from ...studies.bench_tables import MODELS_CREDIT
 from ...studies.measures import MEASURES, SHARES, checked_measure, mean_of, sums_by_rule
 from ...studies.ratings.panel import TIERS
 from ...studies.ratings.rated import Rating, Ratings
-from ...studies.statistics import Estimate
+from ...studies.statistics import Estimate, possible
 from ...support.errors import InputError
 from ...support.messages import Lang, Message, say, worded
 from ...support.text import check_language
@@ -29,7 +29,7 @@ from .style import (
     headline,
     legend_below,
     plain,
-    style,
+    styled,
 )
 from .wording import counted, sample_note
 
@@ -37,7 +37,7 @@ MOST_NAMED = 12
 _NEEDED = ["name", "difficulty", "low", "high", "acceptance_rate", "in_reach", "rounds"]
 
 
-@style()
+@styled
 def plot_bench(
     bench: Bench, measure: str | None = None, *, lang: Lang = "en", ax: Axes | None = None
 ) -> Figure:
@@ -47,7 +47,11 @@ def plot_bench(
         raise InputError.of("plots.not_a_bench", kind=type(bench).__name__)
     measure = checked_measure(measure or ("score" if bench.results.setup().traits.score else "solved"))
     sums, share = sums_by_rule(bench.results, range(len(bench.names)), measure), measure in SHARES
-    rows = [(bench.names[cell], mean_of(part, measure), True) for cell, part in sums.items()]
+    setup = bench.results.setup()
+    rows = [
+        (bench.names[cell], possible(mean_of(part, measure), measure, setup), True)
+        for cell, part in sums.items()
+    ]
     models = bench.language_models if measure == "score" else bench.language_models[:0]
     rows += [
         (m.model, Estimate(m.mean_score, math.nan, math.nan, m.rounds), False) for m in models.itertuples()
@@ -80,7 +84,7 @@ def plot_bench(
     return figure
 
 
-@style()
+@styled
 def plot_difficulty(
     ratings: Sequence[Rating] | pd.DataFrame, *, lang: Lang = "en", ax: Axes | None = None
 ) -> Figure:

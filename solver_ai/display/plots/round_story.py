@@ -13,6 +13,7 @@ from ...runs.results import Results
 from ...studies.story import story
 from ...support.messages import Lang, Message, say
 from ...support.text import check_language
+from .fitting import trimmings
 from .style import (
     BLUE,
     GREY,
@@ -25,13 +26,13 @@ from .style import (
     headline,
     look,
     plain,
-    style,
+    styled,
 )
 
 RIVALS, MOST_LABELLED = 4, 40
 
 
-@style()
+@styled
 def plot_story(
     results: Results | str | os.PathLike[str], round: int, cell: int = 0, *, lang: Lang = "en"
 ) -> Figure:
@@ -82,6 +83,7 @@ def _draw_leaders(ax: Axes, key: Axes, rows: pd.DataFrame, secret: Rule, lang: L
     ax.set(ylabel=say("plots.chance_of_rule", lang), yticks=np.linspace(0, 1, 5), ylim=(-0.03, 1.15))
     as_percent(ax.yaxis, lang)
     key.axis("off")
+    trimmings(key).legend, trimmings(key).below = (lines, labels), False
     key.legend(lines, labels, loc="upper left", borderaxespad=0, handlelength=3, labelspacing=0.25)
 
 
@@ -93,6 +95,7 @@ def _draw_moves(ax: Axes, rows: pd.DataFrame, lang: Lang) -> None:
     )  # fmt: skip
     ax.set(ylabel=say("plots.information", lang), yticks=[0, 0.5, 1], ylim=(0, 1.3))
     as_numbers(ax.yaxis, lang)
+    trimmings(ax).legend, trimmings(ax).below = ax.get_legend_handles_labels(), False
     ax.legend(loc="upper left", ncols=2, borderaxespad=0)
     ax.grid(False, axis="x")
 

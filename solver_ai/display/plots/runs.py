@@ -18,7 +18,7 @@ from ...studies.measures import (
     sums_by_rule,
     swept_name,
 )
-from ...studies.statistics import Estimate
+from ...studies.statistics import Estimate, possible
 from ...studies.summary import Summary, summarize
 from ...support.errors import InputError
 from ...support.messages import Lang, say, worded
@@ -37,7 +37,7 @@ from .style import (
     look,
     name_columns,
     plain,
-    style,
+    styled,
 )
 from .wording import sample_note
 
@@ -47,19 +47,18 @@ def whiskers(estimates: Sequence[Estimate]) -> Any:
     return np.nan_to_num([[e.mean - e.low for e in estimates], [e.high - e.mean for e in estimates]]).clip(0)
 
 
-@style()
 def plot_points(
     run: RunLike, *, cells: Sequence[int] | None = None, lang: Lang = "en", ax: Axes | None = None
 ) -> Figure:
     """Points per round for the Master and each seat; in a mode without points, the rounds each seat wins."""
     check_language(lang)
     results, names = cells_of(run, cells)
-    return plot_summary_points([s for s in summarize(results) if s.cell in names], names, lang, ax)
+    return plot_summary_points([s for s in summarize(results) if s.cell in names], names, lang, ax=ax)
 
 
-@style()
+@styled
 def plot_summary_points(
-    summaries: list[Summary], names: dict[int, str], lang: Lang, ax: Axes | None = None
+    summaries: list[Summary], names: dict[int, str], lang: Lang, *, ax: Axes | None = None
 ) -> Figure:
     """`plot_points`, for summaries that are already at hand."""
     if not (summaries := [summary for summary in summaries if summary.rounds]):
@@ -95,7 +94,7 @@ def plot_summary_points(
     return figure
 
 
-@style()
+@styled
 def plot_sweep(
     run: RunLike, measure: str = "solved", *, x: str | None = None, lang: Lang = "en", ax: Axes | None = None
 ) -> Figure:
@@ -117,7 +116,7 @@ def plot_sweep(
     for cell, part in sums.items():
         place = swept[cell][x] if numeric[x] else values[x].index(swept[cell][x])
         rest = swept_name({key: value for key, value in swept[cell].items() if key != x})
-        series[rest][place] = mean_of(part, measure)
+        series[rest][place] = possible(mean_of(part, measure), measure, results.setup(cell))
     labels = [plain(name) for name in series][:MOST_SERIES]
     figure, ax = canvas(ax, (SIZE[0], 3.6 + legend_height(labels) * any(labels)))
     ticks = sorted(values[x]) if numeric[x] else list(range(len(values[x])))

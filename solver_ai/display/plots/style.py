@@ -1,26 +1,32 @@
 """The one style of every plot, safe for colour-blind readers, and the helpers that apply it."""
 
+import functools
 import io
 import os
 import textwrap
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, ParamSpec
 
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.rcsetup import cycler
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import ScaledTranslation
 
 from ...support.errors import InputError
 from ...support.messages import Lang, say, worded
+from ...support.outputs import PLOT_DPI, check_replaceable, is_plot
 from ...support.text import plain_line
+from .fitting import ROOMY, fit, trimmings
+
+Arguments = ParamSpec("Arguments")
 
 # Okabe and Ito's colours, without the yellow that is too pale for a line.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -52,7 +58,9 @@ SETTINGS: dict[Any, Any] = {
     "legend.frameon": False,
     "lines.linewidth": 1.8,
     "lines.markersize": 5,
-    "savefig.dpi": 130,
+    "pdf.fonttype": 42,  # TrueType: publishers refuse Type 3
+    "ps.fonttype": 42,
+    "savefig.dpi": PLOT_DPI,
     "svg.hashsalt": "solver",  # the same plot gives the same file
     "text.color": INK,
     "xtick.color": INK,
@@ -70,16 +78,66 @@ def style() -> Iterator[None]:
 class Plot(Figure):
     """A figure that pyplot doesn't know of, so Jupyter shows it once and nothing needs closing."""
 
+    made_for: tuple[float, float] | None = None  # inches, once it is drawn on
+
+    def set_size_inches(self, *size: Any, **options: Any) -> None:
+        before = tuple(self.get_size_inches())  # a change of dpi comes here too
+        super().set_size_inches(*size, **options)
+        if self.made_for and tuple(self.get_size_inches()) != before:
+            with style():
+                _fit(self, self.axes, tuple(self.get_size_inches()), self.made_for)
+
     def draw(self, renderer: Any) -> None:
         with matplotlib.rc_context(SETTINGS):  # ticks are made as they are drawn
             super().draw(renderer)
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        super().savefig(fname, **{"dpi": SETTINGS["savefig.dpi"], **options})
+        with matplotlib.rc_context({"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(fname, **{"dpi": PLOT_DPI, **options})
 
     def _repr_png_(self) -> bytes:
         self.savefig(image := io.BytesIO(), format="png", dpi=100, metadata={"Software": None})
         return image.getvalue()
+
+
+def styled(plot: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
+    """Draw a plot in the style, and fit it to the caller's axes, or later to a new size of its figure."""
+
+    @functools.wraps(plot)
+    def drawn(*arguments: Arguments.args, **options: Arguments.kwargs) -> Figure:
+        ax = options.get("ax")
+        if not isinstance(ax, Axes):
+            with style():
+                figure = plot(*arguments, **options)
+            if isinstance(figure, Plot):
+                figure.made_for = tuple(figure.get_size_inches())
+            return figure
+        figure, room = ax.figure.figure, _room(ax)
+        before = figure.axes
+        if before == [ax] and not figure.get_layout_engine() and room[0] < ROOMY * SIZE[0]:
+            figure.set_layout_engine("constrained")  # matplotlib's fixed margins would cut the labels off
+        with style():
+            plot(*arguments, **options)
+            _fit(figure, [ax, *(new for new in figure.axes if new not in before)], room, (SIZE[0], 3.6))
+        return figure
+
+    return drawn
+
+
+def _fit(figure: Figure, axes: list[Axes], room: tuple[float, float], made_for: tuple[float, float]) -> None:
+    fit(axes, room, made_for)
+    if isinstance(figure, Plot) and isinstance(engine := figure.get_layout_engine(), ConstrainedLayoutEngine):
+        pad = 0.08 if room[0] >= ROOMY * made_for[0] else 0.025
+        engine.set(h_pad=pad, w_pad=pad)
+
+
+def _room(ax: Axes) -> tuple[float, float]:
+    """The inches that the axes and their labels may take."""
+    width, height = (pixels / ax.figure.dpi for pixels in ax.figure.bbox.size)
+    if (place := ax.get_subplotspec()) is None:
+        return width, height
+    rows, columns = place.get_gridspec().get_geometry()
+    return width * len(place.colspan) / columns, height * len(place.rowspan) / rows
 
 
 def canvas(ax: Axes | None = None, size: tuple[float, float] = SIZE) -> tuple[Figure, Axes]:
@@ -121,7 +179,7 @@ def headline(ax: Axes, title: str, note: str = "", inches: float | None = None) 
     ax.set_title(title, loc="left", pad=8 + 10.5 * len(lines))
     if lines:
         place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
-        ax.annotate("\n".join(lines), (0, 1), (0, 5), fontsize=8, color=GREY, **place)
+        trimmings(ax).note = ax.annotate("\n".join(lines), (0, 1), (0, 5), fontsize=8, color=GREY, **place)
 
 
 def as_percent(axis: Axis, lang: Lang) -> None:
@@ -154,6 +212,7 @@ def name_columns(ax: Axes, names: Sequence[object], room: int = 80) -> None:
 
 def legend_below(ax: Axes, handles: Sequence[Any], labels: Sequence[str]) -> None:
     """A legend under the axes, where it can hide no data."""
+    trimmings(ax).legend = handles, labels
     longest, inches = max(map(len, labels)), ax.bbox.width / ax.figure.dpi
     columns = max(1, min(int(inches * 15 / (longest + 9)), 4))
     ax.legend(handles, labels, loc="upper left", bbox_to_anchor=(0, 0), ncols=columns, borderaxespad=0,
@@ -176,6 +235,7 @@ def check_picture_name(path: str | os.PathLike[str]) -> None:
         raise InputError.of("plots.bad_ending", path=path)
     if os.path.isdir(path):
         raise InputError.of("plots.is_folder", path=path)
+    check_replaceable(path, is_plot)
 
 
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:

@@ -1,5 +1,6 @@
 """A rule's rating, and how one or many are shown."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -95,6 +96,13 @@ class Ratings(tuple[Rating, ...], Shown):
         yield Note(Message("studies.panel"))
 
 
+def shown_difficulty(rating: Rating, places: int = 0) -> Estimate:
+    """The difficulty rounded down, so that the number shown lies in the rule's tier: 29.5 is an easy 29."""
+    figures = rating.difficulty, *rating.difficulty_ci
+    mean, low, high = (math.floor(figure * 10**places) / 10**places for figure in figures)
+    return Estimate(mean, low, high, rating.rounds)
+
+
 def _in_full(r: Rating) -> Iterator[Part]:
     yield Heading(_named(r))
     yield Line(Text(r.rule.describe))
@@ -132,7 +140,7 @@ def _named(r: Rating) -> Cell:
 
 
 def _difficulty(r: Rating) -> list[Cell]:
-    figure = Amount(Estimate(r.difficulty, *r.difficulty_ci, r.rounds), ".0f")
+    figure = Amount(shown_difficulty(r), ".0f")
     return [
         figure if r.in_reach else Message("studies.starred", figure=figure),
         Message(f"terms.tier_{r.tier}"),

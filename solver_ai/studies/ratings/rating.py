@@ -17,7 +17,7 @@ from ...rules.rule import Rule, parse_rule
 from ...runs.parallel import in_parallel
 from ...runs.runner import Progress
 from ...support.errors import InputError
-from ..statistics import estimate, kaplan_meier
+from ..statistics import estimate, kaplan_meier, possible
 from .panel import PANEL, Trial, play_panel
 from .rated import Rating, Ratings
 
@@ -77,12 +77,12 @@ def _rating(name: str, rule: Rule, trial: Trial, setup: Setup) -> Rating:
         in_reach=reachable,
         rounds=solved.size,
         solve_rate=estimate(solved.ravel()),
-        mean_cards=trial.mean("cards"),
+        mean_cards=possible(trial.mean("cards"), "cards", setup),
         solved_by=kaplan_meier(trial["cards"].ravel(), solved.ravel()),
         brackets={
             name: estimate(trial["bracket"].ravel() == i) for i, name in enumerate(setup.bracket_names())
         },
-        master_points=trial.mean("master_points"),
+        master_points=possible(trial.mean("master_points"), "master_points", setup),
         tables={agent: estimate(row) for agent, row in zip(PANEL, solved, strict=True)},
         acceptance_rate=found.acceptance_rate,
         warnings=found.warnings,
