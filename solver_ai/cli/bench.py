@@ -36,6 +36,7 @@ def command(
     scheduler: o.Scheduler = None,
     log: o.Log = None,
     out: o.OutFolder = None,
+    batch_size: o.BatchSize = None,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="The plot: .png, .svg or .pdf. [default: DIR/bench.png]")
     ] = None,
@@ -58,14 +59,14 @@ def command(
     with progress_bar("commands.playing", lang.value) as progress:
         plan = bench_plan(agents, mixed, options)
         folder = out or plan.default_folder
-        found = bench_of(execute(plan, folder, workers, scheduler, None, progress), len(agents))
+        found = bench_of(plan, execute(plan, folder, workers, scheduler, batch_size, progress), len(agents))
     save(plot_bench(found, lang=lang.value), plot := plot or folder / "bench.png")
     if as_json:
         tables = "agents", "rules", "differences", "calibration", "mixed", "language_models"
         show_json(
             {name: records(getattr(found, name)) for name in tables}
             | {"forfeits": [one._asdict() for one in found.forfeits]}
-            | {"out": str(folder), "plot": str(plot)}
+            | {"copying": found.copying, "out": str(folder), "plot": str(plot)}
         )
     else:
         files = Message("commands.stored", out=folder), Message("commands.plotted", out=plot)

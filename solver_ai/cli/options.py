@@ -77,6 +77,7 @@ Log = Annotated[
     str | None,
     Option("--log", metavar="turns|rounds", help="rounds skips the per-turn table. [default: turns]"),
 ]
+BatchSize = Annotated[int | None, number("--batch-size", help="Rounds per shard; the tables don't change.")]
 OutFolder = Annotated[
     Path | None, Option("--out", metavar="DIR", help="Where to store the run; the same run resumes there.")
 ]

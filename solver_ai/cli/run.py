@@ -1,10 +1,12 @@
 """`solver run`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from ..support.errors import InputError
 from ..support.messages import Message
 from ..support.parts import Line
 from ..support.terminal import show
@@ -37,7 +39,10 @@ def command(
     scheduler: o.Scheduler = None,
     log: o.Log = None,
     out: o.OutFolder = None,
-    batch_size: Annotated[int | None, o.number(help="Rounds per shard; the tables don't change.")] = None,
+    batch_size: o.BatchSize = None,
+    csv: Annotated[
+        Path | None, Option("--csv", metavar="FILE", help="Also write the summary, a row for each cell.")
+    ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="List the cells and estimate time and disk; store nothing.")
     ] = False,
@@ -49,8 +54,11 @@ def command(
     from ..runs.plan import make_plan
     from ..runs.preview import preview
     from ..runs.runner import execute
+    from ..runs.store import write_atomically
     from ..studies.summary import summarize
 
+    if csv:
+        _check_csv(csv)
     given = {
         **{"rounds": rounds, "mode": mode, "players": players, "agents": agent or None, "master": master},
         **{"rule": rule, "rules": rules, "rule_count": rule_count, "house_rules": o.house_rules(settings)},
@@ -66,7 +74,19 @@ def command(
     with progress_bar("commands.playing", lang.value) as progress:
         results = execute(plan, out, workers, scheduler, batch_size, progress)
     summaries = summarize(results)
+    if csv:
+        write_atomically(csv, summaries.csv().encode("utf-8-sig"))  # the mark is for Excel
     if as_json:
         show_json(summaries_json(summaries) | {"out": str(out)})
     else:
         show([*summaries.parts(), Line(Message("commands.stored", out=out))], lang.value)
+
+
+def _check_csv(path: Path) -> None:
+    """Only an earlier summary is written over."""
+    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
+        header = file.readline(10_000)
+        if not header or (header.startswith("cell,") and ",solve_rate_low," in header):
+            return
+    if path.exists():
+        raise InputError.of("store.not_our_csv", path=path)

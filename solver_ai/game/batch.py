@@ -105,6 +105,11 @@ class Batch:
         """The public evidence."""
         return self._tables.public
 
+    def drop_conclusions(self) -> None:
+        """Free what the agents kept on their tables: their beliefs are large."""
+        for table in self._tables.of_seat:
+            table.shared.clear()
+
     @property
     def over(self) -> bool:
         """Whether every round has ended."""

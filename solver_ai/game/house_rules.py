@@ -23,6 +23,7 @@ MAX_HAND, MAX_LIVES, MAX_POINTS, MAX_BRACKETS = 100, 100, 1_000, 20
 
 
 def _plainly_whole(value: Any) -> Any:
+    value = value.item() if isinstance(value, np.generic) else value
     if isinstance(value, bool):
         raise InputError.of("game.should_be_whole")
     # `10.000` is ten thousand to a Brazilian, and arrives as 10.0. No such slip gives `1e6`.

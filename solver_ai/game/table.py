@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..cards.layout import Layout
-from ..rules.equivalence import FEEDBACK
+from ..rules.equivalence import CORRECT, FEEDBACK
 from ..rules.rule import Rule
 from ..support.kernels import Array
 from .house_rules import Setup
@@ -100,31 +100,54 @@ def read_only(array: Array) -> Array:
 
 
 class Tables:
-    """A batch's open records: the public one, and each seat's. With public guesses they are the same."""
+    """A batch's open records: the public one, for judging, and the one that each seat's agent is shown.
+
+    A correct guess ends its round, so in a batch of several it could only serve to give the secret away
+    to the others. Seats are not shown it.
+    """
 
     def __init__(self, setup: Setup, state: State, guesses: list[Rule]) -> None:
-        self._log, self._guesses, seats = state.log, guesses, range(setup.seats)
-        log, self._heard = state.log, list[tuple[Array, Array]]()
+        self._log, self._guesses, self._alone = state.log, guesses, len(state.log.turns) == 1
+        log, seats = state.log, range(setup.seats)
         if setup.house_rules.public_guesses:
             self.public = _opened(setup, state, log.guess, log.feedback)
             self.public.guesses = guesses
-            self.of_seat = [self.public for _ in seats]
-            return
-        *self._heard, unheard = (
-            (np.full_like(log.guess, NONE), np.full_like(log.feedback, NONE)) for _ in range(len(seats) + 1)
-        )
-        self.public = _opened(setup, state, *unheard)
-        self.of_seat = [_opened(setup, state, *heard) for heard in self._heard]
-        for seat in seats:
-            rows, turn = np.nonzero((log.seat == seat) & (log.guess != NONE))
-            self.hear(seat, rows, turn, log.feedback[rows, turn])
+            self._hearers = [] if self._alone else [_Hearer(setup, state)] * len(seats)
+        else:
+            self.public = _Hearer(setup, state).table
+            self._hearers = [_Hearer(setup, state) for _ in seats]
+        self.of_seat = [hearer.table for hearer in self._hearers] or [self.public for _ in seats]
+        if guesses:
+            for seat in seats:
+                rows, turn = np.nonzero((log.seat == seat) & (log.guess != NONE))
+                self.hear(seat, rows, turn, log.feedback[rows, turn])
 
     def hear(self, seat: int, rows: Array, turn: Array, answers: Array) -> None:
-        """Tell a seat the answers to its own guesses, which the log already has."""
-        if self._heard:
-            (guess, feedback), guesses = self._heard[seat], self.of_seat[seat].guesses
-            guess[rows, turn], feedback[rows, turn] = len(guesses) + np.arange(len(rows)), answers
-            guesses.extend(self._guesses[place] for place in self._log.guess[rows, turn].tolist())
+        """Tell whoever may hear them the answers to a seat's guesses, which the log already has."""
+        if not self._hearers:
+            return
+        if not self._alone:
+            wrong = answers != CORRECT
+            rows, turn, answers = rows[wrong], turn[wrong], answers[wrong]
+        hearer, logged = self._hearers[seat], self._log.guess[rows, turn].tolist()
+        for place in logged:
+            if place not in hearer.places:
+                hearer.places[place] = len(hearer.places)
+                hearer.table.guesses.append(self._guesses[place])
+        hearer.guess[rows, turn] = [hearer.places[place] for place in logged]
+        hearer.feedback[rows, turn] = answers
+
+
+class _Hearer:
+    """A table that has only the guesses that it is told."""
+
+    def __init__(self, setup: Setup, state: State) -> None:
+        self.guess, self.feedback = (
+            np.full_like(state.log.guess, NONE),
+            np.full_like(state.log.feedback, NONE),
+        )
+        self.table = _opened(setup, state, self.guess, self.feedback)
+        self.places: dict[int, int] = {}  # from the batch's guesses to the table's
 
 
 def _opened(setup: Setup, state: State, guess: Array, feedback: Array) -> Table:

@@ -18,7 +18,7 @@ from ..studies.ratings.rated import shown_difficulty
 from ..studies.statistics import columns_of
 from ..support.errors import InputError
 from ..support.messages import Message, say
-from ..support.text import plain_line
+from ..support.text import plain_line, spreadsheet_text
 from ..words.lexicon import Words
 from . import wording
 from .entries import Contents, Entry
@@ -111,5 +111,4 @@ def _csv(rows: list[dict[str, Any]]) -> str:
 def _cell(value: object) -> object:
     if isinstance(value, float):
         return round(value, 3)
-    # A spreadsheet would run text that starts like a formula; `load_rules` takes the quote off again.
-    return re.sub(r"^(?=[=+\-@])", "'", plain_line(value)) if isinstance(value, str) else value
+    return spreadsheet_text(value) if isinstance(value, str) else value

@@ -1,11 +1,12 @@
 """Lists of rules: from a file, a built-in suite or Python."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from ..cards.deck import Deck
 from ..cards.deck_file import DeckLike, load_deck
@@ -17,6 +18,7 @@ from ..support.text import read_text, suggestion
 from .rule_files import Entry, entries
 
 MAX_RULES = 100_000
+ALWAYS_CHECKED = 2_000  # rules at the head of a list; reading one takes about a millisecond
 MOST_ERRORS_SHOWN = 1_000
 SUITES = Path(__file__).parent / "suites"
 
@@ -43,16 +45,72 @@ def load_rules(source: RulesLike | Rule, deck: DeckLike = None) -> list[NamedRul
     rules that are parsed already keep theirs.
     """
     cards = load_deck(deck or deck_of(source))
-    if not isinstance(source, str | os.PathLike):
-        return _parsed(_listed(source), Message("rule_lists.the_list"), cards)
-    name = os.fspath(source)
+    return _parsed(*_found(source, cards), cards)
+
+
+class LongList(Sequence[NamedRule]):
+    """A list so long that a rule is only read when it is wanted."""
+
+    def __init__(self, entries: list[Entry], source: str, deck: Deck, head: list[NamedRule]) -> None:
+        self.entries, self._source, self._deck, self._read = entries, source, deck, dict(enumerate(head))
+
+    def __len__(self) -> int:
+        return len(self.entries)
+
+    @overload
+    def __getitem__(self, place: int) -> NamedRule: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[NamedRule]: ...
+    def __getitem__(self, place: int | slice) -> NamedRule | list[NamedRule]:
+        if isinstance(place, slice):
+            return [self[one] for one in range(len(self))[place]]
+        if place not in self._read:
+            (self._read[place],) = _parsed([self.entries[place]], self._source, self._deck)
+        return self._read[place]
+
+
+def rules_for_rounds(source: RulesLike | Rule, deck: Deck, rounds: int) -> Sequence[NamedRule]:
+    """As `load_rules`, but the tail of a long list, which so many rounds don't reach, is left unread."""
+    listed, name = _found(source, deck)
+    if len(listed) <= ALWAYS_CHECKED:
+        return _parsed(listed, name, deck)
+    head = max(rounds, ALWAYS_CHECKED)
+    broken = [entry for entry in listed[head:] if entry.fault or not isinstance(entry.rule, str | Rule)]
+    rules = LongList(listed, name, deck, _parsed(listed[:head] + broken, name, deck))
+    if head < len(listed):
+        warnings.warn(Message("store.unread_rules", source=name, count=len(listed), read=head), stacklevel=2)
+    return rules
+
+
+def texts_of(rules: Sequence[NamedRule]) -> list[tuple[str, str]]:
+    """Each rule's name and text; of a long list, as they were written."""
+    if isinstance(rules, LongList):
+        return [(entry.name or str(entry.rule), str(entry.rule)) for entry in rules.entries]
+    return [(name, rule.text) for name, rule in rules]
+
+
+def _found(source: RulesLike | Rule, deck: Deck) -> tuple[list[Entry], str]:
+    """A list's entries, and what errors call it."""
+    if isinstance(source, str | os.PathLike):
+        found, name = _in_file(os.fspath(source), deck), os.fspath(source)
+    else:
+        found, name = _listed(source), Message("rule_lists.the_list")
+    listed = list(islice(found, MAX_RULES + 1))
+    if len(listed) > MAX_RULES:
+        raise InputError.of("rule_lists.too_many_rules", source=name, limit=MAX_RULES)
+    if not listed:
+        raise InputError.of("rule_lists.empty", source=name)
+    return listed, name
+
+
+def _in_file(name: str, deck: Deck) -> Iterator[Entry]:
     path = SUITES / f"{name}.csv" if name in suite_names() else Path(name)
     if not os.path.exists(path):
         near = suggestion(name, suite_names()) or Message("rule_lists.the_suites", names=suite_names())
         raise InputError.of("rule_lists.not_found", name=name, hint=near)
     text = read_text(path, Message("support.rules_file"))
     spreadsheet = path.suffix.lower() in (".csv", ".tsv")
-    return _parsed(entries(text, name, spreadsheet, partial(_is_rule, deck=cards)), name, cards)
+    return entries(text, name, spreadsheet, partial(_is_rule, deck=deck))
 
 
 def _listed(source: Any) -> Iterator[Entry]:
@@ -64,12 +122,7 @@ def _listed(source: Any) -> Iterator[Entry]:
         yield Entry(Message("rule_lists.rule", number=number), str(name), rule)
 
 
-def _parsed(found: Iterator[Entry], source: str, deck: Deck) -> list[NamedRule]:
-    listed = list(islice(found, MAX_RULES + 1))
-    if len(listed) > MAX_RULES:
-        raise InputError.of("rule_lists.too_many_rules", source=source, limit=MAX_RULES)
-    if not listed:
-        raise InputError.of("rule_lists.empty", source=source)
+def _parsed(listed: list[Entry], source: str, deck: Deck) -> list[NamedRule]:
     rules, errors = [], []
     for place, name, text, fault in listed:
         try:

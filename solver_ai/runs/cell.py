@@ -28,5 +28,5 @@ class Cell:
     @property
     def batch_size(self) -> int:
         """How many rounds it is best to play at once."""
-        wanted = min(seat.plugin.load().batch_size for seat in self.seats)
+        wanted = min(int(seat.plugin.load().batch_size) for seat in self.seats)
         return max(1, min(wanted, TURNS_PER_BATCH // self.setup.most_turns))

@@ -43,6 +43,8 @@ def chosen(cell: Cell, round: int, history: History) -> Cell:
     view = MasterView(cell.setup, cell.rules, round, rng, lambda: _frame(history()), partial(_practise, cell))
     with _faults_named(cell.master, round):
         secrets = cell.master.instance().choose(view)
+        if secrets is cell.rules:  # a long list stays unread
+            return cell
         listed = (
             [secrets] if isinstance(secrets, str | Rule | None) else secrets
         )  # text is no file's name here

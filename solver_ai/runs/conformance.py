@@ -1,16 +1,25 @@
 """A check that an agent plays by the contract, for users to run on their own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+import pyarrow as pa
+
 from ..cards.deck_file import DeckLike, load_deck
+from ..game.records import SCHEMAS, turns_table
+from ..game.seats import play_out
 from ..masters.generator import generate_rules
 from ..support.errors import RunError
 from ..support.messages import Message
-from .plugins import AgentLike, agent_spec
+from .cell import Cell
+from .experiment import load_experiment
+from .plan import make_plan
+from .plugins import PLAIN, AgentLike, agent_spec
 from .runner import run
+from .shards import dealt
 
 ROUNDS = 4
 _TABLES: dict[str, dict[str, Any]] = {
@@ -72,12 +81,27 @@ def check_agent(agent: AgentLike, *, deck: DeckLike = None) -> Conformance:
     }
     checks[Message("runs.check_seed")] = partial(repeats, Message("runs.fails_seed"))
     checks[Message("runs.check_batch")] = partial(repeats, Message("runs.fails_batch"), batch_size=1)
-    # Beside a solver, with one secret throughout, other rounds have the most to give away.
-    checks[Message("runs.check_isolation")] = partial(
-        repeats, Message("runs.fails_isolation"), batch_size=1,
-        agents=[agent, "bayes"], rules=rules[:1], rounds=2 * ROUNDS,
-    )  # fmt: skip
+    cell = make_plan(*load_experiment(None, {"agents": [agent], "rules": rules, "deck": cards})).cells[0]
+    checks[Message("runs.check_isolation")] = partial(copying_fault, cell)
     return Conformance(name, {key: _fault(check) for key, check in checks.items()})
+
+
+def copying_fault(cell: Cell) -> str | None:
+    """What shows that the agent in a cell's first seat uses other rounds; None if nothing does."""
+    # Beside a solver, with one secret throughout, other rounds have the most to give away.
+    pair = cell.seats[0], agent_spec("bayes")
+    cell = replace(cell, seats=tuple(pair[seat % 2] for seat in range(len(cell.seats))), master=PLAIN)
+
+    def turns(rounds: list[int]) -> pa.Table:
+        batch = dealt(cell, [cell.rules[0].rule], np.zeros(len(rounds), np.int64), np.array(rounds))
+        play_out(batch, [seat.load() for seat in cell.seats])
+        return turns_table(batch, 0).cast(SCHEMAS["turns"])
+
+    rounds = list(range(2 * ROUNDS))
+    together = turns(rounds)
+    if together.equals(pa.concat_tables([turns([round]) for round in rounds])):
+        return None
+    return Message("runs.fails_isolation" if together.equals(turns(rounds)) else "runs.fails_seed")
 
 
 def _fault(check: Callable[[], str | None]) -> str | None:

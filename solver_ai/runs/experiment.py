@@ -117,11 +117,18 @@ def _tidied(settings: dict[str, Any], source: str) -> dict[str, Any]:
         for key, values in sweep.items():
             if key in settings or (isinstance(house, Mapping) and key in house):
                 raise InputError.of("runs.set_and_swept", source=source, key=key)
-            sweep[key] = values.tolist() if hasattr(values, "tolist") else values  # numpy's and pandas'
+            sweep[key] = _plain(values)
         settings["sweep"] = sweep
     if {"rule", "rules"} <= {*settings, *sweep}:
         raise InputError.of("runs.rule_and_rules", source=source)
     return settings
+
+
+def _plain(values: Any) -> Any:
+    """Python's lists and numbers for numpy's and pandas'."""
+    if isinstance(values, list):
+        return [_plain(value) for value in values]
+    return values.tolist() if hasattr(values, "tolist") else values
 
 
 def _overridden(stated: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:

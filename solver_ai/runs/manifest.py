@@ -2,6 +2,8 @@
 
 import json
 import platform
+import re
+import uuid
 from collections.abc import Iterator
 from importlib.metadata import version
 from itertools import pairwise
@@ -13,6 +15,7 @@ from ..support.errors import InputError
 from ..support.messages import Message
 from .plan import Plan
 from .shards import Shard
+from .sources import digest_of
 from .store import Store
 
 FORMAT_VERSION = 2
@@ -20,12 +23,17 @@ MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
 _NAMES = {
     ("agents", "name"): Message("runs.an_agent"),
+    ("master", "source"): "master_source",
+    ("master", "options"): "master_options",
     ("rule_lists", "name"): Message("runs.a_rule"),
     ("rule_lists", "rule"): Message("runs.a_rule"),
 }
 _CAUSES = {
     "configuration": Message("runs.changed_configuration"),
     "source": Message("runs.changed_source"),
+    "options": Message("store.changed_options"),
+    "master_source": Message("store.changed_master_source"),
+    "master_options": Message("store.changed_master_options"),
     "judge_source": Message("runs.changed_judge_source"),
     "solver_ai": Message("runs.changed_version"),
 }
@@ -34,12 +42,15 @@ _CAUSES = {
 def new_manifest(plan: Plan, shard_size: int | None = None) -> Manifest:
     """The manifest of a run that is about to start."""
     libraries = {name: version(name) for name in ("numpy", "numba", "pyarrow")}
+    # The same configuration gives the same shards anywhere, unless a service or a person makes the moves.
+    costly = any(spec.plugin.load().costly for cell in plan.cells for spec in (*cell.seats, cell.master))
     return {
         "format_version": FORMAT_VERSION,
+        "run": unique_run() if costly else digest_of(json.dumps(plan.configuration)),
         "seed": plan.seed,
         "rounds": plan.rounds,
         "extended_from": [],
-        "shard_size": shard_size or min(cell.batch_size for cell in plan.cells),
+        "shard_size": int(shard_size or 0) or min(cell.batch_size for cell in plan.cells),
         "versions": {
             "solver_ai": __version__,
             "prior": PRIOR_VERSION,
@@ -48,6 +59,11 @@ def new_manifest(plan: Plan, shard_size: int | None = None) -> Manifest:
         },
         "configuration": plan.configuration,
     }
+
+
+def unique_run() -> str:
+    """The name of a run that can't be repeated."""
+    return digest_of(uuid.uuid4().hex)
 
 
 def extended(manifest: Manifest, rounds: int) -> Manifest:
@@ -79,6 +95,7 @@ def shards_of(manifest: Manifest, rounds: int) -> Iterator[Shard]:
 def write_manifest(store: Store, manifest: Manifest) -> None:
     """Store a manifest. Unlike a shard, it can't be made again."""
     store.put(MANIFEST, json.dumps(manifest, indent=1).encode(), durable=True)
+    store.manifest = manifest
 
 
 def read_manifest(store: Store) -> Manifest | None:
@@ -95,10 +112,13 @@ def read_manifest(store: Store) -> Manifest | None:
         counts += [len(configuration[key]) for key in ("log", "cells", "decks", "rule_lists")]
         if not all(isinstance(count, int) and count > 0 for count in counts):
             raise KeyError
+        if "run" in manifest and not re.fullmatch("[0-9a-f]{16}", manifest["run"]):
+            raise KeyError
     except InputError:
         raise
     except (ValueError, KeyError, TypeError):
         raise InputError.of("runs.damaged_manifest", folder=store.folder, name=MANIFEST) from None
+    store.manifest = manifest
     return manifest
 
 

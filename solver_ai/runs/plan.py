@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +15,14 @@ from ..game.house_rules import make_setup
 from ..game.master import NamedRule
 from ..hypotheses.families import PRIOR_VERSION
 from ..masters.generator import generate_rules
-from ..masters.rule_lists import load_rules
+from ..masters.rule_lists import LongList, rules_for_rounds, texts_of
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from .cell import Cell
 from .choosing import with_master
 from .experiment import Experiment
 from .judges import judge_plugin
+from .names import Roster, option_text
 from .plugins import Spec, agent_spec, master_spec
 
 MAX_BATCH = 20_000
@@ -48,16 +49,13 @@ class Plan:
                 "mode": cell.setup.mode,
                 "players": cell.setup.players,
                 "seed": cell.seed,
-                "agents": [{"name": seat.name, "source": seat.plugin.digest} for seat in cell.seats],
-                "master": {
-                    "name": cell.master.name,
-                    "source": cell.master.plugin.digest,
-                    "stage": cell.stage,
-                },
+                "agents": [_recorded(seat) for seat in cell.seats],
+                "master": _recorded(cell.master) | {"stage": cell.stage},
                 "house_rules": cell.setup.house_rules.model_dump(),
                 "judge_source": cell.judge and cell.judge.digest,
                 "deck": decks.index(cell.setup.deck),
                 "rules": places[id(cell.rules)],
+                "rules_as_written": isinstance(cell.rules, LongList),
             }
             for cell in self.cells
         ]
@@ -66,7 +64,7 @@ class Plan:
             "cells": cells,
             "decks": [deck.definition for deck in decks],
             "rule_lists": [
-                [{"name": name, "rule": rule.text} for name, rule in rules] for rules in lists.values()
+                [{"name": name, "rule": text} for name, text in texts_of(rules)] for rules in lists.values()
             ],
             "solver_ai": __version__,
             "prior": PRIOR_VERSION,
@@ -89,12 +87,13 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
     # Cheap checks for every cell come before the slower work of any.
     setups = [make_setup(one.mode, one.players, one.deck, one.house_rules) for _, one in variants]
     specs, lists, cells = dict[str, Spec](), dict[Any, Sequence[NamedRule]](), []
+    agents, masters, chosen_by, judges = Roster(), Roster(), dict[str, Spec](), cache(judge_plugin)
     for number, ((swept, one), setup) in enumerate(zip(variants, setups, strict=True)):
         if len(one.agents) > setup.seats:
             raise InputError.of("runs.too_many_agents", agents=len(one.agents), seats=setup.seats)
         for agent in one.agents:
             if _key(agent) not in specs:
-                specs[_key(agent)] = agent_spec(agent, _folder_of(agent, folder))
+                specs[_key(agent)] = agent_spec(agent, _folder_of(agent, folder)).among(agents)
         seats = tuple(specs[_key(one.agents[seat % len(one.agents)])] for seat in range(setup.seats))
         key = _key(one.rule), _key(one.rules), one.rule_count, one.seed, setup.deck
         if key not in lists:
@@ -102,12 +101,20 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
         shown = {name: columns[name][_key(value)] for name, value in swept.items()}
         if "agents" in shown:
             shown["agents"] = " + ".join(specs[_key(agent)].name for agent in one.agents)  # as recorded
-        judge = judge_plugin(setup.house_rules.judge, _folder_of(setup.house_rules.judge, folder))
-        master = master_spec(one.master, _folder_of(one.master, folder))
+        judge = judges(setup.house_rules.judge, _folder_of(setup.house_rules.judge, folder))
+        if _key(one.master) not in chosen_by:
+            chosen_by[_key(one.master)] = master_spec(one.master, _folder_of(one.master, folder)).among(
+                masters
+            )
+        master = chosen_by[_key(one.master)]
         if "master" in shown:
             shown["master"] = master.name
         cells.append(with_master(Cell(number, shown, setup, one.seed, lists[key], seats, judge), master))
     return Plan(tuple(cells), experiment.rounds, experiment.seed, experiment.log)
+
+
+def _recorded(spec: Spec) -> dict[str, Any]:
+    return {"name": spec.name, "source": spec.plugin.digest, "options": spec.options_digest}
 
 
 def _rules(experiment: Experiment, deck: Deck) -> Sequence[NamedRule]:
@@ -115,7 +122,7 @@ def _rules(experiment: Experiment, deck: Deck) -> Sequence[NamedRule]:
         rule = parse_rule(experiment.rule, deck)
         return [NamedRule(rule.text, rule)]
     if experiment.rules is not None:
-        return load_rules(experiment.rules, deck)
+        return rules_for_rounds(experiment.rules, deck, experiment.rounds)
     return generate_rules(experiment.rule_count, experiment.seed, deck)
 
 
@@ -143,5 +150,5 @@ def _label(value: Any) -> str:
     return (
         value.text
         if isinstance(value, Rule)
-        else getattr(value, "__name__", getattr(value, "name", str(value)))
+        else getattr(value, "__name__", getattr(value, "name", option_text(value)))
     )

@@ -23,6 +23,17 @@ class RulesPlayed(NamedTuple):
         return cls(rules, np.arange(len(rules)))
 
     @classmethod
+    def as_read(cls, written: list[tuple[str, str]], tables: Iterable[pa.Table]) -> "RulesPlayed":
+        """Rules played in turn, with the names and canonical texts that pieces of `rounds` give them."""
+        read: dict[int, tuple[str, str]] = {}
+        for table in tables:
+            for round, name, rule in zip(*(table[column].to_pylist() for column in COLUMNS), strict=True):
+                read[round % len(written)] = name, rule
+            if len(read) == len(written):
+                break
+        return cls.in_turn([read.get(place, rule) for place, rule in enumerate(written)])
+
+    @classmethod
     def found_in(cls, tables: Iterable[pa.Table], rounds: int) -> "RulesPlayed":
         """The rules in pieces of the table `rounds`, in the order of their first rounds."""
         places, order = dict[tuple[str, str], int](), np.zeros(rounds, np.int32)

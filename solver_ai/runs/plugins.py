@@ -6,9 +6,10 @@ import inspect
 import json
 import re
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import entry_points
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,13 @@ from ..game.seats import Agent
 from ..support.errors import AgentError, InputError, SolverError
 from ..support.messages import Message
 from ..support.text import fold, suggestion
-from .sources import Source, code_digest, digest_of, imported, module_like, source_of
+from .content import content_digest, options_digest
+from .names import Roster, option_text
+from .sources import Source, digest_of, imported, module_like, source_of
 
 AgentLike = str | type[Investigator] | type[BatchInvestigator] | tuple[Any, dict[str, Any]]
 MasterLike = str | type[Master] | tuple[Any, dict[str, Any]]
+_SHIPPED = ("solver_agents.", "solver_ai.")
 _OPTION_START = re.compile(r",(?=\s*\w+\s*=)")
 
 
@@ -50,7 +54,7 @@ class Plugin:
     """A class or function, with what a worker on another machine needs in order to load it."""
 
     member: str
-    digest: str  # of its source, so that a stored run can refuse a changed one
+    digest: str  # of its source and globals, so that a stored run can refuse a changed one
     module: str = ""
     source: Source | None = None
     given: Any = None  # the object itself; one defined in a notebook or script travels by value
@@ -58,9 +62,14 @@ class Plugin:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"given": None} if self.module or self.source else {})
 
+    @property
+    def is_shipped(self) -> bool:
+        """Whether it comes with this library."""
+        return self.module.startswith(_SHIPPED)
+
     def load(self) -> Any:
         """The class or function itself."""
-        if not self.module.startswith(("solver_agents.", "solver_ai.")):
+        if not self.is_shipped:
             atexit.unregister(gc.freeze)  # a hurried exit would leave the user's open files unflushed
         if self.given is not None:
             return self.given
@@ -77,6 +86,11 @@ class Spec:
     name: str
     plugin: Plugin
     options: dict[str, Any] = field(default_factory=dict)
+    options_digest: str = ""  # of those that are recorded, as they were given
+
+    def among(self, roster: Roster) -> "Spec":
+        """The same, under a name that no different plug-in of the roster has."""
+        return replace(self, name=roster.name(self.name, (self.plugin.digest, self.options_digest)))
 
     def load(self) -> Agent:
         """An agent, ready to be seated."""
@@ -93,7 +107,7 @@ PLAIN = Spec("plain", Plugin("Plain", "", "solver_ai.masters.plain"))
 def agent_spec(agent: AgentLike, folder: Path = Path()) -> Spec:
     """Resolve an agent given as on the command line, as a class, or as `(class, options)`."""
     spec = _spec(AGENT, agent, folder)
-    if not isinstance(size := spec.plugin.load().batch_size, int) or size < 1:
+    if not isinstance(size := spec.plugin.load().batch_size, Integral) or int(size) < 1:
         raise InputError.of("runs.bad_batch_size", name=spec.name)
     return spec
 
@@ -111,14 +125,16 @@ def _spec(role: Role, given: Any, folder: Path) -> Spec:
         raise InputError.of("runs.not_a_class", role=Message(role.noun), given=kind)
     named = kind.strip() if isinstance(kind, str) else kind.__name__
     target, *typed = _OPTION_START.split(named)
-    settings = [*typed, *(f"{key}={value}" for key, value in options.items())]
+    settings = [*typed, *(f"{key}={option_text(value)}" for key, value in options.items())]
     plugin = (
         _named_plugin(role, target.strip(), folder) if isinstance(kind, str) else _class_plugin(role, kind)
     )
     options, kind = dict(map(parse_setting, typed)) | options, plugin.load()
+    counted = {key: value for key, value in options.items() if key not in getattr(kind, "unrecorded", ())}
+    digest = options_digest(counted) if counted else ""
     _check(role, target, kind, options)  # a refused option may hold a secret, so none is repeated
     recorded = (setting for setting in settings if parse_setting(setting)[0] not in kind.unrecorded)
-    return Spec(",".join([target, *recorded]), plugin, _prepared(role, target, kind, options))
+    return Spec(",".join([target, *recorded]), plugin, _prepared(role, target, kind, options), digest)
 
 
 def _prepared(role: Role, name: str, kind: Any, options: dict[str, Any]) -> dict[str, Any]:
@@ -184,12 +200,14 @@ def find(target: str, folder: Path, role: Message) -> Plugin:
         raise InputError.of(
             "runs.no_member", place=place, member=member, hint=suggestion(member, vars(module))
         )
-    return Plugin(member, source.digest if source else "", name, source, getattr(module, member))
+    given, digest = getattr(module, member), source.digest if source else ""
+    if not name.startswith(_SHIPPED):  # its globals may have come from a data file, or been set since
+        digest = digest_of(digest + content_digest(given))
+    return Plugin(member, digest, name, source, given)
 
 
 def _class_plugin(role: Role, kind: type) -> Plugin:
-    ours = {ancestor for base in role.bases for ancestor in base.__mro__}
-    digest = code_digest([base for base in kind.__mro__ if base not in ours])
+    digest = content_digest(kind)
     module = sys.modules.get(kind.__module__)
     importable = kind.__module__ != "__main__" and getattr(module, kind.__name__, None) is kind
     if importable and (source := source_of(module)):

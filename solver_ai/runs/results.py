@@ -18,10 +18,12 @@ from ..support.markup import Shown
 from ..support.messages import Message
 from ..support.parts import Amount, Note, Part, Table, titles
 from . import played
+from .columns import widened, widest
 from .manifest import Manifest, read_manifest, shards_of, stage_of
 from .played import RulesPlayed
 from .shards import Shard
 from .store import Damaged, FolderStore, Store, check_columns
+from .strays import warn_of_strays
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +47,7 @@ class Results(Shown):
         self._rounds = rounds or manifest["rounds"]
         self._damaged: set[Shard] = set()
         self._played: dict[int, RulesPlayed] = {}
+        self._columns: dict[str, pa.Schema] = {}
 
     def __repr__(self) -> str:
         cells = f" in each of {len(self._cells)} cells" if len(self._cells) > 1 else ""
@@ -89,7 +92,7 @@ class Results(Shown):
         """The names and texts of a cell's rules.
 
         Round i played rule i mod n, unless the Master chose in stages: then these are the rules that the
-        stored rounds played, each once.
+        stored rounds played, each once. Of a very long list they are those that the run reaches.
         """
         return list(self._rules_played(cell).rules)
 
@@ -104,7 +107,6 @@ class Results(Shown):
     def table(self, name: str, columns: Sequence[str] | None = None) -> "pd.DataFrame":
         """A whole table, or some of its columns."""
         parts = [piece.table for piece in self.scan(name, columns)]
-        # In an agent's own table, a shard may lack a column or hold only nulls in it.
         whole = pa.concat_tables(parts, promote_options="permissive") if parts else _no_rows(name, columns)
         return as_frame(whole, name)
 
@@ -170,33 +172,46 @@ class Results(Shown):
             cell = range(len(self._cells))[cell]
             listed = self.manifest["configuration"]["rule_lists"][self._cells[cell]["rules"]]
             stored = (piece.table for piece in self.scan("rounds", played.COLUMNS, cells=[cell]))
+            rules = [(rule["name"], rule["rule"]) for rule in listed]
             if stage_of(self.manifest, cell):
                 self._played[cell] = RulesPlayed.found_in(stored, self._rounds)
+            elif self._cells[cell].get("rules_as_written"):
+                self._played[cell] = RulesPlayed.as_read(rules[: self._rounds], stored)
             else:
-                self._played[cell] = RulesPlayed.in_turn([(rule["name"], rule["rule"]) for rule in listed])
+                self._played[cell] = RulesPlayed.in_turn(rules)
         return self._played[cell]
 
     def _shards(self) -> Iterator[Shard]:
         return shards_of(self.manifest, self._rounds)
 
     def _read(self, shard: Shard, name: str, columns: Sequence[str] | None = None) -> pa.Table | None:
-        if shard in self._damaged:
-            return None
-        lacking = name == "turns" and self.manifest["format_version"] == 1
-        wanted = list(dict.fromkeys(["round", *columns])) if columns and not lacking else None
-        try:
-            table = self._store.read(shard, name, wanted)
-        except Damaged as damage:
-            self._leave_out(shard, damage)
-            return None
+        lacks_slips = name == "turns" and self.manifest["format_version"] == 1
+        some = columns and name in SCHEMAS and not lacks_slips
+        table = self._stored(shard, name, list(dict.fromkeys(["round", *(columns or ())])) if some else None)
         if table is None:
             return None
-        if lacking:
+        if lacks_slips:
             table = with_slips(table)
-            check_columns(name, columns, table.column_names)
+        if name not in SCHEMAS:
+            table = widened(table, self._columns_of(name))
+        check_columns(name, columns, table.column_names)
         if shard.stop > self._rounds:
             table = table.filter(pa.array(table["round"].to_numpy() < self._rounds))
         return table.select(columns) if columns else table
+
+    def _stored(self, shard: Shard, name: str, columns: Sequence[str] | None = None) -> pa.Table | None:
+        try:
+            return None if shard in self._damaged else self._store.read(shard, name, columns)
+        except Damaged as damage:
+            self._leave_out(shard, damage)
+            return None
+
+    def _columns_of(self, name: str) -> pa.Schema:
+        """In an agent's own table, a shard may lack a column or hold only nulls in it."""
+        if name not in self._columns:
+            tables = (self._stored(shard, name) for shard in self._shards())
+            self._columns[name] = widest(table.schema for table in tables if table is not None)
+        return self._columns[name]
 
     def _leave_out(self, shard: Shard, damage: Damaged) -> None:
         self._damaged.add(shard)
@@ -220,6 +235,7 @@ def load(folder: str | os.PathLike[str]) -> Results:
             stored += results._store.holds(shard) * (shard.stop - shard.start)
         except Damaged as damage:
             results._leave_out(shard, damage)
+    warn_of_strays(results._store, results.manifest)
     if stored < (planned := results.manifest["rounds"] * len(results.cells)):
         warnings.warn(Message("results.partial", folder=folder, stored=stored, planned=planned), stacklevel=2)
     return results

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +31,7 @@ from .plugins import AgentLike, MasterLike
 from .results import Results
 from .shards import Shard
 from .store import LOCK, PARTIAL, Damaged, FolderStore, Store
+from .strays import warn_of_strays
 from .waves import waves
 from .workers import all_cores, local_workers
 
@@ -94,6 +96,7 @@ def execute(
         manifest = extended(stored or new_manifest(plan, batch_size), plan.rounds)
         if manifest != stored:
             write_manifest(store, manifest)
+        warn_of_strays(store, manifest)
         missing, total = missing_shards(store, manifest, plan), plan.rounds * len(plan.cells)
         done = total - sum(min(shard.stop, plan.rounds) - shard.start for shard in missing)
         report(done, total)
@@ -112,7 +115,7 @@ def check_effort(workers: int | None, batch_size: int | None) -> None:
         ("runs.workers_out_of_range", workers, MAX_WORKERS),
         ("runs.batch_out_of_range", batch_size, MAX_BATCH),
     ):
-        if value is not None and not (isinstance(value, int) and 1 <= value <= most):
+        if value is not None and not (isinstance(value, Integral) and 1 <= int(value) <= most):
             raise InputError.of(code, most=most, given=repr(value))
 
 

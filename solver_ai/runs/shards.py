@@ -22,9 +22,11 @@ from ..support.kernels import Array
 from .cell import Cell
 from .judges import load_judge
 
-# In a `rounds` file's metadata: the shard's cell, start and stop, and the CRC-32 of each of its other files.
-BOUNDS, CHECKSUMS = "solver.shard", "solver.checksums"
+# In a `rounds` file's metadata: the shard's cell, start and stop, the CRC-32 of each of its other files,
+# and its run. The checksums tie the other files to that run too.
+BOUNDS, CHECKSUMS, RUN = "solver.shard", "solver.checksums", "solver.run"
 SEAL = b"crc32:"  # in every file's metadata, before the file's own CRC-32, taken with zeros in its place
+TIE = b"run-id:"  # before the 16 digits that name its run
 Files = dict[str, bytes]  # table name to Parquet
 
 
@@ -82,7 +84,7 @@ def shard_files(job: Job, batch: Batch, outcome: Outcome) -> Files:
     files = {"turns": _encoded(turns_table(batch, cell.number))} if job.log == "turns" else {}
     files |= {name: _encoded(own) for name, own in note_tables(batch.notes, rounds, cell.number).items()}
     checksums = {name: zlib.crc32(data) for name, data in files.items()}
-    metadata = {BOUNDS: json.dumps(shard), CHECKSUMS: json.dumps(checksums)}
+    metadata = {BOUNDS: json.dumps(shard), CHECKSUMS: json.dumps(checksums), RUN: TIE.decode() + "0" * 16}
     return files | {"rounds": _encoded(table, metadata)}
 
 
@@ -98,7 +100,7 @@ def dealt(
 def finish(batch: Batch, cell: Cell) -> Outcome:
     """Let a cell's agents play a batch out, and its judge score it."""
     play_out(batch, [seat.load() for seat in cell.seats])
-    batch.table.shared.clear()  # the agents' beliefs, which are large
+    batch.drop_conclusions()
     return score(
         batch,
         load_judge(cell.setup.house_rules.judge if cell.setup.traits.points else "solved", cell.judge),
@@ -124,6 +126,12 @@ def _encoded(table: pa.Table, metadata: dict[str, str] | None = None) -> bytes:
         writer.write_table(table)
         writer.add_key_value_metadata((metadata or {}) | {"solver.seal": SEAL + b"0" * 8})
     return sealed(sink.getvalue().to_pybytes())
+
+
+def tied(rounds: bytes, run: str) -> bytes:
+    """A `rounds` file as one run's own."""
+    before, tie, after = rounds.rpartition(TIE)
+    return sealed(before + tie + run.encode() + after[len(run) :])
 
 
 def sealed(data: bytes) -> bytes:

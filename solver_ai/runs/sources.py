@@ -4,12 +4,10 @@ import ast
 import hashlib
 import importlib
 import importlib.util
-import inspect
 import linecache
 import os
 import sys
 import types
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.machinery import ModuleSpec
@@ -136,52 +134,3 @@ def _is_beside(name: str, file: Path) -> bool:
         return False
     spec = None if name in _SENT.files else importlib.util.find_spec(name)
     return spec is None or os.path.realpath(spec.origin or "") == os.path.realpath(file)
-
-
-def code_digest(classes: list[type]) -> str:
-    """A notebook's class has no file, so its compiled methods and its constants stand for its source."""
-    return digest_of(repr([list(_facts(kind, set())) for kind in classes]))
-
-
-def _facts(value: Any, met: set[int], name: str = "") -> Iterator[Any]:
-    value = value.fget if isinstance(value, property) else getattr(value, "__func__", value)
-    if isinstance(value, list | dict | set) and not name.isupper():
-        return  # likelier a cache or a log than a constant
-    if isinstance(value, int | float | str | bytes | None):
-        yield value
-    elif isinstance(value, frozenset | set):
-        yield sorted(repr(list(_facts(item, met))) for item in value)
-    elif isinstance(value, tuple):
-        yield [list(_facts(item, met, name)) for item in value]
-    elif isinstance(value, types.CodeType):
-        yield value.co_code, value.co_names, list(_facts(value.co_consts, met))
-    elif id(value) not in met:
-        met.add(id(value))
-        for key, part in _parts(value, name):
-            yield key, list(_facts(part, met, key))
-
-
-def _parts(value: Any, name: str) -> list[tuple[str, Any]]:
-    if isinstance(value, list | dict):
-        return [(name, tuple(value.items() if isinstance(value, dict) else value))]
-    if isinstance(value, type):
-        return [
-            (key, part) for key, part in vars(value).items() if callable(part) or not key.startswith("__")
-        ]
-    if not isinstance(value, types.FunctionType):
-        return []
-    used = {name: value.__globals__.get(name) for name in _names(value.__code__)}
-    used |= inspect.getclosurevars(value).nonlocals
-    local = [
-        (k, one)
-        for k, one in used.items()
-        if getattr(one, "__module__", value.__module__) == value.__module__
-    ]
-    return [("", (value.__code__, value.__defaults__)), ("DEFAULTS", value.__kwdefaults__), *local]
-
-
-def _names(code: types.CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, types.CodeType):
-            yield from _names(inner)

@@ -7,32 +7,40 @@ import warnings
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
+from ..game.records import SCHEMAS
 from ..support.errors import InputError, RunError, SolverError
 from ..support.messages import Message
 from ..support.text import suggestion, system_reason
-from .shards import BOUNDS, CHECKSUMS, Files, Shard, sealed
+from .columns import COLUMNS_FILE, columns_file, widest
+from .ownership import is_own
+from .shards import BOUNDS, CHECKSUMS, Files, Shard, sealed, tied
 
 LOCK = ".lock"
 PARTIAL = ".partial-"  # Parquet readers skip names that start with a dot
+SET_ASIDE = "set-aside"  # no table's name has a hyphen
 
 
 class Damaged(SolverError):
-    """A shard's file is there, but is not what was written."""
+    """A shard's file is there, but is not what this run wrote for those rounds."""
 
 
 class Store:
     """Shards in memory."""
 
     folder: Path | None = None
+    manifest: dict[str, Any]  # the one last read or written: shards are tied to its run
 
     def __init__(self) -> None:
         self._files: dict[str, bytes] = {}
+        self._columns: dict[str, pa.Schema] = {}
 
     def get(self, name: str) -> bytes | None:
         """A file's content; None if there is none."""
@@ -44,8 +52,29 @@ class Store:
 
     def write(self, shard: Shard, files: Files) -> None:
         """Store a shard. Its `rounds` file comes last, and is what says that the shard is there."""
+        if "run" in self.manifest:
+            files = files | {"rounds": tied(files["rounds"], self.manifest["run"])}
         for table in sorted(files, key=lambda table: table == "rounds"):
-            self.put(f"{table}/{shard.file_name}", files[table])
+            if table not in SCHEMAS:
+                self._widen(table, _parquet(files[table]).schema_arrow)
+            if self.get(name := f"{table}/{shard.file_name}") not in (None, files[table]):
+                self._set_aside(name)
+            self.put(name, files[table])
+
+    def _widen(self, table: str, schema: pa.Schema) -> None:
+        """Keep the file of an agent's table's columns wide enough for every shard."""
+        known = self._columns.get(table)
+        wide = widest([*(self._schemas(table) if known is None else [known]), schema])
+        if known is None or wide != known:
+            self.put(f"{table}/{COLUMNS_FILE}", columns_file(wide))
+            self._columns[table] = wide
+
+    def _schemas(self, table: str) -> Iterator[pa.Schema]:
+        """Those of the shards that an earlier command stored."""
+        return iter(())
+
+    def _set_aside(self, name: str) -> None:
+        """Keep a file that is in a shard's way."""
 
     def read(
         self, shard: Shard, table: str = "rounds", columns: Sequence[str] | None = None
@@ -69,16 +98,28 @@ class Store:
             self._checked(table, shard, checksum)
         return rounds is not None
 
+    def tables(self, shard: Shard) -> list[str]:
+        """The tables that a shard has; none if it wasn't played."""
+        rounds, checksums = self._rounds_file(shard)
+        return [] if rounds is None else ["rounds", *checksums]
+
+    def is_foreign(self, name: str) -> bool:
+        """Whether a file is an intact `rounds` file of another run."""
+        file, shard = _opened(self.get(name) or b"")
+        return file is not None and not is_own(file, shard, self.manifest)
+
     def _rounds_file(self, shard: Shard) -> tuple[pq.ParquetFile | None, dict[str, int]]:
         data = self.get(f"rounds/{shard.file_name}")
         if data is None:
             return None, {}
-        if sealed(data) != data:
+        (file, found), path = _opened(data), Path(self.folder or "", "rounds", shard.file_name)
+        if file is None or found[:2] != shard[:2]:
             raise self._damaged("rounds", shard)
-        metadata = (file := _parquet(data)).metadata.metadata
-        if json.loads(metadata[BOUNDS.encode()]) != list(shard):
-            raise self._damaged("rounds", shard)
-        return file, json.loads(metadata[CHECKSUMS.encode()])
+        if not is_own(file, shard, self.manifest):
+            raise Damaged.of("store.foreign_shard", path=path)
+        if found != shard:
+            raise Damaged.of("store.other_rounds", path=path, last=found.stop - 1, expected=shard.stop - 1)
+        return file, json.loads(file.metadata.metadata[CHECKSUMS.encode()])
 
     def _checked(self, table: str, shard: Shard, checksum: int) -> bytes:
         data = self.get(f"{table}/{shard.file_name}")
@@ -100,12 +141,20 @@ def _parquet(data: bytes) -> pq.ParquetFile:
     return pq.ParquetFile(pa.BufferReader(data))
 
 
+def _opened(data: bytes) -> tuple[pq.ParquetFile | None, Shard]:
+    """An intact `rounds` file and the shard that it says it is; None for anything else."""
+    if sealed(data) == data and (bounds := (file := _parquet(data)).metadata.metadata.get(BOUNDS.encode())):
+        return file, Shard(*json.loads(bounds))
+    return None, Shard(0, 0, 0)
+
+
 class FolderStore(Store):
     """Shards as files, each written atomically."""
 
     folder: Path
 
     def __init__(self, folder: Path) -> None:
+        super().__init__()
         self.folder = folder
 
     def get(self, name: str) -> bytes | None:
@@ -120,6 +169,21 @@ class FolderStore(Store):
 
     def put(self, name: str, data: bytes, durable: bool = False) -> None:
         write_atomically(self.folder / name, data, durable)
+
+    def _schemas(self, table: str) -> Iterator[pa.Schema]:
+        for path in sorted(self.folder.glob(f"{table}/part-*.parquet")):
+            with suppress(OSError, pa.ArrowException):  # a damaged shard is played again
+                yield pq.read_schema(path)
+
+    def _set_aside(self, name: str) -> None:
+        path, places = self.folder / name, (self.folder / SET_ASIDE / str(n) / name for n in count(1))
+        place = next(place for place in places if not place.exists())
+        try:
+            place.parent.mkdir(parents=True, exist_ok=True)
+            path.rename(place)
+        except OSError as error:
+            raise RunError.of("runs.cannot_write", path=place, reason=system_reason(error)) from None
+        warnings.warn(Message("store.set_aside", path=path, place=place), stacklevel=1)
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -8,12 +8,13 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import islice
 from typing import Any
 
 import cloudpickle
+import psutil
 
 from ..support.errors import RunError
 from .shards import Files, Job, Shard, play_shard
@@ -61,7 +62,7 @@ def pool_of(workers: int) -> Iterator[Callable[..., Future[Any]]]:
             return pool.submit(function, *arguments)
 
     pool = loky.ProcessPoolExecutor(
-        workers, initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
+        int(workers), initializer=_start_worker, initargs=(os.getpid(),), env=_ONE_THREAD
     )
     finished = False
     try:
@@ -104,9 +105,17 @@ def _start_worker(parent: int) -> None:
 
     atexit.register(gc.freeze)  # the collections at exit would take seconds
 
-    def leave_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
+    threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
 
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+
+def _leave_with(parent: int) -> None:
+    wait_for_end(parent)
+    os._exit(1)
+
+
+def wait_for_end(pid: int) -> None:
+    """Return once a process has died. `os.getppid` can't tell: on Windows it never changes."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(pid)  # which also notices when its number is given to another
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.5)

@@ -1,8 +1,9 @@
 """Comparing agents on the same deals."""
 
 import os
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 from pathlib import Path
@@ -15,15 +16,16 @@ from ..cards.deck_file import DeckLike
 from ..game.house_rules import HouseRules, Setup, make_setup
 from ..masters.rule_lists import RulesLike, load_rules
 from ..rules.rule import Rule
+from ..runs.conformance import copying_fault
 from ..runs.experiment import load_experiment
 from ..runs.plan import Plan, make_plan
 from ..runs.plugins import AgentLike
 from ..runs.results import Results
 from ..runs.runner import Progress, execute
-from ..support.errors import InputError
+from ..support.errors import InputError, RunError
 from ..support.markup import Shown
 from ..support.messages import Message
-from ..support.parts import Heading, Part
+from ..support.parts import Heading, Line, Part
 from . import bench_tables
 from .forfeits import Forfeits, forfeits_of, forfeits_section
 from .statistics import columns_of, estimate, intervals_note, possible
@@ -38,6 +40,7 @@ class Bench(Shown):
 
     results: Results  # cell i is agent i's own table; any later cells are the mixed ones
     names: list[str]
+    copying: dict[str, str] = field(default_factory=dict)  # agents that fail the check for it, and how
 
     @property
     def measures(self) -> dict[str, str]:
@@ -134,6 +137,9 @@ class Bench(Shown):
         yield Heading(Message("studies.bench", rounds=self.agents.rounds[0], mode=mode))
         yield bench_tables.agents_table(self.agents, self.measures)
         yield from forfeits_section(self.forfeits, by_cell=len(self.results.cells) > len(self.names))
+        yield from (
+            Line(Message("store.copies", agent=name, fault=how)) for name, how in self.copying.items()
+        )
         yield from bench_tables.models_section(self.language_models)
         yield from bench_tables.differences_section(self.differences, self.measures)
         yield from bench_tables.mixed_section(self.mixed)
@@ -174,9 +180,20 @@ def bench_plan(agents: Sequence[AgentLike], mixed: bool, options: Mapping[str, A
     return plan
 
 
-def bench_of(results: Results, agents: int) -> Bench:
-    """The benchmark in the run of a `bench_plan`."""
-    return Bench(results, [results.agents(cell)[0] for cell in range(agents)])
+def bench_of(plan: Plan, results: Results, agents: int) -> Bench:
+    """The benchmark in the run of a `bench_plan`. Users' agents are checked for copying, if that is free."""
+    copying = {}
+    for cell in plan.cells[:agents]:
+        agent = cell.seats[0]
+        if agent.plugin.is_shipped or agent.plugin.load().costly:
+            continue
+        try:
+            fault = copying_fault(cell)
+        except RunError as error:
+            fault = Message("store.unchecked", error=error)
+        if fault:
+            copying[agent.name] = fault
+    return Bench(results, [results.agents(cell)[0] for cell in range(agents)], copying)
 
 
 def bench(
@@ -196,6 +213,7 @@ def bench(
     out: str | os.PathLike[str] | None = None,
     workers: int | None = 1,
     scheduler: str | None = None,
+    batch_size: int | None = None,
     progress: Progress | None = None,
 ) -> Bench:
     """Let each agent fill the table on the same deals; with `mixed`, also share it. Options are `run`'s."""
@@ -205,6 +223,8 @@ def bench(
         **{"rule_count": rule_count, "deck": deck, "house_rules": house_rules, "seed": seed},
     }
     folder = None if out is None else Path(out)
-    return bench_of(
-        execute(bench_plan(agents, mixed, options), folder, workers, scheduler, None, progress), len(agents)
-    )
+    plan = bench_plan(agents, mixed, options)
+    found = bench_of(plan, execute(plan, folder, workers, scheduler, batch_size, progress), len(agents))
+    for name, fault in found.copying.items():
+        warnings.warn(Message("store.copies", agent=name, fault=fault), stacklevel=2)
+    return found

@@ -15,6 +15,7 @@ from ..rules.rule import Rule
 from ..runs.choosing import with_master
 from ..runs.experiment import load_experiment
 from ..runs.match import DECIDERS, play_all
+from ..runs.names import Roster
 from ..runs.plan import make_plan
 from ..runs.plugins import AgentLike, MasterLike, agent_spec, is_with_options, master_spec
 from ..runs.runner import Progress
@@ -70,8 +71,11 @@ def match(
     stated = load_experiment(None, options | {"deck": deck, "house_rules": house_rules, "seed": seed})
     cell = make_plan(*stated).cells[0]
     count = cell.setup.players
-    specs = [agent_spec(agent) for agent in _one_each(agents, count, "studies.too_many_agents")]
-    kinds = [master_spec(master) for master in _one_each(masters, count, "studies.too_many_masters")]
+    seated, ruling = Roster(), Roster()
+    specs = [agent_spec(agent).among(seated) for agent in _one_each(agents, count, "studies.too_many_agents")]
+    kinds = [
+        master_spec(master).among(ruling) for master in _one_each(masters, count, "studies.too_many_masters")
+    ]
     tables = [
         with_master(replace(cell, seats=(*specs[player + 1 :], *specs[:player])), kinds[player])
         for player in range(count)

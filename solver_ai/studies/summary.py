@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,9 +13,13 @@ from ..runs.results import Results
 from ..support.markup import Shown
 from ..support.messages import Message
 from ..support.parts import Amount, Bars, Code, Heading, Part, Table, titles
+from ..support.text import spreadsheet_text
 from .forfeits import Forfeits, forfeits_of, forfeits_section
-from .statistics import Estimate, intervals_note
+from .statistics import Estimate, columns_of, intervals_note
 from .tally import Tally, tally_of
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MOST_BARS, RULES_SHOWN = 13, 3
 
@@ -129,6 +133,18 @@ class Summary(Shown):
 class Summaries(list[Summary], Shown):
     """A summary for each cell."""
 
+    @property
+    def frame(self) -> "pd.DataFrame":
+        """One row per cell. A figure `x` has its interval in `x_low` and `x_high`."""
+        import pandas as pd
+
+        return pd.DataFrame([_row(summary) for summary in self])
+
+    def csv(self) -> str:
+        """The frame as CSV, in which no text reads as a formula."""
+        safe = self.frame.map(lambda value: spreadsheet_text(value) if isinstance(value, str) else value)
+        return safe.to_csv(index=False, lineterminator="\n")
+
     def parts(self) -> Iterator[Part]:
         """A line for each cell of a sweep, or the only cell in full."""
         if len(self) <= 1:
@@ -152,6 +168,23 @@ class Summaries(list[Summary], Shown):
         yield Table(rows, [*titles("cell"), *self[0].swept, *titles(*shown)], may_cut=True)
         yield from forfeits_section([one for s in self for one in s.forfeits], by_cell=True)
         yield intervals_note(max(len(s.rules) for s in self))
+
+
+def _row(s: Summary) -> dict[str, Any]:
+    table = {"mode": s.setup.mode, "players": s.setup.players, "agents": " + ".join(s.agents)}
+    row = {"cell": s.cell, **table, **s.swept, "rounds": s.rounds}
+    figures = {
+        **{"solve_rate": s.solve_rate, "mean_cards": s.mean_cards, "wrong_guesses": s.wrong_guesses},
+        **{"mean_score": s.mean_score, "master_points": s.master_points},
+        **{f"seat_{seat}_wins": share for seat, share in enumerate(s.wins)},
+        **{f"seat_{seat}_points": points for seat, points in enumerate(s.seat_points)},
+        **{f"bracket_{place}": share for place, share in enumerate(s.brackets.values())},
+        **s.verdicts,
+    }
+    for name, figure in figures.items():
+        if figure is not None:
+            row |= columns_of(name, figure)
+    return row
 
 
 def summarize(results: Results) -> Summaries:

@@ -93,3 +93,8 @@ def _decode(data: bytes) -> str:
         return data.decode("utf-8")
     except UnicodeDecodeError:
         return data.decode("cp1252")
+
+
+def spreadsheet_text(text: str) -> str:
+    """A spreadsheet would run text that starts like a formula; `load_rules` takes the quote off again."""
+    return re.sub(r"^(?=[=+\-@])", "'", plain_line(text))

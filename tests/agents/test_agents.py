@@ -45,8 +45,7 @@ class Copycat(BatchInvestigator):
         return view.hand[:, 0]
 
     def act(self, view):
-        solved = view.table.guess[view.table.feedback == 3]
-        return solver_ai.Actions({i: view.table.guesses[place] for i in range(len(view)) for place in solved})
+        return solver_ai.Actions({i: guess for i in range(len(view)) for guess in view.table.guesses[-1:]})
 
 
 class Swapper(Investigator):

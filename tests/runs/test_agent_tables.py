@@ -43,3 +43,26 @@ def test_an_unrecorded_option_may_change_when_a_run_resumes(tmp_path):
         results = solver_ai.run(sweep={"agents": [agent, "random"]}, out=tmp_path, **SMALL)
     assert results.agents()[0] == f"{__name__}:Diarist,column=top"
     assert "patience" not in (tmp_path / "manifest.json").read_text()
+
+
+class Erratic(Investigator):
+    def play(self, view):
+        late = view.layout.cards[0].code != self.first
+        values = {"error": "slow", "cost": 0.5, "note": "new", "code": "x"}
+        view.record("calls", **values if late else {"error": None, "cost": 1, "code": 7})
+        return view.hand[0]
+
+    def __init__(self, first):
+        self.first = first
+
+
+def test_pandas_reads_a_table_whose_first_shard_shows_little(tmp_path):
+    first = solver_ai.run(agents="random", **SMALL).turns.card[0]
+    for rounds in (1, 5):
+        results = solver_ai.run(
+            agents=(Erratic, {"first": first}), out=tmp_path, batch_size=1, **SMALL | {"rounds": rounds}
+        )
+    for calls in (pd.read_parquet(tmp_path / "calls"), results.table("calls")):
+        assert calls.error.isna().tolist() == calls.note.isna().tolist() == (calls.cost == 1).tolist()
+        assert (set(calls.cost), set(calls.code), len(calls)) == ({1, 0.5}, {"7", "x"}, 15)
+    assert results.table("calls", ["note"]).note.count() == calls.note.count()

@@ -157,8 +157,10 @@ def test_a_damaged_shard_is_named_left_out_and_replayed(out, table, damage):
     with pytest.warns(UserWarning, match="partial run"), pytest.warns(UserWarning, match=f"{table}.{SECOND}"):
         partial = solver_ai.load(out)
     assert len(partial.rounds) == partial.turns["round"].nunique() == 30
-    with pytest.warns(UserWarning, match=f"{table}.{SECOND} is damaged"):
+    damaged = file.read_bytes()
+    with pytest.warns(UserWarning, match=f"{table}.{SECOND} (is damaged|was in a shard's way)"):
         solver_ai.run(**RUN, out=out)
+    assert (out / "set-aside" / "1" / table / SECOND).read_bytes() == damaged
     assert_same_tables(solver_ai.load(out), solver_ai.run(**RUN))
 
 

@@ -4,13 +4,16 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 import solver_ai
+from solver_ai.runs.workers import wait_for_end
 
 from ..processes import ROOT, SOLVER, finished, marked, start, wait_for, write_agent
 from .plugins import RULES, RedFan
@@ -237,3 +240,12 @@ def test_a_damaged_or_full_compile_cache_costs_only_time(tmp_path):
     assert keys(full_disk) == expected
     assert keys() == expected
     assert index.stat().st_size > 100
+
+
+def test_a_dead_parent_is_noticed_where_getppid_never_changes(monkeypatch):
+    with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
+        naps = []
+        monkeypatch.setattr(os, "getppid", lambda: parent.pid)
+        monkeypatch.setattr("solver_ai.runs.workers.time", SimpleNamespace(sleep=lambda _: naps.append(parent.kill())))
+        wait_for_end(parent.pid)
+    assert naps
