@@ -246,6 +246,8 @@ def test_a_dead_parent_is_noticed_where_getppid_never_changes(monkeypatch):
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as parent:
         naps = []
         monkeypatch.setattr(os, "getppid", lambda: parent.pid)
-        monkeypatch.setattr("solver_ai.runs.workers.time", SimpleNamespace(sleep=lambda _: naps.append(parent.kill())))
+        monkeypatch.setattr(
+            "solver_ai.runs.workers.time", SimpleNamespace(sleep=lambda _: naps.append(parent.kill()))
+        )
         wait_for_end(parent.pid)
     assert naps
