@@ -5,6 +5,7 @@ import random
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count, cycle
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +67,7 @@ def _with_people(cell: Cell, people: People, agents: int) -> Cell:
     """The cell with people in their seats, and the agents going round the others."""
     seats = cell.setup.seats
     for seat in people:
-        if not isinstance(seat, int) or not 0 <= seat < seats:
+        if not isinstance(seat, Integral) or not 0 <= seat < seats:
             raise InputError.of("game.no_such_seat", seat=seat, seats=seats)
     if agents > seats - len(people):
         raise InputError.of("hosting.too_many_agents", agents=agents, seats=seats - len(people))

@@ -39,14 +39,15 @@ _CAUSES = {
 }
 
 
-def new_manifest(plan: Plan, shard_size: int | None = None) -> Manifest:
+def new_manifest(plan: Plan, shard_size: int | None = None, *, with_people: bool = False) -> Manifest:
     """The manifest of a run that is about to start."""
     libraries = {name: version(name) for name in ("numpy", "numba", "pyarrow")}
     # The same configuration gives the same shards anywhere, unless a service or a person makes the moves.
-    costly = any(spec.plugin.load().costly for cell in plan.cells for spec in (*cell.seats, cell.master))
+    specs = (spec for cell in plan.cells for spec in (*cell.seats, cell.master))
+    unique = with_people or any(spec.plugin.load().costly for spec in specs)
     return {
         "format_version": FORMAT_VERSION,
-        "run": unique_run() if costly else digest_of(json.dumps(plan.configuration)),
+        "run": digest_of(uuid.uuid4().hex if unique else json.dumps(plan.configuration)),
         "seed": plan.seed,
         "rounds": plan.rounds,
         "extended_from": [],
@@ -59,11 +60,6 @@ def new_manifest(plan: Plan, shard_size: int | None = None) -> Manifest:
         },
         "configuration": plan.configuration,
     }
-
-
-def unique_run() -> str:
-    """The name of a run that can't be repeated."""
-    return digest_of(uuid.uuid4().hex)
 
 
 def extended(manifest: Manifest, rounds: int) -> Manifest:

@@ -10,7 +10,7 @@ from ..game.game import Game
 from ..game.master import NamedRule
 from ..game.scoring import Outcome
 from ..support.errors import InputError
-from .manifest import Manifest, new_manifest, unique_run, write_manifest
+from .manifest import Manifest, new_manifest, write_manifest
 from .plan import Plan
 from .results import Results
 from .runner import stored_manifest
@@ -79,7 +79,7 @@ class Playtest:
 
     def _read(self) -> None:
         stored = stored_manifest(self.store, self.plan)
-        self.manifest = stored or new_manifest(self.plan, 1) | {"rounds": 0, "run": unique_run()}
+        self.manifest = stored or new_manifest(self.plan, 1, with_people=True) | {"rounds": 0}
         if self.manifest["shard_size"] != 1:
             raise InputError.of("hosting.simulated_run", folder=self.store.folder)
 

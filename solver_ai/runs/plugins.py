@@ -13,6 +13,8 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ..game.faults import raised
 from ..game.investigator import BatchInvestigator, Investigator
 from ..game.master import Master
@@ -121,6 +123,7 @@ def master_spec(master: MasterLike, folder: Path = Path()) -> Spec:
 
 def _spec(role: Role, given: Any, folder: Path) -> Spec:
     kind, options = given if is_with_options(given) else (given, {})
+    options = {key: int(one) if isinstance(one, np.integer) else one for key, one in options.items()}
     if not isinstance(kind, str | type):
         raise InputError.of("runs.not_a_class", role=Message(role.noun), given=kind)
     named = kind.strip() if isinstance(kind, str) else kind.__name__

@@ -98,11 +98,6 @@ class Store:
             self._checked(table, shard, checksum)
         return rounds is not None
 
-    def tables(self, shard: Shard) -> list[str]:
-        """The tables that a shard has; none if it wasn't played."""
-        rounds, checksums = self._rounds_file(shard)
-        return [] if rounds is None else ["rounds", *checksums]
-
     def is_foreign(self, name: str) -> bool:
         """Whether a file is an intact `rounds` file of another run."""
         file, shard = _opened(self.get(name) or b"")

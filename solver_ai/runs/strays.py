@@ -54,6 +54,5 @@ def _original(copy: Path) -> str:
 
 def _lacks_table(store: Store, shard: Shard, table: str) -> bool:
     with suppress(Damaged):  # which is named in its own right
-        tables = store.tables(shard)
-        return bool(tables) and table not in tables
+        return table not in store.tables(shard) and store.holds(shard)
     return False

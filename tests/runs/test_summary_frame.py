@@ -11,7 +11,8 @@ import solver_ai
 def test_the_frame_has_each_cells_figures_and_numpy_numbers_serve(tmp_path):
     n = np.int64
     results = solver_ai.run(
-        rule="card.face", agents="random", rounds=n(6), players=n(3), seed=np.uint8(1), workers=n(1),
+        rule="card.face", agents=("bayes", {"threshold": n(1)}), rounds=n(6), players=n(3),
+        seed=np.uint8(1), workers=n(1),
         batch_size=n(4), house_rules={"hand_size": n(3), "judge": "solved"},
         sweep={"card_limit": [n(4), n(6)]}, out=tmp_path,
     )  # fmt: skip
