@@ -3,6 +3,8 @@
 One situation proves that a part of a guess changes its answer, so most guesses need no search.
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -17,6 +19,8 @@ from .signatures import sample_trails
 
 Values = tuple[int, int]  # the situations in which a condition is true, and false; elsewhere it is unknown
 EVERYWHERE = -1
+REMEMBERED_TEXTS = 5000  # agents make some conditions, such as patterns, afresh for each guess
+_by_text: dict[tuple[str, Deck], Values] = {}
 
 
 def values(node: n.Node, deck: Deck) -> Values:
@@ -55,7 +59,7 @@ def _is_shown(node: n.Node, own: Values, decides: int, deck: Deck) -> bool:
     if not (decides & own[0] and decides & own[1]):
         return False
     if not _is_logic(node):
-        return not holds_conditions(node)
+        return not holds_conditions(node) or all(decides & one for one in _inner_effects(node, deck))
     if isinstance(node, n.Case):
         return _is_case_shown(node, own, decides, deck)
     parts = _each(node.parts, deck)
@@ -81,6 +85,24 @@ def _is_case_shown(case: n.Case, own: Values, decides: int, deck: Deck) -> bool:
             return False
         decides &= elsewhere
     return len(arms) > 1 and not holds_conditions(subject) and _is_shown(arms[-1], results[-1], decides, deck)
+
+
+@per_node
+def _inner_effects(condition: n.Node, deck: Deck) -> list[int]:
+    """Where a smallest condition is reversed, for each way to put `true` or `false` inside it."""
+    if any(isinstance(part, n.Case) for part in condition.walk()):
+        return [0]  # its labels are left to the slower way
+    own = _measured(condition, deck)
+    return [_opposed(own, _measured(changed, deck)) for changed in _with_a_constant(condition)]
+
+
+def _with_a_constant(node: n.Node) -> Iterator[n.Node]:
+    if not isinstance(node, n.Compound) or not holds_conditions(node):
+        return
+    for place, part in enumerate(node.operands):
+        constants = (n.TRUE, n.FALSE) if part.is_condition and not isinstance(part, n.Constant) else ()
+        for other in (*constants, *_with_a_constant(part)):
+            yield replace(node, operands=(*node.operands[:place], other, *node.operands[place + 1 :]))
 
 
 @per_node
@@ -142,8 +164,14 @@ def _measured(condition: n.Node, deck: Deck) -> Values:
     trails, lengths, everywhere = _sample(deck)
     if isinstance(condition, n.Constant):
         return (everywhere, 0) if condition.value else (0, everywhere)
-    found = values_after(compiled(condition), deck.table, trails, lengths)
-    return _as_bits(found == 1), _as_bits(found == 0)
+    if (known := _by_text.get((condition.text, deck))) is None:
+        if len(_by_text) >= REMEMBERED_TEXTS:
+            _by_text.clear()
+        needed = 1 if condition.reads == {"card"} else len(trails)  # then every trail gives the same
+        found = values_after(compiled(condition), deck.table, trails[:needed], lengths[:needed])
+        found = found.repeat(len(trails) // needed, axis=0)
+        known = _by_text[condition.text, deck] = _as_bits(found == 1), _as_bits(found == 0)
+    return known
 
 
 @cache

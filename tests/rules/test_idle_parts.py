@@ -56,6 +56,10 @@ def test_a_secret_keeps_its_idle_parts():
 
 def test_ordinary_guesses_and_those_that_match_nothing_take_no_search(monkeypatch):
     monkeypatch.setattr(pruning, "_Pruner", None)
-    for text in (f"if prev2.face then {RED} else {LOW} or {ODD}", SUITS(LOW, RED, ODD, "true")):
+    for text in (
+        f"if prev2.face then {RED} else {LOW} or {ODD}",
+        SUITS(LOW, RED, ODD, "true"),
+        f"{RED} or card.face repeats [true, false]",
+    ):
         assert parse_rule(text).working_elements == parse_rule(text).elements
     assert compare(EITHER, f"{ODD} and count(it.face) < position").feedback == "nothing"
