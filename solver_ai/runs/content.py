@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from ..cards.deck import Deck
+from ..game.investigator import Pluggable
 from ..rules.rule import Rule
 
 _LIBRARIES = tuple({sysconfig.get_path(name) + os.sep for name in ("stdlib", "platstdlib")})
@@ -91,7 +92,8 @@ class _Reader:
 
     def _class(self, kind: type) -> Iterator[Any]:
         yield kind.__name__
-        if _is_library(kind.__module__):
+        # A library may make a plug-in around the user's data, as `pettingzoo.investigator` does.
+        if _is_library(kind.__module__) and not issubclass(kind, Pluggable):
             return
         yield kind.__bases__
         for name, part in list(vars(kind).items()):
