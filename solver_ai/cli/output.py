@@ -6,7 +6,7 @@ import math
 import sys
 import unicodedata
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any
 
 from ..support.messages import Lang, say
@@ -65,6 +65,7 @@ def progress_bar(code: str, lang: Lang) -> Iterator[Callable[[int, int], None]]:
     label = say(code, lang)
     columns = label, BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
     bar = Progress(*columns, console=console(stderr=True), transient=True, disable=not sys.stderr.isatty())
-    with redirect_stdout(sys.stderr), bar:
+    # Older versions of rich print a blank line when even a disabled bar stops.
+    with redirect_stdout(sys.stderr), nullcontext() if bar.disable else bar:
         task = bar.add_task(label, total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
