@@ -46,8 +46,9 @@ def fit(axes: Sequence[Axes], room: tuple[float, float], made_for: tuple[float, 
     scale = min(max(share / ROOMY, SMALLEST_SCALE), 1) * (0.85 if len(axes) > 2 and share < ROOMY else 1)
     panels = [ax for ax in axes if ax.get_label() != "<colorbar>"]
     height = max(room[1] - 1.2 * scale, 0.4 * room[1]) / len(panels)
-    for ax in axes:
+    for ax in axes:  # first, as a legend may copy the lines of another panel
         _shrink(ax, scale)
+    for ax in axes:
         _label(ax.xaxis, 0.6 * room[0], scale)
         _label(ax.yaxis, height, scale)
         if len(panels) > 1:  # a low panel has no room for a label on its side
