@@ -65,3 +65,4 @@ from .support.errors import SolverError as SolverError
 from .support.extras import require as require
 
 __version__: str
+from .words.reading.reader import read_rule as read_rule

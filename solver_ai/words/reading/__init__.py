@@ -1,0 +1,1 @@
+"""From a sentence to a rule. Start with `reader.py`."""
