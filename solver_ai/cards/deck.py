@@ -73,6 +73,8 @@ class Deck:
     aliases: Mapping[str, Sequence[str]]
     portuguese: Mapping[str, Sequence[str]]
     definition: Mapping[str, Any]  # the deck file's content, from which it can be rebuilt
+    genders: Mapping[str, str] = field(default_factory=dict)  # of nouns whose ending misleads
+    plurals: Mapping[str, str] = field(default_factory=dict)  # irregular ones, by the singular's spelling
 
     def __repr__(self) -> str:
         return f"<Deck {self.name}: {len(self.cards)} distinct cards, {self.size} in all>"

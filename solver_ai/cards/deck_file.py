@@ -9,7 +9,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -49,6 +49,8 @@ class _DeckFile(BaseModel):
     symbols: dict[str, str | list[str]] = {}
     aliases: dict[str, str | list[str]] = {}
     portuguese: dict[str, str | list[str]] = {}
+    genders: dict[str, Literal["feminine", "masculine"]] = {}
+    plurals: dict[str, str] = {}
 
 
 def load_deck(deck: DeckLike = None) -> Deck:
@@ -106,7 +108,10 @@ def _build(text: str) -> Deck:
         for lang, table in file.letters.items()
     }
     name = plain_line(file.name)[:100] or "custom"
-    deck = Deck(name, attributes, copies, letters, symbols, aliases, portuguese, definition)
+    genders = {word: given[0] for word, given in _spellings("genders", file.genders, known).items()}
+    twins = {twin for table in (aliases, portuguese) for spelt in table.values() for twin in spelt}
+    plurals = {word: given[0] for word, given in _spellings("plurals", file.plurals, known | twins).items()}
+    deck = Deck(name, attributes, copies, letters, symbols, aliases, portuguese, definition, genders, plurals)
     _check_spellings(deck)
     return deck
 
@@ -226,7 +231,7 @@ def _spellings(section: str, table: Mapping[str, Any], known: set[str]) -> dict[
         if word not in known:
             raise InputError.of("cards.unknown_word", section=section, word=key, hint=suggestion(word, known))
         spellings[word] = [spelt] if isinstance(spelt, str) else list(spelt)
-        if section in ("aliases", "portuguese"):
+        if section in ("aliases", "portuguese", "plurals"):
             spellings[word] = [_word(twin) for twin in spellings[word]]
         if not spellings[word] or not all(
             re.fullmatch(r"[^\s\[\],;\x00-\x1f]{1,40}", s) for s in spellings[word]

@@ -55,6 +55,7 @@ class Lexicon:
     feminine: str = ""  # the pattern of feminine nouns
     masculine: str = ""  # and of its exceptions
     gender_endings: Sequence[str] = ()  # of an adjective, masculine and feminine
+    invariable: Sequence[str] = ()  # adjectives that keep such an ending in both genders
     agreeing: Sequence[str] = ()  # a complement that starts with one of these has a plural
     agreeing_inside: Mapping[str, str] = field(default_factory=dict)  # and these change with it
     spellings: Mapping[str, str] = field(default_factory=dict)  # an attribute's name in prose

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ..cards.deck import Attribute, Deck, Value
 from ..support.messages import LANGUAGES, Lang, templates
-from ..support.text import check_language
-from .grammar import Lexicon, Mood, Rewrites, Style, lexicon
+from ..support.text import check_language, fold
+from .grammar import Lexicon, Mood, Rewrites, Style, lexicon, part_of_speech
 
 
 class Noun(NamedTuple):
@@ -66,7 +66,9 @@ class Words:
         return self.deck.translate(word, self.lang).replace("_", " ")
 
     def noun(self, word: str) -> Noun:
-        """A word with its gender, going by its ending."""
+        """A word with its gender, going by the deck file or else by its ending."""
+        if gender := self.deck.genders.get(self.deck.vocabulary.get(fold(word.replace(" ", "_")), "")):
+            return Noun(word, gender == "feminine")
         head, known = word.split()[0] if word.strip() else word, self.lexicon
         feminine = known.feminine and re.search(known.feminine, head) and not re.search(known.masculine, head)
         return Noun(word, bool(feminine))
@@ -86,18 +88,17 @@ class Words:
         return self.noun(self.lexicon.spellings.get(name, name))
 
     def value(self, attribute: Attribute, value: Value, feminine: bool = False) -> str:
-        """A value, in the feminine if asked and if the deck lists that form."""
+        """A value, in the gender asked for if it is an adjective or the deck lists that form."""
         if attribute.kind == "number" and value not in attribute.names.values():
             return str(value)
-        word, endings = self.word(attribute.word(value)), self.lexicon.gender_endings
-        if word[-1] not in endings:
-            return word
-        wanted = word[:-1] + endings[feminine]
-        return (
-            wanted
-            if wanted.replace(" ", "_") in self.deck.portuguese.get(attribute.word(value), ())
-            else word
-        )
+        own = attribute.word(value)
+        word = self.word(own)
+        wanted = gendered(word, feminine, self.lang)
+        listed = wanted.replace(" ", "_") in self.deck.portuguese.get(own, ())
+        # An untranslated word is Portuguese only if its attribute's name is.
+        portuguese = own in self.deck.portuguese or attribute.name in self.lexicon.adjective_attributes
+        adjective = part_of_speech(attribute.name) == "adjective" and own not in self.deck.genders
+        return wanted if listed or (adjective and portuguese) else word
 
     def card(self, who: str, compared: bool = False) -> str:
         """One of the cards that a rule can name."""
@@ -105,6 +106,8 @@ class Words:
 
     def plural(self, word: str) -> str:
         """English inflects a phrase's last word and Portuguese its first."""
+        if given := self.deck.plurals.get(word.replace(" ", "_")):
+            return given.replace("_", " ")
         head, space, rest = word.partition(" ") if self.style.head_first else (word, "", "")
         return _rewritten(head, self.lexicon.plurals) + space + rest
 
@@ -127,6 +130,20 @@ class Words:
     def both(self, items: Sequence[str]) -> str:
         """`a, b and c`."""
         return _listed(items, self.lexicon.and_word)
+
+
+def gendered(word: str, feminine: bool, lang: Lang) -> str:
+    """An adjective in one gender: `amarela`, but `rosa` and `azul` in both."""
+    known = lexicon(lang)
+    if word[-1] not in known.gender_endings or " " in word or word in known.invariable:
+        return word
+    return word[:-1] + known.gender_endings[feminine]
+
+
+def forms(word: str, lang: Lang) -> tuple[str, ...]:
+    """A word in every gender and number."""
+    singulars = {word, word if word.endswith("ão") else gendered(word, True, lang)}
+    return (*singulars, *(_rewritten(one, lexicon(lang).plurals) for one in singulars))
 
 
 def sentence(text: str) -> str:

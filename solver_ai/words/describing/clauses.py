@@ -12,7 +12,18 @@ from ...rules.caches import per_arguments
 from ..grammar import Mood
 from ..lexicon import Words
 from .cards import Claim, having, kind, trait
-from .relations import MIRRORED, compared, constant, joint, likeness, next_in_loop, operands, pair, steps
+from .relations import (
+    MIRRORED,
+    compared,
+    constant,
+    joint,
+    likeness,
+    next_in_loop,
+    operands,
+    pair,
+    repetition,
+    steps,
+)
 
 _COMPARE = {"==": op.eq, "!=": op.ne, "<": op.lt, "<=": op.le, ">": op.gt, ">=": op.ge}
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "%": "remainder"}
@@ -62,6 +73,9 @@ def claim(w: Words, node: n.Node) -> Claim | None:
     """A condition that has no `and`, `or`, `if` or `case` at its top."""
     if values := _values(w, node):
         return having(w, *values)
+    if repeated := repetition(w, node):
+        name = w.name(repeated[0])
+        return trait(w, "card", w.phrase("seen_value" if repeated[1] else "new_value", name=name))
     match node:
         case n.Not((inner,)):
             plain = claim(w, n.negated(inner)) if isinstance(inner, n.Comparison | n.Member) else None

@@ -10,6 +10,8 @@ from .cards import Claim, is_the_number, trait
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 # The card that a claim is about comes before the one that it is compared with.
 _PRECEDENCE = ("it", "card", "prev", "prev2", "prev3", "first")
+# The ways to say that a count is, or is not, above 0.
+_IS_ANY = {("==", 0): False, ("<", 1): False, ("<=", 0): False, ("!=", 0): True, (">", 0): True, (">=", 1): True}
 _COMPARISONS = {
     "==": "equal_to",
     "!=": "different_from",
@@ -69,6 +71,17 @@ def likeness(w: Words, left: n.Node, operator: str, right: n.Node) -> Claim | No
     if (who, whom) != ("card", "prev"):
         return trait(w, who, full)
     return replace(trait(w, who, full, brief), alike=operator == "==")
+
+
+def repetition(w: Words, node: n.Node) -> tuple[Attribute, bool] | None:
+    """If a condition asks whether the card's value is on the trail: the attribute, and whether it must be."""
+    match node:
+        case n.Comparison((n.Tally((n.Comparison(cards, "=="),), "count"), n.Constant(int() as limit)), sign):
+            found = pair(w, *cards)
+            seen = _IS_ANY.get((sign, limit))
+            if found and found[1:3] == ("it", "card") and found[0].kind != "flag" and seen is not None:
+                return found[0], seen
+    return None
 
 
 def steps(w: Words, value: n.Node, spans: list[tuple[int | None, int | None]]) -> Claim | None:

@@ -12,7 +12,7 @@ from ...support.messages import Lang
 from ..lexicon import Noun, Words, sentence
 from .cards import Claim, kind
 from .clauses import branches, claim, claims, clause, groups, opposite, pattern
-from .relations import cycle, operands, pair
+from .relations import cycle, operands, pair, repetition
 
 
 def describe(node: n.Node, deck: Deck, lang: Lang) -> str:
@@ -40,6 +40,8 @@ def _plain(node: n.Node) -> n.Node:
 
 def _whole(w: Words, node: n.Node) -> str | None:
     """Idioms that speak of the whole trail, and so can't be one branch of a rule."""
+    if (repeated := repetition(w, node)) and not repeated[1]:
+        return w.phrase("never_again", name=w.name(repeated[0]))
     match node:
         case n.Follows((n.Feature(_, attribute), _), loop) if len({value.number for value in loop}) > 1:
             return w.phrase("follows_cycle", name=w.name(w.deck.attributes[attribute]), cycle=cycle(w, node))

@@ -1,20 +1,44 @@
 """Rules as people say them."""
 
 import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import groupby
 
+from ...cards.deck import Deck
 from ...cards.deck_file import DeckLike, load_deck
+from ...rules.equivalence import difference
+from ...rules.parser import MAX_CHARACTERS
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError, ParseError
-from ...support.messages import Lang
+from ...support.messages import LANGUAGES, Lang
+from ...support.text import check_language
+from ..lexicon import Words
+from .formulas import always, negated, rule_of
+from .hearing import Hearing
+from .refusals import ambiguous, unread
+from .statements import formulas_of
+from .tokens import lowered
 
-_FORMULA = re.compile(r"\b(card|carta|prev\d?|anterior\d?|first|primeira|it|ela)\.\w|[=!]=|\w\(", re.I)
+MARGIN = 2  # a reading that costs no more than this above the best is its rival
+SECOND_BEST = 12  # how much dearer a reading may be, when the cheaper ones make no sense
+MAX_READINGS = 6
+_FORMULA = re.compile(r"\b(card|carta|prev\d?|anterior\d?|first|primeira|it|ela)\.[^\W\d]|[=!]=|[^\W\d]\(", re.I)
 
 
 def read_rule(text: str, lang: Lang | None = None, deck: DeckLike = None) -> list[Rule]:
-    """What a sentence means: one rule if it is understood, several if it is ambiguous, else none."""
-    deck = load_deck(deck)
+    """What a sentence or a formula means: one rule if it is understood, several if ambiguous, else none.
+
+    With no `lang`, or when `lang` reads nothing, both languages are tried.
+    """
+    deck, languages = load_deck(deck), _languages(lang)
     try:
-        return [understand(text, deck, lang)]
+        return [parse_rule(text, deck)]
+    except InputError:
+        if not isinstance(text, str):
+            raise
+    try:
+        return list(_readings(text, deck, languages)) if len(text) <= MAX_CHARACTERS else []
     except InputError:
         return []
 
@@ -23,11 +47,102 @@ def understand(text: str | Rule, deck: DeckLike = None, lang: Lang | None = None
     """The one rule that a formula or a sentence states.
 
     Else an `InputError`: `reading.ambiguous` (facts: `readings`, as canonical texts, and `explained`),
-    `reading.not_understood` (`words`), `reading.beyond` (`topic`, `words`), or a formula's own error.
+    `reading.not_understood` (`words`), `reading.beyond` (`topic`, `words`), `reading.too_intricate`,
+    or a formula's own error.
     """
+    languages = _languages(lang)
     try:
         return parse_rule(text, deck)
-    except ParseError:
-        if _FORMULA.search(str(text)):
+    except ParseError as error:
+        if isinstance(text, Rule):
             raise
-    raise InputError.of("reading.not_understood", words=str(text).split()[:8])
+        mistake = error
+    deck = load_deck(deck)
+    try:
+        found = _readings(text, deck, languages)
+    except InputError as error:
+        raise (mistake if _FORMULA.search(text) else error) from None
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise ambiguous(found)
+    if _FORMULA.search(text):
+        raise mistake
+    raise unread([Hearing(text, Words(deck, one), "speech") for group in languages for one in group])
+
+
+def _languages(lang: Lang | None) -> tuple[tuple[Lang, ...], ...]:
+    """In the order of trying; those of one group are tried together."""
+    if lang is None:
+        return (LANGUAGES,)
+    check_language(lang)
+    return (lang,), tuple(other for other in LANGUAGES if other != lang)
+
+
+@lru_cache(maxsize=1024)
+def _readings(text: str, deck: Deck, languages: tuple[tuple[Lang, ...], ...]) -> tuple[Rule, ...]:
+    for group in languages:
+        words = [Words(deck, lang) for lang in group]
+        found = [rule for w in words for rule in _as_described(text, w, respell=False)]
+        if not found:
+            heard = [Hearing(text, w, "speech") for w in words]
+            if any(hearing.beyond() and not hearing.unknown() for hearing in heard):
+                return ()
+            # A word of one language is not a slip in the other.
+            heard = [hearing for hearing in heard if not hearing.unknown()]
+            fewest = min((len(hearing.corrected) for hearing in heard), default=0)
+            found = [rule for one in heard if len(one.corrected) == fewest for rule in _as_spoken(one)]
+        if found := found or [rule for w in words for rule in _as_described(text, w, respell=True)]:
+            return _distinct(found)
+    return ()
+
+
+def _as_described(text: str, w: Words, respell: bool) -> list[Rule]:
+    """By the describer's own phrases. Of several readings, one that would be worded just so is meant."""
+    costs = Hearing(text, w, "own", respell).meanings()
+    ranked = sorted(costs, key=costs.__getitem__)[:MAX_READINGS]
+    found = [(rule, costs[formula]) for formula in ranked if (rule := _tidy(w.deck, formula))]
+    if len(found) > 1:
+        if exact := [rule for rule, _ in found if lowered(rule.describe(w.lang)) == lowered(text)]:
+            return exact
+    return [rule for rule, cost in found if cost == found[0][1]]
+
+
+def _as_spoken(hearing: Hearing) -> list[Rule]:
+    deck, costs = hearing.w.deck, hearing.meanings()
+    found: list[Rule] = []
+    limit = min(costs.values(), default=0) + SECOND_BEST
+    for cost, meanings in groupby(sorted(costs, key=costs.__getitem__)[:MAX_READINGS], costs.__getitem__):
+        if cost > limit:
+            break
+        for said in meanings:
+            formulas = list(dict.fromkeys(formulas_of(deck, said)))[:MAX_READINGS]
+            found += [rule for text in formulas if (rule := _tidy(deck, text)) and _is_a_rule(rule)]
+        limit = min(limit, cost + MARGIN) if found else limit
+    return found
+
+
+def _tidy(deck: Deck, formula: str) -> Rule | None:
+    """The rule, as its canonical text would give it."""
+    rule = rule_of(deck, formula)
+    return rule and rule_of(deck, rule.text)
+
+
+def _is_a_rule(rule: Rule) -> bool:
+    """Nobody means a rule that doesn't look at the card, or that every card meets, or none."""
+    if rule.text == "true":
+        return True
+    deck, text = rule.deck, rule.text
+    return "card" in rule.node.reads and not always(deck, text) and not always(deck, negated(text))
+
+
+def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:
+    kept: list[Rule] = []
+    for rule in rules:
+        if len(kept) < MAX_READINGS and not _is_among(rule, kept):
+            kept.append(rule)
+    return tuple(kept)
+
+
+def _is_among(rule: Rule, others: Sequence[Rule]) -> bool:
+    return any(difference(other, rule)[0] is None for other in others)

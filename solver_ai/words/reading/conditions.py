@@ -1,0 +1,115 @@
+"""What the small words do to conditions: `and`, `or`, `not`, `except`."""
+
+import re
+
+from ...cards.deck import Deck
+from .formulas import (
+    EARLIER,
+    all_of,
+    always,
+    any_of,
+    bracketed,
+    cards_of,
+    is_negative,
+    negated,
+    operands,
+    the_number,
+)
+
+Rivals = str | list[str] | None  # one meaning, several that are as good as each other, or none
+
+
+def is_relation(text: str) -> bool:
+    """Whether it looks beyond the card itself."""
+    return bool(EARLIER.search(text) or re.search(r"[?^]|\bposition\b|\bit\.", text))
+
+
+def attributes(deck: Deck, text: str) -> set[str]:
+    """The attributes that it reads."""
+    number = the_number(deck)
+    return {number.name if name == "#" and number else name for name in re.findall(r"(?<!\.)\.(\w+|#)", text)}
+
+
+def disjoint(deck: Deck, one: str, other: str) -> bool:
+    """Whether no card is of both kinds."""
+    ours, theirs = cards_of(deck, one), cards_of(deck, other)
+    return ours is not None and theirs is not None and not ours & theirs
+
+
+def narrowed(deck: Deck, one: str, other: str) -> str | None:
+    """Two things said of a card side by side: `red kings`."""
+    if is_relation(one) and is_relation(other) and attributes(deck, one) & attributes(deck, other):
+        return None
+    if one == other or disjoint(deck, one, other) or "$" in one + other:
+        return None
+    return all_of([one, other])
+
+
+def joined(deck: Deck, one: str, other: str) -> str:
+    """`and`, which lists kinds that no card could be both of: `hearts and spades`."""
+    return any_of([one, other]) if disjoint(deck, one, other) else all_of([one, other], "&&")
+
+
+def alternatives(deck: Deck, one: str, other: str) -> str | None:
+    """Two values of one attribute, which hold together inside a phrase: `odd hearts or spades`."""
+    same = attributes(deck, one) == attributes(deck, other) and not is_relation(one + other)
+    both = any_of([one, other])
+    return both if same and disjoint(deck, one, other) and not always(deck, both) else None
+
+
+def named(deck: Deck, attribute: str, kind: str) -> str | None:
+    """A kind after its attribute's name: `the colour red`."""
+    return kind if attributes(deck, kind) == attributes(deck, f"@.{attribute}") else None
+
+
+def barred(text: str) -> Rivals:
+    """After `not`. It doesn't reach past another `not`, and `not a and b` may bar each, or the pair."""
+    parts = [part for piece in operands(text, "or") for part in operands(piece, "&&")]
+    if any(map(is_negative, parts)):
+        return None
+    if len(operands(text, "&&")) == 1 or len(operands(text, "or")) > 1:
+        return negated(text)
+    if len(set(map(is_relation, parts))) > 1:
+        return None
+    return [negated(text), negated(any_of(parts))]
+
+
+def excepting(text: str, exception: str) -> Rivals:
+    """`a except b`. After a relation, the exception may be barred or free."""
+    if is_negative(exception):
+        return None
+    if is_negative(text) or text == "false":
+        return any_of([text, exception])
+    barring = all_of([text, negated(exception)])
+    return [barring, any_of([text, exception])] if is_relation(text) else barring
+
+
+def exactly_one(text: str) -> str | None:
+    """`a or b, but not both`."""
+    parts = operands(text, "(?:or|&&)")
+    return " != ".join(map(bracketed, parts)) if len(parts) == 2 else None
+
+
+
+
+def glossed(deck: Deck, kind: str, gloss: str) -> str | None:
+    """A kind and what follows in brackets, which says it again or narrows it: `evens (not queens)`."""
+    ours, theirs = cards_of(deck, kind), cards_of(deck, gloss)
+    if is_negative(gloss):
+        return all_of([kind, gloss])
+    return gloss if ours == theirs and not is_relation(kind + gloss) else None
+
+
+def nor(one: str, other: str) -> str | None:
+    """`nor` carries on a negation."""
+    return all_of([one, negated(other)]) if is_negative(one) and not is_negative(other) else None
+
+
+def positive(text: str) -> str | None:
+    """A condition that doesn't start with a negation."""
+    return None if text.startswith("not ") else text
+
+
+def negative(text: str) -> str | None:
+    """One that does, and so may end with an echo of it: `não pode rei não`."""
+    return text if is_negative(text) else None

@@ -1,0 +1,124 @@
+"""One sentence in one language: its phrases, what may be passed over, and its meanings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from ...support.errors import InputError
+from ..lexicon import Words
+from .chart import Costs, Edge, parse
+from .grammars import grammar
+from .tokens import split
+from .vocabulary import WORD, own_vocabulary, speech, spoken_vocabulary
+
+MAX_SPOKEN_WORDS = 120
+MAX_CORRECTIONS = 12
+# What it costs to pass over a word that the grammar has no place for. No other word is ever passed over.
+SKIPS = {"Filler": 1, "Article": 1, "Cards": 1, "Verb": 5, "Be": 5, "Ok": 7, "Number": 7, "OnTrail": 9}
+SKIPS |= {"Each": 6, "Must": 30, ",": 28, ":": 28, "(": 12, ")": 12}
+ASIDE = 8
+PAUSES = {",", ".", ";", ":", "-", "…", "(", ")"}
+_IDLE = {"Chat", "Filler", "Article", "Cards", "Verb", "Be", "Ok", "Must", "Only", "And", "Then", "But"}
+_DISMISSED = _IDLE | {"Dismiss", "Attr", "Not", "Or", "Nor"}
+
+
+class Hearing:
+    """A sentence under one grammar: `own`, for the describer's sentences, or `speech`."""
+
+    def __init__(self, text: str, w: Words, name: str, respell: bool = True) -> None:
+        self.w, self.name = w, name
+        for pattern, replacement in speech(w.lang)["rewrites"] if name == "speech" else ():
+            text = re.sub(pattern, replacement, text)
+        self.typed = split(text)
+        while self.typed and self.typed[-1] in (".", "…"):
+            self.typed.pop()
+        known, speller = (own_vocabulary if name == "own" else spoken_vocabulary)(w)
+        self.words: list[dict[str, int]] = []
+        self.corrected: list[int] = []
+        for place, typed in enumerate(token.lower() for token in self.typed):
+            found = speller.spellings(typed) if respell else {typed: 0}
+            if not found and not typed.isdigit():
+                self.corrected.append(place)
+                found = speller.corrections(typed) if len(self.corrected) <= MAX_CORRECTIONS else {}
+            self.words.append(found or {typed: 0})
+        self.edges = [edge for one in known for edge in one.edges(self.words) if self._fits(edge)]
+        self.known = speller
+
+    def _fits(self, edge: Edge) -> bool:
+        """An article needs something to stand before, and a capital letter inside a sentence is a card."""
+        if edge.category != "Article":
+            return not (edge.category == "Chat" and edge.start in self.corrected)
+        typed, rest = self.typed[edge.start], self.typed[edge.end : edge.end + 1]
+        shouted = all(word.isupper() for word in self.typed if word.isalpha())
+        opens = edge.start == 0 or self.typed[edge.start - 1] in ".:;"
+        if len(typed) == 1 and typed.isupper() and not shouted and not opens:
+            return False
+        needed = speech(self.w.lang)["articles"]
+        return bool(rest and re.search(needed.get(typed.lower(), needed["any"]), rest[0].lower()))
+
+    def unknown(self) -> list[str]:
+        """The words that are in no phrase."""
+        covered = {place for edge in self.edges for place in range(edge.start, edge.end)}
+        return [
+            typed
+            for place, typed in enumerate(self.typed)
+            if place not in covered and not (typed.isascii() and typed.isdigit())
+            if typed.isalpha() or not self.known.spellings(typed)
+        ]
+
+    def beyond(self) -> Edge | None:
+        """A phrase about something that rules can't see, unless it is part of a harmless one."""
+        others = [edge for edge in self.edges if edge.category != "Beyond"]
+        for edge in self.edges:
+            if edge.category == "Beyond" and edge.start not in self.corrected:
+                if not any(other.start <= edge.start and edge.end <= other.end for other in others):
+                    return edge
+        return None
+
+    def meanings(self) -> Costs:
+        """What the whole sentence can mean, and at what cost."""
+        if self.name == "speech" and len(self.words) > MAX_SPOKEN_WORDS:
+            raise InputError.of("reading.too_intricate")
+        if self.name == "own" and not all(word.isdigit() or self.known.spellings(word) for one in self.words for word in one):
+            return {}
+        edges = [*self.edges, *self._single_words()]
+        costs = SKIPS if self.name == "speech" else {"Filler": 0}
+        skips = [edge._replace(cost=edge.cost + costs[edge.category]) for edge in edges if edge.category in costs]
+        if self.name == "speech":
+            skips += self._asides()
+        return parse(grammar(self.name, self.w.lang), edges, skips, len(self.words), self.w.deck)
+
+    def _single_words(self) -> Iterator[Edge]:
+        for place, spellings in enumerate(self.words):
+            for word, cost in spellings.items():
+                yield Edge(place, place + 1, word, "", cost)
+                if re.fullmatch("[0-9]{1,19}", word):
+                    yield Edge(place, place + 1, "Num", str(int(word)), WORD)
+
+    def _asides(self) -> Iterator[Edge]:
+        """Stretches between pauses that say nothing of the cards: `well now`, `the colour doesn't matter`."""
+        size = len(self.typed)
+        pauses = [-1, *(place for place, typed in enumerate(self.typed) if typed in PAUSES), size]
+        for before, after in pairwise(pauses):
+            inside = [edge for edge in self.edges if before < edge.start and edge.end <= after]
+            dismisses = any(edge.category == "Dismiss" for edge in inside)
+            idle = [edge for edge in inside if edge.category in (_DISMISSED if dismisses else _IDLE)]
+            if (cost := _cover(idle, before + 1, after)) is None:
+                continue
+            cost += ASIDE if inside else 0
+            if before >= 0:
+                yield Edge(before, after, "Aside", cost=cost)
+            if after < size:
+                yield Edge(before + 1, after + 1, "Aside", cost=cost)
+            if before >= 0 and after < size:
+                yield Edge(before, after + 1, "Aside", cost=cost + ASIDE)
+
+
+def _cover(edges: Sequence[Edge], start: int, end: int) -> int | None:
+    """The least that it costs to get from `start` to `end` along these edges."""
+    costs = {start: 0}
+    for edge in sorted(edges):
+        if edge.start in costs:
+            cost = costs[edge.start] + edge.cost
+            costs[edge.end] = min(cost, costs.get(edge.end, cost))
+    return costs.get(end)

@@ -1,0 +1,100 @@
+"""Meanings that set one card beside others: the same suit, the last two, the previous card is red."""
+
+import re
+from collections.abc import Sequence
+
+from .conditions import Rivals
+from .formulas import all_of, any_of, of
+
+
+def alike(names: Sequence[str], operator: str) -> str:
+    """The same, or different, in a list of attributes that starts with its `and` or `or`."""
+    word, *rest = names
+    parts = [f"@.{name} {operator} ?.{name}" for name in rest]
+    return any_of(parts) if word == "or" else all_of(parts, "&&")
+
+
+def listed(names: Sequence[str], word: str, name: str) -> tuple[str, ...] | None:
+    """A list of attributes with one more."""
+    fits = name not in names and (len(names) == 2 or names[0] in (word, ","))
+    return (word, *names[1:], name) if fits else None
+
+
+def against(text: str, other: str) -> str | None:
+    """A relation, with the card that it compares with."""
+    return text.replace("?", other) if "?" in text and other != "card" else None
+
+
+def against_each(text: str, others: Sequence[str], word: str = "") -> Rivals:
+    """A relation to several cards. `The same as the last two` may mean both, or either."""
+    if "?" not in text:
+        return None
+    parts = [text.replace("?", other) for other in others]
+    if word:
+        return any_of(parts) if word == "or" else all_of(parts)
+    return [all_of(parts), any_of(parts)] if " == ?" in text else all_of(parts)
+
+
+def each(text: str, cards: Sequence[str], word: str = "and") -> str | None:
+    """Said of several cards. `The same colour` is then said of each and the next."""
+    if "?" in text:
+        parts = [of(text, one).replace("?", other) for one, other in zip(cards, cards[1:], strict=False)]
+    else:
+        parts = [of(text, one) for one in cards]
+    return None if not parts or "@" not in text else any_of(parts) if word == "or" else all_of(parts)
+
+
+def said_of(text: str, who: str) -> str | None:
+    """A condition with its subject. An earlier card that `went up` did so from the one before it."""
+    if "@" not in text or f"{who}." in text:
+        return None
+    before = {"prev": "prev2", "prev2": "prev3"}.get(who)
+    return of(text.replace("?", before) if before else text, who)
+
+
+def last(count: str, newest: str = "prev") -> tuple[str, ...] | None:
+    """The last so many cards, from `newest` back."""
+    cards = ("card", "prev", "prev2", "prev3")[newest == "prev" :]
+    return cards[: int(count)] if count.isdigit() and 2 <= int(count) <= len(cards) else None
+
+
+def back(count: str) -> str | None:
+    """The card so many places back."""
+    return {"1": "prev", "2": "prev2", "3": "prev3"}.get(count)
+
+
+def same_way(one: str, other: str) -> str | None:
+    """`keep the same`, `change to another`."""
+    return one if one == other else None
+
+
+def restated(names: Sequence[str], operator: str, again: Sequence[str]) -> str | None:
+    """`The suit differs from the suit of…`."""
+    return alike(names, operator) if names == again else None
+
+
+def against_any(text: str, others: Sequence[str]) -> Rivals:
+    """`The same as either of the last two`; `different from either` is different from both."""
+    return against_each(text, others, "and" if " != ?" in text else "or")
+
+
+def like_position(text: str) -> str | None:
+    """The same number, or parity, as the card's position."""
+    found = re.fullmatch(r"@\.(#|# % 2|parity) ([=!]=) \?\.\1", text)
+    half = "" if not found or found[1] == "#" else " % 2"
+    return found and f"@.#{half} {found[2]} position{half}"
+
+
+def spread(card: str, others: Sequence[str]) -> tuple[str, ...]:
+    """One card and several."""
+    return (card, *others)
+
+
+def playable(claim: str) -> str | None:
+    """A claim that a player can make true."""
+    return claim if "card." in claim else None
+
+
+def earlier(claim: str) -> str | None:
+    """A claim that is settled before the card is played."""
+    return None if "card." in claim else claim

@@ -1,0 +1,172 @@
+"""Meanings that speak of numbers: limits, steps, sums and the like."""
+
+import re
+from collections.abc import Sequence
+
+from ...cards.deck import Deck
+from .conditions import Rivals, disjoint, is_relation
+from .formulas import about, all_of, any_of, bracketed, cards_of, of, span, the_number
+
+
+def either_bound(deck: Deck, one: str, other: str, word: str) -> str | None:
+    """Two things said of one number: `under 4 or over 10`, `over 3 and under 9`, `fours and nines`."""
+    if is_relation(one) != is_relation(other):
+        return None
+    if word == "or" or disjoint(deck, about(one, "@.#"), about(other, "@.#")):
+        return any_of([one, other])
+    return all_of([one, other]) if re.match("~ [<>]", one) and re.match("~ [<>]", other) else None
+
+
+def on_a_card(deck: Deck, bound: str) -> str | None:
+    """What is said of a number, said of the card's; not if no card has such a number."""
+    kind = about(bound, "@.#")
+    return kind if the_number(deck) and cards_of(deck, kind) != frozenset() else None
+
+
+def stepped(amount: str, way: str) -> Rivals:
+    """So many above or below. `At most 3 above` doesn't say whether a level or lower card will do."""
+    step = {">": "@.# - ?.#", "<": "?.# - @.#"}.get(way)
+    if step is None:
+        return None
+    limit = about(amount, step)
+    if not re.fullmatch(r"~ <=? \d+", amount):
+        return limit
+    return [all_of([f"({step}) >= 1", limit]), all_of([f"({step}) >= 0", limit]), limit]
+
+
+def wrapped(deck: Deck, text: str) -> str | None:
+    """Steps that go round from the top of the deck to its bottom."""
+    card, size = r"([@?^\w]+\.#)", span(deck)
+    around = re.sub(rf"(?<!abs)\({card} - {card}\)", rf"((\1 - \2) % {size})", text)
+    around = re.sub(rf"abs\({card} - {card}\)", rf"min((\1 - \2) % {size}, (\2 - \1) % {size})", around)
+    return around if size and around != text else None
+
+
+def vague(deck: Deck, word: str) -> list[str]:
+    """`low`, `high` and `middle`, at the limits that people may have in mind."""
+    number = the_number(deck)
+    if number is None or len(number.values) < 3:
+        return []
+    values, size = sorted(number.values), len(number.values)
+    sizes = sorted({size // 3, size // 2, size // 2 + 1})
+    if word == "middle":
+        return [f"~ in {values[cut]}..{values[-1 - cut]}" for cut in (size // 3, size // 3 - 1)]
+    return [f"~ <= {values[cut - 1]}" if word == "low" else f"~ >= {values[-cut]}" for cut in sizes]
+
+
+def series(deck: Deck, name: str, base: str = "2") -> str | None:
+    """The deck's numbers that are squares, powers or Fibonacci's."""
+    if (number := the_number(deck)) is None or not base.isdigit():
+        return None
+    fibonacci = [0, 1]
+    while len(fibonacci) < 32:
+        fibonacci.append(fibonacci[-1] + fibonacci[-2])
+    members = {
+        "fibonacci": fibonacci,
+        "square": [root**2 for root in range(1001)],
+        "power": [int(base) ** power for power in range(21)],
+    }[name]
+    found = [str(value) for value in number.values if value in members]
+    return "~ in {" + ", ".join(found) + "}" if found else None
+
+
+def remainder(text: str, divisor: str) -> str:
+    """What is said of a number, said of its remainder."""
+    return text.replace("~", f"(~ % {divisor})")
+
+
+def combined(operation: str, cards: Sequence[str]) -> str | None:
+    """The sum, product, difference and so on of some cards' numbers."""
+    numbers = [f"{card}.#" for card in cards]
+    if len(set(cards)) < len(cards) or (operation == "-" and len(cards) != 2):
+        return None
+    if operation.isalpha():
+        return f"{operation}({', '.join(numbers)})"
+    said = f" {operation} ".join(numbers)
+    return f"abs({said})" if operation == "-" else said
+
+
+def operated(operation: str, *values: str) -> str | None:
+    """The sum or the product of any values."""
+    fits = operation == "+" or (operation == "*" and not values[0].startswith("total"))
+    return f" {operation} ".join(map(bracketed, values)) if fits else None
+
+
+def product_of(one: str, other: str) -> str | None:
+    """`twice the rank`; but `2 times 3` is no way to name a card."""
+    return None if "." not in one + other else f"{one} * {other}"
+
+
+def absolute(value: str) -> str:
+    """Without its sign."""
+    return value if value.startswith("abs(") else f"abs({value})"
+
+
+def whole(number: str) -> str | None:
+    """A number that can count things, as `ace` can't."""
+    return number if number.isdigit() else None
+
+
+def own_number(deck: Deck, attribute: str) -> str | None:
+    """The card's value of an attribute, if that is a number."""
+    known = deck.attributes.get(attribute)
+    return f"@.{attribute}" if attribute == "#" or (known and known.kind == "number") else None
+
+
+def or_equal(operator: str) -> str:
+    """`<` as `<=`."""
+    return f"{operator[0]}="
+
+
+def way(operator: str) -> str | None:
+    """A comparison that can be the direction of a step."""
+    return operator if len(operator) == 1 else None
+
+
+def compared(operator: str, value: str) -> str:
+    """That the number compares so with a value."""
+    return f"~ {operator} {bracketed(value)}"
+
+
+def ranging(deck: Deck, one: str, other: str) -> str | None:
+    """`5..9`, from either end; but `from 10 to ace` would need the ace to be high."""
+    names = number.names if (number := the_number(deck)) else {}
+    ends = [int(end) if end.isdigit() else names.get(end, 0) for end in (one, other)]
+    if ends[0] < ends[1]:
+        return f"{one}..{other}"
+    return f"{other}..{one}" if other.isdigit() else None
+
+
+def opened(ends: str) -> str:
+    """A range without its ends."""
+    return "~ > {} and ~ < {}".format(*ends.split(".."))
+
+
+def inclusive(amount: str) -> str:
+    """`above 7, inclusive`."""
+    return re.sub("([<>]) ", r"\1= ", amount)
+
+
+def multiples(divisors: Sequence[str]) -> str:
+    """A multiple of any of these."""
+    return any_of([f"~ % {divisor} == 0" for divisor in divisors])
+
+
+def between(cards: Sequence[str]) -> Rivals:
+    """Between two cards, with or without their own numbers."""
+    ends = ", ".join(f"{card}.#" for card in cards)
+    return [f"~ >{equal} min({ends}) and ~ <{equal} max({ends})" for equal in ("", "=")]
+
+
+def half_and_half(deck: Deck) -> list[str]:
+    """`Alternate high and low`, wherever the line is drawn."""
+    kinds = [about(low, "@.#") for low in vague(deck, "low")]
+    return [f"({kind}) != ({of(kind, 'prev')})" for kind in kinds]
+
+
+def wrapping(deck: Deck, remark: str, *ends: str) -> str | None:
+    """A remark that the numbers go round, if it names the deck's two ends or its length."""
+    if remark != "wrap" or not (number := the_number(deck)):
+        return None
+    said = {str(number.names.get(end, end)) for end in ends}
+    return remark if said in ({span(deck)}, {str(min(number.values)), str(max(number.values))}) else None

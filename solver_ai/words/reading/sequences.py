@@ -1,0 +1,180 @@
+"""Meanings that span the trail: patterns, cycles, runs and quotas."""
+
+import re
+from collections.abc import Sequence
+
+from ...cards.deck import Deck
+from .conditions import Rivals, disjoint, is_relation
+from .formulas import all_of, always, any_of, bracketed, negated, of
+from .likenesses import each, last
+
+MAX_PATTERN = 64
+_VALUE = re.compile(r"@\.(\w+|#) == (\w+)")
+_LIKENESS = re.compile(r"@\.[^?]+ == \?\.[^?]+")
+UP, DOWN = "@.# > ?.#", "@.# < ?.#"
+
+
+def more(count: str, extra: str = "1") -> str | None:
+    """A count, moved by `extra`."""
+    return str(int(count) + int(extra)) if count.isdigit() else None
+
+
+def copies(count: str, kind: str) -> tuple[str, ...] | None:
+    """`three reds`, as items of a pattern."""
+    return (kind,) * int(count) if count.isdigit() and 0 < int(count) <= MAX_PATTERN else None
+
+
+def followed(items: tuple[str, ...], others: tuple[str, ...], place: str = "") -> tuple[str, ...] | None:
+    """A pattern with more items; if they name their `place`, it must be the next."""
+    fits = len(items + others) <= MAX_PATTERN and place in ("", str(len(items) + 1))
+    return items + others if fits else None
+
+
+def _values(items: Sequence[str]) -> tuple[str, str] | None:
+    """The attribute and its values, if each item is one value of one attribute."""
+    found = [match for item in items if (match := _VALUE.fullmatch(item))]
+    if len(found) < len(items) or len({match[1] for match in found}) != 1:
+        return None
+    return found[0][1], ", ".join(match[2] for match in found)
+
+
+def repeating(deck: Deck, items: Sequence[str]) -> str | None:
+    """A pattern that starts at position 1."""
+    if values := _values(items):
+        return "@.{} repeats [{}]".format(*values)
+    kinds = list(dict.fromkeys(items))
+    if len(kinds) == 1 or (len(kinds) == 2 and _opposites(deck, *kinds)):
+        truths = ", ".join(str(item == kinds[0]).lower() for item in items)
+        return f"{bracketed(kinds[0])} repeats [{truths}]"
+    arms = [f"{(place + 1) % len(items)}: {item}" for place, item in enumerate(items)]
+    return f"case position % {len(items)} {{{', '.join(arms)}}}"
+
+
+def repeating_runs(deck: Deck, runs: Sequence[tuple[str, ...]]) -> str | None:
+    """The same, from runs of items."""
+    return repeating(deck, [item for run in runs for item in run])
+
+
+def bracket_list(items: Sequence[str], before: str) -> str:
+    """`before [a, b]`."""
+    return f"{before} [{', '.join(items)}]"
+
+
+def _opposites(deck: Deck, one: str, other: str) -> bool:
+    return always(deck, f"{bracketed(one)} != {bracketed(other)}")
+
+
+def alternating(deck: Deck, one: str, other: str = "") -> Rivals:
+    """Two kinds take turns. Going up and down may start either way, or as the positions say."""
+    if {one, other} == {UP, DOWN}:
+        turning = f"if prev.# > prev2.# then {DOWN} else {UP}"
+        return [turning, f"if position % 2 == 0 then {one} else {other}"]
+    if is_relation(one + other):
+        return None
+    turns = f"{bracketed(one)} != {bracketed(of(one, 'prev'))}"
+    if not other or _opposites(deck, one, other):
+        return turns
+    return all_of([any_of([one, other]), turns]) if disjoint(deck, one, other) else None
+
+
+def looping(deck: Deck, items: Sequence[str], cue: str = "") -> Rivals:
+    """A list that goes on and on. Values that differ make a cycle, unless the `cue` is where to `start`."""
+    size = next(n for n in range(1, len(items) + 1) if items[n:] == items[:-n] and _whole(items, n))
+    period, kinds = items[:size], set(items)
+    if len(kinds) < 2:
+        return None
+    if not cue and len(kinds) == len(items) and (size < 3 or not always(deck, any_of(items))):
+        return None  # a plain list of what may be played
+    if kinds == {UP, DOWN} and size == 2:
+        return alternating(deck, *period)
+    if not all(one == other or disjoint(deck, one, other) or other == negated(one) for one in kinds for other in kinds):
+        return None
+    if cue == "start" or len(kinds) < size:
+        return repeating(deck, period)
+    if size == 2:
+        return alternating(deck, *period)
+    if not (values := _values(period)):
+        return None
+    cycle = "@.{} follows [{}]".format(*values)
+    return cycle if always(deck, any_of(period)) else [cycle, "@.{} repeats [{}]".format(*values)]
+
+
+def _whole(items: Sequence[str], size: int) -> bool:
+    """Whether the list is whole turns of that size, or one turn of a cycle and its first item again."""
+    return len(items) % size == 0 or (len(items) == size + 1 and len(set(items)) == size > 2)
+
+
+def run_of(count: str, kind: str, newest: str = "card") -> str | None:
+    """That so many cards in a row, from `newest` back, are of a kind or alike."""
+    alike = bool(_LIKENESS.fullmatch(kind))
+    if not count.isdigit() or int(count) < 2 or (is_relation(kind) and not alike):
+        return None
+    if cards := last(count, newest):
+        return each(kind, cards)
+    streak = f"streak({of(kind, 'it').replace('?', newest)}) >= {int(count) - (newest == 'card')}"
+    return streak if alike or newest != "card" else all_of([kind, streak])
+
+
+def run_now(run: tuple[str, str]) -> str | None:
+    """That the card completes a run."""
+    return run_of(*run)
+
+
+def run_before(run: tuple[str, str]) -> str | None:
+    """That the trail ends in a run."""
+    return run_of(*run, "prev")
+
+
+def longer_run(run: tuple[str, str]) -> tuple[str, str]:
+    """A run of one more."""
+    return more(run[0]) or "", run[1]
+
+
+def quota(count: str, kind: str) -> str | None:
+    """That the trail never holds so many cards of a kind, or alike."""
+    if not count.isdigit() or int(count) < 2:
+        return None
+    room = f"count({of(kind, 'it').replace('?', 'card')}) < {int(count) - 1}"
+    if "?" in kind:
+        return room if " != " not in kind else None
+    return None if is_relation(kind) else f"if {bracketed(kind)} then {room}"
+
+
+def seen(kind: str) -> str | None:
+    """That the trail already has a card like this one."""
+    return f"count({of(kind, 'it').replace('?', 'card')}) > 0" if " == ?" in kind else None
+
+
+def same_card(deck: Deck) -> str:
+    """That two cards are copies of one."""
+    return all_of([f"@.{attribute.name} == ?.{attribute.name}" for attribute in deck.printed])
+
+
+def places(numbers: Sequence[str]) -> str | None:
+    """`3, 6, 9 and so on`."""
+    if len(numbers) < 2 or not all(number.isdigit() for number in numbers):
+        return None
+    first, step = int(numbers[0]), int(numbers[1]) - int(numbers[0])
+    if not 0 < first <= step or [int(n) for n in numbers] != [first + step * n for n in range(len(numbers))]:
+        return None
+    return f"position % {step} == {first % step}"
+
+
+def place_in(period: str, place: str) -> str | None:
+    """`of every three cards, the third`."""
+    return places([place, more(place, period) or ""]) if period.isdigit() else None
+
+
+def run_limit(most: str, alike: str) -> str:
+    """At most so many cards alike in a row."""
+    return f"streak({of(alike, 'it').replace('?', 'card')}) < {most}"
+
+
+def grouped(kind: str, operator: str, other: str) -> str:
+    """That the card and another are on the same side of a two-way split, or on opposite sides."""
+    return f"{bracketed(kind)} {operator} {bracketed(of(kind, other))}"
+
+
+def taking_turns(deck: Deck, one: str, other: str) -> Rivals:
+    """Two kinds take turns, the second of which may be all `other` cards."""
+    return alternating(deck, one, "" if other == "other" else other)

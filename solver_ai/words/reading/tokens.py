@@ -1,0 +1,64 @@
+"""A sentence's words, and the known words that each may be a spelling of."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ...support.text import fold
+
+_SIGNS = {"->": "→", "=>": "→", "⇒": "→", "==": "=", "!=": "≠", "<>": "≠", "<=": "≤", ">=": "≥", "−": "-"}
+_SIGNS |= {"–": "-", "—": "-", "?": ".", "!": ".", "\n": ";", "+/-": "±", "+-": "±", "×": "*", "...": "…"}
+_TOKEN = re.compile(r"[0-9]+|'s\b|[^\W\d_]+|\+/?-|[-=]>|[=!<>]=|<>|\.\.\.?|\n|[^\s_'\"‘¿¡\ufe0f\ufeff\u200b]")
+_JOINED = re.compile(r"(?<=[^\W\d])(?:(-)|'(?!s\b))(?=[^\W\d])")
+# What a slip costs a reading, in the units of the grammars' costs.
+UNACCENTED, MISSPELT = 12, 6
+
+
+def split(text: str) -> list[str]:
+    """Words, numbers and signs, in their own letter case. `can't` is `cant`, and `non-face` is two words."""
+    text = unicodedata.normalize("NFC", text.strip()).replace("’", "'")
+    text = _JOINED.sub(lambda found: " " if found[1] else "", text)
+    return [_SIGNS.get(token, token) for token in _TOKEN.findall(text)]
+
+
+def lowered(text: str) -> list[str]:
+    """The same, as a vocabulary holds them."""
+    return [token.lower() for token in split(text)]
+
+
+class Speller:
+    """Knows a vocabulary's words."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self.by_letters: dict[str, list[str]] = {}
+        for word in sorted(words):
+            self.by_letters.setdefault(fold(word), []).append(word)
+
+    def spellings(self, typed: str) -> dict[str, int]:
+        """The words with these letters, and what each costs: `e` may be `é`, but `é` is never `e`."""
+        found = self.by_letters.get(fold(typed), [])
+        if typed not in found:
+            return dict.fromkeys(found, 0)
+        others = found if typed == fold(typed) else []
+        return dict.fromkeys(others, UNACCENTED) | {typed: 0}
+
+    def corrections(self, typed: str) -> dict[str, int]:
+        """The words that are one slip of the finger away."""
+        typed = fold(typed)
+        if not 3 <= len(typed) <= 40 or not typed.isalpha():
+            return {}
+        near = process.extract(typed, list(self.by_letters), scorer=OSA.distance, score_cutoff=1, limit=20)
+        slips = [word for word, _, _ in near if _is_slip(typed, word)]
+        return {word: MISSPELT for letters in slips for word in self.by_letters[letters]}
+
+
+def _is_slip(typed: str, word: str) -> bool:
+    """A short word, or one with another first letter, is more likely a word that we don't know."""
+    if sorted(typed) == sorted(word):
+        return True
+    if typed[0] != word[0]:
+        return False
+    return len(typed) >= 5 or (len(word) == 5 and len(typed) == 4)
