@@ -1,4 +1,7 @@
-"""The top of the ladder: exact elimination, the most informative card, and guesses priced by the mode."""
+"""The top of the ladder: a posterior over rules, the most informative card, and guesses priced by the mode."""
+
+import os
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,12 +11,16 @@ from solver_ai import (
     BatchInvestigator,
     BatchView,
     Belief,
+    Grammar,
+    Part,
+    Prior,
+    Proposer,
     guess_threshold,
     most_informative,
     worth_swapping,
 )
 
-from .options import share
+from .options import between, share
 from .random_play import RandomPlay
 
 
@@ -21,7 +28,8 @@ class Bayes(BatchInvestigator):
     """Chooses experiments by expected information (Lindley, 1956) under a description-length prior.
 
     Three options each switch an ability off, to measure what it is worth; `threshold` fixes the confidence
-    from which it guesses.
+    from which it guesses. `effort` multiplies the work of its search. `prior` is a file of weights or a
+    `Prior`, and `proposer` a `Proposer` in place of the standard ones; either may be `FILE.py:Class`.
     """
 
     def __init__(
@@ -30,18 +38,36 @@ class Bayes(BatchInvestigator):
         feedback: bool = True,
         swap: bool = True,
         threshold: float | None = None,
+        effort: float | None = None,
+        prior: Any = None,
+        proposer: Any = None,
     ) -> None:
         self.threshold = threshold if threshold is None else share("threshold", threshold)
         self.informative, self.feedback, self.swap = informative, feedback, swap
+        self.effort = effort if effort is None else between("effort", effort, 0.01, 1000)
+        self.prior, self.proposer = _prior(prior), proposer and Part.of(proposer, Proposer)
+
+    @classmethod
+    def prepare(cls, options: dict[str, Any]) -> dict[str, Any]:
+        """Read the files once, so that every seat and worker has the same."""
+        if prior := options.get("prior"):
+            options["prior"] = _prior(prior)
+        if proposer := options.get("proposer"):
+            options["proposer"] = Part.of(proposer, Proposer)
+        return options
+
+    def belief(self, view: BatchView) -> Belief:
+        """What it believes, shared with the seats that have the same options."""
+        prior, proposers = self.prior and self.prior.instance, self.proposer and [self.proposer.instance]
+        return Belief.of(view, feedback=self.feedback, effort=self.effort, prior=prior, proposers=proposers)
 
     def play(self, view: BatchView) -> NDArray[np.integer]:
         if not self.informative:
             return RandomPlay().play(view)
-        belief = Belief.of(view, feedback=self.feedback)
-        return most_informative(view, belief.accept_chances(view.rows))
+        return most_informative(view, self.belief(view).accept_chances(view.rows))
 
     def act(self, view: BatchView) -> Actions:
-        belief = Belief.of(view, feedback=self.feedback)
+        belief = self.belief(view)
         leaders = belief.leaders(view.rows)
         guessing = leaders.confidence >= guess_threshold(view, self.threshold)
         swap = None
@@ -51,3 +77,10 @@ class Bayes(BatchInvestigator):
             chances[free] = belief.accept_chances(view.rows[free])
             swap = free & worth_swapping(view, chances)
         return Actions(leaders.guesses(guessing), swap, leaders.confidence)
+
+
+def _prior(given: Any) -> Part | None:
+    is_file = isinstance(given, os.PathLike) or (
+        isinstance(given, str) and (":" not in given or os.path.isfile(given))
+    )
+    return None if given is None else Part.of(Grammar(given) if is_file else given, Prior)

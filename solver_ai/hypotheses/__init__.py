@@ -1,4 +1,5 @@
-"""Which rules come to mind, and how readily: the weights behind the prior and the generating Master.
+"""The weighted grammar: which rules come to mind, and how readily. It scores, samples and mutates them.
 
-Start with `families.py`.
+Start with `grammar.py`. A rule is one of the `forms` filled with `conditions`; a condition is a subject
+from `productions` and one of its `predicates`. Every choice has a weight in `weights`, set by `fitting`.
 """

@@ -1,69 +1,69 @@
-"""The standard prior's ways to split a rule into three or four branches."""
+"""What a `case` can turn on: an attribute's few values, a remainder, or a number's bands."""
 
-from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise, permutations, product
+from functools import cache
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 from ..cards.deck import Attribute, Deck
-from .phrases import numbers_of
+from .trees import POSITION, Tree, feature, head, listed
 
-MOST_PAIRED = 4  # two-valued attributes
+MOST_ARMS = 4
 
 
 class Selector(NamedTuple):
-    """Tests of which exactly one holds."""
+    """A subject and labels of which exactly one fits it."""
 
-    tests: list[str]
-    weight: float
-    subject: str = ""  # with `labels`, of a `case`; without, the rule is a chain of `if`
-    labels: Sequence[str] = ()
+    subject: Tree
+    labels: tuple[Tree, ...]  # each a value or a range
 
-    def case(self, bodies: Sequence[str]) -> str:
+    @property
+    def tests(self) -> list[Tree]:
+        """For each label, the condition that it fits."""
+        return [
+            ("in", self.subject, listed([x])) if head(x) else ("==", self.subject, x) for x in self.labels
+        ]
+
+    def case(self, bodies: list[Tree]) -> Tree:
         """The `case` with one body for each label."""
-        arms = (f"{label}: {body}" for label, body in zip(self.labels, bodies, strict=True))
-        return f"case {self.subject} {{{', '.join(arms)}}}"
+        arms = (("arm", listed([label]), body) for label, body in zip(self.labels, bodies, strict=True))
+        return "case", self.subject, listed(arms)
 
 
-def selectors(deck: Deck) -> Iterator[Selector]:
-    """By an attribute's value, remainder or size, by the position, or by two attributes at once."""
-    for attribute in deck.attributes.values():
-        if 3 <= len(attribute.values) <= 4:
-            labels = [attribute.word(value) for value in attribute.values]
-            yield _case(f"prev.{attribute.name}", labels, 1.0)
-            yield _case(f"card.{attribute.name}", labels, 0.4)
-        elif attribute.kind == "number" and not attribute.source and len(attribute.values) > 4:
-            yield from _remainders(f"prev.{attribute.name}", 0.08, 0.08)
-            bands = list(_bands(attribute))
-            yield from (_case(f"prev.{attribute.name}", labels, 0.25 / len(bands)) for labels in bands)
-    yield from _remainders("position", 0.3, 0.1)
-    twofold = [attribute for attribute in deck.attributes.values() if len(attribute.values) == 2]
-    for place, pair in enumerate(combinations(twofold[:MOST_PAIRED], 2), 1):
-        yield Selector([" and ".join(sides) for sides in product(*map(_sides, pair))], 0.15 / place)
+@cache
+def selectors_of(deck: Deck) -> dict[str, list[Selector]]:
+    """The options of the choice `selector`, but for those that the deck leaves empty."""
+    few = [a for a in deck.attributes.values() if 3 <= len(a.values) <= MOST_ARMS]
+    many = [
+        a
+        for a in deck.attributes.values()
+        if a.kind == "number" and not a.source and len(a.values) > MOST_ARMS
+    ]
+    options = {
+        "prev": [Selector(feature("prev", a.name), a.values) for a in few],
+        "card": [Selector(feature("card", a.name), a.values) for a in few],
+        "position": _remainders(POSITION),
+        "remainder": [one for a in many for one in _remainders(feature("prev", a.name))],
+        "bands": [
+            Selector(feature(who, a.name), bands)
+            for a in many
+            for bands in _bands(a)
+            for who in ("prev", "card")
+        ],
+    }
+    return {name: selectors for name, selectors in options.items() if selectors}
 
 
-def _case(subject: str, labels: Sequence[str], weight: float) -> Selector:
-    tests = [f"{subject} {'in' if '..' in label else '=='} {label}" for label in labels]
-    return Selector(tests, weight, subject, labels)
+def _remainders(number: Tree) -> list[Selector]:
+    return [Selector(("%", number, arms), (*range(1, arms), 0)) for arms in (3, 4)]
 
 
-def _remainders(number: str, thirds: float, quarters: float) -> Iterator[Selector]:
-    yield _case(f"{number} % 3", ["1", "2", "0"], thirds)
-    yield _case(f"{number} % 4", ["1", "2", "3", "0"], quarters)
-
-
-def _bands(attribute: Attribute) -> Iterator[list[str]]:
+def _bands(attribute: Attribute) -> list[tuple[Tree, ...]]:
     """Each way to cut a number's values into three or four ranges of nearly one size."""
-    values = numbers_of(attribute)
-    starts = [*values, max(map(int, attribute.values)) + 1]
-    for count in (3, 4) if len(values) >= 8 else ():
-        size, extra = divmod(len(values), count)
-        for sizes in sorted(set(permutations([size + (i < extra) for i in range(count)]))):
-            cuts = [starts[sum(sizes[:i])] for i in range(count + 1)]
-            yield [f"{low}..{high - 1}" for low, high in pairwise(cuts)]
-
-
-def _sides(attribute: Attribute) -> list[str]:
-    x = f"prev.{attribute.name}"
-    if attribute.kind == "flag":
-        return [x, f"not {x}"]
-    return [f"{x} == {attribute.word(value)}" for value in attribute.values]
+    values, ways = sorted(map(int, attribute.values)), []
+    starts = [*values, values[-1] + 1]
+    for arms in (3, 4) if len(values) >= 8 else ():
+        size, extra = divmod(len(values), arms)
+        for sizes in sorted(set(permutations([size + (arm < extra) for arm in range(arms)]))):
+            cuts = [starts[sum(sizes[:arm])] for arm in range(arms + 1)]
+            ways.append(tuple(("..", low, high - 1) for low, high in pairwise(cuts)))
+    return ways

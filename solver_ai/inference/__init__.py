@@ -1,5 +1,5 @@
 """From a table's evidence to beliefs about the secret, and from beliefs to moves.
 
-Start with `belief.py`. `space/` holds the hypotheses as arrays, `enumeration/` and `sampling/` propose
-them, `posterior.py` weighs them, and `decisions.py` uses the result.
+Start with `belief.py`. `library/` holds a deck's likeliest conditions, `enumeration/` and `sampling/` propose
+hypotheses, `posterior.py` weighs them, `calibration.py` makes chances of that, and `decisions.py` uses them.
 """

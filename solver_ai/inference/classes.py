@@ -1,131 +1,128 @@
 """Grouping hypotheses by behaviour: confidence and refutation belong to a behaviour, not a phrasing."""
 
-from functools import cache
+from functools import lru_cache
 from threading import get_ident
 from typing import NamedTuple
 
 import numpy as np
 
 from ..game.table import Table
-from ..support.kernels import Array, inline
+from ..support.kernels import Array, helper, inline
 from ..support.randomness import mix
-from .evidence import Facts
-from .space.space import Space
-from .space.tables import KIND, LIKE_COUNT, LITERALS, Tables, behaviour
-from .survivors import Survivors, main_length
+from .evidence import GUESS_ELEMENTS, Facts, lay_trail
+from .library.allowing import look_after
+from .library.circuit import new_bench
+from .library.library import Library
+from .records import DEPTH, WRITTEN, Lookout, Written, accepted, behaviour
+from .survivors import Survivors
 
 KNOWN_BEHAVIOURS = 1 << 18
+KNOWN = np.dtype([("low", np.int64), ("high", np.int64), ("behaviour", np.int64)])  # a record as two words
 
 
-class Desk(NamedTuple):
-    """Working space, and the behaviours worked out so far."""
+class Sorter(NamedTuple):
+    """What it takes to tell behaviours apart."""
 
-    sight: Array
-    trail: Array
+    lookout: Lookout
+    known: Array  # [slot] KNOWN: the behaviours worked out so far
     grouped: Array  # [hypothesis] whether it has been put in a class
-    opened: Array  # [opening card and its trail] a round that has been worked out for it, or -1
-    known: Array  # [slot, record as two words | its behaviour]
 
 
-def new_desk(space: Space, table: Table, room: int) -> Desk:
-    """Working space for judging hypotheses at a table."""
-    lenses = space.tables.lenses
-    assembled = lenses[lenses[:, KIND] >= LIKE_COUNT, LITERALS].sum() * space.tables.words
-    sight, trail = np.zeros(72 + assembled, np.int64), np.zeros(table.cards.shape[1] + 64, np.uint8)
-    opened = np.zeros(4 * len(space.deck.cards), np.int64)
-    return Desk(sight, trail, np.zeros(room, bool), opened, _known_behaviours(space, get_ident()))
+def new_sorter(library: Library, table: Table, room: int) -> Sorter:
+    """A sorter for the rounds of a table, which hold up to `room` hypotheses."""
+    none = np.zeros(0, np.int64)
+    written = Written(
+        none, np.zeros(1, np.int64), np.zeros((0, GUESS_ELEMENTS), np.int32), library.deck.table, none
+    )
+    bench = new_bench(library.judging.circuit, table.cards.shape[1])
+    lookout = Lookout(library.judging, bench, written, np.zeros(library.words, np.int64))
+    return Sorter(lookout, _known_behaviours(library, get_ident()), np.zeros(room, bool))
 
 
-@cache
-def _known_behaviours(space: Space, thread: int) -> Array:
-    return np.zeros((KNOWN_BEHAVIOURS, 3), np.int64)
+@lru_cache(maxsize=8)
+def _known_behaviours(library: Library, thread: int) -> Array:
+    return np.zeros(KNOWN_BEHAVIOURS, KNOWN)
 
 
 @inline
-def behaviour_from(tables: Tables, facts: Facts, desk: Desk, record: Array, row: int, turns: int) -> int:
-    """A hypothesis's behaviour, as a guess after so many turns would be tested."""
-    if facts.guess_from_trail:
-        length = main_length(facts, row, turns)
-        for place in range(length):
-            desk.trail[place] = facts.main_trail[row, place]
-        return behaviour(tables, record, desk.trail, length, desk.sight)
-    low = high = 0
+def _behaviour_at(facts: Facts, sorter: Sorter, record: Array, row: int, turns: int) -> int:
+    """A record's behaviour, as a guess after so many turns would be tested."""
+    low = high = start = 0
     for field in range(4):
         low, high = low ^ int(record[field]) << 16 * field, high ^ int(record[4 + field]) << 16 * field
-    known = desk.known[mix(mix(0, low), high) & len(desk.known) - 1]
-    if known[0] != low or known[1] != high:
-        known[0], known[1], known[2] = low, high, behaviour(tables, record, desk.trail, 0, desk.sight)
-    return known[2]
+    known = sorter.known[mix(mix(0, low), high) & len(sorter.known) - 1]
+    lasting = not facts.guess_from_trail and record[DEPTH] != WRITTEN
+    if lasting and known["low"] == low and known["high"] == high:
+        return known["behaviour"]
+    if facts.guess_from_trail:
+        start = lay_trail(facts, row, turns, sorter.lookout.bench.trail)
+    own = behaviour(sorter.lookout, record, start)
+    if lasting:
+        known["low"], known["high"], known["behaviour"] = low, high, own
+    return own
+
+
+@helper
+def unrefuted_behaviour(facts: Facts, sorter: Sorter, record: Array, row: int) -> int:
+    """A record's behaviour now; 0 if it behaves as a guess that was wrong."""
+    lookout, own = sorter.lookout, _behaviour_at(facts, sorter, record, row, facts.cards_played[row])
+    for turn in range(facts.turns[row]):
+        wrong, then = facts.refuted[row, turn], own
+        if wrong and facts.guess_from_trail:
+            look_after(lookout.bench, lay_trail(facts, row, turn + 1, lookout.bench.trail))
+            alike = accepted(lookout, record, 0) == facts.refuted_next[row, turn]  # a cheap first test
+            then = _behaviour_at(facts, sorter, record, row, turn + 1) if alike else 0
+        if wrong and wrong == then:
+            return 0
+    return own
 
 
 @inline
-def is_refuted(
-    tables: Tables, facts: Facts, desk: Desk, record: Array, row: int, since: int, own: int
-) -> bool:
-    """Whether a hypothesis behaves as a guess that was wrong on turn `since` or later.
-
-    `own` is its behaviour, or 0 if that isn't known yet.
-    """
-    for turn in range(since, facts.turns[row]):
-        if facts.refuted[row, turn]:
-            if facts.guess_from_trail or not own:
-                own = behaviour_from(tables, facts, desk, record, row, turn + 1)
-            if own == facts.refuted[row, turn]:
-                return True
-    return False
+def classify(facts: Facts, sorter: Sorter, held: Survivors, row: int, i: int) -> int:
+    """A survivor's behaviour. One that turns out to be refuted loses its weight, and has none."""
+    one = held.each[row, i]
+    if one["behaviour"] == 0 and one["weight"] > 0:
+        one["behaviour"] = unrefuted_behaviour(facts, sorter, held.records[row, i], row)
+        one["weight"] *= one["behaviour"] != 0
+    return one["behaviour"]
 
 
 @inline
-def _classify(tables: Tables, facts: Facts, held: Survivors, desk: Desk, row: int, i: int) -> int:
-    if held.behaviour[row, i] == 0:
-        record = held.records[row, i]
-        held.behaviour[row, i] = behaviour_from(tables, facts, desk, record, row, facts.cards_played[row])
-        if is_refuted(tables, facts, desk, record, row, 0, held.behaviour[row, i]):
-            held.weight[row, i] = 0
-    return held.behaviour[row, i]
-
-
-@inline
-def rank(
-    tables: Tables, facts: Facts, held: Survivors, desk: Desk,
-    row: int, negligible: float, best: Array, masses: Array,
-) -> bool:  # fmt: skip
-    """Fill `best` with the heaviest classes' simplest members. Returns whether any was refuted."""
-    count, wanted, grouped, left, refuted = held.size[row], len(best), desk.grouped, 0.0, False
+def rank(facts: Facts, sorter: Sorter, held: Survivors, row: int, negligible: float, classes: Array) -> bool:
+    """Fill [rank] `classes` with the heaviest classes. Returns whether any hypothesis turned out refuted."""
+    each, count, wanted, grouped = held.each[row], held.rounds[row]["size"], len(classes), sorter.grouped
     negligible *= wanted == 1  # in a list, a member left out would come back as a class of its own
+    left, refuted, formed = 0.0, False, 0
     for i in range(count):
-        grouped[i], left = False, left + held.weight[row, i]
+        grouped[i], left = False, left + each[i]["weight"]
     for place in range(wanted):
-        best[place], masses[place] = -1, 0.0
-    classes = 0
-    while classes < 2 * wanted and left > masses[wanted - 1]:
+        classes[place]["simplest"], classes[place]["mass"] = -1, 0.0
+    while formed < 2 * wanted and left > classes[wanted - 1]["mass"]:
         head, heaviest = -1, 0.0
         for i in range(count):
-            if not grouped[i] and held.weight[row, i] > heaviest:
-                head, heaviest = i, held.weight[row, i]
+            if not grouped[i] and each[i]["weight"] > heaviest:
+                head, heaviest = i, each[i]["weight"]
         if head < 0:
             break
-        own, mass, simplest = _classify(tables, facts, held, desk, row, head), 0.0, head
-        wrong = held.weight[row, head] == 0
-        grouped[head], left, mass = True, left - heaviest, held.weight[row, head]
+        own, mass, simplest = classify(facts, sorter, held, row, head), 0.0, head
+        if own == 0:
+            grouped[head], left, refuted = True, left - heaviest, True
+            continue
         for i in range(count):
+            weight = each[i]["weight"]
             # Accepting the same cards now is a cheap first test.
-            weight = held.weight[row, i]
             if (
                 grouped[i]
                 or held.accepts[row, i, 0] != held.accepts[row, head, 0]
                 or weight < heaviest * negligible
             ):
                 continue
-            if _classify(tables, facts, held, desk, row, i) == own:
-                grouped[i], left, mass = True, left - weight, mass + held.weight[row, i]
-                wrong |= held.weight[row, i] == 0
-                simplest = i if held.bits[row, i] < held.bits[row, simplest] else simplest
-        refuted |= wrong
-        classes += held.weight[row, head] > 0
-        simplest = simplest if held.weight[row, simplest] > 0 else head
-        for place in range(wanted if held.weight[row, head] > 0 else 0):
-            if mass > masses[place]:
-                best[place], simplest = simplest, best[place]
-                masses[place], mass = mass, masses[place]
+            if classify(facts, sorter, held, row, i) == own:
+                grouped[i], left, mass = True, left - weight, mass + weight
+                simplest = i if each[i]["bits"] < each[simplest]["bits"] else simplest
+        formed += 1
+        for place in range(wanted):
+            if mass > classes[place]["mass"]:
+                classes[place]["simplest"], simplest = simplest, classes[place]["simplest"]
+                classes[place]["mass"], mass = mass, classes[place]["mass"]
     return refuted

@@ -1,19 +1,23 @@
-"""What a table shows, in the form that searches need: cards as bit sets of literals, guesses as elements."""
+"""What a table shows, in the form that kernels need."""
 
+import math
+import struct
 from typing import NamedTuple
 
 import numpy as np
 
 from ..game.table import Table, read_only
+from ..rules.caches import per_arguments
 from ..rules.fingerprint import fingerprint
-from ..support.blocks import BLOCK, filled, load, store, toggled
-from ..support.kernels import Array, helper, inline
-from .space.costs import Prior
-from .space.space import GUESS_ELEMENTS, space_of
-from .space.tables import DEPTH, FIRST_VALUE, LAST, Tables, lens_value
+from ..rules.nodes import Node
+from ..rules.rule import Rule
+from ..support.kernels import Array, inline
+from .library.building import packed
+from .library.library import Library
 
-WINDOW = 64  # the cards that fit in one bit set; a longer round's later cards are checked one by one
-COUNTED = 128  # slots of `Scratch.counted`
+GUESS_ELEMENTS = 8  # of one guess that its feedback is read against
+IMPOSSIBLE = 1000.0  # bits
+_CODES = struct.Struct(f"{GUESS_ELEMENTS}i")
 
 
 class Facts(NamedTuple):
@@ -21,6 +25,8 @@ class Facts(NamedTuple):
 
     guess_from_trail: bool  # these two as in `Mode`
     opening_follows_rule: bool
+    use_feedback: bool
+    slip_bits: float  # what a hypothesis pays for each card that it takes to be misjudged
     cards: Array  # these seven as in `Table`
     accepted: Array
     cards_played: Array
@@ -28,65 +34,41 @@ class Facts(NamedTuple):
     turns: Array
     guess: Array
     feedback: Array
-    verdicts: (
-        Array  # [round, turn] what the secret says: `accepted`, unless the Master is taken to have erred
-    )
-    use_feedback: bool
-    guess_codes: Array  # [guess, GUESS_ELEMENTS] its elements, numbered as in `Prior.elements`
+    verdicts: Array  # [round, turn] what the secret is taken to say; as a rule, `accepted`
+    guess_codes: Array  # [guess, GUESS_ELEMENTS] its elements, numbered as in the library; 0 pads
     refuted: Array  # [round, turn] the behaviour of a wrong guess
-    agree: Array  # [round, turn, word] the literals that judge the card played as the Master did
-    known: Array  # [round] how many turns `agree` covers
-
-
-class Scratch(NamedTuple):
-    """Working space for the round in hand."""
-
-    seen: Array  # [literal] the turns whose card it allows, as bits
-    stamps: Array  # [literal] `seen` is valid where this equals `clock[0]`
-    clock: Array  # [a new number for each round in hand | its rejected turns | one for each `listen`]
-    slots: Array  # [element code] the guessed elements that it matches, as bits
-    heard: Array  # [guess, its bits in `slots` | feedback | its place in `guess_codes`]
-    mentioned: Array  # [word] the literals that share an element, or its opposite, with a partly right guess
-    counted: Array  # [slot, hits | clock | surprises]; most hypotheses share their hits
-    costs: Array  # [slot, whole rule | partial rule] the bits that those surprises cost
-    starts: Array  # [lens] where its row for the card in hand starts in `Prior.rows`
+    refuted_next: (
+        Array  # [round, turn] where it is judged from the trail: the first 64 cards that it accepted next
+    )
 
 
 class Evidence:
     """Keeps `facts` in step with a table."""
 
-    def __init__(self, table: Table, use_feedback: bool = True, verdicts: Array | None = None) -> None:
-        self.table, self.space = table, space_of(table.setup.deck)
+    def __init__(
+        self,
+        table: Table,
+        library: Library,
+        use_feedback: bool = True,
+        slip_rate: float = 0.0,
+        verdicts: Array | None = None,
+    ) -> None:
+        self.table, self.library, mode = table, library, table.setup.traits
         self.generous = table.setup.house_rules.feedback == "attribute"
-        self.prior = self.space.generous_prior if self.generous else self.space.prior
-        (rounds, turns), literals = table.cards.shape, len(self.prior.topic)
         self.facts = Facts(
-            table.setup.traits.guess_from_trail,
-            table.setup.traits.opening_follows_rule,
+            mode.guess_from_trail,
+            mode.opening_follows_rule,
+            use_feedback and mode.feedback_cards,
+            slip_bits(slip_rate),
             *(table.cards, table.accepted, table.cards_played, table.main_trail),
             *(table.turns, table.guess, table.feedback),
             verdicts=table.accepted if verdicts is None else read_only(verdicts),
-            use_feedback=use_feedback and table.setup.traits.feedback_cards,
             guess_codes=np.zeros((64, GUESS_ELEMENTS), np.int32),
-            refuted=np.zeros((rounds, turns), np.int64),
-            agree=np.empty((rounds, min(turns, WINDOW), self.prior.rows.shape[1]), np.int64),
-            known=np.zeros(rounds, np.int64),
-        )
-        seen, stamps = np.zeros((2, literals), np.int64)
-        slots = np.zeros(self.prior.elements.max() + 4, np.int64)
-        self.scratch = Scratch(
-            seen,
-            stamps,
-            np.zeros(3, np.int64),
-            slots,
-            np.zeros((64, 3), np.int64),
-            np.zeros(self.prior.rows.shape[1], np.int64),
-            np.zeros((COUNTED, 3), np.int64),
-            np.zeros((COUNTED, 2)),
-            np.zeros(len(self.space.tables.lenses), np.int64),
+            refuted=np.zeros(table.cards.shape, np.int64),
+            refuted_next=np.zeros(table.cards.shape, np.int64),
         )
         self._behaviours, self._guesses_read = np.zeros(64, np.int64), 0
-        self._turns_read = np.zeros(rounds, np.int64)
+        self._turns_read = np.zeros(len(table.cards), np.int64)
 
     def read(self, rows: Array) -> Facts:
         """The facts, with every guess made in `rows` so far."""
@@ -113,66 +95,49 @@ class Evidence:
                 guess_codes=np.resize(self.facts.guess_codes, (2 * stop, GUESS_ELEMENTS))
             )
         if not self.facts.guess_from_trail:
-            codes = b"".join([self.space.element_codes(guess, self.generous) for guess in guesses])
-            self.facts.guess_codes[start:stop] = np.frombuffer(codes, np.int32).reshape(-1, GUESS_ELEMENTS)
             self._behaviours[start:stop] = [guess.fingerprint for guess in guesses]
+        if self.facts.use_feedback:
+            codes = b"".join([_guess_codes(guess.node, self.library, self.generous) for guess in guesses])
+            self.facts.guess_codes[start:stop] = np.frombuffer(codes, np.int32).reshape(-1, GUESS_ELEMENTS)
 
     def _refuted(self, rows: Array, turns: Array, guesses: Array) -> Array | list[int]:
         table = self.table
         if not self.facts.guess_from_trail:
             return self._behaviours[guesses]
-        starts = (
-            table.main_trail[r, : table.accepted[r, : t + 1].sum()] for r, t in zip(rows, turns, strict=True)
-        )
-        codes = (table.guesses[guess].code for guess in guesses)
-        return [
-            fingerprint(code, table.setup.deck.table, start.copy())
-            for code, start in zip(codes, starts, strict=True)
-        ]
+        behaviours = []
+        for row, turn, guess in zip(rows, turns, map(table.guesses.__getitem__, guesses), strict=True):
+            start = table.main_trail[row, : table.accepted[row, : turn + 1].sum()].copy()
+            behaviours.append(fingerprint(guess.code, table.setup.deck.table, start))
+            self.facts.refuted_next[row, turn] = packed(guess.accepted_after(start))[0]
+        return behaviours
 
 
-@helper
-def take_up(tables: Tables, prior: Prior, facts: Facts, scratch: Scratch, row: int) -> tuple[int, int]:
-    """Make `row` the round in hand. Returns its turns, and those whose card was accepted, as bits."""
-    played, length, yes = min(facts.cards_played[row], WINDOW), 0, 0
-    for turn in range(played):
-        if turn >= facts.known[row]:
-            agree, card = facts.agree[row, turn], facts.cards[row, turn]
-            for lens in range(len(tables.lenses)):
-                value = lens_value(tables, lens, facts.main_trail[row], length, card)
-                scratch.starts[lens] = prior.row_of[tables.lenses[lens, FIRST_VALUE] + value, card] * len(
-                    agree
-                )
-            for word in range(0, len(agree), BLOCK):
-                block = filled(facts.verdicts[row, turn] - 1)
-                for lens in range(len(tables.lenses)):
-                    block = toggled(block, load(prior.rows, scratch.starts[lens] + word))
-                store(agree, word, block)
+def slip_bits(rate: float) -> float:
+    """How much less likely a misjudged card is than a sound one. Past even odds, nothing more is assumed."""
+    return max(math.log2((1 - rate) / rate), 1.0) if 0 < rate < 1 else 1.0 if rate else IMPOSSIBLE
+
+
+@per_arguments
+def _guess_codes(guess: Node, library: Library, generous: bool) -> bytes:
+    codes = [
+        library.element_code(element, generous) for element in Rule(guess, library.deck).working_elements
+    ]
+    return _CODES.pack(*(codes + [0] * GUESS_ELEMENTS)[:GUESS_ELEMENTS])
+
+
+@inline
+def main_length(facts: Facts, row: int, turns: int) -> int:
+    """The length of a round's main trail after so many turns."""
+    length = 0
+    for turn in range(turns):
         length += facts.accepted[row, turn]
-        yes |= int(facts.verdicts[row, turn]) << turn
-    facts.known[row] = played
-    scratch.clock[0] += 1
-    scratch.clock[1] = rejected = ~yes & ((1 << played) - 1 if played < WINDOW else -1)
-    return yes | rejected, yes
+    return length
 
 
 @inline
-def seen(agree: Array, scratch: Scratch, literal: int) -> int:
-    """The turns whose card a literal allows. `agree` is the round's own, cut to the turns played."""
-    if scratch.stamps[literal] != scratch.clock[0]:
-        turns = scratch.clock[1]
-        for turn in range(len(agree)):
-            turns ^= (agree[turn, literal >> 6] >> (literal & 63) & 1) << turn
-        scratch.seen[literal], scratch.stamps[literal] = turns, scratch.clock[0]
-    return scratch.seen[literal]
-
-
-@inline
-def predicted(opposite: Array, agree: Array, scratch: Scratch, record: Array) -> int:
-    """The turns whose card a hypothesis made of literals accepts."""
-    turns = seen(agree, scratch, int(record[LAST]))
-    for step in range(int(record[DEPTH]) - 1, -1, -1):
-        test, arm = int(record[2 * step + 1]), int(record[2 * step + 2])
-        turns &= seen(agree, scratch, int(opposite[test]))
-        turns |= seen(agree, scratch, test) & seen(agree, scratch, arm)
-    return turns
+def lay_trail(facts: Facts, row: int, turns: int, trail: Array) -> int:
+    """Copy that much of the main trail into `trail`, and return its length."""
+    length = main_length(facts, row, turns)
+    for place in range(length):
+        trail[place] = facts.main_trail[row, place]
+    return length

@@ -1,116 +1,130 @@
 """Holding hypotheses against the feedback cards that guesses earned."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..rules.equivalence import TWO_OR_MORE
-from ..support.kernels import Array, inline, popcount
-from .evidence import COUNTED, Facts, Scratch
-from .space.costs import ELEMENTS, Prior
-from .space.space import GUESS_ELEMENTS
-from .space.tables import ALWAYS, DEPTH, LAST, MAX_DEPTH, NEVER
+from ..support.kernels import Array, helper, inline, popcount
+from .evidence import GUESS_ELEMENTS, Facts
+from .library.arrays import ALWAYS, ELEMENTS, NEVER
+from .records import DEPTH, LAST, WRITTEN, Written, arm_at, test_at, written_number
 
 # Feedback depends on phrasing, so it is never proof. One odd phrasing explains many surprises.
 FIRST_SURPRISE, NEXT_SURPRISE, MOST_SURPRISE = 5.0, 1.5, 11.0
+REMEMBERED = 128
+HEARD = np.dtype([("elements", np.int64), ("feedback", np.int64), ("guess", np.int64)])
+LISTENING = np.dtype([("guesses", np.int64), ("clock", np.int64)])
+COUNTED = np.dtype(
+    [
+        ("hits", np.int64),
+        ("clock", np.int64),
+        ("surprises", np.int64),
+        ("whole_bits", np.float64),
+        (
+            "partial_bits",
+            np.float64,
+        ),  # a partial rule may yet match more, and pays only for matching too much
+    ]
+)
 
 
-@inline
-def listen(facts: Facts, scratch: Scratch, row: int, since: int) -> int:
-    """Load the feedback given from turn `since` on, latest first. Returns how many guesses that is."""
-    guesses = slot = 0
-    scratch.clock[2] += 1
-    for turn in range(facts.turns[row] - 1, since - 1, -1):
-        guess, bits = facts.guess[row, turn], 0
-        if guess < 0 or not facts.use_feedback or facts.feedback[row, turn] > TWO_OR_MORE:
+class Hearing(NamedTuple):
+    """The guesses of the round in hand. Each of their elements has a bit, and a rule's *hits* are those it has."""
+
+    now: Array  # [1] LISTENING
+    heard: Array  # [guess] HEARD, latest first
+    elements: Array  # [literal, ELEMENTS] as in the library
+    slots: Array  # [element code] its hits
+    counted: Array  # [slot] COUNTED, since most hypotheses share their hits
+
+
+def new_hearing(elements: Array) -> Hearing:
+    """Nothing heard yet."""
+    slots = np.zeros(int(elements.max()) + 4, np.int64)
+    return Hearing(
+        np.zeros(1, LISTENING), np.zeros(64, HEARD), elements, slots, np.zeros(REMEMBERED, COUNTED)
+    )
+
+
+@helper
+def listen(facts: Facts, hearing: Hearing, row: int, since: int) -> None:
+    """Forget what was heard, and hear a round's feedback from turn `since` on."""
+    now, slots = hearing.now[0], hearing.slots
+    for i in range(now["guesses"]):
+        for code in facts.guess_codes[hearing.heard[i]["guess"]]:
+            for matched in range(code & ~3, (code & ~3) + 4):
+                slots[matched] = 0
+    now["guesses"], now["clock"], slot = 0, now["clock"] + 1, 0
+    for turn in range(facts.turns[row] - 1, since - 1 if facts.use_feedback else facts.turns[row], -1):
+        guess, elements = facts.guess[row, turn], 0
+        if guess < 0 or facts.feedback[row, turn] > TWO_OR_MORE:
             continue
-        if slot + GUESS_ELEMENTS > 64 or guesses == len(scratch.heard):
+        if slot + GUESS_ELEMENTS > 64 or now["guesses"] == len(hearing.heard):
             break
         for code in facts.guess_codes[guess]:
-            if code:
-                bit = 1 << slot
-                for matched in (code & ~1, code | 1, (code ^ 2) | 1, (code ^ 2) & ~1 if code & 1 else code):
-                    scratch.slots[matched] |= bit
-                bits, slot = bits | bit, slot + 1
-        heard = scratch.heard[guesses]
-        heard[0], heard[1], heard[2] = bits, facts.feedback[row, turn], guess
-        guesses += 1
-    return guesses
+            if code:  # it matches itself; and its opposite too, if either is a test
+                for matched in (
+                    code & ~1,
+                    code | 1,
+                    (code ^ 2) | 1,
+                    (code ^ 2) & ~1 if code & 1 else code | 1,
+                ):
+                    slots[matched] |= 1 << slot
+                elements, slot = elements | 1 << slot, slot + 1
+        heard = hearing.heard[now["guesses"]]
+        heard["elements"], heard["feedback"], heard["guess"] = elements, facts.feedback[row, turn], guess
+        now["guesses"] += 1
 
 
 @inline
-def note_mentions(prior: Prior, facts: Facts, scratch: Scratch, guesses: int) -> None:
-    """Fill `scratch.mentioned` for the guesses that `listen` loaded."""
-    for word in range(len(scratch.mentioned)):
-        scratch.mentioned[word] = 0
-    for i in range(guesses):
-        for code in facts.guess_codes[scratch.heard[i, 2]]:
-            for word in range(len(scratch.mentioned) if code and scratch.heard[i, 1] else 0):
-                scratch.mentioned[word] |= prior.holders[code >> 2, word]
-
-
-@inline
-def stop_listening(facts: Facts, scratch: Scratch, guesses: int) -> None:
-    """Undo `listen`."""
-    for i in range(guesses):
-        for code in facts.guess_codes[scratch.heard[i, 2]]:
-            for matched in range(code & ~3, (code & ~3) + 4 if code else 0):
-                scratch.slots[matched] = 0
-
-
-@inline
-def literal_hits(elements: Array, slots: Array, literal: int, test: int) -> int:
-    """The guessed elements that a literal matches, as bits."""
+def literal_hits(hearing: Hearing, literal: int, as_test: bool) -> int:
+    """The guessed elements that a literal matches."""
     hits = 0
     for i in range(ELEMENTS):
-        hits |= slots[elements[literal, i] | test]
+        hits |= hearing.slots[int(hearing.elements[literal, i]) | as_test]
     return hits
 
 
 @inline
-def step_hits(elements: Array, opposite: Array, slots: Array, test: int, arm: int) -> int:
-    """The same for one step of a hypothesis."""
+def step_hits(hearing: Hearing, test: int, arm: int) -> int:
+    """The same for one step of a record."""
     if arm <= ALWAYS:
-        return literal_hits(elements, slots, opposite[test] if arm == NEVER else test, 0)
-    return literal_hits(elements, slots, test, 1) | literal_hits(elements, slots, arm, 0)
+        return literal_hits(hearing, test ^ (arm == NEVER), False)
+    return literal_hits(hearing, test, True) | literal_hits(hearing, arm, False)
 
 
 @inline
-def record_hits(elements: Array, opposite: Array, slots: Array, record: Array) -> int:
-    """The same for a whole hypothesis."""
-    if record[DEPTH] > MAX_DEPTH:
-        return 0
-    hits = literal_hits(elements, slots, record[LAST], 0)
+def record_hits(hearing: Hearing, written: Written, record: Array) -> int:
+    """The same for a whole record."""
+    hits = 0
+    if record[DEPTH] == WRITTEN:
+        for code in written.elements[written_number(record)]:
+            hits |= hearing.slots[code]
+        return hits
     for step in range(record[DEPTH]):
-        hits |= step_hits(elements, opposite, slots, record[2 * step + 1], record[2 * step + 2])
-    return hits
+        hits |= step_hits(hearing, int(record[test_at(step)]), int(record[arm_at(step)]))
+    return hits | literal_hits(hearing, int(record[LAST]), False)
 
 
 @inline
-def _counted(scratch: Scratch, guesses: int, hits: int) -> Any:
-    """The slot of `scratch.counted` that holds the surprises of a rule with these `hits`."""
-    slot = np.uint64(hits * 0x1E3779B97F4A7C15 >> 57 & COUNTED - 1)
-    known = scratch.counted[slot]
-    if known[0] != hits or known[1] != scratch.clock[2]:
-        over = under = 0
-        for i in range(guesses):
-            earned = min(popcount(hits & scratch.heard[i, 0]), TWO_OR_MORE)
-            over, under = over + (earned > scratch.heard[i, 1]), under + (earned < scratch.heard[i, 1])
-        known[0], known[1], known[2] = hits, scratch.clock[2], over + under
-        scratch.costs[slot, 0], scratch.costs[slot, 1] = surprise_bits(over + under), surprise_bits(over)
-    return slot
+def counted(hearing: Hearing, hits: int) -> Any:
+    """COUNTED: how many feedback cards differ from what `hits` would earn, and what that costs."""
+    known = hearing.counted[hits * 0x1E3779B97F4A7C15 >> 57 & REMEMBERED - 1]
+    if known["hits"] != hits or known["clock"] != hearing.now[0]["clock"]:
+        _count(hearing.heard[: hearing.now[0]["guesses"]], hits, known)
+        known["hits"], known["clock"] = hits, hearing.now[0]["clock"]
+    return known
 
 
-@inline
-def surprises(scratch: Scratch, guesses: int, hits: int) -> int:
-    """How many feedback cards differ from what `hits` would earn."""
-    return scratch.counted[_counted(scratch, guesses, hits), 2]
-
-
-@inline
-def feedback_bits(scratch: Scratch, guesses: int, hits: int, partial: bool) -> float:
-    """What those surprises cost. A `partial` rule may yet match more, and pays only for matching too much."""
-    return scratch.costs[_counted(scratch, guesses, hits), int(partial)]
+@helper
+def _count(heard: Array, hits: int, result: Any) -> None:
+    over = under = 0
+    for i in range(len(heard)):
+        earned = min(popcount(hits & heard[i]["elements"]), TWO_OR_MORE)
+        over, under = over + (earned > heard[i]["feedback"]), under + (earned < heard[i]["feedback"])
+    result["surprises"] = over + under
+    result["whole_bits"], result["partial_bits"] = surprise_bits(over + under), surprise_bits(over)
 
 
 @inline

@@ -11,7 +11,8 @@ from ..game.table import HeardGuess, typed_table
 from ..rules.equivalence import difference
 from ..rules.rule import Rule
 from ..rules.search import NO_CARDS
-from .belief import CAREFUL, Belief
+from .belief import Belief
+from .effort import CAREFUL
 
 
 class Hindsight(NamedTuple):

@@ -5,14 +5,17 @@ from functools import cache
 import numpy as np
 
 from ..game.views import BatchView
+from ..hypotheses.weights import standard_weights
 from ..support.kernels import Array
-from .belief import Leaders
-from .classes import new_desk
+from .classes import new_sorter
 from .evidence import Evidence
-from .sampling.revision import Mind, Thoughts, think
-from .space.build import unpacked
-from .space.space import Space
-from .space.tables import RECORD
+from .feedback import new_hearing
+from .leaders import Leaders, unpacked
+from .library.library import Library, library_of
+from .readings import new_readings
+from .records import FIELD, RECORD
+from .sampling.revision import IDEA_BITS, Mind, Study, Thoughts, think
+from .wording import wording_of
 
 POOL = 1 << 14  # draws in which each literal comes up about as often as its prior says
 CURIOSITY = 0.8  # a power under 1, so that unusual ideas come up a little more
@@ -29,28 +32,33 @@ class Hunches:
     ) -> None:
         table, key = view.table, (Evidence, feedback)
         if key not in table.shared:
-            table.shared[key] = Evidence(table, feedback)
+            table.shared[key] = Evidence(table, library_of(view.deck, standard_weights()), feedback)
         self._evidence: Evidence = table.shared[key]
-        self._space, shape = self._evidence.space, (len(table.cards), count)
-        self._mind = Mind(int(ideas), float(memory), *_idea_pools(self._space))
-        self._desk = new_desk(self._space, table, count)
+        self._library = library = self._evidence.library
+        shape, hearing = (len(table.cards), count), new_hearing(library.elements[self._evidence.generous])
+        self._mind = Mind(int(ideas), float(memory), *_idea_pools(library))
+        self._study = Study(
+            library.costs,
+            new_readings(library, table.cards.shape[1]),
+            hearing,
+            new_sorter(library, table, count),
+        )
         self._thoughts = Thoughts(
-            records=np.zeros((*shape, RECORD), np.int16),
+            records=np.zeros((*shape, RECORD), FIELD),
             bits=np.zeros(shape),
             support=np.zeros(shape, np.int64),
-            accepts=np.zeros((*shape, self._space.tables.words), np.int64),
-            draft=np.zeros(RECORD, np.int16),
+            accepts=np.zeros((*shape, library.words), np.int64),
+            draft=np.zeros(RECORD, FIELD),
         )
 
     def think(self, view: BatchView) -> None:
         """Revise the hypotheses in the view's rounds."""
         evidence, rows = self._evidence, np.array(view.rows)
-        fixed = self._space.tables, evidence.prior, evidence.read(rows), evidence.scratch, self._desk
-        think(*fixed, self._mind, self._thoughts, rows, view.random_keys())
+        think(evidence.read(rows), self._study, self._mind, self._thoughts, rows, view.random_keys())
 
     def accept_chances(self, rows: Array) -> Array:
         """[i, card] the share of the hypotheses that accept each card."""
-        accepts = unpacked(self._thoughts.accepts[rows], len(self._space.deck.cards))
+        accepts = unpacked(self._thoughts.accepts[rows], len(self._library.deck.cards))
         return accepts.mean(axis=1, dtype=np.float32)
 
     def leaders(self, rows: Array) -> Leaders:
@@ -60,18 +68,20 @@ class Hunches:
         odds = np.where(support > 0, np.exp2(np.minimum(support + 1 - bits, 30)), 0)
         best = np.where(support > 0, bits, bits + 1000).argmin(axis=1)
         chosen = odds[np.arange(len(rows)), best]
+        records, wording = thoughts.records[rows, best], wording_of(self._library)
+        cards = len(self._library.deck.cards)
         return Leaders(
             chosen / (1 + chosen),
             thoughts.accepts[rows, best],
-            thoughts.records[rows, best],
-            None,
-            self._space,
+            cards,
+            lambda places: wording.rules(records[places]),
         )
 
 
 @cache
-def _idea_pools(space: Space) -> tuple[Array, Array]:
-    return _pool(space.prior.body_bits), _pool(space.prior.bits_as_test)
+def _idea_pools(library: Library) -> tuple[Array, Array]:
+    literals = library.costs.literals[: library.costs.literals_within[int(4 * IDEA_BITS)]]
+    return _pool(literals["body_bits"]), _pool(literals["test_bits"])
 
 
 def _pool(bits: Array) -> Array:

@@ -42,3 +42,12 @@ def verdicts_along(codes: Array, ends: Array, table: Array, cards: Array, laid: 
 def value_of_last(code: Array, table: Array, cards: Array) -> int:
     """The value for the last of `cards` when the others are the main trail."""
     return evaluate(code, table, cards, len(cards) - 1, cards[-1], np.empty(stack_size(code), np.int64))
+
+
+@kernel
+def values_at(code: Array, table: Array, trails: Array, lengths: Array, cards: Array) -> Array:
+    """[i] the value for `cards[i]` after `trails[i, :lengths[i]]`."""
+    stack, values = np.empty(stack_size(code), np.int64), np.empty(len(cards), np.int64)
+    for i in range(len(cards)):
+        values[i] = evaluate(code, table, trails[i], lengths[i], cards[i], stack)
+    return values

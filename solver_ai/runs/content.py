@@ -41,6 +41,8 @@ def _files(value: Any) -> Iterator[bytes]:
     if isinstance(value, list | tuple | dict):
         for item in value.values() if isinstance(value, dict) else value:
             yield from _files(item)
+    elif isinstance(value, str) and (code := value.rpartition(":")[0]).endswith(".py"):
+        yield from _files(code)
     elif isinstance(value, str | os.PathLike):
         with suppress(OSError, ValueError):  # the plug-in will say that it can't read it
             if os.path.isfile(path := os.path.expanduser(value)):

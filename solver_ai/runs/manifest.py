@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from .. import __version__
-from ..hypotheses.families import PRIOR_VERSION
+from ..hypotheses.grammar import prior_version
 from ..support.errors import InputError
 from ..support.messages import Message
 from .plan import Plan
@@ -54,7 +54,7 @@ def new_manifest(plan: Plan, shard_size: int | None = None, *, with_people: bool
         "shard_size": int(shard_size or 0) or min(cell.batch_size for cell in plan.cells),
         "versions": {
             "solver_ai": __version__,
-            "prior": PRIOR_VERSION,
+            "prior": prior_version(),
             "python": platform.python_version(),
             **libraries,
         },

@@ -13,7 +13,7 @@ from .. import __version__
 from ..cards.deck import Deck
 from ..game.house_rules import make_setup
 from ..game.master import NamedRule
-from ..hypotheses.families import PRIOR_VERSION
+from ..hypotheses.grammar import prior_version
 from ..masters.generator import generate_rules
 from ..masters.rule_lists import LongList, rules_for_rounds, texts_of
 from ..rules.rule import Rule, parse_rule
@@ -67,7 +67,7 @@ class Plan:
                 [{"name": name, "rule": text} for name, text in texts_of(rules)] for rules in lists.values()
             ],
             "solver_ai": __version__,
-            "prior": PRIOR_VERSION,
+            "prior": prior_version(),
         }
         return json.loads(json.dumps(whole))
 

@@ -1,7 +1,7 @@
 """Advice for a real table: the likeliest rules, the best card, whether to guess, and the Master's slips."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,9 +12,12 @@ from ..cards.faces import layout_html
 from ..cards.layout import Layout, parse_layouts
 from ..game.game import ROW, Game
 from ..game.house_rules import Setup, make_setup
-from ..game.table import HeardGuess, typed_table
-from ..inference.belief import CAREFUL, Belief, Hypothesis
+from ..game.table import HeardGuess
+from ..inference.belief import Belief
 from ..inference.decisions import guess_threshold, most_informative_of
+from ..inference.effort import CAREFUL
+from ..inference.leaders import Hypothesis
+from ..rules.judging import judge_rules
 from ..rules.rule import Cards, Rule, parse_rule
 from ..support.errors import InputError
 from ..support.markup import Shown
@@ -29,9 +32,7 @@ ANSWERS = {
     **dict.fromkeys(["wrong", "errado"], "wrong"),
 }
 MOST_GUESSES, MOST_HYPOTHESES = 100, 50
-SLIP_CHANCE = 0.004  # that the Master misjudges any one card
-SIMPLE_BITS = 13.0  # with a rule this cheap in hand, no slip could explain the table better
-SLIP_SEARCH = CAREFUL._replace(enough=4, most_bits=27.0)
+SLIP_RATE = 0.01  # assumed of a real Master, unless the house rules say
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,7 @@ class Advice(Shown):
     accept_chance: float | None
     guess: Rule | None  # the rule to guess if it is your action now; None to draw
     misjudged: Slip | None  # only when a slip explains the table better than any rule that fits it
+    unknown: float = 1.0  # the chance that the secret is no rule that was thought of
 
     def parts(self, from_hand: bool = True) -> Iterator[Part]:
         """The layout, the likeliest rules, any slip, and the move: from a hand, or else from the deck."""
@@ -67,6 +69,7 @@ class Advice(Shown):
                 for h in self.hypotheses
             ]
         )
+        yield Line(Message("studies.unknown_share", chance=self.unknown))
         if slip := self.misjudged:
             should = "studies.should_be_rejected" if slip.accepted else "studies.should_be_accepted"
             yield Heading(Message("studies.slip"))
@@ -109,17 +112,17 @@ def advise(
     layout, held = parse_layouts(texts, setup.deck, lang)
     heard = _heard(guesses, layout, setup)
     view = Game.typed_in(setup, layout, held.cards, heard).batch.peek(ROW, 0)
-    belief = Belief(view.table, effort=CAREFUL)
-    hypotheses = belief.hypotheses(0, count)
-    slip, corrected = _likeliest_slip(layout, heard, setup, belief.weights(0).sum())
-    if not hypotheses and corrected is None:
+    stated = "slip_rate" in setup.house_rules.model_fields_set
+    belief = Belief(view.table, effort=CAREFUL, slip_rate=None if stated else SLIP_RATE)
+    hypotheses, unknown = belief.hypotheses(0, count), float(belief.unknown(ROW)[0])
+    if not hypotheses:
         return Advice(layout, [], held.cards[0] if held else None, None, None, None)
-    chances = belief.accept_chances(ROW) if corrected is None else corrected
+    chances = belief.accept_chances(ROW)
     cards = np.array([[card.index for card in held.cards or setup.deck.cards]], np.int16)
     play = setup.deck.cards[most_informative_of(cards, chances, view.random())[0]]
-    best = Hypothesis(slip.rule, slip.probability) if slip else hypotheses[0]
-    guess = best.rule if best.probability >= guess_threshold(view)[0] else None
-    return Advice(layout, hypotheses, play, float(chances[0, play.index]), guess, slip)
+    guess = hypotheses[0].rule if hypotheses[0].probability >= guess_threshold(view)[0] else None
+    slip = _likeliest_slip(layout, belief)
+    return Advice(layout, hypotheses, play, float(chances[0, play.index]), guess, slip, unknown)
 
 
 def _heard(guesses: Iterable[tuple[Rule | str, str]], layout: Layout, setup: Setup) -> tuple[HeardGuess, ...]:
@@ -134,25 +137,15 @@ def _heard(guesses: Iterable[tuple[Rule | str, str]], layout: Layout, setup: Set
     return tuple(heard)
 
 
-def _likeliest_slip(
-    layout: Layout, heard: tuple[HeardGuess, ...], setup: Setup, mass_as_laid: float
-) -> tuple[Slip | None, Any]:
-    """Weigh reversing each card's verdict. Also returns the chances of acceptance if the slip is so."""
-    if mass_as_laid > 2**-SIMPLE_BITS or not layout:
-        return None, None
-    reversals = np.array(layout.accepted) ^ np.eye(len(layout), dtype=bool)
-    # Later cards were judged either against the trail as it lies, or as it should have been.
-    layouts = [layout] * len(layout) + [replace(layout, accepted=tuple(row)) for row in reversals.tolist()]
-    table = typed_table(setup, layouts, [heard] * len(layouts))
-    verdicts = np.zeros_like(table.accepted)
-    verdicts[:, : len(layout)] = np.tile(reversals, (2, 1))
-    belief = Belief(table, effort=SLIP_SEARCH, verdicts=verdicts)
-    masses = (
-        np.array([belief.weights(row).sum() for row in range(len(layouts))]).reshape(2, -1) * SLIP_CHANCE / 2
-    )
-    place = int(masses.sum(axis=0).argmax())
-    row = place + len(layout) * int(masses[:, place].argmax())
-    if masses.sum() <= mass_as_laid or not (found := belief.hypotheses(row, 1)):
-        return None, None
-    probability = float(masses[:, place].sum() / (masses.sum() + mass_as_laid + 2**-CAREFUL.most_bits))
-    return Slip(place, *layout[place], probability, found[0].rule), belief.accept_chances(np.array([row]))
+def _likeliest_slip(layout: Layout, belief: Belief) -> Slip | None:
+    """The card that most of the survivors' weight takes to be misjudged, if the leader does too."""
+    rules, weights = belief.survivors(0), belief.weights(0)
+    if not rules or not layout:
+        return None
+    misjudged = judge_rules(rules, layout) != layout.accepted
+    [leader] = belief.hypotheses(0, 1)
+    if not (places := leader.rule.misjudged(layout)):
+        return None
+    chances = weights @ misjudged / weights.sum() * (1 - belief.unknown(ROW)[0])
+    place = max(places, key=chances.__getitem__)
+    return Slip(place, *layout[place], float(chances[place]), leader.rule)

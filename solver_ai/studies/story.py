@@ -11,7 +11,9 @@ from scipy.special import entr
 
 from ..game.game import ROW, Game
 from ..game.investigator import Draw, Guess, Swap
-from ..inference.belief import CAREFUL, Belief, Hypothesis
+from ..inference.belief import Belief
+from ..inference.effort import CAREFUL
+from ..inference.leaders import Hypothesis
 from ..rules.fingerprint import fingerprint
 from ..rules.rule import Rule
 from ..runs.replay import Replay, replay

@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from numba.extending import intrinsic
 
-from .cache import cache_folder
+from .cache import cache_folder, used
 from .interpreted import Interpreted
 from .numba_tuning import tuned
 
@@ -52,6 +52,7 @@ def _compile(
     if not COMPILING:
         return cast(Function, Interpreted(function))
     folder = cache_folder() / "kernels" / _digest(function)
+    used(folder, written=not folder.exists())
     return cast(Function, tuned(function, folder, allocates=allocates, entry=entry, inlined=inlined))
 
 
@@ -60,7 +61,7 @@ def _digest(function: Callable[..., Any]) -> str:
     module = function.__module__
     if module not in _digests:
         digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
-        for shared in ("kernels.py", "numba_tuning.py", "blocks.py"):
+        for shared in ("kernels.py", "numba_tuning.py", "lanes.py"):
             digest.update(Path(__file__).with_name(shared).read_bytes())
         for value in function.__globals__.values():
             if isinstance(value, int | float):

@@ -9,7 +9,7 @@ import solver_ai
 from solver_ai import Belief, load_deck, parse_rule
 from solver_ai.game.house_rules import HouseRules, Setup
 from solver_ai.game.table import HeardGuess, typed_table
-from solver_ai.inference.belief import CAREFUL, QUICK
+from solver_ai.inference.effort import CAREFUL, QUICK
 from solver_ai.inference.enumeration import search
 from solver_ai.inference.reach import in_reach
 from solver_ai.inference.space.space import space_of

@@ -1,109 +1,105 @@
 """Searching the two branches of an `if`, which are independent once its test is fixed."""
 
-from ...support.kernels import Array, inline
-from ..evidence import Scratch
+from typing import Any
+
+from ...support.kernels import inline
 from ..feedback import literal_hits
-from ..space.costs import Prior
-from ..space.tables import DEPTH, FREE, LAST, MAX_DEPTH
-from .search import (
-    AND,
-    DEEPER,
-    KNOWN,
-    OPPOSITE_BRANCH,
-    SAME_TOPIC,
-    Search,
-    branch_bits,
-    end_unmentioned,
-    end_within,
-    fitting,
-    next_likely,
-    next_literal,
-    offer,
-    push,
-    room_left,
-)
+from ..library.arrays import NEVER
+from ..records import DEPTH, LAST, MAX_DEPTH, arm_at, test_at
+from .pending import least_step, push
+from .search import Search, gather, next_fitting, offer, room_left, slipped
+
+THEN, ELSE = 0, 1  # rows of `Search.branches`
+LEAST_PREDICATE = 1.0  # bits
 
 
 @inline
-def add_branches(
-    prior: Prior, opposite: Array, agree: Array, scratch: Scratch, search: Search, test: int,
-    then_turns: int, else_turns: int, bits: float, room: float, hits: int, finish: bool,
-) -> None:  # fmt: skip
-    """Try each `then` for a test: with a longer rule as its `else` and, if `finish`, with one literal."""
-    record, thens, depth = search.record, search.sets[0], search.record[DEPTH] + 0
-    longer = AND + DEEPER + search.budget[1] + 2 * prior.body_bits[FREE + 1]
-    longer_end = (
-        end_within(prior, room - longer) if depth + 1 < MAX_DEPTH and then_turns and else_turns else 0
+def add_branches(search: Search, chain: Any, rank: int, hits: int) -> None:
+    """Try the test of this rank with both its branches."""
+    costs, draft, depth = search.costs, search.draft, int(search.draft[DEPTH])
+    form = costs.steps[min(depth, 1)]["if_else"] + costs.test_bits[rank]
+    room = room_left(search, chain["spent"] + form, hits) - (search.aim[0]["long_rules"] if depth else 0.0)
+    test = costs.tests[rank]
+    for side in (test, test ^ 1):
+        if depth + 1 < MAX_DEPTH:
+            _go_on(search, chain, side, form, hits, room)
+        # Each side has about half of the chance that `form` stands for.
+        draft[DEPTH], draft[test_at(depth)] = depth + 1, side
+        _end_mirrored(search, chain["turns"], chain["bits"] + form + 1, hits, room - 1)
+        if side == test:
+            _end_with_two(search, chain["turns"], chain["bits"] + form, hits, room)
+        draft[DEPTH], draft[test_at(depth)], draft[arm_at(depth)] = depth, 0, 0
+
+
+@inline
+def _go_on(search: Search, chain: Any, test: int, form: float, hits: int, room: float) -> None:
+    """Queue each `then` that leaves room for a longer rule as its `else`."""
+    costs, form = search.costs, form + 1 + search.costs.branches[0]["other"]
+    room -= 1 + costs.branches[0]["other"] + least_step(search)
+    then_turns, else_turns = chain["turns"] & ~search.allows[test ^ 1], chain["turns"] & ~search.allows[test]
+    rank = next_fitting(search, 0, room, then_turns, 0) if then_turns and else_turns else -1
+    while rank >= 0:
+        then, bits = int(costs.bodies[rank]), form + costs.body_bits[rank]
+        spent = chain["spent"] + bits + slipped(search, then, then_turns)
+        with_then = hits | literal_hits(search.hearing, then, False)
+        if room_left(search, spent, with_then) >= least_step(search):
+            longer = push(search, test, then, else_turns, with_then)
+            longer["bits"], longer["spent"] = chain["bits"] + bits, spent
+        rank = next_fitting(search, rank + 1, room, then_turns, 0)
+
+
+@inline
+def _end_mirrored(search: Search, turns: int, bits: float, hits: int, room: float) -> None:
+    """End the draft with an `else` that is the opposite of its `then`."""
+    costs, draft, step = search.costs, search.draft, int(search.draft[DEPTH]) - 1
+    test, opposite = int(draft[test_at(step)]), costs.branches[0]["opposite"]
+    # Until two cards are accepted, a body may allow a card just because what it looks back at isn't there.
+    later = search.read[0]["yes"] & search.read[0]["yes"] - 1
+    else_turns = turns & ~search.allows[test] & (later ^ -later)
+    turns = turns & ~search.allows[test ^ 1] | else_turns
+    rank = next_fitting(search, 0, room - opposite, turns, else_turns)
+    while rank >= 0:
+        then = int(costs.bodies[rank])
+        draft[arm_at(step)], draft[LAST] = then, then ^ 1
+        offer(
+            search, bits + opposite + costs.body_bits[rank], hits | literal_hits(search.hearing, then, True)
+        )
+        rank = next_fitting(search, rank + 1, room - opposite, turns, else_turns)
+
+
+@inline
+def _end_with_two(search: Search, turns: int, bits: float, hits: int, room: float) -> None:
+    """End the draft with any two bodies. The second is cheaper if it is about the subject of the first."""
+    costs, draft, step = search.costs, search.draft, int(search.draft[DEPTH]) - 1
+    test, branch = int(draft[test_at(step)]), costs.branches[0]
+    then_turns, else_turns = turns & ~search.allows[test ^ 1], turns & ~search.allows[test]
+    other = branch["other"] + costs.steps[1]["single"]
+    thens = gather(search, THEN, room - branch["alike"] - LEAST_PREDICATE, then_turns)
+    if thens == 0:
+        return
+    elses = gather(
+        search, ELSE, room - other - costs.literals[search.branches[THEN, 0]]["body_bits"], else_turns
     )
-    end = end_within(prior, room - OPPOSITE_BRANCH) if finish else longer_end
-    if end <= FREE + 1:
-        return
-    fitting(agree, then_turns, 0, thens, end)
-    then = first = next_literal(thens, 0, end)
-    while then < longer_end:
-        so_far = bits + prior.body_bits[then]
-        with_then = hits | literal_hits(prior.elements, scratch.slots, then, 0)
-        if room_left(scratch, search, so_far, with_then, True) >= longer:
-            push(search, test, then, so_far, else_turns, 0)
-        then = next_literal(thens, then, longer_end)
-    if finish and first < end:
-        record[DEPTH], record[2 * depth + 1] = depth + 1, test
-        _finish_mirrored(prior, opposite, agree, scratch, search, else_turns, bits, end, hits)
-        _finish_branches(prior, opposite, agree, scratch, search, else_turns, bits, first, hits)
-        record[DEPTH], record[2 * depth + 1], record[2 * depth + 2] = depth, 0, 0
-
-
-@inline
-def _finish_mirrored(
-    prior: Prior, opposite: Array, agree: Array, scratch: Scratch, search: Search,
-    else_turns: int, bits: float, end: int, hits: int,
-) -> None:  # fmt: skip
-    """End with an `else` that is the opposite of a `then` from `search.sets[0]`."""
-    record, mirrored, bits = search.record, search.sets[1], bits + OPPOSITE_BRANCH
-    fitting(agree, else_turns & search.counts[KNOWN], -1, mirrored, end)
-    for word in range((end + 63) >> 6):
-        mirrored[word] &= search.sets[0, word]
-    plain_end = end_unmentioned(prior, scratch, search, bits, hits)
-    then = next_likely(mirrored, scratch.mentioned, 0, plain_end, end)
-    while then < end:
-        record[2 * record[DEPTH]], record[LAST] = then, opposite[then]
-        all_hits = hits | literal_hits(prior.elements, scratch.slots, then, 1)
-        offer(opposite, agree, scratch, search, bits + prior.body_bits[then], all_hits)
-        then = next_likely(mirrored, scratch.mentioned, then, plain_end, end)
-
-
-@inline
-def _finish_branches(
-    prior: Prior, opposite: Array, agree: Array, scratch: Scratch, search: Search,
-    else_turns: int, bits: float, then: int, hits: int,
-) -> None:  # fmt: skip
-    """End with any `else`, after `then` or a later literal of `search.sets[0]`."""
-    record, thens, elses = search.record, search.sets[0], search.sets[1]
-    bits -= SAME_TOPIC
-    room = room_left(scratch, search, bits, hits, True)
-    else_end = end_within(prior, room - prior.body_bits[then])
-    fitting(agree, else_turns, 0, elses, else_end)
-    cheapest = next_literal(elses, 0, else_end)
-    if cheapest >= else_end:
-        return
-    end = end_within(prior, room - prior.body_bits[cheapest])
-    # A `then` that no guess mentioned leaves it to the `else` to explain the feedback.
-    plain_end = end_unmentioned(prior, scratch, search, bits + prior.body_bits[cheapest], hits)
-    mentioned = next_likely(elses, scratch.mentioned, 0, 0, else_end)
-    if mentioned < else_end:
-        plain_end = max(plain_end, end_within(prior, room - prior.body_bits[mentioned]))
-    then = next_likely(thens, scratch.mentioned, 0, plain_end, end)
-    while then < end:
-        so_far = bits + prior.body_bits[then]
-        with_then = hits | literal_hits(prior.elements, scratch.slots, then, 0)
-        last_end = min(else_end, end_within(prior, room_left(scratch, search, so_far, with_then, True)))
-        last_plain_end = end_unmentioned(prior, scratch, search, so_far, with_then)
-        last = next_likely(elses, scratch.mentioned, 0, last_plain_end, last_end)
-        while last < last_end:
-            cost = so_far + SAME_TOPIC + branch_bits(prior, then, last)
-            if cost <= search.budget[0] and last != then and last != opposite[then]:
-                record[2 * record[DEPTH]], record[LAST] = then, last
-                all_hits = with_then | literal_hits(prior.elements, scratch.slots, last, 0)
-                offer(opposite, agree, scratch, search, cost, all_hits)
-            last = next_likely(elses, scratch.mentioned, last, last_plain_end, last_end)
-        then = next_likely(thens, scratch.mentioned, then, plain_end, end)
+    for i in range(thens):
+        then = draft[arm_at(step)] = search.branches[THEN, i]
+        so_far, subject = costs.literals[then]["body_bits"], costs.literals[then]["subject"]
+        left = room - so_far - slipped(search, then, then_turns)
+        with_then = hits | literal_hits(search.hearing, then, False)
+        for place in range(costs.alike.shape[1]):
+            last = draft[LAST] = int(costs.alike[subject, place])
+            more = branch["alike"] + costs.literals[last]["predicate_bits"]
+            if last == NEVER or more > left:
+                break
+            if (
+                last >> 1 != then >> 1
+                and last < search.read[0]["literals"]
+                and more + slipped(search, last, else_turns) <= left
+            ):
+                offer(search, bits + so_far + more, with_then | literal_hits(search.hearing, last, False))
+        for place in range(elses):
+            last = draft[LAST] = search.branches[ELSE, place]
+            more = other + costs.literals[last]["body_bits"]
+            if more > left:
+                break
+            if last >> 1 != then >> 1 and costs.literals[last]["subject"] != subject:
+                offer(search, bits + so_far + more, with_then | literal_hits(search.hearing, last, False))

@@ -1,69 +1,81 @@
 """Searching the rules that are one `case`."""
 
-from ...support.kernels import Array, helper
-from ..evidence import Scratch, seen
-from ..feedback import literal_hits, record_hits
-from ..space.costs import Prior
-from ..space.tables import DEPTH, FREE, LAST, RECORD
-from .search import (
-    ALL,
-    CASE,
-    FREE_BRANCH,
-    SAME_TOPIC,
-    YES,
-    Search,
-    branch_bits,
-    end_within,
-    fitting,
-    next_literal,
-    offer,
-)
+from ...support.kernels import helper, inline
+from ..feedback import literal_hits
+from ..library.arrays import FREE
+from ..records import DEPTH, LAST, RECORD, arm_at, test_at
+from .branches import LEAST_PREDICATE
+from .search import MOST_BRANCHES, Search, gather, offer, slipped
 
 
 @helper
-def find_cases(prior: Prior, opposite: Array, agree: Array, scratch: Scratch, search: Search) -> None:
+def find_cases(search: Search) -> None:
     """Find the hypotheses with one body for each of three or four values of a selector."""
-    record, yes, chosen = search.record, search.counts[YES], search.chain_turns
-    least = min(prior.body_bits[FREE + 1] - SAME_TOPIC, FREE_BRANCH)
-    for selector in range(len(prior.selectors)):
-        tests = prior.selectors[selector]
+    costs, branch = search.costs, search.costs.branches[1]
+    least = min(branch["free"], branch["alike"] + LEAST_PREDICATE)
+    for selector in range(len(costs.selectors)):
+        tests, bits = costs.selectors[selector], costs.steps[0]["case"] + costs.selector_bits[selector]
         arms = 4 if tests[3] else 3
-        so_far = search.chain_bits  # [arm] the cost before it
-        so_far[0] = CASE + prior.selector_bits[selector]
-        end = end_within(prior, search.budget[0] - so_far[0] - (arms - 1) * least)
-        if end <= FREE + 1:
+        room = search.aim[0]["budget"] - bits - (arms - 1) * least
+        if room < costs.body_bits[0]:
             break  # they come cheapest first
-        for field in range(RECORD):
-            record[field] = 0
-        record[DEPTH] = arms - 1
+        possible = True
         for arm in range(arms):
-            turns = search.counts[ALL] & ~seen(agree, scratch, int(opposite[tests[arm]]))
-            fitting(agree, turns, 0, search.sets[arm], end)
-            search.sets[arm, 0] |= 0 if turns & ~yes else 1 << FREE
-            if turns == 0 or next_literal(search.sets[arm], 0, end) >= end:
-                end = 0
-        arm, chosen[0] = 0, 0
-        while arm >= 0:
-            body = chosen[arm] = next_literal(search.sets[arm], chosen[arm], end)
-            room = search.budget[0] - so_far[arm] - (arms - 1 - arm) * least
-            if body >= end or (body != FREE and prior.body_bits[body] - SAME_TOPIC > room):
-                arm -= 1
-                continue
-            cost = FREE_BRANCH if body == FREE else prior.body_bits[body]
-            if arm and body != FREE:
-                cost = branch_bits(prior, chosen[arm - 1], body)
-            # Three arms alike are an `if`, which the chains have already.
-            alike = 0
-            for earlier in range(arm):
-                alike += chosen[earlier] == body
-            if cost > room or alike >= arms - 2:
-                continue
-            if arm + 1 < arms:
-                record[2 * arm + 1], record[2 * arm + 2] = tests[arm], body
-                so_far[arm + 1], chosen[arm + 1] = so_far[arm] + cost, 0
-                arm += 1
-            else:
-                record[LAST] = body
-                hits = record_hits(prior.elements, opposite, scratch.slots, record)
-                hits |= literal_hits(prior.elements, scratch.slots, tests[arm], 1)
-                offer(opposite, agree, scratch, search, so_far[arm] + cost, hits)
+            own = search.arms[arm]
+            own["turns"] = search.read[0]["all"] & ~search.allows[tests[arm] ^ 1]
+            count = gather(search, arm, room, own["turns"]) if possible and own["turns"] else 0
+            if own["turns"] and slipped(search, FREE, own["turns"]) < room:
+                count = min(count + 1, MOST_BRANCHES)
+                search.branches[arm, count - 1] = FREE
+            own["count"], possible = count, possible and count > 0
+        if possible:
+            _try_arms(search, selector, arms, bits, least)
+
+
+@inline
+def _try_arms(search: Search, selector: int, arms: int, bits: float, least: float) -> None:
+    """Every choice of one gathered body for each arm, as an odometer."""
+    draft, state, tests = search.draft, search.arms, search.costs.selectors[selector]
+    for field in range(RECORD):
+        draft[field] = 0
+    draft[DEPTH], arm = arms - 1, 0
+    state[0]["bits"], state[0]["spent"], state[0]["tried"] = bits, bits, 0
+    while arm >= 0 and search.aim[0]["work"] > 0:
+        own = state[arm]
+        if own["tried"] == own["count"]:
+            arm -= 1
+            continue
+        body = search.branches[arm, own["tried"]]
+        own["tried"] += 1
+        search.aim[0]["work"] -= 1
+        more = _arm_bits(search, arm, body)
+        spent = own["spent"] + more + slipped(search, body, own["turns"])
+        repeats = 0  # three arms alike are an `if`, which the chains have already
+        for earlier in range(arm):
+            repeats += draft[arm_at(earlier)] == body
+        if spent + (arms - 1 - arm) * least > search.aim[0]["budget"] or repeats >= arms - 2:
+            continue
+        if arm + 1 < arms:
+            draft[test_at(arm)], draft[arm_at(arm)] = tests[arm], body
+            arm += 1
+            state[arm]["bits"], state[arm]["spent"], state[arm]["tried"] = own["bits"] + more, spent, 0
+        else:
+            draft[LAST], hits = body, literal_hits(search.hearing, body, False)
+            for each in range(arms):
+                hits |= literal_hits(search.hearing, tests[each], True)
+                hits |= literal_hits(search.hearing, int(draft[arm_at(each)]), False) if each < arm else 0
+            offer(search, own["bits"] + more, hits)
+
+
+@inline
+def _arm_bits(search: Search, arm: int, body: int) -> float:
+    literals, branch, earlier = search.costs.literals, search.costs.branches[1], FREE
+    for before in range(arm):
+        earlier = earlier if search.draft[arm_at(before)] == FREE else int(search.draft[arm_at(before)])
+    if body == FREE:
+        return branch["free"]
+    if earlier == FREE:
+        return min(branch["alike"], branch["other"]) + literals[body]["body_bits"]
+    if literals[earlier]["subject"] == literals[body]["subject"]:
+        return branch["alike"] + literals[body]["predicate_bits"]
+    return branch["other"] + literals[body]["body_bits"]

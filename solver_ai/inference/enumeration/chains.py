@@ -1,65 +1,45 @@
-"""Searching the rules made of `and`, `or` and `if`, one step at a time."""
+"""Searching the rules made of `and`, `or` and `if`, one step at a time and the shortest first."""
+
+import math
+from typing import Any
 
 from ...support.kernels import Array, helper, inline
-from ..evidence import Scratch, seen
-from ..feedback import literal_hits, step_hits
-from ..space.costs import Prior
-from ..space.tables import ALWAYS, DEPTH, FREE, LAST, MAX_DEPTH, NEVER, RECORD
+from ..feedback import literal_hits
+from ..library.arrays import ALWAYS, FREE, NEVER, TEST_DELAY
+from ..records import DEPTH, LAST, MAX_DEPTH, RECORD, arm_at, copy_record, test_at
 from .branches import add_branches
-from .search import (
-    ALL,
-    AND,
-    DEEPER,
-    DEEPER_TEST,
-    IF_ELSE,
-    IF_THEN,
-    OPPOSITE_BRANCH,
-    OR,
-    PENDING,
-    SINGLE,
-    YES,
-    Search,
-    end_unmentioned,
-    end_within,
-    fitting,
-    next_likely,
-    next_literal,
-    offer,
-    push,
-    room_left,
-)
+from .pending import least_step, push
+from .search import Search, next_fitting, offer, room_left, slipped
 
-MOST_CHAINS = 40_000  # in one search, so that none stalls
+CHAIN_WORK = 10
 
 
 @helper
-def find_chains(prior: Prior, opposite: Array, agree: Array, scratch: Scratch, search: Search) -> None:
+def find_chains(search: Search) -> None:
     """Find the hypotheses made of `and`, `or` and `if`."""
-    record, slots, elements = search.record, scratch.slots, prior.elements
+    aim, draft, start = search.aim[0], search.draft, search.chains[0]
     for field in range(RECORD):
-        search.chains[0, field] = 0
-    search.chain_bits[0], search.chain_turns[0], search.counts[PENDING] = 0.0, search.counts[ALL], 1
-    for _ in range(MOST_CHAINS):
-        if search.counts[PENDING] == 0:
-            break
-        search.counts[PENDING] = top = search.counts[PENDING] - 1
-        for field in range(RECORD):
-            record[field] = search.chains[top, field]
-        depth, passed = int(record[DEPTH]), int(record[LAST])
-        bits, turns = search.chain_bits[top], search.chain_turns[top]
-        hits = 0
-        for step in range(depth):
-            hits |= step_hits(elements, opposite, slots, record[2 * step + 1], record[2 * step + 2])
-        room = room_left(scratch, search, bits, hits, True)
+        search.chain_records[0, field] = 0
+    start["bits"], start["spent"], start["turns"], start["hits"], start["passed"] = (
+        0.0,
+        0.0,
+        search.read[0]["all"],
+        0,
+        0,
+    )
+    aim["pending"], place = 1, 0
+    while place < aim["pending"] and aim["work"] > 0:
+        chain = search.chains[place]
+        copy_record(search.chain_records[place], draft)
+        place, depth = place + 1, int(draft[DEPTH])
+        aim["work"] -= CHAIN_WORK
         # An `if` with both branches was finished together with its test.
-        if depth == 0 or record[2 * depth] <= FREE:
-            _finish(prior, opposite, agree, scratch, search, turns, bits, room, hits, passed)
+        if depth == 0 or draft[arm_at(depth - 1)] <= FREE:
+            _finish(search, chain)
         # A step that settled no card is allowed only as the single step of a rule.
-        if depth == 0 or (depth < MAX_DEPTH and turns != search.counts[ALL]):
-            extra, room = DEEPER if depth else 0.0, room - (search.budget[1] if depth else 0.0)
-            _add_guards(prior, opposite, agree, scratch, search, turns, bits + extra, room - extra, passed)
-            extra = DEEPER_TEST if depth else 0.0
-            _add_tests(prior, opposite, agree, scratch, search, turns, bits + extra, room - extra, hits)
+        if depth == 0 or (depth < MAX_DEPTH and chain["turns"] != search.read[0]["all"]):
+            _add_guards(search, chain)
+            _add_tests(search, chain)
 
 
 @inline
@@ -74,75 +54,82 @@ def _idle(sample: Array, guard: int, body: int) -> bool:
 
 
 @inline
-def _finish(
-    prior: Prior, opposite: Array, agree: Array, scratch: Scratch, search: Search,
-    turns: int, bits: float, room: float, hits: int, passed: int,
-) -> None:  # fmt: skip
-    record, bodies = search.record, search.sets[0]
-    depth = int(record[DEPTH])
-    extra = 0.0 if depth else SINGLE
-    end = end_within(prior, room - extra)
-    fitting(agree, turns, 0, bodies, end)
-    plain_end = end_unmentioned(prior, scratch, search, bits + extra, hits)
-    body = next_likely(bodies, scratch.mentioned, passed, plain_end, end)
-    while body < end:
+def _finish(search: Search, chain: Any) -> None:
+    """End the chain with each body that fits the turns left."""
+    costs, draft, depth = search.costs, search.draft, int(search.draft[DEPTH])
+    single = costs.steps[min(depth, 1)]["single"]
+    room = room_left(search, chain["spent"] + single, chain["hits"])
+    rank = next_fitting(search, chain["passed"], room, chain["turns"], 0)
+    while rank >= 0:
+        body = draft[LAST] = int(costs.bodies[rank])
         # `a or b` is idle when `not a and not b` is.
-        meant = opposite[body] if depth and record[2 * depth] != NEVER else body
-        if depth == 0 or not _idle(prior.sample, opposite[record[2 * depth - 1]], meant):
-            record[LAST] = body
-            all_hits = hits | literal_hits(prior.elements, scratch.slots, body, 0)
-            offer(opposite, agree, scratch, search, bits + extra + prior.body_bits[body], all_hits)
-        body = next_likely(bodies, scratch.mentioned, body, plain_end, end)
+        if depth == 0 or not _idle(
+            costs.sample, draft[test_at(depth - 1)] ^ 1, body ^ (draft[arm_at(depth - 1)] != NEVER)
+        ):
+            hits = chain["hits"] | literal_hits(search.hearing, body, False)
+            offer(search, chain["bits"] + single + costs.body_bits[rank], hits)
+            room = room_left(search, chain["spent"] + single, chain["hits"])
+        rank = next_fitting(search, rank + 1, room, chain["turns"], 0)
 
 
 @inline
-def _add_guards(
-    prior: Prior, opposite: Array, agree: Array, scratch: Scratch, search: Search,
-    turns: int, bits: float, room: float, passed: int,
-) -> None:  # fmt: skip
+def _add_guards(search: Search, chain: Any) -> None:
     """Extend the chain with `guard and ...` or `guard or ...`. Like operands come cheapest first."""
-    record, guards, yes = search.record, search.sets[0], search.counts[YES]
-    depth = int(record[DEPTH])
+    costs, depth, yes, turns = search.costs, int(search.draft[DEPTH]), search.read[0]["yes"], chain["turns"]
+    steps, single = costs.steps[min(depth, 1)], costs.steps[1]["single"]
     for arm in (NEVER, ALWAYS):
-        form = AND if arm == NEVER else OR
-        end = end_within(prior, room - form - prior.body_bits[FREE + 1])
-        fitting(agree, turns & (yes if arm == NEVER else ~yes), 0, guards, end)
-        guard = next_literal(guards, passed if depth and record[2 * depth] == arm else 0, end)
-        while guard < end:
-            allows = seen(agree, scratch, guard)
-            left, cost = turns & (allows if arm == NEVER else ~allows), form + prior.body_bits[guard]
-            # What follows is a dearer literal, or a further step and two literals.
-            least = min(prior.body_bits[guard], AND + DEEPER + 2 * prior.body_bits[FREE + 1])
-            if cost + least > room:
-                break
-            if depth == 0 or left != turns:
-                push(search, opposite[guard] if arm == NEVER else guard, arm, bits + cost, left, guard)
-            guard = next_literal(guards, guard, end)
+        # Only one order of the operands is listed, and it stands for the others.
+        goes_on = depth > 0 and search.draft[arm_at(depth - 1)] == arm
+        form = (steps["and"] if arm == NEVER else steps["or"]) - (math.log2(3) if goes_on else 1.0)
+        room = room_left(search, chain["spent"] + form, chain["hits"]) - (
+            search.aim[0]["long_rules"] if depth else 0.0
+        )
+        # What follows is a dearer body, or a further step.
+        most = max((room - single) / 2, room - least_step(search))
+        decided = turns & (yes if arm == NEVER else ~yes)
+        slack = room - single - costs.body_bits[0] if search.aim[0]["slip_bits"] < room else most
+        rank = next_fitting(search, chain["passed"] if goes_on else 0, slack, decided, 0)
+        while rank >= 0 and costs.body_bits[rank] <= most:
+            guard, bits = int(costs.bodies[rank]), form + costs.body_bits[rank]
+            left = turns & (search.allows[guard] if arm == NEVER else ~search.allows[guard])
+            hits, slips = (
+                chain["hits"] | literal_hits(search.hearing, guard, False),
+                slipped(search, guard, decided),
+            )
+            rest = min(single + costs.body_bits[rank], least_step(search))
+            if (depth == 0 or left != turns) and room_left(
+                search, chain["spent"] + bits + slips, hits
+            ) >= rest:
+                longer = push(search, guard ^ (arm == NEVER), arm, left, hits)
+                longer["bits"], longer["spent"] = chain["bits"] + bits, chain["spent"] + bits + slips
+                longer["passed"] = rank + 1
+            rank = next_fitting(search, rank + 1, slack, decided, 0)
 
 
 @inline
-def _add_tests(
-    prior: Prior, opposite: Array, agree: Array, scratch: Scratch, search: Search,
-    turns: int, bits: float, room: float, hits: int,
-) -> None:  # fmt: skip
+def _add_tests(search: Search, chain: Any) -> None:
     """Extend the chain with an `if`."""
-    depth, yes, cheapest = int(search.record[DEPTH]), search.counts[YES], prior.body_bits[FREE + 1]
-    for i in range(len(prior.tests)):
-        left = room - prior.test_bits[i]
-        if left < min(IF_THEN, IF_ELSE + OPPOSITE_BRANCH) + cheapest:
+    costs, depth, turns = search.costs, int(search.draft[DEPTH]), chain["turns"]
+    steps, cheapest = costs.steps[min(depth, 1)], costs.body_bits[0]
+    rest = costs.steps[1]["single"] + cheapest
+    least = min(steps["if_then"] + rest, steps["if_else"] + costs.branches[0]["opposite"] + cheapest)
+    extra = search.aim[0]["long_rules"] if depth else 0.0
+    for rank in range(len(costs.tests)):
+        if (
+            costs.test_bits[rank] + least + extra > room_left(search, chain["spent"], chain["hits"])
+            or search.aim[0]["work"] < 0
+        ):
             break
-        test, other = int(prior.tests[i]), int(opposite[prior.tests[i]])
-        may, may_not = seen(agree, scratch, test), seen(agree, scratch, other)
-        if depth and (turns & ~may == 0 or turns & ~may_not == 0):
+        test = costs.tests[rank]
+        if costs.test_bits[rank] + TEST_DELAY >= search.read[0]["reach"]:
+            break
+        if depth and (turns & ~search.allows[test] == 0 or turns & ~search.allows[test ^ 1] == 0):
             continue
-        start = bits + prior.test_bits[i]
-        with_test = hits | literal_hits(prior.elements, scratch.slots, test, 1)
-        left = room_left(scratch, search, start, with_test, True)
-        for side in range(2):
-            one, free, rest = (test, may, may_not) if side == 0 else (other, may_not, may)
-            if turns & free & ~yes == 0 and left >= IF_THEN + cheapest:
-                push(search, one, FREE, start + IF_THEN, turns & ~free, 0)
-            add_branches(
-                prior, opposite, agree, scratch, search, one, turns & ~rest, turns & ~free,
-                start + IF_ELSE, left - IF_ELSE, with_test, side == 0,
-            )  # fmt: skip
+        hits = chain["hits"] | literal_hits(search.hearing, test, True)
+        for side in (test, test ^ 1):
+            free, bits = turns & search.allows[side ^ 1], steps["if_then"] + costs.literals[side]["test_bits"]
+            slips = slipped(search, ALWAYS, free)
+            if room_left(search, chain["spent"] + bits + slips, hits) >= rest + extra:
+                longer = push(search, side ^ 1, FREE, turns & ~free, hits)
+                longer["bits"], longer["spent"] = chain["bits"] + bits, chain["spent"] + bits + slips
+        add_branches(search, chain, rank, hits)

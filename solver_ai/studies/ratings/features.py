@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...inference.reach import description_bits
+from ...hypotheses.grammar import Grammar
 from ...rules import nodes as n
 from ...rules.lint import lint
 from ...rules.machine import walk
@@ -16,10 +16,10 @@ def features_of(rule: Rule) -> dict[str, float]:
     """Numbers that mean the same on any deck."""
     node, rate = rule.node, lint(rule).acceptance_rate
     parts = list(node.walk())
-    costs = [description_bits(Rule(element.condition, rule.deck)) for element in rule.elements[:20]] or [0.0]
+    costs = [Grammar().bits(Rule(element.condition, rule.deck)) for element in rule.elements[:20]] or [0.0]
     shares = (walk(rule.code, rule.deck.table, NO_CARDS, WALK_STEPS, 0, 0)[1] != 0).mean(axis=1)
     features = {
-        "bits": description_bits(rule),
+        "bits": Grammar().bits(rule),
         "dearest_element": max(costs),
         "cheapest_element": min(costs),
         "elements": len(rule.elements),

@@ -1,0 +1,124 @@
+"""Fit the standard prior, and then the calibrator that goes with it: `python -m experiments.fit_prior`."""
+
+import argparse
+import json
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+from scipy.special import log_expit, logsumexp
+
+import solver_ai
+from solver_agents.bayes import Bayes
+from solver_ai import Actions, BatchView, Grammar, Rule
+from solver_ai.game.batch import Batch
+from solver_ai.game.house_rules import make_setup
+from solver_ai.game.seats import Agent, play_out
+from solver_ai.hypotheses.weights import STANDARD, standard_weights
+from solver_ai.inference.calibration import FITTED, SIGNS, calibrator_for
+from solver_ai.masters.rule_lists import SUITES
+from solver_ai.rules.fingerprint import fingerprint
+
+PEOPLES_SUITES = ("published", "more-published", "eleusis-llm")
+TABLES = {"quick": ("competitive", 2400), "careful": ("cooperative", 600), "solo": ("solo", 1200)}
+SEED, RIVALS, RIDGE = 1300, 20, 1.0
+LONGEST = 45  # cards; past these a round says more of one odd rule than of rules in general
+
+
+def peoples_rules() -> pd.DataFrame:
+    """The rules that people wrote, each with the author or site that it came from."""
+    rules = pd.concat(pd.read_csv(SUITES / f"{suite}.csv").assign(suite=suite) for suite in PEOPLES_SUITES)
+    source = rules.source.fillna(rules.suite).str.replace(r"^https?://([^/]+).*|:.*", r"\1", regex=True)
+    return rules.assign(source=source)[["name", "rule", "suite", "source"]].reset_index(drop=True)
+
+
+def fit_grammar() -> None:
+    rules = peoples_rules()
+    about = f"Fitted to the {len(rules)} rules of the suites {', '.join(PEOPLES_SUITES)}."
+    Grammar.fit(rules.rule).save(STANDARD, about)
+    standard_weights.cache_clear()
+
+
+def practice_rules(count: int) -> list[Rule]:
+    """Secrets as Masters might set them: straight from the prior, from the generator, and a few of new kinds."""
+    rng, grammar = np.random.default_rng(SEED), Grammar()
+    drawn = (grammar.sample(rng, most_bits=30) for _ in range(10 * count))
+    playable = (
+        r for r in drawn if "card" in r.node.reads and 0.03 < solver_ai.check(r).acceptance_rate < 0.9
+    )
+    rules = [next(playable) for _ in range(round(0.35 * count))]
+    for seed in range(SEED, SEED + round(0.6 * count / 200) + 1):
+        rules += [rule for _, rule in solver_ai.generate(200, seed=seed)]
+    novel = [rule for _, rule in solver_ai.load_rules("novel-practice")]
+    return [
+        *rules[: round(0.95 * count)],
+        *(novel[i] for i in rng.integers(len(novel), size=round(0.05 * count))),
+    ]
+
+
+def observe(mode: str, secrets: list[Rule], seed: int) -> pd.DataFrame:
+    """One row for each action of `bayes`: what its calibrator read, and where the secret turned out to be."""
+    seen: list[pd.DataFrame] = []
+
+    class Watched(Bayes):
+        def act(self, view: BatchView) -> Actions:
+            actions, belief, rows = super().act(view), self.belief(view), np.array(view.rows)
+            masses, signs = belief._posterior.signs(rows, belief._update(rows, 1))
+            table, from_trail = view.table, view.setup.traits.guess_from_trail
+            starts = (np.array(table.main_trail[row, : table.main_length[row] * from_trail]) for row in rows)
+            own = [
+                fingerprint(secrets[row].code, view.deck.table, s)
+                for row, s in zip(rows, starts, strict=True)
+            ]
+            found = belief.behaviours(rows, RIVALS) == np.array(own)[:, None]
+            frame = pd.DataFrame(signs, columns=SIGNS).assign(
+                leader=masses[:, 0],
+                outcome=np.where(found[:, 0], 0, np.where(found.any(axis=1), 1, 2)),
+                guessed=np.isin(np.arange(len(rows)), list(actions.guesses)),
+            )
+            seen.append(frame[masses[:, 0] > 0])
+            return actions
+
+    setup, rounds = (
+        make_setup(mode, None, None, {"card_limit": LONGEST} if mode == "cooperative" else None),
+        np.arange(len(secrets)),
+    )
+    play_out(Batch(setup, secrets, rounds, rounds, seed), [Agent("bayes", Watched)] * setup.seats)
+    return pd.concat(seen)
+
+
+def fitted(seen: pd.DataFrame) -> Any:
+    """[rivals | unknown, sign] by the likelihood of the three outcomes. An action with a guess counts double."""
+    signs, leader = seen[list(SIGNS)].to_numpy(), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
+    outcome, weight = seen.outcome.to_numpy(), 1.0 + seen.guessed.to_numpy()
+
+    def loss(flat: Any) -> float:
+        rivals, unknown = flat.reshape(2, -1) @ signs.T
+        logs = np.array([np.log(leader), np.log1p(-leader) + log_expit(rivals), unknown])
+        return RIDGE * flat @ flat - weight @ (
+            logs[outcome, np.arange(len(outcome))] - logsumexp(logs, axis=0)
+        )
+
+    return minimize(loss, np.zeros(2 * len(SIGNS)), method="L-BFGS-B").x.reshape(2, -1)
+
+
+def fit_calibrator(passes: int) -> None:
+    """Confidence decides when `bayes` guesses, and so what it sees next; each pass plays by the last one's fit."""
+    secrets = practice_rules(max(rounds for _, rounds in TABLES.values()))
+    for number in range(passes):
+        content, rng = json.loads(FITTED.read_text("utf-8")), np.random.default_rng(number)
+        for kind, (mode, rounds) in TABLES.items():
+            seen = observe(mode, [secrets[i] for i in rng.permutation(len(secrets))[:rounds]], SEED + number)
+            parts = zip(("rivals", "unknown"), fitted(seen).round(3).tolist(), strict=True)
+            content[kind] = {part: dict(zip(SIGNS, row, strict=True)) for part, row in parts}
+            print(f"pass {number + 1}, {kind}: {len(seen):,} actions in {rounds:,} rounds", flush=True)
+        FITTED.write_text(json.dumps(content, indent=1) + "\n", "utf-8")
+        calibrator_for.cache_clear()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--passes", type=int, default=2, help="of the calibrator's fit")
+    fit_grammar()
+    fit_calibrator(parser.parse_args().passes)

@@ -1,0 +1,102 @@
+"""The standard prior: one weighted grammar over the whole rule language, for any deck."""
+
+import hashlib
+import math
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from ..cards.deck import Deck
+from ..cards.deck_file import DeckLike, load_deck
+from ..rules.rule import Rule, parse_rule
+from ..support.errors import InputError
+from .conditions import Conditions
+from .conversion import text_of, tree_of
+from .editing import edited
+from .forms import Forms
+from .prior import Prior
+from .subjects import Dice, TooLong
+from .trees import Tree
+from .weights import Weights, read_weights, standard_weights
+
+SMOOTHING = 1.0  # each option is counted so often before any rule is seen
+PASSES = 3  # of a fit; each reads the rules by the last one's weights
+FEWEST_BITS = 16.0  # a lower limit on a drawing might never be met
+Rng = np.random.Generator | int | None
+
+
+class Grammar(Prior):
+    """Scores, samples and mutates rules. `weights` is a file that `save` wrote; by default, the standard ones."""
+
+    def __init__(self, weights: str | os.PathLike[str] | Weights | None = None) -> None:
+        if not isinstance(weights, Weights):
+            weights = standard_weights() if weights is None else read_weights(weights)
+        self.weights = weights
+
+    def __repr__(self) -> str:
+        return f"Grammar({self.weights.digest})"
+
+    @classmethod
+    def fit(cls, rules: Iterable[Rule | str | tuple[str, Rule]], smoothing: float = SMOOTHING) -> "Grammar":
+        """The grammar whose weights count the choices that these rules make."""
+        if not smoothing > 0:
+            raise InputError.of("hypotheses.bad_smoothing", smoothing=smoothing)
+        parsed = [parse_rule(rule[1] if isinstance(rule, tuple) else rule) for rule in rules]
+        weights = Weights({}, smoothing)
+        for _ in range(PASSES):
+            counts: dict[str, Counter[str]] = {}
+            for rule in parsed:
+                for choice, option in forms_of(rule.deck, weights).derive(tree_of(rule.node)).choices:
+                    counts.setdefault(choice, Counter())[option] += 1
+            weights = Weights(
+                {choice: {k: float(n) for k, n in options.items()} for choice, options in counts.items()},
+                smoothing,
+            )
+        return cls(weights)
+
+    def save(self, path: str | os.PathLike[str], about: str = "") -> None:
+        """Write the weights as JSON."""
+        Path(path).write_text(self.weights.text(about), "utf-8")
+
+    def bits(self, rule: Rule | str) -> float:
+        """The rule's description length as it is worded, but for synonyms and the order of operands."""
+        rule = parse_rule(rule)
+        return forms_of(rule.deck, self.weights).derive(tree_of(rule.node)).bits
+
+    def sample(self, rng: Rng = None, deck: DeckLike = None, most_bits: float = math.inf) -> Rule:
+        """A random rule, which may well be unplayable. A drawing is given up once its choices pass `most_bits`."""
+        cards = load_deck(deck)
+        return _first_sound(forms_of(cards, self.weights).draw, cards, rng, max(most_bits, FEWEST_BITS))
+
+    def mutate(self, rule: Rule | str, rng: Rng = None) -> Rule:
+        """The rule with one part, perhaps the whole, drawn anew, dropped, nudged or joined to another."""
+        rule = parse_rule(rule)
+        return _first_sound(
+            partial(edited, tree_of(rule.node), forms_of(rule.deck, self.weights)), rule.deck, rng
+        )
+
+
+@lru_cache(maxsize=8)
+def forms_of(deck: Deck, weights: Weights) -> Forms:
+    """The grammar for one deck."""
+    return Forms(Conditions(deck, weights))
+
+
+def _first_sound(draw: Callable[[Dice], Tree], deck: Deck, rng: Rng, most_bits: float = math.inf) -> Rule:
+    rng = np.random.default_rng(rng)
+    while True:
+        with suppress(TooLong, InputError, RecursionError):
+            return parse_rule(text_of(draw(Dice(int(rng.integers(2**63)), most_bits)), deck), deck)
+
+
+@cache
+def prior_version() -> str:
+    """A digest of the standard weights and of the grammar's own source, by which runs know their prior."""
+    sources = sorted(Path(__file__).parent.glob("*.py"))
+    text = standard_weights().digest + "".join(source.read_text("utf-8") for source in sources)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,78 @@
+"""Bringing proposers' rules, and a prior of the user's own, into a posterior."""
+
+import math
+import zlib
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+
+import numpy as np
+
+from ..hypotheses.prior import Prior
+from ..rules.rule import Rule, parse_rule
+from ..support.kernels import Array
+from ..support.messages import Message
+from .leaders import Hypothesis
+from .posterior import MOST_BITS, Posterior
+from .proposer import Proposer
+
+MOST_KEPT = 32  # of a round's proposed rules, from one search to the next
+
+
+class Counsel:
+    """With `reweighs`, the enumerator's hypotheses are weighed by `prior` too, in place of its own grammar."""
+
+    def __init__(
+        self, posterior: Posterior, prior: Prior, proposers: Sequence[Proposer], reweighs: bool
+    ) -> None:
+        self._posterior, self._prior, self._proposers, self._reweighs = posterior, prior, proposers, reweighs
+        self.proposed: dict[int, dict[Rule, None]] = {}  # by row, those that still stand
+        rounds = len(posterior.table.cards)
+        self._asked_at, self._admitted_at = np.full((2, rounds), -1)  # by the count of cards, and of searches
+        self._bits = cache(self._checked_bits)
+
+    def give(self, rows: Array, likeliest: Callable[[int], list[Hypothesis]]) -> Array:
+        """Bring `rows` up to date, and return the places of those that may have changed."""
+        now, changed = self._posterior.held.rounds[rows], np.full(len(rows), self._reweighs)
+        for row in rows.tolist() if self._reweighs else ():
+            self._reweigh(row)
+        searched = np.flatnonzero(now["searches"] != self._admitted_at[rows]) if self.proposed else ()
+        for i in searched:  # a search starts the survivors afresh
+            if earlier := self.proposed.pop(int(rows[i]), None):
+                self._admit(int(rows[i]), earlier)
+                changed[i] = True
+        self._admitted_at[rows] = now["searches"]
+        new = np.flatnonzero(now["cards"] != self._asked_at[rows])
+        self._asked_at[rows] = now["cards"]
+        for proposer in self._proposers if len(new) else ():
+            for i in new[proposer.wanted(now["cards"][new], self._posterior.costs(rows[new]))].tolist():
+                row, layout = int(rows[i]), self._posterior.table.layout(rows[i])
+                rng = np.random.default_rng(zlib.crc32(str(layout).encode()))
+                self._admit(row, proposer.propose(layout, likeliest(row), rng))
+                changed[i] = True
+        return np.flatnonzero(changed)
+
+    def _admit(self, row: int, given: Iterable[Rule | str]) -> None:
+        posterior, layout = self._posterior, self._posterior.table.layout(row)
+        kept = self.proposed.pop(row, {})
+        for rule in dict.fromkeys(parse_rule(rule, layout.deck) for rule in given):
+            slips = len(rule.misjudged(layout))
+            if (
+                rule not in kept
+                and slips * posterior.evidence.facts.slip_bits < MOST_BITS
+                and self._bits(rule) < math.inf
+            ):
+                posterior.admit(row, rule, self._bits(rule), slips)
+                kept[rule] = None
+        if kept:
+            self.proposed[row] = dict.fromkeys(sorted(kept, key=self._bits)[:MOST_KEPT])
+
+    def _reweigh(self, row: int) -> None:
+        each, records = self._posterior.survivors(row)
+        bits = np.array([self._bits(rule) for rule in self._posterior.rules(records)])
+        kept = np.minimum(bits, MOST_BITS).astype(np.float32)
+        each["weight"], each["bits"] = each["weight"] * np.exp2(each["bits"] - kept) * np.isfinite(bits), kept
+
+    def _checked_bits(self, rule: Rule) -> float:
+        if not (bits := float(self._prior.bits(rule))) >= 0:
+            raise ValueError(Message("hypotheses.bad_bits", bits=bits, rule=rule.text))
+        return bits

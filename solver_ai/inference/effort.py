@@ -1,0 +1,75 @@
+"""How hard to look for rivals to the leading hypothesis."""
+
+import math
+from typing import NamedTuple
+
+from ..support.errors import InputError
+
+NEAR_BITS = 14.0  # conditions up to this cost are always within a search's reach
+MOST_TERMS = 1_000_000
+LEAST_EFFORT, MOST_EFFORT = 0.01, 1000
+
+
+class Effort(NamedTuple):
+    """The limits of a search. All count work done and none the clock, so that rounds can be reproduced."""
+
+    quick: bool  # which calibrator was fitted for it
+    enough: int  # survivors; with fewer, search on until the budget is `margin` bits past their mass
+    margin: float
+    step: float  # bits added to the budget at a time
+    most_bits: float
+    work: int  # in one search, in looks at 32 bodies
+    room: int  # the most hypotheses that a round holds at once
+    terms: int  # that the proposer of unusual conditions tries
+    edits: int  # of the best rule so far, after each card that leaves nothing standing
+    daring: float  # one condition may cost so many bits more than there are cards
+    long_rules: float = 0.0  # rules of two steps or more, which are dear to search, get so many bits less
+    negligible: float = 0.0  # wordings under this share of the leader's weight aren't added to its class
+
+    def times(self, factor: float) -> "Effort":
+        """About so many times the work."""
+        if (
+            isinstance(factor, bool)
+            or not isinstance(factor, int | float)
+            or not LEAST_EFFORT <= factor <= MOST_EFFORT
+        ):
+            raise InputError.of("hypotheses.bad_effort", least=LEAST_EFFORT, most=MOST_EFFORT, effort=factor)
+        bits = math.log2(factor)
+        return self._replace(
+            margin=self.margin + bits,
+            most_bits=self.most_bits + 2 * bits,
+            work=round(self.work * factor),
+            terms=min(round(self.terms * factor), MOST_TERMS),
+            edits=round(self.edits * factor),
+            daring=self.daring + bits,
+        )
+
+
+# Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.
+QUICK = Effort(
+    quick=True,
+    enough=2,
+    margin=1.0,
+    step=3.5,
+    most_bits=33.0,
+    work=150_000,
+    room=48,
+    terms=60_000,
+    edits=10,
+    daring=3.0,
+    long_rules=2.0,
+    negligible=1 / 64,
+)
+CAREFUL = Effort(
+    quick=False,
+    enough=24,
+    margin=10.0,
+    step=3.0,
+    most_bits=39.0,
+    work=600_000,
+    room=128,
+    terms=200_000,
+    edits=40,
+    daring=8.0,
+    negligible=1 / 256,
+)

@@ -1,0 +1,181 @@
+"""Turning a grammar's likeliest conditions into the arrays of a library."""
+
+import marshal
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+
+import numpy as np
+
+from ...cards.deck import Deck
+from ...hypotheses.conversion import text_of
+from ...hypotheses.forms import Forms
+from ...hypotheses.selectors import MOST_ARMS
+from ...hypotheses.trees import FALSE, TALLIES, TRUE, Tree, features, heads, is_condition, negated
+from ...support.kernels import Array
+from ...support.lanes import LANES
+from . import arrays as a
+from .allowing import tabulate
+from .circuit import new_bench
+from .listing import Meaning, Side, bits, meaning_key, meanings_of
+from .lowering import ALWAYS, NEVER, Lowering, OutOfCircuit
+
+MOST_TESTS, MOST_ALIKE, MOST_TABLED_WORDS = 3_000, 24, 1 << 19
+_LIMITS = (np.arange(a.QUARTERS) + 1) / 4
+
+
+def build_arrays(forms: Forms) -> dict[str, Array]:
+    """Every array of a library, by name. Takes some seconds."""
+    deck, lowering = forms.conditions.deck, Lowering(forms.conditions.deck)
+    meanings, wires, node_ends = dict[int, Meaning](), [NEVER, ALWAYS, ALWAYS, NEVER], [1]
+    for key, meaning in meanings_of(forms).items():
+        with suppress(OutOfCircuit):
+            wire = lowering.condition(meaning.sides[0].tree)
+            meanings[key] = meaning
+            wires += wire, wire ^ 1
+            node_ends.append(len(lowering.nodes))
+    constants = [Side(tree, None) for tree in (FALSE, TRUE, TRUE, FALSE)]
+    sides = constants + [side for meaning in meanings.values() for side in meaning.sides]
+    needed = np.searchsorted([meaning.need for meaning in meanings.values()], _LIMITS, "right")
+    numbers = {key: a.FIRST_REAL + 2 * place for place, key in enumerate(meanings)}
+    return {
+        "literals_within": a.FIRST_REAL + 2 * needed,
+        "nodes_within": np.array(node_ends)[needed],
+        "sample": _sample(meanings),
+        "trees": np.frombuffer(marshal.dumps([side.tree for side in sides]), np.uint8),
+        **_judging(lowering, wires, sides),
+        **_costs(sides),
+        **_forms(forms, numbers),
+        **_elements(sides, [0, 0, 0, 0, *(key + side for key in meanings for side in (0, 1))], deck),
+    }
+
+
+def packed(truths: Array) -> Array:
+    """The last axis as 64-bit words."""
+    padding = [(0, 0)] * (truths.ndim - 1) + [(0, -truths.shape[-1] % 64)]
+    return np.ascontiguousarray(np.packbits(np.pad(truths, padding), axis=-1, bitorder="little")).view("<i8")
+
+
+def attributes_key(attributes: frozenset[str] | set[str]) -> str:
+    """What an element is about, as a generous Master sees it."""
+    return " ".join(sorted(attributes))
+
+
+def _sample(meanings: Mapping[int, Meaning]) -> Array:
+    truths = np.frombuffer(b"".join(meaning.sample for meaning in meanings.values()), np.uint8)
+    truths = truths.reshape(len(meanings), 1, -1)
+    allowed = np.concatenate([truths > 0, truths < 2], axis=1).reshape(2 * len(meanings), -1)
+    return packed(np.pad(allowed, [(a.FIRST_REAL, 0), (0, 0)]))
+
+
+def _judging(lowering: Lowering, wires: list[int], sides: list[Side]) -> dict[str, Array]:
+    circuit, cards = lowering.circuit(), len(lowering.deck.cards)
+    words = -(-cards // 64)
+    near = (literal for literal, side in enumerate(sides) if _reads_only_prev(side.tree))
+    chosen = np.array(list(islice(near, MOST_TABLED_WORDS // (cards + 1) // words)))
+    tabled, after_prev = (
+        np.full(len(sides), -1, np.int32),
+        np.empty((cards + 1, len(chosen), words), np.int64),
+    )
+    judging = a.Judging(circuit, np.array(wires, np.int32), tabled, after_prev)
+    tabulate(judging, new_bench(circuit, 1), chosen)
+    tabled[chosen] = np.arange(len(chosen))
+    return {
+        "nodes": circuit.nodes,
+        "tables": circuit.tables,
+        "wires": judging.wires,
+        "tabled": tabled,
+        "after_prev": after_prev,
+    }
+
+
+def _reads_only_prev(tree: Tree) -> bool:
+    near = heads(tree).isdisjoint(["position", "repeats", *TALLIES])
+    return near and all(who in ("card", "prev") for who, _ in features(tree))
+
+
+def _costs(sides: list[Side]) -> dict[str, Array]:
+    subjects: dict[Tree, int] = {None: 0}
+    rows = [
+        (bits(s.as_body), bits(s.as_test), s.predicate_bits, subjects.setdefault(s.subject, len(subjects)))
+        for s in sides
+    ]
+    literals = np.array(rows, a.LITERAL)
+    bodies = np.argsort(literals["body_bits"], kind="stable")[: np.isfinite(literals["body_bits"]).sum()]
+    pair_bits = -np.logaddexp2(-literals["test_bits"][::2], -literals["test_bits"][1::2])
+    tests = np.argsort(pair_bits, kind="stable")[: min(np.isfinite(pair_bits).sum(), MOST_TESTS)]
+    alike, filled = np.zeros((len(subjects), MOST_ALIKE), np.uint16), [0] * len(subjects)
+    for literal in bodies[np.argsort(literals["predicate_bits"][bodies], kind="stable")].tolist():
+        if filled[subject := rows[literal][3]] < MOST_ALIKE:
+            alike[subject, filled[subject]] = literal
+            filled[subject] += 1
+    body_bits = literals["body_bits"][bodies].astype(float)
+    return {
+        "literals": literals,
+        "bodies": np.pad(bodies, (0, LANES)).astype(np.uint16),
+        "body_bits": np.pad(body_bits, (0, LANES), constant_values=1e6),
+        "bodies_within": np.searchsorted(body_bits, _LIMITS, "right"),
+        "tests": 2 * tests,
+        "test_bits": pair_bits[tests].astype(float),
+        "alike": alike,
+    }
+
+
+def _forms(forms: Forms, numbers: Mapping[int, int]) -> dict[str, Array]:
+    def record(kind: np.dtype, *choices: str) -> Array:
+        return np.array(
+            [tuple(forms.bits[c].get(name, 1e6) for name in kind.names or ()) for c in choices], kind
+        )
+
+    deck, usable = forms.conditions.deck, []
+    for selector, way in sorted(forms.selector_bits(), key=lambda pair: pair[1].bits):
+        keys = [meaning_key(test, deck) for test in selector.tests]
+        if all(key & ~1 in numbers for key in keys):  # a number with gaps may lack a remainder
+            tests = [numbers[key & ~1] + (key & 1) for key in keys]
+            usable.append(
+                ([*tests, 0][:MOST_ARMS], way.bits, text_of(selector.case([TRUE] * len(tests)), deck))
+            )
+    tests, costs, texts = zip(*usable, strict=True)
+    return {
+        "steps": record(a.STEP, "rule", "rest"),
+        "branches": record(a.BRANCH, "else", "arm"),
+        "selectors": np.array(tests),
+        "selector_bits": np.array(costs),
+        "selector_texts": np.array(texts),
+    }
+
+
+def _elements(sides: list[Side], keys: list[int], deck: Deck) -> dict[str, Array]:
+    """Each literal's elements for an exact Master, and for one who looks only at attributes."""
+    exact, generous = [], []
+    pairs, topics = {-1: 0}, {"-": 0}
+    for side, own in zip(sides, keys, strict=True):
+        atoms = list(dict.fromkeys(_atoms(side.tree, deck)))[: a.ELEMENTS]
+        found = [(own if len(atoms) == 1 else meaning_key(atom, deck), test) for atom, test in atoms]
+        codes = [4 * pairs.setdefault(key >> 1, len(pairs)) + 2 * (key & 1) + test for key, test in found]
+        about = [4 * topics.setdefault(attributes_key(_about(atom)), len(topics)) for atom, _ in atoms]
+        exact.append((codes + [0] * a.ELEMENTS)[: a.ELEMENTS])
+        generous.append((about + [0] * a.ELEMENTS)[: a.ELEMENTS])
+    return {
+        "elements": np.array(exact, np.uint32),
+        "generous_elements": np.array(generous, np.uint32),
+        "element_keys": np.array(list(pairs)),
+        "element_topics": np.array(list(topics)),
+    }
+
+
+def _atoms(tree: Tree, deck: Deck, test: bool = False) -> Iterator[tuple[Tree, bool]]:
+    match tree:
+        case ("and" | "or", *both):
+            yield from (atom for part in both for atom in _atoms(part, deck, test))
+        case ("not", ("and" | "or", *_) as inner):
+            yield from _atoms(negated(inner), deck, test)
+        case ("==" | "!=", *both) if is_condition(both[0], deck):
+            yield from (atom for part in both for atom in _atoms(part, deck, True))
+        case tuple():
+            yield tree, test
+
+
+def _about(atom: Tree) -> set[str]:
+    placed = not heads(atom).isdisjoint(["position", "repeats"])
+    return {name for _, name in features(atom)} | ({"position"} if placed else set())

@@ -1,0 +1,53 @@
+"""The rules that proposers hand in, kept in the form that kernels read."""
+
+import numpy as np
+
+from ..rules.rule import Rule
+from ..support.kernels import Array
+from .evidence import GUESS_ELEMENTS
+from .library.library import Library
+from .records import FIELD, RECORD, WRITTEN, Written
+
+
+class Manuscript:
+    """Numbers written rules, for one belief."""
+
+    def __init__(self, library: Library, written: Written, generous: bool | None) -> None:
+        """`generous` is None where feedback isn't read."""
+        self._library, self._generous, self.written = library, generous, written
+        self._rules: list[Rule] = []
+        self._numbers: dict[Rule, int] = {}
+
+    def record(self, rule: Rule) -> Array:
+        """A rule's record. This may replace `written`."""
+        if rule not in self._numbers:
+            self._numbers[rule] = len(self._rules)
+            self._write(rule)
+        return np.array([WRITTEN, *divmod(self._numbers[rule], 1 << 16), *[0] * (RECORD - 3)], FIELD)
+
+    def rule(self, record: Array) -> Rule:
+        """The reverse."""
+        _, high, low, *_ = record.tolist()
+        return self._rules[high << 16 | low]
+
+    def _write(self, rule: Rule) -> None:
+        number, written = len(self._rules), self.written
+        start, stop = written.starts[number], written.starts[number] + len(rule.code)
+        self.written = written = written._replace(
+            code=_with_room(written.code, stop),
+            starts=_with_room(written.starts, number + 2),
+            elements=_with_room(written.elements, number + 1),
+            stack=_with_room(written.stack, len(rule.code) + 2),
+        )
+        codes = (
+            []
+            if self._generous is None
+            else [self._library.element_code(e, self._generous) for e in rule.elements]
+        )
+        written.code[start:stop], written.starts[number + 1] = rule.code, stop
+        written.elements[number] = (codes + [0] * GUESS_ELEMENTS)[:GUESS_ELEMENTS]
+        self._rules.append(rule)
+
+
+def _with_room(array: Array, length: int) -> Array:
+    return array if len(array) >= length else np.resize(array, (2 * length, *array.shape[1:]))

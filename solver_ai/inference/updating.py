@@ -1,0 +1,222 @@
+"""Keeping each round's posterior up to date: cards and feedback reweigh the survivors, and searches refill.
+
+The survivors are the hypotheses whose whole cost is within the round's budget of bits. When they grow few
+or explain the table badly, the budget rises and the search runs again.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..support.kernels import Array, helper, inline, lean_kernel, popcount
+from .classes import Sorter, classify, rank
+from .effort import NEAR_BITS, Effort
+from .enumeration.cases import find_cases
+from .enumeration.chains import find_chains
+from .enumeration.search import Search, tighten
+from .evidence import Facts, lay_trail
+from .feedback import counted, listen, record_hits, surprise_bits
+from .readings import WINDOW, Readings, read_within, take_up
+from .records import copy_record, predict
+from .survivors import Survivors, copy_survivors, drop_light, weigh_cards
+
+FIRST_BUDGET = 12.0
+MOST_REFILLS = 12  # in one update, after refuted leaders
+PATIENCE = (
+    3  # cards between searches at the limit, where a new card can still open a step that settled nothing
+)
+CLASS = np.dtype([("simplest", np.int64), ("mass", np.float64)])  # its simplest member, or -1 for none
+
+
+class Thinker(NamedTuple):
+    """A batch's posteriors, and all that updating them takes."""
+
+    effort: Effort
+    dearest: float  # the bits within which all of the library lies
+    held: Survivors
+    readings: Readings
+    search: Search
+    sorter: Sorter
+    opened: Array  # [opening card, accepted, verdict] a round that has been worked out for it, or -1
+
+
+@lean_kernel
+def update(facts: Facts, thinker: Thinker, rows: Array, classes: Array) -> None:
+    """Take in what is new in `rows`, and fill [i, rank] `classes` with their leading ones."""
+    held, opened, ranking = thinker.held, thinker.opened, classes.shape[1] > 0
+    for opening in range(len(opened)):
+        opened[opening] = -1
+    for i in range(len(rows)):
+        row = rows[i]
+        now = held.rounds[row]
+        if facts.turns[row] == 1 and facts.guess[row, 0] < 0 and now["budget"] == 0 and not ranking:
+            # Rounds that have only their opening card have all their evidence in common.
+            opening = 4 * int(facts.cards[row, 0]) + 2 * facts.accepted[row, 0] + facts.verdicts[row, 0]
+            if opened[opening] >= 0:
+                copy_survivors(held, opened[opening], row)
+                continue
+            opened[opening] = row
+        if now["size"] and now["cards"] < facts.cards_played[row]:
+            weigh_cards(facts, thinker.sorter.lookout, held, row, now["cards"])
+        now["cards"] = facts.cards_played[row]
+        _hear(facts, thinker, row)
+        # The leaders may all turn out to be refuted, and leave the survivors thin again.
+        for refill in range(MOST_REFILLS + 1):
+            searched = _is_worth_searching(thinker, row) and _refill(facts, thinker, row)
+            if not ranking or (refill and not searched):
+                break
+            if not rank(facts, thinker.sorter, held, row, thinker.effort.negligible, classes[i]):
+                break
+
+
+@inline
+def _hear(facts: Facts, thinker: Thinker, row: int) -> None:
+    """Weigh the survivors by the guesses made since they last were."""
+    held, hearing = thinker.held, thinker.search.hearing
+    since = until = held.rounds[row]["turns"]
+    for turn in range(since, facts.turns[row]):
+        until = turn + 1 if facts.guess[row, turn] >= 0 else until
+    if until == since:
+        return
+    held.rounds[row]["turns"] = until
+    listen(facts, hearing, row, since)
+    for i in range(held.rounds[row]["size"]):
+        one = held.each[row, i]
+        before = one["surprises"]
+        one["surprises"] += counted(
+            hearing, record_hits(hearing, thinker.sorter.lookout.written, held.records[row, i])
+        )["surprises"]
+        if one["surprises"] > before:
+            one["weight"] *= np.exp2(surprise_bits(before) - surprise_bits(one["surprises"]))
+        for turn in range(
+            since, until if one["behaviour"] else since
+        ):  # the others are checked if they come to matter
+            one["weight"] *= one["behaviour"] != facts.refuted[row, turn]
+    drop_light(held, row)
+
+
+@inline
+def _reach(thinker: Thinker, budget: float, cards: int) -> float:
+    """The dearest condition worth a look: a few cards can't tell one much dearer from its many rivals."""
+    return min(budget, max(NEAR_BITS, cards + thinker.effort.daring), thinker.dearest)
+
+
+@inline
+def _mass(held: Survivors, row: int) -> float:
+    mass = 0.0
+    for i in range(held.rounds[row]["size"]):
+        mass += held.each[row, i]["weight"]
+    return mass
+
+
+@inline
+def _is_thin(held: Survivors, row: int, effort: Effort) -> bool:
+    strong, floor = 0, np.exp2(-held.rounds[row]["budget"])
+    for i in range(held.rounds[row]["size"]):
+        strong += held.each[row, i]["weight"] >= floor
+    return strong < effort.enough and _mass(held, row) < floor * np.exp2(effort.margin)
+
+
+@inline
+def _is_worth_searching(thinker: Thinker, row: int) -> bool:
+    held, effort = thinker.held, thinker.effort
+    now = held.rounds[row]
+    if effort.work == 0 or (
+        now["budget"] >= effort.most_bits and now["cards"] < now["searched_at"] + PATIENCE
+    ):
+        return False
+    # A contrived survivor may hide a rule of one condition that was out of reach at the last search.
+    outgrown = (
+        _reach(thinker, now["budget"], now["cards"])
+        >= min(now["reach"] + PATIENCE, thinker.dearest)
+        > now["reach"]
+    )
+    return _is_thin(held, row, effort) or (outgrown and _mass(held, row) < np.exp2(-now["reach"]))
+
+
+@helper
+def _refill(facts: Facts, thinker: Thinker, row: int) -> bool:
+    """Search deeper and deeper until the survivors are enough."""
+    effort, held, search, readings = thinker.effort, thinker.held, thinker.search, thinker.readings
+    now, aim = held.rounds[row], search.aim[0]
+    take_up(facts, readings, row)
+    listen(facts, search.hearing, row, 0)
+    while True:
+        step = effort.step if _is_thin(held, row, effort) else 0.0
+        wanted = min(max(now["budget"] + step, FIRST_BUDGET), effort.most_bits)
+        now["reach"] = reach = _reach(thinker, wanted, now["cards"])
+        read_within(thinker.sorter.lookout.judging, search.costs, readings, reach)
+        aim["budget"], aim["long_rules"], aim["slip_bits"] = wanted, effort.long_rules, facts.slip_bits
+        aim["found"], aim["work"] = 0, effort.work
+        find_chains(search)
+        aim["work"] = effort.work // 4
+        find_cases(search)
+        tighten(search.aim, search.found, search.found_records, effort.room)
+        now["size"], now["budget"], now["searched_at"] = 0, aim["budget"], facts.cards_played[row]
+        now["searches"] += 1
+        _take_in(facts, thinker, row)
+        if now["budget"] < wanted or not _is_worth_searching(thinker, row):
+            break
+    return True
+
+
+@inline
+def _take_in(facts: Facts, thinker: Thinker, row: int) -> None:
+    """Add what the search has found to a round's survivors."""
+    held, search, lookout = thinker.held, thinker.search, thinker.sorter.lookout
+    count = held.rounds[row]["size"] = search.aim[0]["found"]
+    for i in range(count):
+        one, found = held.each[row, i], search.found[i]
+        one["bits"], one["surprises"], one["behaviour"] = found["bits"], found["surprises"], 0
+        one["weight"] = np.exp2(-found["cost"])
+        copy_record(search.found_records[i], held.records[row, i])
+    if facts.opening_follows_rule and facts.accepted[row, 0]:
+        predict(lookout, held.records[row, :count], 0, held.accepts[row])
+        for i in range(count):
+            held.each[row, i]["weight"] *= _as_opener(held.accepts[row, i], lookout.judging.circuit.cards)
+    read = min(facts.cards_played[row], WINDOW)
+    predict(
+        lookout,
+        held.records[row, :count],
+        lay_trail(facts, row, read, lookout.bench.trail),
+        held.accepts[row],
+    )
+    if read < facts.cards_played[row]:
+        weigh_cards(facts, lookout, held, row, read)
+
+
+@inline
+def _as_opener(accepts: Array, cards: int) -> float:
+    """The opening card was drawn from those that follow the rule, which favours a rule with few."""
+    openers = 0
+    for word in accepts:
+        openers += popcount(word)
+    return cards / openers if openers else 1.0
+
+
+@lean_kernel
+def admit(facts: Facts, thinker: Thinker, row: int, record: Array, bits: float, slips: int) -> None:
+    """Add a written rule to a round's survivors, unless it is refuted or one of them behaves as it does."""
+    held, sorter, hearing = thinker.held, thinker.sorter, thinker.search.hearing
+    now, lookout = held.rounds[row], sorter.lookout
+    new = now["size"]  # each round has one spare place
+    copy_record(record, held.records[row, new])
+    listen(facts, hearing, row, 0)
+    one, heard = held.each[row, new], counted(hearing, record_hits(hearing, lookout.written, record))
+    one["bits"], one["surprises"], one["behaviour"] = bits, heard["surprises"], 0
+    one["weight"] = np.exp2(-bits - slips * facts.slip_bits - heard["whole_bits"])
+    records, accepts = held.records[row, new : new + 1], held.accepts[row, new:]
+    if facts.opening_follows_rule and facts.accepted[row, 0]:
+        predict(lookout, records, 0, accepts)
+        one["weight"] *= _as_opener(accepts[0], lookout.judging.circuit.cards)
+    predict(lookout, records, lay_trail(facts, row, facts.cards_played[row], lookout.bench.trail), accepts)
+    own, lightest = classify(facts, sorter, held, row, new), new
+    for i in range(new):
+        if own and held.accepts[row, i, 0] == accepts[0, 0] and classify(facts, sorter, held, row, i) == own:
+            lighter = i if held.each[row, i]["weight"] < one["weight"] else new
+            held.each[row, lighter]["weight"] = 0
+        lightest = i if held.each[row, i]["weight"] < held.each[row, lightest]["weight"] else lightest
+    if new == thinker.effort.room:
+        held.each[row, lightest]["weight"] = 0
+    now["size"] += 1
+    drop_light(held, row)
