@@ -11,7 +11,14 @@ MIRRORED = {"==": "==", "!=": "!=", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 # The card that a claim is about comes before the one that it is compared with.
 _PRECEDENCE = ("it", "card", "prev", "prev2", "prev3", "first")
 # The ways to say that a count is, or is not, above 0.
-_IS_ANY = {("==", 0): False, ("<", 1): False, ("<=", 0): False, ("!=", 0): True, (">", 0): True, (">=", 1): True}
+_IS_ANY = {
+    ("==", 0): False,
+    ("<", 1): False,
+    ("<=", 0): False,
+    ("!=", 0): True,
+    (">", 0): True,
+    (">=", 1): True,
+}
 _COMPARISONS = {
     "==": "equal_to",
     "!=": "different_from",

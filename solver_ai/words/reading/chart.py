@@ -36,7 +36,9 @@ Costs = dict[Meaning, int]
 Partial = tuple[Trie[Production], int, tuple[Meaning, ...]]  # how far, from where, and with what meanings
 
 
-def parse(grammar: Trie[Production], edges: Iterable[Edge], skips: Sequence[Edge], size: int, deck: Deck) -> Costs:
+def parse(
+    grammar: Trie[Production], edges: Iterable[Edge], skips: Sequence[Edge], size: int, deck: Deck
+) -> Costs:
     """The meanings of `size` words as a `Rule`. A skip is a stretch that may be passed over, at its cost."""
     return _Chart(grammar, edges, _passable(skips, size), deck).read(size)
 

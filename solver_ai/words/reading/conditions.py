@@ -40,6 +40,8 @@ def narrowed(deck: Deck, one: str, other: str) -> str | None:
     """Two things said of a card side by side: `red kings`."""
     if is_relation(one) and is_relation(other) and attributes(deck, one) & attributes(deck, other):
         return None
+    if any(re.match(r"@\.# (==|in \{) ?\w", a) and "#" in b for a, b in ((one, other), (other, one))):
+        return None  # the number is already settled
     if one == other or disjoint(deck, one, other) or "$" in one + other:
         return None
     return all_of([one, other])
@@ -90,8 +92,6 @@ def exactly_one(text: str) -> str | None:
     return " != ".join(map(bracketed, parts)) if len(parts) == 2 else None
 
 
-
-
 def glossed(deck: Deck, kind: str, gloss: str) -> str | None:
     """A kind and what follows in brackets, which says it again or narrows it: `evens (not queens)`."""
     ours, theirs = cards_of(deck, kind), cards_of(deck, gloss)
@@ -103,6 +103,11 @@ def glossed(deck: Deck, kind: str, gloss: str) -> str | None:
 def nor(one: str, other: str) -> str | None:
     """`nor` carries on a negation."""
     return all_of([one, negated(other)]) if is_negative(one) and not is_negative(other) else None
+
+
+def likewise(text: str, kind: str) -> str:
+    """`And so are aces`: barred after a bar, else allowed as well."""
+    return all_of([text, negated(kind)]) if is_negative(text) else any_of([text, kind])
 
 
 def positive(text: str) -> str | None:

@@ -147,7 +147,9 @@ def rule_of(deck: Deck, text: str) -> Rule | None:
 @lru_cache(maxsize=4096)
 def cards_of(deck: Deck, text: str) -> frozenset[int] | None:
     """The cards that may meet a condition, whatever came before; None if that can't be told."""
-    if len(text) > 400 or any(word in text for word in ("position", "count(", "streak(", "total(", "repeats")):
+    if len(text) > 400 or any(
+        word in text for word in ("position", "count(", "streak(", "total(", "repeats")
+    ):
         return None
     rule = rule_of(deck, text)
     return rule and frozenset(np.flatnonzero(rule.accepted_after(np.zeros(0, np.uint8))).tolist())

@@ -30,7 +30,7 @@ class Hearing:
         for pattern, replacement in speech(w.lang)["rewrites"] if name == "speech" else ():
             text = re.sub(pattern, replacement, text)
         self.typed = split(text)
-        while self.typed and self.typed[-1] in (".", "…"):
+        while self.typed and self.typed[-1] in (".", ":"):
             self.typed.pop()
         known, speller = (own_vocabulary if name == "own" else spoken_vocabulary)(w)
         self.words: list[dict[str, int]] = []
@@ -45,16 +45,19 @@ class Hearing:
         self.known = speller
 
     def _fits(self, edge: Edge) -> bool:
-        """An article needs something to stand before, and a capital letter inside a sentence is a card."""
-        if edge.category != "Article":
-            return not (edge.category == "Chat" and edge.start in self.corrected)
-        typed, rest = self.typed[edge.start], self.typed[edge.end : edge.end + 1]
+        """Its neighbours tell whether a word such as `a` or `one` is an article or a number."""
+        if edge.category == "Chat":
+            return edge.start not in self.corrected or len(self.typed[edge.start]) > 4
+        pattern = speech(self.w.lang)["numerals"].get(self.typed[edge.start].lower())
+        if pattern is None or edge.end - edge.start > 1 or edge.category not in ("Article", "Num"):
+            return True
+        before, after = self.typed[max(edge.start - 1, 0) : edge.start], self.typed[edge.end : edge.end + 2]
         shouted = all(word.isupper() for word in self.typed if word.isalpha())
-        opens = edge.start == 0 or self.typed[edge.start - 1] in ".:;"
-        if len(typed) == 1 and typed.isupper() and not shouted and not opens:
-            return False
-        needed = speech(self.w.lang)["articles"]
-        return bool(rest and re.search(needed.get(typed.lower(), needed["any"]), rest[0].lower()))
+        capital = (
+            self.typed[edge.start] in ("A", "Q") and not shouted and before not in ([], ["."], [":"], [";"])
+        )
+        around = " ".join([*before, "_", *after]).lower()
+        return (capital or bool(re.search(pattern, around))) == (edge.category == "Num")
 
     def unknown(self) -> list[str]:
         """The words that are in no phrase."""
@@ -71,21 +74,31 @@ class Hearing:
         others = [edge for edge in self.edges if edge.category != "Beyond"]
         for edge in self.edges:
             if edge.category == "Beyond" and edge.start not in self.corrected:
-                if not any(other.start <= edge.start and edge.end <= other.end for other in others):
+                if not any(_within(edge, other) for other in others):
                     return edge
         return None
+
+    def has(self, category: str) -> bool:
+        """Whether some phrase is of this category."""
+        return any(edge.category == category for edge in self.edges)
 
     def meanings(self) -> Costs:
         """What the whole sentence can mean, and at what cost."""
         if self.name == "speech" and len(self.words) > MAX_SPOKEN_WORDS:
             raise InputError.of("reading.too_intricate")
-        if self.name == "own" and not all(word.isdigit() or self.known.spellings(word) for one in self.words for word in one):
+        if self.name == "own" and not all(
+            word.isdigit() or self.known.spellings(word) for one in self.words for word in one
+        ):
             return {}
         edges = [*self.edges, *self._single_words()]
         costs = SKIPS if self.name == "speech" else {"Filler": 0}
-        skips = [edge._replace(cost=edge.cost + costs[edge.category]) for edge in edges if edge.category in costs]
+        skips = [
+            edge._replace(cost=edge.cost + costs[edge.category]) for edge in edges if edge.category in costs
+        ]
         if self.name == "speech":
             skips += self._asides()
+            if any(not any(_within(talk, one) for one in skips) for talk in edges if talk.category == "Talk"):
+                return {}
         return parse(grammar(self.name, self.w.lang), edges, skips, len(self.words), self.w.deck)
 
     def _single_words(self) -> Iterator[Edge]:
@@ -112,6 +125,10 @@ class Hearing:
                 yield Edge(before + 1, after + 1, "Aside", cost=cost)
             if before >= 0 and after < size:
                 yield Edge(before, after + 1, "Aside", cost=cost + ASIDE)
+
+
+def _within(edge: Edge, other: Edge) -> bool:
+    return other.start <= edge.start and edge.end <= other.end
 
 
 def _cover(edges: Sequence[Edge], start: int, end: int) -> int | None:

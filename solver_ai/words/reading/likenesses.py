@@ -7,9 +7,11 @@ from .conditions import Rivals
 from .formulas import all_of, any_of, of
 
 
-def alike(names: Sequence[str], operator: str) -> str:
+def alike(names: Sequence[str], operator: str) -> str | None:
     """The same, or different, in a list of attributes that starts with its `and` or `or`."""
     word, *rest = names
+    if word == "," and len(rest) > 1:
+        return None
     parts = [f"@.{name} {operator} ?.{name}" for name in rest]
     return any_of(parts) if word == "or" else all_of(parts, "&&")
 
@@ -46,7 +48,7 @@ def each(text: str, cards: Sequence[str], word: str = "and") -> str | None:
 
 def said_of(text: str, who: str) -> str | None:
     """A condition with its subject. An earlier card that `went up` did so from the one before it."""
-    if "@" not in text or f"{who}." in text:
+    if "@" not in text or f"{who}." in text or (who != "card" and "?" in text and text.count("@") > 1):
         return None
     before = {"prev": "prev2", "prev2": "prev3"}.get(who)
     return of(text.replace("?", before) if before else text, who)
@@ -75,7 +77,7 @@ def restated(names: Sequence[str], operator: str, again: Sequence[str]) -> str |
 
 def against_any(text: str, others: Sequence[str]) -> Rivals:
     """`The same as either of the last two`; `different from either` is different from both."""
-    return against_each(text, others, "and" if " != ?" in text else "or")
+    return against_each(text, others, "and" if (" != ?" in text) != text.startswith("not ") else "or")
 
 
 def like_position(text: str) -> str | None:
@@ -83,6 +85,11 @@ def like_position(text: str) -> str | None:
     found = re.fullmatch(r"@\.(#|# % 2|parity) ([=!]=) \?\.\1", text)
     half = "" if not found or found[1] == "#" else " % 2"
     return found and f"@.#{half} {found[2]} position{half}"
+
+
+def another(numbers: tuple[str, ...], number: str) -> tuple[str, ...] | None:
+    """A list with one more number, which it doesn't hold yet."""
+    return None if number in numbers else (*numbers, number)
 
 
 def spread(card: str, others: Sequence[str]) -> tuple[str, ...]:

@@ -23,7 +23,9 @@ from .tokens import lowered
 MARGIN = 2  # a reading that costs no more than this above the best is its rival
 SECOND_BEST = 12  # how much dearer a reading may be, when the cheaper ones make no sense
 MAX_READINGS = 6
-_FORMULA = re.compile(r"\b(card|carta|prev\d?|anterior\d?|first|primeira|it|ela)\.[^\W\d]|[=!]=|[^\W\d]\(", re.I)
+_FORMULA = re.compile(
+    r"\b(card|carta|prev\d?|anterior\d?|first|primeira|it|ela)\.[^\W\d]|[=!]=|[^\W\d]\(", re.I
+)
 
 
 def read_rule(text: str, lang: Lang | None = None, deck: DeckLike = None) -> list[Rule]:
@@ -81,17 +83,19 @@ def _languages(lang: Lang | None) -> tuple[tuple[Lang, ...], ...]:
 
 @lru_cache(maxsize=1024)
 def _readings(text: str, deck: Deck, languages: tuple[tuple[Lang, ...], ...]) -> tuple[Rule, ...]:
-    for group in languages:
-        words = [Words(deck, lang) for lang in group]
-        found = [rule for w in words for rule in _as_described(text, w, respell=False)]
-        if not found:
-            heard = [Hearing(text, w, "speech") for w in words]
-            if any(hearing.beyond() and not hearing.unknown() for hearing in heard):
-                return ()
-            # A word of one language is not a slip in the other.
-            heard = [hearing for hearing in heard if not hearing.unknown()]
-            fewest = min((len(hearing.corrected) for hearing in heard), default=0)
-            found = [rule for one in heard if len(one.corrected) == fewest for rule in _as_spoken(one)]
+    groups = [[Words(deck, lang) for lang in group] for group in languages]
+    for words in groups:
+        if found := [rule for w in words for rule in _as_described(text, w, respell=False)]:
+            return _distinct(found)
+    heard = [Hearing(text, w, "speech") for words in groups for w in words]
+    heard = [hearing for hearing in heard if not hearing.unknown()]
+    # A word of one language is not a slip in the other.
+    fewest = min((len(hearing.corrected) for hearing in heard), default=0)
+    heard = [hearing for hearing in heard if len(hearing.corrected) == fewest]
+    if any(hearing.beyond() for hearing in heard):
+        return ()
+    for words in groups:
+        found = [rule for hearing in heard if hearing.w in words for rule in _as_spoken(hearing)]
         if found := found or [rule for w in words for rule in _as_described(text, w, respell=True)]:
             return _distinct(found)
     return ()
@@ -119,7 +123,8 @@ def _as_spoken(hearing: Hearing) -> list[Rule]:
             formulas = list(dict.fromkeys(formulas_of(deck, said)))[:MAX_READINGS]
             found += [rule for text in formulas if (rule := _tidy(deck, text)) and _is_a_rule(rule)]
         limit = min(limit, cost + MARGIN) if found else limit
-    return found
+    # `Whatever` is a shrug, not the rule that every card meets.
+    return [rule for rule in found if rule.text != "true" or not hearing.has("Dismiss")]
 
 
 def _tidy(deck: Deck, formula: str) -> Rule | None:

@@ -87,7 +87,11 @@ def looping(deck: Deck, items: Sequence[str], cue: str = "") -> Rivals:
         return None  # a plain list of what may be played
     if kinds == {UP, DOWN} and size == 2:
         return alternating(deck, *period)
-    if not all(one == other or disjoint(deck, one, other) or other == negated(one) for one in kinds for other in kinds):
+    if not all(
+        one == other or disjoint(deck, one, other) or other == negated(one)
+        for one in kinds
+        for other in kinds
+    ):
         return None
     if cue == "start" or len(kinds) < size:
         return repeating(deck, period)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...cards.deck import Deck
 from .conditions import disjoint, is_relation
-from .formulas import EARLIER, all_of, always, any_of, by_cases, chain, is_negative, negated, of
+from .formulas import EARLIER, all_of, always, any_of, by_cases, chain, is_negative, negated, of, operands
 from .numbers import wrapped
 
 MAX_STATEMENTS = 10
@@ -67,12 +67,17 @@ def _resolved(deck: Deck, said: Sequence[Statement]) -> Iterator[list[Statement]
         if role in ("focus", "against"):
             subject, mentioned, other = body if role == "focus" else subject, body, body
             continue
-        if other == "?" and not any(EARLIER.search(f"{one.test} {one.body}") for one in [*done, Statement(role, body, test)]):
+        if other == "?" and not any(
+            EARLIER.search(f"{one.test} {one.body}") for one in [*done, Statement(role, body, test)]
+        ):
             test, body = (re.sub(r"^([(not ]*)\^", r"\1card", text) for text in (test, body))
-        if done and done[-1].test.startswith("position % 2") and (parity := _parity(test)):
-            test = f"position % 2 == {parity}"
-        test = test.replace("^", mentioned)
-        test = of(test, "card" if is_relation(test) else subject)
+        head, *rest = operands(body, "and")
+        if role in ("need", "may") and rest and len(operands(body, "or")) == 1:
+            # `Red must be low, and black high`: what is set against another case's test is a test too.
+            tests = [of(one.test, subject) for one in [*done, *said] if one.role == "row"]
+            if tests and _exclusive(deck, [tests[0], _as_test(head, subject, done)]):
+                role, test, body = "row", head, all_of(rest)
+        test = _as_test(test.replace("^", mentioned), subject, done)
         if named := re.match(r"[(not ]*\b(card|prev[23]?|first)\.", test):
             subject = named[1]
         mentioned = [mentioned, *EARLIER.findall(test)][-1]
@@ -83,17 +88,28 @@ def _resolved(deck: Deck, said: Sequence[Statement]) -> Iterator[list[Statement]
         for text in (test, body):
             attribute = [attribute, *re.findall(r"@?\.([\w#]+) [=!]= [?\w]+\.\1", text)][-1]
             # `The same colour and suit as the first` names the card once, at the end.
-            text = re.sub(r"\?(?=.*?\b(prev[23]?|first)\.)", lambda found: found[1], text.replace("$", attribute))
+            text = re.sub(
+                r"\?(?=.*?\b(prev[23]?|first)\.)", lambda found: found[1], text.replace("$", attribute)
+            )
             parts.append(text.replace("?", other))
             unsure |= {mentioned, *EARLIER.findall(text)} if "?" in parts[-1] else set()
             mentioned = [mentioned, *EARLIER.findall(text)][-1]
         done.append(Statement(role, parts[1], parts[0]))
     names = ["$"]
     if any("$" in one.body + one.test for one in done):
-        names = [name for name, known in deck.attributes.items() if known.kind == "category" or not known.source]
+        names = [
+            name for name, known in deck.attributes.items() if known.kind == "category" or not known.source
+        ]
     for card, name in product(sorted(unsure), names[:4]):
         holes = str.maketrans({"?": card, "$": name})
         yield [Statement(role, body.translate(holes), test.translate(holes)) for role, body, test in done]
+
+
+def _as_test(test: str, subject: str, before: Sequence[Statement]) -> str:
+    """A test with no subject has that of the test before it."""
+    if before and before[-1].test.startswith("position % 2") and (parity := _parity(test)):
+        return f"position % 2 == {parity}"
+    return of(test, "card" if is_relation(test) else subject)
 
 
 def _parity(test: str) -> str:
@@ -107,7 +123,11 @@ def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
     rows, exceptions = ([(one.test, one.body) for one in said if one.role == r] for r in ("row", "exception"))
     if len(others) > 1 or (others and said[0].role == "else"):
         return []
+    if mays and any(is_negative(need) and "prev2" in need for need in needs):
+        return []  # in `never four in a row; up to three is fine`, three is no card
     if others and not rows and others[0] not in ("true", "false"):
+        if len(needs) > 1:
+            return []
         # `Clubs pass; the others only above 8.`
         mays += [need for need in needs if not is_negative(need)]
         rows, needs, mays = [(may, "true") for may in mays], [need for need in needs if is_negative(need)], []

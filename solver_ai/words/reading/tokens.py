@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from itertools import pairwise
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -10,9 +11,21 @@ from rapidfuzz.distance import OSA
 from ...support.text import fold
 
 _SIGNS = {"->": "→", "=>": "→", "⇒": "→", "==": "=", "!=": "≠", "<>": "≠", "<=": "≤", ">=": "≥", "−": "-"}
-_SIGNS |= {"–": "-", "—": "-", "?": ".", "!": ".", "\n": ";", "+/-": "±", "+-": "±", "×": "*", "...": "…"}
+_SIGNS |= {"–": "-", "—": "-", "?": ":", "!": ".", "\n": ";", "+/-": "±", "+-": "±", "×": "*", "...": "…"}
+_SIGNS |= {"[": "(", "]": ")", "{": "(", "}": ")"}
 _TOKEN = re.compile(r"[0-9]+|'s\b|[^\W\d_]+|\+/?-|[-=]>|[=!<>]=|<>|\.\.\.?|\n|[^\s_'\"‘¿¡\ufe0f\ufeff\u200b]")
 _JOINED = re.compile(r"(?<=[^\W\d])(?:(-)|'(?!s\b))(?=[^\W\d])")
+_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+# Letters that are typed for one another: neighbours on the keyboard, and those that sound alike.
+_CONFUSED = [
+    *(
+        upper[place : place + 2] + lower[place : place + 1]
+        for upper, lower in pairwise(_ROWS)
+        for place in range(9)
+    ),
+    *(_ROWS[2][place : place + 2] for place in range(6)),
+    *("aei", "ou", "szc", "ul", "iy", "gj", "ck"),
+]
 # What a slip costs a reading, in the units of the grammars' costs.
 UNACCENTED, MISSPELT = 12, 6
 
@@ -61,4 +74,7 @@ def _is_slip(typed: str, word: str) -> bool:
         return True
     if typed[0] != word[0]:
         return False
+    if len(typed) == len(word):
+        hit, meant = next(pair for pair in zip(typed, word, strict=True) if pair[0] != pair[1])
+        return len(word) >= 5 and any(hit in keys and meant in keys for keys in _CONFUSED)
     return len(typed) >= 5 or (len(word) == 5 and len(typed) == 4)

@@ -17,7 +17,7 @@ from .patterns import Slot, Trie, slot
 from .tokens import Speller, lowered
 
 WORD = 3  # what any phrase costs, so that an idiom beats its words taken one by one
-LETTER = 8  # and what it costs to take a letter for a card: `Q`
+LETTER = 2  # and what it costs to take a letter for a card: `Q`
 
 
 class Sense(NamedTuple):
@@ -72,7 +72,10 @@ def speech(lang: Lang) -> dict[str, Any]:
 def _patterns(written: str, lang: Lang) -> Iterator[list[Slot]]:
     for phrase in filter(str.strip, written.split(",")):
         slots = map(slot, phrase.split())
-        yield [Slot(frozenset(f for w in one.symbols for f in _inflected(w, lang)), one.optional) for one in slots]
+        yield [
+            Slot(frozenset(f for w in one.symbols for f in _inflected(w, lang)), one.optional)
+            for one in slots
+        ]
 
 
 @cache
@@ -97,9 +100,13 @@ def _spoken(lang: Lang) -> Vocabulary:
 
 
 def _spellings(w: Words, word: str) -> set[str]:
-    """A deck's word in both languages, in every gender and number."""
-    spelt = {one.replace("_", " ") for one in w.deck.spellings(word)}
-    return spelt | {w.plural(one) for one in spelt}
+    """A deck's word in this language alone: were `hearts` Portuguese too, `no hearts` would lose its `no`."""
+    twins = w.deck.portuguese.get(word, ()) if w.lang == "pt" else ()
+    return {one.replace("_", " ") for one in twins or (word, *w.deck.aliases.get(word, ()))}
+
+
+def _with_plurals(w: Words, word: str) -> set[str]:
+    return {form for one in _spellings(w, word) for form in (one, w.plural(one))}
 
 
 def _terms(w: Words, spoken: bool) -> Vocabulary:
@@ -114,10 +121,11 @@ def _terms(w: Words, spoken: bool) -> Vocabulary:
                 known.add(pattern, sense)
 
     for name, attribute in w.deck.attributes.items():
-        said = _spellings(w, name) | {w.name(attribute).word}
+        said = _with_plurals(w, name) | {w.name(attribute).word}
         if attribute.kind == "flag":
             add(name, said, Sense("Flag", name))
-            known.add_all({w.plural(one) for one in w.deck.spellings(name)}, Sense("Things", f"@.{name}"))
+            add(f"not {name}", [], Sense("Noun", f"not @.{name}", WORD + 2))
+            known.add_all({w.plural(one) for one in _spellings(w, name)}, Sense("Things", f"@.{name}"))
         elif attribute is number and spoken:
             add("number", said, Sense("Attr", "#"), Sense("Number"))
         else:
@@ -135,19 +143,23 @@ def _terms(w: Words, spoken: bool) -> Vocabulary:
 
 def _values(w: Words, attribute: Attribute) -> Iterator[tuple[str, set[str], list[Sense]]]:
     for name in attribute.names:
-        yield name, {one for one in _spellings(w, name)}, [Sense("Num", name)]
+        yield name, _with_plurals(w, name), [Sense("Num", name)]
         yield "", {w.plural(w.word(name))}, [Sense("Things", f"@.# == {name}")]
     adjective = part_of_speech(attribute.name) == "adjective"
     for value in map(str, attribute.values) if attribute.kind == "category" else ():
-        kind, spelt = f"@.{attribute.name} == {value}", {one.replace("_", " ") for one in w.deck.spellings(value)}
+        kind, spelt = f"@.{attribute.name} == {value}", _spellings(w, value)
         if adjective or part_of_speech(attribute.name) is None:
             spelt |= {gendered(one, feminine, w.lang) for one in spelt for feminine in (False, True)}
         plurals = {w.plural(one) for one in spelt}
-        singulars = {re.sub("s$", "", one) for one in spelt if len(one) > 4}
+        singulars = {re.sub("s$", "", one) for one in spelt if len(one) > 3}
         senses = [Sense("Word", value), Sense("Adj" if adjective else "Noun", kind)]
         yield value, spelt | plurals | singulars | set(w.deck.symbols.get(value, ())), senses
         as_nouns = not (adjective and w.style.agreement)
-        yield "", plurals | {one for one in spelt if one.endswith("s")}, [Sense("Things" if as_nouns else "Plurals", kind)]
+        yield (
+            "",
+            plurals | {one for one in spelt if one.endswith("s")},
+            [Sense("Things" if as_nouns else "Plurals", kind)],
+        )
 
 
 @lru_cache(maxsize=32)
@@ -155,7 +167,9 @@ def spoken_vocabulary(w: Words) -> tuple[list[Vocabulary], Speller]:
     """What `speech.grammar` is made of."""
     known = [_spoken(w.lang), _terms(w, spoken=True)]
     strangers = speech(w.lang)["strangers"].split()
-    return known, Speller({*known[0].words, *known[1].words, *literal_words(grammar("speech", w.lang)), *strangers})
+    return known, Speller(
+        {*known[0].words, *known[1].words, *literal_words(grammar("speech", w.lang)), *strangers}
+    )
 
 
 @lru_cache(maxsize=32)
