@@ -62,8 +62,8 @@ def system_reason(error: OSError) -> str:
     return Message(f"support.{name}") if name in templates("support") else error.strerror or str(error)
 
 
-def read_text(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> str:
-    """Read a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends, and blank its code fences."""
+def read_bytes(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> bytes:
+    """Read a user's file, unless it is too large. `what` is the kind of file, for errors."""
     try:
         with path.open("rb") as file:
             data = file.read((megabytes << 20) + 1)
@@ -71,6 +71,12 @@ def read_text(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> str:
         raise InputError.of("support.unreadable", what=what, path=path, reason=system_reason(error)) from None
     if len(data) > megabytes << 20:
         raise InputError.of("support.too_large", what=what, path=path, limit=megabytes)
+    return data
+
+
+def read_text(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> str:
+    """Read a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends, and blank its code fences."""
+    data = read_bytes(path, what, megabytes)
     try:
         text = _decode(data)
     except UnicodeError:

@@ -1,0 +1,81 @@
+"""Reading and writing spreadsheets."""
+
+import zipfile
+
+import pytest
+import xlsxwriter
+
+from solver_ai import InputError
+from solver_ai.support.messages import Message
+from solver_ai.support.sheets.reading import read_table
+from solver_ai.support.sheets.writing import is_our_workbook, sheet_bytes
+from tests.support.workbooks import save_ods, save_workbook
+
+ROWS = [["Título"], [], ["Nome", "Número"], ["ás", 1], [], ["a; b", 2.5]]
+
+
+def read(path):
+    return read_table(path, "file", lambda cells: len({"nome", "numero"} & set(cells)))
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.ods", "a.csv"])
+def test_a_table_is_found_under_its_title_with_the_rows_own_numbers(tmp_path, name):
+    if name.endswith("csv"):
+        (tmp_path / name).write_text('Título\n\nNome;Número\nás;1\n;\n"a; b";2.5\n', "cp1252")
+    else:
+        save_workbook(tmp_path / name, [["notes"]], ROWS)
+    table = read(tmp_path / name)
+    assert table.rows == [(4, ["ás", "1"]), (6, ["a; b", "2.5"])]
+    assert table.column("number", "número") == 1
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
+        book.writestr("xl/sharedStrings.xml", bytes(65 << 20))
+    with pytest.raises(InputError, match="unpacks to over the limit of 64 MB"):
+        read(tmp_path / "a.xlsx")
+
+
+def test_a_stray_cell_far_away_is_refused_before_it_takes_all_memory(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "Nome")
+        sheet.write("Z400000", "x")
+    cell = '<table:table-cell table:number-columns-repeated="30" office:value-type="float" office:value="1"/>'
+    save_ods(
+        tmp_path / "a.ods", f'<table:table-row table:number-rows-repeated="200000">{cell}</table:table-row>'
+    )
+    for name in ("a.xlsx", "a.ods"):
+        with pytest.raises(InputError, match="far from the table"):
+            read(tmp_path / name)
+
+
+def test_a_failed_formula_is_not_an_empty_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "Nome")
+        sheet.write_formula("A2", "=x", None, "#NAME?")
+    assert read(tmp_path / "a.xlsx").rows == [(2, ["#NAME?"])]
+
+
+def test_a_workbook_cut_short_is_refused(tmp_path):
+    path = save_workbook(tmp_path / "a.xlsx", ROWS)
+    path.write_bytes(path.read_bytes()[:900])
+    with pytest.raises(InputError, match="can't be opened as a workbook"):
+        read(path)
+
+
+def test_a_csv_follows_its_languages_conventions():
+    rows = [["a", "b", "c"], ["=1+1", -2.5, Message("support.rules_file")]]
+    assert sheet_bytes("csv", rows, "en").decode("utf-8-sig") == "a,b,c\r\n'=1+1,-2.5,rules file\r\n"
+    assert sheet_bytes("csv", rows, "pt").decode("utf-8-sig") == "a;b;c\r\n'=1+1;-2,5;arquivo de regras\r\n"
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_text_stays_text(tmp_path, format):
+    names = ["=1+1", "@a", "{=A1}", "-x", "https://example.org"]
+    data = sheet_bytes(format, [["Nome", "Número"], *([name, 1] for name in names)], "pt")
+    (tmp_path / "a").write_bytes(data)
+    assert [row.cells[0] for row in read(tmp_path / "a").rows] == names
+    assert is_our_workbook(data) == (format == "xlsx")
+    assert not is_our_workbook(save_workbook(tmp_path / "b.xlsx", ROWS).read_bytes())
