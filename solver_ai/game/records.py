@@ -32,6 +32,7 @@ _NULLABLE = {
     **dict.fromkeys(["winner", "bracket", "master_points", "winner_points", "score", "seat"], "Int64"),
     "accepted": "boolean",
 }
+_UNKNOWABLE = {pa.int32(): "Int64", pa.bool_(): "boolean"}
 
 
 def as_frame(table: pa.Table, name: str) -> "pd.DataFrame":
@@ -39,6 +40,10 @@ def as_frame(table: pa.Table, name: str) -> "pd.DataFrame":
     frame = table.to_pandas()
     wide = {field.name: "int64" for field in table.schema if field.type == pa.int32()}
     nullable = _NULLABLE | ({"hand_size": "Int64", "slip": "boolean"} if name == "turns" else {})
+    # In recorded rounds, anything may be unknown.
+    for field in table.schema if name in SCHEMAS else ():
+        if field.type in _UNKNOWABLE and table[field.name].null_count:
+            nullable[field.name] = _UNKNOWABLE[field.type]
     return frame.astype(wide | {column: kind for column, kind in nullable.items() if column in frame})
 
 

@@ -41,24 +41,45 @@ _CAUSES = {
 
 def new_manifest(plan: Plan, shard_size: int | None = None, *, with_people: bool = False) -> Manifest:
     """The manifest of a run that is about to start."""
-    libraries = {name: version(name) for name in ("numpy", "numba", "pyarrow")}
     # The same configuration gives the same shards anywhere, unless a service or a person makes the moves.
     specs = (spec for cell in plan.cells for spec in (*cell.seats, cell.master))
     unique = with_people or any(spec.plugin.load().costly for spec in specs)
     return {
         "format_version": FORMAT_VERSION,
         "run": digest_of(uuid.uuid4().hex if unique else json.dumps(plan.configuration)),
+        "recorded": with_people,
         "seed": plan.seed,
         "rounds": plan.rounds,
         "extended_from": [],
         "shard_size": int(shard_size or 0) or min(cell.batch_size for cell in plan.cells),
-        "versions": {
-            "solver_ai": __version__,
-            "prior": prior_version(),
-            "python": platform.python_version(),
-            **libraries,
-        },
+        "versions": _versions(),
         "configuration": plan.configuration,
+    }
+
+
+def empty_logbook() -> Manifest:
+    """The manifest of a folder for recorded rounds. `logbook` gives each round's key and cell."""
+    return {
+        "format_version": FORMAT_VERSION,
+        "run": digest_of(uuid.uuid4().hex),
+        "recorded": True,
+        "seed": 0,
+        "rounds": 0,
+        "extended_from": [],
+        "shard_size": 1,
+        "versions": _versions(),
+        "configuration": {"log": "turns", "cells": [], "decks": [], "rule_lists": []},
+        "logbook": [],
+    }
+
+
+def _versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "numba", "pyarrow")}
+    return {
+        "solver_ai": __version__,
+        "prior": prior_version(),
+        "python": platform.python_version(),
+        **libraries,
     }
 
 
@@ -80,6 +101,9 @@ def shards_of(manifest: Manifest, rounds: int) -> Iterator[Shard]:
     An extension starts a new shard, so a finished one is never rewritten and no crash can lose it.
     So does each stage of a Master who adapts.
     """
+    if "logbook" in manifest:
+        yield from (Shard(entry["cell"], n, n + 1) for n, entry in enumerate(manifest["logbook"][:rounds]))
+        return
     size, ends = manifest["shard_size"], [0, *manifest["extended_from"], manifest["rounds"]]
     for cell in range(len(manifest["configuration"]["cells"])):
         stage = stage_of(manifest, cell)
@@ -110,6 +134,10 @@ def read_manifest(store: Store) -> Manifest | None:
             raise KeyError
         if "run" in manifest and not re.fullmatch("[0-9a-f]{16}", manifest["run"]):
             raise KeyError
+        if any(
+            entry["cell"] not in range(len(configuration["cells"])) for entry in manifest.get("logbook", ())
+        ):
+            raise KeyError
     except InputError:
         raise
     except (ValueError, KeyError, TypeError):
@@ -122,6 +150,8 @@ def refuse_if_different(manifest: Manifest, plan: Plan, store: Store) -> None:
     """Runs are never mixed: name the first thing that differs."""
     if manifest["format_version"] < FORMAT_VERSION:
         raise InputError.of("runs.earlier_release", folder=store.folder)
+    if "logbook" in manifest:
+        raise InputError.of("recorded.is_a_logbook", folder=store.folder)
     if change := _first_change(manifest["configuration"], plan.configuration, "configuration"):
         raise InputError.of("runs.different_run", folder=store.folder, change=change)
 

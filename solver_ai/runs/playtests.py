@@ -1,6 +1,6 @@
 """A run that grows by one round at a time, as a person finishes them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
@@ -8,13 +8,15 @@ from pathlib import Path
 
 from ..game.game import Game
 from ..game.master import NamedRule
+from ..game.notes import note_tables
 from ..game.scoring import Outcome
 from ..support.errors import InputError
 from .manifest import Manifest, new_manifest, write_manifest
 from .plan import Plan
+from .recorded import Player, hosted_round
 from .results import Results
 from .runner import stored_manifest
-from .shards import Job, Shard, finish, shard_files
+from .shards import Shard, encoded_shard, finish
 from .store import LOCK, Damaged, FolderStore, Store
 
 
@@ -62,11 +64,16 @@ class Playtest:
         cell, (_, secret) = self.plan.cells[0], self.rules[number % len(self.rules)]
         return Game.dealt(cell.setup, secret, cell.seed, number)
 
-    def keep(self, game: Game) -> Outcome:
+    def keep(self, game: Game, seconds: Mapping[tuple[int, str], float] | None = None) -> Outcome:
         """Score a finished round and store it. Doing so twice is harmless."""
         cell, number = self.plan.cells[0], int(game.batch.rounds[0])
         shard, outcome = Shard(0, number, number + 1), finish(game.batch, replace(cell, seats=()))
-        files = shard_files(Job.of(shard, cell, self.plan.log), game.batch, outcome)
+        players, name = (
+            [Player.named(seat.name) for seat in cell.seats],
+            cell.rules[number % len(cell.rules)][0],
+        )
+        tables = hosted_round(game, outcome, players, rule_name=name, seconds=seconds).tables(0, number)
+        files = encoded_shard(shard, tables | note_tables(game.batch.notes, game.batch.rounds, 0))
         rounds = max(self.manifest["rounds"], number + 1)
         self.manifest = self.manifest | {"rounds": rounds, "configuration": self.plan.configuration}
         write_manifest(self.store, self.manifest)

@@ -21,6 +21,7 @@ from . import played
 from .columns import widened, widest
 from .manifest import Manifest, read_manifest, shards_of, stage_of
 from .played import RulesPlayed
+from .recorded import PERSON, Player
 from .shards import Shard
 from .store import Damaged, FolderStore, Store, check_columns
 from .strays import warn_of_strays
@@ -58,6 +59,13 @@ class Results(Shown):
         """The folder that holds the run; None if it is in memory."""
         return self._store.folder
 
+    @property
+    def recorded(self) -> bool:
+        """Whether people played these rounds, at a table or on paper. If not, they are simulated."""
+        # Format 1 has no mark, but its playtests name a person among the agents.
+        seated = (Player.named(name) for cell in range(len(self._cells)) for name in self.agents(cell))
+        return self.manifest.get("recorded", any(player.agent == PERSON for player in seated))
+
     @cached_property
     def rounds(self) -> "pd.DataFrame":
         """One row per round."""
@@ -78,8 +86,12 @@ class Results(Shown):
         """How many rounds each cell has once the run is finished."""
         return self._rounds
 
+    def cell_of(self, round: int) -> int:
+        """The first cell that has a round. Those of a logbook are numbered through all its cells."""
+        return self.manifest["logbook"][round]["cell"] if "logbook" in self.manifest else 0
+
     def setup(self, cell: int = 0) -> Setup:
-        """A cell's mode, players, deck and house rules."""
+        """A cell's mode, players, deck and house rules. In a logbook, its largest table's."""
         stored = self._cells[cell]
         deck = load_deck(self.manifest["configuration"]["decks"][stored["deck"]])
         return Setup(stored["mode"], stored["players"], deck, HouseRules(**stored["house_rules"]))
@@ -173,7 +185,7 @@ class Results(Shown):
             listed = self.manifest["configuration"]["rule_lists"][self._cells[cell]["rules"]]
             stored = (piece.table for piece in self.scan("rounds", played.COLUMNS, cells=[cell]))
             rules = [(rule["name"], rule["rule"]) for rule in listed]
-            if stage_of(self.manifest, cell):
+            if stage_of(self.manifest, cell) or "logbook" in self.manifest:
                 self._played[cell] = RulesPlayed.found_in(stored, self._rounds)
             elif self._cells[cell].get("rules_as_written"):
                 self._played[cell] = RulesPlayed.as_read(rules[: self._rounds], stored)
@@ -236,7 +248,7 @@ def load(folder: str | os.PathLike[str]) -> Results:
         except Damaged as damage:
             results._leave_out(shard, damage)
     warn_of_strays(results._store, results.manifest)
-    if stored < (planned := results.manifest["rounds"] * len(results.cells)):
+    if stored < (planned := sum(shard.stop - shard.start for shard in results._shards())):
         warnings.warn(Message("results.partial", folder=folder, stored=stored, planned=planned), stacklevel=2)
     return results
 

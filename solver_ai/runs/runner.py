@@ -121,6 +121,13 @@ def check_effort(workers: int | None, batch_size: int | None) -> None:
 
 def stored_manifest(store: Store, plan: Plan) -> Manifest | None:
     """The manifest that a plan would continue; None if it starts afresh. Another run's folder is refused."""
+    if (manifest := manifest_in(store)) is not None:
+        refuse_if_different(manifest, plan, store)
+    return manifest
+
+
+def manifest_in(store: Store) -> Manifest | None:
+    """The manifest of a folder that holds rounds; None if it is free. One with other files is refused."""
     if (folder := store.folder) is None or not os.path.exists(folder):
         return None
     try:  # listed first, since a manifest is written before its shards
@@ -130,10 +137,7 @@ def stored_manifest(store: Store, plan: Plan) -> Manifest | None:
     manifest = read_manifest(store)
     if manifest is None and names:
         raise InputError.of("runs.foreign_folder", folder=folder)
-    if manifest is None or names <= {MANIFEST}:  # a run that stored nothing, as when its agent had a bug
-        return None
-    refuse_if_different(manifest, plan, store)
-    return manifest
+    return None if names <= {MANIFEST} else manifest  # a run may store nothing, as when its agent has a bug
 
 
 def missing_shards(store: Store, manifest: Manifest, plan: Plan) -> list[Shard]:

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -81,11 +81,16 @@ def shard_files(job: Job, batch: Batch, outcome: Outcome) -> Files:
     for key, value in cell.swept.items():
         if key not in table.column_names:
             table = table.append_column(key, pa.repeat(value, len(table)))
-    files = {"turns": _encoded(turns_table(batch, cell.number))} if job.log == "turns" else {}
-    files |= {name: _encoded(own) for name, own in note_tables(batch.notes, rounds, cell.number).items()}
+    turns = {"turns": turns_table(batch, cell.number)} if job.log == "turns" else {}
+    return encoded_shard(shard, {"rounds": table, **turns, **note_tables(batch.notes, rounds, cell.number)})
+
+
+def encoded_shard(shard: Shard, tables: Mapping[str, pa.Table]) -> Files:
+    """A shard's tables as files, with the checksums of the others in `rounds`."""
+    files = {name: _encoded(table) for name, table in tables.items() if name != "rounds"}
     checksums = {name: zlib.crc32(data) for name, data in files.items()}
     metadata = {BOUNDS: json.dumps(shard), CHECKSUMS: json.dumps(checksums), RUN: TIE.decode() + "0" * 16}
-    return files | {"rounds": _encoded(table, metadata)}
+    return files | {"rounds": _encoded(tables["rounds"], metadata)}
 
 
 def dealt(

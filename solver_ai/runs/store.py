@@ -61,6 +61,13 @@ class Store:
                 self._set_aside(name)
             self.put(name, files[table])
 
+    def rewrite(self, shard: Shard, files: Files) -> None:
+        """Store a shard that can't be played again, in place of any earlier account of it."""
+        files = files | {"rounds": tied(files["rounds"], self.manifest["run"])}
+        for table in sorted(files, key=lambda table: table == "rounds"):
+            if self.get(name := f"{table}/{shard.file_name}") != files[table]:
+                self.put(name, files[table], durable=True)
+
     def _widen(self, table: str, schema: pa.Schema) -> None:
         """Keep the file of an agent's table's columns wide enough for every shard."""
         known = self._columns.get(table)
