@@ -1,18 +1,19 @@
 """How well sentences are read: `python -m experiments.sentences FILE.csv [--show]`.
 
-The file has the columns `sentence`, `rule` and `kind` (`clear`, or anything else for a sentence with no single
-meaning), and perhaps `lang`. Intervals are Wilson's, at 95%.
+The file has the columns `sentence`, `rule` and `kind` (`clear`, or anything else for a sentence with no
+single meaning), and perhaps `lang`. Intervals are Wilson's, at 95%.
 """
 
 import argparse
 import csv
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from scipy.stats import binomtest
 
 from solver_ai import Rule, compare, read_rule
+from solver_ai.support.messages import Lang
 
 
 def outcome(row: dict[str, Any], readings: list[Rule]) -> str:
@@ -39,7 +40,7 @@ def main() -> None:
     counts: Counter[tuple[bool, str]] = Counter()
     with given.file.open(encoding="utf-8-sig", newline="") as file:
         for row in csv.DictReader(file):
-            readings = read_rule(row["sentence"], row.get("lang") or None)
+            readings = read_rule(row["sentence"], cast(Lang | None, row.get("lang") or None))
             clear, result = row["kind"] == "clear", outcome(row, readings)
             counts[clear, result] += 1
             if given.show and result != ("right" if clear else "refused"):

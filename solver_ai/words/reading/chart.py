@@ -10,7 +10,7 @@ from .patterns import Trie
 
 Meaning = Any  # a formula with holes, or a tuple of meanings; empty for a word that only shapes the sentence
 BEAM = 6  # meanings kept per stretch and category
-MAX_WORK = 120_000  # steps per parse: counted and not timed, so that every machine reads alike
+MAX_WORK = 90_000  # steps per parse: counted and not timed, so that every machine reads alike
 WORK_PER_MEANING = 4
 
 

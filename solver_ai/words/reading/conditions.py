@@ -1,6 +1,8 @@
 """What the small words do to conditions: `and`, `or`, `not`, `except`."""
 
 import re
+from collections.abc import Sequence
+from itertools import combinations
 
 from ...cards.deck import Deck
 from .formulas import (
@@ -36,6 +38,11 @@ def disjoint(deck: Deck, one: str, other: str) -> bool:
     return ours is not None and theirs is not None and not ours & theirs
 
 
+def exclusive(deck: Deck, conditions: Sequence[str]) -> bool:
+    """Whether no two of them ever hold at once."""
+    return all(always(deck, negated(all_of(pair))) for pair in combinations(conditions, 2))
+
+
 def narrowed(deck: Deck, one: str, other: str) -> str | None:
     """Two things said of a card side by side: `red kings`."""
     if is_relation(one) and is_relation(other) and attributes(deck, one) & attributes(deck, other):
@@ -67,7 +74,7 @@ def named(deck: Deck, attribute: str, kind: str) -> str | None:
 def barred(text: str) -> Rivals:
     """After `not`. It doesn't reach past another `not`, and `not a and b` may bar each, or the pair."""
     parts = [part for piece in operands(text, "or") for part in operands(piece, "&&")]
-    if any(map(is_negative, parts)):
+    if any(map(is_negative, parts + operands(text, "and"))) and (parts[1:] or text.startswith("not ")):
         return None
     if len(operands(text, "&&")) == 1 or len(operands(text, "or")) > 1:
         return negated(text)

@@ -15,9 +15,12 @@ import numpy as np
 
 from ...cards.deck import Attribute, Deck
 from ...rules.equivalence import difference
+from ...rules.nodes import Tally
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError
+from ...support.kernels import Array
 
+MAX_TALLIES = 2  # with more, a search for a difference takes seconds
 _BLANK = re.compile(r"\{([a-f])\}")
 _BRACKETS = re.compile(r"([()\[\]{}])")
 EARLIER = re.compile(r"\b(?:prev[23]?|first)(?=\.)")
@@ -130,7 +133,7 @@ def the_number(deck: Deck) -> Attribute | None:
 def span(deck: Deck) -> str | None:
     """After how many steps the deck's number comes round."""
     number = the_number(deck)
-    return number and str(int(max(number.values)) - int(min(number.values)) + 1)
+    return str(int(max(number.values)) - int(min(number.values)) + 1) if number else None
 
 
 @lru_cache(maxsize=4096)
@@ -151,8 +154,9 @@ def cards_of(deck: Deck, text: str) -> frozenset[int] | None:
         word in text for word in ("position", "count(", "streak(", "total(", "repeats")
     ):
         return None
-    rule = rule_of(deck, text)
-    return rule and frozenset(np.flatnonzero(rule.accepted_after(np.zeros(0, np.uint8))).tolist())
+    if (rule := rule_of(deck, text)) is None:
+        return None
+    return frozenset(np.flatnonzero(rule.accepted_after(np.zeros(0, np.uint8))).tolist())
 
 
 @lru_cache(maxsize=4096)
@@ -161,7 +165,24 @@ def always(deck: Deck, text: str) -> bool:
     rule, cards = rule_of(deck, text), cards_of(deck, text)
     if rule is None or (cards is not None and len(cards) < len(deck.cards)):
         return False
-    return rule.node.reads <= {"card"} or difference(parse_rule("true", deck), rule)[0] is None
+    # A few trails settle most cases, without the search.
+    if not all(rule.accepted_after(trail).all() for trail in _some_trails(len(deck.cards))):
+        return False
+    if rule.node.reads <= {"card"} or tallies([rule]) > MAX_TALLIES:
+        return True
+    return difference(parse_rule("true", deck), rule)[0] is None
+
+
+@lru_cache(maxsize=32)
+def _some_trails(cards: int) -> list[Array]:
+    alike = [np.full(8, card, np.uint8) for card in (0, cards // 2, cards - 1)]
+    rng = np.random.default_rng(0)
+    return alike + [rng.integers(cards, size=length).astype(np.uint8) for length in range(1, 13)]
+
+
+def tallies(rules: Sequence[Rule]) -> int:
+    """How many different counts, totals and streaks the rules keep."""
+    return len({part.text for rule in rules for part in rule.node.walk() if isinstance(part, Tally)})
 
 
 def by_cases(deck: Deck, rows: Sequence[tuple[str, str]]) -> str:

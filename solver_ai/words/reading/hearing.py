@@ -1,25 +1,21 @@
 """One sentence in one language: its phrases, what may be passed over, and its meanings."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterator
 
 from ...support.errors import InputError
 from ..lexicon import Words
+from .asides import asides, within
 from .chart import Costs, Edge, parse
 from .grammars import grammar
 from .tokens import split
 from .vocabulary import WORD, own_vocabulary, speech, spoken_vocabulary
 
-MAX_SPOKEN_WORDS = 120
+MAX_WORDS = {"own": 600, "speech": 120}
 MAX_CORRECTIONS = 12
 # What it costs to pass over a word that the grammar has no place for. No other word is ever passed over.
 SKIPS = {"Filler": 1, "Article": 1, "Cards": 1, "Verb": 5, "Be": 5, "Ok": 7, "Number": 7, "OnTrail": 9}
 SKIPS |= {"Each": 6, "Must": 30, ",": 28, ":": 28, "(": 12, ")": 12}
-ASIDE = 8
-PAUSES = {",", ".", ";", ":", "-", "…", "(", ")"}
-_IDLE = {"Chat", "Filler", "Article", "Cards", "Verb", "Be", "Ok", "Must", "Only", "And", "Then", "But"}
-_DISMISSED = _IDLE | {"Dismiss", "Attr", "Not", "Or", "Nor"}
 
 
 class Hearing:
@@ -32,6 +28,8 @@ class Hearing:
         self.typed = split(text)
         while self.typed and self.typed[-1] in (".", ":"):
             self.typed.pop()
+        if len(self.typed) > MAX_WORDS[name]:
+            raise InputError.of("reading.too_intricate")
         known, speller = (own_vocabulary if name == "own" else spoken_vocabulary)(w)
         self.words: list[dict[str, int]] = []
         self.corrected: list[int] = []
@@ -49,7 +47,7 @@ class Hearing:
         if edge.category == "Chat":
             return edge.start not in self.corrected or len(self.typed[edge.start]) > 4
         pattern = speech(self.w.lang)["numerals"].get(self.typed[edge.start].lower())
-        if pattern is None or edge.end - edge.start > 1 or edge.category not in ("Article", "Num"):
+        if pattern is None or edge.end - edge.start > 1 or edge.category not in ("Article", "Many", "Num"):
             return True
         before, after = self.typed[max(edge.start - 1, 0) : edge.start], self.typed[edge.end : edge.end + 2]
         shouted = all(word.isupper() for word in self.typed if word.isalpha())
@@ -72,11 +70,8 @@ class Hearing:
     def beyond(self) -> Edge | None:
         """A phrase about something that rules can't see, unless it is part of a harmless one."""
         others = [edge for edge in self.edges if edge.category != "Beyond"]
-        for edge in self.edges:
-            if edge.category == "Beyond" and edge.start not in self.corrected:
-                if not any(_within(edge, other) for other in others):
-                    return edge
-        return None
+        found = [e for e in self.edges if e.category == "Beyond" and e.start not in self.corrected]
+        return next((edge for edge in found if not any(within(edge, other) for other in others)), None)
 
     def has(self, category: str) -> bool:
         """Whether some phrase is of this category."""
@@ -84,8 +79,6 @@ class Hearing:
 
     def meanings(self) -> Costs:
         """What the whole sentence can mean, and at what cost."""
-        if self.name == "speech" and len(self.words) > MAX_SPOKEN_WORDS:
-            raise InputError.of("reading.too_intricate")
         if self.name == "own" and not all(
             word.isdigit() or self.known.spellings(word) for one in self.words for word in one
         ):
@@ -96,8 +89,11 @@ class Hearing:
             edge._replace(cost=edge.cost + costs[edge.category]) for edge in edges if edge.category in costs
         ]
         if self.name == "speech":
-            skips += self._asides()
-            if any(not any(_within(talk, one) for one in skips) for talk in edges if talk.category == "Talk"):
+            skips += asides(self.typed, self.edges)
+            # In `no, it's red` the `no` doesn't reach past its pause.
+            ends = {edge.end for edge in edges if edge.category == "Not"}
+            skips = [one for one in skips if one.start not in ends or self.typed[one.start] not in ",.;"]
+            if any(not any(within(talk, one) for one in skips) for talk in edges if talk.category == "Talk"):
                 return {}
         return parse(grammar(self.name, self.w.lang), edges, skips, len(self.words), self.w.deck)
 
@@ -107,35 +103,3 @@ class Hearing:
                 yield Edge(place, place + 1, word, "", cost)
                 if re.fullmatch("[0-9]{1,19}", word):
                     yield Edge(place, place + 1, "Num", str(int(word)), WORD)
-
-    def _asides(self) -> Iterator[Edge]:
-        """Stretches between pauses that say nothing of the cards: `well now`, `the colour doesn't matter`."""
-        size = len(self.typed)
-        pauses = [-1, *(place for place, typed in enumerate(self.typed) if typed in PAUSES), size]
-        for before, after in pairwise(pauses):
-            inside = [edge for edge in self.edges if before < edge.start and edge.end <= after]
-            dismisses = any(edge.category == "Dismiss" for edge in inside)
-            idle = [edge for edge in inside if edge.category in (_DISMISSED if dismisses else _IDLE)]
-            if (cost := _cover(idle, before + 1, after)) is None:
-                continue
-            cost += ASIDE if inside else 0
-            if before >= 0:
-                yield Edge(before, after, "Aside", cost=cost)
-            if after < size:
-                yield Edge(before + 1, after + 1, "Aside", cost=cost)
-            if before >= 0 and after < size:
-                yield Edge(before, after + 1, "Aside", cost=cost + ASIDE)
-
-
-def _within(edge: Edge, other: Edge) -> bool:
-    return other.start <= edge.start and edge.end <= other.end
-
-
-def _cover(edges: Sequence[Edge], start: int, end: int) -> int | None:
-    """The least that it costs to get from `start` to `end` along these edges."""
-    costs = {start: 0}
-    for edge in sorted(edges):
-        if edge.start in costs:
-            cost = costs[edge.start] + edge.cost
-            costs[edge.end] = min(cost, costs.get(edge.end, cost))
-    return costs.get(end)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from .conditions import Rivals
 from .formulas import all_of, any_of, of
@@ -40,7 +41,7 @@ def against_each(text: str, others: Sequence[str], word: str = "") -> Rivals:
 def each(text: str, cards: Sequence[str], word: str = "and") -> str | None:
     """Said of several cards. `The same colour` is then said of each and the next."""
     if "?" in text:
-        parts = [of(text, one).replace("?", other) for one, other in zip(cards, cards[1:], strict=False)]
+        parts = [of(text, one).replace("?", other) for one, other in pairwise(cards)]
     else:
         parts = [of(text, one) for one in cards]
     return None if not parts or "@" not in text else any_of(parts) if word == "or" else all_of(parts)

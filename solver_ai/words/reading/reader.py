@@ -8,13 +8,14 @@ from itertools import groupby
 from ...cards.deck import Deck
 from ...cards.deck_file import DeckLike, load_deck
 from ...rules.equivalence import difference
+from ...rules.nodes import OPPOSITE
 from ...rules.parser import MAX_CHARACTERS
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError, ParseError
 from ...support.messages import LANGUAGES, Lang
 from ...support.text import check_language
 from ..lexicon import Words
-from .formulas import always, negated, rule_of
+from .formulas import MAX_TALLIES, always, negated, rule_of, tallies
 from .hearing import Hearing
 from .refusals import ambiguous, unread
 from .statements import formulas_of
@@ -23,9 +24,10 @@ from .tokens import lowered
 MARGIN = 2  # a reading that costs no more than this above the best is its rival
 SECOND_BEST = 12  # how much dearer a reading may be, when the cheaper ones make no sense
 MAX_READINGS = 6
-_FORMULA = re.compile(
-    r"\b(card|carta|prev\d?|anterior\d?|first|primeira|it|ela)\.[^\W\d]|[=!]=|[^\W\d]\(", re.I
-)
+# A card with a dot makes a text a formula. Other signs of one count only if it can't be read as a sentence.
+_FORMULA = re.compile(r"\b(card|carta|prev\d?|anterior\d?|first|primeira|it|ela)\.[^\W\d]", re.IGNORECASE)
+_FORMULA_LIKE = re.compile(r"[=!]=|[^\W\d]\(")
+_NOT_COMPARISON = re.compile(r"\bnot \(([\w.]+) ([=!<>]=?) ([\w.]+)\)")
 
 
 def read_rule(text: str, lang: Lang | None = None, deck: DeckLike = None) -> list[Rule]:
@@ -40,7 +42,11 @@ def read_rule(text: str, lang: Lang | None = None, deck: DeckLike = None) -> lis
         if not isinstance(text, str):
             raise
     try:
-        return list(_readings(text, deck, languages)) if len(text) <= MAX_CHARACTERS else []
+        return (
+            list(_readings(text, deck, languages))
+            if len(text) <= MAX_CHARACTERS and not _FORMULA.search(text)
+            else []
+        )
     except InputError:
         return []
 
@@ -56,19 +62,19 @@ def understand(text: str | Rule, deck: DeckLike = None, lang: Lang | None = None
     try:
         return parse_rule(text, deck)
     except ParseError as error:
-        if isinstance(text, Rule):
+        if isinstance(text, Rule) or _FORMULA.search(text):
             raise
         mistake = error
     deck = load_deck(deck)
     try:
         found = _readings(text, deck, languages)
     except InputError as error:
-        raise (mistake if _FORMULA.search(text) else error) from None
+        raise (mistake if _FORMULA_LIKE.search(text) else error) from None
     if len(found) == 1:
         return found[0]
     if found:
         raise ambiguous(found)
-    if _FORMULA.search(text):
+    if _FORMULA_LIKE.search(text):
         raise mistake
     raise unread([Hearing(text, Words(deck, one), "speech") for group in languages for one in group])
 
@@ -106,9 +112,9 @@ def _as_described(text: str, w: Words, respell: bool) -> list[Rule]:
     costs = Hearing(text, w, "own", respell).meanings()
     ranked = sorted(costs, key=costs.__getitem__)[:MAX_READINGS]
     found = [(rule, costs[formula]) for formula in ranked if (rule := _tidy(w.deck, formula))]
-    if len(found) > 1:
-        if exact := [rule for rule, _ in found if lowered(rule.describe(w.lang)) == lowered(text)]:
-            return exact
+    exact = [rule for rule, _ in found if found[1:] and lowered(rule.describe(w.lang)) == lowered(text)]
+    if exact:
+        return exact
     return [rule for rule, cost in found if cost == found[0][1]]
 
 
@@ -128,9 +134,11 @@ def _as_spoken(hearing: Hearing) -> list[Rule]:
 
 
 def _tidy(deck: Deck, formula: str) -> Rule | None:
-    """The rule, as its canonical text would give it."""
+    """The rule, with no needless brackets or `not`."""
     rule = rule_of(deck, formula)
-    return rule and rule_of(deck, rule.text)
+    if rule is None:
+        return None
+    return rule_of(deck, _NOT_COMPARISON.sub(lambda m: f"{m[1]} {OPPOSITE[m[2]]} {m[3]}", rule.text))
 
 
 def _is_a_rule(rule: Rule) -> bool:
@@ -143,6 +151,9 @@ def _is_a_rule(rule: Rule) -> bool:
 
 def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:
     kept: list[Rule] = []
+    rules = list(dict.fromkeys(rules))
+    if len(rules) > 1 and tallies(rules) > MAX_TALLIES:
+        raise InputError.of("reading.too_intricate")
     for rule in rules:
         if len(kept) < MAX_READINGS and not _is_among(rule, kept):
             kept.append(rule)

@@ -1,28 +1,16 @@
-"""From the statements of a sentence to one rule: cases, exceptions, and words that point back."""
+"""From the statements of a sentence to one rule: demands, cases and exceptions."""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
-from typing import NamedTuple
 
 from ...cards.deck import Deck
-from .conditions import disjoint, is_relation
-from .formulas import EARLIER, all_of, always, any_of, by_cases, chain, is_negative, negated, of, operands
+from .conditions import disjoint, exclusive, is_relation
+from .formulas import all_of, any_of, by_cases, chain, is_negative
 from .numbers import wrapped
+from .references import Statement, resolved
 
 MAX_STATEMENTS = 10
 Row = tuple[str, str]  # a test and its arm
-
-
-class Statement(NamedTuple):
-    """One thing that a sentence says."""
-
-    # need: it must hold. may: such cards pass. row: a test and its arm. exception: a row that overrides.
-    # else: for all other cases. focus, against: a card to look at, or to compare with.
-    # remark: `wrap`, `ace_high` or `ace_low`.
-    role: str
-    body: str
-    test: str = ""
 
 
 def say(role: str, body: str, test: str = "") -> tuple[Statement, ...]:
@@ -48,8 +36,8 @@ def adding(said: tuple[Statement, ...]) -> tuple[Statement, ...]:
 def formulas_of(deck: Deck, said: Sequence[Statement]) -> Iterator[str]:
     """Every rule that the statements may add up to."""
     remarks = {one.body for one in said if one.role == "remark"}
-    for resolved in _resolved(deck, [one for one in said if one.role != "remark"]):
-        for text in _assembled(deck, resolved, "adding" in remarks):
+    for plain in resolved(deck, [one for one in said if one.role != "remark"]):
+        for text in _assembled(deck, plain, "adding" in remarks):
             if "wrap" in remarks:
                 text = wrapped(deck, text) or ""
             if "ace_high" in remarks:
@@ -57,73 +45,16 @@ def formulas_of(deck: Deck, said: Sequence[Statement]) -> Iterator[str]:
             yield text
 
 
-def _resolved(deck: Deck, said: Sequence[Statement]) -> Iterator[list[Statement]]:
-    """With `it`, `the same` and a test with no subject pointed at what came before."""
-    done: list[Statement] = []
-    subject, mentioned, other, attribute, unsure = "card", "prev", "?", "$", {"prev"}
-    if said and said[-1].role == "against":
-        said = [said[-1], *said[:-1]]
-    for role, body, test in said:
-        if role in ("focus", "against"):
-            subject, mentioned, other = body if role == "focus" else subject, body, body
-            continue
-        if other == "?" and not any(
-            EARLIER.search(f"{one.test} {one.body}") for one in [*done, Statement(role, body, test)]
-        ):
-            test, body = (re.sub(r"^([(not ]*)\^", r"\1card", text) for text in (test, body))
-        head, *rest = operands(body, "and")
-        if role in ("need", "may") and rest and len(operands(body, "or")) == 1:
-            # `Red must be low, and black high`: what is set against another case's test is a test too.
-            tests = [of(one.test, subject) for one in [*done, *said] if one.role == "row"]
-            if tests and _exclusive(deck, [tests[0], _as_test(head, subject, done)]):
-                role, test, body = "row", head, all_of(rest)
-        test = _as_test(test.replace("^", mentioned), subject, done)
-        if named := re.match(r"[(not ]*\b(card|prev[23]?|first)\.", test):
-            subject = named[1]
-        mentioned = [mentioned, *EARLIER.findall(test)][-1]
-        if body == "opposite":
-            body = negated(done[-1].body) if done and done[-1].role == "row" else "?"
-        body = body.replace("^", mentioned)
-        parts = []
-        for text in (test, body):
-            attribute = [attribute, *re.findall(r"@?\.([\w#]+) [=!]= [?\w]+\.\1", text)][-1]
-            # `The same colour and suit as the first` names the card once, at the end.
-            text = re.sub(
-                r"\?(?=.*?\b(prev[23]?|first)\.)", lambda found: found[1], text.replace("$", attribute)
-            )
-            parts.append(text.replace("?", other))
-            unsure |= {mentioned, *EARLIER.findall(text)} if "?" in parts[-1] else set()
-            mentioned = [mentioned, *EARLIER.findall(text)][-1]
-        done.append(Statement(role, parts[1], parts[0]))
-    names = ["$"]
-    if any("$" in one.body + one.test for one in done):
-        names = [
-            name for name, known in deck.attributes.items() if known.kind == "category" or not known.source
-        ]
-    for card, name in product(sorted(unsure), names[:4]):
-        holes = str.maketrans({"?": card, "$": name})
-        yield [Statement(role, body.translate(holes), test.translate(holes)) for role, body, test in done]
-
-
-def _as_test(test: str, subject: str, before: Sequence[Statement]) -> str:
-    """A test with no subject has that of the test before it."""
-    if before and before[-1].test.startswith("position % 2") and (parity := _parity(test)):
-        return f"position % 2 == {parity}"
-    return of(test, "card" if is_relation(test) else subject)
-
-
-def _parity(test: str) -> str:
-    """1 for `the odd ones`, 0 for `the even ones`, else nothing."""
-    found = re.fullmatch(r"(?:@|card)\.(?:parity == (odd|even)|# % 2 == ([01]))", test)
-    return (found[2] or str(int(found[1] == "odd"))) if found else ""
-
-
 def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
     needs, mays, others = ([one.body for one in said if one.role == role] for role in ("need", "may", "else"))
     rows, exceptions = ([(one.test, one.body) for one in said if one.role == r] for r in ("row", "exception"))
     if len(others) > 1 or (others and said[0].role == "else"):
         return []
-    if mays and any(is_negative(need) and "prev2" in need for need in needs):
+    if (
+        len(needs + mays) > 1
+        and any(map(_is_a_count, needs + mays))
+        and any("prev2" in need for need in needs)
+    ):
         return []  # in `never four in a row; up to three is fine`, three is no card
     if others and not rows and others[0] not in ("true", "false"):
         if len(needs) > 1:
@@ -136,6 +67,8 @@ def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
     elif others == ["true"] and not rows and (mays or not all(map(_is_limit, needs))):
         return []
     bases = _bases(deck, needs, mays)
+    if (needs or mays) and not bases:
+        return []
     if not rows:
         texts = bases or others
         if others and bases and others[0] not in ("true", "false"):
@@ -147,8 +80,8 @@ def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
     return [chain(exceptions, text) if exceptions else text for text in texts]
 
 
-def _exclusive(deck: Deck, conditions: Sequence[str]) -> bool:
-    return all(always(deck, negated(all_of(pair))) for pair in combinations(conditions, 2))
+def _is_a_count(need: str) -> bool:
+    return bool(re.fullmatch(r"@\.# (<=|==) [2-5]", need))
 
 
 def _is_limit(need: str) -> bool:
@@ -158,8 +91,10 @@ def _is_limit(need: str) -> bool:
 
 def _bases(deck: Deck, needs: Sequence[str], mays: Sequence[str]) -> list[str]:
     """What holds in every case. Kinds that no card could be both of are a list."""
+    if len(set(needs + mays)) < len(needs + mays) and not any(map(is_relation, needs)):
+        return []
     kinds = [need for need in needs if not is_negative(need)]
-    if len(kinds) > 1 and _exclusive(deck, kinds):
+    if len(kinds) > 1 and exclusive(deck, kinds):
         needs, kinds = [any_of(kinds), *filter(is_negative, needs)], [any_of(kinds)]
     if not mays:
         return [all_of(needs)] if needs else []
@@ -184,7 +119,7 @@ def _cases(deck: Deck, rows: Sequence[Row], others: Sequence[str]) -> list[str]:
         return [any_of([test for test, _ in rows])] if len(rows) > 1 else []
     ordered = chain(rows, others[0]) if others else by_cases(deck, rows)
     tests = [test for test, _ in rows]
-    if _exclusive(deck, tests):
+    if exclusive(deck, tests):
         return [ordered]
     # Where two cases meet, both hold; but one that frees a card may be meant to win.
     demands = [chain([row], "true") for row in rows if row[1] != "true"]

@@ -1,0 +1,145 @@
+"""Sentences read as rules: rightly, or not at all."""
+
+import csv
+import pickle
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from experiments.sentences import outcome
+from solver_ai import InputError, ParseError, compare, generate, load_deck, load_rules, parse_rule, read_rule
+from solver_ai.words.reading.reader import understand
+
+SENTENCES = Path(__file__).parent / "sentences"
+FORMAS = load_deck(
+    {
+        "attributes": {
+            "forma": ["círculo", "estrela", "lebre", "pão"],
+            "cor": ["amarelo", "azul", "rosa"],
+            "número": [1, 2, 3, 4, 5],
+        },
+        "genders": {"lebre": "feminine"},
+        "plurals": {"lebre": "lebrões"},
+    }
+)
+
+
+def means(sentence, formula, deck=None, lang=None):
+    readings = read_rule(sentence, lang, deck)
+    return len(readings) == 1 and compare(parse_rule(formula, deck), readings[0]).equivalent
+
+
+def refusal(sentence, lang=None):
+    with pytest.raises(InputError) as caught:
+        understand(sentence, None, lang)
+    return caught.value
+
+
+@pytest.mark.parametrize(("name", "least"), [("sample", 0.95), ("tuning", 0.9), ("more", 0.95)])
+def test_labelled_sentences_are_read_rightly_or_refused(name, least):
+    with (SENTENCES / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    results = {row["sentence"]: outcome(row, read_rule(row["sentence"], row.get("lang"))) for row in rows}
+    assert [sentence for sentence, result in results.items() if result == "misread"] == []
+    assert Counter(results.values())["right"] >= least * sum(row["kind"] == "clear" for row in rows)
+
+
+@pytest.mark.parametrize("lang", ["en", "pt"])
+@pytest.mark.parametrize(
+    "source", ["published", "eleusis-llm", "guide", "standard", "shapes", "iberian", FORMAS], ids=str
+)
+def test_our_own_sentences_read_back(source, lang):
+    named = (
+        load_rules(source) if source in ("published", "eleusis-llm", "guide") else generate(100, deck=source)
+    )
+    rules = [rule for _, rule in named]
+    assert [rule.text for rule in rules if not means(rule.describe(lang), rule.text, rule.deck, lang)] == []
+
+
+@pytest.mark.parametrize(
+    ("deck", "sentence", "formula"),
+    [
+        ("shapes", "blue circles and green stars",
+         "card.color == blue and card.shape == circle or card.color == green and card.shape == star"),
+        ("shapes", "alterna par e ímpar", "card.number % 2 != prev.number % 2"),
+        ("iberian", "só sota ou cavalo", "card.rank in {10, 11}"),
+        (FORMAS, "só as amarelas", "card.cor == amarelo"),
+        (FORMAS, "depois de azul não pode pães", "if prev.cor == azul then card.forma != pão"),
+        (FORMAS, "só lebrões", "card.forma == lebre"),
+    ],
+)  # fmt: skip
+def test_a_deck_is_spoken_of_in_its_own_words(deck, sentence, formula):
+    assert means(sentence, formula, deck)
+
+
+@pytest.mark.parametrize(
+    ("deck", "formula", "said"),
+    [
+        (FORMAS, "card.cor == amarelo", "Só vale carta amarela."),
+        (FORMAS, "card.cor == rosa and card.forma == círculo", "Só vale círculo rosa."),
+        (FORMAS, "card.cor == amarelo and card.forma == lebre", "Só vale lebre amarela."),
+        (None, "count(it.rank == card.rank) == 0", "Não pode repetir valor que já está na trilha."),
+    ],
+)
+def test_sentences_are_as_a_player_would_say_them(deck, formula, said):
+    assert parse_rule(formula, deck).describe("pt") == said
+
+
+@pytest.mark.parametrize("lang", [None, "en", "pt"])
+@pytest.mark.parametrize(
+    ("sentence", "formula"),
+    [
+        ("no hearts", "card.suit != hearts"),
+        ("no reds", "card.color == black"),
+        ("no 7", "card.rank != 7"),
+        ("nao pode as", "card.rank != ace"),
+        ("so as vermelhas", "card.color == red"),
+    ],
+)
+def test_a_small_word_is_never_lost_to_another_sense(sentence, formula, lang):
+    assert means(sentence, formula, lang=lang)
+
+
+@pytest.mark.parametrize(
+    "sentence", ["vermelha, aliás, preta", "só vermelha, blorp", "só vermelha 🙂", "", "…"]
+)
+def test_what_is_not_accounted_for_gives_no_reading(sentence):
+    assert read_rule(sentence) == []
+
+
+def test_an_ambiguous_sentence_gives_its_readings_and_what_tells_them_apart():
+    error = pickle.loads(pickle.dumps(refusal("vermelha ou preta e par")))
+    assert error.code == "reading.ambiguous"
+    assert list(error.facts["readings"]) == [rule.text for rule in read_rule("vermelha ou preta e par")]
+    for text, told in zip(error.facts["readings"], error.facts["explained"], strict=True):
+        assert parse_rule(text).accepts(told.facts["card"]) == (told.facts["verdict"] == "accepts")
+        assert parse_rule(text).describe("pt") in error.in_language("pt")
+
+
+def test_unknown_words_are_named():
+    error = refusal("só vale carta bonita", "pt")
+    assert (error.code, error.in_language("pt")) == ("reading.not_understood", "não entendi 'bonita'")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "topic"),
+    [
+        ("Não pode o naipe da última carta da Trilha de Erros", "errors"),
+        ("maior que a última carta recusada", "errors"),
+        ("O nome da carta começa com D", "spelling"),
+        ("higher than any card in the player's hand", "players"),
+    ],
+)
+def test_what_rules_cannot_see_is_said(sentence, topic):
+    error = refusal(sentence)
+    assert (error.code, error.facts["topic"]) == ("reading.beyond", topic)
+
+
+def test_a_mistyped_formula_keeps_its_own_error():
+    assert isinstance(refusal("card.colr == red"), ParseError)
+
+
+@pytest.mark.parametrize("sentence", ["red or " * 1400 + "odd", "red or even and " * 29 + "odd"], ids=len)
+def test_work_is_bounded(sentence):
+    assert refusal(sentence).code == "reading.too_intricate"
