@@ -38,7 +38,6 @@ from .inference.decisions import worth_swapping as worth_swapping
 from .inference.hunches import Hunches as Hunches
 from .inference.proposer import Proposer as Proposer
 from .masters.rule_lists import load_rules as load_rules
-from .rules.equivalence import compare as compare
 from .rules.judging import judge_rules as judge_rules
 from .rules.rule import Rule as Rule
 from .rules.rule import parse_rule as parse_rule
@@ -52,6 +51,7 @@ from .runs.runner import run as run
 from .studies.advice import advise as advise
 from .studies.bench import bench as bench
 from .studies.checking import check as check
+from .studies.checking import compare as compare
 from .studies.differences import differences as differences
 from .studies.matches import match as match
 from .studies.ratings.difficulty_model import generate as generate

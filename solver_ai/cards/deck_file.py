@@ -15,9 +15,12 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..support.errors import InputError
 from ..support.messages import Lang, Message
+from ..support.sheets.reading import SUFFIXES
+from ..support.sheets.workbooks import is_workbook
 from ..support.text import fold, plain_line, suggestion
 from ..support.toml_files import read_toml, validated
 from .deck import Attribute, Deck, Value
+from .deck_sheet import read_deck_sheet
 from .notation import folded, notation
 
 MAX_DISTINCT_CARDS = 256
@@ -54,7 +57,7 @@ class _DeckFile(BaseModel):
 
 
 def load_deck(deck: DeckLike = None) -> Deck:
-    """The deck in a TOML file, or a built-in one: `standard` (the default), `shapes` or `iberian`."""
+    """The deck in a TOML file or a spreadsheet, or else `standard` (the default), `shapes` or `iberian`."""
     if isinstance(deck, Deck):
         return deck
     if isinstance(deck, Mapping):
@@ -66,7 +69,9 @@ def load_deck(deck: DeckLike = None) -> Deck:
     if not os.path.exists(name):
         near = suggestion(name, built_in) or Message("cards.built_in_decks", names=built_in)
         raise InputError.of("cards.no_deck_file", name=name, hint=near)
-    definition = read_toml(Path(name), Message("support.deck_file"))
+    path = Path(name)
+    is_sheet = path.suffix.lower() in SUFFIXES or is_workbook(path)
+    definition = read_deck_sheet(path) if is_sheet else read_toml(path, Message("support.deck_file"))
     try:
         return load_deck(definition)
     except InputError as error:

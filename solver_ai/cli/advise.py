@@ -11,7 +11,7 @@ from .output import show_json
 
 EXAMPLES = (
     "solver advise '9♣ [5♠] J♥ [2♦ 3♥] 10♠ 4♦' --hand '2♣ 7♥ Q♠ K♦'",
-    "solver advise '9C [5S] JH' --guess 'card.face: nothing' --guess 'card.color == red: one'",
+    "solver advise '9C [5S] JH' --guess 'card.face: nothing' --guess 'only red cards: one element'",
 )
 
 
@@ -21,7 +21,8 @@ def command(
     guess: Annotated[
         list[str] | None,
         Option(
-            metavar="'RULE: FEEDBACK'", help="A wrong guess and its nothing, one or two_or_more. Repeat it."
+            metavar="'RULE: FEEDBACK'",
+            help="A wrong guess and its feedback card, as one element. Repeat it.",
         ),
     ] = None,
     count: Annotated[int, o.number(help="How many rules to list.")] = 5,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ..support.messages import Lang
 
 if TYPE_CHECKING:
+    from ..masters.rule_lists import ListedRule
     from ..studies.ratings.rated import Rating
     from ..studies.statistics import Estimate
     from ..studies.summary import Summary
@@ -53,6 +54,13 @@ def records(frame: Any) -> list[dict[str, Any]]:
         for name in [key.removesuffix("_low") for key in row if key.endswith("_low")]:
             row[f"{name}_ci"] = [row.pop(f"{name}_low"), row.pop(f"{name}_high")]
     return rows
+
+
+def refusal_json(row: "ListedRule") -> dict[str, Any]:
+    """A row that gave no rule, and why."""
+    assert row.error
+    reason = {"code": row.error.code, "reason": row.error.message}
+    return {"place": row.place, "name": row.name, "text": row.text, **reason}
 
 
 def rating_json(r: "Rating", lang: Lang) -> dict[str, Any]:

@@ -10,12 +10,13 @@ from .output import show_json
 
 EXAMPLES = (
     "solver check 'card.color != prev.color'",
+    "solver check 'after a black card, only face cards'",
     "solver check 'se anterior.cor == preta então carta.figura' --lang pt --layout '9♣ [5♥] J♥'",
 )
 
 
 def command(
-    rule: Annotated[str, Argument(help="A rule, in English or Portuguese.")],
+    rule: Annotated[str, Argument(help="A sentence or a formula, in English or Portuguese.")],
     layout: Annotated[
         str | None, Option(metavar="TEXT", help="Cards in order, rejected ones in brackets.")
     ] = None,

@@ -23,12 +23,12 @@ def command(
 ) -> None:
     """Answer a guess as the Master would."""
     from ..game.house_rules import HouseRules
-    from ..rules.equivalence import compare
-    from ..rules.rule import parse_rule
+    from ..studies.checking import compare
     from ..support.toml_files import validated
+    from ..words.taking import take_rule
 
     house = o.house_rules(settings)
-    rule = parse_rule(secret, house.pop("deck", deck))
+    rule = take_rule(secret, house.pop("deck", deck))
     feedback = validated(HouseRules, house, Message("game.house_rules")).feedback
     answer = compare(rule, guess, feedback=feedback)
     example = answer.counterexample

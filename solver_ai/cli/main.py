@@ -16,9 +16,10 @@ import typer
 from .. import __version__
 from ..support.errors import InputError, SolverError
 from ..support.messages import LANGUAGES, Lang, Message, say
+from ..support.readings import saying_back
 from ..support.text import did_you_mean
 from . import advise, bench, check, compare, conform, generate, guide, match, play, rate, replay, report, run
-from .output import complain, make_streams_forgiving, use_suit_letters
+from .output import complain, make_streams_forgiving, sayer, use_suit_letters
 
 COMMANDS = (run, check, compare, replay, bench, conform, advise, rate, generate, guide, match, report, play)
 # Typer exports a subclass of its usage errors, but not their base.
@@ -48,7 +49,7 @@ def main(arguments: list[str] | None = None) -> int:
     make_streams_forgiving()
     use_suit_letters(lang)
     atexit.register(gc.freeze)  # the collections at exit would take a second
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), saying_back(sayer(lang)):
         warnings.showwarning = lambda message, *_: complain(
             say("commands.warning", lang, text=_warned(message))
         )

@@ -7,9 +7,10 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
+from functools import cache
 from typing import Any
 
-from ..support.messages import Lang, say
+from ..support.messages import Lang, Message, say
 from ..support.terminal import console, harmless
 
 _SUIT_LETTERS = {"en": "SHDC", "pt": "ECOP"}
@@ -41,6 +42,11 @@ def use_suit_letters(lang: str) -> None:
 def complain(text: str) -> None:
     """Print to standard error."""
     print(harmless(text), file=sys.stderr)
+
+
+def sayer(lang: Lang) -> Callable[[Message], None]:
+    """Says a message on standard error, once however often it is given."""
+    return cache(lambda message: complain(message.worded(lang)))
 
 
 def show_json(value: dict[str, Any]) -> None:

@@ -1,18 +1,22 @@
 """`solver rate`."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from ..support.errors import InputError
+from ..support.messages import Message, say
+from ..support.parts import Line
 from ..support.terminal import show
 from . import options as o
-from .as_json import rating_json
-from .output import progress_bar, show_json
+from .as_json import rating_json, refusal_json
+from .output import complain, progress_bar, show_json
 
 EXAMPLES = (
     "solver rate 'if prev.color == black then card.face'",
     "solver rate --rules my-rules.csv --players 5 --json",
+    "solver rate --rules ideias.xlsx --lang pt --out notas.xlsx",
 )
 
 
@@ -20,6 +24,9 @@ def command(
     rule: Annotated[list[str] | None, Argument(help="Rules to rate.")] = None,
     one: Annotated[str | None, Option("--rule", metavar="TEXT", help="The same as a RULE.")] = None,
     rules: o.Rules = None,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Also write a row for each rule: .csv or .xlsx.")
+    ] = None,
     players: o.Players = None,
     settings: o.Settings = None,
     precision: Annotated[
@@ -32,28 +39,47 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Rate how hard rules are to deduce, from 0 to 100."""
-    from ..masters.rule_lists import load_rules
-    from ..rules.rule import parse_rule
+    from ..cards.deck_file import load_deck
+    from ..masters.rule_lists import MOST_ERRORS_SHOWN, listed_rules
+    from ..studies.rating_sheet import check_rating_sheet, write_rating_sheet
+    from ..studies.ratings.rated import Ratings
     from ..studies.ratings.rating import rate
 
     texts = [*(rule or ()), *([] if one is None else [one])]
     if not texts and not rules:
         raise InputError.of("commands.nothing_to_rate")
+    if out:
+        check_rating_sheet(out, rules)
     house = o.house_rules(settings)
-    deck = house.pop("deck", deck)
-    listed = [*(parse_rule(text, deck) for text in texts), *(load_rules(rules, deck) if rules else ())]
-    with progress_bar("commands.rating", lang.value) as progress:
-        ratings = rate(
-            listed,
-            deck=deck,
-            players=players,
-            house_rules=house,
-            precision=precision,
-            seed=seed or 0,
-            workers=workers,
-            progress=progress,
-        )
+    cards = load_deck(house.pop("deck", deck))
+    rows = [row for source in (texts, rules) if source for row in listed_rules(source, cards)]
+    good = [(row.name or row.rule.text, row.rule) for row in rows if row.rule is not None]
+    bad = [row for row in rows if row.error]
+    if len(rows) == 1 and rows[0].error and not (rules or out):
+        raise rows[0].error
+    ratings = Ratings()
+    if good:
+        with progress_bar("commands.rating", lang.value) as progress:
+            ratings = rate(
+                good,
+                deck=cards,
+                players=players,
+                house_rules=house,
+                precision=precision,
+                seed=seed or 0,
+                workers=workers,
+                progress=progress,
+            )
+    if out:
+        write_rating_sheet(out, rows, ratings, lang.value)
     if as_json:
-        show_json({"rules": [rating_json(rating, lang.value) for rating in ratings]})
+        rated = [rating_json(rating, lang.value) for rating in ratings]
+        show_json({"rules": rated, "refused": list(map(refusal_json, bad)), "out": out})
     else:
-        show(ratings.parts(), lang.value)
+        wrote = [Line(Message("commands.wrote", out=out))] if out else []
+        show([*(ratings.parts() if ratings else ()), *wrote], lang.value)
+    if bad:
+        faults = [row.fault for row in bad[:MOST_ERRORS_SHOWN]]
+        left_out = Message("rating_sheet.left_out", count=len(bad), total=len(rows), faults=faults)
+        complain(say("commands.error", lang.value, text=left_out))
+        raise Exit(2)

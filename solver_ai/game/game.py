@@ -14,6 +14,7 @@ from ..cards.notation import read_cards
 from ..rules.equivalence import FEEDBACK
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
+from ..words.taking import take_rule
 from .batch import Batch, IllegalMove
 from .house_rules import Setup, make_setup
 from .imagining import batch_like, onlookers_view
@@ -49,7 +50,7 @@ class Game:
             if not isinstance(number, Integral) or not 0 <= int(number) < 2**63:
                 raise InputError.of("game.not_a_key", name=name, value=number)
         setup = make_setup(mode, players, deck or getattr(rule, "deck", None), house_rules)
-        self.batch = Batch(setup, [parse_rule(rule, setup.deck)], ROW, np.array([round]), int(seed))
+        self.batch = Batch(setup, [take_rule(rule, setup.deck)], ROW, np.array([round]), int(seed))
 
     @classmethod
     def dealt(cls, setup: Setup, rule: Rule, seed: int = 0, round: int = 0) -> "Game":

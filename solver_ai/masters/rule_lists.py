@@ -3,18 +3,18 @@
 import os
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 from ..cards.deck import Deck
 from ..cards.deck_file import DeckLike, load_deck
 from ..game.master import NamedRule
-from ..rules.rule import Rule, parse_rule
+from ..rules.rule import Rule
 from ..support.errors import InputError, ParseError
 from ..support.messages import Message
-from ..support.text import read_text, suggestion
+from ..support.text import suggestion
+from ..words.taking import take_rule
 from .rule_files import Entry, entries
 
 MAX_RULES = 100_000
@@ -24,6 +24,22 @@ SUITES = Path(__file__).parent / "suites"
 
 
 RulesLike = str | os.PathLike[str] | Iterable[str | Rule | tuple[str, str | Rule]] | Mapping[str, str | Rule]
+
+
+class ListedRule(NamedTuple):
+    """One row of a list, with its rule or else the error that says why it has none."""
+
+    place: str
+    name: str
+    text: str
+    rule: Rule | None
+    error: InputError | None
+
+    @property
+    def fault(self) -> Message:
+        """The error, with the row's place."""
+        code = "rule_lists.at_column" if isinstance(self.error, ParseError) else "rule_lists.at_place"
+        return Message(code, place=self.place, reason=self.error)
 
 
 def suite_names() -> list[str]:
@@ -46,6 +62,11 @@ def load_rules(source: RulesLike | Rule, deck: DeckLike = None) -> list[NamedRul
     """
     cards = load_deck(deck or deck_of(source))
     return _parsed(*_found(source, cards), cards)
+
+
+def listed_rules(source: RulesLike | Rule, deck: Deck) -> list[ListedRule]:
+    """As `load_rules`, but a bad row stops nothing."""
+    return [_read(entry, deck) for entry in _found(source, deck)[0]]
 
 
 class LongList(Sequence[NamedRule]):
@@ -108,9 +129,7 @@ def _in_file(name: str, deck: Deck) -> Iterator[Entry]:
     if not os.path.exists(path):
         near = suggestion(name, suite_names()) or Message("rule_lists.the_suites", names=suite_names())
         raise InputError.of("rule_lists.not_found", name=name, hint=near)
-    text = read_text(path, Message("support.rules_file"))
-    spreadsheet = path.suffix.lower() in (".csv", ".tsv")
-    return entries(text, name, spreadsheet, partial(_is_rule, deck=deck))
+    return entries(path, name, deck)
 
 
 def _listed(source: Any) -> Iterator[Entry]:
@@ -124,17 +143,14 @@ def _listed(source: Any) -> Iterator[Entry]:
 
 def _parsed(listed: list[Entry], source: str, deck: Deck) -> list[NamedRule]:
     rules, errors = [], []
-    for place, name, text, fault in listed:
-        try:
-            if fault:
-                raise InputError(fault)
-            rule = parse_rule(text, deck)
-            rules.append(NamedRule(name or rule.text, rule))
-        except InputError as error:
-            code = "rule_lists.at_column" if isinstance(error, ParseError) else "rule_lists.at_place"
-            errors.append(Message(code, place=place, reason=error))
+    for entry in listed:
+        row = _read(entry, deck)
+        if row.rule is None:
+            errors.append(row.fault)
+        else:
+            rules.append(NamedRule(row.name or row.rule.text, row.rule))
         if len(errors) > MOST_ERRORS_SHOWN:
-            errors[-1] = Message("rule_lists.and_more", place=place)
+            errors[-1] = Message("rule_lists.and_more", place=row.place)
             raise InputError.of(
                 "rule_lists.countless_bad_rules", source=source, count=MOST_ERRORS_SHOWN, faults=errors
             )
@@ -145,9 +161,11 @@ def _parsed(listed: list[Entry], source: str, deck: Deck) -> list[NamedRule]:
     return rules
 
 
-def _is_rule(text: str, deck: Deck) -> bool:
+def _read(entry: Entry, deck: Deck) -> ListedRule:
+    place, name, text, fault = entry
     try:
-        parse_rule(text, deck)
-    except InputError:
-        return False
-    return True
+        if fault:
+            raise InputError(fault)
+        return ListedRule(place, name, str(text), take_rule(text, deck), None)
+    except InputError as error:
+        return ListedRule(place, name, str(text), None, error.with_traceback(None))

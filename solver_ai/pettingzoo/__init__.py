@@ -6,9 +6,10 @@ from typing import Any
 from ..cards.deck_file import DeckLike
 from ..game.house_rules import make_setup
 from ..masters.rule_lists import RulesLike, deck_of, load_rules
-from ..rules.rule import Rule, parse_rule
+from ..rules.rule import Rule
 from ..support.errors import InputError
 from ..support.extras import require
+from ..words.taking import take_rule
 from .encoding import Encoding, load_catalogue
 from .policy import investigator
 
@@ -42,6 +43,6 @@ def env(
     setup = make_setup(mode, players, deck, house_rules)
     encoding = Encoding(setup, load_catalogue(catalogue, setup.deck))
     if rule is not None:
-        rules = [parse_rule(rule, setup.deck)]
+        rules = [take_rule(rule, setup.deck)]
     secrets = encoding.catalogue if rules is None else [rule for _, rule in load_rules(rules, setup.deck)]
     return OrderEnforcingWrapper(SolverEnv(encoding, secrets, render_mode))

@@ -16,8 +16,9 @@ from ..game.master import NamedRule
 from ..hypotheses.grammar import prior_version
 from ..masters.generator import generate_rules
 from ..masters.rule_lists import LongList, rules_for_rounds, texts_of
-from ..rules.rule import Rule, parse_rule
+from ..rules.rule import Rule
 from ..support.errors import InputError
+from ..words.taking import take_rule
 from .cell import Cell
 from .choosing import with_master
 from .experiment import Experiment
@@ -119,7 +120,7 @@ def _recorded(spec: Spec) -> dict[str, Any]:
 
 def _rules(experiment: Experiment, deck: Deck) -> Sequence[NamedRule]:
     if experiment.rule is not None:
-        rule = parse_rule(experiment.rule, deck)
+        rule = take_rule(experiment.rule, deck)
         return [NamedRule(rule.text, rule)]
     if experiment.rules is not None:
         return rules_for_rounds(experiment.rules, deck, experiment.rounds)

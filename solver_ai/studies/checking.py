@@ -1,17 +1,20 @@
-"""Explaining and linting one rule, and judging a layout by it."""
+"""Explaining and linting one rule, judging a layout by it, and comparing two."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from typing import Literal
 
 from ..cards.deck_file import DeckLike
 from ..cards.layout import Layout, parse_layout
+from ..rules import equivalence
 from ..rules.lint import lint
-from ..rules.rule import Rule, parse_rule
+from ..rules.rule import Cards, Rule
 from ..support.markup import Shown
 from ..support.messages import Lang, Message
 from ..support.parts import Amount, Cell, Code, Heading, Line, Part, Table, Text
 from ..words.explaining import explain_elements, explain_warning
+from ..words.taking import take_rule
 
 
 @dataclass(frozen=True)
@@ -63,9 +66,24 @@ def check(
     rule: Rule | str, layout: Layout | str | None = None, *, deck: DeckLike = None, lang: Lang = "en"
 ) -> Check:
     """Describe a rule, find its acceptance rate and warnings, and hold a layout against it."""
-    rule = parse_rule(rule, deck)
+    rule = take_rule(rule, deck)
     if isinstance(layout, str):
         layout = parse_layout(layout, rule.deck, lang)
     found, misjudged = lint(rule), () if layout is None else tuple(rule.misjudged(layout))
     rate, warnings = found.acceptance_rate, found.warnings
     return Check(rule, rule.describe(lang), rate, warnings, found.exact, layout, misjudged)
+
+
+def compare(
+    secret: Rule | str,
+    guess: Rule | str,
+    deck: DeckLike = None,
+    *,
+    feedback: Literal["exact", "attribute"] = "exact",
+    main_trail: Cards = (),
+) -> equivalence.Answer:
+    """Answer `guess` as the Master of `secret`. With a `main_trail`, only its continuations count."""
+    secret = take_rule(secret, deck)
+    return equivalence.compare(
+        secret, take_rule(guess, secret.deck), feedback=feedback, main_trail=main_trail
+    )

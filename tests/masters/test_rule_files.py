@@ -10,6 +10,7 @@ import pytest
 import solver_ai
 from solver_ai import InputError, generate, load_rules
 from solver_ai.support.toml_files import read_toml
+from tests.support.workbooks import save_workbook
 
 RULES = [("ímpares", "card.parity == odd"), ("some", "card.rank in {1, 4..6}")]
 TABLE = "Nome;Regra\nímpares;carta.paridade = ímpar\nsome;card.rank in {1, 4..6}\n"
@@ -84,7 +85,7 @@ def test_rules_without_names_are_called_by_their_text(saved, content, name):
     [
         ("", "holds no rules"),
         ("name,rule\n", "holds no rules"),
-        (b"PK\x03\x04\x00\x00 sheet", "workbook or archive; save it as plain text or CSV"),
+        (b"PK\x03\x04\x00\x00 sheet", "opened as a workbook"),
         ("a;card.face\nb;card.face\n", "none headed 'rule' or 'regra'"),
         ("rule,regra\ncard.face,carta.figura\n", "line 1: two columns are headed rule or regra"),
         ("Regra\n#NOME?\ncarta.figura\n", "line 2: the spreadsheet saved the error #NOME?"),
@@ -92,7 +93,7 @@ def test_rules_without_names_are_called_by_their_text(saved, content, name):
         (TABLE + "Total;\n", "line 4: the row 'Total' has no rule"),
         ("rule,name\ncard.face,a,b\n", "line 2: there are more cells than headings"),
         ('rule,name\ncard.face,"a\ntrue,b\n', "line 2: a quote is never closed"),
-        ("card.face\nRegras\ntrue\n", "line 2, column 1: unknown word 'Regras'"),
+        ("card.face\nRegras\ntrue\n", "line 2: I didn't understand"),
         pytest.param("name,rule\na," + "x" * 2**20, "line 2: a cell is over the limit", id="huge cell"),
         pytest.param("card.face\n" * 100_001, "over the limit of 100,000 rules", id="too many rules"),
         pytest.param("\n" * 2_000_000, "over the limit of 1,100,000 lines", id="too many lines"),
@@ -171,3 +172,31 @@ def test_parsed_rules_bring_their_deck(listed):
 def test_a_missing_rules_file_is_not_rated_as_a_rule():
     with pytest.raises(solver_ai.InputError, match="no rules file"):
         solver_ai.rate("absent.txt")
+
+
+@pytest.mark.parametrize("name", ["rules.xlsx", "rules.ods"])
+def test_a_workbook_gives_the_lists_of_all_its_tabs(tmp_path, name):
+    first, second = ([["Regras"], [], ["Nome", "Regra"], row] for row in RULES)
+    games = [["Partida", "Regra"], [1, "card.face"]]
+    assert read(save_workbook(tmp_path / name, [["notes"]], first, games, second)) == RULES
+    assert [text for _, text in read(save_workbook(tmp_path / name, [[t] for _, t in RULES]))] == [
+        text for _, text in RULES
+    ]
+    with pytest.raises(InputError, match=r"tab '\w+', line 2: I didn't understand"):
+        read(save_workbook(tmp_path / name, first, [["Regra"], ["xyzzy"]]))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Depois de uma carta preta, só vale figura\nsó pares\n",
+        '"Depois de uma carta preta, só vale figura"\nsó pares\n',
+        "Regra\nDepois de uma carta preta, só vale figura\nRegra\nsó pares\n",
+        "Cartas vermelhas\nNome;Regra\na;Depois de uma carta preta, só vale figura\nNome;Regra\nb;só pares",
+    ],
+)
+def test_no_sentence_is_lost_to_a_comma_or_a_heading(saved, content):
+    assert [text for _, text in read(saved(content))] == [
+        "if prev.color == black then card.face",
+        "card.parity == even",
+    ]

@@ -14,6 +14,8 @@ from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError, ParseError
 from ...support.messages import LANGUAGES, say
 from ...support.text import fold
+from ...words.reading.reader import understand
+from ...words.taking import is_formula, reading_of
 from ..output import harmless
 from .screen import Screen, hand_letters
 
@@ -132,8 +134,20 @@ class Person:
         return text.strip()
 
     def _rule(self, text: str) -> Rule:
+        """A formula, or a sentence whose reading the person has confirmed."""
+        rule = self._understood(text)
+        if not is_formula(text, self.screen.deck):
+            self.screen.say("taking.your_guess", reading=reading_of(rule), style="cyan")
+            # Only a yes will do: a stray Enter must not cost a card.
+            while (word := self._ask("taking.confirm", fold)) not in YES | NO:
+                pass
+            if word in NO:
+                raise InputError.of("taking.withdrawn")
+        return rule
+
+    def _understood(self, text: str) -> Rule:
         try:
-            return parse_rule(text, self.screen.deck)
+            return understand(text, self.screen.deck)
         except ParseError as error:
             place = {"column": error.offset + 1, "excerpt": error.excerpt}
             raise InputError.of("terminal.not_a_rule_at", reason=error.reason, **place) from None
@@ -163,7 +177,7 @@ class Person:
         screen.say("terminal.examples")
         for example in (f"card.{test}", f"card.{change}", f"if prev.{test} then card.{change}"):
             with suppress(InputError):  # a deck's word may need more care than this
-                screen.show(f"  {parse_rule(example, deck).in_language(lang)}", style="cyan")
+                screen.show(f"  {reading_of(parse_rule(example, deck)).worded(lang)}", style="cyan")
 
 
 def _without(lead: re.Pattern[str], text: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import count
 from typing import Any
 
@@ -17,6 +17,7 @@ from ...runs.plugins import AgentLike
 from ...runs.results import Results
 from ...studies.checking import check
 from ...support.messages import Lang, Message
+from ...support.readings import saying_back
 from ...support.text import check_language
 from ...words.explaining import explain_warning
 from .person import Person, Quit
@@ -48,11 +49,13 @@ def play(
     They stay in memory unless `out` names a folder. `rounds=None` asks after each whether to go on.
     """
     check_language(lang)
-    sitting = plan_sitting(
-        {} if as_master else {seat: name}, as_master=as_master, shuffle=shuffle, out=out,
-        mode=mode, players=players, agents=agents, rule=rule, rules=rules, rule_count=rule_count,
-        rounds=rounds, deck=deck, house_rules=house_rules, seed=seed,
-    )  # fmt: skip
+    # A file's rules are secret from an investigator until each round ends.
+    with saying_back(None) if rules is not None and not as_master else nullcontext():
+        sitting = plan_sitting(
+            {} if as_master else {seat: name}, as_master=as_master, shuffle=shuffle, out=out,
+            mode=mode, players=players, agents=agents, rule=rule, rules=rules, rule_count=rule_count,
+            rounds=rounds, deck=deck, house_rules=house_rules, seed=seed,
+        )  # fmt: skip
     screen = Screen(sitting.setup.deck, lang)
     try:
         with sitting.opened(), suppress(Quit):

@@ -17,6 +17,8 @@ from ...rules.rule import Rule, parse_rule
 from ...runs.parallel import in_parallel
 from ...runs.runner import Progress
 from ...support.errors import InputError
+from ...support.sheets.reading import SUFFIXES
+from ...words.taking import take_rule
 from ..statistics import estimate, kaplan_meier, possible
 from .panel import PANEL, Trial, play_panel
 from .rated import Rating, Ratings
@@ -44,9 +46,9 @@ def rate(
         raise InputError.of("studies.bad_precision", precision=precision)
     setup = make_setup("competitive", players, deck or deck_of(rules), house_rules)
     if isinstance(rules, str) and not (
-        rules in suite_names() or os.path.exists(rules) or rules.lower().endswith((".csv", ".tsv", ".txt"))
+        rules in suite_names() or os.path.exists(rules) or rules.lower().endswith((*SUFFIXES, ".txt"))
     ):
-        rules = parse_rule(rules, setup.deck)
+        rules = take_rule(rules, setup.deck)
     listed = load_rules(rules, setup.deck)
     groups = [listed[start : start + RULES_AT_ONCE] for start in range(0, len(listed), RULES_AT_ONCE)]
     task, done = partial(_rate_group, setup, checked_seed(seed), precision), dict[int, list[Rating]]()

@@ -1,0 +1,93 @@
+"""A deck in a spreadsheet: a column for each attribute, a row for each card, and perhaps its copies."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from ..support.errors import InputError
+from ..support.messages import Message
+from ..support.sheets.reading import Table, heading, is_error, read_table
+from ..support.text import fold, plain_line
+from .deck import Value
+
+MAX_MEGABYTES = 4
+_COPIES = re.compile(r"((n|no|numero|number) (de |of )?)?(copias?|copies)|quantidade|qtde?|quantity|qty")
+_REMARKS = re.compile(r"notas|notes?|obs|observac(ao|oes)|comentarios?|comments?|descricao|description|id")
+_WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]00?)?")
+_TRUE, _FALSE = {"sim", "yes", "true", "verdadeiro"}, {"nao", "no", "false", "falso"}
+
+
+def read_deck_sheet(path: Path) -> dict[str, Any]:
+    """What a TOML deck file would say of the same cards."""
+    table = read_table(path, Message("support.deck_file"), _fit, MAX_MEGABYTES)
+    if table is None or not table.rows:
+        raise InputError.of("deck_sheets.no_table", path=path)
+    columns: dict[str, list[Value]] = {}
+    for place, title in _titles(table, path).items():
+        name = "copies" if _COPIES.fullmatch(heading(title)) else plain_line(title).strip("?:*")
+        if fold(name) in map(fold, columns):
+            raise InputError.of("deck_sheets.twin_columns", path=path, title=title)
+        columns[name] = _copies(table, place, path) if name == "copies" else _values(table, place, path)
+    cards = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    return {"name": path.stem, "cards": [card for card in cards if card.get("copies") != 0]}
+
+
+def _fit(cells: list[str]) -> float:
+    """A header is all names. The widest is the deck's, unless it heads a list of rules."""
+    names = [cell for cell in cells if cell]
+    if {"regra", "rule"} & set(names) or not all(re.fullmatch(r"[^\W\d][\w ]*", name) for name in names):
+        return 0
+    return len(set(names)) + any(map(_COPIES.fullmatch, names))
+
+
+def _titles(table: Table, path: Path) -> dict[int, str]:
+    """The headings that matter, by their places. Remarks and the rows' numbering are no part of a card."""
+    titles, count = table.header.cells, len(table.rows)
+    numberings = [list(map(str, range(start, start + count))) for start in (0, 1)]
+    for place in range(max(len(row.cells) for row in table.rows)):
+        title = heading(titles[place]) if place < len(titles) else ""
+        cells = [row.cells[place] if place < len(row.cells) else "" for row in table.rows]
+        if not title and any(cells) and cells not in numberings:
+            line = next(row.number for row, cell in zip(table.rows, cells, strict=True) if cell)
+            raise InputError.of("deck_sheets.no_heading", path=path, line=line, column=place + 1)
+        if title and title in map(heading, cells) and not _REMARKS.fullmatch(title):  # that row was a card
+            raise InputError.of("deck_sheets.no_table", path=path)
+    return {
+        place: title
+        for place, title in enumerate(titles)
+        if heading(title) and not _REMARKS.fullmatch(heading(title))
+    }
+
+
+def _copies(table: Table, place: int, path: Path) -> list[Value]:
+    counts: list[Value] = []
+    for line, cells in table.rows:
+        whole = _WHOLE.fullmatch(cells[place] or "1")
+        if whole is None or int(whole[1]) < 0:
+            raise InputError.of("deck_sheets.bad_copies", path=path, line=line, cell=cells[place])
+        counts.append(int(whole[1]))
+    return counts
+
+
+def _values(table: Table, place: int, path: Path) -> list[Value]:
+    """A column of whole numbers, of yes and no, or of words."""
+    title, cells = table.header.cells[place], [plain_line(row.cells[place]) for row in table.rows]
+    folded = list(map(fold, cells))
+    if set(folded) == {"x", ""}:
+        return [bool(cell) for cell in cells]
+    numbers = [_WHOLE.fullmatch(cell.replace("−", "-")) for cell in cells]
+    of_numbers = 2 * sum(map(bool, numbers)) > len(cells)
+    for row, cell, number in zip(table.rows, cells, numbers, strict=True):
+        where = {"path": path, "line": row.number, "title": title}
+        if not cell or is_error(cell):
+            raise InputError.of("deck_sheets.no_value", **where)
+        if not (number if of_numbers else cell[0].isalpha()):
+            code = "deck_sheets.not_a_number" if of_numbers else "deck_sheets.not_a_word"
+            raise InputError.of(code, cell=cell, **where)
+    if of_numbers:
+        return [int(number[1]) for number in numbers if number]
+    if set(folded) <= _TRUE | _FALSE:
+        return [word in _TRUE for word in folded]
+    # `circulo` is `círculo` typed in haste; accented letters sort last.
+    spellings = {fold(cell): cell for cell in sorted(cell.lower() for cell in cells)}
+    return [spellings[word] for word in folded]
