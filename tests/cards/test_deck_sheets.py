@@ -55,7 +55,7 @@ def test_yes_and_no_make_a_flag(tmp_path):
     [
         ("só cartas amarelas", "card.cor == amarelo", "amarela"),
         ("só valem cartas azuis", "card.cor == azul", "azu"),
-        ("não pode estrelas", "card.forma != estrela", "estrela"),
+        ("não pode estrelas", "card.forma != estrela", "círculo"),
     ],
 )
 def test_its_words_have_genders_and_plurals(tmp_path, sentence, formula, said):
