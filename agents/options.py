@@ -13,5 +13,5 @@ def share(name: str, value: object) -> float:
 def between(name: str, value: object, least: float, most: float) -> float:
     """A number within limits."""
     if isinstance(value, bool) or not isinstance(value, int | float) or not least <= value <= most:
-        raise InputError.of("agents.out_of_range", name=name, least=least, most=most)
+        raise InputError.of("agents.out_of_range", name=name, whole=False, least=least, most=most)
     return value
