@@ -93,6 +93,11 @@ def another(numbers: tuple[str, ...], number: str) -> tuple[str, ...] | None:
     return None if number in numbers else (*numbers, number)
 
 
+def between_two(text: str, one: str, other: str) -> str | None:
+    """A likeness of two named cards. `Higher` would not say which of them is."""
+    return each(text, (one, other)) if re.search(r" [=!]= \?", text) and one != other else None
+
+
 def spread(card: str, others: Sequence[str]) -> tuple[str, ...]:
     """One card and several."""
     return (card, *others)
