@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from experiments.sentences import outcome
-from solver_ai import InputError, ParseError, compare, generate, load_deck, load_rules, parse_rule, read_rule
+from solver_ai import InputError, compare, generate, load_deck, load_rules, parse_rule, read_rule
+from solver_ai.support.errors import ParseError
 from solver_ai.words.reading.reader import understand
 
 SENTENCES = Path(__file__).parent / "sentences"
