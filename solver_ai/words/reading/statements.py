@@ -89,7 +89,7 @@ def _is_limit(need: str) -> bool:
     return "not " in need or need.startswith("if ") or " != " in need
 
 
-def _bases(deck: Deck, needs: Sequence[str], mays: Sequence[str]) -> list[str]:
+def _bases(deck: Deck, needs: list[str], mays: list[str]) -> list[str]:
     """What holds in every case. Kinds that no card could be both of are a list."""
     if len(set(needs + mays)) < len(needs + mays) and not any(map(is_relation, needs)):
         return []
