@@ -6,6 +6,7 @@ Command modules import the library inside their functions, so that `--help` stay
 import atexit
 import gc
 import os
+import re
 import sys
 import warnings
 from itertools import pairwise
@@ -17,30 +18,48 @@ from .. import __version__
 from ..support.errors import InputError, SolverError
 from ..support.messages import LANGUAGES, Lang, Message, say
 from ..support.readings import saying_back
-from ..support.text import did_you_mean
+from ..support.text import did_you_mean, suggestion, system_reason
 from . import advise, bench, check, compare, conform, generate, guide, match, play, rate, replay, report, run
+from .help_pages import Command, Group
+from .options import Lang as LangOption
+from .options import Language
 from .output import complain, make_streams_forgiving, sayer, use_suit_letters
 
 COMMANDS = (run, check, compare, replay, bench, conform, advise, rate, generate, guide, match, report, play)
 # Typer exports a subclass of its usage errors, but not their base.
 UsageError: Any = next(kind for kind in typer.BadParameter.__mro__ if kind.__name__ == "UsageError")
+# These mistakes come with nothing but their English.
+_TYPERS_WORDS = {
+    "commands.unknown_command": r"No such command '(.*?)'",
+    "commands.needs_value": r"Option '(.*?)' requires",
+    "commands.takes_no_value": r"Option '(.*?)' does not take",
+    "commands.extra_arguments": r"(?s)Got unexpected extra argument\S* \((.*)\)",
+}
 
 app = typer.Typer(
-    add_completion=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
+    cls=Group,
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 for module in COMMANDS:
     examples = "\n".join(f"  {example}" for example in module.EXAMPLES)
-    app.command(module.__name__.rpartition(".")[2], epilog=f"\b\nExamples:\n{examples}")(module.command)
+    app.command(module.__name__.rpartition(".")[2], cls=Command, epilog=f"\b\nExamples:\n{examples}")(
+        module.command
+    )
 
 
 @app.callback(invoke_without_command=True)
 def solver(
-    context: typer.Context, version: bool = typer.Option(False, "--version", help="Show the version.")
+    context: typer.Context,
+    version: bool = typer.Option(False, "--version", help="Show the version."),
+    lang: LangOption = Language.en,
 ) -> None:
     """Simulate, solve and rate the secret rules of Solver, a card game of inductive reasoning."""
     if version or context.invoked_subcommand is None:
         print(f"solver {__version__}" if version else context.get_help())
         raise typer.Exit
+    context.default_map = {context.invoked_subcommand: {"lang": lang.value}}
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -54,7 +73,7 @@ def main(arguments: list[str] | None = None) -> int:
             say("commands.warning", lang, text=_warned(message))
         )
         try:
-            code = app(arguments, prog_name="solver", standalone_mode=False) or 0
+            code = app(arguments, prog_name="solver", obj=lang, standalone_mode=False) or 0
             sys.stdout.flush()
         except UsageError as error:
             complain(say("commands.error", lang, text=_misuse(error)))
@@ -70,7 +89,7 @@ def main(arguments: list[str] | None = None) -> int:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             return 0  # the reader has what it wanted, as with `| head`
         except (OSError, MemoryError) as error:
-            cause = Message("commands.no_memory") if isinstance(error, MemoryError) else str(error)
+            cause = Message("commands.no_memory") if isinstance(error, MemoryError) else _refusal(error)
             complain(say("commands.error", lang, text=cause))
             return 1
     if code == 130:
@@ -86,6 +105,12 @@ def _language(arguments: list[str]) -> Lang:
         if before == "--lang" or word.startswith("--lang=")
     ]
     return next((lang for lang in LANGUAGES if [lang] == named[-1:]), "en")
+
+
+def _refusal(error: OSError) -> str:
+    """Why the system refused, and which file if it says."""
+    reason = system_reason(error)
+    return Message("support.about", what=error.filename, reason=reason) if error.filename else reason
 
 
 def _warned(warning: Warning | str) -> str:
@@ -104,4 +129,12 @@ def _misuse(error: Any) -> str:
         if not error.message:
             return Message("commands.missing", name=name)
         return Message("commands.bad_value", name=name, cause=error.message)
-    return error.format_message()
+    text = error.format_message()
+    for code, pattern in _TYPERS_WORDS.items():
+        if found := re.match(pattern, text):
+            return Message(code, name=found[1], hint=_near_command(found[1]))
+    return text
+
+
+def _near_command(word: str) -> str:
+    return suggestion(word, [command.name or "" for command in app.registered_commands])

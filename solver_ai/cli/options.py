@@ -24,6 +24,14 @@ def whole(text: str | int) -> int:
         raise BadParameter(Message("commands.not_whole", text=text)) from None
 
 
+def decimal(text: str | float) -> float:
+    """A number with a decimal point or comma."""
+    try:
+        return float(str(text).replace(",", "."))
+    except ValueError:
+        raise BadParameter(Message("commands.not_a_number", text=text)) from None
+
+
 def number(*names: str, help: str) -> Any:
     """An option that takes a whole number."""
     return Option(*names, metavar="N", parser=whole, help=help)

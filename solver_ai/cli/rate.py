@@ -30,7 +30,7 @@ def command(
     players: o.Players = None,
     settings: o.Settings = None,
     precision: Annotated[
-        float, Option(metavar="POINTS", help="Play until the interval is this tight.")
+        float, Option(metavar="POINTS", parser=o.decimal, help="Play until the interval is this tight.")
     ] = 3.0,
     deck: o.Deck = None,
     seed: o.Seed = None,

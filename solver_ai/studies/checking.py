@@ -13,7 +13,7 @@ from ..rules.rule import Cards, Rule
 from ..support.markup import Shown
 from ..support.messages import Lang, Message
 from ..support.parts import Amount, Cell, Code, Heading, Line, Part, Table, Text
-from ..words.explaining import explain_elements, explain_warning
+from ..words.explaining import explain_elements, explain_warning, warning_names
 from ..words.taking import take_rule
 
 
@@ -44,8 +44,8 @@ class Check(Shown):
         ]
         for place in range(len(self.rule.elements)):
             rows.append((Message("studies.element"), Text(partial(self._element, place))))
-        for code in self.warnings:
-            explained = Message("studies.named", name=code, text=Text(partial(explain_warning, code)))
+        for code, name in zip(self.warnings, warning_names(self.warnings), strict=True):
+            explained = Message("studies.named", name=name, text=Text(partial(explain_warning, code)))
             rows.append((Message("studies.warning"), explained))
         if not self.warnings:
             rows.append((Message("studies.warnings"), Message("studies.none")))

@@ -3,8 +3,10 @@
 import re
 
 import pytest
+import typer
 
-from solver_ai.cli.main import COMMANDS
+from solver_ai.cli.help_pages import texts_of, translations
+from solver_ai.cli.main import COMMANDS, app
 
 GAME = ["--rule", "card.face", "--agent", "random", "--rounds", 4, "--workers", 1]
 ENGLISH = re.compile(r"(?i)(?<!--)\b(the|to|of|and|solved|rounds?|cards?|rules?|seat|master|stored|error)\b")
@@ -28,6 +30,9 @@ def test_every_command_takes_a_language(solver, command):
         ["replay", "a"],
         ["run", "--seed", "1.000"],
         ["rate"],
+        ["check", "card.rank > 1"],
+        ["generate", "--count", 2],
+        ["conform", "absent"],
     ],
     ids=lambda arguments: " ".join(map(str, [arguments[0], arguments[-1]])),
 )
@@ -37,6 +42,40 @@ def test_nothing_is_left_in_english(solver, arguments):
     assert ENGLISH.search(english.out + english.err)
     assert not ENGLISH.search(portuguese.out + portuguese.err)
     assert not re.search(r"\d\.\d%", portuguese.out)
+
+
+def test_every_help_text_has_its_portuguese():
+    solver = typer.main.get_command(app)
+    commands = [solver, *solver.commands.values()]
+    helped = [one for command in commands for one in (command, *command.params)]
+    texts = {text for one in helped for text in texts_of(getattr(one, "help", None))}
+    assert texts - translations("pt").keys() == set(), "add these to words/catalogue/help.toml"
+
+
+@pytest.mark.parametrize("command", [[], ["rate"]])
+def test_help_is_in_the_language_asked_for(solver, command):
+    page = solver(*command, "--help", "--lang", "pt").out.partition("Exemplos:")[0]
+    assert "Opções:" in page
+    assert not re.search(r"\b(the|default|Usage|Show)\b", page)
+    assert "Show this message" in solver(*command, "--help").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        (["chek"], "o comando 'chek' não existe; você quis dizer 'check'?"),
+        (["check", "só", "pares"], "sobraram palavras: 'pares'"),
+        (["check", "x", "--layout"], "falta o valor de --layout"),
+        (["check", "x", "--json=1"], "--json não leva valor"),
+        (["rate", "--precision", "x"], "'x' não é um número"),
+    ],
+)
+def test_a_misused_command_is_explained_in_portuguese(solver, arguments, said):
+    assert said in solver("--lang", "pt", *arguments).err
+
+
+def test_the_language_may_come_before_the_command(solver):
+    assert solver("--lang", "pt", "check", "card.face") == solver("check", "card.face", "--lang", "pt")
 
 
 def test_json_is_the_same_in_both_languages(solver):
