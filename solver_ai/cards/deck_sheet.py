@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from ..support.errors import InputError
 from ..support.messages import Message
@@ -12,8 +13,10 @@ from .deck import Value
 
 MAX_MEGABYTES = 4
 _COPIES = re.compile(r"((n|no|numero|number) (de |of )?)?(copias?|copies)|quantidade|qtde?|quantity|qty")
-_REMARKS = re.compile(r"notas|notes?|obs|observac(ao|oes)|comentarios?|comments?|descricao|description|id")
-_WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]00?)?")
+_REMARKS = re.compile(
+    r"id|notas|notes?|remarks?|obs|observac(ao|oes)|comentarios?|comments?|descricao|description"
+)
+_WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]00?)?(?:[eE]\+00)?")
 _TRUE, _FALSE = {"sim", "yes", "true", "verdadeiro"}, {"nao", "no", "false", "falso"}
 
 
@@ -71,7 +74,10 @@ def _copies(table: Table, place: int, path: Path) -> list[Value]:
 
 def _values(table: Table, place: int, path: Path) -> list[Value]:
     """A column of whole numbers, of yes and no, or of words."""
-    title, cells = table.header.cells[place], [plain_line(row.cells[place]) for row in table.rows]
+    title, cells = (
+        table.header.cells[place],
+        [plain_line(normalize("NFKC", row.cells[place])) for row in table.rows],
+    )
     folded = list(map(fold, cells))
     if set(folded) == {"x", ""}:
         return [bool(cell) for cell in cells]
