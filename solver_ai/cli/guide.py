@@ -1,8 +1,9 @@
 """`solver guide`."""
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -13,7 +14,13 @@ from ..support.terminal import show
 from . import options as o
 from .output import complain, progress_bar, show_json
 
+if TYPE_CHECKING:
+    from ..guidebook.box.booklet import Booklet
+    from ..guidebook.guide import Guide
+
 EXAMPLES = (
+    "solver guide --lang pt --out guia.pdf --out guia.xlsx",
+    "solver guide --lang pt --rules guia.xlsx --cards --out cartas.pdf",
     "solver guide --lang pt --players 5 --out guia.html",
     "solver guide --rules my-rules.csv --out mine.html --out mine.md",
     "solver guide --deck shapes --count 12 --out shapes.csv",
@@ -22,8 +29,17 @@ EXAMPLES = (
 
 def command(
     out: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="Ends in .html, .md or .csv. Repeat it for more.")
+        list[Path] | None,
+        Option(metavar="FILE", help="Ends in .pdf, .html, .md, .csv or .xlsx. Repeat it for more."),
     ] = None,
+    edition: Annotated[
+        str | None,
+        Option(
+            metavar="box|study",
+            help="A booklet to play with, or a report. [default: study; box for .pdf and .xlsx]",
+        ),
+    ] = None,
+    cards: Annotated[bool, Option("--cards", help="Cards to cut out, in place of the booklet.")] = False,
     rules: o.Rules = None,
     count: Annotated[int | None, o.number(help="How many new rules. [default: 60]")] = None,
     players: Annotated[int | None, o.number(help="3 to 6, Master included. [default: 4]")] = None,
@@ -37,12 +53,15 @@ def command(
     """Make the printable guide of suggested rules."""
     if not out and not as_json:
         raise InputError.of("commands.guide_where")
+    from ..guidebook.box.booklet import Booklet
     from ..guidebook.guide import guide
 
     with progress_bar("commands.rating", lang.value) as progress:
         made = guide(
             rules,
             out=out,
+            edition=edition,
+            cards=cards,
             count=count,
             lang=lang.value,
             deck=deck,
@@ -62,20 +81,35 @@ def command(
         }
         show_json(about | {"rules": [entry.as_dict() for entry in made.entries]})
         return
-    tiers = Counter(entry.rating.tier for entry in made.entries)
+    boxed = isinstance(made, Booklet)
+    tiers = Counter(entry.level if boxed else entry.rating.tier for entry in made.entries)
     counts = [
         Message("commands.in_tier", count=n, tier=Message(f"terms.tier_{tier}")) for tier, n in tiers.items()
     ]
     show([Line(Message("commands.wrote_guide", files=files, tiers=counts))], lang.value)
+    for remark in _box_remarks(made, out or []) if boxed else _study_remarks(made, rules):
+        complain(remark)
+
+
+def _box_remarks(made: "Booklet", out: list[Path]) -> Iterator[str]:
+    from ..guidebook.box.drawing import missing_glyphs
+
+    printed = any(path.suffix.lower() == ".pdf" for path in out)
+    for entry in made.entries:
+        remarks = entry.remarks
+        if printed and (letters := missing_glyphs("".join([entry.name, entry.sentence, *entry.hints]))):
+            remarks.append(made.say("no_glyphs", letters=letters))
+        for remark in remarks:
+            yield made.say("remark", number=entry.number, name=entry.name[:60], remark=remark)
+
+
+def _study_remarks(made: "Guide", source: str | None) -> Iterator[str]:
+    from ..guidebook.box.sheet import has_own_wording
+
     for entry in made.entries:
         rating = entry.rating
         if faults := [*rating.warnings, *[Message("commands.out_of_reach")] * (not rating.in_reach)]:
-            complain(
-                say(
-                    "commands.rule_warning",
-                    lang.value,
-                    number=entry.number,
-                    name=rating.name[:60],
-                    faults=faults,
-                )
-            )
+            facts = {"number": entry.number, "name": rating.name[:60], "faults": faults}
+            yield say("commands.rule_warning", made.lang, **facts)
+    if source and has_own_wording(source, made.setup.deck):
+        yield say("box.edits_unused", made.lang)

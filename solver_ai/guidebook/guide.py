@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..cards.deck_file import DeckLike
-from ..game.house_rules import make_setup
+from ..game.house_rules import Setup, make_setup
 from ..masters.rule_lists import RulesLike, deck_of, load_rules
 from ..rules.rule import Rule
 from ..runs.runner import Progress
@@ -19,6 +19,10 @@ from ..support.errors import InputError
 from ..support.messages import Lang
 from ..support.outputs import check_replaceable, is_guide
 from ..support.text import check_language
+from .box import booklet, choosing, making
+from .box.booklet import Booklet
+from .box.entries import Edits
+from .box.sheet import read_edits
 from .entries import Contents, entry
 from .formats import format_of, render
 from .selection import choose
@@ -53,6 +57,8 @@ def guide(
     rules: RulesLike | Rule | None = None,
     *,
     out: PathLike | Sequence[PathLike] | None = None,
+    edition: str | None = None,
+    cards: bool = False,
     count: int | None = None,
     lang: Lang = "en",
     deck: DeckLike = None,
@@ -61,35 +67,65 @@ def guide(
     seed: int = 0,
     workers: int | None = 1,
     progress: Progress | None = None,
-) -> Guide:
-    """Lay out `rules`, or else `count` new ones (60 by default), and save the guide to each file in `out`."""
+) -> Any:
+    """Lay out `rules`, or else `count` new ones (60 by default), and save the guide to each file in `out`.
+
+    The `edition` is `study`, a `Guide`, or `box`, a `Booklet`. It is `box` if not given and only that can
+    serve: for a `.pdf` or `.xlsx`, or for `cards` to cut out.
+    """
     check_language(lang)
     paths = [Path(path) for path in ([out] if isinstance(out, str | os.PathLike) else out or ())]
+    boxed = _is_box(edition, paths, cards)
     for path in paths:  # before the rating, which takes a while
-        _check_destination(path, rules)
+        _check_destination(path, rules, boxed)
     setup = make_setup("competitive", players, deck or deck_of(rules), house_rules)
     rater = partial(
         rate, deck=setup.deck, players=players, house_rules=house_rules, seed=seed, workers=workers
     )
     ratings: Sequence[Rating]
     if rules is None:
-        ratings = choose(
-            _checked(DEFAULT_COUNT if count is None else count), setup.deck, seed, rater, progress
-        )
+        count = _checked(DEFAULT_COUNT if count is None else count)
+        ratings = (choosing.choose if boxed else choose)(count, setup.deck, seed, rater, progress)
+        edits = [Edits()] * count
     elif count is not None:
         raise InputError.of("guidebook.rules_and_count")
     else:
         listed = load_rules(rules, setup.deck)
         _checked(len(listed))
+        edits = read_edits(rules, listed) if boxed else []
         ratings = rater(listed, progress=progress)
-    ratings = sorted(ratings, key=lambda rating: rating.difficulty)
-    if rules is None:
-        ratings = [replace(rating, name=f"guide-{number:02}") for number, rating in enumerate(ratings, 1)]
-    entries = tuple(entry(number, rating, setup, seed, lang) for number, rating in enumerate(ratings, 1))
-    made = Guide(entries, setup, seed, lang, rules is None)
+    made: Guide | Booklet
+    if boxed:
+        made = making.booklet(ratings, edits, setup, seed, lang, cards)
+    else:
+        made = _study(ratings, setup, seed, lang, generated=rules is None)
     for path in paths:
         made.save(path)
     return made
+
+
+def box_pdf(rules: RulesLike | Rule, **options: Any) -> bytes:
+    """The box edition of a list of rules, as a PDF's content. The options are those of `guide`."""
+    made: Booklet = guide(rules, edition="box", **options)
+    return made.data("pdf")
+
+
+def _study(ratings: Sequence[Rating], setup: Setup, seed: int, lang: Lang, generated: bool) -> Guide:
+    ratings = sorted(ratings, key=lambda rating: rating.difficulty)
+    if generated:
+        ratings = [replace(rating, name=f"guide-{number:02}") for number, rating in enumerate(ratings, 1)]
+    entries = tuple(entry(number, rating, setup, seed, lang) for number, rating in enumerate(ratings, 1))
+    return Guide(entries, setup, seed, lang, generated)
+
+
+def _is_box(edition: str | None, paths: list[Path], cards: bool) -> bool:
+    if edition is None:
+        return cards or any(path.suffix.lower() in (".pdf", ".xlsx") for path in paths)
+    if edition not in ("box", "study"):
+        raise InputError.of("box.unknown_edition", edition=edition)
+    if cards and edition == "study":
+        raise InputError.of("box.cards_need_box")
+    return edition == "box"
 
 
 def _checked(count: int) -> int:
@@ -98,8 +134,8 @@ def _checked(count: int) -> int:
     return count
 
 
-def _check_destination(path: Path, rules: object) -> None:
-    format_of(path)
+def _check_destination(path: Path, rules: object, boxed: bool) -> None:
+    (booklet.format_of if boxed else format_of)(path)
     if os.path.isdir(path):
         raise InputError.of("guidebook.is_a_folder", path=path)
     folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
@@ -108,4 +144,4 @@ def _check_destination(path: Path, rules: object) -> None:
     is_file = isinstance(rules, str | os.PathLike) and os.path.exists(rules) and os.path.exists(path)
     if is_file and path.samefile(rules):  # type: ignore[arg-type]
         raise InputError.of("guidebook.is_the_rules_file", path=path)
-    check_replaceable(path, is_guide)
+    check_replaceable(path, booklet.is_booklet if boxed else is_guide)

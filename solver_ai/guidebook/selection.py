@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 
 from ..cards.deck import Deck
@@ -27,54 +28,67 @@ BRACKET, ROUNDABOUT, ATTRIBUTE_TWICE, NEARLY_IDLE = 30, 60, 25, 60
 RECALL = {"prev2": 15, "prev3": 40, "trail": 25}  # of cards far back
 LONG, LETTER = 100, 0.4  # up to this length, a letter costs only this much
 SAME_SHAPE, SAME_IDEA, SAME_ELEMENT = 14, 30, 7
+Rater = Callable[[list[NamedRule]], Sequence[Rating]]
 
 
 @dataclass(frozen=True, eq=False)
-class _Candidate:
+class Candidate:
+    """A rule that might go in the guide."""
+
     named: NamedRule
     predicted: str  # its tier
     cost: float  # how much of a chore it is to read and to run
     likenesses: dict[object, float]  # what it may share with other entries, and the cost each time
 
 
-def choose(
+def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | None = None) -> list[Rating]:
+    """`count` of the generating Master's rules, for the study edition."""
+    if progress:
+        progress(0, count)
+    candidates = _candidates(deck, seed, min(CANDIDATES_PER_RULE * count, MOST_CANDIDATES))
+    return choose_among(candidates, count, rate, progress)
+
+
+def choose_among(
+    waiting: list[Candidate],
     count: int,
-    deck: Deck,
-    seed: int,
-    rate: Callable[[list[NamedRule]], Sequence[Rating]],
+    rate: Rater,
     progress: Progress | None = None,
+    screen: Callable[[Rule], bool] = bool,
+    is_fit: Callable[[Rating], bool] = bool,
 ) -> list[Rating]:
-    """`count` rules in reach, a third for each tier. A tier that the deck can't fill yields to the others."""
+    """`count` rules in reach, a third for each tier. A tier that the deck can't fill yields to the others.
+
+    A rule must pass `screen` before it is played, and `is_fit` after.
+    """
     report = progress or (lambda done, total: None)
-    report(0, count)
-    waiting = _candidates(deck, seed, min(CANDIDATES_PER_RULE * count, MOST_CANDIDATES))
+    passes = cache(screen)
     shares = {tier: len(range(place, count, len(GUIDE_TIERS))) for place, tier in enumerate(GUIDE_TIERS)}
-    fit: dict[_Candidate, Rating] = {}
+    fit: dict[Candidate, Rating] = {}
     for _ in range(MOST_PASSES if len(waiting) >= count else 0):
-        found, batch = Counter(rating.tier for rating in fit.values()), list[_Candidate]()
+        found, batch = Counter(rating.tier for rating in fit.values()), list[Candidate]()
         for tier, share in shares.items():
             wanted = int(SPARE * (share - found[tier])) + 1 if found[tier] < share else 0
-            batch += _varied([c for c in waiting if c.predicted == tier], wanted, [*fit, *batch])
-        batch += _varied(
-            [c for c in waiting if c not in batch], count - len(fit) - len(batch), [*fit, *batch]
-        )
+            batch += _varied([c for c in waiting if c.predicted == tier], wanted, [*fit, *batch], passes)
+        lacking = int(SPARE * (count - len(fit))) - len(batch)
+        batch += _varied([c for c in waiting if c not in batch], lacking, [*fit, *batch], passes)
         if not batch:
             break
         waiting = [candidate for candidate in waiting if candidate not in batch]
         for candidate, rating in zip(batch, rate([candidate.named for candidate in batch]), strict=True):
-            if rating.in_reach and not rating.warnings and rating.tier in shares:
+            if rating.in_reach and not rating.warnings and rating.tier in shares and is_fit(rating):
                 fit[candidate] = rating
         report(sum((Counter(rating.tier for rating in fit.values()) & Counter(shares)).values()), count)
     if len(fit) < count:
         raise InputError.of("guidebook.too_few_found", count=count)
-    chosen: list[_Candidate] = []
+    chosen: list[Candidate] = []
     for tier, share in shares.items():
         chosen += _varied([c for c, rating in fit.items() if rating.tier == tier], share, chosen)
     chosen += _varied([c for c in fit if c not in chosen], count - len(chosen), chosen)
     return [fit[candidate] for candidate in chosen]
 
 
-def _candidates(deck: Deck, seed: int, count: int) -> list[_Candidate]:
+def _candidates(deck: Deck, seed: int, count: int) -> list[Candidate]:
     rules = list(islice(invented_rules(deck, checked_seed(seed)), count))
     plainest: dict[int, int] = {}  # a condition's meaning to the fewest letters that say it
     for _, rule in rules:
@@ -82,7 +96,7 @@ def _candidates(deck: Deck, seed: int, count: int) -> list[_Candidate]:
             letters = len(state(element.condition, deck, "en"))
             plainest[element.signature] = min(letters, plainest.get(element.signature, letters))
     return [
-        _Candidate(named, tier_of(difficulty), _cost(named.rule, plainest), _likenesses(named.rule))
+        Candidate(named, tier_of(difficulty), _cost(named.rule, plainest), _likenesses(named.rule))
         for named, difficulty in zip(rules, predict_difficulty(rules), strict=True)
     ]
 
@@ -119,12 +133,15 @@ def _likenesses(rule: Rule) -> dict[object, float]:
     return elements | {shape: SAME_SHAPE, (shape, attributes): SAME_IDEA}
 
 
-def _varied(pool: list[_Candidate], count: int, beside: Sequence[_Candidate]) -> list[_Candidate]:
+def _varied(
+    pool: list[Candidate], count: int, beside: Sequence[Candidate], screen: Callable[[Rule], bool] = bool
+) -> list[Candidate]:
     """The cheapest `count`, each costing more for whatever it shares with those before it."""
-    used, pool, chosen = Counter(key for c in beside for key in c.likenesses), list(pool), list[_Candidate]()
+    used, pool, chosen = Counter(key for c in beside for key in c.likenesses), list(pool), list[Candidate]()
     while pool and len(chosen) < count:
         best = min(pool, key=lambda c: c.cost + sum(used[key] * cost for key, cost in c.likenesses.items()))
         pool.remove(best)
-        chosen.append(best)
-        used.update(best.likenesses.keys())
+        if screen(best.named.rule):
+            chosen.append(best)
+            used.update(best.likenesses.keys())
     return chosen

@@ -15,7 +15,7 @@ def preface(w: Words, setup: Setup) -> list[tuple[str, str]]:
         (say(f"guidebook.{name}_title", w.lang), say(f"guidebook.{name}", w.lang, players=setup.players))
         for name in PARAGRAPHS
     ]
-    if notes := _deck_notes(w):
+    if notes := deck_notes(w):
         parts.insert(2, (say("guidebook.cards_title", w.lang), " ".join(notes)))
     usual = HouseRules().model_dump()
     if changed := [f"{k} = {v}" for k, v in setup.house_rules.model_dump().items() if v != usual[k]]:
@@ -23,7 +23,7 @@ def preface(w: Words, setup: Setup) -> list[tuple[str, str]]:
     return parts
 
 
-def _deck_notes(w: Words) -> list[str]:
+def deck_notes(w: Words) -> list[str]:
     """What the words for cards mean, where the cards themselves don't show it."""
     notes = []
     for attribute in w.deck.attributes.values():

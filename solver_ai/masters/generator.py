@@ -12,6 +12,7 @@ from ..game.master import NamedRule
 from ..hypotheses.grammar import Grammar
 from ..rules import nodes as n
 from ..rules.lint import lint
+from ..rules.playability import warnings_of
 from ..rules.rule import Rule
 from ..support.errors import InputError
 from .rule_lists import MAX_RULES
@@ -30,11 +31,10 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
         texts.add(rule.text)
         if "card" not in rule.node.reads or _remembers_too_much(rule):
             continue
-        if rule.fingerprint in behaviours or _has_idle_part(rule):
+        if rule.fingerprint in behaviours or has_idle_part(rule):
             continue
         behaviours.add(rule.fingerprint)
-        checked = lint(rule)
-        if checked.exact and not checked.warnings:
+        if lint(rule).exact and not warnings_of(rule):
             tries = 0
             yield NamedRule("rule-" + hashlib.sha256(rule.text.encode()).hexdigest()[:8], rule)
 
@@ -72,7 +72,7 @@ def _remembers_too_much(rule: Rule) -> bool:
     return not alone and (len(far) > 1 or "prev3" in far)
 
 
-def _has_idle_part(rule: Rule) -> bool:
+def has_idle_part(rule: Rule) -> bool:
     """Whether the rule behaves the same with one of its parts cut away."""
     return any(Rule(shorter, rule.deck).fingerprint == rule.fingerprint for shorter in _shortened(rule.node))
 

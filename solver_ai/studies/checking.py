@@ -9,6 +9,7 @@ from ..cards.deck_file import DeckLike
 from ..cards.layout import Layout, parse_layout
 from ..rules import equivalence
 from ..rules.lint import lint
+from ..rules.playability import warnings_of
 from ..rules.rule import Cards, Rule
 from ..support.markup import Shown
 from ..support.messages import Lang, Message
@@ -70,7 +71,7 @@ def check(
     if isinstance(layout, str):
         layout = parse_layout(layout, rule.deck, lang)
     found, misjudged = lint(rule), () if layout is None else tuple(rule.misjudged(layout))
-    rate, warnings = found.acceptance_rate, found.warnings
+    rate, warnings = found.acceptance_rate, warnings_of(rule)
     return Check(rule, rule.describe(lang), rate, warnings, found.exact, layout, misjudged)
 
 

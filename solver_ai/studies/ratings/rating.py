@@ -13,6 +13,7 @@ from ...inference.reach import in_reach
 from ...masters.generator import checked_seed
 from ...masters.rule_lists import RulesLike, deck_of, load_rules, suite_names
 from ...rules.lint import lint
+from ...rules.playability import warnings_of
 from ...rules.rule import Rule, parse_rule
 from ...runs.parallel import in_parallel
 from ...runs.runner import Progress
@@ -87,7 +88,7 @@ def _rating(name: str, rule: Rule, trial: Trial, setup: Setup) -> Rating:
         master_points=possible(trial.mean("master_points"), "master_points", setup),
         tables={agent: estimate(row) for agent, row in zip(PANEL, solved, strict=True)},
         acceptance_rate=found.acceptance_rate,
-        warnings=found.warnings,
+        warnings=warnings_of(rule),
         mistaken_for=_mistakes(trial, rule, solved.size),
         setup=setup,
     )

@@ -15,9 +15,11 @@ from .clauses import branches, claim, claims, clause, groups, opposite, pattern
 from .relations import cycle, operands, pair, repetition
 
 
-def describe(node: n.Node, deck: Deck, lang: Lang) -> str:
-    """What a rule asks of the players."""
+def describe(node: n.Node, deck: Deck, lang: Lang, every_case: bool = False) -> str:
+    """What a rule asks of the players. With `every_case`, also when it asks for nothing."""
     w, node = Words(deck, lang), _plain(node)
+    if every_case and not _whole(w, node) and _branches(w, node):
+        return sentence(_choice(w, _as_choice(w, node), every_case))
     return sentence(_whole(w, node) or _demand(w, node))
 
 
@@ -145,10 +147,10 @@ def _options(w: Words, node: n.Node, who: str, after: bool = False) -> list[list
     ]
 
 
-def _choice(w: Words, node: n.Node) -> str:
+def _choice(w: Words, node: n.Node, every_case: bool = False) -> str:
     tested, otherwise = branches(node)
     tested = [(_plain(test), arm) for test, arm in tested]
-    if isinstance(node, n.If) and otherwise is not n.TRUE and otherwise is not None:
+    if isinstance(node, n.If) and otherwise is not None and (otherwise is not n.TRUE or every_case):
         reverse = opposite(tested[0][0])
         if _has_a_name(w, reverse) and not _branches(w, otherwise):
             tested, otherwise = [*tested, (reverse, otherwise)], None
@@ -159,7 +161,7 @@ def _choice(w: Words, node: n.Node) -> str:
         start, after = _when(w, test)
         said = _demand(w, arm, after)
         parts.append(f"{start}, ({said})" if _branches(w, arm) else f"{start}, {said}")
-    if otherwise is not None and (otherwise is not n.TRUE or len(parts) > 1):
+    if otherwise is not None and (otherwise is not n.TRUE or len(parts) > 1 or every_case):
         lead = "after_any_other" if after else "otherwise"
         if _branches(w, otherwise):
             lead, after = "apart_from_that", False

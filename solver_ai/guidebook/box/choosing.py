@@ -1,0 +1,99 @@
+"""Choosing rules that a family would enjoy."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ...cards.deck import Deck
+from ...game.master import NamedRule
+from ...masters.generator import checked_seed, has_idle_part
+from ...rules.lint import lint
+from ...rules.playability import warnings_of
+from ...rules.rule import Rule
+from ...runs.runner import Progress
+from ...studies.ratings.difficulty_model import predict_difficulty
+from ...studies.ratings.panel import tier_of
+from ...studies.ratings.rated import Rating
+from ...support.messages import LANGUAGES
+from ..selection import Candidate, Rater, choose_among
+from .entries import means, opens_freely, stock_sentence
+from .families import family_of, needs_arithmetic
+from .ideas import ideas
+from .listening import Listener
+
+LEAST_ACCEPTED, MOST_ACCEPTED = 0.20, 0.65
+ONE_BREATH = 24  # words
+USUALLY, AT_ONCE = 0.5, 3  # the least chance of a solution, and the cards by which one is too soon
+RULES_PER_SUM = 10
+# Costs, which only rank candidates against each other.
+BIT, WORD, BRACKET, WHIM = 1.0, 0.6, 12, 3
+SAME_FAMILY, SAME_IDEA, SAME_ELEMENT = 5, 22, 1.5
+
+
+def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | None = None) -> list[Rating]:
+    """`count` rules, a third for each level where the deck allows, in the booklet's order."""
+    known = playable_ideas(deck)
+    rules = [rule for rule in known if _is_plain(rule)]
+    rng = np.random.default_rng(checked_seed(seed))
+    candidates = [
+        Candidate(
+            NamedRule(rule.text, rule),
+            tier_of(difficulty),
+            BIT * known[rule] + _cost_of_saying(rule) + WHIM * rng.random(),
+            _likenesses(rule),
+        )
+        for rule, difficulty in zip(rules, predict_difficulty(rules), strict=True)
+    ]
+    sums = sorted((c for c in candidates if needs_arithmetic(c.named.rule)), key=lambda c: c.cost)
+    surplus = sums[count // RULES_PER_SUM :]
+    candidates = [candidate for candidate in candidates if candidate not in surplus]
+    screen = partial(_is_told_well, Listener(known), seed) if candidates else bool
+    return _in_order(choose_among(candidates, count, rate, progress, screen=screen, is_fit=_plays_well))
+
+
+def playable_ideas(deck: Deck) -> dict[Rule, float]:
+    """The ideas that draw no warning, with their description lengths."""
+    return {rule: bits for rule, bits in ideas(deck).items() if not warnings_of(rule)}
+
+
+def _is_plain(rule: Rule) -> bool:
+    if not LEAST_ACCEPTED <= lint(rule).acceptance_rate <= MOST_ACCEPTED or has_idle_part(rule):
+        return False
+    if rule.node.reads - {"card", "position"} and not opens_freely(rule):
+        return False
+    return all(len(stock_sentence(rule, lang).split()) <= ONE_BREATH for lang in LANGUAGES)
+
+
+def _cost_of_saying(rule: Rule) -> float:
+    """Both languages count, so that both get the same rules."""
+    said = " ".join(stock_sentence(rule, lang) for lang in LANGUAGES)
+    return (WORD * len(said.split()) + BRACKET * said.count("(")) / len(LANGUAGES)
+
+
+def _likenesses(rule: Rule) -> dict[object, float]:
+    family, attributes = family_of(rule), frozenset(name for e in rule.elements for name in e.attributes)
+    elements: dict[object, float] = {element.signature | 1: SAME_ELEMENT for element in rule.elements}
+    return elements | {family: SAME_FAMILY, (family, attributes): SAME_IDEA}
+
+
+def _is_told_well(listener: Listener, seed: int, rule: Rule) -> bool:
+    reads_back = (means(stock_sentence(rule, lang), rule, lang) for lang in LANGUAGES)
+    return listener.help_from_hints(rule, seed).is_sound and all(reads_back)
+
+
+def _plays_well(rating: Rating) -> bool:
+    if rating.tier == "easy" and needs_arithmetic(rating.rule):
+        return False
+    return rating.solve_rate.mean >= USUALLY and (rating.median_cards or 0) > AT_ONCE
+
+
+def _in_order(ratings: Sequence[Rating]) -> list[Rating]:
+    """Easiest first, but a rule waits while it is of the same family as the one before."""
+    waiting, ordered = sorted(ratings, key=lambda rating: rating.difficulty), list[Rating]()
+    while waiting:
+        last = family_of(ordered[-1].rule) if ordered else ""
+        unlike = (r for r in waiting if r.tier == waiting[0].tier and family_of(r.rule) != last)
+        ordered.append(next(unlike, waiting[0]))
+        waiting = [rating for rating in waiting if rating is not ordered[-1]]
+    return ordered

@@ -1,0 +1,58 @@
+"""Testing hints on a simulated listener, who weighs the plain ideas by their simplicity and the cards seen.
+
+To the listener a hint means what it says: it leaves the ideas that would have been given the same words.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from ...hypotheses.grammar import Grammar
+from ...rules.rule import Rule
+from ...rules.trails import values_along, verdicts_along
+from ..hints import hints
+
+LAYOUTS, CARDS = 24, 25
+GIVEN_AWAY = 1 / 3  # of the listener's belief, before any card is played
+
+
+class Help(NamedTuple):
+    """The mean cards seen before the secret outweighs all its rivals; `CARDS` + 1 if it never does."""
+
+    unaided: float
+    after_first: float
+    after_both: float
+    share_after_first: float  # of the listener's belief that the secret holds on an empty table
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether each hint saves cards, and the first leaves the rule to be found."""
+        return self.unaided > self.after_first > self.after_both and self.share_after_first < GIVEN_AWAY
+
+
+class Listener:
+    """Knows some rules, each with its description length in bits."""
+
+    def __init__(self, known: Mapping[Rule, float]) -> None:
+        self._weights = 2.0 ** -np.array(list(known.values()))
+        self._behaviours = np.array([rule.fingerprint for rule in known], object)
+        self._hints = np.array([hints(rule, "en") for rule in known])  # [rule, hint]
+        self._codes = np.concatenate([rule.code for rule in known])
+        self._ends = np.cumsum([len(rule.code) for rule in known])
+
+    def help_from_hints(self, secret: Rule, seed: int = 0) -> Help:
+        """Watch the same shuffles of the real deck with no hint, with the first, and with both."""
+        deck, rng, own = secret.deck, np.random.default_rng(seed), 2.0 ** -Grammar().bits(secret)
+        first, second = (self._hints == hints(secret, "en")).T
+        rivals = self._weights * (self._behaviours != secret.fingerprint)
+        beliefs = np.array([rivals, rivals * first, rivals * first * second])  # [hints heard, rival]
+        pile, needed = np.repeat(np.arange(len(deck.cards)), deck.copies).astype(np.uint8), []
+        for _ in range(LAYOUTS):
+            cards = rng.permutation(pile)[:CARDS]
+            laid = values_along(secret.code, deck.table, cards, np.ones(len(cards), bool), True) != 0
+            verdicts = verdicts_along(self._codes, self._ends, deck.table, cards, laid)
+            standing = np.logical_and.accumulate(verdicts == laid, axis=1)  # [rival, turn]
+            needed.append((beliefs.sum(axis=1) >= own) + (beliefs @ standing >= own).sum(axis=1))
+        unaided, after_first, after_both = np.mean(needed, axis=0).tolist()
+        return Help(unaided, after_first, after_both, float(own / (own + beliefs[1].sum())))

@@ -1,0 +1,45 @@
+"""All of a rule's warnings: the search's, which takes copies to be endless, and one from the real deck."""
+
+import numpy as np
+
+from ..cards.deck import Deck
+from .bytecode import compiled
+from .caches import per_node
+from .lint import TOO_STRICT, lint
+from .machine import values_after
+from .nodes import Node
+from .rule import Rule
+
+RUNS_OUT = "runs_out"
+TRAILS, HALF_A_ROUND = 16, 12
+_SAYS_AS_MUCH = {"dead_end", "lock_in", "too_strict"}
+
+
+def warnings_of(rule: Rule) -> tuple[str, ...]:
+    """The catalogue words each as `rules.warning_CODE`."""
+    found = lint(rule).warnings
+    if _SAYS_AS_MUCH.isdisjoint(found) and _runs_out(rule.node, rule.deck):
+        return (*found, RUNS_OUT)
+    return found
+
+
+@per_node
+def _runs_out(node: Node, deck: Deck) -> bool:
+    """Whether most main trails, laid from the deck's own copies, soon leave next to nothing that fits.
+
+    That is: so few copies fit that all could be on the table by then, and a hand will seldom hold one.
+    """
+    longest = min(HALF_A_ROUND, deck.size // 8)  # any rule uses up a tiny deck
+    code, copies, rng = compiled(node), np.array(deck.copies), np.random.default_rng(0)
+    trails, left = np.zeros((TRAILS, longest + 1), np.uint8), np.tile(copies, (TRAILS, 1))
+    stuck, rows = np.zeros(TRAILS, bool), np.arange(TRAILS)
+    for length in range(longest + 1):
+        fits = values_after(code, deck.table, trails, np.full(TRAILS, length)) != 0  # [trail, card]
+        playable = np.cumsum(fits * left, axis=1)
+        stuck |= playable[:, -1] == 0
+        scarce = (fits @ copies <= length) & (playable[:, -1] < TOO_STRICT * (deck.size - length))
+        if (stuck | scarce).mean() > 0.5:
+            return True
+        trails[:, length] = (playable > rng.random((TRAILS, 1)) * playable[:, -1:]).argmax(axis=1)
+        left[rows, trails[:, length]] -= ~stuck
+    return False
