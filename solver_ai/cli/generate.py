@@ -15,7 +15,8 @@ EXAMPLES = ("solver generate --count 20 > my-rules.txt", "solver generate --coun
 def command(
     count: Annotated[int, o.number(help="How many rules.")] = 10,
     tier: Annotated[
-        str | None, Option(metavar="TIER", help="easy, medium, hard or impossible, as predicted.")
+        str | None,
+        Option(metavar="TIER", parser=o.term("tier"), help="easy, medium, hard or impossible, as predicted."),
     ] = None,
     seed: o.Seed = None,
     deck: o.Deck = None,

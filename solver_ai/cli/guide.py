@@ -108,7 +108,10 @@ def _study_remarks(made: "Guide", source: str | None) -> Iterator[str]:
 
     for entry in made.entries:
         rating = entry.rating
-        if faults := [*rating.warnings, *[Message("commands.out_of_reach")] * (not rating.in_reach)]:
+        if faults := [
+            *warning_names(rating.warnings),
+            *[Message("commands.out_of_reach")] * (not rating.in_reach),
+        ]:
             facts = {"number": entry.number, "name": rating.name[:60], "faults": faults}
             yield say("commands.rule_warning", made.lang, **facts)
     if source and has_own_wording(source, made.setup.deck):

@@ -1,12 +1,14 @@
 """Options that several commands share."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from ..support.messages import Message
+from ..support.messages import Message, templates
+from ..support.text import fold
 
 
 class Language(StrEnum):
@@ -32,6 +34,18 @@ def decimal(text: str | float) -> float:
         raise BadParameter(Message("commands.not_a_number", text=text)) from None
 
 
+def term(kind: str) -> Callable[[str], str]:
+    """Reads a mode or a tier as we print it in any language: `cooperativo` is `cooperative`."""
+
+    def stored(text: str) -> str:
+        for name, said in templates("terms").items():
+            if name.startswith(f"{kind}_") and fold(text) in map(fold, said.values()):
+                return name.removeprefix(f"{kind}_")
+        return text
+
+    return stored
+
+
 def number(*names: str, help: str) -> Any:
     """An option that takes a whole number."""
     return Option(*names, metavar="N", parser=whole, help=help)
@@ -45,7 +59,12 @@ Deck = Annotated[
 Rounds = Annotated[int | None, number("--rounds", help="Rounds to play, per cell. [default: 10000]")]
 Mode = Annotated[
     str | None,
-    Option("--mode", metavar="MODE", help="competitive (the default), casual, cooperative or solo."),
+    Option(
+        "--mode",
+        metavar="MODE",
+        parser=term("mode"),
+        help="competitive (the default), casual, cooperative or solo.",
+    ),
 ]
 Players = Annotated[
     int | None,

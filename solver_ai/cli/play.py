@@ -21,6 +21,7 @@ def command(
         Option(
             "--mode",
             metavar="MODE",
+            parser=o.term("mode"),
             help="casual, competitive, cooperative or solo. [default: cooperative; competitive with agents]",
         ),
     ] = None,

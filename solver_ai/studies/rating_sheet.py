@@ -58,6 +58,6 @@ def _figures(rating: Rating, lang: Lang) -> dict[str, Cell]:
         "master_points": round(rating.master_points.mean, 1),
         "accepted_percent": round(100 * rating.acceptance_rate, 1),
         "rounds": rating.rounds,
-        "warnings": " ".join(warnings),
+        "warnings": "; ".join(warnings),
         "formula": rating.rule.in_language(lang),
     }

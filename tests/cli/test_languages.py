@@ -7,6 +7,7 @@ import typer
 
 from solver_ai.cli.help_pages import texts_of, translations
 from solver_ai.cli.main import COMMANDS, app
+from solver_ai.support.messages import templates
 
 GAME = ["--rule", "card.face", "--agent", "random", "--rounds", 4, "--workers", 1]
 ENGLISH = re.compile(r"(?i)(?<!--)\b(the|to|of|and|solved|rounds?|cards?|rules?|seat|master|stored|error)\b")
@@ -80,3 +81,12 @@ def test_the_language_may_come_before_the_command(solver):
 
 def test_json_is_the_same_in_both_languages(solver):
     assert solver("run", *GAME, "--json", "--lang=pt").json == solver("run", *GAME, "--json").json
+
+
+def test_a_mode_may_be_named_as_it_is_printed(solver):
+    assert solver("run", *GAME, "--mode", "Cooperativo", "--json").json["mode"] == "cooperative"
+
+
+def test_every_warning_has_a_short_name():
+    warnings = {name for name in templates("rules") if name.startswith("warning_")}
+    assert warnings <= templates("terms").keys()

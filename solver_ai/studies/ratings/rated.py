@@ -10,6 +10,7 @@ from ...rules.rule import Rule
 from ...support.markup import Shown
 from ...support.messages import Message
 from ...support.parts import Amount, Cell, Code, Heading, Line, Note, Part, Table, Text, titles
+from ...words.explaining import warning_names
 from ..statistics import Estimate
 from .panel import tier_of
 
@@ -119,7 +120,7 @@ def _in_full(r: Rating) -> Iterator[Part]:
         *((Message("studies.in_bracket", name=name), Amount(s, ".0%")) for name, s in r.brackets.items()),
         (Message("studies.master_points"), Amount(r.master_points, ".1f")),
         (Message("studies.accepts"), Message("studies.of_cards", share=Amount(r.acceptance_rate, ".0%"))),
-        (Message("studies.warnings"), r.warnings or Message("studies.none")),
+        (Message("studies.warnings"), warning_names(r.warnings) or Message("studies.none")),
         *((Message("studies.mistaken_for"), mistake) for mistake in mistakes),
     ]
     yield Table(rows)
@@ -131,7 +132,7 @@ def _in_a_line(r: Rating) -> list[Cell]:
         Amount(r.mean_cards.mean, ".1f"),
         Amount(r.master_points.mean, ".1f"),
     )
-    return [*_difficulty(r), *means, r.rounds, r.warnings, _named(r)]
+    return [*_difficulty(r), *means, r.rounds, warning_names(r.warnings), _named(r)]
 
 
 def _named(r: Rating) -> Cell:
