@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 import solver_ai
 from solver_ai.support.extras import require
 
+from .learning_speed import ENVS, steps_per_second
 from .measures import SOLVER, compilations, cost, fresh, judging_times, speed, steady_rate
 from .profiling import rating_costs, shares_of_time
 
@@ -137,6 +138,17 @@ def startup(effort: Effort) -> list[Figure]:
     ]
 
 
+def vector(effort: Effort) -> list[Figure]:
+    """The vector environment against the PettingZoo one, in solo mode with random moves."""
+    runs = [fresh(steps_per_second, effort.rounds(400), seed) for seed in range(effort.repeats)]
+    return [
+        Figure("PettingZoo environment: steps per CPU-second", [run["single"] for run in runs]),
+        Figure(f"Vector environment of {ENVS:,}: steps per CPU-second", [run["vector"] for run in runs]),
+        Figure("The vector, as a multiple", [run["vector"] / run["single"] for run in runs], at_least=50),
+        Figure("The same with guesses built at random", [run["built"] / run["single"] for run in runs]),
+    ]
+
+
 def rating(effort: Effort) -> list[Figure]:
     """What it costs to rate one rule by itself, against 5,000 rounds of the default table."""
     runs = [fresh(rating_costs, effort.rounds(5_000), seed) for seed in range(effort.repeats)]
@@ -173,6 +185,7 @@ SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
     "workers": (workers, 5),
     "memory": (memory, 1),
     "startup": (startup, 5),
+    "vector": (vector, 5),
     "rating": (rating, 3),
     "judging": (judging, 5),
     "profile": (profile, 7),

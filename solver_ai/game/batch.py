@@ -2,21 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from ..rules.equivalence import WRONG
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from ..support.kernels import Array
 from ..support.messages import Message
 from ..support.randomness import DEAL, FIRST_SEAT, JUDGING, round_keys
 from . import turns
+from .guesses import GuessList
 from .house_rules import Setup
 from .investigator import Actions
 from .judging import JudgingMaster, slips
 from .notes import Note
 from .referee import feedback_cards, referee
+from .refuting import refuted
 from .state import ACT, DRAW, FINAL, GUESS, NONE, OVER, SWAP, Limits, State, compiled_secrets, empty_state
 from .table import Table, Tables, read_only
 from .views import BatchView
@@ -30,9 +34,18 @@ class IllegalMove(ValueError):
         self.row, self.reason = row, reason
 
 
+def keys_of(seed: int | Array, rounds: Array, purpose: int) -> Array:
+    """[round] keys, under one seed or under a [round] seed for each."""
+    if not isinstance(seed, np.ndarray):
+        return round_keys(seed, rounds, purpose)
+    edges = [0, *(np.flatnonzero(np.diff(seed)) + 1).tolist(), len(seed)]
+    return np.concatenate([round_keys(int(seed[a]), rounds[a:b], purpose) for a, b in pairwise(edges)])
+
+
 class Batch:
     """Rounds `rounds` of a run. Row `r` plays `secrets[secret_of[r]]`.
 
+    `seed` may be [round], for rounds of several runs.
     `decks`, [round, place] with the top first, replaces the shuffle. `may_swap`, [round, seat], carries
     used swaps over from earlier rounds of a match. Without a `master`, cards are judged by the secret.
     """
@@ -43,7 +56,7 @@ class Batch:
         secrets: Sequence[Rule],
         secret_of: Array,
         rounds: Array,
-        seed: int = 0,
+        seed: int | Array = 0,
         *,
         decks: Array | None = None,
         may_swap: Array | None = None,
@@ -52,7 +65,7 @@ class Batch:
         self._agree(setup, secrets, secret_of, np.array(rounds, np.int64), seed)
         if decks is None:
             cards = np.repeat(np.arange(len(setup.deck.cards), dtype=np.uint8), setup.deck.copies)
-            decks = turns.shuffled(cards, round_keys(seed, self.rounds, DEAL))
+            decks = turns.shuffled(cards, keys_of(seed, self.rounds, DEAL))
         self._master = master
         self._take_up(empty_state(setup, decks), [])
         if may_swap is not None:
@@ -77,19 +90,19 @@ class Batch:
         return twin
 
     def _agree(
-        self, setup: Setup, secrets: Sequence[Rule], secret_of: Array, rounds: Array, seed: int
+        self, setup: Setup, secrets: Sequence[Rule], secret_of: Array, rounds: Array, seed: int | Array
     ) -> None:
         """All that is settled before the deal."""
         self.setup, self.secrets, self.secret_of, self.rounds = setup, list(secrets), secret_of, rounds
         self.notes: list[list[Note]] = [[] for _ in range(setup.seats)]  # [seat] what its agent recorded
         self._limits, self._compiled = Limits.of(setup), compiled_secrets(secrets, secret_of)
-        self._keys = [round_keys(seed, rounds, FIRST_SEAT + seat) for seat in range(setup.seats)]
-        self._masters_keys = round_keys(seed, rounds, JUDGING)
+        self._keys = [keys_of(seed, rounds, FIRST_SEAT + seat) for seat in range(setup.seats)]
+        self._masters_keys = keys_of(seed, rounds, JUDGING)
 
     def _take_up(self, state: State, guesses: list[Rule]) -> None:
         self.state = self.trails, self.log, self.progress, self.hidden = state
-        self.guesses = list(guesses)  # what `log.guess` points into
-        self._guess_places = {guess.text: place for place, guess in enumerate(guesses)}
+        self.guess_list = GuessList(guesses)
+        self.guesses = self.guess_list.rules  # what `log.guess` points into
         self._tables = Tables(self.setup, state, self.guesses)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -180,18 +193,33 @@ class Batch:
     def act(self, rows: Array, seat: int, actions: Actions) -> None:
         """Take a seat's action, or its final guess, in each of `rows`, which are all in one phase."""
         final = self.progress.phase[rows[0]] == FINAL
-        kinds, feedback = np.full(len(rows), DRAW, np.int8), np.full(len(rows), NONE, np.int8)
-        guessing = np.fromiter(actions.guesses, np.int64, len(actions.guesses))
+        kinds = np.full(len(rows), DRAW, np.int8)
         if actions.swap is not None and not final:
             kinds[actions.swap] = SWAP
-            kinds[guessing] = GUESS
+        guessing = sorted(actions.guesses)
+        kinds[guessing] = GUESS
+        if actions.swap is not None:
             self._check_swaps(rows[kinds == SWAP], seat)
-        if len(guessing):
-            kinds[guessing] = GUESS
-            confidence = np.nan if actions.confidence is None else actions.confidence[guessing]
-            feedback[guessing] = self._answer(
-                rows[guessing], seat, list(actions.guesses.values()), confidence
-            )
+        places, confidence = np.zeros(0, np.int64), None
+        if guessing:
+            places = self._numbered(rows[guessing], seat, [actions.guesses[i] for i in guessing])
+            confidence = None if actions.confidence is None else actions.confidence[guessing]
+        self.act_by_number(rows, seat, kinds, places, confidence)
+
+    def act_by_number(
+        self, rows: Array, seat: int, kinds: Array, places: Array, confidence: Array | None = None
+    ) -> None:
+        """The same for legal [i] `kinds` of action. Each `GUESS` in turn has its number in `guess_list`."""
+        final, feedback = self.progress.phase[rows[0]] == FINAL, np.full(len(rows), NONE, np.int8)
+        if len(places):
+            guessing = kinds == GUESS
+            asking = rows[guessing]
+            feedback[guessing] = answers = self._feedback(asking, places)
+            turn = self.log.turns[asking] - (not final)
+            self.log.guess[asking, turn] = places
+            if confidence is not None:
+                self.log.confidence[asking, turn] = confidence
+            self._tables.hear(seat, asking, turn, answers)
         if final:
             turns.guess_finally(self.state, rows, feedback)
         else:
@@ -204,35 +232,36 @@ class Batch:
         for row in rows[self.progress.hand_sizes[rows, seat] == 0]:
             raise IllegalMove(row, Message("game.swapped_nothing"))
 
-    def _answer(self, rows: Array, seat: int, given: list[Rule | str], confidence: Array | float) -> Array:
+    def _numbered(self, rows: Array, seat: int, given: list[Rule | str]) -> Array:
         for row in rows[~self.can_guess(rows, seat)]:
             raise IllegalMove(row, Message("game.must_draw"))
-        deck, known = self.setup.deck, self._guess_places
+        deck = self.setup.deck
         guesses = [
             guess if isinstance(guess, Rule) and guess.deck is deck else self._read_guess(rows[i], guess)
             for i, guess in enumerate(given)
         ]
-        places = []
-        for guess in guesses:
-            places.append(place := known.setdefault(guess.text, len(self.guesses)))
-            if place == len(self.guesses):
-                self.guesses.append(guess)
-        answers = self._feedback(rows, guesses)
-        turn = self.log.turns[rows] - (self.progress.phase[rows] == ACT)
-        self.log.guess[rows, turn], self.log.confidence[rows, turn] = places, confidence
-        self._tables.hear(seat, rows, turn, answers)
-        return answers
+        return self.guess_list.places(guesses)
 
-    def _feedback(self, rows: Array, guesses: list[Rule]) -> Array:
+    def _feedback(self, rows: Array, places: Array) -> Array:
+        if not self.setup.traits.feedback_cards:
+            return self._right_or_wrong(rows, places)
         secrets, asked = np.unique(self.secret_of[rows], return_inverse=True)
         referees = [referee(self.secrets[secret]) for secret in secrets.tolist()]
-        if self.setup.traits.feedback_cards:
-            return feedback_cards(referees, asked, guesses, self.setup.house_rules.feedback == "attribute")
-        trails, lengths = self.trails.main_trail, self.trails.main_length
-        each = zip(asked, guesses, rows, strict=True)
-        return np.array(
-            [referees[i].solo_feedback(guess, trails[row, : lengths[row]]) for i, guess, row in each]
+        guesses = list(map(self.guesses.__getitem__, places.tolist()))
+        return feedback_cards(referees, asked, guesses, self.setup.house_rules.feedback == "attribute")
+
+    def _right_or_wrong(self, rows: Array, places: Array) -> Array:
+        answers, trails, guesses = (
+            np.full(len(rows), WRONG, np.int8),
+            self.trails,
+            self.guess_list.compiled(places),
         )
+        for i in np.flatnonzero(
+            ~refuted(self._compiled, trails, rows, guesses, self.setup.deck.size)
+        ).tolist():
+            main_trail = trails.main_trail[rows[i], : trails.main_length[rows[i]]]
+            answers[i] = referee(self.secret(rows[i])).solo_feedback(self.guesses[places[i]], main_trail)
+        return answers
 
     def _read_guess(self, row: int, guess: Rule | str) -> Rule:
         try:

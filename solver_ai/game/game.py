@@ -19,7 +19,7 @@ from .batch import Batch, IllegalMove
 from .house_rules import Setup, make_setup
 from .imagining import batch_like, onlookers_view
 from .investigator import Action, Actions, Guess, Swap
-from .scoring import deducible_if_solved, score
+from .scoring import solvers_reward
 from .state import ACT, ENDS, FINAL, PHASES, PLAY, SOLVED
 from .table import HeardGuess
 from .views import View
@@ -135,10 +135,7 @@ class Game:
     @property
     def rewards(self) -> tuple[int, ...]:
         """[seat] the solver's points or solo score, or 1 for a win in a mode with neither."""
-        worth, mode = 0, self.setup.traits
-        if self.winner is not None:
-            outcome = score(self.batch, deducible_if_solved)
-            worth = int(outcome.winner_points[0] if mode.points else outcome.score[0] if mode.score else 1)
+        worth = int(solvers_reward(self.batch, ROW)[0])
         return tuple(worth * (seat == self.winner) for seat in range(self.setup.seats))
 
     def view(self, seat: int | None = None) -> View:

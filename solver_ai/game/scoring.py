@@ -47,9 +47,20 @@ def score(batch: Batch, judge: Judge) -> Outcome:
         verdict[rows] = judge(batch.table, rows, secrets, solved[rows])
     verdict_points = np.where(verdict == NONE, 0, (2 * verdict - 1) * house.verdict_points)
     master_points = solved * np.array(house.bracket_points)[bracket] + verdict_points
-    winning_turn = cards - 1
-    solo_score = (setup.last_card or 0) - winning_turn - WRONG_GUESS_PENALTY * batch.progress.wrong_guesses
     winner_points = solved * house.solver_points
-    return Outcome(
-        solved, final_guess, bracket, verdict, master_points, winner_points, solved * solo_score.clip(0)
-    )
+    solo_score = solved * _solo_score(batch, slice(None))
+    return Outcome(solved, final_guess, bracket, verdict, master_points, winner_points, solo_score)
+
+
+def solvers_reward(batch: Batch, rows: Array) -> Array:
+    """[i] what solving these rounds was worth: points or the solo score, or 1 in a mode with neither."""
+    mode = batch.setup.traits
+    if mode.score:
+        return _solo_score(batch, rows)
+    return np.full(len(rows), batch.setup.house_rules.solver_points if mode.points else 1)
+
+
+def _solo_score(batch: Batch, rows: Array | slice) -> Array:
+    winning_turn = batch.trails.cards_played[rows] - 1
+    penalty = WRONG_GUESS_PENALTY * batch.progress.wrong_guesses[rows]
+    return ((batch.setup.last_card or 0) - winning_turn - penalty).clip(0)

@@ -108,10 +108,12 @@ class Seat:
         self.batch, self.seat, self.agent = batch, seat, agent
         self.investigator: BatchInvestigator | None = None
 
-    def move(self, phase: int) -> None:
-        """Move in every round that waits for this seat in this phase."""
+    def move(self, phase: int, among: Array | None = None) -> None:
+        """Move in every round that waits for this seat in this phase, or only in those `among` some rows."""
         batch, seat = self.batch, self.seat
         rows = batch.waiting(phase, seat)
+        if among is not None:
+            rows = rows[np.isin(rows, among, kind="table")]
         if phase == ACT and not (free := batch.can_guess(rows, seat)).all():
             batch.act(rows[~free], seat, Actions())  # a forced draw needs no asking
             rows = rows[free]

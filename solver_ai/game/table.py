@@ -129,12 +129,13 @@ class Tables:
         if not self._alone:
             wrong = answers != CORRECT
             rows, turn, answers = rows[wrong], turn[wrong], answers[wrong]
-        hearer, logged = self._hearers[seat], self._log.guess[rows, turn].tolist()
-        for place in logged:
-            if place not in hearer.places:
-                hearer.places[place] = len(hearer.places)
-                hearer.table.guesses.append(self._guesses[place])
-        hearer.guess[rows, turn] = [hearer.places[place] for place in logged]
+        hearer, logged = self._hearers[seat], self._log.guess[rows, turn]
+        if (lacking := len(self._guesses) - len(hearer.places)) > 0:
+            hearer.places = np.append(hearer.places, np.full(lacking, NONE))
+        if new := list(dict.fromkeys(logged[hearer.places[logged] == NONE].tolist())):
+            hearer.places[new] = len(hearer.table.guesses) + np.arange(len(new))
+            hearer.table.guesses.extend(map(self._guesses.__getitem__, new))
+        hearer.guess[rows, turn] = hearer.places[logged]
         hearer.feedback[rows, turn] = answers
 
 
@@ -147,7 +148,7 @@ class _Hearer:
             np.full_like(state.log.feedback, NONE),
         )
         self.table = _opened(setup, state, self.guess, self.feedback)
-        self.places: dict[int, int] = {}  # from the batch's guesses to the table's
+        self.places = np.zeros(0, np.int64)  # [the batch's guess] its place in the table's, or NONE
 
 
 def _opened(setup: Setup, state: State, guess: Array, feedback: Array) -> Table:

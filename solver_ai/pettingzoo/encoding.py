@@ -4,11 +4,13 @@ import operator
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..cards.deck import Card, Deck
+from ..cards.deck import Card, Deck, Value
+from ..cards.deck_file import load_deck
 from ..game.house_rules import Setup
 from ..game.investigator import Action, Draw, Guess, Swap
 from ..game.state import ACT, FINAL, OVER, PLAY
@@ -22,17 +24,26 @@ from ..support.kernels import Array
 
 WAITING = OVER  # the phase of a seat whose move it isn't
 CATALOGUE_SIZE = 200
+CATALOGUES = Path(__file__).parent / "data"
 Observation = dict[str, Array]
 
 
 def load_catalogue(catalogue: RulesLike | None, deck: Deck) -> tuple[Rule, ...]:
     """The rules that get a guess action, in order."""
-    return _generated(deck) if catalogue is None else tuple(rule for _, rule in load_rules(catalogue, deck))
+    return _usual(deck) if catalogue is None else tuple(rule for _, rule in load_rules(catalogue, deck))
 
 
 @cache
-def _generated(deck: Deck) -> tuple[Rule, ...]:
+def _usual(deck: Deck) -> tuple[Rule, ...]:
+    """A trained policy depends on its actions' numbers, so the built-in decks' catalogues are fixed."""
+    for file in CATALOGUES.glob("*.txt"):
+        if _cards(load_deck(file.stem)) == _cards(deck):
+            return load_catalogue(file, deck)
     return tuple(rule for _, rule in generate_rules(CATALOGUE_SIZE, 0, deck))
+
+
+def _cards(deck: Deck) -> list[dict[str, Value]]:
+    return [dict(card.attributes) for card in deck.cards]
 
 
 class Encoding:
@@ -65,6 +76,10 @@ class Encoding:
         """The named parts of an observation's numbers, as views of them."""
         return {name: numbers[..., place] for name, place in self._slices.items()}
 
+    def place_of(self, guess: Rule) -> int:
+        """A guess's place in the catalogue; one past the end for any other rule."""
+        return self._places.get(guess.text, len(self.catalogue))
+
     def observe(self, view: View, phase: int) -> Observation:
         """A view as numbers, with the mask of the actions open in this phase."""
         numbers = np.zeros(len(self.highest), np.int32)
@@ -76,7 +91,7 @@ class Encoding:
         part["cards"][: view.cards_played] = [card.index + 1 for card in view.layout.cards]
         part["accepted"][: view.cards_played] = view.layout.accepted
         for guess in view.guesses:
-            part["guesses"][guess.turn] = self._places.get(guess.rule.text, len(self.catalogue)) + 1
+            part["guesses"][guess.turn] = self.place_of(guess.rule) + 1
             part["guessers"][guess.turn] = (guess.seat - view.seat) % self.setup.seats + 1
             part["feedback"][guess.turn] = FEEDBACK.index(guess.feedback) + 1
         mask = np.zeros(self.actions, np.int8)

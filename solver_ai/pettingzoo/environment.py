@@ -1,8 +1,7 @@
 """A `Game` behind PettingZoo's agent-environment cycle."""
 
 import secrets as entropy
-from collections.abc import Mapping, Sequence
-from numbers import Integral
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,14 @@ from ..cards.deck import Card
 from ..game.game import Game
 from ..game.investigator import Action, Swap
 from ..game.state import PHASES
-from ..rules.rule import Rule, parse_rule
+from ..rules.rule import Rule
 from ..support.errors import InputError
 from ..support.messages import Message
 from ..support.randomness import RULE_CHOICE, round_keys
 from .encoding import WAITING, Encoding, Observation
+from .resetting import checked_seed, chosen_rule
 
 RENDER_MODES = ("ansi", "human")
-PROBE = "options"  # PettingZoo's `api_test` resets with this option, which means nothing
 
 
 class SolverEnv(AECEnv):
@@ -54,11 +53,9 @@ class SolverEnv(AECEnv):
 
         `options={"rule": ...}` sets the secret of this episode alone.
         """
-        secret = self._chosen_rule({} if options is None else options)
+        secret = chosen_rule(options, self.encoding.setup.deck)
         if seed is not None:
-            if not isinstance(seed, Integral) or int(seed) < 0:
-                raise InputError.of("pettingzoo.bad_seed", seed=seed)
-            self._seed, self._round = int(seed) % 2**63, -1
+            self._seed, self._round = checked_seed(seed), -1
         self._round += 1
         if secret is None:
             key = round_keys(self._seed, np.array([self._round]), RULE_CHOICE)[0]
@@ -109,15 +106,6 @@ class SolverEnv(AECEnv):
 
     def close(self) -> None:
         """There is nothing to release."""
-
-    def _chosen_rule(self, options: object) -> Rule | None:
-        if not isinstance(options, Mapping):
-            raise InputError.of("pettingzoo.bad_options", options=options)
-        for name in options:
-            if name not in ("rule", PROBE):
-                raise InputError.of("pettingzoo.unknown_option", name=name)
-        rule = options.get("rule")
-        return None if rule is None else parse_rule(rule, self.encoding.setup.deck)
 
     def _move(self, move: Card | Action) -> None:
         game = self._game

@@ -53,6 +53,11 @@ def joined(form: type[n.And | n.Or], one: n.Node, other: n.Node, deck: Deck) -> 
     return _within_limits(node, deck)
 
 
+def branched(test: n.Node, then: n.Node, otherwise: n.Node, deck: Deck) -> n.Node:
+    """`if test then … else …`."""
+    return _within_limits(n.If((test, then, otherwise)), deck)
+
+
 def opposite(rule: n.Node, deck: Deck) -> n.Node:
     """`not rule`, or a shorter way to say it."""
     return _within_limits(n.negated(rule), deck)
