@@ -73,6 +73,11 @@ class Plan:
         return json.loads(json.dumps(whole))
 
     @property
+    def costly(self) -> bool:
+        """Whether an agent spends money or a person's time."""
+        return any(seat.plugin.load().costly for cell in self.cells for seat in cell.seats)
+
+    @property
     def default_folder(self) -> Path:
         """A folder that only this run would choose."""
         digest = hashlib.sha256(json.dumps(self.configuration).encode()).hexdigest()[:8]

@@ -19,7 +19,7 @@ from .plan import Plan, make_plan
 from .runner import check_effort, missing_shards, stored_manifest
 from .shards import Job, Shard, play_shard
 from .store import FolderStore, Store
-from .workers import all_cores
+from .workers import WORTH_SHARING, all_cores
 
 MOST_SAMPLED = 6  # cells; the others are taken to cost the mean of these
 SAMPLE_SECONDS = 0.25  # a cell's sample grows until it takes this long
@@ -86,9 +86,9 @@ def preview(plan: Plan, out: Path | None, workers: int | None, batch_size: int |
     missing, left = missing_shards(store, manifest, plan), np.zeros(len(plan.cells), int)
     for shard in missing:
         left[shard.cell] += min(shard.stop, plan.rounds) - shard.start
-    workers = max(1, min(workers or all_cores(), len(missing)))
+    asked, workers = workers, max(1, min(workers or all_cores(), len(missing)))
     total, unfinished = plan.rounds * len(plan.cells), np.flatnonzero(left)
-    known = [cell.swept for cell in plan.cells], total, total - int(left.sum()), out, workers
+    known: list[Any] = [[cell.swept for cell in plan.cells], total, total - int(left.sum()), out, workers]
     if not missing:
         return DryRun(*known, 0, 0.0, 0)
     if any(
@@ -103,6 +103,8 @@ def preview(plan: Plan, out: Path | None, workers: int | None, batch_size: int |
     costs = np.tile(samples[:, 1:].mean(axis=0), (len(left), 1))
     costs[sampled] = samples[:, 1:]
     seconds, disk = left @ costs
+    if asked is None and seconds <= WORTH_SHARING:
+        known[-1] = workers = 1
     return DryRun(*known, int(samples[:, 0].sum()), float(seconds / workers), int(disk))
 
 

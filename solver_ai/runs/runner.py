@@ -64,7 +64,7 @@ def run(
     """Play rounds, as `solver run` does. They stay in memory unless `out` names a folder.
 
     An argument left at None takes the experiment file's value, or else the command's default.
-    `workers=None` uses every core.
+    `workers=None` uses every core, if the run is long enough to gain by it.
     """
     options = {
         **{"rounds": rounds, "mode": mode, "players": players, "agents": agents, "master": master},
@@ -100,7 +100,9 @@ def execute(
         missing, total = missing_shards(store, manifest, plan), plan.rounds * len(plan.cells)
         done = total - sum(min(shard.stop, plan.rounds) - shard.start for shard in missing)
         report(done, total)
-        play = cluster or stack.enter_context(local_workers(min(workers or all_cores(), len(missing))))
+        if plan.costly:  # its time goes on waiting, so there is no call to measure it first
+            workers = workers or all_cores()
+        play = cluster or stack.enter_context(local_workers(workers, len(missing)))
         for jobs in waves(plan, manifest, store, missing):
             with closing(play(jobs)) as played:
                 for shard, files in played:

@@ -6,9 +6,10 @@ import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -20,6 +21,8 @@ from ..support.errors import RunError
 from .shards import Files, Job, Shard, play_shard
 
 Played = Generator[tuple[Shard, Files], None, None]
+START_SECONDS = 4.0  # about what a process takes to load the library and the kernels, and fill its caches
+WORTH_SHARING = 2.5 * START_SECONDS  # of play still to come
 # Each worker is one core's worth; libraries' own thread pools would only fight over it.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
@@ -32,13 +35,63 @@ def all_cores() -> int:
 
 
 @contextmanager
-def local_workers(workers: int) -> Iterator[Callable[[Iterable[Job]], Played]]:
-    """A function that plays jobs here or on so many processes, and yields shards as they finish."""
-    if workers <= 1:
-        yield lambda jobs: (play_shard(job) for job in jobs)
-        return
-    with pool_of(workers) as submit:
-        yield partial(_play_on, submit, 2 * workers)
+def local_workers(workers: int | None, shards: int) -> Iterator[Callable[[Iterable[Job]], Played]]:
+    """A function that plays jobs and yields shards as they finish, for a run of so many.
+
+    It plays here or on `workers` processes; with None, here and on as many others as are worth starting.
+    """
+    most = min(workers or all_cores(), shards)
+    with ExitStack() as stack:
+        if most <= 1:
+            yield lambda jobs: (play_shard(job) for job in jobs)
+        elif workers:
+            yield partial(_play_on, stack.enter_context(pool_of(most)), 2 * most)
+        else:
+            yield _Sharing(stack, most - 1, shards).play
+
+
+class _Sharing:
+    """Plays in this process, whose caches are warm, and is joined by workers once enough is left."""
+
+    def __init__(self, stack: ExitStack, workers: int, shards: int) -> None:
+        self.stack, self.workers, self.left = stack, workers, shards
+        self.submit: Callable[..., Future[Any]] | None = None
+        self.allowance = START_SECONDS  # the first shard's time includes this process's own start
+
+    def play(self, jobs: Iterable[Job]) -> Played:
+        jobs, running = iter(jobs), set[Future[tuple[Shard, Files]]]()
+        waiting = deque(islice(jobs, 3 * self.workers + 1))
+        while waiting:
+            own = waiting.popleft()
+            # A second job keeps a worker busy while this process plays, but the last ones are better shared.
+            while (
+                self.submit and waiting and len(running) < self.workers * (1 + (len(waiting) > self.workers))
+            ):
+                running.add(self.submit(_play_packed, packed(waiting.popleft())))
+            yield self._timed(own)
+            done, running = wait(running, timeout=0)
+            yield from _results(done)
+            waiting.extend(islice(jobs, 3 * self.workers + 1 - len(waiting)))
+        while running:
+            done, running = wait(running, return_when=FIRST_COMPLETED)
+            yield from _results(done)
+
+    def _timed(self, job: Job) -> tuple[Shard, Files]:
+        began = time.perf_counter()
+        played = play_shard(job)
+        if not self.submit:
+            seconds = time.perf_counter() - began - self.allowance
+            self.left, self.allowance = self.left - 1, 0.0
+            if self.left > 1 and self.left * seconds > WORTH_SHARING:
+                self.workers = min(self.workers, self.left - 1)
+                self.submit = self.stack.enter_context(pool_of(self.workers))
+        return played
+
+
+def _results(done: Iterable[Future[tuple[Shard, Files]]]) -> Played:
+    """Failures last, so that what was finished is kept."""
+    for future in sorted(done, key=lambda future: future.exception() is not None):
+        yield future.result()
 
 
 def _play_on(submit: Callable[..., Future[Any]], ahead: int, jobs: Iterable[Job]) -> Played:
@@ -47,8 +100,7 @@ def _play_on(submit: Callable[..., Future[Any]], ahead: int, jobs: Iterable[Job]
         submit(_play_packed, packed(job)) for job in islice(jobs, ahead - len(running))
     }:
         done, running = wait(running, return_when=FIRST_COMPLETED)
-        for future in sorted(done, key=lambda future: future.exception() is not None):
-            yield future.result()
+        yield from _results(done)
 
 
 @contextmanager
