@@ -105,6 +105,7 @@ def _box_remarks(made: "Booklet", out: list[Path]) -> Iterator[str]:
 
 def _study_remarks(made: "Guide", source: str | None) -> Iterator[str]:
     from ..guidebook.box.sheet import has_own_wording
+    from ..words.explaining import warning_names
 
     for entry in made.entries:
         rating = entry.rating
