@@ -10,6 +10,7 @@ from .display.plots.heat_map import plot_heat_map as plot_heat_map
 from .display.plots.layouts import plot_layout as plot_layout
 from .display.plots.rankings import plot_bench as plot_bench
 from .display.plots.rankings import plot_difficulty as plot_difficulty
+from .display.plots.reliability import plot_reliability as plot_reliability
 from .display.plots.round_story import plot_story as plot_story
 from .display.plots.runs import plot_points as plot_points
 from .display.plots.runs import plot_sweep as plot_sweep
@@ -38,10 +39,13 @@ from .inference.decisions import worth_swapping as worth_swapping
 from .inference.hunches import Hunches as Hunches
 from .inference.proposer import Proposer as Proposer
 from .masters.rule_lists import load_rules as load_rules
+from .masters.splits import kind_of as kind_of
+from .masters.splits import split_rules as split_rules
 from .rules.judging import judge_rules as judge_rules
 from .rules.rule import Rule as Rule
 from .rules.rule import parse_rule as parse_rule
 from .runs.conformance import check_agent as check_agent
+from .runs.paper.importing import import_playtests as import_playtests
 from .runs.parts import Part as Part
 from .runs.preview import dry_run as dry_run
 from .runs.replay import replay as replay

@@ -62,7 +62,15 @@ def command(
         found = bench_of(plan, execute(plan, folder, workers, scheduler, batch_size, progress), len(agents))
     save(plot_bench(found, lang=lang.value), plot := plot or folder / "bench.png")
     if as_json:
-        tables = "agents", "rules", "differences", "calibration", "mixed", "language_models"
+        tables = (
+            "agents",
+            "rules",
+            "differences",
+            "calibration",
+            "mixed",
+            "mixed_differences",
+            "language_models",
+        )
         show_json(
             {name: records(getattr(found, name)) for name in tables}
             | {"forfeits": [one._asdict() for one in found.forfeits]}

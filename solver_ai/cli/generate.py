@@ -24,13 +24,16 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Make new rules: no two equivalent, none with a warning."""
+    from ..masters.splits import kind_of
     from ..studies.ratings.difficulty_model import generate
 
     rules = generate(count, tier=tier, seed=seed or 0, deck=deck)
     if as_json:
-        show_json(
-            {"rules": [{"name": n, "rule": r.text, "description": r.describe(lang.value)} for n, r in rules]}
-        )
+        listed = [
+            {"name": name, "rule": rule.text, "description": rule.describe(lang.value), "kind": kind_of(rule)}
+            for name, rule in rules
+        ]
+        show_json({"rules": listed})
     else:
         lines = (f"{rule.in_language(lang.value)}  # {rule.describe(lang.value)}" for _, rule in rules)
         show([Line("\n".join(lines))], lang.value)

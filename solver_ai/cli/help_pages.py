@@ -11,6 +11,7 @@ from typer.core import TyperCommand, TyperGroup
 from ..support.messages import Lang, templates
 
 _DEFAULT = re.compile(r"\[default: ([^\]]*)\]")
+_NAMES = re.compile(r"(?<=\.) \([\w, -]+\)$")  # a closing list of names, the same in every language
 _FRAME = re.compile(r"^\s*(Usage|Arguments|Options|Commands|Examples):", re.MULTILINE)
 
 
@@ -22,7 +23,7 @@ def translations(lang: Lang) -> dict[str, str]:
 def texts_of(help: str | None) -> list[str]:
     """A help text's pieces to translate: its sentences, and its default unless that is a plain value."""
     defaults = [default for default in _DEFAULT.findall(help or "") if " " in default]
-    return [text for text in (_DEFAULT.sub("", help or "").strip(), *defaults) if text]
+    return [text for text in (_NAMES.sub("", _DEFAULT.sub("", help or "").strip()), *defaults) if text]
 
 
 def _page(command: Any, context: Any, render: Any) -> str:

@@ -19,13 +19,43 @@ from ..support.errors import InputError, SolverError
 from ..support.messages import LANGUAGES, Lang, Message, say
 from ..support.readings import saying_back
 from ..support.text import did_you_mean, suggestion, system_reason
-from . import advise, bench, check, compare, conform, generate, guide, match, play, rate, replay, report, run
+from . import (
+    advise,
+    bench,
+    check,
+    compare,
+    conform,
+    generate,
+    guide,
+    import_,
+    match,
+    play,
+    rate,
+    replay,
+    report,
+    run,
+)
 from .help_pages import Command, Group
 from .options import Lang as LangOption
 from .options import Language
 from .output import complain, make_streams_forgiving, sayer, use_suit_letters
 
-COMMANDS = (run, check, compare, replay, bench, conform, advise, rate, generate, guide, match, report, play)
+COMMANDS = (
+    run,
+    check,
+    compare,
+    replay,
+    bench,
+    conform,
+    advise,
+    rate,
+    generate,
+    guide,
+    match,
+    report,
+    import_,
+    play,
+)
 # Typer exports a subclass of its usage errors, but not their base.
 UsageError: Any = next(kind for kind in typer.BadParameter.__mro__ if kind.__name__ == "UsageError")
 # These mistakes come with nothing but their English.
@@ -44,9 +74,8 @@ app = typer.Typer(
 )
 for module in COMMANDS:
     examples = "\n".join(f"  {example}" for example in module.EXAMPLES)
-    app.command(module.__name__.rpartition(".")[2], cls=Command, epilog=f"\b\nExamples:\n{examples}")(
-        module.command
-    )
+    name = module.__name__.rpartition(".")[2].rstrip("_")  # `import` is a keyword
+    app.command(name, cls=Command, epilog=f"\b\nExamples:\n{examples}")(module.command)
 
 
 @app.callback(invoke_without_command=True)

@@ -1,9 +1,12 @@
 """`solver match`."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
+from ..support.messages import Message
+from ..support.parts import Line
 from ..support.terminal import show
 from . import options as o
 from .as_json import records
@@ -29,6 +32,7 @@ def command(
     deck: o.Deck = None,
     seed: o.Seed = None,
     workers: o.Workers = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Store every round and turn there.")] = None,
     lang: o.Lang = o.Language.en,
     as_json: o.Json = False,
 ) -> None:
@@ -39,10 +43,11 @@ def command(
         played = match(
             matches, players=players, agents=agent or "bayes", masters=master or "plain", rule=rule,
             rules=rules, rule_count=rule_count, deck=deck, house_rules=o.house_rules(settings), seed=seed,
-            workers=workers, progress=progress,
+            out=out, workers=workers, progress=progress,
         )  # fmt: skip
     if as_json:
         deciders = played.matches.decided_by.value_counts().to_dict()
-        show_json({"matches": matches, "standings": records(played.standings), "decided_by": deciders})
+        standings, stored = records(played.standings), {"out": str(out)} if out else {}
+        show_json({"matches": matches, "standings": standings, "decided_by": deciders, **stored})
     else:
-        show(played.parts(), lang.value)
+        show([*played.parts(), *([Line(Message("commands.stored", out=out))] if out else [])], lang.value)

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
+from ..masters.suite_files import suite_names
 from ..support.messages import Message, templates
 from ..support.text import fold
 
@@ -85,7 +86,7 @@ Master = Annotated[
 Rule = Annotated[str | None, Option("--rule", metavar="TEXT", help="Play this one rule.")]
 Rules = Annotated[
     str | None,
-    Option("--rules", metavar="R", help="A rules file, or a suite: eleusis-llm, published or guide."),
+    Option("--rules", metavar="R", help=f"A rules file, or a suite. ({', '.join(suite_names())})"),
 ]
 RuleCount = Annotated[
     int | None,

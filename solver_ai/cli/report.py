@@ -11,21 +11,28 @@ from ..support.terminal import show
 from . import options as o
 from .output import show_json
 
-EXAMPLES = ("solver run --rounds 1000 --out my-run", "solver report my-run --out my-run.html")
+EXAMPLES = (
+    "solver run --rounds 1000 --out my-run",
+    "solver report my-run --out my-run.html",
+    "solver report monday tuesday --out playtests.html",
+)
 
 
 def command(
-    folder: Annotated[Path, Argument(metavar="DIR", help="A stored run.")],
+    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Stored runs or playtests.")],
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The page to write. [default: DIR/report.html]")
     ] = None,
+    agent: Annotated[
+        str, Option(metavar="SPEC", help="Who simulates the recorded rounds that no DIR has simulated.")
+    ] = "human",
     lang: o.Lang = o.Language.en,
     as_json: o.Json = False,
 ) -> None:
-    """Write a run's configuration, tables and plots as one self-contained HTML page."""
+    """Write runs, and people's rounds beside simulated ones, as one self-contained HTML page."""
     from ..display.report import report
 
-    path = report(folder, out, lang=lang.value)
+    path = report(folders, out, lang=lang.value, agent=agent)
     if as_json:
         show_json({"out": str(path)})
     else:

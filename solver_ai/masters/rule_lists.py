@@ -16,11 +16,11 @@ from ..support.messages import Message
 from ..support.text import suggestion
 from ..words.taking import take_rule
 from .rule_files import Entry, entries
+from .suite_files import SUITES, suite_names
 
 MAX_RULES = 100_000
 ALWAYS_CHECKED = 2_000  # rules at the head of a list; reading one takes about a millisecond
 MOST_ERRORS_SHOWN = 1_000
-SUITES = Path(__file__).parent / "suites"
 
 
 RulesLike = str | os.PathLike[str] | Iterable[str | Rule | tuple[str, str | Rule]] | Mapping[str, str | Rule]
@@ -40,11 +40,6 @@ class ListedRule(NamedTuple):
         """The error, with the row's place."""
         code = "rule_lists.at_column" if isinstance(self.error, ParseError) else "rule_lists.at_place"
         return Message(code, place=self.place, reason=self.error)
-
-
-def suite_names() -> list[str]:
-    """The built-in suites."""
-    return sorted(path.stem for path in SUITES.glob("*.csv"))
 
 
 def deck_of(source: object) -> Deck | None:

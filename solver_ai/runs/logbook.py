@@ -49,6 +49,10 @@ class Logbook:
                 store.rewrite(shard, encoded_shard(shard, round.tables(shard.cell, shard.start)))
         return [shard.start for shard in shards]
 
+    def keys(self) -> list[str]:
+        """[round] the keys that are stored."""
+        return [entry["key"] for entry in self._read()["logbook"]]
+
     def results(self) -> Results:
         """The rounds so far."""
         return Results(self._store, self._read())

@@ -8,15 +8,17 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ..game.records import rounds_table
+from ..game.notes import note_tables
+from ..game.records import rounds_table, turns_table
 from ..support.kernels import Array
 from ..support.randomness import LOT, round_keys, uniforms
 from .cell import Cell
 from .choosing import chosen
 from .parallel import in_parallel
-from .shards import dealt, finish
+from .shards import Files, Shard, dealt, encoded_shard, finish
 
 DECIDERS = ("points", "vote", "lot")
+MASTER_PLAYER = "master_player"  # in stored matches, what tells the cells apart
 
 
 class Played(NamedTuple):
@@ -26,20 +28,32 @@ class Played(NamedTuple):
     winner: Array  # [match]
     decider: Array  # [match] a place in `DECIDERS`
     rounds: pa.Table
+    shards: list[tuple[Shard, Files]]  # if they are to be stored
 
 
-def play_all(tables: Sequence[Cell], matches: int, workers: int | None) -> Iterator[Played]:
+def play_all(
+    tables: Sequence[Cell], matches: int, workers: int | None, stored: bool = False
+) -> Iterator[Played]:
     """Batches of matches, in order. A Master's stages count matches, and its history is its own rounds."""
     size, choices, logs = min(table.batch_size for table in tables), list(tables), list[pa.Table]()
-    starts = {start for table in tables for start in range(0, matches, table.stage or matches)}
-    for first, end in pairwise([*sorted(starts), matches]):
+    for first, end in pairwise([*stage_starts(tables, matches), matches]):
         for master, table in enumerate(tables):
             if table.stage and first % table.stage == 0:
                 choices[master] = chosen(table, first, partial(_history, logs, master))
         batches = [range(start, min(start + size, end)) for start in range(first, end, size)]
-        for _, played in in_parallel(partial(play_matches, choices), batches, workers):
+        for _, played in in_parallel(partial(play_matches, choices, stored), batches, workers):
             logs.append(played.rounds)
             yield played
+
+
+def stage_starts(tables: Sequence[Cell], matches: int) -> list[int]:
+    """The matches at which some Master chooses anew, from 0."""
+    return sorted({start for table in tables for start in range(0, matches, table.stage or matches)})
+
+
+def first_rule(master: int, tables: Sequence[Cell]) -> int:
+    """Each Master goes through the whole list, from a different start, so none is dealt better rules."""
+    return master * max(len(tables[master].rules) // len(tables), 1)
 
 
 def _history(logs: list[pa.Table], master: int) -> list[pa.Table]:
@@ -47,16 +61,15 @@ def _history(logs: list[pa.Table], master: int) -> list[pa.Table]:
     return [log.append_column("cell", pa.repeat(0, len(log))) for log in own]
 
 
-def play_matches(tables: Sequence[Cell], matches: range) -> Played:
+def play_matches(tables: Sequence[Cell], stored: bool, matches: range) -> Played:
     """Play matches in which `tables[p]` is the round with player `p` as Master, who deals to the left."""
     players, numbers = len(tables), np.array(matches)
     points, best_rule = np.zeros((2, len(numbers), players), np.int64)
-    may_swap, logs = np.ones((len(numbers), players), bool), []
+    may_swap, logs, kept = np.ones((len(numbers), players), bool), [], []
     for master, cell in enumerate(tables):
         seated = (master + 1 + np.arange(players - 1)) % players
-        # Each Master goes through the whole list, from a different start, so none is dealt better rules.
         used, rule_of = np.unique(
-            (numbers + master * max(len(cell.rules) // players, 1)) % len(cell.rules), return_inverse=True
+            (numbers + first_rule(master, tables)) % len(cell.rules), return_inverse=True
         )
         names, secrets = zip(*(cell.rules[place] for place in used.tolist()), strict=True)
         batch = dealt(cell, secrets, rule_of, numbers * players + master, may_swap[:, seated])
@@ -66,12 +79,33 @@ def play_matches(tables: Sequence[Cell], matches: range) -> Played:
         points[:, master] += outcome.master_points
         points[np.arange(len(numbers)), seated[batch.progress.seat]] += outcome.winner_points
         best_rule[:, master] = outcome.solved * batch.trails.cards_played
-        log = rounds_table(batch, outcome, names, [seat.name for seat in cell.seats], 0).drop_columns("cell")
+        log = rounds_table(batch, outcome, names, [seat.name for seat in cell.seats], master)
+        if stored:
+            own = note_tables(batch.notes, batch.rounds, master)
+            kept.append({"rounds": log, "turns": turns_table(batch, master), **own})
+        log = log.drop_columns("cell")
         logs.append(
             log.add_column(0, "match", pa.array(numbers)).add_column(1, "master", pa.repeat(master, len(log)))
         )
     lots = uniforms(round_keys(tables[0].seed, numbers, LOT), players)
-    return Played(points, *winners(points, best_rule, lots), pa.concat_tables(logs))
+    winner, decider = winners(points, best_rule, lots)
+    shards = [_shard(master, matches, players, own, winner, decider) for master, own in enumerate(kept)]
+    return Played(points, winner, decider, pa.concat_tables(logs), shards)
+
+
+def _shard(
+    master: int, matches: range, players: int, tables: dict[str, pa.Table], winner: Array, decider: Array
+) -> tuple[Shard, Files]:
+    """A Master's rounds as a cell of a run, in which a round's number is its match's."""
+    shard, rounds = Shard(master, matches.start, matches.stop), tables["rounds"]
+    rounds = rounds.append_column(MASTER_PLAYER, pa.repeat(master, len(rounds)))
+    rounds = rounds.append_column("match_winner", pa.array(winner))
+    rounds = rounds.append_column("decided_by", pa.array(np.array(DECIDERS)[decider]))
+    numbered = {
+        name: table.set_column(1, "round", pa.array(table["round"].to_numpy() // players))
+        for name, table in (tables | {"rounds": rounds}).items()
+    }
+    return shard, encoded_shard(shard, numbered)
 
 
 def winners(points: Array, best_rule: Array, lots: Array) -> tuple[Array, Array]:

@@ -21,7 +21,10 @@ _MORE = {
         **{"master_agent": _TEXT, "master_nickname": _TEXT},
         **{"votes_deducible": _COUNT, "votes_impossible": _COUNT},
     },
-    "turns": {"agent": _TEXT, "nickname": _TEXT, "play_seconds": pa.float32(), "act_seconds": pa.float32()},
+    "turns": {
+        **{"agent": _TEXT, "nickname": _TEXT, "guess_as_noted": _TEXT},
+        **{"play_seconds": pa.float32(), "act_seconds": pa.float32()},
+    },
 }
 RECORDED_SCHEMAS = {
     name: pa.schema([*SCHEMAS[name], *(pa.field(*column) for column in more.items())])
@@ -105,6 +108,13 @@ def seating(players: Sequence[Player], master: Player | None) -> Row:
         "master_agent": master and master.agent,
         "master_nickname": master and master.nickname,
     }
+
+
+def players_in(outcome: Row, agents: Sequence[str]) -> list[Player]:
+    """[seat] who played a row of `rounds`; its cell's `agents` if the row doesn't say."""
+    if "agents" in outcome:
+        return list(map(Player, outcome["agents"], outcome["nicknames"]))
+    return list(map(Player.named, agents))
 
 
 def counted(votes: tuple[int, int] | None) -> Row:

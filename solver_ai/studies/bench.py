@@ -27,11 +27,11 @@ from ..support.markup import Shown
 from ..support.messages import Message
 from ..support.parts import Heading, Line, Part
 from . import bench_tables
+from .calibration import calibration_of
 from .forfeits import Forfeits, forfeits_of, forfeits_section
 from .statistics import columns_of, estimate, intervals_note, possible
 
 LANGUAGE_MODELS = Path(__file__).parent / "data" / "language-models.csv"
-BINS = 10
 
 
 @dataclass(frozen=True)
@@ -75,45 +75,32 @@ class Bench(Shown):
     @cached_property
     def calibration(self) -> pd.DataFrame:
         """The share of guesses that were right, by agent and tenth of reported confidence."""
-        columns, parts = ["cell", "round", "confidence", "feedback"], []
-        for turns in self.results.chunks("turns", columns):
-            turns = turns[turns.confidence.notna() & (turns.cell < len(self.names))]
-            parts.append(turns[columns[:3]].assign(right=(turns.feedback == "correct").astype(bool)))
-        rows = []
-        if parts:
-            guesses = pd.concat(parts)
-            for (cell, tenth), part in guesses.groupby(
-                ["cell", (guesses.confidence * BINS).clip(0, BINS - 1) // 1]
-            ):
-                right = estimate(part.right, self.results.rule_places(cell, part["round"].to_numpy()))
-                bounds = {
-                    "from": tenth / BINS,
-                    "to": (tenth + 1) / BINS,
-                    "confidence": part.confidence.mean(),
-                }
-                rows.append(
-                    {"agent": self.names[cell], **bounds, **columns_of("right", right), "guesses": right.n}
-                )
-        return pd.DataFrame(rows)
+        return pd.DataFrame(
+            {"agent": self.names[cell], "from": one.start, "to": one.stop, "confidence": one.confidence}
+            | columns_of("right", one.right)
+            | {"guesses": one.right.n}
+            for cell, bins in calibration_of(self.results, range(len(self.names))).items()
+            for one in bins
+        )
 
     @cached_property
     def mixed(self) -> pd.DataFrame:
         """At tables shared in rotated seats, the share of rounds that one seat of each agent wins."""
-        rounds, seats = self.results.rounds, dict[str, list[pd.DataFrame]]()
-        for cell in range(len(self.names), len(self.results.cells)):
-            table = rounds[rounds.cell == cell]
-            for seat, name in enumerate(self.results.agents(cell)):
-                won = (table.winner == seat).fillna(False).astype(bool)
-                seats.setdefault(name, []).append(table[["rule"]].assign(won=won))
-        wins = {name: pd.concat(parts) for name, parts in seats.items()}
         return pd.DataFrame(
-            {
-                "agent": name,
-                **columns_of("win_rate", estimate(part.won, part.rule)),
-                "seats_played": len(part),
-            }
-            for name, part in wins.items()
+            {"agent": name, **columns_of("win_rate", estimate(s.won, s.rule)), "seats_played": len(s)}
+            for name, s in self._shared.items()
         )
+
+    @cached_property
+    def mixed_differences(self) -> pd.DataFrame:
+        """Each agent's `win_rate` minus each later one's, deal by deal, over all rotations of a deal."""
+        wins = {name: seats.groupby(["round", "rule"]).won.mean() for name, seats in self._shared.items()}
+        rows = []
+        for name, other in combinations([name for name in self.names if name in wins], 2):
+            gaps = (wins[name] - wins[other]).dropna()
+            gap = estimate(gaps, gaps.index.get_level_values("rule"))
+            rows.append({"agent": name, "minus": other, "rounds": gap.n, **columns_of("win_rate", gap)})
+        return pd.DataFrame(rows)
 
     @cached_property
     def language_models(self) -> pd.DataFrame:
@@ -142,7 +129,7 @@ class Bench(Shown):
         )
         yield from bench_tables.models_section(self.language_models)
         yield from bench_tables.differences_section(self.differences, self.measures)
-        yield from bench_tables.mixed_section(self.mixed)
+        yield from bench_tables.mixed_section(self.mixed, self.mixed_differences)
         yield from bench_tables.calibration_section(self.calibration)
         yield from bench_tables.rules_section(self.rules, self.names, setup.deck)
         yield intervals_note(len(self.rules) // len(self.names))
@@ -151,6 +138,17 @@ class Bench(Shown):
     def _own(self) -> dict[str, pd.DataFrame]:
         rounds = self.results.rounds
         return {name: rounds[rounds.cell == cell].set_index("round") for cell, name in enumerate(self.names)}
+
+    @cached_property
+    def _shared(self) -> dict[str, pd.DataFrame]:
+        """For each agent, a row for each seat that it took in a round at a mixed table."""
+        rounds, seats = self.results.rounds, dict[str, list[pd.DataFrame]]()
+        for cell in range(len(self.names), len(self.results.cells)):
+            table = rounds[rounds.cell == cell]
+            for seat, name in enumerate(self.results.agents(cell)):
+                won = (table.winner == seat).fillna(False).astype(bool)
+                seats.setdefault(name, []).append(table[["round", "rule"]].assign(won=won))
+        return {name: pd.concat(parts) for name, parts in seats.items()}
 
     def _figures(self, rounds: pd.DataFrame, paired: bool = False) -> dict[str, Any]:
         figures: dict[str, Any] = {"rounds": len(rounds)}

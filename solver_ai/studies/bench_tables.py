@@ -40,8 +40,8 @@ def differences_section(differences: pd.DataFrame, measures: dict[str, str]) -> 
         yield Table(rows, titles("agents", *measures.values()))
 
 
-def mixed_section(mixed: pd.DataFrame) -> Iterator[Part]:
-    """Wins at shared tables."""
+def mixed_section(mixed: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Part]:
+    """Wins at shared tables, and each pair of agents there."""
     rows = [
         (row["agent"], Amount(estimate_in(row, "win_rate"), ".1%"), Amount(row["seats_played"]))
         for row in mixed.to_dict("records")
@@ -49,6 +49,13 @@ def mixed_section(mixed: pd.DataFrame) -> Iterator[Part]:
     if rows:
         yield Heading(Message("studies.mixed"))
         yield Table(rows, titles("agent", "rounds_won", "seats_played"))
+    pairs = [
+        (f"{row['agent']} - {row['minus']}", Amount(estimate_in(row, "win_rate"), "+.1%"))
+        for row in differences.to_dict("records")
+    ]
+    if pairs:
+        yield Heading(Message("changes.mixed"))
+        yield Table(pairs, titles("agents", "rounds_won"))
 
 
 def calibration_section(calibration: pd.DataFrame) -> Iterator[Part]:

@@ -1,7 +1,9 @@
 """Many matches between the same players, and their standings."""
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from ..runs.names import Roster
 from ..runs.plan import make_plan
 from ..runs.plugins import AgentLike, MasterLike, agent_spec, is_with_options, master_spec
 from ..runs.runner import Progress
+from ..runs.stored_matches import play_and_store
 from ..support.errors import InputError
 from ..support.markup import Shown
 from ..support.messages import Message
@@ -61,10 +64,11 @@ def match(
     deck: DeckLike = None,
     house_rules: Mapping[str, Any] | None = None,
     seed: int | None = None,
+    out: str | os.PathLike[str] | None = None,
     workers: int | None = 1,
     progress: Progress | None = None,
 ) -> Matches:
-    """Play competitive matches. Players go round `agents` and `masters`."""
+    """Play competitive matches. Players go round `agents` and `masters`. The folder `out` keeps them."""
     if not 1 <= matches <= MAX_MATCHES:
         raise InputError.of("studies.bad_matches", most=MAX_MATCHES, matches=matches)
     options = {"players": players, "rule": rule, "rules": rules, "rule_count": rule_count}
@@ -81,7 +85,12 @@ def match(
         for player in range(count)
     ]
     played = []
-    for batch in play_all(tables, matches, workers):
+    batches = (
+        play_all(tables, matches, workers)
+        if out is None
+        else play_and_store(tables, matches, workers, Path(out))
+    )
+    for batch in batches:
         played.append(batch)
         if progress:
             progress(sum(len(done.winner) for done in played), matches)

@@ -85,7 +85,7 @@ def endings_by_rule(results: Results, cells: Iterable[int]) -> dict[int, Array]:
         for cell in cells
     }
     for cell, _, table in results.scan("rounds", ["round", "solved", "cards"], cells=counts):
-        number, solved, cards = (table[name].to_numpy().astype(int) for name in ("round", "solved", "cards"))
+        number, solved, cards = (column.to_numpy().astype(int) for column in table.drop_null().columns)
         np.add.at(counts[cell], (solved, results.rule_places(cell, number), cards), 1)
     if not (found := {cell: part for cell, part in counts.items() if part.any()}):
         raise InputError.of("studies.no_rounds")

@@ -24,7 +24,7 @@ from ..support.kernels import Array
 LISTED = 50  # hypotheses after each card
 
 
-def story(results: Results | str | os.PathLike[str], round: int, cell: int = 0) -> pd.DataFrame:
+def story(results: Results | str | os.PathLike[str], round: int, cell: int | None = None) -> pd.DataFrame:
     """One row per card: what its play could be expected to teach, and what the table could believe after it.
 
     `information` is the entropy, in bits, of the Master's answer to the card. `best_information` is that of
@@ -33,9 +33,12 @@ def story(results: Results | str | os.PathLike[str], round: int, cell: int = 0) 
     """
     results = results if isinstance(results, Results) else open_run(results)
     played = replay(results, round, cell)
-    game = Game.dealt(
-        played.setup, played.rule, results.manifest["configuration"]["cells"][cell]["seed"], round
-    )
+    if "logbook" in results.manifest:
+        raise InputError.of("recorded.no_hands")
+    cell, number = played.outcome["cell"], round
+    if "matches" in results.manifest["configuration"]:
+        number = round * played.setup.players + cell  # as the match dealt it
+    game = Game.dealt(played.setup, played.rule, results.seed(cell), number)
     try:
         frame = pd.DataFrame(_rows(played, game))
     except InputError:

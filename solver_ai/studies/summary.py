@@ -14,9 +14,10 @@ from ..support.markup import Shown
 from ..support.messages import Message
 from ..support.parts import Amount, Bars, Code, Heading, Part, Table, titles
 from ..support.text import spreadsheet_text
+from .changes import Changes, changes_of, changes_section
 from .forfeits import Forfeits, forfeits_of, forfeits_section
 from .statistics import Estimate, columns_of, intervals_note
-from .tally import Tally, tally_of
+from .tally import tally_of
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,6 +56,9 @@ class Summary(Shown):
     mean_score: Estimate | None  # solo only
     rules: list[RuleResult] = field(repr=False)  # easiest first
     forfeits: list[Forfeits] = field(default_factory=list, repr=False)
+    turns_per_player: Estimate | None = None  # the cards that an investigator plays in a round
+    investigator_points: Estimate | None = None  # over all seats; competitive only
+    changes: Changes = field(default_factory=dict, repr=False)  # its figures minus the first cell's, paired
 
     def parts(self) -> Iterator[Part]:
         """The cell in full."""
@@ -65,6 +69,7 @@ class Summary(Shown):
         figures = [
             (Message("studies.solved"), Amount(self.solve_rate, ".1%")),
             (Message("studies.cards"), Amount(self.mean_cards, ".1f")),
+            (Message("changes.turns_per_player"), Amount(self.turns_per_player, ".1f")),
             (Message("studies.wrong_guesses"), Amount(self.wrong_guesses, ".1f")),
             (Message("studies.mean_score"), Amount(self.mean_score, ".2f")),
         ]
@@ -135,7 +140,10 @@ class Summaries(list[Summary], Shown):
 
     @property
     def frame(self) -> "pd.DataFrame":
-        """One row per cell. A figure `x` has its interval in `x_low` and `x_high`."""
+        """One row per cell. A figure `x` has its interval in `x_low` and `x_high`.
+
+        `x_change` is its paired difference from the first cell.
+        """
         import pandas as pd
 
         return pd.DataFrame([_row(summary) for summary in self])
@@ -150,22 +158,31 @@ class Summaries(list[Summary], Shown):
         if len(self) <= 1:
             yield from (part for summary in self for part in summary.parts())
             return
-        columns = {
+        play = {
             "rounds": [Amount(s.rounds) for s in self],
             "solved": [Amount(s.solve_rate, ".1%") for s in self],
             "cards": [Amount(s.mean_cards, ".1f") for s in self],
+            "turns_per_player": [Amount(s.turns_per_player, ".1f") for s in self],
+        }
+        points = {
             "master_points": [Amount(s.master_points, ".2f") for s in self],
+            "investigator_points": [Amount(s.investigator_points, ".2f") for s in self],
             "score": [Amount(s.mean_score, ".2f") for s in self],
         }
         if len({s.rounds for s in self}) == 1:  # they differ only in a partial run
-            del columns["rounds"]
-        shown = {name: cells for name, cells in columns.items() if any(cell.value for cell in cells)}
-        rows = [
-            [s.cell, *map(str, s.swept.values()), *rest]
-            for s, *rest in zip(self, *shown.values(), strict=True)
-        ]
+            del play["rounds"]
+        header, names = (
+            [*titles("cell"), *self[0].swept],
+            [[s.cell, *map(str, s.swept.values())] for s in self],
+        )
         yield Heading(Message("studies.sweep", cells=len(self), rounds=max(s.rounds for s in self)))
-        yield Table(rows, [*titles("cell"), *self[0].swept, *titles(*shown)], may_cut=True)
+        for columns in (play, points):
+            if shown := {name: cells for name, cells in columns.items() if any(cell.value for cell in cells)}:
+                rows = [[*name, *rest] for name, *rest in zip(names, *shown.values(), strict=True)]
+                yield Table(rows, [*header, *titles(*shown)], may_cut=True)
+        yield from changes_section(
+            header, [(name, s.changes) for name, s in zip(names, self, strict=True)][1:]
+        )
         yield from forfeits_section([one for s in self for one in s.forfeits], by_cell=True)
         yield intervals_note(max(len(s.rules) for s in self))
 
@@ -180,6 +197,8 @@ def _row(s: Summary) -> dict[str, Any]:
         **{f"seat_{seat}_points": points for seat, points in enumerate(s.seat_points)},
         **{f"bracket_{place}": share for place, share in enumerate(s.brackets.values())},
         **s.verdicts,
+        **{"turns_per_player": s.turns_per_player, "investigator_points": s.investigator_points},
+        **{f"{name}_change": change for name, change in s.changes.items()},
     }
     for name, figure in figures.items():
         if figure is not None:
@@ -189,29 +208,25 @@ def _row(s: Summary) -> dict[str, Any]:
 
 def summarize(results: Results) -> Summaries:
     """The summary of each cell; a run without a sweep has one."""
-    return Summaries(
-        _summary(tally_of(results, cell), cell, swept, results.agents(cell), forfeits_of(results, cell))
-        for cell, swept in enumerate(results.cells)
-    )
+    return Summaries(_summary(results, cell, swept) for cell, swept in enumerate(results.cells))
 
 
-def _summary(
-    tally: Tally, cell: int, swept: dict[str, Any], agents: list[str], forfeits: list[Forfeits]
-) -> Summary:
+def _summary(results: Results, cell: int, swept: dict[str, Any]) -> Summary:
+    tally = tally_of(results, cell)
     setup, paid = tally.setup, tally.setup.traits.points
     wins = [tally.mean(f"seat {seat}", True) for seat in range(setup.seats)]
     worth = setup.house_rules.solver_points
     points = [share.times(worth) for share in wins]
     rules = [
         RuleResult(*tally.rules[rule], tally.mean("solved", True, rule), tally.mean("cards", False, rule))
-        for rule in np.flatnonzero(tally.sums["solved"][0]).tolist()
+        for rule in np.flatnonzero(tally.sums["cards"][0]).tolist()
     ]
     return Summary(
         cell=cell,
         swept=swept,
         setup=setup,
-        agents=agents,
-        rounds=tally.mean("solved").n,
+        agents=results.agents(cell),
+        rounds=tally.mean("cards").n,
         solve_rate=tally.mean("solved", True),
         mean_cards=tally.mean("cards"),
         wrong_guesses=tally.mean("wrong_guesses"),
@@ -223,5 +238,8 @@ def _summary(
         verdicts={name: tally.mean(name, True) for name in ("deducible", "impossible") if paid},
         mean_score=tally.mean("score") if setup.traits.score else None,
         rules=sorted(rules, key=lambda rule: (-rule.solve_rate.mean, rule.mean_cards.mean)),
-        forfeits=forfeits,
+        forfeits=forfeits_of(results, cell),
+        turns_per_player=tally.mean("turns_per_player"),
+        investigator_points=tally.mean("investigator_points") if paid else None,
+        changes=changes_of(results, cell),
     )

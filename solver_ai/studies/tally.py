@@ -9,9 +9,10 @@ from ..game.house_rules import Setup
 from ..game.modes import Mode
 from ..runs.results import Results
 from ..support.kernels import Array
+from .pairing import PER_INVESTIGATOR, values_of
 from .statistics import Estimate, from_sums, possible
 
-_COLUMNS = ["round", "solved", "cards", "wrong_guesses", "winner"]
+_COLUMNS = ["round", "solved", "cards", "wrong_guesses", "winner", "players"]
 
 
 class Tally:
@@ -28,14 +29,27 @@ class Tally:
             name: _numbers(table[name]) for name in table.column_names if name not in ("round", "verdict")
         }
         solved = column["solved"] > 0
+        # Rounds noted on paper count toward each measure that they are known for.
+        known = {name: table[name].is_valid().to_numpy() for name in column if table[name].null_count}
+        del column["players"]
         self.cards += np.bincount(column["cards"][solved], minlength=len(self.cards))
         winner, bracket = column.pop("winner"), column.pop("bracket", None)
         column |= {f"seat {seat}": winner == seat for seat in range(self.setup.seats)}
         if bracket is not None:
             column |= {name: bracket == place for place, name in enumerate(self.setup.bracket_names())}
+        known |= dict.fromkeys(
+            column.keys() - table.column_names if "solved" in known else (), known.get("solved")
+        )
+        for name, (source, _) in PER_INVESTIGATOR.items():
+            if source in column:
+                column[name] = values_of(table, name)
+                known |= {name: known[source]} if source in known else {}
         counts = np.bincount(rule, minlength=len(self.rules))
         for name, values in column.items():
-            self._add(name, rule, values, counts)
+            if (some := known.get(name)) is None:
+                self._add(name, rule, values, counts)
+            else:
+                self._add(name, rule[some], values[some], np.bincount(rule[some], minlength=len(self.rules)))
         if "verdict" in table.column_names:
             verdict = table["verdict"].to_numpy()
             judged = table["verdict"].is_valid().to_numpy()
@@ -69,7 +83,7 @@ def _columns(mode: Mode) -> list[str]:
     return (
         _COLUMNS
         + ["bracket"] * mode.race
-        + ["verdict", "master_points"] * mode.points
+        + ["verdict", "master_points", "winner_points"] * mode.points
         + ["score"] * mode.score
     )
 

@@ -1,0 +1,44 @@
+"""`solver import`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from ..support.messages import Message
+from ..support.parts import Line
+from ..support.terminal import show
+from . import options as o
+from .output import show_json
+
+EXAMPLES = ("solver import games.csv --out playtests", "solver import partidas.xlsx --out testes --lang pt")
+
+
+def command(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="A CSV, XLSX or ODS sheet with a row for each game.")
+    ],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Where to store them. [default: results/playtests/NAME]")
+    ] = None,
+    mode: Annotated[
+        str | None,
+        Option(metavar="MODE", help="For rows that state none. [default: competitive; cooperative for two]"),
+    ] = None,
+    players: Annotated[int | None, o.number(help="For rows that state none; Master included.")] = None,
+    settings: o.Settings = None,
+    deck: o.Deck = None,
+    lang: o.Lang = o.Language.en,
+    as_json: o.Json = False,
+) -> None:
+    """Bring in playtests from a spreadsheet, and find the Master's slips."""
+    from ..runs.paper.importing import import_playtests
+
+    out = out or Path("results", "playtests", file.stem)
+    house_rules = o.house_rules(settings)
+    imported = import_playtests(file, out, mode=mode, players=players, deck=deck, house_rules=house_rules)
+    if as_json:
+        counts = {"rounds": imported.results.planned_rounds, "slips": len(imported.slips)}
+        show_json(counts | {"slips_found": [slip._asdict() for slip in imported.slips], "out": str(out)})
+    else:
+        show([*imported.parts(), Line(Message("commands.stored", out=out))], lang.value)

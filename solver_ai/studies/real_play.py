@@ -1,0 +1,167 @@
+"""Rounds that people played, each beside the spread of simulated rounds of its rule and table size."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..game.house_rules import Setup
+from ..runs.plugins import AgentLike
+from ..runs.recorded import PERSON, Player
+from ..runs.replay import Replay, ending_in_brief, replay
+from ..runs.results import Results
+from ..runs.runner import run
+from ..support.kernels import Array
+from ..support.markup import Shown
+from ..support.messages import Message
+from ..support.parts import Amount, Cell, Code, Line, Note, Part, Table, titles
+from .statistics import FEWEST_CLUSTERS, Estimate, estimate
+
+SIMULATED_ROUNDS = 200  # of each rule at each table
+FEWEST_ROUNDS = 20  # with fewer, a mean rank's interval is wider than a quarter of its range
+SPREAD = (0.1, 0.5, 0.9)
+
+
+class Spread(NamedTuple):
+    """Simulated rounds of one rule at one table."""
+
+    agents: str
+    cards: Array  # [round] at the solution; infinite if there was none
+
+    @property
+    def quantiles(self) -> list[float]:
+        """The cards at each share in `SPREAD`."""
+        return np.quantile(self.cards, SPREAD, method="inverted_cdf").tolist()
+
+
+class RealRound(NamedTuple):
+    """A recorded round, and what it is held against."""
+
+    folder: str
+    played: Replay
+    spread: Spread
+
+    @property
+    def name(self) -> str:
+        """The sheet's name for the game, or else its number in its folder."""
+        label = self.played.outcome.get("label") or f"#{self.played.outcome['round']}"
+        return f"{self.folder} {label}".strip()
+
+    @property
+    def rank(self) -> float | None:
+        """The share of simulated rounds that were solved sooner, ties counting half.
+
+        None if the ending is unknown, play stopped early, or an agent took part.
+        """
+        outcome, cards = self.played.outcome, self.spread.cards
+        agents = {Player.named(name).agent for name in self.played.agents}
+        agents |= {turn.get("agent") or PERSON for turn in self.played.turns}
+        if outcome["end"] is None or agents != {PERSON}:
+            return None
+        own = outcome["cards"] if outcome["solved"] else np.inf
+        return float((cards < own).mean() + (cards == own).mean() / 2)
+
+
+@dataclass(frozen=True)
+class RealPlay(Shown):
+    """Recorded rounds beside simulated ones."""
+
+    rounds: list[RealRound]
+
+    @cached_property
+    def counted(self) -> list[RealRound]:
+        """The rounds that have a rank."""
+        return [one for one in self.rounds if one.rank is not None]
+
+    @property
+    def mean_rank(self) -> Estimate:
+        """One half if people play as the simulation does; more if they are slower."""
+        found = estimate([one.rank or 0.0 for one in self.counted], self._rules)
+        low, high = np.clip(found.interval, 0, 1).tolist()
+        return found._replace(low=low, high=high)
+
+    @property
+    def finding(self) -> Message:
+        """What the rounds say, or that they are too few to say anything."""
+        rounds, rules, rank = len(self.counted), len(set(self._rules)), self.mean_rank
+        if rounds < FEWEST_ROUNDS:
+            return Message("real_play.too_few", rounds=rounds, fewest=FEWEST_ROUNDS)
+        code = "slower" if rank.low > 0.5 else "faster" if rank.high < 0.5 else "alike"
+        return Message(f"real_play.{code}", rounds=rounds, rules=rules, rank=Amount(rank, ".0%"))
+
+    @property
+    def _rules(self) -> list[str]:
+        return [one.played.outcome["rule"] for one in self.counted]
+
+    def parts(self) -> Iterator[Part]:
+        """A line for each round, and how to read them."""
+        own = [Message("recorded.game"), *titles("rule", "players", "cards"), Message("recorded.ending")]
+        simulated = [Message(f"real_play.{name}") for name in ("spread", "solved", "sooner")]
+        yield Table([_row(one) for one in self.rounds], [*own, *simulated], may_cut=True)
+        if left_out := len(self.rounds) - len(self.counted):
+            yield Line(Message("real_play.left_out", count=left_out))
+        agents = sorted({one.spread.agents for one in self.rounds})
+        fewest = min(len(one.spread.cards) for one in self.rounds)
+        yield Note(Message("real_play.note", agents=agents, rounds=fewest))
+        if len(self.counted) >= FEWEST_ROUNDS and len(set(self._rules)) < FEWEST_CLUSTERS:
+            yield Note(Message("studies.these_rules"))
+
+
+def _row(one: RealRound) -> list[Cell]:
+    outcome, unsolved = one.played.outcome, Message("recorded.brief_unsolved")
+    low, middle, high = (int(cards) if cards < np.inf else unsolved for cards in one.spread.quantiles)
+    spread = unsolved if low is unsolved else Message("studies.interval", mean=middle, low=low, high=high)
+    own = one.name, Code(one.played.rule.in_language), outcome["players"], outcome["cards"]
+    solved = float(np.isfinite(one.spread.cards).mean())
+    return [*own, ending_in_brief(outcome), spread, Amount(solved, ".0%"), Amount(one.rank, ".0%")]
+
+
+def real_play(recorded: Sequence[Results], simulated: Sequence[Results], agent: AgentLike) -> RealPlay:
+    """Each recorded round beside the first of `simulated` that played its rule at its table.
+
+    Where none did, `agent` fills the table now.
+    """
+    played = [
+        (
+            results.out.resolve().name if results.out and len(recorded) > 1 else "",
+            replay(results, start, cell),
+        )
+        for results in recorded
+        for cell, start, _ in results.scan("rounds", ["round"])
+    ]
+    wanted = defaultdict[Setup, dict[str, Spread | None]](dict)
+    for _, one in played:
+        wanted[one.setup][one.outcome["rule"]] = None
+    spreads = {setup: _spreads(setup, list(rules), simulated, agent) for setup, rules in wanted.items()}
+    return RealPlay([RealRound(name, one, spreads[one.setup][one.outcome["rule"]]) for name, one in played])
+
+
+def _spreads(setup: Setup, rules: list[str], runs: Sequence[Results], agent: AgentLike) -> dict[str, Spread]:
+    found: dict[str, Spread] = {}
+    for results in runs:
+        for cell in range(len(results.cells)):
+            if results.setup(cell) == setup:
+                found = _stored(results, cell, rules) | found
+    # Each alone, so that a rule's spread doesn't depend on what else was played.
+    for rule in (rule for rule in rules if rule not in found):
+        house = setup.house_rules.model_dump() | {"judge": "solved"}  # a folder's own judge is code to run
+        table = {"mode": setup.mode, "players": setup.players, "deck": setup.deck, "house_rules": house}
+        results = run(rule=rule, rounds=SIMULATED_ROUNDS, agents=[agent], log="rounds", **table)  # type: ignore[arg-type]
+        (found[rule],) = _stored(results, 0, [rule for _, rule in results.rules()]).values()
+    return found
+
+
+def _stored(results: Results, cell: int, rules: list[str]) -> dict[str, Spread]:
+    """The spreads of those rules that a cell played often enough to have one."""
+    cards = defaultdict[str, list[Array]](list)
+    for _, _, table in results.scan("rounds", ["rule", "solved", "cards"], cells=[cell]):
+        secrets = table["rule"].to_numpy()
+        ends = np.where(table["solved"].to_numpy(), table["cards"].to_numpy(), np.inf)
+        for rule in set(rules).intersection(secrets):
+            cards[rule].append(ends[secrets == rule])
+    agents = " + ".join(dict.fromkeys(results.agents(cell)))
+    spreads = {rule: Spread(agents, np.concatenate(parts)) for rule, parts in cards.items()}
+    return {rule: spread for rule, spread in spreads.items() if len(spread.cards) >= FEWEST_ROUNDS}
