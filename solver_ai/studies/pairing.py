@@ -54,6 +54,6 @@ def _values(results: Results, measures: Sequence[str], cell: int) -> Iterator[tu
 def values_of(rounds: pa.Table, measure: str) -> Array:
     """[round] a measure; NaN where the mode has none, or it is unknown."""
     if measure not in PER_INVESTIGATOR:
-        return rounds[measure].to_numpy().astype(float)
+        return rounds[measure].cast(pa.float64()).to_numpy()
     column, less = PER_INVESTIGATOR[measure]
     return (values_of(rounds, column) - less) / (values_of(rounds, "players") - 1)

@@ -4,9 +4,11 @@ from collections import defaultdict
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..game.house_rules import Setup
 from ..game.modes import Mode
+from ..game.scoring import VERDICTS
 from ..runs.results import Results
 from ..support.kernels import Array
 from .pairing import PER_INVESTIGATOR, values_of
@@ -25,44 +27,31 @@ class Tally:
 
     def add(self, table: pa.Table, rule: Array) -> None:
         """Count some rounds, each of which played the rule at its place in `rule`."""
-        column = {
-            name: _numbers(table[name]) for name in table.column_names if name not in ("round", "verdict")
-        }
-        solved = column["solved"] > 0
-        # Rounds noted on paper count toward each measure that they are known for.
-        known = {name: table[name].is_valid().to_numpy() for name in column if table[name].null_count}
-        del column["players"]
-        self.cards += np.bincount(column["cards"][solved], minlength=len(self.cards))
-        winner, bracket = column.pop("winner"), column.pop("bracket", None)
-        column |= {f"seat {seat}": winner == seat for seat in range(self.setup.seats)}
+        names = [name for name in table.column_names if name not in ("round", "verdict", "players")]
+        names += [name for name, (source, _) in PER_INVESTIGATOR.items() if source in names]
+        column = {name: values_of(table, name) for name in names}
+        solved, winner, bracket = column["solved"], column.pop("winner"), column.pop("bracket", None)
+        self.cards += np.bincount(column["cards"][solved == 1].astype(int), minlength=len(self.cards))
+        unknown = solved * 0  # NaN if a round on paper has no ending, and so are the shares below
+        column |= {f"seat {seat}": (winner == seat) + unknown for seat in range(self.setup.seats)}
         if bracket is not None:
-            column |= {name: bracket == place for place, name in enumerate(self.setup.bracket_names())}
-        known |= dict.fromkeys(
-            column.keys() - table.column_names if "solved" in known else (), known.get("solved")
-        )
-        for name, (source, _) in PER_INVESTIGATOR.items():
-            if source in column:
-                column[name] = values_of(table, name)
-                known |= {name: known[source]} if source in known else {}
+            column |= {name: (bracket == n) + unknown for n, name in enumerate(self.setup.bracket_names())}
+        if "verdict" in table.column_names:
+            column |= {
+                name: pc.equal(table["verdict"], name).cast(pa.float64()).to_numpy() for name in VERDICTS
+            }
         counts = np.bincount(rule, minlength=len(self.rules))
         for name, values in column.items():
-            if (some := known.get(name)) is None:
+            if (known := ~np.isnan(values)).all():
                 self._add(name, rule, values, counts)
             else:
-                self._add(name, rule[some], values[some], np.bincount(rule[some], minlength=len(self.rules)))
-        if "verdict" in table.column_names:
-            verdict = table["verdict"].to_numpy()
-            judged = table["verdict"].is_valid().to_numpy()
-            counts = np.bincount(rule[judged], minlength=len(self.rules))
-            for name in ("deducible", "impossible"):
-                self._add(name, rule[judged], verdict[judged] == name, counts)
+                self._add(name, rule[known], values[known], np.bincount(rule[known], minlength=len(counts)))
 
     def _add(self, name: str, rule: Array, values: Array, counts: Array) -> None:
-        sums = np.bincount(rule, values, len(self.rules))
         self.sums[name] += (
             counts,
-            sums,
-            sums if values.dtype == bool else np.bincount(rule, values**2, len(sums)),
+            np.bincount(rule, values, len(counts)),
+            np.bincount(rule, values**2, len(counts)),
         )
 
     def mean(self, name: str, share: bool = False, rule: int | None = None) -> Estimate:
@@ -86,7 +75,3 @@ def _columns(mode: Mode) -> list[str]:
         + ["verdict", "master_points", "winner_points"] * mode.points
         + ["score"] * mode.score
     )
-
-
-def _numbers(column: pa.ChunkedArray) -> Array:
-    return (column.fill_null(-1) if column.null_count else column).to_numpy().astype(np.int64)
