@@ -36,11 +36,13 @@ from .inference.conditions import simple_conditions as simple_conditions
 from .inference.decisions import guess_threshold as guess_threshold
 from .inference.decisions import most_informative as most_informative
 from .inference.decisions import worth_swapping as worth_swapping
-from .inference.hunches import Hunches as Hunches
 from .inference.proposer import Proposer as Proposer
 from .masters.rule_lists import load_rules as load_rules
 from .masters.splits import kind_of as kind_of
 from .masters.splits import split_rules as split_rules
+from .people.hunches import Hunches as Hunches
+from .people.person import Person as Person
+from .people.profile import Profile as Profile
 from .rules.judging import judge_rules as judge_rules
 from .rules.rule import Rule as Rule
 from .rules.rule import parse_rule as parse_rule

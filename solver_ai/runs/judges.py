@@ -32,7 +32,7 @@ def load_judge(name: str, plugin: Plugin | None) -> Judge:
     if name == "solved":
         return deducible_if_solved
     if plugin is None:
-        from ..inference.judge import deducible_if_plausible
+        from ..people.judge import deducible_if_plausible
 
         return deducible_if_plausible
     function = plugin.load()

@@ -1,1 +1,1 @@
-"""Finding hypotheses by random edits. Start with `revision.py`."""
+"""Finding hypotheses by random edits. Start with `regrowth.py`."""

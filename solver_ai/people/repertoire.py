@@ -1,0 +1,155 @@
+"""The few thousand rules that people are likeliest to think of with one deck, and the price of any other."""
+
+import hashlib
+import marshal
+import math
+import os
+import uuid
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from ..cards.deck import Deck
+from ..hypotheses.conversion import node_of, tree_of
+from ..hypotheses.derivations import Derivation
+from ..hypotheses.productions import BODY, TEST, Symbol
+from ..hypotheses.situations import sample_of
+from ..hypotheses.trees import TRUE, Tree, is_condition, negated
+from ..rules.bytecode import words_of
+from ..rules.rule import Rule
+from ..support.cache import cache_folder, used
+from ..support.kernels import Array
+from . import joining as j
+from .literals import UNUSED, cards_read, literals_of
+from .prices import bill_of, branch_bill, condition_bills, grammar_of, own_weights
+from .profile import IDEAS, Profile, tariff
+
+_OWN = ("profile", "prices", "literals", "joining", "repertoire")
+_SOURCES = (*(f"people/{name}.py" for name in _OWN), "hypotheses/*.py", "rules/*.py", "cards/*.py")
+
+
+class Repertoire:
+    """The rules that are cheapest under the profile `listing`. Any other profile may then price them."""
+
+    def __init__(self, deck: Deck, listing: Profile) -> None:
+        self._listing = tariff(listing)
+        arrays = _stored_arrays(deck, self._listing)
+        self.deck, self.trees = deck, marshal.loads(arrays["trees"].tobytes())
+        self.forms, self.parts, self.clauses, self.bills = (arrays[name] for name in j.Joined._fields)
+        self.codes, self.starts, self.near = arrays["codes"], arrays["starts"], arrays["near"]
+        meanings = j.allowed_by(self.clauses, arrays["allows"])
+        self._places = {meaning.tobytes(): place for place, meaning in enumerate(meanings)}
+        self._literals = {meaning.tobytes(): place for place, meaning in enumerate(arrays["allows"])}
+        self.rule, self.bill = cache(self._rule), lru_cache(4096)(self._bill)
+        self._part = lru_cache(4096)(self._part_bill)
+        self.place, self.literals_in = lru_cache(20_000)(self._place), lru_cache(20_000)(self._literals_in)
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    def prices(self, profile: Mapping[str, float]) -> Array:
+        """[rule] in bits, with the listed rules' chances adding up to 1."""
+        return self.bills @ tariff(profile) + self._excess(profile)
+
+    def price(self, rule: Rule, profile: Mapping[str, float]) -> float:
+        """The same for any rule, listed or not."""
+        return float(self.bill(rule) @ tariff(profile) + self._excess(profile))
+
+    def _excess(self, profile: Mapping[str, float]) -> float:
+        return float(np.log2(np.exp2(-self.bills @ tariff(profile)).sum()))
+
+    def _rule(self, place: int) -> Rule:
+        tree = j.tree_from(self.forms[place], *(self.trees[part] for part in self.parts[place]))
+        return Rule(node_of(tree, self.deck), self.deck)
+
+    def _place(self, rule: Rule) -> int:
+        """Where a rule of the same meaning is listed, or -1."""
+        return self._places.get(self._meaning(tree_of(rule.node)), -1)
+
+    def _literals_in(self, rule: Rule) -> list[int]:
+        """Those of a rule's elements that are listed."""
+        meanings = (self._meaning(tree_of(element.condition)) for element in rule.elements)
+        return [self._literals[meaning] for meaning in meanings if meaning in self._literals]
+
+    def _meaning(self, tree: Tree) -> bytes:
+        return np.packbits(sample_of(self.deck).truths(tree) > 0).tobytes()
+
+    def _bill(self, rule: Rule) -> Array:
+        if (place := self.place(rule)) >= 0:
+            return self.bills[place]
+        return self._part_bill(tree_of(rule.node), BODY) + j.form_bills(grammar_of(self.deck))[j.SINGLE]
+
+    def _part_bill(self, tree: Tree, role: Symbol) -> Array:
+        return min(
+            [bill_of(Derivation(UNUSED)), *self._ways(tree, role)], key=lambda bill: bill @ self._listing
+        )
+
+    def _ways(self, tree: Tree, role: Symbol) -> Iterator[Array]:
+        """Bills for a part of a rule: as a listed rule, as one condition, and as its own parts joined."""
+        grammar, part = grammar_of(self.deck), self._part
+        costs = j.form_bills(grammar)
+        if (place := self._places.get(self._meaning(tree), -1)) >= 0:
+            yield self.bills[place] - costs[j.SINGLE]
+        yield from condition_bills(grammar.conditions, role, tree)
+        costs = {form: cost - costs[j.SINGLE] for form, cost in costs.items()}
+        match tree:
+            case ("and" | "or" as word, a, b):
+                yield costs[j.AND if word == "and" else j.OR] + part(a, BODY) + part(b, BODY)
+                for x, y in ((a, b), (b, a)) if word == "or" else ():
+                    yield branch_bill(costs[j.IF_THEN], part(negated(x), TEST)) + part(y, BODY)
+            case ("if", a, b, c) if c == TRUE:
+                yield branch_bill(costs[j.IF_THEN], part(a, TEST)) + part(b, BODY)
+            case ("if", a, b, c):
+                yield branch_bill(costs[j.IF_ELSE], part(a, TEST)) + part(b, BODY) + part(c, BODY)
+            case ("==" | "!=", a, b) if is_condition(a, self.deck):
+                yield from (
+                    branch_bill(costs[j.SAME], part(x, TEST)) + part(y, BODY) for x, y in ((a, b), (b, a))
+                )
+            case ("not", a):
+                yield part(a, role) + bill_of(Derivation(1.0), "not")
+        if (whole := grammar.derive(tree)).bits < math.inf and tree[0] in ("if", "case"):
+            yield bill_of(whole) - j.form_bills(grammar)[j.SINGLE]
+
+
+@lru_cache(maxsize=8)
+def repertoire_of(deck: Deck) -> Repertoire:
+    """The repertoire for a deck, as listed under the shipped profile."""
+    # Patterns are so many that at their fitted prices they would crowd all else off the list.
+    return Repertoire(deck, Profile({name: IDEAS[name].start for name in ("pattern", "pattern_detail")}))
+
+
+def _built_arrays(deck: Deck, listing: Array) -> dict[str, Array]:
+    grammar = grammar_of(deck)
+    literals = literals_of(grammar.conditions, listing)
+    codes = [words_of(node_of(tree, deck)) for tree in literals.trees[::2]]
+    return {
+        **j.join(literals, grammar, listing)._asdict(),
+        "trees": np.frombuffer(marshal.dumps(literals.trees), np.uint8),
+        "allows": literals.allows,
+        "codes": np.concatenate(codes).astype(np.int64),
+        "starts": np.cumsum([0, *map(len, codes)]),
+        "near": np.array([cards_read(tree) <= {"card", "prev"} for tree in literals.trees[::2]]),
+    }
+
+
+def _stored_arrays(deck: Deck, listing: Array) -> dict[str, Array]:
+    digest = hashlib.sha256((deck.digest + own_weights().digest + str(marshal.version)).encode())
+    digest.update(listing.tobytes())
+    for source in sorted(file for pattern in _SOURCES for file in Path(__file__).parents[1].glob(pattern)):
+        digest.update(source.read_bytes())
+    path = cache_folder() / f"space-people-{digest.hexdigest()[:16]}.npz"
+    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(path) as stored:
+        used(path, written=False)
+        return dict(stored)
+    arrays, partial = _built_arrays(deck, listing), path.with_name(f"{uuid.uuid4().hex}.npz")
+    try:
+        np.savez(partial, allow_pickle=False, **arrays)
+        os.replace(partial, path)
+        used(path)
+    except OSError:  # a full disk only costs the next run a few seconds
+        partial.unlink(missing_ok=True)
+    return arrays
