@@ -14,7 +14,7 @@ PLAUSIBLE = 0.2  # its least share among the rules that fit every card
 
 
 def standing(mind: Mind, rows: Array, secrets: Sequence[Rule]) -> Array:
-    """[2, i] the chance that one idea is the secret, and the secret's share of the rules that fit the cards."""
+    """[2, i] the chance that one idea is the secret, and its share of the rules that fit the cards."""
     repertoire, distinct = mind.repertoire, dict.fromkeys(secrets)
     priors = {secret: 2 ** -repertoire.price(secret, mind.profile) for secret in distinct}
     weights = np.array([priors[secret] for secret in secrets])
@@ -25,7 +25,7 @@ def standing(mind: Mind, rows: Array, secrets: Sequence[Rule]) -> Array:
 def deducible_if_plausible(
     table: Table, rows: Array, secrets: Sequence[Rule], solved: Array, profile: Profile | None = None
 ) -> Array:
-    """The judge named `plausible`: solved, or likely to come to mind on that layout and not lost among rivals."""
+    """The judge named `plausible`: solved, or likely to come to mind on that layout, with few rivals."""
     deducible, unsolved = solved.copy(), np.flatnonzero(~solved)
     if len(unsolved):
         profile = profile or Profile()

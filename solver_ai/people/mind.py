@@ -31,7 +31,7 @@ class Candidates(NamedTuple):
 
 
 def misfits(profile: Mapping[str, float], ages: Array) -> Array:
-    """[accepted, ...] the logarithm of what is left of a rule's weight for getting a card of some age wrong."""
+    """[accepted, ...] the logarithm of what a rule's weight keeps for getting a card of some age wrong."""
     trust, yes = profile["trust"], profile["yes_bias"]
     noise = (1 - trust) * np.array([1 - yes, yes])
     return np.multiply.outer(np.log(noise / (trust + noise)), (1.0 + ages) ** -profile["forgetting"])
