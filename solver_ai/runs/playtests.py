@@ -1,6 +1,6 @@
 """A run that grows by one round at a time, as a person finishes them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
@@ -64,7 +64,7 @@ class Playtest:
         cell, (_, secret) = self.plan.cells[0], self.rules[number % len(self.rules)]
         return Game.dealt(cell.setup, secret, cell.seed, number)
 
-    def keep(self, game: Game, seconds: Mapping[tuple[int, str], float] | None = None) -> Outcome:
+    def keep(self, game: Game) -> Outcome:
         """Score a finished round and store it. Doing so twice is harmless."""
         cell, number = self.plan.cells[0], int(game.batch.rounds[0])
         shard, outcome = Shard(0, number, number + 1), finish(game.batch, replace(cell, seats=()))
@@ -72,7 +72,7 @@ class Playtest:
             [Player.named(seat.name) for seat in cell.seats],
             cell.rules[number % len(cell.rules)][0],
         )
-        tables = hosted_round(game, outcome, players, rule_name=name, seconds=seconds).tables(0, number)
+        tables = hosted_round(game, outcome, players, rule_name=name).tables(0, number)
         files = encoded_shard(shard, tables | note_tables(game.batch.notes, game.batch.rounds, 0))
         rounds = max(self.manifest["rounds"], number + 1)
         self.manifest = self.manifest | {"rounds": rounds, "configuration": self.plan.configuration}

@@ -40,11 +40,10 @@ def test_a_mixed_bench_pairs_its_agents_and_draws_their_reliability():
     assert gap.win_rate == pytest.approx(found.mixed.win_rate[0] - found.mixed.win_rate[1])
     assert gap.win_rate_low > 0
     guesses = found.results.turns.query("cell == 0").dropna(subset="confidence")
-    tenths = guesses.groupby((guesses.confidence * 10).clip(0, 9) // 1)
+    tenths = (guesses.feedback == "correct").groupby((guesses.confidence * 10).clip(0, 9) // 1)
     drawn = solver_ai.plot_reliability(found).axes[0].lines[1]
-    assert np.allclose(
-        drawn.get_ydata(), tenths.feedback.agg(lambda said: (said == "correct").mean()).tolist()
-    )
+    assert len(drawn.get_ydata())
+    assert np.allclose(drawn.get_ydata(), tenths.mean()[tenths.size() >= 10].tolist())
 
 
 def test_stored_matches_hold_what_was_played(tmp_path):

@@ -26,6 +26,8 @@ from .style import (
     styled,
 )
 
+FEWEST_JOINED = 10  # guesses; a line through fewer would draw mere chance
+
 
 def plot_reliability(
     run: RunLike, *, cells: Sequence[int] | None = None, lang: Lang = "en", ax: Axes | None = None
@@ -55,14 +57,17 @@ def plot_bins(
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=0.8, linestyle=(0, (2, 3)))
     lines = []
     for series, (_, own) in enumerate(shown):
-        confidence, drawn = [one.confidence for one in own], look(series)
-        right, low, high, _ = np.array([one.right for one in own]).T
-        ax.vlines(confidence, low, high, color=drawn["color"], linewidth=1, alpha=0.6)
-        lines += ax.plot(confidence, right, **drawn)
+        confidence, drawn = np.array([one.confidence for one in own]), look(series)
+        right, low, high, guesses = np.array([one.right for one in own]).T
+        many = guesses >= FEWEST_JOINED
+        ax.vlines(confidence[many], low[many], high[many], color=drawn["color"], linewidth=1, alpha=0.6)
+        lines += ax.plot(confidence[many], right[many], **drawn)
+        ax.plot(confidence[~many], right[~many], **look(series, linestyle="", fillstyle="none", alpha=0.6))
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.03, 1.03))
     ax.set(xlabel=say("reliability.confidence", lang), ylabel=say("reliability.right", lang))
     as_percent(ax.xaxis, lang)
     as_percent(ax.yaxis, lang)
-    headline(ax, say("reliability.title", lang), first_of(len(bins), say("reliability.note", lang), lang))
+    note = say("reliability.note", lang, fewest=FEWEST_JOINED)
+    headline(ax, say("reliability.title", lang), first_of(len(bins), note, lang))
     legend_below(ax, lines, labels)
     return figure
