@@ -112,7 +112,7 @@ def seating(players: Sequence[Player], master: Player | None) -> Row:
 
 def players_in(outcome: Row, agents: Sequence[str]) -> list[Player]:
     """[seat] who played a row of `rounds`; its cell's `agents` if the row doesn't say."""
-    if "agents" in outcome:
+    if "nicknames" in outcome:  # `agents` alone is a swept key
         return list(map(Player, outcome["agents"], outcome["nicknames"]))
     return list(map(Player.named, agents))
 

@@ -58,7 +58,7 @@ def test_a_report_stands_alone_and_keeps_users_text_as_text(solver, rules, tmp_p
     assert all(text in page.text for text in (NAME, "<b>run", "hand_size7", "One round"))
     assert f"{solver_ai.summarize(results)[0].solve_rate:.1%}" in page.text
     assert len(page.pictures) == 4
-    assert NAME in page.pictures[-1]
+    assert NAME in page.pictures[2]
     assert str(tmp_path) not in page.text
 
 
