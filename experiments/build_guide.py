@@ -1,27 +1,116 @@
-"""Rebuild the guide under results/ and the suite `guide`: `python -m experiments.build_guide`."""
+"""Rebuild the guides under results/, the suite `box`, and the figures in docs/guide.md.
+
+`python -m experiments.build_guide`
+"""
 
 import argparse
 import csv
+import re
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import median
+
+import numpy as np
 
 import solver_ai
+from solver_ai.guidebook.box.booklet import Booklet
+from solver_ai.guidebook.box.choosing import playable_ideas
+from solver_ai.guidebook.box.families import needs_arithmetic
+from solver_ai.guidebook.box.listening import Listener
+from solver_ai.studies.statistics import estimate
+from solver_ai.support.messages import LANGUAGES
 
 ROOT = Path(__file__).parent.parent
-RESULTS, SUITE = ROOT / "results", ROOT / "solver_ai" / "masters" / "suites" / "guide.csv"
+RESULTS, PAGE = ROOT / "results", ROOT / "docs" / "guide.md"
+SUITE = ROOT / "solver_ai" / "masters" / "suites" / "box.csv"
+FRESH_SEED = 1  # the rounds that chose the rules would flatter them
 
 
 def build(workers: int | None = None) -> None:
+    """Both editions."""
+    build_box(workers)
+    build_study(workers)
+
+
+def build_box(workers: int | None = None) -> None:
     """Choose and rate 60 rules once, and write them in both languages."""
-    guide = solver_ai.guide(workers=workers)
-    for lang in ("en", "pt"):
+    book: Booklet = solver_ai.guide(edition="box", workers=workers)
+    for lang in LANGUAGES:
+        for suffix in ("pdf", "html", "csv"):
+            print(book.in_language(lang).save(RESULTS / f"guide-box-{lang}.{suffix}").relative_to(ROOT))
+    with SUITE.open("w", encoding="utf-8", newline="") as file:
+        rows = [(entry.name, entry.rule.text, entry.level) for entry in book.entries]
+        csv.writer(file, lineterminator="\n").writerows([("name", "rule", "tier"), *rows])
+    _fill("levels", _levels(book, workers))
+    _fill("hints", _hints(book))
+
+
+def build_study(workers: int | None = None) -> None:
+    """Lay out the suite `guide`, whose rules never change."""
+    guide = solver_ai.guide("guide", workers=workers)
+    for lang in LANGUAGES:
         for suffix in ("html", "md", "csv"):
             print(guide.in_language(lang).save(RESULTS / f"guide-{lang}.{suffix}").relative_to(ROOT))
-    with SUITE.open("w", encoding="utf-8", newline="") as file:
-        rows = [(entry.rating.name, entry.rule.text, entry.rating.tier) for entry in guide.entries]
-        csv.writer(file, lineterminator="\n").writerows([("name", "rule", "tier"), *rows])
+
+
+def _levels(book: Booklet, workers: int | None) -> list[str]:
+    lines = [
+        "| Level | Rules | Rounds | Solved, % | Usual cards | Cards accepted | Need arithmetic |",
+        "|---|---|---|---|---|---|---|",
+    ]
+    for level, entries in book.levels():
+        again = solver_ai.rate([entry.rule for entry in entries], seed=FRESH_SEED, workers=workers)
+        cards = [rating.median_cards or book.setup.last_card or 0 for rating in again]
+        accepted = [rating.acceptance_rate for rating in again]
+        cells = [
+            level,
+            len(again),
+            f"{sum(rating.rounds for rating in again):,}",
+            _mean([100 * rating.solve_rate.mean for rating in again], most=100),
+            f"{median(cards):g} (from {min(cards)} to {max(cards)})",
+            f"{min(accepted):.0%} to {max(accepted):.0%}",
+            sum(needs_arithmetic(entry.rule) for entry in entries),
+        ]
+        lines.append(f"| {' | '.join(map(str, cells))} |")
+    return lines
+
+
+def _hints(book: Booklet) -> list[str]:
+    lines = [
+        "| Level | Rules | Cards with no hint | Saved by hint 1 | Then by hint 2 | Most belief after hint 1 |",
+        "|---|---|---|---|---|---|",
+    ]
+    listener = Listener(playable_ideas(book.setup.deck))
+    for level, entries in book.levels():
+        helps = [listener.help_from_hints(entry.rule, FRESH_SEED) for entry in entries]
+        unaided, first, both, share = np.array(helps).T
+        cells = [
+            level,
+            len(helps),
+            *map(_mean, (unaided, unaided - first, first - both)),
+            f"{share.max():.0%}",
+        ]
+        lines.append(f"| {' | '.join(map(str, cells))} |")
+    return lines
+
+
+def _mean(values: Sequence[float], most: float = np.inf) -> str:
+    found = estimate(np.array(values, float))
+    return f"{found.mean:.1f} ({found.low:.1f} to {min(found.high, most):.1f})"
+
+
+def _fill(table: str, lines: list[str]) -> None:
+    """Put a table between its two marks in the page."""
+    start, end = f"<!-- {table} -->\n", f"<!-- end of {table} -->"
+    filled = start + "\n".join(["", *lines, "", end])
+    page = re.sub(f"{start}.*?{end}", lambda _: filled, PAGE.read_text("utf-8"), flags=re.DOTALL)
+    PAGE.write_text(page, "utf-8")
+    print(*lines, sep="\n")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--edition", choices=["box", "study"], help="only this one")
     parser.add_argument("--workers", type=int, help="processes; all cores by default")
-    build(parser.parse_args().workers)
+    given = parser.parse_args()
+    {"box": build_box, "study": build_study, None: build}[given.edition](given.workers)

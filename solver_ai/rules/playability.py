@@ -12,6 +12,7 @@ from .rule import Rule
 
 RUNS_OUT = "runs_out"
 TRAILS, HALF_A_ROUND = 16, 12
+EARLY, STRANDED = 0.2, 0.4  # shares of the deck
 _SAYS_AS_MUCH = {"dead_end", "lock_in", "too_strict"}
 
 
@@ -29,16 +30,20 @@ def _runs_out(node: Node, deck: Deck) -> bool:
 
     That is: so few copies fit that all could be on the table by then, and a hand will seldom hold one.
     """
-    longest = min(HALF_A_ROUND, deck.size // 8)  # any rule uses up a tiny deck
+    longest = min(HALF_A_ROUND, deck.size // 2)
     code, copies, rng = compiled(node), np.array(deck.copies), np.random.default_rng(0)
     trails, left = np.zeros((TRAILS, longest + 1), np.uint8), np.tile(copies, (TRAILS, 1))
     stuck, rows = np.zeros(TRAILS, bool), np.arange(TRAILS)
+    ever_fitted = np.zeros(len(copies), bool)
     for length in range(longest + 1):
         fits = values_after(code, deck.table, trails, np.full(TRAILS, length)) != 0  # [trail, card]
         playable = np.cumsum(fits * left, axis=1)
         stuck |= playable[:, -1] == 0
         scarce = (fits @ copies <= length) & (playable[:, -1] < TOO_STRICT * (deck.size - length))
-        if (stuck | scarce).mean() > 0.5:
+        ever_fitted |= fits.any(axis=0)
+        # Any rule uses up its part of a small deck. That is a fault if it comes early, or strands cards.
+        at_fault = (length <= EARLY * deck.size) | ((left * ~fits) @ ever_fitted > STRANDED * deck.size)
+        if ((stuck | scarce) & at_fault).mean() > 0.5:
             return True
         trails[:, length] = (playable > rng.random((TRAILS, 1)) * playable[:, -1:]).argmax(axis=1)
         left[rows, trails[:, length]] -= ~stuck

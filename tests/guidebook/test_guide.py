@@ -164,7 +164,7 @@ def test_the_command_writes_each_format_and_reports_warnings(solver, tmp_path):
     ("arguments", "cause"),
     [
         ([], "--out"),
-        (["--out", "g.pdf"], "print the .html"),
+        (["--out", "g.pdf", "--edition", "study"], "print the .html"),
         (["--out", "g.md", "--count", 0], "from 1 to 1,000"),
         (["--out", "g.md", "--players", 9], "3 to 6"),
         (["--out", "g.md", "--seed", -1], "seed"),
@@ -198,6 +198,6 @@ def test_the_suite_is_the_committed_guide_in_both_languages():
     assert len({rule.fingerprint for _, rule in suite}) == 60
     assert not any(solver_ai.check(rule).warnings for _, rule in suite)
     for lang in ("en", "pt"):
-        assert load_rules(RESULTS / f"guide-{lang}.csv") == suite
+        assert dict(load_rules(RESULTS / f"guide-{lang}.csv")) == dict(suite)
         page = Page((RESULTS / f"guide-{lang}.html").read_text("utf-8")).text
         assert all(rule.describe(lang) in page for _, rule in suite)

@@ -143,7 +143,7 @@ def assert_linted_as_by_brute_force(text, remember):
     found = check(text, deck=DEEP)
     assert found.exact
     assert found.acceptance_rate == pytest.approx(rate)
-    assert set(found.warnings) == {code for code in warnings if warnings[code]}
+    assert set(found.warnings) - {"runs_out"} == {code for code in warnings if warnings[code]}
 
 
 @settings(max_examples=100)

@@ -109,22 +109,35 @@ def draw_card(canvas: Canvas, shown: Face, box: tuple[float, float, float, float
 class Example(Flowable):
     """A layout as on the table: the main trail in a row, and each error below the card that it followed."""
 
-    def __init__(self, layout: Layout, w: Words, width: float) -> None:
+    def __init__(self, layout: Layout, w: Words, width: float, numbered: bool) -> None:
         super().__init__()
         self.piles = [[card and face(w, card) for card in pile] for pile in columns(layout)]
         self.card_width = min(WIDEST_CARD, (width + GAP) / max(len(self.piles), 1) - GAP)
         lines = max((len(shown.words) for pile in self.piles for shown in pile if shown), default=0)
         self.error_height = self.card_width * (0.56 + 0.17 * min(lines, 3))
-        self.main_height = max(self.card_width, self.error_height)
+        self.main_height = 1.1 * self.card_width
         errors = max(map(len, self.piles), default=1) - 1
-        self.width, self.height = width, self.main_height + errors * (self.error_height + GAP)
+        self.head = 3 * mm * numbered  # room for the positions
+        self.width, self.height = width, self.head + self.main_height + errors * (self.error_height + GAP)
 
     def wrap(self, *room: float) -> tuple[float, float]:
         return self.width, self.height
 
     def draw(self) -> None:
         for column, pile in enumerate(self.piles):
-            x, top = column * (self.card_width + GAP), self.height
+            x, top = column * (self.card_width + GAP), self.height - self.head
+            if self.head and pile[0]:
+                position = str(sum(bool(other[0]) for other in self.piles[: column + 1]))
+                line_of(
+                    self.canv,
+                    position,
+                    x + self.card_width / 2,
+                    top + mm,
+                    7,
+                    self.card_width,
+                    ink=SOFT,
+                    align=0.5,
+                )
             for row, shown in enumerate(pile):
                 height = self.error_height if row else self.main_height
                 if shown:

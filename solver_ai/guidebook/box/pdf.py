@@ -100,8 +100,8 @@ def _how_to(canvas: Canvas, book: BoxContents) -> None:
     parts = []
     for title, text in book.how_to():
         parts += [
-            paragraph(title, 10.5, DISPLAY, COVER_INK, spaceAfter=2),
-            paragraph(text, 8.6, spaceAfter=8),
+            paragraph(title, 11.5, DISPLAY, COVER_INK, spaceAfter=2),
+            paragraph(text, 9.4, spaceAfter=9),
         ]
     fill(canvas, parts, MARGIN, TOP, TEXT_WIDTH, TOP - BOTTOM)
     canvas.showPage()
@@ -130,11 +130,12 @@ def _entry(
     baseline = top - 4.8 * mm
     line_of(canvas, title, left + 2 * mm, baseline, 10.5, 0.53 * width, font=BOLD, ink=PAPER)
     line_of(canvas, badge, left + width - 2 * mm, baseline + 0.7, 7.5, 0.41 * width, ink=PAPER, align=1)
-    size = 7.2 if small else 8.2
+    size = 7.6 if small else 9
     parts = [paragraph(entry.sentence, size + 1.6, BOLD)]
     if entry.opening:
         parts.append(paragraph(entry.opening, size, ITALIC, SOFT, spaceBefore=1))
-    parts += [Spacer(1, 2.2 * mm), Example(entry.example, book.words, width), Spacer(1, 2.2 * mm)]
+    example = Example(entry.example, book.words, width, "position" in entry.rule.node.reads)
+    parts += [Spacer(1, 2.2 * mm), example, Spacer(1, 2.2 * mm)]
     for number, hint in enumerate(entry.hints, 1):
         parts.append(paragraph(hint, size, lead=book.say("hint", number=number), spaceAfter=1.5))
     parts.append(paragraph(book.elements(entry), size, lead=book.say("elements", count=len(entry.elements))))
