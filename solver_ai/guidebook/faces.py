@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from ..cards.deck import Card
 from ..cards.faces import BLACK, inks_of
+from ..words.grammar import part_of_speech
 from ..words.lexicon import Words
 
 
@@ -26,6 +27,8 @@ def face(w: Words, card: Card) -> Face:
     """A card's printed attributes."""
     deck, marks, symbols, words = w.deck, list[str](), "", list[str]()
     numbers = [attribute for attribute in deck.printed if attribute.kind == "number"]
+    nouns = [a for a in deck.printed if a.kind == "category" and part_of_speech(a.name) == "noun"]
+    thing = w.noun(w.value(nouns[0], card[nouns[0].name])) if nouns else None  # what adjectives agree with
     for attribute in deck.printed:
         value = card[attribute.name]
         word, name = attribute.word(value), w.name(attribute)
@@ -34,7 +37,7 @@ def face(w: Words, card: Card) -> Face:
         elif attribute.kind == "flag":
             words += [name.word] * bool(value)
         elif attribute.kind == "category":
-            words.append(w.value(attribute, value, name.feminine))
+            words.append(w.value(attribute, value, (thing or name).feminine))
         elif attribute is not numbers[0]:
             words.append(f"{name.word} {value}")
         else:

@@ -142,6 +142,12 @@ def test_cards_can_be_told_apart_without_colour(name):
         assert [one.hollow for one in faces] == [card.color == "red" for card in deck.cards]
 
 
+def test_a_cards_colour_agrees_with_its_shape():
+    w = Words(load_deck("shapes"), "pt")
+    red = {card.shape: face(w, card).words for card in w.deck.cards if card.color == "red"}
+    assert (red["circle"], red["star"]) == (["vermelho"], ["vermelha"])
+
+
 def test_hints_grow_stronger_and_keep_the_secret():
     gentle, strong = hints(parse_rule("if prev.color == black then card.suit == hearts"), "en")
     assert "previous card" in gentle

@@ -81,7 +81,8 @@ def _cover(canvas: Canvas, book: BoxContents) -> None:
     line_of(canvas, "SOLVER", WIDTH / 2, HEIGHT - 48 * mm, 50, TEXT_WIDTH, font=DISPLAY, **look)
     line_of(canvas, book.say("title"), WIDTH / 2, HEIGHT - 62 * mm, 20, TEXT_WIDTH, **look)
     cards = book.setup.deck.cards
-    fan = [face(book.words, cards[(len(cards) - 1) * place // 3]) for place in range(4)]
+    stride = (len(cards) // 4) | 1  # odd, so that every attribute tends to vary
+    fan = [face(book.words, cards[place * stride % len(cards)]) for place in range(4)]
     fan.append(fan[0]._replace(marks=["?"], symbols="", words=[], ink=COVER_INK))
     for place, shown in enumerate(fan):
         canvas.saveState()
