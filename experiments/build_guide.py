@@ -77,7 +77,7 @@ def _levels(book: Booklet, workers: int | None) -> list[str]:
 
 def _hints(book: Booklet) -> list[str]:
     lines = [
-        "| Level | Rules | Cards with no hint | Saved by hint 1 | Then by hint 2 | Most belief after hint 1 |",
+        "| Level | Rules | Cards with no hint | Saved by hint 1 | Then by hint 2 | Most belief after 1 |",
         "|---|---|---|---|---|---|",
     ]
     listener = Listener(playable_ideas(book.setup.deck))
