@@ -24,7 +24,8 @@ REACHED = """
     HouseRules Hypothesis Leaders Matches ParseError Plot Rating Ratings Replay RuleResult Setup Slip
     SolverEnv Summaries Summary Table Trial WrongGuess
 """
-HOMES = {"Entry": "guide", "Table": ".game."}  # part of the module's name, where classes share a name
+# Part of the module's name, where classes share a name.
+HOMES = {"Bench": ".studies.", "Entry": "guide", "Table": ".game."}
 PROTOCOLS = {"__bool__", "__call__", "__contains__", "__getitem__", "__iter__", "__len__", "_repr_html_"}
 
 

@@ -6,14 +6,14 @@ import pytest
 import typer
 
 from solver_ai.cli.help_pages import texts_of, translations
-from solver_ai.cli.main import COMMANDS, app
+from solver_ai.cli.main import app
 from solver_ai.support.messages import templates
 
 GAME = ["--rule", "card.face", "--agent", "random", "--rounds", 4, "--workers", 1]
 ENGLISH = re.compile(r"(?i)(?<!--)\b(the|to|of|and|solved|rounds?|cards?|rules?|seat|master|stored|error)\b")
 
 
-@pytest.mark.parametrize("command", [module.__name__.rpartition(".")[2] for module in COMMANDS])
+@pytest.mark.parametrize("command", [command.name for command in app.registered_commands])
 def test_every_command_takes_a_language(solver, command):
     assert "--lang" in solver(command, "--help").out
 

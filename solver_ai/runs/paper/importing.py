@@ -31,7 +31,7 @@ from .sheet import SheetRow, read_sheet
 MOST_FAULTS = 20
 
 
-class Slip(NamedTuple):
+class NotedSlip(NamedTuple):
     """A card that lies on the other trail than the rule says."""
 
     row: int  # of the sheet
@@ -47,7 +47,7 @@ class Imported(Shown):
     """What `import_playtests` brought in."""
 
     results: Results
-    slips: list[Slip]
+    slips: list[NotedSlip]
 
     def parts(self) -> Iterator[Part]:
         """Each round with its rule as it was read, then the Master's slips."""
@@ -108,7 +108,7 @@ def import_playtests(
     if not keyed.keys() >= set(logbook.keys()):  # a sheet may have grown, but a correction would count twice
         raise InputError.of("paper.other_games", folder=out)
     slips = [
-        Slip(row.number, number, round.outcome["label"], turn["turn"], turn["card"], turn["accepted"])
+        NotedSlip(row.number, number, round.outcome["label"], turn["turn"], turn["card"], turn["accepted"])
         for row, round, number in zip(rows, rounds, logbook.add_all(keyed), strict=True)
         for turn in round.turns
         if turn.get("slip")
