@@ -73,6 +73,7 @@ from .support.errors import InputError as InputError
 from .support.errors import RunError as RunError
 from .support.errors import SolverError as SolverError
 from .support.extras import require as require
+from .web.server import serve as serve
+from .words.reading.reader import read_rule as read_rule
 
 __version__: str
-from .words.reading.reader import read_rule as read_rule

@@ -34,6 +34,7 @@ from . import (
     replay,
     report,
     run,
+    serve,
 )
 from .help_pages import Command, Group
 from .options import Lang as LangOption
@@ -55,6 +56,7 @@ COMMANDS = (
     report,
     import_,
     play,
+    serve,
 )
 # Typer exports a subclass of its usage errors, but not their base.
 UsageError: Any = next(kind for kind in typer.BadParameter.__mro__ if kind.__name__ == "UsageError")

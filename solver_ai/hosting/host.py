@@ -58,7 +58,16 @@ class Host:
             raise InputError.of("hosting.out_of_turn", seat=seat)
         if isinstance(move, Swap) and phase == "final":  # the game would take it for a pass
             raise InputError.of("game.waits_for_final", seat=seat)
+        return self.repeat(move)
+
+    def repeat(self, move: Card | str | Action) -> list[Event]:
+        """Make again a move that is on record, whoever made it, without asking any agent."""
+        game = self.game
         return self._told(lambda: game.act(move) if isinstance(move, Action) else game.play(move))
+
+    def hand_over(self, seat: int, agent: Agent) -> None:
+        """Let an agent play a seat for the rest of the round."""
+        self._agents[seat] = Seat(self.game.batch, seat, agent)
 
     def step(self) -> list[Event]:
         """Do the next thing that needs no person, if any: an agent's move, a forced draw or the reveal."""
@@ -81,12 +90,16 @@ class Host:
         """When the secret could have been known from the cards, and the guesses that `seat` heard."""
         if not self.ended:
             raise InputError.of("hosting.not_ended")
-        game, heard, turn = self.game, [], -1
+        return hindsight(self.game.setup, self.game.rule, self.game.layout, self.heard_by(seat))
+
+    def heard_by(self, seat: int | None) -> list[HeardGuess]:
+        """The guesses that a seat, the `MASTER` or an onlooker (None) heard."""
+        heard, turn = [], -1
         for event in self.seen_by(seat):
             turn += isinstance(event, CardJudged) or (isinstance(event, Guessed) and event.final)
             if isinstance(event, Guessed) and event.rule is not None and event.feedback is not None:
                 heard.append(HeardGuess(event.seat, event.rule, event.feedback, turn))
-        return hindsight(game.setup, game.rule, game.layout, heard)
+        return heard
 
     def _told(self, move: Callable[[], object]) -> list[Event]:
         """Make a move, and read what happened from the game's log, so that all players are told alike."""

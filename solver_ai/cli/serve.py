@@ -1,0 +1,42 @@
+"""`solver serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from . import options as o
+
+EXAMPLES = ("solver serve", "solver serve --host 0.0.0.0 --lang pt --rules guide --out playtests")
+
+
+def command(
+    port: Annotated[int, o.number(help="0 takes any free port.")] = 8000,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets phones on your network in.")
+    ] = "127.0.0.1",
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Where to store the rounds and the tables. [default: results/runs/serve]"),
+    ] = None,
+    agent: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SPEC", help="An agent to offer; repeat it. [default: human, bayes, confirmer, random]"
+        ),
+    ] = None,
+    rules: o.Rules = None,
+    settings: o.Settings = None,
+    deck: o.Deck = None,
+    pause: Annotated[float, Option(metavar="SECONDS", help="How long an agent waits before its card.")] = 1.0,
+    lang: Annotated[
+        o.Language | None, Option("--lang", help="The language of the pages. [default: each browser's]")
+    ] = None,
+) -> None:
+    """The table and the workbench, in a browser."""
+    from ..web.server import OUT, serve
+
+    serve(
+        port=port, host=host, out=out or OUT, agents=agent, rules=rules, deck=deck,
+        house_rules=o.house_rules(settings), pause=pause, lang=lang.value if lang else None,
+    )  # fmt: skip

@@ -1,0 +1,119 @@
+"""What a request must pass before it is looked at, and the server's stated limits."""
+
+import hashlib
+import ipaddress
+import time
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from starlette.requests import Request
+
+from ..support.errors import InputError
+from ..support.messages import Message
+
+MAX_BUCKETS = 10_000
+HEADERS = {
+    "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cache-control": "no-store",
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    """As the manual states them. A rate is so many a second, after a burst of so many."""
+
+    tables: int = 100  # in play at once
+    idle_seconds: float = 3600  # after which a table no longer counts, until someone comes back to it
+    absent_seconds: float = 60  # after which anyone at the table may replace a player
+    deeds: int = 10_000  # at one table, after which no round begins
+    connections: int = 1000
+    body_bytes: int = 64_000
+    rule_characters: int = 1000
+    listed_rules: int = 60
+    queued_jobs: int = 20
+    job_seconds: float = 600
+    table_rate: tuple[float, int] = (30, 200)  # requests from one address to one table
+    other_rate: tuple[float, int] = (10, 200)  # its other requests
+    reading_rate: tuple[float, int] = (2, 30)  # the sentences and ratings that it asks for
+
+
+class Refusal(InputError):
+    """A request that is turned down with a status of its own; other bad input gets 400."""
+
+    status = 400
+
+    @classmethod
+    def http(cls, status: int, code: str, /, **facts: Any) -> Self:
+        """The catalogue's message `code`, with an HTTP status."""
+        refusal = cls(Message(code, **facts))
+        refusal.status = status
+        return refusal
+
+
+class Rate:
+    """A token bucket for each key."""
+
+    def __init__(self, per_second: float, burst: int) -> None:
+        self._per_second, self._burst = per_second, burst
+        self._buckets: dict[Hashable, tuple[float, float]] = {}
+
+    def spend(self, key: Hashable) -> None:
+        """Count one request, or refuse it."""
+        now = time.monotonic()
+        left, then = self._buckets.pop(key, (self._burst, now))
+        left = min(self._burst, left + (now - then) * self._per_second)
+        self._buckets[key] = left - (left >= 1), now
+        if len(self._buckets) > MAX_BUCKETS:
+            del self._buckets[next(iter(self._buckets))]  # the longest unused
+        if left < 1:
+            raise Refusal.http(429, "web.too_fast")
+
+
+def is_loopback(host: str) -> bool:
+    """Whether only this machine can reach a name or address."""
+    address = _address(host)
+    return address.is_loopback if address else host.lower() == "localhost"
+
+
+def check_source(request: Request, names: Collection[str], local_only: bool) -> None:
+    """Refuse a name that isn't ours, which is how DNS rebinding arrives, and a page of another site."""
+    host = request.headers.get("host", "")
+    try:
+        name = urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        name = ""
+    known = is_loopback(name) or (not local_only and (name in names or _address(name) is not None))
+    if not known or set(host) & set("@/?#\\"):
+        raise Refusal.http(403, "web.foreign_host")
+    if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+        raise Refusal.http(403, "web.foreign_origin")
+    # No form of another site can send JSON, whatever its browser says of its origin.
+    kind = request.headers.get("content-type", "").partition(";")[0]
+    if request.method == "POST" and kind != "application/json":
+        raise Refusal.http(415, "web.bad_request")
+
+
+async def limited_body(request: Request, most: int) -> bytes:
+    """A request's body, of which no more than the limit is ever read."""
+    body = b""
+    async for chunk in request.stream():
+        if len(body := body + chunk) > most:
+            raise Refusal.http(413, "web.too_big", most=most)
+    return body
+
+
+def digest(token: str) -> str:
+    """What is kept of a token, so that no file gives a seat away."""
+    return hashlib.sha256(token.encode(errors="replace")).hexdigest()
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host)
+    except ValueError:
+        return None

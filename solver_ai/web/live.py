@@ -1,0 +1,221 @@
+"""Rooms in play: each deed is done, written down and then announced, and the agents move by themselves."""
+
+import asyncio
+import logging
+import re
+import secrets
+import time
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..hosting.deeds import MOVES, Deed
+from ..hosting.members import Charter, Supplies
+from ..hosting.room import Room
+from ..inference.hindsight import Moment, moments
+from ..runs.logbook import Logbook
+from ..support.errors import SolverError
+from .background import Background
+from .guard import Limits, Refusal
+from .journal import Journal
+
+RETRY_SECONDS = 5
+log = logging.getLogger("solver.serve")
+
+
+class Hall:
+    """Every table of a server. One that isn't in memory is read from its journal when someone asks for it."""
+
+    def __init__(
+        self, logbook: Logbook, folder: Path, supplies: Supplies, limits: Limits, pause: float
+    ) -> None:
+        self.logbook, self.folder, self.supplies = logbook, folder, supplies
+        self.limits, self.pause, self.closing = limits, pause, False
+        self.tables: dict[str, LiveTable] = {}
+        self.thinker = ThreadPoolExecutor(1)  # agents expect to think one at a time
+        self.thinking = asyncio.Lock()  # taken before a table's own, so that a table in the queue stays open
+        self.looking_back = Background(limits.tables, limits.job_seconds)
+        self._admitting, self._tasks = asyncio.Lock(), set[asyncio.Task[None]]()
+
+    async def open(self, charter: Charter, first: Deed) -> "LiveTable":
+        """A new table, with its first person seated."""
+        room, name = Room(charter, self.supplies), secrets.token_hex(8)
+        room.do(first)
+        async with self._admitting:
+            self._make_room()
+            journal = Journal(self.folder / f"{name}.jsonl")
+            await asyncio.to_thread(journal.start, charter, first)
+            self.tables[name] = LiveTable(self, name, room, journal)
+        return self.tables[name]
+
+    async def find(self, name: str) -> "LiveTable":
+        """The table with this name."""
+        if name not in self.tables:
+            journal = Journal(self.folder / f"{name}.jsonl")
+            if not re.fullmatch("[0-9a-f]{16}", name) or not journal.path.exists():
+                raise Refusal.http(404, "web.no_table")
+            async with self._admitting:
+                if name not in self.tables:
+                    self._make_room()
+                    room = await asyncio.to_thread(journal.room, self.supplies)
+                    self.tables[name] = LiveTable(self, name, room, journal)
+        table = self.tables[name]
+        table.visited = time.monotonic()
+        return table
+
+    def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Run something beside the requests, until the hall closes."""
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def close(self) -> None:
+        """Send the waiting browsers away, and stop the agents. They all go on at the next start."""
+        self.closing = True
+        for table in self.tables.values():
+            table.announce()
+        for task in self._tasks:
+            task.cancel()
+        self.looking_back.stop()
+
+    def _make_room(self) -> None:
+        for name, table in list(self.tables.items()):
+            if time.monotonic() - table.visited > self.limits.idle_seconds and table.is_at_rest:
+                del self.tables[name]
+        if len(self.tables) >= self.limits.tables:
+            raise Refusal.http(503, "web.too_many_tables", most=self.limits.tables)
+
+
+class LiveTable:
+    """A room and its journal. Hold `lock` to look at the room, since deeds are done on other threads."""
+
+    def __init__(self, hall: Hall, name: str, room: Room, journal: Journal) -> None:
+        self.hall, self.name, self.room, self._journal = hall, name, room, journal
+        self.lock, self._changed = asyncio.Lock(), asyncio.Event()
+        self.version = secrets.token_hex(4)  # not a count, which would start again with the server
+        self.visited = time.monotonic()
+        self.seen = dict.fromkeys(range(len(room.members)), self.visited)  # by chair
+        self.beliefs: dict[int, list[Moment] | None] = {}  # by round; None while they are worked out
+        self._asked_at: float | None = None  # when the present move fell due; unknown across a restart
+        self._stored, self._unwritten = "", False
+        self._driver = hall.start(self._drive())
+
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether nothing is left to do until a person comes."""
+        return self._driver.done() and not self.lock.locked()
+
+    @property
+    def is_used_up(self) -> bool:
+        """Whether its journal has reached the limit."""
+        return self._journal.deeds >= self.hall.limits.deeds
+
+    def is_absent(self, chair: int) -> bool:
+        """Whether a chair's browser has been silent for a while."""
+        return time.monotonic() - self.seen[chair] > self.hall.limits.absent_seconds
+
+    async def do(self, deed_for: Callable[[], Deed]) -> None:
+        """Do a person's deed. `deed_for` looks at the room and makes it, with nothing done in between."""
+        arrived = time.monotonic()
+        async with self.lock:
+            if self._unwritten:
+                await asyncio.to_thread(self._go_back)
+            deed = deed_for()
+            if deed.kind in MOVES and self._asked_at is not None:
+                deed = deed._replace(seconds=round(max(arrived - self._asked_at, 0), 2))
+            await asyncio.to_thread(self._written, deed)
+        self.announce()
+        if self._driver.done():
+            self._driver = self.hall.start(self._drive())
+
+    async def changed_from(self, version: str, seconds: float) -> None:
+        """Wait until there is something new to show, or for so long."""
+        if version == self.version and not self.hall.closing:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._changed.wait(), seconds)
+
+    def announce(self) -> None:
+        """Wake the browsers that wait."""
+        self._changed.set()
+        self.version, self._changed = secrets.token_hex(4), asyncio.Event()
+
+    def _written(self, deed: Deed | None) -> None:
+        """Do a deed, or else the room's own next step, and write it down."""
+        moment = self.room.moment
+        if deed is None:
+            deed = self.room.step()
+        else:
+            self.room.do(deed)
+        try:
+            self._journal.add(deed)
+        except SolverError:
+            self._unwritten = True
+            self._go_back()
+            raise
+        if self.room.moment != moment:
+            self._asked_at = time.monotonic()
+
+    def _go_back(self) -> None:
+        """What isn't on the disk didn't happen."""
+        self.room, self._unwritten = self._journal.room(self.hall.supplies), False
+
+    async def _drive(self) -> None:
+        """Store what is finished and make the moves that need no person, until neither is left."""
+        while True:
+            try:
+                if not await self._store() and not await self._step():
+                    return
+            except Exception as error:
+                log.error("%s", error, exc_info=not isinstance(error, SolverError))
+                await asyncio.sleep(RETRY_SECONDS)
+
+    async def _store(self) -> bool:
+        """A round is stored as it ends, and again with its verdict."""
+        async with self.lock:
+            room = self.room
+            over = [one for one in room.rounds[-2:] if one.host.ended]
+            state = " ".join(f"{one.number}:{one.outcome is not None}" for one in over[-1:])
+            if state == self._stored:
+                return False
+            # Its name opens the table to onlookers, so the results get only a part of it.
+            label = f"table-{self.name[:8]}"
+            rounds = {f"{label}-{one.number}": one.recorded(label) for one in over}
+            looks_back = room.stage == "ended" and room.round.number not in self.beliefs
+            if looks_back:
+                self.beliefs = {room.round.number: None}
+                game = room.round.host.game
+                evidence = game.setup, game.rule, game.layout, room.round.host.heard_by(None)
+                self.hall.start(self._look_back(room.round.number, evidence))
+        await asyncio.to_thread(self.hall.logbook.add_all, rounds)
+        self._stored = state
+        return True
+
+    async def _step(self) -> bool:
+        async with self.lock:
+            if not self.room.can_step:
+                return False
+            plays_card = self.room.stage == "playing" and self.room.round.host.game.phase == "play"
+        await asyncio.sleep(self.hall.pause * plays_card)  # so that people can follow
+        async with self.hall.thinking, self.lock:
+            if self._unwritten:
+                await asyncio.to_thread(self._go_back)
+            if self.room.can_step:
+                await asyncio.get_running_loop().run_in_executor(self.hall.thinker, self._written, None)
+        self.announce()
+        return True
+
+    async def _look_back(self, number: int, evidence: tuple[Any, ...]) -> None:
+        try:
+            found = await self.hall.looking_back.run(_beliefs, *evidence)
+        except SolverError as error:
+            log.error("%s", error)
+            found = []
+        if number in self.beliefs:
+            self.beliefs[number] = found
+            self.announce()
+
+
+def _beliefs(*evidence: Any) -> list[Moment]:
+    return list(moments(*evidence))[::-1]

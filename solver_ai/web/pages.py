@@ -1,0 +1,70 @@
+"""Templates, in a language. All that they are given is escaped, so a nickname or a rule stays text."""
+
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ..cards.deck import Card, Deck
+from ..cards.faces import INKS, columns
+from ..guidebook.faces import Face, face
+from ..rules.rule import Rule
+from ..support.messages import LANGUAGES, Lang, say, worded
+from ..words.lexicon import Words
+
+STATIC = Path(__file__).with_name("static")
+
+
+def render(template: str, lang: Lang, /, **facts: Any) -> str:
+    """A whole page."""
+    return _TEMPLATES[lang].get_template(f"{template}.html.jinja").render(facts)
+
+
+def parts(template: str, lang: Lang, /, *names: str, **facts: Any) -> dict[str, str]:
+    """The blocks of a template, or those named, each for the element of the page that has its name as id."""
+    found = _TEMPLATES[lang].get_template(f"{template}.html.jinja")
+    context = found.new_context(facts)
+    return {name: "".join(found.blocks[name](context)).strip() for name in names or found.blocks}
+
+
+@lru_cache(maxsize=4096)
+def _face(lang: Lang, deck: Deck, index: int) -> Face:
+    return face(Words(deck, lang), deck.cards[index])
+
+
+@lru_cache(maxsize=4096)
+def _card_name(lang: Lang, deck: Deck, index: int) -> str:
+    """As a screen reader should say it."""
+    card: Card = deck.cards[index]
+    words = [deck.translate(attribute.word(card[attribute.name]), lang) for attribute in deck.printed]
+    if deck.letters and len(words) == 2:
+        return say("web.card_name", lang, rank=words[0], suit=words[1])
+    return " ".join(words)
+
+
+@lru_cache(maxsize=4096)
+def _sentence(lang: Lang, deck: Deck, rule: Rule) -> str:
+    return rule.describe(lang)
+
+
+def _environment(lang: Lang) -> Environment:
+    made = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True, auto_reload=False,
+        undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True,
+    )  # fmt: skip
+    made.globals.update(
+        lang=lang,
+        t=lambda code, /, **facts: say(code if "." in code else f"web.{code}", lang, **facts),
+        number=lambda value, spec: worded(value, lang, spec),
+        face=partial(_face, lang),
+        card_name=partial(_card_name, lang),
+        sentence=lambda rule: _sentence(lang, rule.deck, rule),
+        columns=columns,
+        inks={ink: name for name, ink in INKS.items()},
+    )
+    made.globals["draw"] = made.get_template("drawing.html.jinja").module
+    return made
+
+
+_TEMPLATES = {lang: _environment(lang) for lang in LANGUAGES}

@@ -1,0 +1,34 @@
+"""Running a site on a socket until it is interrupted."""
+
+import socket
+from contextlib import suppress
+
+import uvicorn
+
+from .app import make_app
+from .site import Site
+
+KEEP_ALIVE_SECONDS = 30
+PARTING_SECONDS = 2
+
+
+class Server(uvicorn.Server):
+    """Keeps no log of who asked for what, and believes no proxy's headers."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        config = uvicorn.Config(
+            make_app(site), lifespan="off", ws="none", log_level="error", access_log=False,
+            proxy_headers=False, server_header=False, limit_concurrency=site.limits.connections,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS, timeout_graceful_shutdown=PARTING_SECONDS,
+        )  # fmt: skip
+        super().__init__(config)
+
+    def run_on(self, listener: socket.socket) -> None:
+        """Answer until Ctrl-C, which is the usual way to stop."""
+        with suppress(KeyboardInterrupt):
+            self.run([listener])
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self.site.close()  # first, or the browsers that wait for news would hold the server up
+        await super().shutdown(sockets)
