@@ -22,6 +22,7 @@ from solver_ai.support.extras import require
 from .learning_speed import ENVS, steps_per_second
 from .measures import SOLVER, compilations, cost, fresh, judging_times, speed, steady_rate
 from .profiling import rating_costs, shares_of_time
+from .serving import answer_times
 
 
 class Figure(NamedTuple):
@@ -172,6 +173,16 @@ def judging(effort: Effort) -> list[Figure]:
     ]
 
 
+def serving(effort: Effort) -> list[Figure]:
+    """How soon `solver serve` answers a move, with one table in play and with fifty."""
+    runs = [answer_times((1, 50), 40 * effort.scale, effort.agent, seed) for seed in range(effort.repeats)]
+    return [
+        Figure("A move's answer at one table: 95th percentile, milliseconds", [1e3 * one for one, _ in runs]),
+        Figure("The same with 50 tables in play", [1e3 * many for _, many in runs]),
+        Figure("50 tables, as a multiple of one", [many / one for one, many in runs], at_most=10),
+    ]
+
+
 def profile(effort: Effort) -> list[Figure]:
     """Where the default table's time goes, once the guesses that recur have been met."""
     runs = [fresh(shares_of_time, effort.rounds(10_000), seed) for seed in range(effort.repeats)]
@@ -188,6 +199,7 @@ SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
     "vector": (vector, 5),
     "rating": (rating, 3),
     "judging": (judging, 5),
+    "serving": (serving, 3),
     "profile": (profile, 7),
 }
 

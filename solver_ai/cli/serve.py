@@ -22,7 +22,7 @@ def command(
     agent: Annotated[
         list[str] | None,
         Option(
-            metavar="SPEC", help="An agent to offer; repeat it. [default: human, bayes, confirmer, random]"
+            metavar="SPEC", help="An agent to offer; repeat it. [default: human, bayes, confirmer and random]"
         ),
     ] = None,
     rules: o.Rules = None,

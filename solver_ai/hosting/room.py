@@ -16,7 +16,7 @@ from ..runs.judges import judge_plugin, load_judge
 from ..runs.match import winners
 from ..runs.plugins import agent_spec
 from ..runs.recorded import PERSON
-from ..support.errors import AgentError, InputError
+from ..support.errors import InputError, RunError
 from ..support.randomness import LOT, round_keys, uniforms
 from ..support.text import fold, plain_line
 from .deeds import MOVES, Deed
@@ -96,7 +96,7 @@ class Room:
         else:
             try:
                 events = self.round.host.step()
-            except AgentError as error:
+            except RunError as error:
                 warnings.warn(error.message, stacklevel=1)
                 deed = Deed("replace", self.round.chairs[self.round.host.game.seat], LAST_RESORT)
             else:

@@ -1,106 +1,70 @@
-"""Rooms in play: each deed is done, written down and then announced, and the agents move by themselves."""
+"""A room in play: each deed is done, written down and then announced, and the agents move by themselves."""
 
 import asyncio
 import logging
-import re
 import secrets
 import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from ..hosting.deeds import MOVES, Deed
-from ..hosting.members import Charter, Supplies
+from ..hosting.members import Supplies
 from ..hosting.room import Room
 from ..inference.hindsight import Moment, moments
 from ..runs.logbook import Logbook
 from ..support.errors import SolverError
 from .background import Background
-from .guard import Limits, Refusal
+from .guard import Limits
 from .journal import Journal
 
 RETRY_SECONDS = 5
 log = logging.getLogger("solver.serve")
 
 
-class Hall:
-    """Every table of a server. One that isn't in memory is read from its journal when someone asks for it."""
+class Services:
+    """What the tables of a server share."""
 
-    def __init__(
-        self, logbook: Logbook, folder: Path, supplies: Supplies, limits: Limits, pause: float
-    ) -> None:
-        self.logbook, self.folder, self.supplies = logbook, folder, supplies
-        self.limits, self.pause, self.closing = limits, pause, False
-        self.tables: dict[str, LiveTable] = {}
+    def __init__(self, logbook: Logbook, supplies: Supplies, limits: Limits, pause: float) -> None:
+        self.logbook, self.supplies, self.limits, self.pause = logbook, supplies, limits, pause
         self.thinker = ThreadPoolExecutor(1)  # agents expect to think one at a time
         self.thinking = asyncio.Lock()  # taken before a table's own, so that a table in the queue stays open
         self.looking_back = Background(limits.tables, limits.job_seconds)
-        self._admitting, self._tasks = asyncio.Lock(), set[asyncio.Task[None]]()
-
-    async def open(self, charter: Charter, first: Deed) -> "LiveTable":
-        """A new table, with its first person seated."""
-        room, name = Room(charter, self.supplies), secrets.token_hex(8)
-        room.do(first)
-        async with self._admitting:
-            self._make_room()
-            journal = Journal(self.folder / f"{name}.jsonl")
-            await asyncio.to_thread(journal.start, charter, first)
-            self.tables[name] = LiveTable(self, name, room, journal)
-        return self.tables[name]
-
-    async def find(self, name: str) -> "LiveTable":
-        """The table with this name."""
-        if name not in self.tables:
-            journal = Journal(self.folder / f"{name}.jsonl")
-            if not re.fullmatch("[0-9a-f]{16}", name) or not journal.path.exists():
-                raise Refusal.http(404, "web.no_table")
-            async with self._admitting:
-                if name not in self.tables:
-                    self._make_room()
-                    room = await asyncio.to_thread(journal.room, self.supplies)
-                    self.tables[name] = LiveTable(self, name, room, journal)
-        table = self.tables[name]
-        table.visited = time.monotonic()
-        return table
+        self.closing, self._tasks = False, set[asyncio.Task[None]]()
 
     def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Run something beside the requests, until the hall closes."""
+        """Run something beside the requests, until the server closes."""
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
         return task
 
     def close(self) -> None:
-        """Send the waiting browsers away, and stop the agents. They all go on at the next start."""
+        """Stop the agents. They go on at the next start."""
         self.closing = True
-        for table in self.tables.values():
-            table.announce()
         for task in self._tasks:
             task.cancel()
         self.looking_back.stop()
-
-    def _make_room(self) -> None:
-        for name, table in list(self.tables.items()):
-            if time.monotonic() - table.visited > self.limits.idle_seconds and table.is_at_rest:
-                del self.tables[name]
-        if len(self.tables) >= self.limits.tables:
-            raise Refusal.http(503, "web.too_many_tables", most=self.limits.tables)
 
 
 class LiveTable:
     """A room and its journal. Hold `lock` to look at the room, since deeds are done on other threads."""
 
-    def __init__(self, hall: Hall, name: str, room: Room, journal: Journal) -> None:
-        self.hall, self.name, self.room, self._journal = hall, name, room, journal
+    def __init__(self, services: Services, name: str, room: Room, journal: Journal) -> None:
+        self.services, self.name, self.room, self._journal = services, name, room, journal
         self.lock, self._changed = asyncio.Lock(), asyncio.Event()
-        self.version = secrets.token_hex(4)  # not a count, which would start again with the server
+        self._life, self._changes = secrets.token_hex(4), 0  # the count starts again with the server
         self.visited = time.monotonic()
         self.seen = dict.fromkeys(range(len(room.members)), self.visited)  # by chair
         self.beliefs: dict[int, list[Moment] | None] = {}  # by round; None while they are worked out
         self._asked_at: float | None = None  # when the present move fell due; unknown across a restart
         self._stored, self._unwritten = "", False
-        self._driver = hall.start(self._drive())
+        self._driver = services.start(self._drive())
+
+    @property
+    def version(self) -> str:
+        """Differs after every change."""
+        return f"{self._life}.{self._changes}"
 
     @property
     def is_at_rest(self) -> bool:
@@ -110,11 +74,11 @@ class LiveTable:
     @property
     def is_used_up(self) -> bool:
         """Whether its journal has reached the limit."""
-        return self._journal.deeds >= self.hall.limits.deeds
+        return self._journal.deeds >= self.services.limits.deeds
 
     def is_absent(self, chair: int) -> bool:
         """Whether a chair's browser has been silent for a while."""
-        return time.monotonic() - self.seen[chair] > self.hall.limits.absent_seconds
+        return time.monotonic() - self.seen[chair] > self.services.limits.absent_seconds
 
     async def do(self, deed_for: Callable[[], Deed]) -> None:
         """Do a person's deed. `deed_for` looks at the room and makes it, with nothing done in between."""
@@ -128,18 +92,18 @@ class LiveTable:
             await asyncio.to_thread(self._written, deed)
         self.announce()
         if self._driver.done():
-            self._driver = self.hall.start(self._drive())
+            self._driver = self.services.start(self._drive())
 
     async def changed_from(self, version: str, seconds: float) -> None:
         """Wait until there is something new to show, or for so long."""
-        if version == self.version and not self.hall.closing:
+        if version == self.version and not self.services.closing:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), seconds)
 
     def announce(self) -> None:
         """Wake the browsers that wait."""
         self._changed.set()
-        self.version, self._changed = secrets.token_hex(4), asyncio.Event()
+        self._changes, self._changed = self._changes + 1, asyncio.Event()
 
     def _written(self, deed: Deed | None) -> None:
         """Do a deed, or else the room's own next step, and write it down."""
@@ -159,13 +123,14 @@ class LiveTable:
 
     def _go_back(self) -> None:
         """What isn't on the disk didn't happen."""
-        self.room, self._unwritten = self._journal.room(self.hall.supplies), False
+        self.room, self._unwritten = self._journal.room(self.services.supplies), False
 
     async def _drive(self) -> None:
         """Store what is finished and make the moves that need no person, until neither is left."""
         while True:
+            version = self.version
             try:
-                if not await self._store() and not await self._step():
+                if not await self._store() and not await self._step() and version == self.version:
                     return
             except Exception as error:
                 log.error("%s", error, exc_info=not isinstance(error, SolverError))
@@ -187,8 +152,8 @@ class LiveTable:
                 self.beliefs = {room.round.number: None}
                 game = room.round.host.game
                 evidence = game.setup, game.rule, game.layout, room.round.host.heard_by(None)
-                self.hall.start(self._look_back(room.round.number, evidence))
-        await asyncio.to_thread(self.hall.logbook.add_all, rounds)
+                self.services.start(self._look_back(room.round.number, evidence))
+        await asyncio.to_thread(self.services.logbook.add_all, rounds)
         self._stored = state
         return True
 
@@ -197,18 +162,18 @@ class LiveTable:
             if not self.room.can_step:
                 return False
             plays_card = self.room.stage == "playing" and self.room.round.host.game.phase == "play"
-        await asyncio.sleep(self.hall.pause * plays_card)  # so that people can follow
-        async with self.hall.thinking, self.lock:
+        await asyncio.sleep(self.services.pause * plays_card)  # so that people can follow
+        async with self.services.thinking, self.lock:
             if self._unwritten:
                 await asyncio.to_thread(self._go_back)
             if self.room.can_step:
-                await asyncio.get_running_loop().run_in_executor(self.hall.thinker, self._written, None)
+                await asyncio.get_running_loop().run_in_executor(self.services.thinker, self._written, None)
         self.announce()
         return True
 
     async def _look_back(self, number: int, evidence: tuple[Any, ...]) -> None:
         try:
-            found = await self.hall.looking_back.run(_beliefs, *evidence)
+            found = await self.services.looking_back.run(_beliefs, *evidence)
         except SolverError as error:
             log.error("%s", error)
             found = []

@@ -29,6 +29,10 @@ class Server(uvicorn.Server):
         with suppress(KeyboardInterrupt):
             self.run([listener])
 
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await self.site.hall.resume()
+        await super().startup(sockets)
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self.site.close()  # first, or the browsers that wait for news would hold the server up
         await super().shutdown(sockets)

@@ -58,7 +58,8 @@ def serve(
     for module in ("starlette", "uvicorn", "segno"):
         require(module, "web")
     from .guard import Limits, is_loopback
-    from .live import Hall
+    from .hall import Hall
+    from .live import Services
     from .running import Server
     from .site import Site
 
@@ -75,7 +76,7 @@ def serve(
     supplies = Supplies({spec.name: spec for spec in specs}, load_rules(rules, usual.deck) if rules else ())
     logbook, live = Logbook(out), Path(out, LIVE)
     with _listening(host, port) as listener, _alone_in(live), saying_back(None):  # no secret in the terminal
-        hall, port = Hall(logbook, live, supplies, Limits(), pause), listener.getsockname()[1]
+        hall, port = Hall(Services(logbook, supplies, Limits(), pause), live), listener.getsockname()[1]
         address = _outward(host)
         link = f"http://{address}:{port}/"
         if is_loopback(host):

@@ -17,7 +17,7 @@ from ..support.messages import LANGUAGES, Lang
 from ..words.reading.reader import understand
 from .background import Background
 from .guard import Rate, Refusal, digest, limited_body
-from .live import Hall
+from .hall import Hall
 
 Form = TypeVar("Form", bound=BaseModel)
 HOST_COOKIE, LANG_COOKIE, SEAT_COOKIE = "solver-host", "solver-lang", "solver-seat"

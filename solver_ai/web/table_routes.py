@@ -91,7 +91,7 @@ async def news(site: Site, request: Request) -> Response:
     table = await site.hall.find(request.path_params["table"])
     chair = _chair(table, request)
     await table.changed_from(request.query_params.get("after", ""), WAIT_SECONDS)
-    if site.hall.closing:
+    if table.services.closing:
         raise Refusal.http(503, "web.offline")
     return JSONResponse(await _shown(site, request, table, chair))
 
@@ -118,7 +118,7 @@ async def do(site: Site, request: Request) -> Response:
 
 def _deed(table: LiveTable, chair: int, asked: Asked) -> Deed:
     """The deed, if this person may ask for it. Whether the game allows it is for the room to say."""
-    room, offered = table.room, table.hall.supplies.agents
+    room, offered = table.room, table.services.supplies.agents
     if asked.do in ("sit", "read") or (asked.do not in ("replace", "return") and asked.at != room.moment):
         raise Refusal.http(409, "web.moved_on")
     if table.is_used_up and asked.do in ("begin", "return"):

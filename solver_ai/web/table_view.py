@@ -82,7 +82,7 @@ def view(table: LiveTable, chair: int | None, lang: Lang) -> dict[str, Any]:
         "vacant": any(one.vacant for one in room.members),
         "may_begin": may_begin(room, chair),
         "champion": None if champion is None else names[champion],
-        "agents": list(table.hall.supplies.agents),
+        "agents": list(table.services.supplies.agents),
         "chairs": [
             Chair(
                 number, names[number], number == chair, number == master, number in awaited,

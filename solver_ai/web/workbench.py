@@ -9,6 +9,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from ..game.house_rules import Setup
 from ..guidebook.examples import example_layout
+from ..guidebook.guide import box_pdf
 from ..rules.rule import Rule, parse_rule
 from ..studies.ratings.rating import rate
 from ..support.errors import InputError
@@ -32,7 +33,7 @@ class Listed(BaseModel):
 
 async def page(site: Site, request: Request) -> Response:
     """The workbench's frame."""
-    return HTMLResponse(render("workbench", site.language(request), deck=site.usual.deck.digest))
+    return HTMLResponse(render("workbench", site.language(request), deck=site.usual.deck))
 
 
 async def read(site: Site, request: Request) -> Response:
@@ -80,11 +81,10 @@ def _studied(text: str, usual: Setup, lang: Lang) -> dict[str, Any]:
     (rating,) = rate(rule, deck=usual.deck, house_rules=usual.house_rules.model_dump())
     return {
         "rating": rating,
-        "why": "",
         "example": example_layout(rule, [mistake for mistake, _ in rating.mistaken_for]),
         "warnings": [explain_warning(code, lang) for code in rating.warnings],
     }
 
 
 def _printed(rules: list[Rule], usual: Setup, lang: Lang) -> bytes:
-    raise NotImplementedError
+    return box_pdf(rules, lang=lang, deck=usual.deck, house_rules=usual.house_rules.model_dump())

@@ -24,7 +24,8 @@ for module in ("starlette", "uvicorn", "segno"):
     pytest.importorskip(module, reason="the `web` extra is not installed")
 
 from solver_ai.web.guard import Limits  # noqa: E402
-from solver_ai.web.live import Hall  # noqa: E402
+from solver_ai.web.hall import Hall  # noqa: E402
+from solver_ai.web.live import Services  # noqa: E402
 from solver_ai.web.running import Server  # noqa: E402
 from solver_ai.web.site import Site  # noqa: E402
 
@@ -37,7 +38,9 @@ def serving(out, house_rules=None, host_key=None, **limits):
     usual = make_setup("competitive", 3, None, {"judge": "solved"} | (house_rules or {}))
     supplies = Supplies({"random": agent_spec("random")}, load_rules([("fibonacci", SECRET)]))
     limits = Limits(**{"table_rate": (1000, 1000)} | limits)
-    site = Site(Hall(Logbook(out), out / LIVE, supplies, limits, 0), usual, None, host_key, {"mesa.local"})
+    site = Site(
+        Hall(Services(Logbook(out), supplies, limits, 0), out / LIVE), usual, None, host_key, {"mesa.local"}
+    )
     server = Server(site)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -128,7 +131,9 @@ class Visitor:
         raise AssertionError(parts)
 
     def moment(self):
-        return re.search(r'name="at" value="([^"]+)"', self.look(lambda p: 'name="at"' in p["move"])["move"])[1]
+        return re.search(r'name="at" value="([^"]+)"', self.look(lambda p: 'name="at"' in p["move"])["move"])[
+            1
+        ]
 
     def hand(self):
         return re.findall(r'<button name="text" value="(\w\w\w?)"', self.look()["move"])

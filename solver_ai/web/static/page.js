@@ -6,6 +6,7 @@ const inLanguage = (address) => `${address}?lang=${document.documentElement.lang
 const { offline } = document.body.dataset;
 const { news, list } = $("main").dataset;
 const shown = {}; // a part that hasn't changed is left alone, with whatever was typed into it
+let version = "";
 
 function complain(text) {
   $("#error").textContent = text;
@@ -69,8 +70,8 @@ document.addEventListener("submit", async (event) => {
     const answer = await response.json();
     complain(answer.error ?? "");
     if (answer.go) location.assign(answer.go);
-    // A table is drawn only from its news, which come in order. An answer to a form that is gone is stale.
-    else if (!answer.version && form.isConnected) show(answer);
+    else if (answer.version) showTable(answer);
+    else if (form.isConnected) show(answer); // else the page has gone on to something else
   } catch {
     complain(offline);
   } finally {
@@ -82,24 +83,36 @@ function save(file, name) {
   Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
 }
 
+// News and the answers to moves may overtake each other. A version is the server's life, and a count in it.
+function showTable(answer) {
+  const [[life, count], [newLife, newCount]] = [version.split("."), answer.version.split(".")];
+  if (life === newLife && Number(newCount) < Number(count)) return;
+  const before = $("[data-stage]")?.dataset.stage;
+  version = answer.version;
+  show(answer);
+  const { stage } = $("[data-stage]").dataset;
+  if (stage !== before) $("#invite").open = stage === "lobby";
+}
+
 async function follow() {
-  let version = "";
-  let stage, trouble;
+  let asking, trouble;
+  // A connection can die without a word, above all while a phone sleeps.
+  document.addEventListener("visibilitychange", () => document.hidden || asking.abort());
   for (;;) {
+    asking = new AbortController();
+    const patience = setTimeout(() => asking.abort(), 30000);
     try {
-      // A connection that died without a word is given up on.
-      const response = await fetch(`${inLanguage(news)}&after=${version}`, { signal: AbortSignal.timeout(30000) });
+      const response = await fetch(`${inLanguage(news)}&after=${trouble ? "" : version}`, { signal: asking.signal });
       const answer = await response.json();
       if (!response.ok) throw answer;
       if (trouble) complain((trouble = ""));
-      version = answer.version;
-      show(answer);
-      const now = $("[data-stage]").dataset.stage;
-      if (now !== stage) $("#invite").open = (stage = now) === "lobby";
+      showTable(answer);
     } catch (failure) {
+      if (failure.name === "AbortError") continue;
       complain((trouble = failure.error ?? offline));
-      version = "";
       await wait(1);
+    } finally {
+      clearTimeout(patience);
     }
   }
 }
