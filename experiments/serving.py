@@ -25,7 +25,7 @@ WARM_UP = 3  # seconds in which nothing is counted
 
 
 def answer_times(crowds: Sequence[int], seconds: float, agent: str, seed: int) -> list[float]:
-    """For each number of tables, the 95th percentile of the seconds from sending a move to having the table."""
+    """For each crowd, the 95th percentile of the seconds from sending a move to having the table."""
     with tempfile.TemporaryDirectory() as folder:
         command = [*SOLVER, "serve", "--port", "0", "--out", folder, "--agent", agent]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

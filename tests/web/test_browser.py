@@ -42,7 +42,7 @@ def test_two_people_and_an_agent_play_a_round_through_a_reload_and_a_restart(bro
     ana = phone(browser, server.link)
     ana.fill("[name=nickname]", "Ana")
     ana.keyboard.press("Enter")
-    bia = phone(browser, ana.inner_text("#invite a"), "pt-BR")
+    bia = phone(browser, ana.get_attribute("#invite a", "href"), "pt-BR")
     bia.fill("#move input[name=text]", MARKUP)
     bia.click("text=Sentar")
     ana.wait_for_selector("text=Everyone is here")

@@ -13,6 +13,7 @@ from tests.processes import PATIENCE
 from tests.web.serving import SECRET, Visitor, serving
 
 MARKUP = "<img src=x onerror=a()>"
+pytestmark = pytest.mark.filterwarnings("ignore:.*partial run")  # `stored` looks while the server writes
 
 
 @pytest.fixture(autouse=True)
