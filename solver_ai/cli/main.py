@@ -90,7 +90,9 @@ def solver(
     if version or context.invoked_subcommand is None:
         print(f"solver {__version__}" if version else context.get_help())
         raise typer.Exit
-    context.default_map = {context.invoked_subcommand: {"lang": lang.value}}
+    source = context.get_parameter_source("lang")
+    if source and source.name != "DEFAULT":  # `serve` has a default of its own
+        context.default_map = {context.invoked_subcommand: {"lang": lang.value}}
 
 
 def main(arguments: list[str] | None = None) -> int:
