@@ -15,7 +15,7 @@ EXAMPLES = ("solver run --rounds 100 --out my-run", "solver replay my-run 17")
 def command(
     folder: Annotated[Path, Argument(metavar="DIR", help="A stored run.")],
     number: Annotated[int, Argument(metavar="ROUND", parser=o.whole, help="The round, from 0.")],
-    cell: Annotated[int | None, o.number(help="The cell of a sweep. [default: 0]")] = None,
+    cell: Annotated[int, o.number(help="The cell of a sweep.")] = 0,
     lang: o.Lang = o.Language.en,
     as_json: o.Json = False,
 ) -> None:

@@ -127,16 +127,16 @@ def ending_in_brief(outcome: dict[str, Any]) -> Message:
     return Message(codes[outcome["solved"]])
 
 
-def replay(results: Results | str | os.PathLike[str], round: int, cell: int | None = None) -> Replay:
-    """One round of a run, or of the run stored in a folder; by default in the first cell that has it."""
+def replay(results: Results | str | os.PathLike[str], round: int, cell: int = 0) -> Replay:
+    """One round of a run, or of the run stored in a folder. A logbook's round needs no `cell`."""
     results = results if isinstance(results, Results) else open_run(results)
-    if cell is not None and not 0 <= cell < len(results.cells):
+    if not 0 <= cell < len(results.cells):
         raise InputError.of("results.no_cell", cell=cell, last=len(results.cells) - 1)
     if not 0 <= round < results.planned_rounds:
         raise InputError.of("results.no_round", round=round, last=results.planned_rounds - 1)
     if results.manifest["configuration"]["log"] != "turns":
         raise InputError.of("results.no_turns")
-    cell = results.cell_of(round) if cell is None else cell
+    cell = cell or results.cell_of(round)
     rows: dict[str, list[dict[str, Any]]] = {"rounds": [], "turns": []}
     for name in rows:
         for _, _, table in results.scan(name, cells=[cell], round=round):

@@ -24,7 +24,7 @@ from ..support.kernels import Array
 LISTED = 50  # hypotheses after each card
 
 
-def story(results: Results | str | os.PathLike[str], round: int, cell: int | None = None) -> pd.DataFrame:
+def story(results: Results | str | os.PathLike[str], round: int, cell: int = 0) -> pd.DataFrame:
     """One row per card: what its play could be expected to teach, and what the table could believe after it.
 
     `information` is the entropy, in bits, of the Master's answer to the card. `best_information` is that of

@@ -28,6 +28,7 @@ def test_rounds_of_any_tables_share_a_folder(tmp_path):
     assert results.rounds[["cell", "round", "players"]].values.tolist() == [[0, 0, 3], [1, 1, 2], [0, 2, 5]]
     assert set(results.rounds.winner_agent) == {"person:Ana"}
     assert results.rounds.master_nickname[2] == "Bia"
+    assert [solver_ai.replay(results, round).setup.players for round in range(3)] == [3, 2, 5]
     first = results.turns.iloc[1]
     assert (first.agent, first.nickname, first.play_seconds, first.act_seconds) == ("person", "Ana", 2.5, 1)
     assert len(pd.read_parquet(tmp_path / "turns")) == len(results.turns)
