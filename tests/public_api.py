@@ -140,6 +140,8 @@ def broken(old, new):
 def still_serves(was, now):
     if not (isinstance(was, list) and isinstance(now, list)):
         return was == now or (was == "class" and now is not None)
+    # A command's argument that took one value may come to take several.
+    now = [one.removesuffix("...") if one.removesuffix("...") in was else one for one in now]
     in_order = list(takewhile(lambda parameter: not parameter.startswith("*"), was))
     kept = [parameter for parameter in now if parameter in was and parameter != "*"]
     return (

@@ -19,7 +19,7 @@ EXAMPLES = (
 
 
 def command(
-    folders: Annotated[list[Path], Argument(metavar="DIR...", help="Stored runs or playtests.")],
+    folder: Annotated[list[Path], Argument(metavar="DIR...", help="Stored runs or playtests.")],
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The page to write. [default: DIR/report.html]")
     ] = None,
@@ -32,7 +32,7 @@ def command(
     """Write runs, and people's rounds beside simulated ones, as one self-contained HTML page."""
     from ..display.report import report
 
-    path = report(folders, out, lang=lang.value, agent=agent)
+    path = report(folder, out, lang=lang.value, agent=agent)
     if as_json:
         show_json({"out": str(path)})
     else:
