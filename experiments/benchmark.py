@@ -20,7 +20,7 @@ import solver_ai
 from solver_ai.support.extras import require
 
 from .learning_speed import ENVS, steps_per_second
-from .measures import SOLVER, compilations, cost, fresh, judging_times, speed, steady_rate
+from .measures import SOLVER, cold_cost, compilations, cost, fresh, judging_times, speed, steady_rate
 from .profiling import rating_costs, shares_of_time
 from .serving import answer_times
 
@@ -72,7 +72,7 @@ def table(effort: Effort) -> list[Figure]:
 def engine(effort: Effort) -> list[Figure]:
     """The engine alone: random play in casual mode."""
     figures = []
-    for log, target in (("rounds", 25), ("turns", 8)):
+    for log, target in (("rounds", 60), ("turns", 8)):
         runs = effort.speeds(500_000, agents="random", mode="casual", rules="eleusis-llm", log=log)
         name = f"Engine, `--log {log}`"
         figures += [
@@ -89,9 +89,17 @@ def workers(effort: Effort) -> list[Figure]:
         [fresh(steady_rate, workers=count, seed=seed, **options) for count in (1, 2)]
         for seed in range(effort.repeats)
     ]
+    command = [*SOLVER, "run", "--agent", effort.agent, "--rounds", str(effort.rounds(10_000))]
+    short = [
+        [cost([*command, "--seed", str(seed), *flags])["clock"] for flags in ([], ["--workers", "1"])]
+        for seed in range(effort.repeats)
+    ]
     return [
+        Figure(
+            "The default `solver run`, time over `--workers 1`", [own / one for own, one in short], at_most=1
+        ),
         Figure(f"One worker, {options['rounds']:,} rounds: per second", [one for one, _ in pairs]),
-        Figure("Two workers, as a multiple of one", [two / one for one, two in pairs], at_least=1.7),
+        Figure("Two workers, as a multiple of one", [two / one for one, two in pairs], at_least=1.8),
     ]
 
 
@@ -137,6 +145,23 @@ def startup(effort: Effort) -> list[Figure]:
         ),
         Figure("Functions compiled by a second run", [compiled], at_most=0),
     ]
+
+
+def first_run(effort: Effort) -> list[Figure]:
+    """`solver run --rounds 200` on an empty cache; against the `solver` in `SOLVER_BASELINE`, if set."""
+    arguments, baseline = (
+        ["run", "--agent", effort.agent, "--rounds", "200"],
+        os.environ.get("SOLVER_BASELINE"),
+    )
+    runs = [cold_cost([*SOLVER, *arguments]) for _ in range(effort.repeats)]
+    figures = [
+        Figure("First `solver run --rounds 200`, seconds", [run["clock"] for run in runs]),
+        Figure("The same, CPU-seconds", [run["cpu"] for run in runs]),
+    ]
+    if baseline:
+        ratios = [run["clock"] / cold_cost([baseline, *arguments])["clock"] for run in runs]
+        figures.append(Figure("The first run's time, over the baseline's", ratios, at_most=0.4))
+    return figures
 
 
 def vector(effort: Effort) -> list[Figure]:
@@ -196,6 +221,7 @@ SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
     "workers": (workers, 5),
     "memory": (memory, 1),
     "startup": (startup, 5),
+    "first-run": (first_run, 2),
     "vector": (vector, 5),
     "rating": (rating, 3),
     "judging": (judging, 5),

@@ -75,11 +75,11 @@ def steady_rate(**options: Any) -> float:
     return (options["rounds"] - done) / (end - start)
 
 
-def cost(command: list[str]) -> dict[str, float]:
+def cost(command: list[str], environment: dict[str, str] | None = None) -> dict[str, float]:
     """A command's seconds on the clock and on the CPU, and the peak megabytes of its largest process."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         clock = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
@@ -87,6 +87,12 @@ def cost(command: list[str]) -> dict[str, float]:
         raise solver_ai.RunError(f"{' '.join(command)} ended with {process.returncode}")
     peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     return {"clock": clock, "cpu": usage.ru_utime + usage.ru_stime, "peak": peak}
+
+
+def cold_cost(command: list[str]) -> dict[str, float]:
+    """The same with nothing in the cache."""
+    with tempfile.TemporaryDirectory() as cache:
+        return cost(command, os.environ | {"SOLVER_CACHE": cache})
 
 
 def judging_times(count: int, seed: int) -> dict[str, float]:

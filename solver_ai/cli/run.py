@@ -55,6 +55,7 @@ def command(
     from ..runs.preview import preview
     from ..runs.runner import execute
     from ..runs.store import write_atomically
+    from ..runs.warming import warming_up
     from ..studies.summary import summarize
 
     if csv:
@@ -64,15 +65,17 @@ def command(
         **{"rule": rule, "rules": rules, "rule_count": rule_count, "house_rules": o.house_rules(settings)},
         **{"deck": deck, "seed": seed, "log": log, "out": out},
     }
-    with progress_bar("commands.preparing", lang.value):
-        stated, folder = load_experiment(experiment, given)
-        plan = make_plan(stated, folder)
-        out = stated.out or plan.default_folder
-        planned = preview(plan, out, workers, batch_size) if dry_run else None
-    if planned:
-        return show_json(vars(planned)) if as_json else show(planned.parts(), lang.value)
-    with progress_bar("commands.playing", lang.value) as progress:
-        results = execute(plan, out, workers, scheduler, batch_size, progress)
+    stated, folder = load_experiment(experiment, given)
+    with warming_up(stated, 1 if scheduler else workers) as compile_own_share:
+        with progress_bar("commands.preparing", lang.value) as progress:
+            plan = make_plan(stated, folder)
+            compile_own_share(progress)
+            out = stated.out or plan.default_folder
+            planned = preview(plan, out, workers, batch_size) if dry_run else None
+        if planned:
+            return show_json(vars(planned)) if as_json else show(planned.parts(), lang.value)
+        with progress_bar("commands.playing", lang.value) as progress:
+            results = execute(plan, out, workers, scheduler, batch_size, progress)
     summaries = summarize(results)
     if csv:
         write_atomically(csv, summaries.csv().encode("utf-8-sig"))  # the mark is for Excel

@@ -88,15 +88,15 @@ def preview(plan: Plan, out: Path | None, workers: int | None, batch_size: int |
         left[shard.cell] += min(shard.stop, plan.rounds) - shard.start
     asked, workers = workers, max(1, min(workers or all_cores(), len(missing)))
     total, unfinished = plan.rounds * len(plan.cells), np.flatnonzero(left)
-    known: list[Any] = [[cell.swept for cell in plan.cells], total, total - int(left.sum()), out, workers]
+    known = [cell.swept for cell in plan.cells], total, total - int(left.sum()), out
     if not missing:
-        return DryRun(*known, 0, 0.0, 0)
+        return DryRun(*known, workers, 0, 0.0, 0)
     if any(
         seat.plugin.load().costly
         for cell in unfinished
         for seat in (*plan.cells[cell].seats, plan.cells[cell].master)
     ):
-        return DryRun(*known, 0, None, None)
+        return DryRun(*known, workers, 0, None, None)
     sampled = np.random.default_rng(0).permutation(unfinished)[:MOST_SAMPLED]
     size = min(manifest["shard_size"], plan.rounds)
     samples = np.array([_sample(plan.cells[cell], plan.log, size) for cell in sampled])
@@ -104,8 +104,8 @@ def preview(plan: Plan, out: Path | None, workers: int | None, batch_size: int |
     costs[sampled] = samples[:, 1:]
     seconds, disk = left @ costs
     if asked is None and seconds <= WORTH_SHARING:
-        known[-1] = workers = 1
-    return DryRun(*known, int(samples[:, 0].sum()), float(seconds / workers), int(disk))
+        workers = 1
+    return DryRun(*known, workers, int(samples[:, 0].sum()), float(seconds / workers), int(disk))
 
 
 def _sample(cell: Cell, log: str, size: int) -> tuple[int, float, float]:

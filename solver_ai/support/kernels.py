@@ -46,6 +46,12 @@ def instruction(generate: Callable[..., Any], twin: Function) -> Function:
     return cast(Function, intrinsic(generate)) if COMPILING else twin
 
 
+def is_cold(package: str) -> bool:
+    """Whether the cache has none of the kernels that have been imported from a package."""
+    own = (digest for module, digest in _digests.items() if module.startswith(f"{package}."))
+    return COMPILING and not any(any((cache_folder() / "kernels" / digest).rglob("*.nbc")) for digest in own)
+
+
 def _compile(
     function: Function, *, allocates: bool = False, entry: bool = False, inlined: bool = False
 ) -> Function:

@@ -5,8 +5,8 @@ import json
 import numpy as np
 
 from solver_ai import parse_rule
-from solver_ai.support.blocks import BLOCK, both, filled, load, store, toggled
 from solver_ai.support.kernels import kernel, lowest_bit, popcount
+from solver_ai.support.lanes import LANES, both, filled, load, store, toggled
 from solver_ai.support.randomness import round_keys, uniforms
 
 EDGES = np.array([0, 1, -1, 6, 2**63 - 1, -(2**63), 2**40, -(2**40)])
@@ -14,15 +14,20 @@ EDGES = np.array([0, 1, -1, 6, 2**63 - 1, -(2**63), 2**40, -(2**40)])
 
 @kernel
 def bit_operations(words, small):
-    found = np.zeros((5, BLOCK), np.int64)
-    for i in range(BLOCK):
+    found = np.zeros((4, len(words)), np.int64)
+    for i in range(len(words)):
         found[0, i] = popcount(words[i])
         found[1, i] = lowest_bit(words[i])
         found[2, i] = words[i] * 3 ^ 1 << (56 + i)
         found[3, i] = (small[i] << 10) - 300
         small[i] = words[i] - 1
-    store(found, 4 * BLOCK, both(toggled(load(words, 0), filled(-1)), filled(-4)))
     return found
+
+
+@kernel
+def lane_operations(numbers):
+    store(numbers, 0, both(toggled(load(numbers, 0), filled(-1)), filled(-4)))
+    return numbers
 
 
 def results():
@@ -30,6 +35,7 @@ def results():
     huge = parse_rule(f"prime({2**61 - 2} + card.rank)")
     return {
         "bits": bit_operations(EDGES, small).tolist(),
+        "lanes": lane_operations(np.arange(-9, LANES - 9, dtype=np.int32)).tolist(),
         "stored": small.tolist(),
         "keys": keys.tolist(),
         "uniforms": uniforms(keys, 2).tolist(),
