@@ -34,7 +34,9 @@ class Background:
                 if self._submit is None:
                     self._submit = self._pool.enter_context(pool_of(1))
                     self._submit(_give_way)
-                return await asyncio.shield(asyncio.wrap_future(self._submit(function, *arguments)))
+                job = asyncio.wrap_future(self._submit(function, *arguments))
+                job.add_done_callback(asyncio.Future.exception)  # one that `stop` ends is no news
+                return await asyncio.shield(job)  # the pool can't kill a job that was cancelled
         except (TimeoutError, BrokenExecutor):
             self.stop()
             raise RunError.of("web.job_failed") from None

@@ -64,6 +64,8 @@ def _environment(lang: Lang) -> Environment:
         inks={ink: name for name, ink in INKS.items()},
     )
     made.globals["draw"] = made.get_template("drawing.html.jinja").module
+    for name in made.list_templates():  # compiled now, and not while someone waits
+        made.get_template(name)
     return made
 
 

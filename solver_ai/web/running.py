@@ -1,5 +1,6 @@
 """Running a site on a socket until it is interrupted."""
 
+import gc
 import socket
 from contextlib import suppress
 
@@ -26,8 +27,12 @@ class Server(uvicorn.Server):
 
     def run_on(self, listener: socket.socket) -> None:
         """Answer until Ctrl-C, which is the usual way to stop."""
-        with suppress(KeyboardInterrupt):
-            self.run([listener])
+        gc.freeze()  # else each full collection goes over all that is loaded, and stops every table meanwhile
+        try:
+            with suppress(KeyboardInterrupt):
+                self.run([listener])
+        finally:
+            gc.unfreeze()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await self.site.hall.resume()

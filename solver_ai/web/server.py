@@ -159,5 +159,6 @@ def _warm_up(usual: Setup, supplies: Supplies) -> None:
     game = Game.dealt(usual, generate_rules(1, 0, usual.deck)[0].rule)
     game.play(game.view().hand[0])
     if game.can_guess:
-        game.act(Guess(game.rule))
+        for guess in ("true", game.rule):
+            game.clone().act(Guess(guess))
     read_rule("?", deck=usual.deck)
