@@ -27,10 +27,12 @@ class RoomRound:
     outcome: Outcome | None = None  # once the points are final
 
     def seat_of(self, chair: int | None) -> int | None:
-        """A chair's seat, or `MASTER`; None for an onlooker."""
+        """The seat, or `MASTER`, that a chair's person was dealt into. Whoever came later only looks on."""
         if chair is None:
             return None
-        return MASTER if chair == self.master else self.chairs.index(chair)
+        seat = MASTER if chair == self.master else self.chairs.index(chair)
+        dealt_to = self.master_player if seat == MASTER else self.players[seat]
+        return seat if dealt_to and dealt_to.agent == PERSON else None
 
     def is_person(self, seat: int) -> bool:
         """Whether a person plays a seat now."""

@@ -236,7 +236,23 @@ def test_a_latecomer_gets_the_empty_seat_at_the_next_deal(site):
     ana.do("begin")
     ana.moment()
     bia = ana.guest("Bia")
+    assert bia.hand() == []
     ana.turn()
     ana.turn("guess", SECRET)
     ana.do("begin")
     bia.turn()
+
+
+def test_taking_the_masters_empty_seat_in_mid_round_shows_no_secret(site):
+    ana = Visitor(site.port).start(master="rotating", guests=2)
+    bia = ana.guest("Bia")
+    ana.do("begin")
+    for master, solver in ((ana, bia), (bia, ana)):
+        master.do("deal", "card.face")
+        solver.turn("guess", "card.face")
+        solver.do("vote", "deducible")
+        ana.do("begin")
+    ana.moment()
+    parts = ana.guest("Caio").look()
+    assert "next round" in parts["move"]
+    assert "card.rank" not in str(parts)
