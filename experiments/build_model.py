@@ -6,15 +6,14 @@ import pandas as pd
 
 import solver_ai
 from solver_ai.game.house_rules import HouseRules, Setup
-from solver_ai.inference.reach import in_reach
 from solver_ai.runs.parallel import in_parallel
 from solver_ai.studies.ratings.difficulty_model import RATED_RULES
 from solver_ai.studies.ratings.features import features_of, shape_of
 from solver_ai.studies.ratings.panel import play_panel
 
-RULES = {"standard": 1000, "shapes": 100, "iberian": 100}
+RULES = {"standard": 350, "shapes": 25, "iberian": 25}
 SEED = 1000  # not one that the guide or the studies use
-AT_ONCE = 50
+AT_ONCE = 25
 
 
 def rated(rules: list[solver_ai.Rule]) -> list[dict[str, Any]]:
@@ -24,8 +23,7 @@ def rated(rules: list[solver_ai.Rule]) -> list[dict[str, Any]]:
     return [
         {"deck": deck.name, "rule": rule.text, "shape": shape_of(rule)}
         | {"difficulty": round(trial.mean("difficulty").mean, 1), **features_of(rule)}
-        for rule, trial in zip(rules, play_panel(rules, setup, SEED, precision=100), strict=True)
-        if trial["solved"].any() or in_reach(rule)  # play says nothing of a rule that no agent can think of
+        for rule, trial in zip(rules, play_panel(rules, setup, SEED, 100, solver_ai.Profile()), strict=True)
     ]
 
 

@@ -59,6 +59,8 @@ from .studies.bench import bench as bench
 from .studies.checking import check as check
 from .studies.checking import compare as compare
 from .studies.differences import differences as differences
+from .studies.fitting import fit as fit
+from .studies.fitting import log_likelihood as log_likelihood
 from .studies.matches import match as match
 from .studies.ratings.difficulty_model import generate as generate
 from .studies.ratings.difficulty_model import predict_difficulty as predict_difficulty

@@ -25,6 +25,7 @@ from . import (
     check,
     compare,
     conform,
+    fit,
     generate,
     guide,
     import_,
@@ -55,6 +56,7 @@ COMMANDS = (
     match,
     report,
     import_,
+    fit,
     play,
     serve,
 )

@@ -54,6 +54,7 @@ def number(*names: str, help: str) -> Any:
 
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Lang = Annotated[Language, Option("--lang", help="The language of all that is printed, and of card letters.")]
+Profile = Annotated[Path | None, Option(metavar="FILE", help="Players fitted by solver fit.")]
 Deck = Annotated[
     str | None, Option("--deck", metavar="FILE", help="A deck file, or standard, shapes or iberian.")
 ]

@@ -32,6 +32,7 @@ def command(
     precision: Annotated[
         float, Option(metavar="POINTS", parser=o.decimal, help="Play until the interval is this tight.")
     ] = 3.0,
+    profile: o.Profile = None,
     deck: o.Deck = None,
     seed: o.Seed = None,
     workers: o.Workers = None,
@@ -66,6 +67,7 @@ def command(
                 players=players,
                 house_rules=house,
                 precision=precision,
+                profile=profile,
                 seed=seed or 0,
                 workers=workers,
                 progress=progress,

@@ -10,6 +10,7 @@ from typing import Any
 from ..cards.deck_file import DeckLike
 from ..game.house_rules import Setup, make_setup
 from ..masters.rule_lists import RulesLike, deck_of, load_rules
+from ..people.profile import ProfileLike
 from ..rules.rule import Rule
 from ..runs.runner import Progress
 from ..runs.store import write_atomically
@@ -64,6 +65,7 @@ def guide(
     deck: DeckLike = None,
     players: int | None = None,
     house_rules: Mapping[str, Any] | None = None,
+    profile: ProfileLike = None,
     seed: int = 0,
     workers: int | None = 1,
     progress: Progress | None = None,
@@ -80,7 +82,13 @@ def guide(
         _check_destination(path, rules, boxed)
     setup = make_setup("competitive", players, deck or deck_of(rules), house_rules)
     rater = partial(
-        rate, deck=setup.deck, players=players, house_rules=house_rules, seed=seed, workers=workers
+        rate,
+        deck=setup.deck,
+        players=players,
+        house_rules=house_rules,
+        profile=profile,
+        seed=seed,
+        workers=workers,
     )
     ratings: Sequence[Rating]
     if rules is None:

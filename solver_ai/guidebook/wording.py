@@ -53,9 +53,8 @@ def figure(w: Words, found: Estimate, places: int = 0, percent: bool = False) ->
 def figures(w: Words, rating: Rating) -> list[tuple[str, str]]:
     """A rule's figures, each with its label."""
     difficulty = shown_difficulty(rating)
-    label = "guidebook.difficulty" if rating.in_reach else "guidebook.estimated_difficulty"
     return [
-        (say(label, w.lang), figure(w, difficulty)),
+        (say("guidebook.difficulty", w.lang), figure(w, difficulty)),
         (say("guidebook.solved", w.lang), figure(w, rating.solve_rate, percent=True)),
         (say("guidebook.cards_played", w.lang), figure(w, rating.mean_cards, 1)),
         (say("guidebook.master_points", w.lang), figure(w, rating.master_points, 1)),

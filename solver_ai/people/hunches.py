@@ -37,7 +37,7 @@ class Hunches:
     def accept_chances(self, rows: Array) -> Array:
         """[i, card] the chance that one idea accepts each card."""
         rows = np.asarray(rows)
-        return self._mind.expectations(rows, np.tile(self._cards, (len(rows), 1)), 1).astype(np.float32)
+        return self._mind.outlook(rows, np.tile(self._cards, (len(rows), 1))).expected(1).astype(np.float32)
 
     def leaders(self, rows: Array) -> Leaders:
         """Each best hypothesis."""

@@ -43,6 +43,8 @@ def literals_of(conditions: Conditions, tariff: Array) -> Literals:
     wordings: dict[int, float] = {}
     for role, limits in ((TEST, TESTS), (BODY, BODIES)):
         for tree, bill in _likeliest(conditions, tariff, role, *limits):
+            if role == BODY and "card" not in cards_read(tree):  # no choice of card could meet it
+                continue
             truth = conditions.sample.truths(tree)
             if truth.min() > 0 or truth.max() < 2:  # it tells no cards apart
                 continue

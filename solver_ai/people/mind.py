@@ -30,6 +30,19 @@ class Candidates(NamedTuple):
         return -np.diff(left, axis=1, prepend=1)
 
 
+class Outlook(NamedTuple):
+    """What the rules in mind say of some cards that might be played next."""
+
+    candidates: Candidates
+    accepts: Array  # [i, candidate and then drawn rule, card]
+
+    def expected(self, ideas: Array | float) -> Array:
+        """[i, card] the chance that it is expected to pass, by the best idea that fits or else by any."""
+        chances = self.candidates.chances(ideas)
+        vague = np.repeat((1 - chances.sum(axis=1, keepdims=True)) / DRAWS, DRAWS, axis=1)
+        return np.asarray((np.c_[chances, vague][:, :, None] * self.accepts).sum(axis=1).clip(0, 1))
+
+
 def misfits(profile: Mapping[str, float], ages: Array) -> Array:
     """[accepted, ...] the logarithm of what a rule's weight keeps for getting a card of some age wrong."""
     trust, yes = profile["trust"], profile["yes_bias"]
@@ -87,22 +100,17 @@ class Mind:
             total, fit = total + unlisted, fit + unlisted
         # An unknown rule would have given each answer half the time.
         unknown = self.profile["suspicion"] * 0.5 ** np.minimum(self.table.cards_played[rows], WINDOW)
-        return Candidates(places, weights / (total[:, None] + 1e-300), weights / (fit + unknown)[:, None])
+        rivals = self.profile["wariness"] * np.maximum(fit[:, None] - weights, 0) + unknown[:, None]
+        return Candidates(places, weights / (total[:, None] + 1e-300), weights / (weights + rivals))
 
     def totals(self, rows: Array) -> Array:
         """[2, i] the weight of all listed rules, and of those that fit every card."""
         return self._think(rows).totals[rows].T
 
-    def expectations(self, rows: Array, cards: Array, ideas: Array | float) -> Array:
-        """[i, card] the chance that [i, card] `cards` are expected to pass.
-
-        A person goes by the best idea that fits every card, and failing one by any idea.
-        """
+    def outlook(self, rows: Array, cards: Array) -> Outlook:
+        """What the rules in mind say of [i, card] `cards`."""
         found = self.candidates(rows)
-        chances = found.chances(ideas)
-        vague = np.repeat((1 - chances.sum(axis=1, keepdims=True)) / DRAWS, DRAWS, axis=1)
-        accepts = self.accepts(rows, np.c_[found.places, self._thoughts.drawn[rows]], cards)
-        return (np.c_[chances, vague][:, :, None] * accepts).sum(axis=1).clip(0, 1)
+        return Outlook(found, self.accepts(rows, np.c_[found.places, self._thoughts.drawn[rows]], cards))
 
     def accepts(self, rows: Array, places: Array, cards: Array) -> Array:
         """[i, rule, card] whether the rules at [i, rule] `places` would accept [i, card] `cards` next."""

@@ -23,10 +23,14 @@ class Options(NamedTuple):
     swap: Array  # [i]
 
 
+def appeal(profile: Profile, expected: Array) -> Array:
+    """How much a card draws a person, given the chance that it is `expected` to pass."""
+    return np.exp(profile["confirming"] * expected + profile["curiosity"] * 4 * expected * (1 - expected))
+
+
 def play_chances(profile: Profile, expected: Array, held: Array) -> Array:
     """[i, place] the chance of playing each `held` card, given the chance that it is `expected` to pass."""
-    appeal = profile["confirming"] * expected + profile["curiosity"] * 4 * expected * (1 - expected)
-    weights = np.exp(appeal) * held
+    weights = appeal(profile, expected) * held
     return weights / np.cumsum(weights, axis=1)[:, -1:]
 
 
@@ -93,7 +97,7 @@ class Person(BatchInvestigator):
         return np.full(len(view), ideas_at(self.profile, self.skill))
 
     def _expected(self, view: BatchView) -> Array:
-        return self._mind(view).expectations(view.rows, view.hand, self._ideas(view))
+        return self._mind(view).outlook(view.rows, view.hand).expected(self._ideas(view))
 
     def _candidates(self, view: BatchView) -> Candidates:
         return self._mind(view).candidates(view.rows)

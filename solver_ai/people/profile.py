@@ -72,7 +72,8 @@ PLAYING = {
     "confirming": Parameter(1.5, 1.5),  # the pull of a card that is expected to pass
     "curiosity": Parameter(2, 1.5),  # the pull of a card whose answer is in doubt
     "caution": Parameter(0.5, 1, "share"),  # the confidence at which a guess is dared half the time
-    "suspicion": Parameter(0.05, 1, "positive"),  # the prior weight of "a rule that I haven't thought of"
+    "suspicion": Parameter(0.3, 1, "positive"),  # the prior weight of "a rule that I haven't thought of"
+    "wariness": Parameter(0.05, 1, "share"),  # how much of the other rules that fit is kept in view
     "heed": Parameter(3, 0.7, "positive"),  # how many times likelier a feedback card makes a condition
     "swapping": Parameter(0.5, 1, "share"),  # the chance of a swap when no card in hand is expected to pass
 }
@@ -89,7 +90,7 @@ class Profile(Mapping[str, float]):
         values = _read(Path(given)) if isinstance(given, str | os.PathLike) else given or {}
         if not isinstance(values, Mapping):
             raise InputError.of("people.not_a_profile", given=type(given).__name__)
-        self._values = _shipped() | {name: _checked(name, value) for name, value in values.items()}
+        self._values = shipped_values() | {name: _checked(name, value) for name, value in values.items()}
         self.digest = hashlib.sha256(json.dumps(self._values).encode()).hexdigest()[:16]
 
     def __getitem__(self, name: str) -> float:
@@ -134,7 +135,8 @@ def profile_text(
 
 
 @cache
-def _shipped() -> dict[str, float]:
+def shipped_values() -> dict[str, float]:
+    """The values of the shipped profile."""
     return {name: float(parameter.start) for name, parameter in PARAMETERS.items()} | _read(SHIPPED)
 
 

@@ -28,7 +28,7 @@ from .literals import UNUSED, cards_read, literals_of
 from .prices import bill_of, branch_bill, condition_bills, grammar_of, own_weights
 from .profile import IDEAS, Profile, tariff
 
-_OWN = ("profile", "prices", "literals", "joining", "repertoire")
+_OWN = ("prices", "literals", "joining", "repertoire")
 _SOURCES = (*(f"people/{name}.py" for name in _OWN), "hypotheses/*.py", "rules/*.py", "cards/*.py")
 
 
@@ -45,6 +45,7 @@ class Repertoire:
         self._places = {meaning.tobytes(): place for place, meaning in enumerate(meanings)}
         self._literals = {meaning.tobytes(): place for place, meaning in enumerate(arrays["allows"])}
         self.rule, self.bill = cache(self._rule), lru_cache(4096)(self._bill)
+        self._roles = {BODY: arrays["as_body"], TEST: arrays["as_test"]}
         self._part = lru_cache(4096)(self._part_bill)
         self.place, self.literals_in = lru_cache(20_000)(self._place), lru_cache(20_000)(self._literals_in)
 
@@ -92,8 +93,13 @@ class Repertoire:
         """Bills for a part of a rule: as a listed rule, as one condition, and as its own parts joined."""
         grammar, part = grammar_of(self.deck), self._part
         costs = j.form_bills(grammar)
-        if (place := self._places.get(self._meaning(tree), -1)) >= 0:
-            yield self.bills[place] - costs[j.SINGLE]
+        meaning = self._meaning(tree)
+        if meaning in self._literals and (bill := self._roles[role][self._literals[meaning]])[0] < UNUSED:
+            yield bill
+            return
+        if meaning in self._places:
+            yield self.bills[self._places[meaning]] - costs[j.SINGLE]
+            return
         yield from condition_bills(grammar.conditions, role, tree)
         costs = {form: cost - costs[j.SINGLE] for form, cost in costs.items()}
         match tree:
@@ -130,6 +136,8 @@ def _built_arrays(deck: Deck, listing: Array) -> dict[str, Array]:
         **j.join(literals, grammar, listing)._asdict(),
         "trees": np.frombuffer(marshal.dumps(literals.trees), np.uint8),
         "allows": literals.allows,
+        "as_body": literals.as_body,
+        "as_test": literals.as_test,
         "codes": np.concatenate(codes).astype(np.int64),
         "starts": np.cumsum([0, *map(len, codes)]),
         "near": np.array([cards_read(tree) <= {"card", "prev"} for tree in literals.trees[::2]]),
@@ -138,7 +146,7 @@ def _built_arrays(deck: Deck, listing: Array) -> dict[str, Array]:
 
 def _stored_arrays(deck: Deck, listing: Array) -> dict[str, Array]:
     digest = hashlib.sha256((deck.digest + own_weights().digest + str(marshal.version)).encode())
-    digest.update(listing.tobytes())
+    digest.update(listing.tobytes() + " ".join(IDEAS).encode())
     for source in sorted(file for pattern in _SOURCES for file in Path(__file__).parents[1].glob(pattern)):
         digest.update(source.read_bytes())
     path = cache_folder() / f"space-people-{digest.hexdigest()[:16]}.npz"

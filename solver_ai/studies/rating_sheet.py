@@ -17,6 +17,7 @@ from .ratings.rated import Rating, shown_difficulty
 COLUMNS = (
     *("name", "rule", "read_as", "difficulty", "tier", "reason", "difficulty_low", "difficulty_high"),
     *("solved_percent", "mean_cards", "master_points", "accepted_percent", "rounds", "warnings", "formula"),
+    *("ideal", "why"),
 )
 
 
@@ -59,5 +60,7 @@ def _figures(rating: Rating, lang: Lang) -> dict[str, Cell]:
         "accepted_percent": round(100 * rating.acceptance_rate, 1),
         "rounds": rating.rounds,
         "warnings": "; ".join(warnings),
+        "ideal": round(rating.ideal_difficulty.mean, 1),
+        "why": rating.why(lang),
         "formula": rating.rule.in_language(lang),
     }

@@ -34,15 +34,27 @@ def test_a_rating_does_not_depend_on_its_company(ratings):
 
 
 def test_it_plays_until_the_interval_is_tight_enough():
-    loose, tight = (solver_ai.rate("card.rank in 5..9", precision=points)[0] for points in (10, 2.5))
+    loose, tight = (solver_ai.rate("card.rank in 5..9", precision=points)[0] for points in (10, 1.5))
     assert loose.rounds < tight.rounds
-    assert tight.difficulty_ci[1] - tight.difficulty_ci[0] <= 5
+    assert tight.difficulty_ci[1] - tight.difficulty_ci[0] <= 3
 
 
-def test_a_rule_that_no_agent_can_think_of_rests_on_the_model(ratings, solver):
+def test_a_rule_that_no_agent_can_think_of_is_on_the_same_scale(ratings, solver):
     assert not ratings[2].in_reach
-    assert ratings[2].difficulty == solver_ai.predict_difficulty(RISING[2])[0]
+    assert ratings[1].difficulty < ratings[2].difficulty < 100
     assert "can't think of this rule" in solver("rate", RISING[2]).out
+
+
+def test_a_rating_says_why_and_what_ideal_investigators_do(ratings):
+    easy, hard, unthinkable = ratings
+    assert (easy.reason, unthinkable.reason) == ("easy", "unlikely")
+    assert "unlikely to think" in unthinkable.why()
+    assert "dificilmente" in unthinkable.why("pt")
+    assert easy.ideal_difficulty.mean < hard.ideal_difficulty.mean < hard.difficulty
+
+
+def test_a_profile_moves_a_rating(ratings):
+    assert solver_ai.rate(RISING[0], profile={"caution": 0.99})[0].difficulty > ratings[0].difficulty + 5
 
 
 def test_the_rules_taken_for_it_are_wrong(ratings):

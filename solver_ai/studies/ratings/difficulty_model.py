@@ -21,7 +21,6 @@ from ...support.errors import InputError
 from ...support.kernels import Array
 from ...support.messages import Message
 from ...support.text import suggestion
-from ..statistics import Estimate
 from .features import features_of
 from .panel import TIERS, tier_of
 
@@ -34,33 +33,25 @@ def new_model() -> Any:
     """The unfitted model."""
     from sklearn.ensemble import ExtraTreesRegressor
 
-    return ExtraTreesRegressor(
-        60, min_samples_leaf=3, max_features=0.6, bootstrap=True, oob_score=True, random_state=0
-    )
+    return ExtraTreesRegressor(60, min_samples_leaf=3, max_features=0.6, bootstrap=True, random_state=0)
 
 
 @cache
-def _fitted() -> tuple[Any, list[str], float]:
+def _fitted() -> tuple[Any, list[str]]:
     with RATED_RULES.open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     names = [name for name in rows[0] if name not in LABELS]
     known = np.array([float(row["difficulty"]) for row in rows])
     model = new_model().fit([[float(row[name]) for name in names] for row in rows], known)
-    return model, names, float(np.quantile(abs(model.oob_prediction_ - known), 0.95))
+    return model, names
 
 
 def predict_difficulty(rules: Iterable[Rule | str | NamedRule], deck: DeckLike = None) -> Array:
     """[rule] the difficulty that `rate` would likely find at a table of four."""
-    model, names, _ = _fitted()
+    model, names = _fitted()
     listed = [rules] if isinstance(rules, Rule | str | NamedRule) else rules
     found = [features_of(parse_rule(r.rule if isinstance(r, NamedRule) else r, deck)) for r in listed]
     return model.predict([[features[name] for name in names] for features in found]) if found else np.zeros(0)
-
-
-def estimated_difficulty(rule: Rule) -> Estimate:
-    """The prediction, within the error that 95% of the rated rules stay under when left out of the fit."""
-    difficulty, error = float(predict_difficulty([rule])[0]), _fitted()[2]
-    return Estimate(difficulty, difficulty - error, difficulty + error, 0)
 
 
 def generate(

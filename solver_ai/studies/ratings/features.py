@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from ...hypotheses.grammar import Grammar
+from ...people.profile import Profile
+from ...people.repertoire import repertoire_of
 from ...rules import nodes as n
 from ...rules.lint import lint
 from ...rules.machine import walk
@@ -16,10 +17,13 @@ def features_of(rule: Rule) -> dict[str, float]:
     """Numbers that mean the same on any deck."""
     node, rate = rule.node, lint(rule).acceptance_rate
     parts = list(node.walk())
-    costs = [Grammar().bits(Rule(element.condition, rule.deck)) for element in rule.elements[:20]] or [0.0]
+    repertoire, profile = repertoire_of(rule.deck), Profile()
+    costs = [
+        repertoire.price(Rule(element.condition, rule.deck), profile) for element in rule.elements[:20]
+    ] or [0.0]
     shares = (walk(rule.code, rule.deck.table, NO_CARDS, WALK_STEPS, 0, 0)[1] != 0).mean(axis=1)
     features = {
-        "bits": Grammar().bits(rule),
+        "bits": repertoire.price(rule, profile),
         "dearest_element": max(costs),
         "cheapest_element": min(costs),
         "elements": len(rule.elements),

@@ -4,25 +4,34 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from ...game.batch import Batch
 from ...game.house_rules import Setup
 from ...game.master import NamedRule
-from ...game.scoring import Outcome
+from ...game.scoring import Outcome, deducible_if_solved, score
+from ...game.seats import Agent, play_out
+from ...people.judge import deducible_if_plausible, standing
+from ...people.mind import Mind
+from ...people.profile import Profile
 from ...rules.equivalence import CORRECT
 from ...rules.rule import Rule
 from ...runs.cell import Cell
-from ...runs.judges import judge_plugin
+from ...runs.judges import judge_plugin, load_judge
 from ...runs.plugins import agent_spec
-from ...runs.shards import play_rounds
+from ...runs.shards import dealt
 from ...support.kernels import Array
 from ..statistics import Estimate
+from .panellist import Panellist
 
-PANEL = ("human,skill=0.25", "human,skill=0.5", "human,skill=1", "bayes")
-WAVE, MOST_WAVES = 40, 6  # rounds for each table at a time
+SKILLS = (0.25, 0.5, 0.75)  # of the panel's tables
+PANEL, IDEAL = tuple(f"human,skill={skill}" for skill in SKILLS), "bayes"
+WAVE, MOST_WAVES = 20, 16  # rounds for each table at a time
+IDEAL_ROUNDS = 24
 LAST_CARD_SCORE, UNSOLVED_SCORE = 80.0, 100.0
+HALFWAY_BITS = 4.0  # an unsolved round scores halfway between those if one idea in 2 ** 4 is the secret
 # Each tier ends below its number. 30 is a solution at about the 11th card and 55 at the 18th.
 TIERS = {"easy": 30.0, "medium": 55.0, "hard": 85.0, "impossible": math.inf}
 
@@ -45,39 +54,70 @@ class Trial:
         return np.concatenate(self.waves[measure], axis=1)
 
     def mean(self, measure: str) -> Estimate:
-        """The mean over the panel. Its tables share their deals, so each deal counts once in the interval."""
-        deals = self[measure].mean(axis=0)
-        mean, half = float(deals.mean()), 1.98 * float(deals.std(ddof=1)) / math.sqrt(len(deals))
-        return Estimate(mean, mean - half, mean + half, self[measure].size)
+        """The mean over the panel, whose tables have equally many rounds."""
+        values = self[measure]
+        mean, half = float(values.mean()), 2 * math.sqrt(values.var(axis=1, ddof=1).mean() / values.size)
+        return Estimate(mean, mean - half, mean + half, values.size)
 
 
-def play_panel(rules: Sequence[Rule], setup: Setup, seed: int, precision: float) -> list[Trial]:
+def play_panel(
+    rules: Sequence[Rule], setup: Setup, seed: int, precision: float, profile: Profile
+) -> list[Trial]:
     """Play each rule until its difficulty is known to within `precision`. Every rule meets the same deals."""
-    named, judge = [NamedRule("", rule) for rule in rules], judge_plugin(setup.house_rules.judge)
-    cells = [Cell(0, {}, setup, seed, named, (agent_spec(agent),) * setup.seats, judge) for agent in PANEL]
-    trials, unsettled = [Trial() for _ in rules], np.arange(len(rules))
+    trials, unsettled, deals = [Trial() for _ in rules], np.arange(len(rules)), WAVE * len(SKILLS)
     for wave in range(MOST_WAVES):
-        rule_of, rounds = np.repeat(unsettled, WAVE), np.tile(wave * WAVE + np.arange(WAVE), len(unsettled))
-        tables = []
-        for cell in cells:
-            game, outcome = play_rounds(cell, rule_of, rounds)
-            tables.append(_measures(game, outcome))
-            _count_mistakes(game, trials)
-        for measure in tables[0]:
-            values = np.array([table[measure] for table in tables]).reshape(len(cells), -1, WAVE)
-            for place, rule in enumerate(unsettled.tolist()):
-                trials[rule].waves.setdefault(measure, []).append(values[:, place])
+        rule_of, rounds = (
+            np.repeat(unsettled, deals),
+            np.tile(wave * deals + np.arange(deals), len(unsettled)),
+        )
+        game = Batch(setup, rules, rule_of, rounds, seed)
+        for measure, values in _played(game, [rules[rule] for rule in rule_of], profile).items():
+            for rule, own in zip(unsettled.tolist(), values.reshape(-1, len(SKILLS), WAVE), strict=True):
+                trials[rule].waves.setdefault(measure, []).append(own)
+        _count_mistakes(game, trials)
         widths = np.array([np.ptp(trials[rule].mean("difficulty").interval) for rule in unsettled.tolist()])
         if not len(unsettled := unsettled[widths > 2 * precision]):
             break
     return trials
 
 
-def _measures(game: Batch, outcome: Outcome) -> dict[str, Array]:
+def play_ideal(rules: Sequence[Rule], setup: Setup, seed: int) -> list[Trial]:
+    """The same for one table of ideal investigators, who play a few rounds of each rule."""
+    seats = (agent_spec(IDEAL),) * setup.seats
+    cell = Cell(0, {}, setup, seed, [NamedRule("", rule) for rule in rules], seats, None)
+    game = dealt(cell, rules, *np.divmod(np.arange(len(rules) * IDEAL_ROUNDS), IDEAL_ROUNDS))
+    play_out(game, [seat.load() for seat in seats])
+    game.drop_conclusions()
+    measures = _measures(game, score(game, deducible_if_solved), UNSOLVED_SCORE)
+    rows = np.arange(len(rules) * IDEAL_ROUNDS).reshape(len(rules), 1, -1)
+    return [Trial({name: [values[own]] for name, values in measures.items()}) for own in rows]
+
+
+def _played(game: Batch, secrets: list[Rule], profile: Profile) -> dict[str, Array]:
+    """Let people play a wave. `secrets` is [round]."""
+    skills = np.resize(np.repeat(SKILLS, WAVE), len(secrets))
+    options = {"secrets": secrets, "skills": skills, "profile": profile}
+    play_out(game, [Agent("human", Panellist, options)] * game.setup.seats)
+    game.drop_conclusions()
+    name = game.setup.house_rules.judge
+    plausible = partial(deducible_if_plausible, profile=profile)
+    outcome = score(game, plausible if name == "plausible" else load_judge(name, judge_plugin(name)))
+    # How far an unsolved table was from the rule keeps the hardest rules in order.
+    unsolved, missing = np.flatnonzero(~outcome.solved), np.zeros(len(secrets))
+    if len(unsolved):
+        mind = Mind(game.table.only(unsolved), profile, feedback=False)
+        missing[unsolved] = -np.log2(
+            standing(mind, np.arange(len(unsolved)), [secrets[i] for i in unsolved])[0]
+        )
+    far = missing / (missing + HALFWAY_BITS)
+    return _measures(game, outcome, LAST_CARD_SCORE + far * (UNSOLVED_SCORE - LAST_CARD_SCORE))
+
+
+def _measures(game: Batch, outcome: Outcome, unsolved_score: Array | float) -> dict[str, Array]:
     cards, last_card = game.trails.cards_played, game.setup.last_card or 0
     effort = LAST_CARD_SCORE * (cards - 2) / max(last_card - 2, 1)  # two cards are the fewest that can solve
     return {
-        "difficulty": np.where(outcome.solved, effort, UNSOLVED_SCORE),
+        "difficulty": np.where(outcome.solved, effort, unsolved_score),
         "solved": outcome.solved,
         "cards": cards,
         "bracket": np.where(outcome.solved, outcome.bracket, -1),

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from ...game.house_rules import Setup
 from ...rules.rule import Rule
 from ...support.markup import Shown
-from ...support.messages import Message
+from ...support.messages import Lang, Message, say
 from ...support.parts import Amount, Cell, Code, Heading, Line, Note, Part, Table, Text, titles
 from ...words.explaining import warning_names
 from ..statistics import Estimate
@@ -28,18 +28,21 @@ class Rating(Shown):
     rule: Rule
     difficulty: float  # 0 to 100
     difficulty_ci: tuple[float, float]
-    in_reach: bool  # False: our agents can't think of it, and `difficulty` is the model's estimate
+    in_reach: bool  # False: neither `human` nor `bayes` would ever guess it
     rounds: int
     solve_rate: Estimate
     mean_cards: Estimate  # on the table when the round ended, solved or not
     solved_by: dict[int, float]  # cards to the chance of a solution by then; unsolved rounds are censored
     brackets: dict[str, Estimate]  # share of all rounds
     master_points: Estimate
-    tables: dict[str, Estimate]  # the solve rate of each table of the panel
+    tables: dict[str, Estimate]  # the solve rate of each table of the panel, and of the ideal investigators
     acceptance_rate: float
     warnings: tuple[str, ...]
     mistaken_for: tuple[tuple[Rule, float], ...]  # wrong guesses, with the share of rounds that made each
     setup: Setup  # the game that it was rated in
+    ideal_difficulty: Estimate  # the same scale, for a table of `bayes`
+    reason: str  # `easy`, `unlikely`, `seldom_shown` or `near_rival`
+    rival: Rule | None  # the near rival
 
     @property
     def tier(self) -> str:
@@ -50,6 +53,10 @@ class Rating(Shown):
     def median_cards(self) -> int | None:
         """The cards by which half of all tables have solved it; None if half never do."""
         return next((cards for cards, chance in self.solved_by.items() if chance >= 0.5), None)
+
+    def why(self, lang: Lang = "en") -> str:
+        """Why the rule is hard, or that it isn't, in a sentence."""
+        return say(f"ratings.{self.reason}", lang, **_facts(self, lang))
 
     def parts(self) -> Iterator[Part]:
         """Every figure."""
@@ -79,6 +86,8 @@ class Ratings(tuple[Rating, ...], Shown):
                 "in_reach": r.in_reach,
                 "warnings": " ".join(r.warnings),
                 "rounds": r.rounds,
+                "ideal_difficulty": r.ideal_difficulty.mean,
+                "reason": r.reason,
             }
             for r in self
         )
@@ -90,7 +99,17 @@ class Ratings(tuple[Rating, ...], Shown):
                 yield from _in_full(rating)
         else:
             rows = [_in_a_line(rating) for rating in sorted(self, key=lambda rating: rating.difficulty)]
-            names = "difficulty", "tier", "solved", "cards", "master_points", "rounds", "warnings", "rule"
+            names = (
+                "difficulty",
+                "tier",
+                "ideal",
+                "solved",
+                "cards",
+                "master_points",
+                "rounds",
+                "warnings",
+                "rule",
+            )
             yield Table(rows, titles(*names), may_cut=True)
         if not all(rating.in_reach for rating in self):
             yield Note(Message("studies.out_of_reach"))
@@ -104,9 +123,17 @@ def shown_difficulty(rating: Rating, places: int = 0) -> Estimate:
     return Estimate(mean, low, high, rating.rounds)
 
 
+def _facts(r: Rating, lang: Lang) -> dict[str, str]:
+    return {
+        "share": f"{r.acceptance_rate:.0%}",
+        "rival": r.rival.describe(lang).rstrip(".") if r.rival else "",
+    }
+
+
 def _in_full(r: Rating) -> Iterator[Part]:
     yield Heading(_named(r))
     yield Line(Text(r.rule.describe))
+    yield Line(Text(r.why))
     steps = [cards for cards in r.solved_by if cards % 4 == 0 or cards == max(r.solved_by)][:12]
     within = [Message("studies.within", cards=cards, share=r.solved_by[cards]) for cards in steps]
     mistakes = [
@@ -114,6 +141,7 @@ def _in_full(r: Rating) -> Iterator[Part]:
     ]
     rows = [
         (Message("studies.difficulty"), _difficulty(r)),
+        (Message("ratings.ideal"), Amount(r.ideal_difficulty, ".0f")),
         (Message("studies.solved"), Message("studies.of_rounds", share=r.solve_rate, rounds=r.rounds)),
         *((Message("studies.by_agent", agent=agent), Amount(s, ".0%")) for agent, s in r.tables.items()),
         (Message("studies.solved_within"), within),
@@ -132,7 +160,14 @@ def _in_a_line(r: Rating) -> list[Cell]:
         Amount(r.mean_cards.mean, ".1f"),
         Amount(r.master_points.mean, ".1f"),
     )
-    return [*_difficulty(r), *means, r.rounds, warning_names(r.warnings), _named(r)]
+    return [
+        *_difficulty(r),
+        Amount(r.ideal_difficulty.mean, ".0f"),
+        *means,
+        r.rounds,
+        warning_names(r.warnings),
+        _named(r),
+    ]
 
 
 def _named(r: Rating) -> Cell:

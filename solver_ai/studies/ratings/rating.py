@@ -12,6 +12,8 @@ from ...game.master import NamedRule
 from ...inference.reach import in_reach
 from ...masters.generator import checked_seed
 from ...masters.rule_lists import RulesLike, deck_of, load_rules, suite_names
+from ...people.profile import Profile, ProfileLike
+from ...people.repertoire import repertoire_of
 from ...rules.lint import lint
 from ...rules.playability import warnings_of
 from ...rules.rule import Rule, parse_rule
@@ -20,11 +22,12 @@ from ...runs.runner import Progress
 from ...support.errors import InputError
 from ...support.sheets.reading import SUFFIXES
 from ...words.taking import take_rule
-from ..statistics import estimate, kaplan_meier, possible
-from .panel import PANEL, Trial, play_panel
+from ..statistics import Estimate, estimate, kaplan_meier, possible
+from .panel import IDEAL, IDEAL_ROUNDS, PANEL, Trial, play_ideal, play_panel, tier_of
 from .rated import Rating, Ratings
+from .reasons import reason_for
 
-RULES_AT_ONCE = 24
+RULES_AT_ONCE = 16
 MISTAKES_KEPT = 3
 
 
@@ -35,6 +38,7 @@ def rate(
     players: int | None = None,
     house_rules: Mapping[str, Any] | None = None,
     precision: float = 3.0,
+    profile: ProfileLike = None,
     seed: int = 0,
     workers: int | None = 1,
     progress: Progress | None = None,
@@ -42,6 +46,7 @@ def rate(
     """Rate one rule, a list of them, a rules file or a suite, by competitive play.
 
     Each rule is played until its interval is within `precision` points either way, or for 960 rounds.
+    `profile` gives the panel other parameters, as from `fit`.
     """
     if not precision > 0:
         raise InputError.of("studies.bad_precision", precision=precision)
@@ -52,7 +57,10 @@ def rate(
         rules = take_rule(rules, setup.deck)
     listed = load_rules(rules, setup.deck)
     groups = [listed[start : start + RULES_AT_ONCE] for start in range(0, len(listed), RULES_AT_ONCE)]
-    task, done = partial(_rate_group, setup, checked_seed(seed), precision), dict[int, list[Rating]]()
+    task, done = (
+        partial(_rate_group, setup, checked_seed(seed), precision, Profile(profile)),
+        dict[int, list[Rating]](),
+    )
     for place, ratings in in_parallel(task, groups, workers):
         done[place] = ratings
         if progress:
@@ -60,18 +68,25 @@ def rate(
     return Ratings(rating for place in sorted(done) for rating in done[place])
 
 
-def _rate_group(setup: Setup, seed: int, precision: float, rules: Sequence[NamedRule]) -> list[Rating]:
-    trials = play_panel([rule for _, rule in rules], setup, seed, precision)
-    return [_rating(name, rule, trial, setup) for (name, rule), trial in zip(rules, trials, strict=True)]
+def _rate_group(
+    setup: Setup, seed: int, precision: float, profile: Profile, rules: Sequence[NamedRule]
+) -> list[Rating]:
+    plain = [rule for _, rule in rules]
+    trials = play_panel(plain, setup, seed, precision, profile), play_ideal(plain, setup, seed)
+    return [
+        _rating(name, rule, one, ideal, setup, profile)
+        for (name, rule), one, ideal in zip(rules, *trials, strict=True)
+    ]
 
 
-def _rating(name: str, rule: Rule, trial: Trial, setup: Setup) -> Rating:
+def _rating(name: str, rule: Rule, trial: Trial, ideal: Trial, setup: Setup, profile: Profile) -> Rating:
     solved, difficulty, found = trial["solved"], trial.mean("difficulty"), lint(rule)
-    reachable = bool(solved.any()) or in_reach(rule)
-    if not reachable:
-        from .difficulty_model import estimated_difficulty
-
-        difficulty = estimated_difficulty(rule)
+    repertoire, mistakes = repertoire_of(setup.deck), _mistakes(trial, rule, solved.size)
+    reachable = bool(ideal["solved"].any()) or repertoire.place(rule) >= 0 or in_reach(rule)
+    reason, rival = "easy", None
+    if tier_of(difficulty.mean) != "easy":
+        reason, rival = reason_for(rule, repertoire.price(rule, profile), found.acceptance_rate, mistakes)
+    best = ideal.mean("difficulty")
     return Rating(
         name=name,
         rule=rule,
@@ -86,11 +101,17 @@ def _rating(name: str, rule: Rule, trial: Trial, setup: Setup) -> Rating:
             name: estimate(trial["bracket"].ravel() == i) for i, name in enumerate(setup.bracket_names())
         },
         master_points=possible(trial.mean("master_points"), "master_points", setup),
-        tables={agent: estimate(row) for agent, row in zip(PANEL, solved, strict=True)},
+        tables={
+            agent: estimate(row)
+            for agent, row in zip((*PANEL, IDEAL), (*solved, *ideal["solved"]), strict=True)
+        },
         acceptance_rate=found.acceptance_rate,
         warnings=warnings_of(rule),
-        mistaken_for=_mistakes(trial, rule, solved.size),
+        mistaken_for=mistakes,
         setup=setup,
+        ideal_difficulty=Estimate(best.mean, max(best.low, 0.0), min(best.high, 100.0), IDEAL_ROUNDS),
+        reason=reason,
+        rival=rival,
     )
 
 

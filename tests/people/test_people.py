@@ -1,0 +1,133 @@
+"""The model of people: its prices, its moves, its judging, and fitting it to rounds."""
+
+import json
+
+import numpy as np
+import pytest
+
+import solver_ai
+from experiments.recovery import OTHER, simulated
+from solver_ai import Game, InputError, Person, Profile, parse_rule
+from solver_ai.people.mind import accepted_after
+from solver_ai.people.profile import PARAMETERS, SHIPPED
+from solver_ai.people.repertoire import repertoire_of
+
+ROW = np.zeros(1, np.int64)
+
+
+def price(text):
+    rule = parse_rule(text)
+    return repertoire_of(rule.deck).price(rule, Profile())
+
+
+@pytest.mark.parametrize("trail", [[], [12], [3, 40, 25, 7]])
+def test_a_listed_rule_accepts_what_its_wording_does(trail):
+    repertoire = repertoire_of(solver_ai.load_deck())
+    accepts = accepted_after(repertoire, trail)
+    for place in range(0, len(repertoire), 37):
+        rule = parse_rule(repertoire.rule(place).text)
+        assert (accepts[place] == rule.accepted_after(np.array(trail))).all(), rule
+
+
+def test_prices_follow_meaning_and_reach_unlisted_rules():
+    assert price("card.color == red") == price("not (card.suit in {spades, clubs})")
+    assert price("card.face and card.color == black") < price("prime(card.rank + prev.rank)") < 99
+    assert price("card.rank % 3 == 0") < price("card.rank % 3 == 1")
+    assert price("card.rank > prev.rank or prev.rank == king") < price("card.rank > prev.rank") + 2
+
+
+def test_the_chances_of_a_move_add_up():
+    game = Game("card.face", seed=3)
+    chances = Person().play_chances(game.batch.peek(ROW, game.seat))
+    assert chances.sum() == pytest.approx(1)
+    assert np.count_nonzero(chances) == len(game.view().hand)
+    game.play(game.view().hand[0])
+    options = Person().options(game.batch.peek(ROW, game.seat))
+    assert 0 < options.guesses.sum() + options.swap.sum() < 1
+
+
+def test_a_round_does_not_depend_on_its_batch():
+    class Alone(Person):
+        batch_size = 1
+
+    rules = ["card.suit != prev.suit", "card.rank in 5..9"]
+    one, other = (
+        solver_ai.run(rules=rules, agents=kind, rounds=6, workers=1).turns for kind in (Person, Alone)
+    )
+    assert one[["card", "action", "guess"]].equals(other[["card", "action", "guess"]])
+
+
+def test_people_wait_for_some_evidence_and_skill_helps():
+    slow, quick = (
+        solver_ai.run(
+            rule="card.face", agents=f"human,skill={skill}", rounds=100, workers=1
+        ).rounds.cards.mean()
+        for skill in (0, 1)
+    )
+    assert 4 < quick < slow
+
+
+def test_a_table_calls_impossible_what_it_would_never_think_of():
+    rounds = solver_ai.run(
+        rule="(card.rank + prev.rank) % 3 == 1", agents="random", rounds=12, workers=1
+    ).rounds
+    assert set(rounds.verdict[~rounds.solved]) == {"impossible"}
+
+
+def test_hunches_find_a_plain_rule():
+    class Hunching(solver_ai.BatchInvestigator):
+        def play(self, view):
+            self.hunches = solver_ai.Hunches(view)
+            return solver_ai.most_informative(view, self.hunches.accept_chances(view.rows))
+
+        def act(self, view):
+            hunches = solver_ai.Hunches(view)
+            hunches.think(view)
+            leaders = hunches.leaders(view.rows)
+            assert leaders.accepts.shape == (len(view), 52)
+            return solver_ai.Actions(leaders.guesses(leaders.confidence > 0.5))
+
+    assert solver_ai.run(rule="card.color == red", agents=Hunching, rounds=4, workers=1).rounds.solved.all()
+
+
+def test_the_shipped_profile_says_what_was_fitted():
+    entries = json.loads(SHIPPED.read_text("utf-8"))["parameters"]
+    assert entries.keys() == PARAMETERS.keys()
+    assert entries["trust"]["interval"][0] < entries["trust"]["value"] < entries["trust"]["interval"][1]
+    assert not entries["caution"]["fitted"]
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [({"cuation": 0.2}, "caution"), ({"trust": 1}, "under 1"), ({"ideas": "9"}, "number"), (3, "int")],
+)
+def test_a_bad_profile_names_its_fault(given, cause):
+    with pytest.raises(InputError, match=cause):
+        Profile(given)
+
+
+def test_fit_finds_other_players_and_its_file_is_a_profile(tmp_path, solver):
+    fitted = solver_ai.fit(simulated(1, 60), tmp_path / "table.json")
+    for name, found in fitted.parameters.items():
+        assert abs(found.mean - OTHER[name]) < abs(Profile()[name] - OTHER[name]), name
+    fresh = simulated(2, 20)
+    assert (
+        solver_ai.log_likelihood(fresh, tmp_path / "table.json").sum() > solver_ai.log_likelihood(fresh).sum()
+    )
+    assert fitted.simulated
+    agent = f"human,profile={tmp_path / 'table.json'}"
+    assert (
+        solver("run", "--agent", agent, "--rule", "card.face", "--rounds", 4, "--out", tmp_path / "run").code
+        == 0
+    )
+    assert solver("fit", tmp_path / "run", "--json").json["rounds"] == 4
+    (tmp_path / "notes.txt").write_text("mine")
+    assert solver("fit", tmp_path / "run", "--out", tmp_path / "notes.txt").code == 2
+    assert solver("rate", "card.face", "--profile", tmp_path / "notes.txt").code == 2
+
+
+def test_fit_takes_games_from_paper(tmp_path):
+    (tmp_path / "games.csv").write_text("Rule,Players,Cards\ncard.color == red,4,2D 5H [3S] KD\n")
+    fitted = solver_ai.fit(solver_ai.import_playtests(tmp_path / "games.csv", tmp_path / "games").results)
+    assert (fitted.rounds, fitted.moves, fitted.simulated) == (1, 3, False)
+    assert fitted.profile["caution"] == pytest.approx(Profile()["caution"], abs=0.01)
