@@ -57,7 +57,7 @@ def explained(answers: pd.DataFrame) -> list[dict[str, object]]:
 
 
 def difficulties(folder: Path, folds: Sequence[Fold], answers: pd.DataFrame) -> pd.DataFrame:
-    """Each rule's difficulty for people, its rating in the game, and the model's errors in the study's task."""
+    """Each rule's difficulty for people, its rating in the game, and the model's errors in the task."""
     rows = []
     for lessons, values in folds:
         profile = Profile({name: value for name, value in values.items() if name in PARAMETERS})

@@ -14,7 +14,7 @@ from ..hypotheses.productions import BODY, TEST, Symbol
 from ..hypotheses.trees import FALSE, TALLIES, TRUE, Tree, features, heads, negated
 from ..support.errors import InputError
 from ..support.kernels import Array
-from .prices import bill_of, said_bill
+from .prices import bill_of, chunks_bill, said_bill
 
 NEVER, ALWAYS = 0, 1  # the first two literals; a literal's opposite differs in the last bit
 # So many subjects are looked at, and so many of their wordings kept, as bodies and as tests.
@@ -96,4 +96,4 @@ def _about(
         for tree, chance in islice(options[option](), MOST_SAID) if room >= 0 else ():
             if chance < 2**-room:
                 break
-            yield tree, least - math.log2(chance) * each
+            yield tree, least - math.log2(chance) * each + chunks_bill(tree)

@@ -6,16 +6,17 @@ A rule's *bill* lists its bits and how often it uses each idea. Times a profile'
 import math
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 
 from ..cards.deck import Deck
 from ..hypotheses.conditions import Conditions
-from ..hypotheses.derivations import Derivation
+from ..hypotheses.derivations import GIVEN, Derivation
 from ..hypotheses.forms import Forms
 from ..hypotheses.productions import Symbol
-from ..hypotheses.trees import Tree
+from ..hypotheses.trees import Tree, head
 from ..hypotheses.weights import Weights, read_weights
 from ..support.kernels import Array
 from .profile import IDEAS
@@ -50,6 +51,7 @@ _USES = {
     "pattern": {"of": "pattern"},
     "runs": {"of": "runs"},
     "step": {"term": "difference distance around"},
+    "stride": {"of_term of_remainder": "equals"},  # only of a step
     "sum": {"term other_term": "sum product division divisor multiple extreme mirror", "other": "total"},
     "tally": {"tally like_card": "count streak count_like since streak_like lead order", "other": "total"},
 }
@@ -83,6 +85,7 @@ def said_bill(about: Array, said: Derivation) -> Array:
     bill = bill_of(said)
     bill[PLACES["offset"]] *= about[PLACES["remainder"]] > 0  # a step round the corner is no remainder
     bill[PLACES["hard_offset"]] = bill[PLACES["offset"]] * about[PLACES["hard_divisor"]]
+    bill[PLACES["stride"]] *= about[PLACES["step"]] > 0
     bill[PLACES["pattern_detail" if bill[PLACES["pattern"]] else "detail"]] = said.bits
     return about + bill
 
@@ -91,6 +94,14 @@ def step_bill(forms: Forms, *choices: tuple[str, str], orders: int = 1) -> Array
     """The bill for joining conditions, which may be put in so many orders."""
     bits = sum(forms.bits[choice][option] for choice, option in choices)
     return bill_of(Derivation(bits - math.log2(orders), choices))
+
+
+def chunks_bill(tree: Tree) -> Array:
+    """The bill for a pattern's runs of equal values, past the two that any pattern has."""
+    bill = bill_of(GIVEN)
+    if head(tree) == "repeats":
+        bill[PLACES["chunk"]] = max(len(list(groupby(tree[2][1:]))) - 2, 0)
+    return bill
 
 
 def branch_bill(form: Array, test: Array) -> Array:
@@ -109,7 +120,7 @@ def condition_bills(conditions: Conditions, role: Symbol, tree: Tree) -> Iterato
     """A bill for each way to take a tree as one condition."""
     for subject, said in conditions.readings(tree).items():
         if (about := conditions.derive(role, subject)).bits < math.inf:
-            yield said_bill(bill_of(about), said)
+            yield said_bill(bill_of(about), said) + chunks_bill(tree)
 
 
 @cache

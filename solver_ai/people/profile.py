@@ -53,6 +53,8 @@ IDEAS = {
     **dict.fromkeys(["trail_test", "switch", "position", "runs", "constant"], Parameter(0, 1)),
     "pattern": Parameter(-1, 1),
     "step": Parameter(-2, 0.5),
+    "stride": Parameter(-2, 1.5),
+    "chunk": Parameter(0.5, 1),
     "sum": Parameter(4, 1.5),
     "tally": Parameter(2, 1.5),
     "way_out": Parameter(1, 1.5),

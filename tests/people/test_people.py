@@ -69,7 +69,7 @@ def test_people_wait_for_some_evidence_and_skill_helps():
 
 def test_a_table_calls_impossible_what_it_would_never_think_of():
     rounds = solver_ai.run(
-        rule="(card.rank + prev.rank) % 3 == 1", agents="random", rounds=12, workers=1
+        rule="(card.rank * prev.rank + position) % 7 < 3", agents="random", rounds=12, workers=1
     ).rounds
     assert set(rounds.verdict[~rounds.solved]) == {"impossible"}
 

@@ -34,9 +34,9 @@ def test_a_rating_does_not_depend_on_its_company(ratings):
 
 
 def test_it_plays_until_the_interval_is_tight_enough():
-    loose, tight = (solver_ai.rate("card.rank in 5..9", precision=points)[0] for points in (10, 1.5))
+    loose, tight = (solver_ai.rate("card.rank in 5..9", precision=points)[0] for points in (10, 1))
     assert loose.rounds < tight.rounds
-    assert tight.difficulty_ci[1] - tight.difficulty_ci[0] <= 3
+    assert tight.difficulty_ci[1] - tight.difficulty_ci[0] <= 2
 
 
 def test_a_rule_that_no_agent_can_think_of_is_on_the_same_scale(ratings, solver):

@@ -1,0 +1,30 @@
+"""How far ratings move with what is assumed of people: `python -m experiments.assumptions`."""
+
+import numpy as np
+
+import solver_ai
+from solver_ai.game.house_rules import HouseRules, Setup
+from solver_ai.studies.ratings.panel import play_panel, tier_of
+
+CHANGES: tuple[dict[str, float], ...] = (
+    {"ideas": 4},
+    {"ideas": 16},
+    {"caution": 0.2},
+    {"confirming": 0, "curiosity": 0},
+    {"sum": 1, "tally": 0},
+)
+
+
+def difficulties(change: dict[str, float]) -> np.ndarray:
+    """Of every second rule of the suite `guide`, from one wave of the panel."""
+    rules = [rule for _, rule in solver_ai.load_rules("guide")][::2]
+    trials = play_panel(rules, Setup(house_rules=HouseRules(judge="solved")), 0, 100, solver_ai.Profile(change))
+    return np.array([trial.mean("difficulty").mean for trial in trials])
+
+
+if __name__ == "__main__":
+    usual = difficulties({})
+    for change in CHANGES:
+        other = difficulties(change)
+        moved, shift = sum(map(str.__ne__, map(tier_of, usual), map(tier_of, other))), solver_ai.estimate(other - usual)
+        print(f"{change}: {shift.mean:+.1f} ({shift.low:+.1f} to {shift.high:+.1f}), {moved} of {len(usual)} change tier")
