@@ -18,7 +18,9 @@ CHANGES: tuple[dict[str, float], ...] = (
 def difficulties(change: dict[str, float]) -> np.ndarray:
     """Of every second rule of the suite `guide`, from one wave of the panel."""
     rules = [rule for _, rule in solver_ai.load_rules("guide")][::2]
-    trials = play_panel(rules, Setup(house_rules=HouseRules(judge="solved")), 0, 100, solver_ai.Profile(change))
+    trials = play_panel(
+        rules, Setup(house_rules=HouseRules(judge="solved")), 0, 100, solver_ai.Profile(change)
+    )
     return np.array([trial.mean("difficulty").mean for trial in trials])
 
 
@@ -26,5 +28,10 @@ if __name__ == "__main__":
     usual = difficulties({})
     for change in CHANGES:
         other = difficulties(change)
-        moved, shift = sum(map(str.__ne__, map(tier_of, usual), map(tier_of, other))), solver_ai.estimate(other - usual)
-        print(f"{change}: {shift.mean:+.1f} ({shift.low:+.1f} to {shift.high:+.1f}), {moved} of {len(usual)} change tier")
+        moved, shift = (
+            sum(map(str.__ne__, map(tier_of, usual), map(tier_of, other))),
+            solver_ai.estimate(other - usual),
+        )
+        print(
+            f"{change}: {shift.mean:+.1f} ({shift.low:+.1f} to {shift.high:+.1f}), {moved} of {len(usual)} change tier"
+        )
