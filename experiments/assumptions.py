@@ -28,10 +28,7 @@ if __name__ == "__main__":
     usual = difficulties({})
     for change in CHANGES:
         other = difficulties(change)
-        moved, shift = (
-            sum(map(str.__ne__, map(tier_of, usual), map(tier_of, other))),
-            solver_ai.estimate(other - usual),
-        )
-        print(
-            f"{change}: {shift.mean:+.1f} ({shift.low:+.1f} to {shift.high:+.1f}), {moved} of {len(usual)} change tier"
-        )
+        moved = sum(tier_of(one) != tier_of(two) for one, two in zip(usual, other, strict=True))
+        shift = solver_ai.estimate(other - usual)
+        points = f"{shift.mean:+.1f} ({shift.low:+.1f} to {shift.high:+.1f})"
+        print(f"{change}: {points}, {moved} of {len(usual)} change tier")
