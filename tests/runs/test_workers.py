@@ -226,7 +226,8 @@ def test_an_agents_open_file_is_flushed_at_exit(tmp_path, workers):
 
 def test_a_damaged_or_full_compile_cache_costs_only_time(tmp_path):
     script = (
-        "import numpy; from solver_ai.randomness import round_keys; print(round_keys(1, numpy.arange(2), 0))"
+        "import numpy; from solver_ai.support.randomness import round_keys;"
+        "print(round_keys(1, numpy.arange(2), 0))"
     )
     full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)); "
 
