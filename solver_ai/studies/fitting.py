@@ -16,7 +16,7 @@ from ..support.kernels import Array
 from ..support.markup import Shown
 from ..support.messages import Message
 from ..support.outputs import check_replaceable
-from ..support.parts import Amount, Cell, Code, Line, Note, Part, Table
+from ..support.parts import Amount, Cell, Line, Note, Part, Table
 from .statistics import Estimate
 from .stored_moves import moves_in, stored_rounds
 
@@ -40,7 +40,7 @@ class Fitted(Shown):
         about = (
             f"Fitted to {self.rounds} {'rounds, not all by people' if self.simulated else 'recorded rounds'}."
         )
-        intervals = {name: found.interval for name, found in self.parameters.items()}
+        intervals = {name: (found.low, found.high) for name, found in self.parameters.items()}
         write_atomically(Path(path), profile_text(self.profile, intervals, about).encode())
         return Path(path)
 
@@ -48,7 +48,7 @@ class Fitted(Shown):
         """The parameters beside the shipped ones."""
         yield Line(Message("people.fitted", rounds=self.rounds, moves=self.moves))
         rows: list[list[Cell]] = [
-            [Code(name), Amount(found, ".2f"), Amount(Profile()[name], ".2f")]
+            [name, Amount(found, ".2f"), Amount(Profile()[name], ".2f")]
             for name, found in self.parameters.items()
         ]
         yield Table(rows, [Message(f"people.{title}") for title in ("parameter", "found", "shipped")])

@@ -115,6 +115,7 @@ def test_fit_finds_other_players_and_its_file_is_a_profile(tmp_path, solver):
         solver_ai.log_likelihood(fresh, tmp_path / "table.json").sum() > solver_ai.log_likelihood(fresh).sum()
     )
     assert fitted.simulated
+    assert "no evidence about people" in fitted._repr_html_()
     agent = f"human,profile={tmp_path / 'table.json'}"
     assert (
         solver("run", "--agent", agent, "--rule", "card.face", "--rounds", 4, "--out", tmp_path / "run").code

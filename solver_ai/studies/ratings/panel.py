@@ -71,7 +71,7 @@ def play_panel(
             np.tile(wave * deals + np.arange(deals), len(unsettled)),
         )
         game = Batch(setup, rules, rule_of, rounds, seed)
-        for measure, values in _played(game, [rules[rule] for rule in rule_of], profile).items():
+        for measure, values in _played(game, [rules[rule] for rule in rule_of.tolist()], profile).items():
             for rule, own in zip(unsettled.tolist(), values.reshape(-1, len(SKILLS), WAVE), strict=True):
                 trials[rule].waves.setdefault(measure, []).append(own)
         _count_mistakes(game, trials)
