@@ -65,6 +65,7 @@ class Subjects:
     def __init__(self, deck: Deck, weights: Weights) -> None:
         self.deck, self.weights = deck, weights
         self.productions = lru_cache(None)(self._productions)
+        self._fitting = lru_cache(REMEMBERED)(self._starting_so)
         self._derive_symbol = lru_cache(REMEMBERED)(self._derived)
 
     def derive_condition(self, role: Symbol, tree: Tree) -> Derivation:
@@ -143,7 +144,16 @@ class Subjects:
                 return IMPOSSIBLE
             sign = 1 if tree == 0 else 0.9 if tree > 0 else 0.1
             return Derivation(math.log2((abs(tree) + 1) * (abs(tree) + 2)) - math.log2(sign))
-        return either(way.then(self.derive(template, tree)) for template, way in self.productions(symbol))
+        fitting = self._fitting(symbol, tree if head(tree) in ("", ".") else tree[:1])
+        return either(way.then(self.derive(template, tree)) for template, way in fitting)
+
+    def _starting_so(self, symbol: Symbol, start: Tree) -> list[Production]:
+        """Those of a symbol's productions that may give this leaf, or a tree with this head."""
+        return [
+            (template, way)
+            for template, way in self.productions(symbol)
+            if isinstance(template, Symbol | Many) or template == start or (head(template),) == start
+        ]
 
     def _derive_parts(self, template: Tree, tree: Tree) -> Derivation:
         way = GIVEN

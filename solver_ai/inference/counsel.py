@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,13 +13,13 @@ from ..support.kernels import Array
 from ..support.messages import Message
 from .leaders import Hypothesis
 from .posterior import MOST_BITS, Posterior
-from .proposer import Proposer
+from .proposer import Proposer, Standing
 
 MOST_KEPT = 32  # of a round's proposed rules, from one search to the next
 
 
 class Counsel:
-    """With `reweighs`, the enumerator's hypotheses are weighed by `prior` too, in place of its own grammar."""
+    """With `reweighs`, `prior` weighs the enumerator's hypotheses too, in place of its own grammar."""
 
     def __init__(
         self, posterior: Posterior, prior: Prior, proposers: Sequence[Proposer], reweighs: bool
@@ -43,11 +43,13 @@ class Counsel:
         self._admitted_at[rows] = now["searches"]
         new = np.flatnonzero(now["cards"] != self._asked_at[rows])
         self._asked_at[rows] = now["cards"]
+        costs = self._posterior.costs(rows[new])
         for proposer in self._proposers if len(new) else ():
-            for i in new[proposer.wanted(now["cards"][new], self._posterior.costs(rows[new]))].tolist():
+            wanted = proposer.wanted(now["cards"][new], costs)
+            for i, cost in zip(new[wanted].tolist(), costs[wanted].tolist(), strict=True):
                 row, layout = int(rows[i]), self._posterior.table.layout(rows[i])
                 rng = np.random.default_rng(zlib.crc32(str(layout).encode()))
-                self._admit(row, proposer.propose(layout, likeliest(row), rng))
+                self._admit(row, proposer.propose(Standing(layout, cost, partial(likeliest, row)), rng))
                 changed[i] = True
         return np.flatnonzero(changed)
 

@@ -21,7 +21,8 @@ class Effort(NamedTuple):
     work: int  # in one search, in looks at 32 bodies
     room: int  # the most hypotheses that a round holds at once
     terms: int  # that the proposer of unusual conditions tries
-    edits: int  # of the best rule so far, after each card that leaves nothing standing
+    caution: int  # it keeps so many bits in hand against terms that fit by chance
+    edits: int  # of the best rule so far, when nothing is left standing
     daring: float  # one condition may cost so many bits more than there are cards
     long_rules: float = 0.0  # rules of two steps or more, which are dear to search, get so many bits less
     negligible: float = 0.0  # wordings under this share of the leader's weight aren't added to its class
@@ -55,7 +56,8 @@ QUICK = Effort(
     work=150_000,
     room=48,
     terms=60_000,
-    edits=10,
+    caution=8,
+    edits=4,
     daring=3.0,
     long_rules=2.0,
     negligible=1 / 64,
@@ -69,7 +71,8 @@ CAREFUL = Effort(
     work=600_000,
     room=128,
     terms=200_000,
-    edits=40,
+    caution=3,
+    edits=20,
     daring=8.0,
     negligible=1 / 256,
 )

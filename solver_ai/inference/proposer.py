@@ -1,12 +1,28 @@
 """The interface for proposers of hypotheses."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ..cards.layout import Layout
 from ..rules.rule import Rule
 from .leaders import Hypothesis
+
+
+@dataclass
+class Standing:
+    """How a round stands when a proposer is asked."""
+
+    layout: Layout
+    cost: float  # of all the survivors together, in bits: a rule that costs much more would be outweighed
+    _likeliest: Callable[[], list[Hypothesis]]
+
+    @cached_property
+    def likeliest(self) -> list[Hypothesis]:
+        """The likeliest few behaviours so far."""
+        return self._likeliest()
 
 
 class Proposer:
@@ -16,10 +32,8 @@ class Proposer:
         """[i] whether to be asked in rounds with so many cards, whose survivors cost so many bits in all."""
         return np.ones(len(cards), bool)
 
-    def propose(
-        self, layout: Layout, held: Sequence[Hypothesis], rng: np.random.Generator
-    ) -> Iterable[Rule | str]:
-        """Rules worth weighing, given the likeliest so far. It is asked at most once for each card.
+    def propose(self, standing: Standing, rng: np.random.Generator) -> Iterable[Rule | str]:
+        """Rules worth weighing. It is asked at most once for each card.
 
         They must depend on these arguments alone, so that a round is the same in any batch.
         """

@@ -2,15 +2,15 @@
 reads the limits, the set or the pattern off the values, so that none has to be tried.
 """
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice, product
+from itertools import product
 from threading import get_ident
 
 import numpy as np
 
 from ...cards.deck import Deck
-from ...cards.layout import Layout
 from ...hypotheses.conversion import text_of
 from ...hypotheses.productions import word_for
 from ...hypotheses.situations import Situations, sample_of, situations_of
@@ -19,43 +19,47 @@ from ...hypotheses.weights import Weights
 from ...support import lanes
 from ...support.kernels import Array, kernel, lowest_bit
 from ...support.lanes import LANES, filled, load
-from ..leaders import Hypothesis
 from ..library.building import packed
 from ..library.circuit import SITUATIONS, Bench, Circuit, new_bench, work_out
-from ..proposer import Proposer
+from ..proposer import Proposer, Standing
 from .terms import Terms, terms_of
 
-FEWEST_CARDS, EVERY = 13, 3  # it looks from so many cards on, at every third
-LIBRARY_BITS = 20.0  # a survivor this cheap leaves it nothing to add
-MOST_SUBJECTS, MOST_SAID = 6, 3  # that it proposes at once, and says of each
-LISTED_SUBJECTS, LONGEST_PATTERN = 16, 16
-EXTRA_BITS = 4.0  # that a predicate costs at least
+EVERY = 3  # it looks at every third card
+FEWEST_TERMS = 2**12  # the library has done better than any fewer
+LIBRARY_BITS = 21.0  # survivors this cheap leave it nothing to add
+MOST_SUBJECTS, MOST_SAID = 4, 2  # that it proposes at once, and says of each
+LISTED_SUBJECTS, LONGEST_PATTERN = 24, 16
+PATTERN_BITS = 5.0  # of evidence that the cards after a pattern's first turn must give
 
 
 class Arithmetic(Proposer):
-    """Tries the `terms` likeliest subjects of a grammar."""
+    """Tries the `terms` likeliest subjects of a grammar, but `caution` bits fewer than the ways to order the
+    table's verdicts: with more, most that fit the cards would do so by chance.
+    """
 
-    def __init__(self, weights: Weights, terms: int) -> None:
-        self.weights, self.terms = weights, terms
+    def __init__(self, weights: Weights, terms: int, caution: int) -> None:
+        self.weights, self.terms, self.caution = weights, terms, caution
 
     def wanted(self, cards: Array, cost: Array) -> Array:
-        return (cards >= FEWEST_CARDS) & ((cards - FEWEST_CARDS) % EVERY == 0) & (cost > LIBRARY_BITS)
+        spare = cards - self.caution - FEWEST_TERMS.bit_length() + 1
+        return (spare >= 0) & (spare % EVERY == 0) & (cost > LIBRARY_BITS)
 
-    def propose(self, layout: Layout, held: Sequence[Hypothesis], rng: np.random.Generator) -> Iterator[str]:
-        deck, terms = layout.deck, terms_of(layout.deck, self.weights, self.terms)
+    def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[str]:
+        layout, deck = standing.layout, standing.layout.deck
+        terms = terms_of(deck, self.weights, self.terms)
+        ways = math.comb(len(layout), len(layout.main_trail))
         table, verdicts = situations_of(layout), np.array(layout.accepted)
         bench, turns = _bench_for(deck, self.weights, self.terms, get_ident()), min(len(layout), SITUATIONS)
         bench.cards[:turns], bench.lengths[:turns] = table.cards[:turns], table.lengths[:turns]
         bench.trail[:turns], bench.setting["situations"] = table.trails[0, :turns], turns
-        # More cards than bits are needed to single a rule out.
-        count = np.searchsorted(terms.bits, len(layout) + 8 - EXTRA_BITS)
-        splitting = _splitting(terms.circuit, bench, terms.nodes[:count], terms.pairs, packed(verdicts)[0])
-        subjects = dict.fromkeys(_subject(terms, place) for place in splitting.tolist())
-        said = (_fitting(subject, table, verdicts) for subject in subjects)
-        for trees in islice(filter(None, said), MOST_SUBJECTS):
-            yield from (text_of(tree, deck) for tree in trees)
-        for place in np.flatnonzero(~terms.pairs[: 2 * LISTED_SUBJECTS])[:LISTED_SUBJECTS].tolist():
-            yield from (text_of(tree, deck) for tree in _lists(_subject(terms, place), table, verdicts))
+        nodes = terms.nodes[: min(np.searchsorted(terms.bits, standing.cost), ways >> self.caution)]
+        yes = packed(verdicts)[0]
+        for place in _splitting(terms.circuit, bench, nodes, terms.pairs, yes).tolist():
+            yield from (text_of(tree, deck) for tree in _fitting(_subject(terms, place), table, verdicts))
+        places = np.flatnonzero(~terms.pairs[: 2 * LISTED_SUBJECTS])[:LISTED_SUBJECTS]
+        periods = _periods(terms.circuit, bench, terms.nodes[places], yes)
+        for place, period in zip(places[periods > 0].tolist(), periods[periods > 0].tolist(), strict=True):
+            yield text_of(_list(_subject(terms, place), period, table, verdicts), deck)
 
 
 @lru_cache(maxsize=2)
@@ -71,7 +75,7 @@ def _subject(terms: Terms, place: int) -> Tree:
 @kernel
 def _splitting(circuit: Circuit, bench: Bench, nodes: Array, pairs: Array, yes: int) -> Array:
     """The first few terms whose values put the accepted or the rejected cards in a range of their own."""
-    found, count, turns = np.empty(2 * MOST_SUBJECTS, np.int64), 0, bench.setting[0]["situations"]
+    found, count, turns = np.empty(MOST_SUBJECTS, np.int64), 0, bench.setting[0]["situations"]
     everything, worked = (1 << turns) - 1 if turns < SITUATIONS else -1, 1
     for place in range(len(nodes)):
         node = nodes[place]
@@ -97,6 +101,36 @@ def _splitting(circuit: Circuit, bench: Bench, nodes: Array, pairs: Array, yes: 
         if count == len(found):
             break
     return found[:count]
+
+
+@kernel
+def _periods(circuit: Circuit, bench: Bench, nodes: Array, yes: int) -> Array:
+    """[term] 1 if the table shows a set of its values beyond doubt, else the period of a pattern, else 0."""
+    periods, turns = np.zeros(len(nodes), np.int64), bench.setting[0]["situations"]
+    work_out(circuit, bench, 1, nodes.max() + 1)
+    for place in range(len(nodes)):
+        unknown, values = bench.sure[2 * nodes[place]], bench.values[circuit.nodes[nodes[place]]["row"]]
+        fits, kinds, laid_kinds, laid = -1, 0, 0, 0  # `fits` has a bit for each period
+        for turn in range(turns):
+            accepted, first, first_laid = yes >> turn & 1, True, True
+            if unknown >> turn & 1:
+                fits *= accepted
+                continue
+            for earlier in range(turn):
+                if not unknown >> earlier & 1:
+                    same, too = values[earlier] == values[turn], yes >> earlier & 1
+                    first, first_laid = first and not same, first_laid and not (same and too)
+                    fits &= ~(2 * (same and too != accepted))
+                    if (accepted or too) and same != (accepted == too):
+                        for period in range(2, LONGEST_PATTERN + 1):
+                            if (bench.lengths[turn] - bench.lengths[earlier]) % period == 0:
+                                fits &= ~(1 << period)
+            kinds, laid_kinds, laid = kinds + first, laid_kinds + (accepted and first_laid), laid + accepted
+        for period in range(LONGEST_PATTERN if laid_kinds > 1 else 0, 0, -1):
+            shown = (laid - period) * np.log2(laid_kinds) >= PATTERN_BITS
+            if fits >> period & 1 and (shown if period > 1 else 2 * kinds <= turns):
+                periods[place] = period
+    return periods
 
 
 def _fitting(subject: Tree, table: Situations, verdicts: Array) -> list[Tree]:
@@ -133,31 +167,14 @@ def _fitting(subject: Tree, table: Situations, verdicts: Array) -> list[Tree]:
     return found[:MOST_SAID]
 
 
-def _lists(subject: Tree, table: Situations, verdicts: Array) -> Iterator[Tree]:
-    """The set of a subject's values, and the shortest pattern of them, that the table shows beyond doubt."""
+def _list(subject: Tree, period: int, table: Situations, verdicts: Array) -> Tree:
+    """The set of a subject's accepted values, or their pattern of that period."""
     values, deck = table.values(subject), table.deck
-    if np.isnan(values[~verdicts]).any():
-        return
-    known = ~np.isnan(values)
     attribute = deck.attributes[subject[2]] if head(subject) == "." else None
     words = {deck.number(value): word_for(value) for value in attribute.values} if attribute else {}
-    accepted, rejected = (set(values[known & side].astype(int).tolist()) for side in (verdicts, ~verdicts))
-    if (
-        len(accepted) > 1
-        and accepted.isdisjoint(rejected)
-        and 3 * len(accepted | rejected) <= 2 * len(verdicts)
-    ):
-        yield "in", subject, listed(words.get(value, value) for value in sorted(accepted))
-    laid, lengths = values[known & verdicts], table.lengths[known & verdicts]
-    for period in range(2, min(LONGEST_PATTERN, len(laid) - 1) + 1):
-        pattern = np.full(period, np.nan)
-        pattern[lengths % period] = laid
-        if ((values == pattern[table.lengths % period]) == verdicts)[known].all() and not np.isnan(
-            pattern
-        ).any():
-            yield (
-                "repeats",
-                subject,
-                listed(words.get(value, value) for value in pattern.astype(int).tolist()),
-            )
-            return
+    laid = verdicts & ~np.isnan(values)
+    accepted = values[laid].astype(int).tolist()
+    if period == 1:
+        return "in", subject, listed(words.get(value, value) for value in sorted(set(accepted)))
+    pattern = dict(zip((table.lengths[laid] % period).tolist(), accepted, strict=True))
+    return "repeats", subject, listed(words.get(value, value) for _, value in sorted(pattern.items()))

@@ -81,7 +81,7 @@ class _Lister:
             nodes, bits = self.listing(template[1], room)
             return self._make(c.ABS, nodes, nodes, False), bits
         if head(template) == "pair" or _has_holes(template):
-            return self._of_two(*template, room)
+            return self._of_two(template[0], template[1], template[2], room)
         with suppress(OutOfCircuit):
             if head(template) == "." or not is_condition(template, self.deck):
                 self.leaves[node := self.lowering.number(template) >> 1] = template

@@ -1,12 +1,11 @@
 """The proposer of last resort, which can reach any rule of the language given evidence and edits."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 import numpy as np
 
-from ...cards.layout import Layout
 from ...hypotheses.conversion import text_of, tree_of
 from ...hypotheses.editing import edited
 from ...hypotheses.grammar import forms_of
@@ -17,24 +16,25 @@ from ...hypotheses.weights import Weights
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError
 from ...support.kernels import Array
-from ..leaders import Hypothesis
-from ..proposer import Proposer
+from ..proposer import Proposer, Standing
 
 MISFIT_BITS, BITS_PER_PART = 3.0, 1.2  # the chain's own rough prices; a `Belief` weighs what it finds anew
 MOST_PROPOSED, MOST_PARTS = 3, 60
-HOPELESS_BITS, EVERY = 36.0, 3  # it is asked at every third card, when the survivors cost more than this
+FEWEST_CARDS, EVERY = 24, 3  # it is asked from so many cards on, at every third
+HOPELESS_BITS = 36.0  # and only when the survivors cost more than this
 
 
 class Regrowth(Proposer):
-    """Anneals one rule by regrowing its subtrees (Goodman et al., 2008), starting from the likeliest so far."""
+    """Anneals one rule by regrowing its subtrees (Goodman et al., 2008), from the likeliest so far."""
 
     def __init__(self, weights: Weights, edits: int) -> None:
         self.weights, self.edits = weights, edits
 
     def wanted(self, cards: Array, cost: Array) -> Array:
-        return (cost > HOPELESS_BITS) & (cards % EVERY == 1) & (self.edits > 0)
+        return (cost > HOPELESS_BITS) & (cards >= FEWEST_CARDS) & (cards % EVERY == 0) & (self.edits > 0)
 
-    def propose(self, layout: Layout, held: Sequence[Hypothesis], rng: np.random.Generator) -> Iterator[Rule]:
+    def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[Rule]:
+        layout, held = standing.layout, standing.likeliest
         forms, table = forms_of(layout.deck, self.weights), situations_of(layout)
         tree, cost, fitting = tree_of(held[0].rule.node) if held else TRUE, math.inf, dict[Tree, float]()
         dice = Dice(int(rng.integers(2**63)))
