@@ -1,4 +1,4 @@
-"""The top of the ladder: a posterior over rules, the most informative card, and guesses priced by the mode."""
+"""The top of the ladder: a posterior over rules, the most informative card, and priced guesses."""
 
 import os
 from typing import Any

@@ -41,7 +41,7 @@ def fit_grammar() -> None:
 
 
 def practice_rules(count: int) -> list[Rule]:
-    """Secrets as Masters might set them: straight from the prior, from the generator, and a few of new kinds."""
+    """Secrets as Masters might set them: from the prior, from the generator, and a few of new kinds."""
     rng, grammar = np.random.default_rng(SEED), Grammar()
     drawn = (grammar.sample(rng, most_bits=30) for _ in range(10 * count))
     playable = (
@@ -89,7 +89,7 @@ def observe(mode: str, secrets: list[Rule], seed: int) -> pd.DataFrame:
 
 
 def fitted(seen: pd.DataFrame) -> Any:
-    """[rivals | unknown, sign] by the likelihood of the three outcomes. An action with a guess counts double."""
+    """[rivals | unknown, sign] by the likelihood of the three outcomes. A guess counts double."""
     signs, leader = seen[list(SIGNS)].to_numpy(), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
     outcome, weight = seen.outcome.to_numpy(), 1.0 + seen.guessed.to_numpy()
 
@@ -104,7 +104,7 @@ def fitted(seen: pd.DataFrame) -> Any:
 
 
 def fit_calibrator(passes: int) -> None:
-    """Confidence decides when `bayes` guesses, and so what it sees next; each pass plays by the last one's fit."""
+    """Confidence decides when `bayes` guesses and so what it sees: each pass plays by the last one's fit."""
     secrets = practice_rules(max(rounds for _, rounds in TABLES.values()))
     for number in range(passes):
         content, rng = json.loads(FITTED.read_text("utf-8")), np.random.default_rng(number)

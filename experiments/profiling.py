@@ -12,8 +12,7 @@ import numpy as np
 
 import solver_ai
 from solver_ai.game.batch import Batch
-from solver_ai.inference import belief, evidence
-from solver_ai.inference.space import space
+from solver_ai.inference import belief, counsel, evidence, posterior, wording
 from solver_ai.runs import shards
 from solver_ai.runs.experiment import load_experiment
 from solver_ai.runs.plan import make_plan
@@ -22,8 +21,9 @@ from solver_ai.support.kernels import Array, popcount
 
 # Each part, and the functions whose time is counted toward it; a part called by another counts for the outer.
 PARTS: dict[str, list[tuple[Any, str]]] = {
-    "hypothesis updates and class mass": [(belief, "update"), (belief, "accept_chances")],
-    "wording guesses and reading them": [(space.Space, "rules"), (evidence.Evidence, "read")],
+    "hypothesis updates and class mass": [(posterior, "update"), (belief, "accept_chances")],
+    "proposers": [(counsel.Counsel, "give")],
+    "wording guesses and reading them": [(wording.Wording, "rules"), (evidence.Evidence, "read")],
     "the Master's answers": [(Batch, "_answer")],
     "the table's verdict": [(shards, "score")],
     "logging to Parquet": [(shards, "rounds_table"), (shards, "turns_table"), (shards, "_encoded")],

@@ -42,7 +42,7 @@ def command(
     )  # fmt: skip
     if as_json:
         slip = advice.misjudged
-        plain = {key: getattr(advice, key) for key in ("play", "accept_chance", "guess")}
+        plain = {key: getattr(advice, key) for key in ("play", "accept_chance", "guess", "unknown")}
         hypotheses = [vars(h) | {"description": h.rule.describe(lang.value)} for h in advice.hypotheses]
         show_json({"hypotheses": hypotheses, **plain, "misjudged": slip and vars(slip)})
     else:

@@ -31,7 +31,7 @@ Rng = np.random.Generator | int | None
 
 
 class Grammar(Prior):
-    """Scores, samples and mutates rules. `weights` is a file that `save` wrote; by default, the standard ones."""
+    """Scores, samples and mutates rules. `weights` is a file from `save`; by default, the standard ones."""
 
     def __init__(self, weights: str | os.PathLike[str] | Weights | None = None) -> None:
         if not isinstance(weights, Weights):
@@ -69,7 +69,7 @@ class Grammar(Prior):
         return forms_of(rule.deck, self.weights).derive(tree_of(rule.node)).bits
 
     def sample(self, rng: Rng = None, deck: DeckLike = None, most_bits: float = math.inf) -> Rule:
-        """A random rule, which may well be unplayable. A drawing is given up once its choices pass `most_bits`."""
+        """A random rule, perhaps unplayable. A drawing is given up once its choices pass `most_bits`."""
         cards = load_deck(deck)
         return _first_sound(forms_of(cards, self.weights).draw, cards, rng, max(most_bits, FEWEST_BITS))
 

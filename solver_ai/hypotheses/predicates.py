@@ -109,7 +109,7 @@ def _of_word(who: str, attribute: Attribute) -> Predicates:
 
 def _of_words(one: Tree, other: Tree, attribute: Attribute) -> Predicates:
     same, values = ("==", one, other), attribute.values
-    options = {
+    options: Predicates = {
         "same": _even([same]),
         "differ": _even([negated(same)]),
         "runs": partial(_runs, same, [TRUE, FALSE]),

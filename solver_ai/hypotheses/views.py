@@ -30,7 +30,7 @@ class View(NamedTuple):
 @cache
 def views_of(deck: Deck) -> dict[str, View]:
     """Each number that varies, under its own name, and the views of the printed ones."""
-    count, views = len(deck.cards), {}
+    count, views = len(deck.cards), dict[str, View]()
     each_card = Situations(deck, np.zeros((count, 1), np.uint8), np.zeros(count, np.int64), np.arange(count))
     for name, attribute in deck.attributes.items():
         if attribute.kind == "number" and len(attribute.values) > 1:

@@ -1,7 +1,7 @@
 """From the survivors' weights to one distribution, with a share left for rules that weren't thought of.
 
-The survivors are only what a bounded search found, under a prior that no Master quite follows. One small fitted
-model says, from a few signs, how far the leader's rivals count and how much weight lies outside them all.
+The survivors are only what a bounded search found, under a prior that no Master quite follows. One small
+fitted model says, from a few signs, how far the leader's rivals count and how much weight lies outside.
 """
 
 import json
@@ -25,7 +25,7 @@ class Calibrator:
         self.weights = weights
 
     def shares(self, masses: Array, signs: Array) -> tuple[Array, Array]:
-        """From [i, rank] `masses`, as shares of the survivors' weight: those classes' chances, and [i] the unknown's."""
+        """From classes' [i, rank] shares of the survivors' weight: their chances, and [i] the unknown's."""
         leader = masses[:, :1]
         rivals_count, unknown = (
             np.exp(np.clip((signs * row).sum(axis=1, keepdims=True), -30, 30)) for row in self.weights

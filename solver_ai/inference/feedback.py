@@ -21,16 +21,13 @@ COUNTED = np.dtype(
         ("clock", np.int64),
         ("surprises", np.int64),
         ("whole_bits", np.float64),
-        (
-            "partial_bits",
-            np.float64,
-        ),  # a partial rule may yet match more, and pays only for matching too much
+        ("partial_bits", np.float64),  # a partial rule may yet match more, so pays only for too much
     ]
 )
 
 
 class Hearing(NamedTuple):
-    """The guesses of the round in hand. Each of their elements has a bit, and a rule's *hits* are those it has."""
+    """The guesses of the round in hand. Each element has a bit, and a rule's *hits* are those it has."""
 
     now: Array  # [1] LISTENING
     heard: Array  # [guess] HEARD, latest first

@@ -48,7 +48,7 @@ class Posterior:
         return classes
 
     def signs(self, rows: Array, classes: Array) -> tuple[Array, Array]:
-        """The [i, rank] shares of those classes in the survivors' weight, and the [i, sign] of `calibration`."""
+        """Those classes' [i, rank] shares of the survivors' weight, and the calibrator's [i, sign]."""
         masses = classes["mass"].copy()
         return masses, signs_of(self.held, self.table.guess, rows, masses)
 

@@ -108,7 +108,7 @@ def _accepted_as_written(written: Written, bench: Bench, number: int, word: int)
 
 @helper
 def predict(lookout: Lookout, records: Array, length: int, accepts: Array) -> None:
-    """Set the [record, word] cards that each of `records` accepts after so many cards of the bench's trail."""
+    """Set the [record, word] cards that each record accepts after so many cards of the bench's trail."""
     look_after(lookout.bench, length)
     for word in range(accepts.shape[1]):
         for i in range(len(records)):

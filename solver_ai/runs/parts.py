@@ -12,7 +12,7 @@ from .plugins import Plugin, find
 
 @dataclass(frozen=True)
 class Part:
-    """An agent's option that names an object. It travels to workers with its source. Get one from `Part.of`."""
+    """An agent's option that names an object. It travels to workers with its source. See `Part.of`."""
 
     _given: Any
 

@@ -1,4 +1,4 @@
-"""32 small whole numbers at once for kernels, in vector registers. Numba vectorises only long loops itself."""
+"""32 small whole numbers at once, in vector registers. Numba vectorises only long loops itself."""
 
 from collections.abc import Callable
 from typing import Any

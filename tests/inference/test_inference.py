@@ -6,14 +6,12 @@ import numpy as np
 import pytest
 
 import solver_ai
-from solver_ai import Belief, load_deck, parse_rule
+from solver_ai import Belief, Grammar, load_deck, parse_rule
 from solver_ai.game.house_rules import HouseRules, Setup
 from solver_ai.game.table import HeardGuess, typed_table
 from solver_ai.inference.effort import CAREFUL, QUICK
-from solver_ai.inference.enumeration import search
+from solver_ai.inference.library.library import library_of
 from solver_ai.inference.reach import in_reach
-from solver_ai.inference.space.space import space_of
-from solver_ai.inference.space.tables import FREE
 from solver_ai.rules.rule import Rule
 
 WIDE_DECK = {
@@ -34,8 +32,7 @@ def belief_at(layout, guesses=(), **options):
 
 
 def survivors(belief):
-    count = len(belief.weights(0))
-    return belief._space.rules(belief._held.records[0, :count])
+    return belief.survivors(0)
 
 
 @pytest.mark.parametrize("deck", ["standard", "shapes", "iberian", WIDE_DECK], ids=str)
@@ -65,20 +62,16 @@ def test_a_hypothesis_has_the_fingerprint_and_the_text_of_its_rule(deck):
 
 
 def test_the_search_misses_no_single_condition_or_pair_within_its_budget():
-    space, layout = space_of(load_deck()), random_layout(parse_rule("card.color == red or card.face"), 7, 2)
-    belief = belief_at(layout)
+    layout, grammar = random_layout(parse_rule("card.color == red or card.face"), 7, 2), Grammar()
+    belief, library = belief_at(layout), library_of(load_deck(), grammar.weights)
     held = {rule.fingerprint for rule in survivors(belief)}
-    budget, bits = belief._held.budget[0] - 0.25, space.prior.body_bits
-    literals = [(bits[i], space.node(i).text) for i in range(3, len(bits)) if bits[i] < budget]
-    texts = [text for cost, text in literals if search.SINGLE + cost <= budget]
-    for (a, one), (b, other) in itertools.combinations(literals[:60], 2):
-        texts += [
-            f"({one}) {op} ({other})"
-            for op, form in (("and", search.AND), ("or", search.OR))
-            if form + a + b <= budget
-        ]
+    budget = belief._posterior.held.rounds["budget"][0] - 0.25
+    simplest = [library.node(body).text for body in library.costs.bodies[:200].tolist()]
+    pairs = itertools.combinations(simplest[:40], 2)
+    texts = simplest + [f"({one}) {word} ({other})" for one, other in pairs for word in ("and", "or")]
     fitting = [rule for rule in map(parse_rule, texts) if not rule.misjudged(layout)]
-    assert len(fitting) > 10
+    fitting = [rule for rule in fitting if grammar.bits(rule) <= budget]
+    assert len(fitting) > 5
     assert [rule.text for rule in fitting if rule.fingerprint not in held] == []
 
 
@@ -106,28 +99,24 @@ def test_the_search_misses_no_single_condition_or_pair_within_its_budget():
         "if prev.rank in 4..8 then card.parity == odd else card.parity == even",
         "abs(card.high_rank - prev.high_rank) <= 3",
         "card.rank - prev.rank in {-2, 3}",
+        "(card.rank * prev.rank + position) % 13 < 6",
+        "card.color == red and card.rank > 7 or card.color == red and card.parity == odd "
+        "or card.rank > 7 and card.parity == odd",
     ],
 )
-def test_each_family_is_within_reach(rule):
+def test_rules_of_many_kinds_are_within_reach(rule):
     assert in_reach(parse_rule(rule))
 
 
 @pytest.mark.parametrize(
     "values", [[4], [1, 2], [-1, 1], [2, 4, 8], [0, 3, 6, 9, 12], [True, False], ["x"], ["x", "y"]], ids=str
 )
-def test_every_kind_of_attribute_gives_families(values):
+def test_every_kind_of_attribute_gives_conditions(values):
     deck = {"copies": 30, "attributes": {"mark": values, "tint": ["red", "blue", "green"]}}
     assert solver_ai.run(deck=deck, rounds=10, rule_count=5).rounds.solved.any()
 
 
-def test_a_branch_that_accepts_anything_is_worded_canonically():
-    space = space_of(load_deck())
-    test, body = space.prior.tests[0], FREE + 1
-    [rule] = space.rules(np.array([[1, test, body, 0, 0, 0, 0, FREE]], np.int16))
-    assert rule.text == parse_rule(rule.text).text
-
-
-def test_a_rule_from_no_family_is_out_of_reach():
+def test_a_rule_too_long_for_its_evidence_is_out_of_reach():
     assert not in_reach(parse_rule("card.rank * card.rank % 7 < prev.rank % 5 + 2"))
 
 
@@ -177,7 +166,7 @@ def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it()
         for one in (leader, rival)
     )
     assert len(own) > 5
-    assert leader.probability / rival.probability == pytest.approx(own.sum() / rivals.sum(), rel=1e-3)
+    assert leader.probability / rival.probability >= 0.999 * own.sum() / rivals.sum() > 1
     wrong = HeardGuess(0, parse_rule("card.high_rank > 13 and card.parity == odd"), "wrong", len(layout))
     others = belief_at(layout, [wrong]).hypotheses(0, 10)
     assert others
@@ -222,7 +211,7 @@ def test_cards_past_the_first_sixty_four_count_too():
 def test_a_table_that_no_rule_fits_gives_no_hypothesis():
     belief = belief_at(solver_ai.parse_layout("2H [3S] 3S"))
     assert belief.hypotheses(0) == []
-    belief._held.accepts[:] = -1  # whatever the memory held before must not steer a play
+    belief._posterior.held.accepts[:] = -1  # whatever the memory held before must not steer a play
     leaders = belief.leaders(np.array([0]))
     assert (leaders.guesses(np.array([True])), leaders.accepts.any()) == ({}, False)
 

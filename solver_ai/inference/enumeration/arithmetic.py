@@ -22,6 +22,7 @@ from ...support.lanes import LANES, filled, load
 from ..library.building import packed
 from ..library.circuit import SITUATIONS, Bench, Circuit, new_bench, work_out
 from ..proposer import Proposer, Standing
+from .several import fitting_threes
 from .terms import Terms, terms_of
 
 EVERY = 3  # it looks at every third card
@@ -29,6 +30,7 @@ FEWEST_TERMS = 2**12  # the library has done better than any fewer
 LIBRARY_BITS = 21.0  # survivors this cheap leave it nothing to add
 MOST_SUBJECTS, MOST_SAID = 4, 2  # that it proposes at once, and says of each
 LISTED_SUBJECTS, LONGEST_PATTERN = 24, 16
+COUNTING_BITS = 2  # each three of conditions can be counted in four ways
 PATTERN_BITS = 5.0  # of evidence that the cards after a pattern's first turn must give
 
 
@@ -60,6 +62,8 @@ class Arithmetic(Proposer):
         periods = _periods(terms.circuit, bench, terms.nodes[places], yes)
         for place, period in zip(places[periods > 0].tolist(), periods[periods > 0].tolist(), strict=True):
             yield text_of(_list(_subject(terms, place), period, table, verdicts), deck)
+        if threes := ways >> self.caution + COUNTING_BITS:
+            yield from (text_of(tree, deck) for tree in fitting_threes(table, verdicts, self.weights, threes))
 
 
 @lru_cache(maxsize=2)
@@ -148,16 +152,8 @@ def _fitting(subject: Tree, table: Situations, verdicts: Array) -> list[Tree]:
         if not len(own) or ((others >= own.min()) & (others <= own.max())).any():
             continue
         # Each end may lie anywhere up to the nearest value of the other side.
-        lows = np.unique(
-            usual[(usual <= own.min()) & (usual > others[others < own.min()].max(initial=-np.inf))]
-        )[::-1]
-        highs = np.unique(
-            usual[(usual >= own.max()) & (usual < others[others > own.max()].min(initial=np.inf))]
-        )
-        lows, highs = (
-            [None] if open_end else ends[:2].astype(int).tolist()
-            for ends, open_end in ((lows, (others > own.min()).all()), (highs, (others < own.max()).all()))
-        )
+        lows = [end and -end for end in _ends(-usual, -own.min(), -others)]
+        highs = _ends(usual, own.max(), others)
         for low, high in product(lows, highs):
             if low is None or high is None:
                 tree = ("<=", subject, high) if low is None else (">=", subject, low)
@@ -165,6 +161,13 @@ def _fitting(subject: Tree, table: Situations, verdicts: Array) -> list[Tree]:
                 tree = ("==", subject, low) if low == high else ("in", subject, listed([("..", low, high)]))
             found += [tree if inside else negated(tree)] * (tree[2] is not None)
     return found[:MOST_SAID]
+
+
+def _ends(usual: Array, highest: float, others: Array) -> list[int | None]:
+    """The first two places for the top of a range; None if it needs no top."""
+    if not (above := others[others > highest]).size:
+        return [None]
+    return np.unique(usual[(usual >= highest) & (usual < above.min())])[:2].astype(int).tolist()
 
 
 def _list(subject: Tree, period: int, table: Situations, verdicts: Array) -> Tree:

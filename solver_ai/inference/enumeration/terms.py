@@ -20,7 +20,7 @@ from ..library.lowering import OPS, Lowering, OutOfCircuit
 
 MOST_BITS = 34
 _SIGNS = {op: sign for sign, op in OPS.items()}
-# A node is known by its place among the leaves if 0 or more, else by the complement of its place among the rest.
+# A node of 0 or more is a place among the leaves; any other is the complement of a place among the rest.
 Listing = tuple[Array, Array]  # [term] nodes and bits, cheapest first
 _NOTHING: Listing = np.zeros(0, np.int64), np.zeros(0)
 

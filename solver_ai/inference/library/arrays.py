@@ -34,7 +34,7 @@ class Judging(NamedTuple):
 
 
 class Costs(NamedTuple):
-    """The prior, in bits. Literals are numbered in the order in which a deepening search comes to need them."""
+    """The prior, in bits. Literals are numbered in the order that a deepening search needs them."""
 
     literals: Array  # [literal] LITERAL
     steps: Array  # [first step | a later one] STEP

@@ -135,11 +135,11 @@ def _forms(forms: Forms, numbers: Mapping[int, int]) -> dict[str, Array]:
             usable.append(
                 ([*tests, 0][:MOST_ARMS], way.bits, text_of(selector.case([TRUE] * len(tests)), deck))
             )
-    tests, costs, texts = zip(*usable, strict=True)
+    selectors, costs, texts = zip(*usable, strict=True)
     return {
         "steps": record(a.STEP, "rule", "rest"),
         "branches": record(a.BRANCH, "else", "arm"),
-        "selectors": np.array(tests),
+        "selectors": np.array(selectors),
         "selector_bits": np.array(costs),
         "selector_texts": np.array(texts),
     }

@@ -70,7 +70,8 @@ def new_bench(circuit: Circuit, longest_trail: int) -> Bench:
     return Bench(
         np.zeros(1, SETTING),
         np.zeros(longest_trail + SITUATIONS, np.uint8),
-        *np.zeros((2, SITUATIONS), np.int64),
+        np.zeros(SITUATIONS, np.int64),
+        np.zeros(SITUATIONS, np.int64),
         np.empty((circuit.nodes["row"].max() + 1, SITUATIONS), np.int32),
         sure,
         np.zeros(len(circuit.nodes), np.int64),
@@ -95,7 +96,7 @@ def _work_out(circuit: Circuit, bench: Bench, place: int) -> None:
         holds = 0
         for lane in range(0, situations, LANES):
             values = load(bench.values, SITUATIONS * node["row"] + lane)
-            holds |= lanes.at_most(values, filled(node["number"])) << lane
+            holds |= lanes.at_most(values, filled(int(node["number"]))) << lane
         sure[2 * place], sure[2 * place + 1] = holds & ~sure[left], ~holds & ~sure[left]
     elif node["op"] <= MAX:
         sure[2 * place] = sure[left] | sure[right] | _arithmetic(circuit, bench.values, node, situations)
@@ -125,7 +126,7 @@ def _arithmetic(circuit: Circuit, values: Array, node: Array, situations: int) -
         elif op == ABS:
             result = lanes.greatest(one, lanes.minus(filled(0), one))
         elif op == CONSTANT:
-            result = filled(node["number"])
+            result = filled(int(node["number"]))
         else:
             result = lanes.least(one, other) if op == MIN else lanes.greatest(one, other)
         store(values, SITUATIONS * node["row"] + lane, result)

@@ -127,7 +127,7 @@ class Lowering:
         if len(cards) != 1 or _reads_trail(tree):
             raise OutOfCircuit
         table = self._table(moved(tree, dict.fromkeys(cards, "card")), len(self.deck.cards))
-        return self._node(c.LOOK_UP, number=table, whose=CARDS.index(*cards))
+        return self._node(c.LOOK_UP, number=table, whose=CARDS.index(min(cards)))
 
     def _tally(self, op: int, body: Tree) -> int:
         others = {who for who, _ in features(body)} - {"it"}
@@ -137,7 +137,7 @@ class Lowering:
         table = self._table(
             moved(body, {"it": "prev" if others else "card"} | dict.fromkeys(others, "card")), cells
         )
-        return self._node(op, number=table, whose=CARDS.index(*others) if others else c.NOBODY)
+        return self._node(op, number=table, whose=CARDS.index(min(others)) if others else c.NOBODY)
 
     def _table(self, tree: Tree, cells: int) -> int:
         """Where a tree's [prev, card] values start; if it doesn't read `prev`, one row will do."""

@@ -1,0 +1,78 @@
+"""The grammar's three uses against each other: pricing, drawing and fitting."""
+
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import solver_ai
+from solver_ai import Grammar, load_deck, parse_rule
+from solver_ai.inference.library.library import library_of
+
+ODD_RULES = [
+    "card.rank * card.rank % 7 < prev.rank % 5 + 2",
+    "case card.suit {hearts: card.rank < 8, diamonds: card.rank in 1..7, else: false}",
+    "(if card.color == red then card.rank else 99) * 2 < 15",
+    "total(if it.color == black then it.rank else 0 - it.rank) + card.rank in 0..20",
+    "card.suit follows [clubs, hearts] or -card.rank < -1000",
+]
+
+
+@pytest.mark.parametrize("suite", ["published", "more-published", "eleusis-llm", "novel-practice"])
+def test_every_rule_of_a_suite_has_a_chance(suite):
+    assert all(0 < Grammar().bits(rule) < math.inf for _, rule in solver_ai.load_rules(suite))
+
+
+@pytest.mark.parametrize("rule", ODD_RULES)
+def test_an_odd_rule_has_a_smaller_chance_than_a_plain_one(rule):
+    assert Grammar().bits("card.color != prev.color") < Grammar().bits(rule) < math.inf
+
+
+@pytest.mark.parametrize("deck", ["standard", "shapes", "iberian"])
+def test_what_it_draws_or_mutates_has_a_chance_and_parses(deck):
+    grammar, rng = Grammar(), np.random.default_rng(0)
+    for _ in range(30):
+        drawn = grammar.sample(rng, deck)
+        for rule in (drawn, grammar.mutate(drawn, rng)):
+            assert parse_rule(rule.text, deck) == rule
+            assert grammar.bits(rule) < math.inf
+
+
+def test_rules_are_drawn_as_often_as_their_bits_say():
+    grammar, rng, draws = Grammar(), np.random.default_rng(1), 1500
+    counts = Counter(grammar.sample(rng, most_bits=16) for _ in range(draws))
+    plain = ["card.color != prev.color", "card.color == prev.color", "card.suit != prev.suit", "card.face"]
+    seen = [
+        sum(count for rule, count in counts.items() if rule.fingerprint == parse_rule(text).fingerprint)
+        for text in plain
+    ]
+    chances = np.exp2([-grammar.bits(text) for text in plain])
+    expected = sum(seen) * chances / chances.sum()
+    assert sum(seen) > 60
+    assert (np.abs(seen - expected) < 4 * np.sqrt(expected) + 1).all()
+
+
+def test_the_order_of_operands_does_not_matter():
+    bits = Grammar().bits
+    assert bits("card.face or card.color == red") == pytest.approx(bits("card.color == red or card.face"))
+
+
+def test_a_fit_favours_the_rules_that_it_saw_and_survives_a_file(tmp_path):
+    sums = [f"(card.rank + prev.rank) % {k} == 0" for k in (2, 3, 4, 5)] * 5
+    fitted, unseen = Grammar.fit(sums), "(card.rank + prev.rank) % 3 == 1"
+    assert fitted.bits(unseen) < Grammar().bits(unseen) - 2
+    fitted.save(tmp_path / "weights.json")
+    assert Grammar(tmp_path / "weights.json").bits(unseen) == fitted.bits(unseen)
+
+
+def test_a_damaged_file_of_weights_is_named(tmp_path):
+    (tmp_path / "weights.json").write_text('{"counts": 3}')
+    with pytest.raises(solver_ai.InputError, match=r"weights\.json"):
+        Grammar(tmp_path / "weights.json")
+
+
+def test_the_library_builds_the_nodes_that_the_parser_would():
+    library = library_of(load_deck(), Grammar().weights)
+    for literal in library.costs.bodies[::23].tolist():
+        assert parse_rule(library.node(literal).text).node == library.node(literal)

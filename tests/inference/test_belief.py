@@ -1,0 +1,97 @@
+"""Probabilities, slips, suppositions, and the parts that users replace."""
+
+import math
+
+import numpy as np
+import pytest
+
+import solver_ai
+from solver_ai import Grammar, Prior, Proposer, parse_layout, parse_rule
+from solver_ai.inference.sampling.regrowth import Regrowth
+
+from .test_inference import belief_at, random_layout
+
+ROW = np.array([0])
+WILD = "card.rank * card.rank % 7 < prev.rank % 5 + 2"
+
+
+class Hint(Proposer):
+    def propose(self, standing, rng):
+        return [WILD]
+
+
+class NoColours(Prior):
+    def bits(self, rule):
+        return math.inf if "color" in rule.text or "suit" in rule.text else len(rule.text) / 4
+
+
+@pytest.mark.parametrize("slip_rate", [0, 0.05])
+def test_the_probabilities_and_the_unknown_share_sum_to_one(slip_rate):
+    for seed, (_, secret) in enumerate(solver_ai.generate(30, seed=6)):
+        belief = belief_at(random_layout(secret, 2 + 2 * seed % 37, seed), slip_rate=slip_rate)
+        chances = [hypothesis.probability for hypothesis in belief.hypotheses(0, 200)]
+        assert chances == sorted(chances, reverse=True)
+        assert sum(chances) + belief.unknown(ROW)[0] == pytest.approx(1, abs=0.01)
+        assert sum(chances) + belief.unknown(ROW)[0] <= 1 + 1e-6
+
+
+def test_any_number_of_slips_is_forgiven_at_a_slip_rate():
+    secret = parse_rule("card.color == red")
+    sound = random_layout(secret, 40)
+    verdicts = [verdict != (place in (5, 17, 30)) for place, verdict in enumerate(sound.accepted)]
+    slipped = solver_ai.Layout(sound.cards, tuple(verdicts), sound.deck)
+    assert belief_at(slipped, slip_rate=0.05).hypotheses(0, 1)[0].rule == secret
+    assert solver_ai.advise(slipped).hypotheses[0].rule == secret
+    assert secret not in belief_at(slipped).survivors(0)
+
+
+def test_a_supposition_is_the_belief_with_that_card_down():
+    belief = belief_at(parse_layout("2H [3S] 9D"))
+    before = belief.hypotheses(0)
+    assert belief.supposing(0, "KC").hypotheses(0) == belief_at(parse_layout("2H [3S] 9D KC")).hypotheses(0)
+    assert belief.supposing(0, "KC", False).hypotheses(0) != belief.supposing(0, "KC").hypotheses(0)
+    assert belief.hypotheses(0) == before
+
+
+def test_a_proposer_brings_a_rule_within_reach():
+    layout = random_layout(parse_rule(WILD), 60)
+    assert belief_at(layout, proposers=[]).hypotheses(0) == []
+    assert belief_at(layout, proposers=[Hint()]).hypotheses(0)[0].rule == parse_rule(WILD)
+
+
+def test_a_proposed_rule_that_the_cards_refute_is_not_believed():
+    layout = random_layout(parse_rule("card.face"), 30)
+    assert parse_rule(WILD) not in belief_at(layout, proposers=[Hint()]).survivors(0)
+
+
+def test_regrowth_alone_finds_what_the_enumerator_cannot():
+    secret = parse_rule("card.face or prev.face or prev2.face or card.suit == hearts or card.rank == ace")
+    layout = random_layout(secret, 90, 1)
+    assert belief_at(layout, proposers=[]).hypotheses(0) == []
+    [found] = belief_at(layout, proposers=[Regrowth(Grammar().weights, 20_000)]).hypotheses(0, 1)
+    assert not found.rule.misjudged(layout)
+
+
+def test_a_prior_of_ones_own_rules_hypotheses_out():
+    layout = parse_layout("2H [3S] 9D")
+    assert any("color" in one.rule.text for one in belief_at(layout).hypotheses(0, 10))
+    found = belief_at(layout, prior=NoColours()).hypotheses(0, 10)
+    assert found
+    assert not any("color" in one.rule.text for one in found)
+
+
+def test_bayes_takes_its_parts_as_options_and_plays_the_same_in_any_batch():
+    agent = f"bayes,effort=0.5,proposer={__file__}:Hint"
+    one, other = (
+        solver_ai.run(rule=WILD, agents=agent, mode="cooperative", rounds=4, batch_size=size)
+        for size in (1, 4)
+    )
+    assert one.rounds.solved.any()
+    assert one.turns.equals(other.turns)
+
+
+@pytest.mark.parametrize("mode", ["competitive", "solo"])
+def test_rounds_that_need_the_standard_proposers_are_the_same_in_any_batch(mode):
+    rules = [rule for _, rule in solver_ai.load_rules("novel-practice")][:6]
+    one, other = (solver_ai.run(rules=rules, mode=mode, rounds=6, batch_size=size) for size in (1, 6))
+    assert one.turns.equals(other.turns)
