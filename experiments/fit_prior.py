@@ -21,7 +21,7 @@ from solver_ai.masters.rule_lists import SUITES
 from solver_ai.rules.fingerprint import fingerprint
 
 PEOPLES_SUITES = ("published", "more-published", "eleusis-llm")
-TABLES = {"quick": ("competitive", 2400), "careful": ("cooperative", 600), "solo": ("solo", 1200)}
+TABLES = {"quick": ("competitive", 1600), "careful": ("cooperative", 400), "solo": ("solo", 900)}
 SEED, RIVALS, RIDGE = 1300, 20, 1.0
 LONGEST = 45  # cards; past these a round says more of one odd rule than of rules in general
 
@@ -47,13 +47,13 @@ def practice_rules(count: int) -> list[Rule]:
     playable = (
         r for r in drawn if "card" in r.node.reads and 0.03 < solver_ai.check(r).acceptance_rate < 0.9
     )
-    rules = [next(playable) for _ in range(round(0.35 * count))]
+    rules = [next(playable) for _ in range(round(0.3 * count))]
     for seed in range(SEED, SEED + round(0.6 * count / 200) + 1):
         rules += [rule for _, rule in solver_ai.generate(200, seed=seed)]
     novel = [rule for _, rule in solver_ai.load_rules("novel-practice")]
     return [
-        *rules[: round(0.95 * count)],
-        *(novel[i] for i in rng.integers(len(novel), size=round(0.05 * count))),
+        *rules[: round(0.9 * count)],
+        *(novel[i] for i in rng.integers(len(novel), size=round(0.1 * count))),
     ]
 
 

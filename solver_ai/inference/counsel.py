@@ -27,7 +27,8 @@ class Counsel:
         self._posterior, self._prior, self._proposers, self._reweighs = posterior, prior, proposers, reweighs
         self.proposed: dict[int, dict[Rule, None]] = {}  # by row, those that still stand
         rounds = len(posterior.table.cards)
-        self._asked_at, self._admitted_at = np.full((2, rounds), -1)  # by the count of cards, and of searches
+        self._seen_at, self._admitted_at = np.full((2, rounds), -1)  # by the count of cards, and of searches
+        self._due_at = np.zeros((len(proposers), rounds), int)  # by the count of cards
         self._bits = cache(self._checked_bits)
 
     def give(self, rows: Array, likeliest: Callable[[int], list[Hypothesis]]) -> Array:
@@ -41,11 +42,13 @@ class Counsel:
                 self._admit(int(rows[i]), earlier)
                 changed[i] = True
         self._admitted_at[rows] = now["searches"]
-        new = np.flatnonzero(now["cards"] != self._asked_at[rows])
-        self._asked_at[rows] = now["cards"]
+        new = np.flatnonzero(now["cards"] != self._seen_at[rows])
+        self._seen_at[rows] = now["cards"]
         costs = self._posterior.costs(rows[new])
-        for proposer in self._proposers if len(new) else ():
-            wanted = proposer.wanted(now["cards"][new], costs)
+        for proposer, due_at in zip(self._proposers, self._due_at, strict=True) if len(new) else ():
+            cards = now["cards"][new]
+            wanted = proposer.wanted(cards, costs) & (cards >= due_at[rows[new]])
+            due_at[rows[new[wanted]]] = cards[wanted] + proposer.every
             for i, cost in zip(new[wanted].tolist(), costs[wanted].tolist(), strict=True):
                 row, layout = int(rows[i]), self._posterior.table.layout(rows[i])
                 rng = np.random.default_rng(zlib.crc32(str(layout).encode()))

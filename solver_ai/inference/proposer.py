@@ -28,12 +28,14 @@ class Standing:
 class Proposer:
     """Thinks of rules that the enumerator may lack. A `Belief` weighs them with the rest, by its prior."""
 
+    every = 1  # a round must gain so many cards before it is asked about again
+
     def wanted(self, cards: np.ndarray, cost: np.ndarray) -> np.ndarray:
         """[i] whether to be asked in rounds with so many cards, whose survivors cost so many bits in all."""
         return np.ones(len(cards), bool)
 
     def propose(self, standing: Standing, rng: np.random.Generator) -> Iterable[Rule | str]:
-        """Rules worth weighing. It is asked at most once for each card.
+        """Rules worth weighing.
 
         They must depend on these arguments alone, so that a round is the same in any batch.
         """

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import solver_ai
-from solver_ai import Grammar, load_deck, parse_rule
+from solver_ai import Grammar, Rule, load_deck, parse_rule
 from solver_ai.inference.library.library import library_of
 
 ODD_RULES = [
@@ -75,4 +75,6 @@ def test_a_damaged_file_of_weights_is_named(tmp_path):
 def test_the_library_builds_the_nodes_that_the_parser_would():
     library = library_of(load_deck(), Grammar().weights)
     for literal in library.costs.bodies[::23].tolist():
-        assert parse_rule(library.node(literal).text).node == library.node(literal)
+        built = Rule(library.node(literal), library.deck)
+        assert parse_rule(built.text).text == built.text
+        assert parse_rule(built.text).code.tolist() == built.code.tolist()

@@ -68,7 +68,7 @@ def test_regrowth_alone_finds_what_the_enumerator_cannot():
     secret = parse_rule("card.face or prev.face or prev2.face or card.suit == hearts or card.rank == ace")
     layout = random_layout(secret, 90, 1)
     assert belief_at(layout, proposers=[]).hypotheses(0) == []
-    [found] = belief_at(layout, proposers=[Regrowth(Grammar().weights, 20_000)]).hypotheses(0, 1)
+    [found] = belief_at(layout, proposers=[Regrowth(Grammar().weights, 6_000)]).hypotheses(0, 1)
     assert not found.rule.misjudged(layout)
 
 
@@ -80,8 +80,11 @@ def test_a_prior_of_ones_own_rules_hypotheses_out():
     assert not any("color" in one.rule.text for one in found)
 
 
-def test_bayes_takes_its_parts_as_options_and_plays_the_same_in_any_batch():
-    agent = f"bayes,effort=0.5,proposer={__file__}:Hint"
+def test_bayes_takes_its_parts_as_options_and_plays_the_same_in_any_batch(tmp_path):
+    (tmp_path / "hint.py").write_text(
+        f"import solver_ai\nclass Hint(solver_ai.Proposer):\n    def propose(self, *_): return [{WILD!r}]\n"
+    )
+    agent = f"bayes,effort=0.5,proposer={tmp_path / 'hint.py'}:Hint"
     one, other = (
         solver_ai.run(rule=WILD, agents=agent, mode="cooperative", rounds=4, batch_size=size)
         for size in (1, 4)

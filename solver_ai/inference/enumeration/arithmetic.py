@@ -25,8 +25,7 @@ from ..proposer import Proposer, Standing
 from .several import fitting_threes
 from .terms import Terms, terms_of
 
-EVERY = 3  # it looks at every third card
-FEWEST_TERMS = 2**12  # the library has done better than any fewer
+FEWEST_CARDS = 12  # beyond its caution; with fewer the library has done better
 LIBRARY_BITS = 21.0  # survivors this cheap leave it nothing to add
 MOST_SUBJECTS, MOST_SAID = 4, 2  # that it proposes at once, and says of each
 LISTED_SUBJECTS, LONGEST_PATTERN = 24, 16
@@ -39,12 +38,13 @@ class Arithmetic(Proposer):
     table's verdicts: with more, most that fit the cards would do so by chance.
     """
 
+    every = 3
+
     def __init__(self, weights: Weights, terms: int, caution: int) -> None:
         self.weights, self.terms, self.caution = weights, terms, caution
 
     def wanted(self, cards: Array, cost: Array) -> Array:
-        spare = cards - self.caution - FEWEST_TERMS.bit_length() + 1
-        return (spare >= 0) & (spare % EVERY == 0) & (cost > LIBRARY_BITS)
+        return (cards >= FEWEST_CARDS + self.caution) & (cost > LIBRARY_BITS)
 
     def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[str]:
         layout, deck = standing.layout, standing.layout.deck

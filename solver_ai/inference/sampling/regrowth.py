@@ -20,18 +20,20 @@ from ..proposer import Proposer, Standing
 
 MISFIT_BITS, BITS_PER_PART = 3.0, 1.2  # the chain's own rough prices; a `Belief` weighs what it finds anew
 MOST_PROPOSED, MOST_PARTS = 3, 60
-FEWEST_CARDS, EVERY = 24, 3  # it is asked from so many cards on, at every third
+FEWEST_CARDS = 24  # it is asked from so many cards on
 HOPELESS_BITS = 36.0  # and only when the survivors cost more than this
 
 
 class Regrowth(Proposer):
     """Anneals one rule by regrowing its subtrees (Goodman et al., 2008), from the likeliest so far."""
 
+    every = 3
+
     def __init__(self, weights: Weights, edits: int) -> None:
         self.weights, self.edits = weights, edits
 
     def wanted(self, cards: Array, cost: Array) -> Array:
-        return (cost > HOPELESS_BITS) & (cards >= FEWEST_CARDS) & (cards % EVERY == 0) & (self.edits > 0)
+        return (cost > HOPELESS_BITS) & (cards >= FEWEST_CARDS) & (self.edits > 0)
 
     def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[Rule]:
         layout, held = standing.layout, standing.likeliest
