@@ -9,6 +9,7 @@ from .studies.common import RESULTS
 
 STUDIES = (
     "ladder",
+    "imagination",
     "ratings",
     "deducibility",
     "brackets",

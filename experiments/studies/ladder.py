@@ -1,7 +1,7 @@
-"""How strong each agent is on the outside suites, and how well `bayes` knows its own chances."""
+"""How strong each agent is on the suites of people's rules."""
 
 import solver_ai
-from solver_ai import Estimate, estimate
+from solver_ai import estimate
 from solver_ai.display.plots.style import save
 
 from .common import RESULTS, row, write
@@ -9,7 +9,6 @@ from .common import RESULTS, row, write
 AGENTS = ["bayes", "confirmer", "human,skill=1", "human", "human,skill=0.25"]
 SLOW_AGENT, SLOW_SHARE = "tree", 10  # it plays a tenth of the rounds
 ROUNDS_PER_RULE = {"eleusis-llm": 100, "published": 40}
-CALIBRATION_ROUNDS = {"competitive": 20_000, "solo": 6_000, "cooperative": 3_000}
 
 
 def study(workers: int | None) -> None:
@@ -34,11 +33,3 @@ def study(workers: int | None) -> None:
         if len(fast.language_models):
             save(solver_ai.plot_bench(fast), RESULTS / "ladder.png")
     write("ladder", rows)
-    rows = []
-    for mode, rounds in CALIBRATION_ROUNDS.items():
-        for part in solver_ai.bench(
-            ["bayes"], mode=mode, rounds=rounds, seed=7, workers=workers
-        ).calibration.itertuples():
-            right = Estimate(part.right, part.right_low, part.right_high, part.guesses)
-            rows.append(row(right, mode=mode, confidence=part.confidence))
-    write("calibration", rows)

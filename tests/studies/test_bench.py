@@ -57,7 +57,11 @@ def test_calibration_is_for_agents_that_report_confidence(found):
 def test_bayes_is_calibrated_on_generated_rules():
     bins = solver_ai.bench(["bayes"], rounds=2000, mode="casual", seed=11).calibration.query("guesses >= 200")
     assert len(bins) >= 3
-    assert (abs(bins.right - bins.confidence) < 0.15).all()
+
+    def error(confidence):
+        return (abs(bins.right - confidence) * bins.guesses).sum() / bins.guesses.sum()
+
+    assert error(bins.confidence) < 0.035 < min(error(0.6 * bins.confidence), error(1.4 * bins.confidence))
 
 
 def test_language_models_stand_beside_their_own_benchmark_only(solver):
