@@ -70,7 +70,9 @@ def _calibration(results: solver_ai.Results, **names: str) -> Iterator[Row]:
 def calibration_error(guesses: pd.DataFrame) -> Estimate:
     """The mean gap between confidence and truth over tenths of confidence, with rules resampled."""
     tenth = (10 * guesses.confidence).clip(0, 9).astype(int)
-    gaps = ((guesses.feedback == "correct") - guesses.confidence).groupby([guesses.rule, tenth], observed=True)
+    gaps = ((guesses.feedback == "correct") - guesses.confidence).groupby(
+        [guesses.rule, tenth], observed=True
+    )
     sums, counts = gaps.sum().unstack(fill_value=0).to_numpy(), gaps.size().unstack(fill_value=0).to_numpy()
     drawn = np.random.default_rng(0).integers(len(sums), size=(RESAMPLES, len(sums)))
     errors = np.abs(sums[drawn].sum(axis=1)).sum(axis=1) / counts[drawn].sum(axis=(1, 2))

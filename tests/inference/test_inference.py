@@ -4,13 +4,16 @@ import itertools
 
 import numpy as np
 import pytest
+from numba import typeof
 
 import solver_ai
 from solver_ai import Belief, Grammar, load_deck, parse_rule
 from solver_ai.game.house_rules import HouseRules, Setup
 from solver_ai.game.table import HeardGuess, typed_table
+from solver_ai.hypotheses.grammar import forms_of
 from solver_ai.inference.effort import CAREFUL, QUICK
-from solver_ai.inference.library.library import library_of
+from solver_ai.inference.library.building import build_arrays
+from solver_ai.inference.library.library import Library, library_of
 from solver_ai.inference.reach import in_reach
 from solver_ai.rules.rule import Rule
 
@@ -219,3 +222,13 @@ def test_an_unsolved_rule_is_deducible_only_if_the_evidence_points_to_it():
         solver_ai.run(rules=rules, agents="random", rounds=20).rounds.groupby("rule_name").verdict.agg(set)
     )
     assert verdicts.to_dict() == {"plain": {"deducible"}, "wild": {"impossible"}}
+
+
+def test_a_library_from_the_cache_has_the_types_of_a_new_one():
+    deck, weights = load_deck("shapes"), Grammar().weights
+    library_of(deck, weights)
+    stored, new = Library(deck, weights), build_arrays(forms_of(deck, weights))
+    arrays = stored.costs._asdict() | {"nodes": stored.judging.circuit.nodes}
+    assert {name: typeof(array) for name, array in arrays.items()} == {
+        name: typeof(new[name]) for name in arrays
+    }

@@ -22,7 +22,7 @@ from ...support.cache import cache_folder, used
 from ...support.kernels import Array
 from .arrays import Costs, Judging
 from .building import attributes_key, build_arrays
-from .circuit import Circuit
+from .circuit import NODE, Circuit
 from .listing import meaning_key
 
 _SOURCES = ("inference/library", "hypotheses", "rules", "cards")
@@ -34,7 +34,8 @@ class Library:
     def __init__(self, deck: Deck, weights: Weights) -> None:
         arrays = _stored_arrays(deck, weights)
         self.deck, self.weights, self.words = deck, weights, -(-len(deck.cards) // 64)
-        circuit = Circuit(arrays["nodes"], arrays["tables"], len(deck.cards))
+        # A file forgets that records are aligned, and numba would compile the search again for them.
+        circuit = Circuit(arrays["nodes"].view(NODE), arrays["tables"], len(deck.cards))
         self.judging = Judging(circuit, *(arrays[name] for name in Judging._fields[1:]))
         self.costs = Costs(*(arrays[name] for name in Costs._fields))
         self.dearest = int(self.costs.literals_within.argmax()) / 4
