@@ -29,7 +29,7 @@ from .panellist import Panellist
 SKILLS = (0.25, 0.5, 0.75)  # of the panel's tables
 PANEL, IDEAL = tuple(f"human,skill={skill}" for skill in SKILLS), "bayes"
 WAVE, MOST_WAVES = 20, 16  # rounds for each table at a time
-IDEAL_ROUNDS = 24
+IDEAL_ROUNDS = 12
 LAST_CARD_SCORE, UNSOLVED_SCORE = 80.0, 100.0
 HALFWAY_BITS = 4.0  # an unsolved round scores halfway between those if one idea in 2 ** 4 is the secret
 # Each tier ends below its number. 30 is a solution at about the 11th card and 55 at the 18th.
@@ -56,7 +56,8 @@ class Trial:
     def mean(self, measure: str) -> Estimate:
         """The mean over the panel, whose tables have equally many rounds."""
         values = self[measure]
-        mean, half = float(values.mean()), 2 * math.sqrt(values.var(axis=1, ddof=1).mean() / values.size)
+        errors = 1.96 + 2.6 / (values.size - len(values))  # close to Student's t
+        mean, half = float(values.mean()), errors * math.sqrt(values.var(axis=1, ddof=1).mean() / values.size)
         return Estimate(mean, mean - half, mean + half, values.size)
 
 
