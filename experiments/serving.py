@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -24,15 +24,15 @@ THINKING = 0.5, 1.5  # seconds
 WARM_UP = 3  # seconds in which nothing is counted
 
 
-def answer_times(crowds: Sequence[int], seconds: float, agent: str, seed: int) -> list[float]:
-    """For each crowd, the 95th percentile of the seconds from sending a move to having the table."""
+def answer_times(crowds: Mapping[int, float], agent: str, seed: int) -> list[float]:
+    """For so many tables playing so many seconds, the 95th percentile of a move's answer, in seconds."""
     with tempfile.TemporaryDirectory() as folder:
         command = [*SOLVER, "serve", "--port", "0", "--out", folder, "--agent", agent]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout is not None
                 port = next(int(found[1]) for line in server.stdout if (found := re.search(r":(\d+)/", line)))
-                times = [asyncio.run(_crowd(port, tables, seconds, random.Random(seed))) for tables in crowds]
+                times = [asyncio.run(_crowd(port, *crowd, random.Random(seed))) for crowd in crowds.items()]
             finally:
                 server.terminate()
     print(f"Moves timed: {', '.join(str(len(one)) for one in times)}", file=sys.stderr)
