@@ -28,7 +28,7 @@ BRACKET, ROUNDABOUT, ATTRIBUTE_TWICE, NEARLY_IDLE = 30, 60, 25, 60
 RECALL = {"prev2": 15, "prev3": 40, "trail": 25}  # of cards far back
 LONG, LETTER = 100, 0.4  # up to this length, a letter costs only this much
 SAME_SHAPE, SAME_IDEA, SAME_ELEMENT = 14, 30, 7
-Rater = Callable[[list[NamedRule]], Sequence[Rating]]
+Rater = Callable[..., Sequence[Rating]]  # `rate`, with the game already given
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,9 +69,9 @@ def choose_among(
         found, batch = Counter(rating.tier for rating in fit.values()), list[Candidate]()
         for tier, share in shares.items():
             wanted = int(SPARE * (share - found[tier])) + 1 if found[tier] < share else 0
-            batch += _varied([c for c in waiting if c.predicted == tier], wanted, [*fit, *batch], passes)
+            batch += varied([c for c in waiting if c.predicted == tier], wanted, [*fit, *batch], passes)
         lacking = int(SPARE * (count - len(fit))) - len(batch)
-        batch += _varied([c for c in waiting if c not in batch], lacking, [*fit, *batch], passes)
+        batch += varied([c for c in waiting if c not in batch], lacking, [*fit, *batch], passes)
         if not batch:
             break
         waiting = [candidate for candidate in waiting if candidate not in batch]
@@ -83,8 +83,8 @@ def choose_among(
         raise InputError.of("guidebook.too_few_found", count=count)
     chosen: list[Candidate] = []
     for tier, share in shares.items():
-        chosen += _varied([c for c, rating in fit.items() if rating.tier == tier], share, chosen)
-    chosen += _varied([c for c in fit if c not in chosen], count - len(chosen), chosen)
+        chosen += varied([c for c, rating in fit.items() if rating.tier == tier], share, chosen)
+    chosen += varied([c for c in fit if c not in chosen], count - len(chosen), chosen)
     return [fit[candidate] for candidate in chosen]
 
 
@@ -133,7 +133,7 @@ def _likenesses(rule: Rule) -> dict[object, float]:
     return elements | {shape: SAME_SHAPE, (shape, attributes): SAME_IDEA}
 
 
-def _varied(
+def varied(
     pool: list[Candidate], count: int, beside: Sequence[Candidate], screen: Callable[[Rule], bool] = bool
 ) -> list[Candidate]:
     """The cheapest `count`, each costing more for whatever it shares with those before it."""

@@ -176,7 +176,7 @@ def test_another_deck_gets_a_sound_booklet(deck):
 def test_rules_solved_at_once_or_seldom_are_never_chosen(own, solved_by):
     rating = replace(own.entries[0].rating, solved_by=solved_by)
     with pytest.raises(InputError, match="can't find"):
-        choose(1, load_deck("shapes"), 0, lambda rules: [rating] * len(rules))
+        choose(1, load_deck("shapes"), 0, lambda rules, **options: [rating] * len(rules))
 
 
 def test_a_hint_that_leaves_few_rivals_gives_the_rule_away(listener):

@@ -1,6 +1,7 @@
 """Choosing rules that a family would enjoy."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -12,11 +13,10 @@ from ...rules.lint import lint
 from ...rules.playability import warnings_of
 from ...rules.rule import Rule
 from ...runs.runner import Progress
-from ...studies.ratings.difficulty_model import predict_difficulty
-from ...studies.ratings.panel import tier_of
 from ...studies.ratings.rated import Rating
+from ...support.errors import InputError
 from ...support.messages import LANGUAGES
-from ..selection import Candidate, Rater, choose_among
+from ..selection import Candidate, Rater, choose_among, varied
 from .entries import means, opens_freely, stock_sentence
 from .families import family_of, needs_arithmetic
 from .ideas import ideas
@@ -26,6 +26,7 @@ LEAST_ACCEPTED, MOST_ACCEPTED = 0.20, 0.65
 ONE_BREATH = 24  # words
 USUALLY, AT_ONCE = 0.5, 3  # the least chance of a solution, and the cards by which one is too soon
 RULES_PER_SUM = 10
+TRIED_PER_RULE, FEWEST_TRIED, ROUGHLY = 5, 30, 100.0  # a first trial, at a precision that one wave meets
 # Costs, which only rank candidates against each other.
 BIT, WORD, BRACKET, WHIM = 1.0, 0.6, 12, 3
 SAME_FAMILY, SAME_IDEA, SAME_ELEMENT = 5, 22, 1.5
@@ -33,23 +34,23 @@ SAME_FAMILY, SAME_IDEA, SAME_ELEMENT = 5, 22, 1.5
 
 def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | None = None) -> list[Rating]:
     """`count` rules, a third for each level where the deck allows, in the booklet's order."""
-    known = playable_ideas(deck)
-    rules = [rule for rule in known if _is_plain(rule)]
-    rng = np.random.default_rng(checked_seed(seed))
-    candidates = [
-        Candidate(
-            NamedRule(rule.text, rule),
-            tier_of(difficulty),
-            BIT * known[rule] + _cost_of_saying(rule) + WHIM * rng.random(),
-            _likenesses(rule),
-        )
-        for rule, difficulty in zip(rules, predict_difficulty(rules), strict=True)
-    ]
+    if progress:
+        progress(0, count)
+    known, rng = playable_ideas(deck), np.random.default_rng(checked_seed(seed))
+    candidates = []
+    for rule in filter(_is_plain, known):
+        cost = BIT * known[rule] + _cost_of_saying(rule) + WHIM * rng.random()
+        candidates.append(Candidate(NamedRule(rule.text, rule), "", cost, _likenesses(rule)))
     sums = sorted((c for c in candidates if needs_arithmetic(c.named.rule)), key=lambda c: c.cost)
-    surplus = sums[count // RULES_PER_SUM :]
-    candidates = [candidate for candidate in candidates if candidate not in surplus]
-    screen = partial(_is_told_well, Listener(known), seed) if candidates else bool
-    return _in_order(choose_among(candidates, count, rate, progress, screen=screen, is_fit=_plays_well))
+    candidates = [c for c in candidates if c not in sums[count // RULES_PER_SUM :]]
+    if len(candidates) < count:
+        raise InputError.of("guidebook.too_few_found", count=count)
+    # Rules that are hard and yet usually solved are rare, and the difficulty model is too rough to find them.
+    tried = varied(candidates, max(TRIED_PER_RULE * count, FEWEST_TRIED), [])
+    trials = zip(tried, rate([c.named for c in tried], precision=ROUGHLY), strict=True)
+    promising = [replace(c, predicted=rating.tier) for c, rating in trials if _plays_well(rating)]
+    screen = partial(_is_told_well, Listener(known), seed)
+    return _in_order(choose_among(promising, count, rate, progress, screen=screen, is_fit=_plays_well))
 
 
 def playable_ideas(deck: Deck) -> dict[Rule, float]:
