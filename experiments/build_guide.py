@@ -6,19 +6,19 @@
 import argparse
 import csv
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 import solver_ai
 from solver_ai.guidebook.box.booklet import Booklet
-from solver_ai.guidebook.box.choosing import playable_ideas
 from solver_ai.guidebook.box.families import needs_arithmetic
-from solver_ai.guidebook.box.listening import Listener
 from solver_ai.studies.statistics import estimate
 from solver_ai.support.messages import LANGUAGES
+
+from .hint_trial import cards_played
 
 ROOT = Path(__file__).parent.parent
 RESULTS, PAGE = ROOT / "results", ROOT / "docs" / "guide.md"
@@ -77,26 +77,22 @@ def _levels(book: Booklet, workers: int | None) -> list[str]:
 
 def _hints(book: Booklet) -> list[str]:
     lines = [
-        "| Level | Rules | Cards with no hint | Saved by hint 1 | Then by hint 2 | Most belief after 1 |",
+        "| Level | Cards with no hint | Saved by hint 1 | Then by hint 2 | Rules helped by 1, by 2 "
+        "| Solved within 3 cards after hint 1, % |",
         "|---|---|---|---|---|---|",
     ]
-    listener = Listener(playable_ideas(book.setup.deck))
     for level, entries in book.levels():
-        helps = [listener.help_from_hints(entry.rule, FRESH_SEED) for entry in entries]
-        unaided, first, both, share = np.array(helps).T
-        cells = [
-            level,
-            len(helps),
-            *map(_mean, (unaided, unaided - first, first - both)),
-            f"{share.max():.0%}",
-        ]
-        lines.append(f"| {' | '.join(map(str, cells))} |")
+        cards, at_once = cards_played([entry.rule for entry in entries], book.setup, FRESH_SEED)
+        saved = -np.diff(cards).T  # [hint, rule]
+        helped = f"{(saved[0] > 0).sum()}, {(saved[1] > 0).sum()} of {len(entries)}"
+        cells = [level, *map(_mean, (cards[:, 0], *saved)), helped, _mean(100 * at_once[:, 1], least=0)]
+        lines.append(f"| {' | '.join(cells)} |")
     return lines
 
 
-def _mean(values: Sequence[float], most: float = np.inf) -> str:
+def _mean(values: ArrayLike, least: float = -np.inf, most: float = np.inf) -> str:
     found = estimate(np.array(values, float))
-    return f"{found.mean:.1f} ({found.low:.1f} to {min(found.high, most):.1f})"
+    return f"{found.mean:.1f} ({max(found.low, least):.1f} to {min(found.high, most):.1f})"
 
 
 def _fill(table: str, lines: list[str]) -> None:

@@ -34,6 +34,8 @@ def _form(w: Words, node: n.Node) -> str:
             return say("hints.sometimes", w.lang)
         case n.If() | n.Case():
             return say("hints.cases", w.lang)
+        case n.Comparison((left, _)) if left.is_condition and node.reads == {"card"}:
+            return say("hints.cases", w.lang)  # an `if` with opposite branches, in other words
     return ""
 
 

@@ -12,8 +12,10 @@ import pypdfium2
 import pytest
 
 import solver_ai
+from experiments.hint_trial import cards_played
 from solver_ai import InputError, load_deck, load_rules, parse_rule
-from solver_ai.guidebook.box.choosing import choose, playable_ideas
+from solver_ai.game.house_rules import make_setup
+from solver_ai.guidebook.box.choosing import choose
 from solver_ai.guidebook.box.entries import means, stock_sentence
 from solver_ai.guidebook.box.families import family_of, names_for, needs_arithmetic, translated
 from solver_ai.guidebook.box.listening import Listener
@@ -38,7 +40,7 @@ def own():
 
 @pytest.fixture(scope="module")
 def listener():
-    return Listener(playable_ideas(load_deck()))
+    return Listener(load_deck())
 
 
 def pages(data):
@@ -181,7 +183,9 @@ def test_rules_solved_at_once_or_seldom_are_never_chosen(own, solved_by):
 
 def test_a_hint_that_leaves_few_rivals_gives_the_rule_away(listener):
     assert listener.help_from_hints(parse_rule("card.color == red and card.parity == even")).is_sound
-    assert not listener.help_from_hints(parse_rule("card.suit != first.suit")).is_sound
+    assert not listener.help_from_hints(
+        parse_rule("card.color != prev3.color and card.suit != first.suit")
+    ).is_sound
 
 
 @pytest.mark.parametrize(
@@ -196,6 +200,13 @@ def test_a_hint_that_leaves_few_rivals_gives_the_rule_away(listener):
 )
 def test_what_counts_as_arithmetic(rule, needs):
     assert needs_arithmetic(parse_rule(rule)) == needs
+
+
+def test_a_hint_saves_simulated_tables_cards():
+    cards, _ = cards_played(
+        [parse_rule("card.color != prev2.color")], make_setup("competitive", None, None, None), seed=0
+    )
+    assert cards[0, 0] > cards[0, 1] > cards[0, 2]
 
 
 def test_names_never_repeat_and_have_twins():

@@ -23,8 +23,8 @@ from .ideas import ideas
 from .listening import Listener
 
 LEAST_ACCEPTED, MOST_ACCEPTED = 0.20, 0.65
-ONE_BREATH = 24  # words
-USUALLY, AT_ONCE = 0.5, 3  # the least chance of a solution, and the cards by which one is too soon
+ONE_BREATH = 26  # words
+USUALLY, AT_ONCE = 0.5, 4  # the least chance of a solution, and the cards by which one is too soon
 RULES_PER_SUM = 10
 TRIED_PER_RULE, FEWEST_TRIED, ROUGHLY = 5, 30, 100.0  # a first trial, at a precision that one wave meets
 # Costs, which only rank candidates against each other.
@@ -36,7 +36,7 @@ def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | 
     """`count` rules, a third for each level where the deck allows, in the booklet's order."""
     if progress:
         progress(0, count)
-    known, rng = playable_ideas(deck), np.random.default_rng(checked_seed(seed))
+    known, rng = _playable_ideas(deck), np.random.default_rng(checked_seed(seed))
     candidates = []
     for rule in filter(_is_plain, known):
         cost = BIT * known[rule] + _cost_of_saying(rule) + WHIM * rng.random()
@@ -49,11 +49,11 @@ def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | 
     tried = varied(candidates, max(TRIED_PER_RULE * count, FEWEST_TRIED), [])
     trials = zip(tried, rate([c.named for c in tried], precision=ROUGHLY), strict=True)
     promising = [replace(c, predicted=rating.tier) for c, rating in trials if _plays_well(rating)]
-    screen = partial(_is_told_well, Listener(known), seed)
+    screen = partial(_is_told_well, Listener(deck), seed)
     return _in_order(choose_among(promising, count, rate, progress, screen=screen, is_fit=_plays_well))
 
 
-def playable_ideas(deck: Deck) -> dict[Rule, float]:
+def _playable_ideas(deck: Deck) -> dict[Rule, float]:
     """The ideas that draw no warning, with their description lengths."""
     return {rule: bits for rule, bits in ideas(deck).items() if not warnings_of(rule)}
 

@@ -142,11 +142,11 @@ def _of_the_trail(deck: Deck) -> Iterator[str]:
                 yield f"card.{one.name} repeats [{', '.join(pattern)}]"
     for trait in _traits(deck):
         yield f"if position % 2 == 0 then {trait.of()}"
+    yield from (likeness.of() for likeness in _likenesses(deck, "prev2"))
     for cue, then in product([trait for trait in _traits(deck) if trait.halves], repeat=2):
         yield f"if {cue.of('prev2')} then {then.of()} else {then.not_of()}"
     for likeness in _likenesses(deck):
         yield f"if position % 2 == 0 then {likeness.of()} else {likeness.not_of()}"
-    yield from (likeness.of() for likeness in _likenesses(deck, "prev2"))
     for one in _categories(deck):
         yield f"card.{one.name} != prev.{one.name} and card.{one.name} != prev2.{one.name}"
 

@@ -1,14 +1,15 @@
-"""Testing hints on a simulated listener, who weighs the plain ideas by their simplicity and the cards seen.
+"""Testing hints on a simulated listener, who weighs ideas by their simplicity and the cards seen.
 
 To the listener a hint means what it says: it leaves the ideas that would have been given the same words.
 """
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from ...hypotheses.grammar import Grammar
+from ...cards.deck import Deck
+from ...people.profile import Profile
+from ...people.repertoire import repertoire_of
 from ...rules.rule import Rule
 from ...rules.trails import values_along, verdicts_along
 from ..hints import hints
@@ -32,20 +33,22 @@ class Help(NamedTuple):
 
 
 class Listener:
-    """Knows some rules, each with its description length in bits."""
+    """Has the ideas of the model of people, at that model's prices, but forgets no card."""
 
-    def __init__(self, known: Mapping[Rule, float]) -> None:
-        self._weights = 2.0 ** -np.array(list(known.values()))
-        self._behaviours = np.array([rule.fingerprint for rule in known], object)
+    def __init__(self, deck: Deck) -> None:
+        self._repertoire, self._profile = repertoire_of(deck), Profile()
+        known = list(map(self._repertoire.rule, range(len(self._repertoire))))
+        self._weights = 2.0 ** -self._repertoire.prices(self._profile)
         self._hints = np.array([hints(rule, "en") for rule in known])  # [rule, hint]
         self._codes = np.concatenate([rule.code for rule in known])
         self._ends = np.cumsum([len(rule.code) for rule in known])
 
     def help_from_hints(self, secret: Rule, seed: int = 0) -> Help:
         """Watch the same shuffles of the real deck with no hint, with the first, and with both."""
-        deck, rng, own = secret.deck, np.random.default_rng(seed), 2.0 ** -Grammar().bits(secret)
+        deck, rng = secret.deck, np.random.default_rng(seed)
+        own = 2.0 ** -self._repertoire.price(secret, self._profile)
         first, second = (self._hints == hints(secret, "en")).T
-        rivals = self._weights * (self._behaviours != secret.fingerprint)
+        rivals = self._weights * (np.arange(len(self._weights)) != self._repertoire.place(secret))
         beliefs = np.array([rivals, rivals * first, rivals * first * second])  # [hints heard, rival]
         pile, needed = np.repeat(np.arange(len(deck.cards)), deck.copies).astype(np.uint8), []
         for _ in range(LAYOUTS):
