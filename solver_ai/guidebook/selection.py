@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 
 from ..cards.deck import Deck
@@ -54,24 +53,22 @@ def choose_among(
     count: int,
     rate: Rater,
     progress: Progress | None = None,
-    screen: Callable[[Rule], bool] = bool,
     is_fit: Callable[[Rating], bool] = bool,
 ) -> list[Rating]:
     """`count` rules in reach, a third for each tier. A tier that the deck can't fill yields to the others.
 
-    A rule must pass `screen` before it is played, and `is_fit` after.
+    A rule stays only if its rating `is_fit`.
     """
     report = progress or (lambda done, total: None)
-    passes = cache(screen)
     shares = {tier: len(range(place, count, len(GUIDE_TIERS))) for place, tier in enumerate(GUIDE_TIERS)}
     fit: dict[Candidate, Rating] = {}
     for _ in range(MOST_PASSES if len(waiting) >= count else 0):
         found, batch = Counter(rating.tier for rating in fit.values()), list[Candidate]()
         for tier, share in shares.items():
             wanted = int(SPARE * (share - found[tier])) + 1 if found[tier] < share else 0
-            batch += varied([c for c in waiting if c.predicted == tier], wanted, [*fit, *batch], passes)
+            batch += varied([c for c in waiting if c.predicted == tier], wanted, [*fit, *batch])
         lacking = int(SPARE * (count - len(fit))) - len(batch)
-        batch += varied([c for c in waiting if c not in batch], lacking, [*fit, *batch], passes)
+        batch += varied([c for c in waiting if c not in batch], lacking, [*fit, *batch])
         if not batch:
             break
         waiting = [candidate for candidate in waiting if candidate not in batch]
@@ -133,15 +130,12 @@ def _likenesses(rule: Rule) -> dict[object, float]:
     return elements | {shape: SAME_SHAPE, (shape, attributes): SAME_IDEA}
 
 
-def varied(
-    pool: list[Candidate], count: int, beside: Sequence[Candidate], screen: Callable[[Rule], bool] = bool
-) -> list[Candidate]:
+def varied(pool: list[Candidate], count: int, beside: Sequence[Candidate]) -> list[Candidate]:
     """The cheapest `count`, each costing more for whatever it shares with those before it."""
     used, pool, chosen = Counter(key for c in beside for key in c.likenesses), list(pool), list[Candidate]()
     while pool and len(chosen) < count:
         best = min(pool, key=lambda c: c.cost + sum(used[key] * cost for key, cost in c.likenesses.items()))
         pool.remove(best)
-        if screen(best.named.rule):
-            chosen.append(best)
-            used.update(best.likenesses.keys())
+        chosen.append(best)
+        used.update(best.likenesses.keys())
     return chosen

@@ -1,8 +1,8 @@
 """Choosing rules that a family would enjoy."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -26,6 +26,7 @@ LEAST_ACCEPTED, MOST_ACCEPTED = 0.20, 0.65
 ONE_BREATH = 26  # words
 USUALLY, AT_ONCE = 0.5, 4  # the least chance of a solution, and the cards by which one is too soon
 RULES_PER_SUM = 10
+TWINS_TRIED, TWINS_KEPT = 10, 2
 TRIED_PER_RULE, FEWEST_TRIED, ROUGHLY = 5, 30, 100.0  # a first trial, at a precision that one wave meets
 # Costs, which only rank candidates against each other.
 BIT, WORD, BRACKET, WHIM = 1.0, 0.6, 12, 3
@@ -46,11 +47,29 @@ def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | 
     if len(candidates) < count:
         raise InputError.of("guidebook.too_few_found", count=count)
     # Rules that are hard and yet usually solved are rare, and the difficulty model is too rough to find them.
-    tried = varied(candidates, max(TRIED_PER_RULE * count, FEWEST_TRIED), [])
+    tried = varied(
+        _without_twins(candidates, TWINS_TRIED, 2 * count), max(TRIED_PER_RULE * count, FEWEST_TRIED), []
+    )
     trials = zip(tried, rate([c.named for c in tried], precision=ROUGHLY), strict=True)
     promising = [replace(c, predicted=rating.tier) for c, rating in trials if _plays_well(rating)]
-    screen = partial(_is_told_well, Listener(deck), seed)
-    return _in_order(choose_among(promising, count, rate, progress, screen=screen, is_fit=_plays_well))
+    listener = Listener(deck)
+    promising = [c for c in promising if _is_told_well(listener, seed, c.named.rule)]
+    promising = _without_twins(promising, TWINS_KEPT, count + count // 4)
+    return _in_order(choose_among(promising, count, rate, progress, is_fit=_plays_well))
+
+
+def _without_twins(candidates: list[Candidate], most: int, enough: int) -> list[Candidate]:
+    """At most so many of one idea in a level, unless it takes more to have `enough`."""
+    seen, ranks = Counter[object](), {}
+    for candidate in sorted(candidates, key=lambda c: c.cost):
+        seen[key := (candidate.predicted, _idea(candidate.named.rule))] += 1
+        ranks[candidate] = seen[key]
+    within = sum(rank <= most for rank in ranks.values())
+    return sorted(ranks, key=ranks.__getitem__)[: max(within, enough)]
+
+
+def _idea(rule: Rule) -> tuple[str, frozenset[str]]:
+    return family_of(rule), frozenset(name for element in rule.elements for name in element.attributes)
 
 
 def _playable_ideas(deck: Deck) -> dict[Rule, float]:
@@ -73,9 +92,8 @@ def _cost_of_saying(rule: Rule) -> float:
 
 
 def _likenesses(rule: Rule) -> dict[object, float]:
-    family, attributes = family_of(rule), frozenset(name for e in rule.elements for name in e.attributes)
     elements: dict[object, float] = {element.signature | 1: SAME_ELEMENT for element in rule.elements}
-    return elements | {family: SAME_FAMILY, (family, attributes): SAME_IDEA}
+    return elements | {family_of(rule): SAME_FAMILY, _idea(rule): SAME_IDEA}
 
 
 def _is_told_well(listener: Listener, seed: int, rule: Rule) -> bool:

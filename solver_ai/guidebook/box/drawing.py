@@ -1,5 +1,6 @@
 """Type and drawn cards for the PDF. The fonts are those that matplotlib ships, which have the suits."""
 
+import re
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -51,7 +52,8 @@ def paragraph(text: str, size: float, font: str = SANS, ink: str = INK, lead: st
     """The only place where markup is made, so that users' text stays text. `lead` comes first, in bold."""
     start = f'<font name="{BOLD}">{escape(lead)}</font> ' if lead else ""
     style = {"fontName": font, "fontSize": size, "leading": 1.3 * size, "textColor": colour(ink)} | style
-    return Paragraph(start + escape(plain_line(text)), ParagraphStyle("text", **style))
+    tied = re.sub(r" (?=\d+\.$)", "\N{NO-BREAK SPACE}", plain_line(text))  # no number alone on the last line
+    return Paragraph(start + escape(tied), ParagraphStyle("text", **style))
 
 
 def fill(canvas: Canvas, parts: list[Any], left: float, top: float, width: float, height: float) -> None:
