@@ -85,6 +85,10 @@ class Mind:
         mind: Mind = table.shared[key]
         return mind
 
+    def rule_out(self, ideas: Array) -> None:
+        """From now on the [rule] `ideas` that are true don't come to mind, as after a hint."""
+        self._leanings.prior[ideas] = 1e-30
+
     def candidates(self, rows: Array, unlisted: Array | None = None) -> Candidates:
         """The rules that fit. `unlisted` is the [i] prior chance of one more, which gets the place -1."""
         thoughts = self._think(rows)
