@@ -10,6 +10,7 @@ from .studies.common import RESULTS
 STUDIES = (
     "ladder",
     "imagination",
+    "calibration",
     "ratings",
     "deducibility",
     "brackets",

@@ -8,7 +8,7 @@ from .common import RESULTS, row, write
 
 AGENTS = ["bayes", "confirmer", "human,skill=1", "human", "human,skill=0.25"]
 SLOW_AGENT, SLOW_SHARE = "tree", 10  # it plays a tenth of the rounds
-ROUNDS_PER_RULE = {"eleusis-llm": 100, "published": 40}
+ROUNDS_PER_RULE = {"eleusis-llm": 20, "published": 10}
 
 
 def study(workers: int | None) -> None:

@@ -1,1 +1,1 @@
-"""The `solver` command: thin commands, one file each."""
+"""The `solver` command: thin commands, one file each. Start with `main.py`."""

@@ -280,7 +280,7 @@ def test_the_tables_in_the_manual_are_true():
     verdicts = re.findall(r"^\| `(.+)` \| `(.+)` \| (Yes|No)", page, re.MULTILINE)
     cards = re.findall(r"^\| `(.+)` \| `(nothing|one|two_or_more|correct)` \|", page, re.MULTILINE)
     secret = re.search(r"Guess at `(.+)`", page)[1]
-    assert (len(verdicts), len(cards)) == (4, 6)
+    assert (len(verdicts), len(cards)) == (4, 7)
     assert [(a, b, "Yes" if compare(a, b).equivalent else "No") for a, b, _ in verdicts] == verdicts
     assert [(guess, compare(secret, guess).feedback) for guess, _ in cards] == cards
 
