@@ -97,6 +97,8 @@ class Mind:
             thoughts.weights[rows],
             thoughts.totals[rows].T,
         )
+        refuted = weights * self._refuted(rows, places, weights > 0)
+        weights, fit = weights - refuted, fit - refuted.sum(axis=1)
         if unlisted is not None:
             places, weights = np.c_[places, np.full(len(rows), -1)], np.c_[weights, unlisted]
             order = np.argsort(-weights, axis=1, kind="stable")
@@ -122,6 +124,18 @@ class Mind:
         places, cards = (np.array(one, np.int64, order="C") for one in (places, cards))
         foresee(self._book, table.main_trail[rows], table.main_length[rows], places, cards, accepts)
         return accepts
+
+    def _refuted(self, rows: Array, places: Array, live: Array) -> Array:
+        """[i, candidate] whether it builds the same trails as a wrong guess, though it is listed apart."""
+        heard = self.table.guess[rows]
+        live = live & (heard >= 0).any(axis=1)[:, None]
+        if not live.any():
+            return live
+        distinct, which = np.unique(places[live], return_inverse=True)
+        own = np.zeros(places.shape, np.int64)
+        own[live] = np.array([self.repertoire.rule(place).fingerprint for place in distinct.tolist()])[which]
+        guessed = np.array([guess.fingerprint for guess in self.table.guesses])[heard]
+        return np.asarray(live & ((own[:, :, None] == guessed[:, None]) & (heard >= 0)[:, None]).any(axis=2))
 
     def _think(self, rows: Array) -> Thoughts:
         table, heard = self.table, (self.table.guess[rows] >= 0).sum(axis=1)
