@@ -62,6 +62,11 @@ def test_the_rules_taken_for_it_are_wrong(ratings):
     assert not any(solver_ai.compare(RISING[1], rule).equivalent for rule, _ in ratings[1].mistaken_for)
 
 
+def test_a_mistake_counts_once_in_a_round():
+    [rating] = solver_ai.rate("card.suit == prev.suit or card.rank == prev.rank", precision=50)
+    assert 0.5 < max(share for _, share in rating.mistaken_for) <= 1
+
+
 def test_an_unsolved_round_is_censored_and_not_a_failure_for_ever():
     chances = kaplan_meier(np.array([2, 3, 4, 4]), np.array([True, False, True, False]))
     assert chances == pytest.approx({2: 0.25, 3: 0.25, 4: 0.625})

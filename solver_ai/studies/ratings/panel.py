@@ -46,7 +46,7 @@ class Trial:
     """What the panel's rounds of one rule showed."""
 
     waves: dict[str, list[Array]] = field(default_factory=dict)  # measure to a [table, round] array per wave
-    mistakes: Counter[str] = field(default_factory=Counter)  # wrong guess to the rounds in which it was made
+    mistakes: Counter[int] = field(default_factory=Counter)  # by fingerprint, the rounds that guessed it
     # Early guesses are shots in the dark, so each also gets a weight that grows with the cards it explained.
     weights: Counter[str] = field(default_factory=Counter)
 
@@ -131,5 +131,9 @@ def _count_mistakes(game: Batch, trials: list[Trial]) -> None:
     guesses, secrets = game.log.guess[rows, turns].tolist(), game.secret_of[rows].tolist()
     for secret, guess, turn in zip(secrets, guesses, turns.tolist(), strict=True):
         trial, text = trials[secret], game.guesses[guess].text
-        trial.mistakes[text] += 1
         trial.weights[text] += min(turn, 10) ** 3
+    # A round may hear one behaviour many times, from players who forget or who word it differently.
+    for row, behaviour in set(
+        zip(rows.tolist(), (game.guesses[g].fingerprint for g in guesses), strict=True)
+    ):
+        trials[game.secret_of[row]].mistakes[behaviour] += 1

@@ -117,11 +117,10 @@ def _rating(name: str, rule: Rule, trial: Trial, ideal: Trial, setup: Setup, pro
 
 def _mistakes(trial: Trial, secret: Rule, rounds: int) -> tuple[tuple[Rule, float], ...]:
     """The wrong behaviours most often guessed once the table had had a fair look."""
-    wordings, weights, counts = dict[int, Rule](), Counter[int](), Counter[int]()
+    wordings, weights, counts = dict[int, Rule](), Counter[int](), trial.mistakes
     for text in sorted(trial.weights, key=lambda text: (-trial.weights[text], text))[: 5 * MISTAKES_KEPT]:
         guess = parse_rule(text, secret.deck)
         wordings.setdefault(guess.fingerprint, guess)
         weights[guess.fingerprint] += trial.weights[text]
-        counts[guess.fingerprint] += trial.mistakes[text]
     kept = sorted((key for key, _ in weights.most_common(MISTAKES_KEPT)), key=lambda key: -counts[key])
     return tuple((wordings[key], counts[key] / rounds) for key in kept)
