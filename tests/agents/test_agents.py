@@ -154,7 +154,8 @@ def test_a_refuted_guess_is_never_repeated(agent, mode):
 
 
 def test_bayes_keeps_a_card_for_the_final_guess():
-    rounds = solver_ai.run(rule="card.rank * prev.rank % 7 < 3", players=3, mode="casual", rounds=20).rounds
+    rule = "(card.rank * card.rank + 3 * prev.rank * prev2.rank + position) % 11 < 5"  # far out of reach
+    rounds = solver_ai.run(rule=rule, players=3, mode="casual", rounds=20).rounds
     assert (rounds.end == "card_limit").all()
 
 

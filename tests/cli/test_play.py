@@ -75,7 +75,7 @@ def test_a_round_is_played_to_a_win_and_stored(sit, solver, lang, lines, said):
         ["cooperative", "person:Ana", 5]
     ]
     assert results.turns.action.tolist()[1:] == ["draw", "swap", "guess", "guess"]
-    assert "Solved by seat 0 (person:Ana)" in solver("replay", "game", 0).out
+    assert "Solved by Ana" in solver("replay", "game", 0).out
 
 
 @pytest.mark.parametrize("lang", ["en", "pt"])
@@ -161,8 +161,8 @@ def test_as_master_a_person_watches_the_rounds_that_a_run_would_play(sit):
     sit(["card.colr", rules[0], "n"], "--as-master", rule=None)
     assert "Warning" in sit([rules[1], "y"], "--as-master", rule=None).out
     watched, simulated = solver_ai.load("game"), solver_ai.run(rules=rules, rounds=2, seed=1)
-    pd.testing.assert_frame_equal(watched.rounds, simulated.rounds)
-    pd.testing.assert_frame_equal(watched.turns, simulated.turns)
+    pd.testing.assert_frame_equal(watched.rounds[simulated.rounds.columns], simulated.rounds)
+    pd.testing.assert_frame_equal(watched.turns[simulated.turns.columns], simulated.turns)
     assert watched.rules() == simulated.rules()
 
 

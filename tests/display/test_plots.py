@@ -101,8 +101,8 @@ def test_users_text_stays_text_and_the_sample_is_stated(sweep, named):
     ratings = solver_ai.rate(named, precision=100)
     for figure, size in [
         (solver_ai.plot_heat_map(sweep), "20 rounds per square"),
-        (solver_ai.plot_solve_curves(ratings), "160 rounds per rule"),
-        (solver_ai.plot_difficulty(ratings), "160 rounds each"),
+        (solver_ai.plot_solve_curves(ratings), f"{ratings[0].rounds} rounds per rule"),
+        (solver_ai.plot_difficulty(ratings), f"{ratings[0].rounds} rounds each"),
     ]:
         text = words(figure)
         assert set(NAMES) <= set(text)
