@@ -128,7 +128,7 @@ class Mind:
     def _refuted(self, rows: Array, places: Array, live: Array) -> Array:
         """[i, candidate] whether it builds the same trails as a wrong guess, though it is listed apart."""
         heard = self.table.guess[rows]
-        live = live & (heard >= 0).any(axis=1)[:, None]
+        live = live & np.asarray((heard >= 0).any(axis=1))[:, None]
         if not live.any():
             return live
         distinct, which = np.unique(places[live], return_inverse=True)

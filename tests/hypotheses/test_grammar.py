@@ -72,9 +72,9 @@ def test_a_damaged_file_of_weights_is_named(tmp_path):
         Grammar(tmp_path / "weights.json")
 
 
-def test_the_library_builds_the_nodes_that_the_parser_would():
+def test_the_library_builds_rules_that_mean_what_their_text_says():
     library = library_of(load_deck(), Grammar().weights)
     for literal in library.costs.bodies[::23].tolist():
         built = Rule(library.node(literal), library.deck)
         assert parse_rule(built.text).text == built.text
-        assert parse_rule(built.text).code.tolist() == built.code.tolist()
+        assert parse_rule(built.text).fingerprint == built.fingerprint

@@ -170,7 +170,7 @@ def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it()
     wrong = HeardGuess(0, parse_rule("card.high_rank > 13 and card.parity == odd"), "wrong", len(layout))
     others = belief_at(layout, [wrong]).hypotheses(0, 10)
     assert others
-    assert not any(solver_ai.compare(leader.rule, other.rule).equivalent for other in others)
+    assert leader.rule.fingerprint not in {other.rule.fingerprint for other in others}
 
 
 @pytest.mark.parametrize("effort", [CAREFUL, QUICK], ids=["careful", "quick"])

@@ -91,7 +91,7 @@ def test_in_a_match_a_master_learns_from_its_own_rounds():
         ({"choose": lambda self, view: 1 / 0}, AgentError, "Master Bad in round 0: raised ZeroDivisionError"),
         ({"choose": lambda self, view: []}, AgentError, "no usable rules"),
         ({"choose": lambda self, view: None}, AgentError, "no usable rules"),
-        ({"choose": lambda self, view: "published"}, AgentError, "unknown word"),
+        ({"choose": lambda self, view: "published"}, AgentError, "didn't understand 'published'"),
         ({"judge": lambda *_: None}, AgentError, "judge returned 'None'"),
         ({"judge": lambda *_: {}["key"]}, AgentError, "raised KeyError"),
         ({"stage": 0}, InputError, "stage must be"),

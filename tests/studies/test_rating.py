@@ -1,10 +1,13 @@
 """Ratings by play, and the model that predicts them."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import solver_ai
+from solver_ai.studies.ratings import panel
 from solver_ai.studies.ratings.difficulty_model import RATED_RULES
 from solver_ai.studies.ratings.features import features_of
 from solver_ai.studies.statistics import kaplan_meier
@@ -62,9 +65,11 @@ def test_the_rules_taken_for_it_are_wrong(ratings):
     assert not any(solver_ai.compare(RISING[1], rule).equivalent for rule, _ in ratings[1].mistaken_for)
 
 
-def test_a_mistake_counts_once_in_a_round():
-    [rating] = solver_ai.rate("card.suit == prev.suit or card.rank == prev.rank", precision=50)
-    assert 0.5 < max(share for _, share in rating.mistaken_for) <= 1
+def test_a_mistake_counts_once_in_a_round_however_it_is_worded():
+    guesses, trial = [solver_ai.parse_rule(text) for text in ("card.face", "card.rank > 10")], panel.Trial()
+    log = SimpleNamespace(guess=np.array([[0, 1, 0], [1, -1, -1]]), feedback=np.zeros((2, 3), int))
+    panel._count_mistakes(SimpleNamespace(log=log, secret_of=np.zeros(2, int), guesses=guesses), [trial])
+    assert trial.mistakes == {guesses[0].fingerprint: 2}
 
 
 def test_an_unsolved_round_is_censored_and_not_a_failure_for_ever():

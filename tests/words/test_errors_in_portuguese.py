@@ -66,7 +66,7 @@ def test_a_validators_own_error_keeps_its_message():
 
 def test_the_reason_for_a_stop_reaches_the_launchs_other_workers(tmp_path):
     failure = RunError.of("agents.timed_out", url="URL")
-    Limits(tmp_path, None, 1).stop(RunError.of("agents.gave_up", failure=failure, tries=2))
+    Limits(tmp_path, None, 1, None).stop(RunError.of("agents.gave_up", failure=failure, tries=2))
     with pytest.raises(RunError) as caught:
-        Limits(tmp_path, None, 1).spend()
+        Limits(tmp_path, None, 1, None).spend()
     assert caught.value.in_language("pt").startswith("URL não respondeu a tempo (tentativa 2)")
