@@ -11,13 +11,14 @@ from ..cards.deck import Deck
 from ..game.master import NamedRule
 from ..hypotheses.grammar import Grammar
 from ..rules import nodes as n
-from ..rules.lint import lint
+from ..rules.lint import TOO_LOOSE, TOO_STRICT, lint, sampled_rate
 from ..rules.playability import warnings_of
 from ..rules.rule import Rule
 from ..support.errors import InputError
 from .rule_lists import MAX_RULES
 
 MOST_TRIES = 5_000  # in a row without a new rule, before the deck is taken to have no more
+ROUGH_ROUNDS, ROUGHNESS = 200, 0.05  # of a first look at a rule's acceptance rate
 MOST_BITS = 26.0  # a round's cards can't tell a longer rule from its rivals
 
 
@@ -30,6 +31,9 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
             continue
         texts.add(rule.text)
         if "card" not in rule.node.reads or _remembers_too_much(rule):
+            continue
+        # The exact check can take a second on a deck of many values, where most rules are far off.
+        if not TOO_STRICT - ROUGHNESS < sampled_rate(rule, ROUGH_ROUNDS) < TOO_LOOSE + ROUGHNESS:
             continue
         if rule.fingerprint in behaviours or has_idle_part(rule):
             continue

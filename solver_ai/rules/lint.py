@@ -49,9 +49,7 @@ def _lint(node: Node, deck: Deck) -> Lint:
         rate = _exact_rate(following, np.bincount(explored.kind_of, deck.copies) / deck.size)
     else:
         rounds = min(SAMPLED_ROUNDS, MAX_STEPS // (step_cost([rule.node], deck, DRAWS) * DRAWS) + 1)
-        openers = np.repeat(np.arange(len(deck.cards)), deck.copies * rule.accepted_after(np.zeros(0)))
-        cards = np.repeat(np.arange(len(deck.cards)), deck.copies)
-        rate = _sampled_rate(rule.code, deck.table, openers, cards, rounds)
+        rate = sampled_rate(rule, rounds)
     if not explored.complete:
         dead_end = dead_end or any(not values[-1].any() for _, values in sampled_walks([rule.node], deck))
     found = {
@@ -62,6 +60,13 @@ def _lint(node: Node, deck: Deck) -> Lint:
         "opening_clause": any(_singles_out_opening(part, deck) for part, _ in conditions(rule.node)),
     }
     return Lint(round(rate, 12), tuple(code for code in WARNINGS if found[code]), explored.complete)
+
+
+def sampled_rate(rule: Rule, rounds: int) -> float:
+    """The acceptance rate over so many seeded rounds."""
+    deck, cards = rule.deck, np.arange(len(rule.deck.cards))
+    openers = np.repeat(cards, deck.copies * rule.accepted_after(np.zeros(0)))
+    return _sampled_rate(rule.code, deck.table, openers, np.repeat(cards, deck.copies), rounds)
 
 
 def _singles_out_opening(condition: Node, deck: Deck) -> bool:
