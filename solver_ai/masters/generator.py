@@ -11,21 +11,25 @@ from ..cards.deck import Deck
 from ..game.master import NamedRule
 from ..hypotheses.grammar import Grammar
 from ..rules import nodes as n
-from ..rules.lint import TOO_LOOSE, TOO_STRICT, lint, sampled_rate
+from ..rules.lint import TOO_LOOSE, TOO_STRICT, sampled_rate
 from ..rules.playability import warnings_of
 from ..rules.rule import Rule
+from ..rules.search import explore
 from ..support.errors import InputError
 from .rule_lists import MAX_RULES
 
 MOST_TRIES = 5_000  # in a row without a new rule, before the deck is taken to have no more
+FIRST_TRIES, FEWEST_FOUND = 1_000, 10  # a deck that starts with fewer offers only freaks, and slowly
 ROUGH_ROUNDS, ROUGHNESS = 200, 0.05  # of a first look at a rule's acceptance rate
+MOST_CELLS = 250_000  # states times kinds of card; two whole cards of the standard deck take 143,000
 MOST_BITS = 26.0  # a round's cards can't tell a longer rule from its rivals
 
 
 def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
     """Rules without warnings, no two alike in behaviour, until the deck seems to have no more."""
     grammar, rng, texts, behaviours, tries = Grammar(), np.random.default_rng(seed), set[str](), set[int](), 0
-    while (tries := tries + 1) <= MOST_TRIES:
+    drawn = found = 0
+    while (tries := tries + 1) <= MOST_TRIES and ((drawn := drawn + 1) <= FIRST_TRIES or found >= FEWEST_FOUND):
         rule = grammar.sample(rng, deck, most_bits=MOST_BITS)
         if rule.text in texts:
             continue
@@ -38,8 +42,8 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
         if rule.fingerprint in behaviours or has_idle_part(rule):
             continue
         behaviours.add(rule.fingerprint)
-        if lint(rule).exact and not warnings_of(rule):
-            tries = 0
+        if explore([rule.node], deck, cells=MOST_CELLS).complete and not warnings_of(rule):
+            tries, found = 0, found + 1
             yield NamedRule("rule-" + hashlib.sha256(rule.text.encode()).hexdigest()[:8], rule)
 
 

@@ -16,6 +16,7 @@ from .nodes import Call, Node
 from .states import NO_ROOM, START, first_state, state_after, trace_trail
 
 MAX_STATES = 250_000
+MAX_CELLS = 16_000_000  # states times kinds of card
 MAX_STEPS = 1_000_000_000  # of the stack machine in one search, a few seconds' worth
 REJECTED, UNEXPLORED = -1, -2
 NO_CARDS = np.zeros(0, np.uint8)
@@ -78,6 +79,7 @@ def explore(
     start: Array = NO_CARDS,
     excused: Sequence[int] = (),
     steps: int = MAX_STEPS,
+    cells: int = MAX_CELLS,
 ) -> Exploration:
     """Explore the trails that the first rule builds from `start`, until a second one, if given, differs.
 
@@ -93,7 +95,7 @@ def explore(
     question = _Question(code, other, len(rules) > 1, deck.table, any_trail, by_answer, start, excused_kinds)
     fixed = step_cost(rules, deck, 0) + counters
     per_card = step_cost(rules, deck, 1) + counters - fixed
-    most = min(MAX_STATES, 16_000_000 // max(kinds, 2 * counters))
+    most = min(MAX_STATES, cells // max(kinds, 2 * counters))
     for room in (400, 20_000, most):  # most searches are tiny, and a small table is quick to clear
         limits = _Limits(max(deck.size, len(start)), min(room, most), steps // kinds, fixed, per_card)
         following, ever_true, complete, difference = _explore(question, remembered, limits)

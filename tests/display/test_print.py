@@ -122,6 +122,5 @@ def test_the_files_of_release_829081c_are_known_as_ours():
         head.format(t).encode() for t in ("Solver report run", "Solver: Guide of suggested rules")
     )
     assert [bool(known(page)) for known in (is_report, is_guide) for page in (report, guide)] == [1, 0, 0, 1]
-    assert all(
-        is_guide(path.read_bytes()) for path in (Path(__file__).parents[2] / "results").glob("guide-*")
-    )
+    studies = list((Path(__file__).parents[2] / "results").glob("guide-??.*"))
+    assert [bool(is_guide(path.read_bytes())) for path in studies] == [True] * 6

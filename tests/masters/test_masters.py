@@ -7,6 +7,7 @@ import pytest
 
 import solver_ai
 from solver_ai import Draw, Investigator, Swap
+from solver_ai.masters import generator
 from solver_ai.runs.match import DECIDERS, winners
 from solver_ai.studies.ratings.features import shape_of
 
@@ -101,3 +102,10 @@ def test_match_on_the_command_line(solver):
     assert sum(player["win_rate"] for player in found["standings"]) == pytest.approx(1)
     assert "matches won" in solver("match", "--matches", 2, "--rule", "card.face").out
     assert solver("match", "--master", "sly").code == 2
+
+
+def test_a_deck_with_next_to_no_playable_rules_is_refused_with_the_cause(tmp_path, monkeypatch):
+    monkeypatch.setattr(generator, "FIRST_TRIES", 100)
+    (tmp_path / "words.toml").write_text(f"copies = 4\n[attributes]\nw = {[f'v{n}' for n in range(100)]}")
+    with pytest.raises(solver_ai.InputError, match=r"not 20: .* too few or too many cards"):
+        solver_ai.generate(20, deck=tmp_path / "words.toml")
