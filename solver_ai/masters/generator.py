@@ -29,7 +29,9 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
     """Rules without warnings, no two alike in behaviour, until the deck seems to have no more."""
     grammar, rng, texts, behaviours, tries = Grammar(), np.random.default_rng(seed), set[str](), set[int](), 0
     drawn = found = 0
-    while (tries := tries + 1) <= MOST_TRIES and ((drawn := drawn + 1) <= FIRST_TRIES or found >= FEWEST_FOUND):
+    while (tries := tries + 1) <= MOST_TRIES:
+        if (drawn := drawn + 1) > FIRST_TRIES and found < FEWEST_FOUND:
+            return
         rule = grammar.sample(rng, deck, most_bits=MOST_BITS)
         if rule.text in texts:
             continue
