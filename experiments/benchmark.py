@@ -200,8 +200,8 @@ def judging(effort: Effort) -> list[Figure]:
 
 def serving(effort: Effort) -> list[Figure]:
     """How soon `solver serve` answers a move, with one table in play and with fifty."""
-    crowds = {1: 80 * effort.scale, 50: 30 * effort.scale}  # one table needs longer to make enough moves
-    runs = [answer_times(crowds, effort.agent, seed) for seed in range(effort.repeats)]
+    crowds = {1: 9 * effort.scale, 50: 16 * effort.scale}
+    runs = list(zip(*answer_times(crowds, effort.repeats, effort.agent), strict=True))
     return [
         Figure("A move's answer at one table: 95th percentile, milliseconds", [1e3 * one for one, _ in runs]),
         Figure("The same with 50 tables in play", [1e3 * many for _, many in runs]),

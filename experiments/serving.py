@@ -2,6 +2,7 @@
 
 A table has two people and an agent. Each person keeps a request for news open, as a page does, and takes
 about a second over a move, which is far less than real people do. One turn in five ends in a guess.
+At a lone table, where no move meets another, people take a tenth of that, so as to make enough moves.
 """
 
 import asyncio
@@ -12,7 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -24,19 +25,23 @@ THINKING = 0.5, 1.5  # seconds
 WARM_UP = 3  # seconds in which nothing is counted
 
 
-def answer_times(crowds: Mapping[int, float], agent: str, seed: int) -> list[float]:
-    """For so many tables playing so many seconds, the 95th percentile of a move's answer, in seconds."""
+def answer_times(crowds: Mapping[int, float], spells: int, agent: str) -> list[list[float]]:
+    """[crowd, spell] the 95th percentile of a move's answer, in seconds.
+
+    A crowd is a number of tables, and the seconds of each spell. It plays on from spell to spell, so that
+    rounds end and are stored meanwhile.
+    """
     with tempfile.TemporaryDirectory() as folder:
         command = [*SOLVER, "serve", "--port", "0", "--out", folder, "--agent", agent]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 assert server.stdout is not None
                 port = next(int(found[1]) for line in server.stdout if (found := re.search(r":(\d+)/", line)))
-                times = [asyncio.run(_crowd(port, *crowd, random.Random(seed))) for crowd in crowds.items()]
+                times = [asyncio.run(_crowd(port, *crowd, spells)) for crowd in crowds.items()]
             finally:
                 server.terminate()
-    print(f"Moves timed: {', '.join(str(len(one)) for one in times)}", file=sys.stderr)
-    return [float(np.percentile(one, 95)) for one in times]
+    print(f"Moves timed: {', '.join(str(sum(map(len, one))) for one in times)}", file=sys.stderr)
+    return [[float(np.percentile(spell, 95)) for spell in one] for one in times]
 
 
 class _Line:
@@ -62,29 +67,45 @@ class _Line:
         return answer
 
 
-async def _crowd(port: int, tables: int, seconds: float, rng: random.Random) -> list[float]:
-    times, people = list[float](), []
+async def _crowd(port: int, tables: int, seconds: float, spells: int) -> list[list[float]]:
+    times, people, rng = list[float](), [], random.Random(0)
+
+    def thinking() -> float:
+        return rng.uniform(*THINKING) / (10 if tables == 1 else 1)
+
     for _ in range(tables):
         first, second = _Line(port), _Line(port)
         table = (await first.ask("/tables", nickname="A", mode="competitive", guests=1, agents=[1]))["go"]
         await second.ask(f"{table}/do", do="sit", text="B")
-        people += [_person(first, table, True, rng, times), _person(second, table, False, rng, times)]
+        people += [_person(line, table, line is first, rng, thinking, times) for line in (first, second)]
     playing = [asyncio.create_task(person) for person in people]
     await asyncio.sleep(WARM_UP)
-    times.clear()
-    for failed in (await asyncio.wait(playing, timeout=seconds, return_when=asyncio.FIRST_EXCEPTION))[0]:
-        failed.result()
-    return times
+    found: list[list[float]] = []
+    while len(found) < spells:
+        times.clear()
+        while not times:
+            ended, _ = await asyncio.wait(playing, timeout=seconds, return_when=asyncio.FIRST_EXCEPTION)
+            for failed in ended:
+                failed.result()
+        found.append(times.copy())
+    return found
 
 
-async def _person(line: _Line, table: str, begins: bool, rng: random.Random, times: list[float]) -> None:
+async def _person(
+    line: _Line,
+    table: str,
+    begins: bool,
+    rng: random.Random,
+    thinking: Callable[[], float],
+    times: list[float],
+) -> None:
     listening, version = _Line(line.port, line.cookie), ""
     while True:
         news = await listening.ask(f"{table}/news?after={version}")
         version, status, form = news["version"], news["parts"]["status"], news["parts"]["move"]
         if 'class="yours"' not in status and not (begins and 'value="begin"' in form):
             continue
-        await asyncio.sleep(rng.uniform(*THINKING))
+        await asyncio.sleep(thinking())
         if cards := re.findall(r'<button name="text" value="(\w{2,3})">', form):
             deed, text = "play", rng.choice(cards)
         elif 'value="draw"' in form:

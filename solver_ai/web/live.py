@@ -57,6 +57,7 @@ class LiveTable:
         self.visited = time.monotonic()
         self.seen = dict.fromkeys(range(len(room.members)), self.visited)  # by chair
         self.beliefs: dict[int, list[Moment] | None] = {}  # by round; None while they are worked out
+        self.shown: dict[object, str] = {}  # the answers given since the last change, by who was looking
         self._asked_at: float | None = None  # when the present move fell due; unknown across a restart
         self._stored, self._unwritten = "", False
         self._driver = services.start(self._drive())
@@ -102,6 +103,7 @@ class LiveTable:
 
     def announce(self) -> None:
         """Wake the browsers that wait."""
+        self.shown.clear()
         self._changed.set()
         self._changes, self._changed = self._changes + 1, asyncio.Event()
 

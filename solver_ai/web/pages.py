@@ -48,6 +48,12 @@ def _sentence(lang: Lang, deck: Deck, rule: Rule) -> str:
     return rule.describe(lang)
 
 
+@lru_cache(maxsize=16_384)
+def _told(lang: Lang, deck: Deck, code: str, who: str, card: int | None) -> str:
+    """A line of the list of moves, which is drawn again after every move."""
+    return say(f"web.{code}", lang, who=who, card=None if card is None else _face(lang, deck, card).label)
+
+
 def _environment(lang: Lang) -> Environment:
     made = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True, auto_reload=False,
@@ -60,10 +66,13 @@ def _environment(lang: Lang) -> Environment:
         face=partial(_face, lang),
         card_name=partial(_card_name, lang),
         sentence=lambda rule: _sentence(lang, rule.deck, rule),
+        told=partial(_told, lang),
+        card=lru_cache(maxsize=4096)(lambda *what: drawing.new_card(*what)),
         columns=columns,
         inks={ink: name for name, ink in INKS.items()},
     )
-    made.globals["draw"] = made.get_template("drawing.html.jinja").module
+    drawing: Any = made.get_template("drawing.html.jinja").module
+    made.globals["draw"] = drawing
     for name in made.list_templates():  # compiled now, and not while someone waits
         made.get_template(name)
     return made

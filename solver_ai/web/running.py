@@ -2,6 +2,7 @@
 
 import gc
 import socket
+import sys
 from contextlib import suppress
 
 import uvicorn
@@ -11,6 +12,9 @@ from .site import Site
 
 KEEP_ALIVE_SECONDS = 30
 PARTING_SECONDS = 2
+SWITCH_SECONDS = (
+    0.0005  # how long an agent's thread may keep the interpreter from an answer, at each step of it
+)
 
 
 class Server(uvicorn.Server):
@@ -28,10 +32,13 @@ class Server(uvicorn.Server):
     def run_on(self, listener: socket.socket) -> None:
         """Answer until Ctrl-C, which is the usual way to stop."""
         gc.freeze()  # else each full collection goes over all that is loaded, and stops every table meanwhile
+        usual = sys.getswitchinterval()
+        sys.setswitchinterval(SWITCH_SECONDS)
         try:
             with suppress(KeyboardInterrupt):
                 self.run([listener])
         finally:
+            sys.setswitchinterval(usual)
             gc.unfreeze()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:

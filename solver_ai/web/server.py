@@ -19,7 +19,7 @@ from ..game.house_rules import Setup, make_setup
 from ..game.investigator import Guess
 from ..hosting.deeds import Deed
 from ..hosting.members import Charter, Supplies
-from ..hosting.room import Room
+from ..hosting.room import LAST_RESORT, Room
 from ..masters.generator import generate_rules
 from ..masters.rule_lists import RulesLike, deck_of, load_rules
 from ..runs.judges import judge_plugin
@@ -37,6 +37,7 @@ from ..words.reading.reader import read_rule
 OUT = Path("results", "runs", "serve")
 AGENTS = ("human", "bayes", "confirmer", "random")  # the first stands in for absent people, unless they pick
 LONGEST_PAUSE = 60
+LONGEST_WARM_UP = 200  # turns
 
 
 def serve(
@@ -149,7 +150,7 @@ def _outward(host: str) -> str:
 
 
 def _warm_up(usual: Setup, supplies: Supplies) -> None:
-    """Compile and load before anyone waits: a few turns of the shipped agents, a guess and a sentence."""
+    """Compile and load before anyone waits: a few turns of the shipped agents, a stored round, a sentence."""
     for name, spec in supplies.agents.items():
         if spec.plugin.is_shipped and not spec.plugin.load().costly:
             room = Room(Charter(usual, "program", 0, (name, name), 0), supplies)
@@ -161,4 +162,10 @@ def _warm_up(usual: Setup, supplies: Supplies) -> None:
     if game.can_guess:
         for guess in ("true", game.rule):
             game.clone().act(Guess(guess))
+    room = Room(Charter(usual, "program", 0, (LAST_RESORT,) * 2, 0), supplies)
+    room.do(Deed("begin"))
+    while room.can_step and (not room.rounds or room.round.turn < LONGEST_WARM_UP):
+        room.step()
+    if room.round.host.ended:
+        Logbook().add("", room.round.recorded(""))
     read_rule("?", deck=usual.deck)

@@ -1,9 +1,10 @@
 """The table's addresses: start one, look at it, and do things there."""
 
 import io
+import json
 import secrets
 import time
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import segno
 from pydantic import BaseModel, Field
@@ -93,7 +94,7 @@ async def news(site: Site, request: Request) -> Response:
     await table.changed_from(request.query_params.get("after", ""), WAIT_SECONDS)
     if table.services.closing:
         raise Refusal.http(503, "web.offline")
-    return JSONResponse(await _shown(site, request, table, chair))
+    return await _shown(site, request, table, chair)
 
 
 async def do(site: Site, request: Request) -> Response:
@@ -113,7 +114,7 @@ async def do(site: Site, request: Request) -> Response:
         return JSONResponse({"parts": shown, "focus": "reading"})
     site.checked_length(asked.text)
     await table.do(lambda: _deed(table, chair, asked))
-    return JSONResponse(await _shown(site, request, table, chair))
+    return await _shown(site, request, table, chair)
 
 
 def _deed(table: LiveTable, chair: int, asked: Asked) -> Deed:
@@ -144,11 +145,15 @@ def _deed(table: LiveTable, chair: int, asked: Asked) -> Deed:
     return Deed(asked.do, chair, asked.text if asked.do in ("deal", "play", "guess") else "")
 
 
-async def _shown(site: Site, request: Request, table: LiveTable, chair: int | None) -> dict[str, Any]:
+async def _shown(site: Site, request: Request, table: LiveTable, chair: int | None) -> Response:
+    """Whoever moves gets the new table twice, as an answer and as news, so it is drawn once and kept."""
     lang = site.language(request)
     async with table.lock:
-        version, known = table.version, view(table, chair, lang)
-    return {"version": version, "parts": parts("table_parts", lang, **known)}
+        looking = chair, lang, tuple(filter(table.is_absent, table.seen))
+        if looking not in table.shown:
+            drawn = parts("table_parts", lang, **view(table, chair, lang))
+            table.shown[looking] = json.dumps({"version": table.version, "parts": drawn}, ensure_ascii=False)
+        return Response(table.shown[looking], media_type="application/json")
 
 
 def _chair(table: LiveTable, request: Request) -> int | None:
