@@ -13,7 +13,8 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -25,21 +26,27 @@ THINKING = 0.5, 1.5  # seconds
 WARM_UP = 3  # seconds in which nothing is counted
 
 
+@contextmanager
+def served(*options: str) -> Iterator[int]:
+    """The port of a `solver serve` whose rounds are thrown away."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*SOLVER, "serve", "--port", "0", "--out", folder, *options]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                assert server.stdout is not None
+                yield next(int(found[1]) for line in server.stdout if (found := re.search(r":(\d+)/", line)))
+            finally:
+                server.terminate()
+
+
 def answer_times(crowds: Mapping[int, float], spells: int, agent: str) -> list[list[float]]:
     """[crowd, spell] the 95th percentile of a move's answer, in seconds.
 
     A crowd is a number of tables, and the seconds of each spell. It plays on from spell to spell, so that
     rounds end and are stored meanwhile.
     """
-    with tempfile.TemporaryDirectory() as folder:
-        command = [*SOLVER, "serve", "--port", "0", "--out", folder, "--agent", agent]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout is not None
-                port = next(int(found[1]) for line in server.stdout if (found := re.search(r":(\d+)/", line)))
-                times = [asyncio.run(_crowd(port, *crowd, spells)) for crowd in crowds.items()]
-            finally:
-                server.terminate()
+    with served("--agent", agent) as port:
+        times = [asyncio.run(_crowd(port, *crowd, spells)) for crowd in crowds.items()]
     print(f"Moves timed: {', '.join(str(sum(map(len, one))) for one in times)}", file=sys.stderr)
     return [[float(np.percentile(spell, 95)) for spell in one] for one in times]
 
