@@ -51,7 +51,7 @@ def test_mixed_tables_give_each_agent_every_seat(found):
 
 def test_calibration_is_for_agents_that_report_confidence(found):
     assert set(found.calibration.agent) == {"bayes", "human,skill=0"}
-    assert found.calibration.guesses.sum() == found.results.turns.query("cell == 0").guess.count()
+    assert found.calibration.guesses.sum() == found.results.turns.query("cell < 2").guess.count()
 
 
 def test_bayes_is_calibrated_on_generated_rules():

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -106,7 +107,8 @@ def plot_difficulty(
             spread = [(part.difficulty - part.low).clip(lower=0), (part.high - part.difficulty).clip(lower=0)]
             handles.append(
                 ax.errorbar(
-                    part.acceptance_rate, part.difficulty, spread, color=color, marker=marker, ls="none",
+                    *part[["acceptance_rate", "difficulty"]].to_numpy(float).T, np.array(spread, float),
+                    color=color, marker=marker, ls="none",
                     elinewidth=0.8, markersize=5 if len(rules) < 100 else 3, alpha=1 if few else 0.6,
                 )
             )  # fmt: skip
