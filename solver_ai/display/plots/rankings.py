@@ -105,10 +105,10 @@ def plot_difficulty(
     for reachable, label, color, marker in kinds:
         if len(part := rules[rules.in_reach == reachable]):
             spread = [(part.difficulty - part.low).clip(lower=0), (part.high - part.difficulty).clip(lower=0)]
+            across, up = part[["acceptance_rate", "difficulty"]].to_numpy(float).T
             handles.append(
                 ax.errorbar(
-                    *part[["acceptance_rate", "difficulty"]].to_numpy(float).T, np.array(spread, float),
-                    color=color, marker=marker, ls="none",
+                    across, up, np.array(spread, float), color=color, marker=marker, ls="none",
                     elinewidth=0.8, markersize=5 if len(rules) < 100 else 3, alpha=1 if few else 0.6,
                 )
             )  # fmt: skip
