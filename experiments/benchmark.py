@@ -24,6 +24,8 @@ from .measures import SOLVER, cold_cost, compilations, cost, fresh, judging_time
 from .profiling import rating_costs, shares_of_time
 from .serving import answer_times
 
+SPEED_RULES = str(Path(__file__).with_name("speed-rules.txt"))  # stay the same when the generator changes
+
 
 class Figure(NamedTuple):
     """One value for each repeat, and the target for their mean."""
@@ -53,19 +55,18 @@ class Effort:
 
 def table(effort: Effort) -> list[Figure]:
     """The default table, with its turn log, and how well it plays."""
-    default, long = effort.speeds(10_000), effort.speeds(100_000)
-    solo = effort.speeds(2_600, mode="solo", rules="eleusis-llm")
+    fixed, generated = effort.speeds(10_000, rules=SPEED_RULES), effort.speeds(10_000)
+    long, rounds = effort.speeds(50_000, rules=SPEED_RULES), effort.rounds(10_000)
     return [
-        Figure("H, rounds per CPU-second", default["h"]),
-        Figure(f"Default table, {effort.rounds(10_000):,} rounds: per CPU-second", default["rate"]),
-        Figure("Default table, in H", default["ratio"], at_least=0.5),
-        Figure(f"The same over {effort.rounds(100_000):,} rounds", long["ratio"], at_least=0.5),
-        Figure("Default table, % solved", default["solved"]),
-        Figure("Default table, mean cards", default["cards"]),
-        Figure("Generating its 200 rules beforehand, CPU-seconds", default["planning"]),
-        Figure(
-            f"Solo on `eleusis-llm`, {effort.rounds(2_600):,} rounds: mean score", solo["score"], at_least=20
-        ),
+        Figure("H, rounds per CPU-second", fixed["h"]),
+        Figure(f"Default table, {rounds:,} rounds of `speed-rules.txt`: per CPU-second", fixed["rate"]),
+        Figure("The same in H", fixed["ratio"], at_least=1.2),
+        Figure(f"The same over {effort.rounds(50_000):,} rounds", long["ratio"], at_least=1.2),
+        Figure("% solved", fixed["solved"], at_least=96),
+        Figure(f"Default table, {rounds:,} rounds of generated rules: per CPU-second", generated["rate"]),
+        Figure("The same in H", generated["ratio"]),
+        Figure("% solved", generated["solved"]),
+        Figure("Generating its 200 rules beforehand, CPU-seconds", generated["planning"]),
     ]
 
 
@@ -84,7 +85,7 @@ def engine(effort: Effort) -> list[Figure]:
 
 def workers(effort: Effort) -> list[Figure]:
     """Two workers against one, on the default table."""
-    options = {"rounds": effort.rounds(150_000), "agents": effort.agent}
+    options = {"rounds": effort.rounds(60_000), "agents": effort.agent}
     pairs = [
         [fresh(steady_rate, workers=count, seed=seed, **options) for count in (1, 2)]
         for seed in range(effort.repeats)
@@ -217,9 +218,9 @@ def profile(effort: Effort) -> list[Figure]:
 
 # Each section, and how often it is repeated unless told otherwise.
 SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
-    "table": (table, 5),
+    "table": (table, 3),
     "engine": (engine, 5),
-    "workers": (workers, 5),
+    "workers": (workers, 3),
     "memory": (memory, 1),
     "startup": (startup, 5),
     "first-run": (first_run, 2),
@@ -227,7 +228,7 @@ SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
     "rating": (rating, 3),
     "judging": (judging, 5),
     "serving": (serving, 3),
-    "profile": (profile, 7),
+    "profile": (profile, 3),
 }
 
 

@@ -24,7 +24,7 @@ PARTS: dict[str, list[tuple[Any, str]]] = {
     "hypothesis updates and class mass": [(posterior, "update"), (belief, "accept_chances")],
     "proposers": [(counsel.Counsel, "give")],
     "wording guesses and reading them": [(wording.Wording, "rules"), (evidence.Evidence, "read")],
-    "the Master's answers": [(Batch, "_answer")],
+    "the Master's answers": [(Batch, "_feedback")],
     "the table's verdict": [(shards, "score")],
     "logging to Parquet": [(shards, "rounds_table"), (shards, "turns_table"), (shards, "_encoded")],
 }
