@@ -17,7 +17,14 @@ from solver_ai import InputError, load_deck, load_rules, parse_rule
 from solver_ai.game.house_rules import make_setup
 from solver_ai.guidebook.box.choosing import choose
 from solver_ai.guidebook.box.entries import means, stock_sentence
-from solver_ai.guidebook.box.families import family_of, names_for, needs_arithmetic, translated
+from solver_ai.guidebook.box.families import (
+    family_of,
+    gist_of,
+    names_for,
+    needs_arithmetic,
+    outline_of,
+    translated,
+)
 from solver_ai.guidebook.box.listening import Listener
 from solver_ai.guidebook.guide import box_pdf
 from solver_ai.support.messages import LANGUAGES, templates
@@ -200,6 +207,20 @@ def test_a_hint_that_leaves_few_rivals_gives_the_rule_away(listener):
 )
 def test_what_counts_as_arithmetic(rule, needs):
     assert needs_arithmetic(parse_rule(rule)) == needs
+
+
+@pytest.mark.parametrize(
+    ("other", "twin", "same_gist"),
+    [
+        ("if prev.color == black then card.rank >= prev.rank", True, True),
+        ("if prev.face then card.rank <= prev.rank", False, True),
+        ("if prev.color == red then card.rank == prev.rank", False, False),
+        ("card.color == red or card.rank <= prev.rank", False, False),
+    ],
+)
+def test_which_rules_are_too_alike_for_one_box(other, twin, same_gist):
+    one, other = parse_rule("if prev.color == red then card.rank <= prev.rank"), parse_rule(other)
+    assert (outline_of(one) == outline_of(other), gist_of(one) == gist_of(other)) == (twin, same_gist)
 
 
 def test_a_hint_saves_simulated_tables_cards():

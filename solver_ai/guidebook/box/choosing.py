@@ -1,7 +1,7 @@
 """Choosing rules that a family would enjoy."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +13,13 @@ from ...rules.lint import lint
 from ...rules.playability import warnings_of
 from ...rules.rule import Rule
 from ...runs.runner import Progress
+from ...studies.ratings.panel import TIERS
 from ...studies.ratings.rated import Rating
 from ...support.errors import InputError
 from ...support.messages import LANGUAGES
 from ..selection import Candidate, Rater, choose_among, varied
 from .entries import means, opens_freely, stock_sentence
-from .families import family_of, needs_arithmetic
+from .families import family_of, gist_of, needs_arithmetic, outline_of
 from .ideas import ideas
 from .listening import Listener
 
@@ -26,11 +27,11 @@ LEAST_ACCEPTED, MOST_ACCEPTED = 0.20, 0.65
 ONE_BREATH = 26  # words
 USUALLY, AT_ONCE = 0.5, 4  # the least chance of a solution, and the cards by which one is too soon
 RULES_PER_SUM = 10
-TWINS_TRIED, TWINS_KEPT = 10, 2
+TWINS_TRIED = 3
 TRIED_PER_RULE, FEWEST_TRIED, ROUGHLY = 5, 30, 100.0  # a first trial, at a precision that one wave meets
 # Costs, which only rank candidates against each other.
 BIT, WORD, BRACKET, WHIM = 1.0, 0.6, 12, 3
-SAME_FAMILY, SAME_IDEA, SAME_ELEMENT = 5, 22, 1.5
+SAME_FAMILY, SAME_GIST, SAME_OUTLINE, SAME_ELEMENT = 5, 15, 40, 1.5
 
 
 def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | None = None) -> list[Rating]:
@@ -54,22 +55,32 @@ def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | 
     promising = [replace(c, predicted=rating.tier) for c, rating in trials if _plays_well(rating)]
     listener = Listener(deck)
     promising = [c for c in promising if _is_told_well(listener, seed, c.named.rule)]
-    promising = _without_twins(promising, TWINS_KEPT, count + count // 4)
+    promising = _most_distinct(promising, count + count // 4)
     return _in_order(choose_among(promising, count, rate, progress, is_fit=_plays_well))
 
 
 def _without_twins(candidates: list[Candidate], most: int, enough: int) -> list[Candidate]:
-    """At most so many of one idea in a level, unless it takes more to have `enough`."""
-    seen, ranks = Counter[object](), {}
-    for candidate in sorted(candidates, key=lambda c: c.cost):
-        seen[key := (candidate.predicted, _idea(candidate.named.rule))] += 1
-        ranks[candidate] = seen[key]
+    """At most so many of one outline, unless it takes more to have `enough`."""
+    ranks = _ranks(candidates, outline_of)
     within = sum(rank <= most for rank in ranks.values())
     return sorted(ranks, key=ranks.__getitem__)[: max(within, enough)]
 
 
-def _idea(rule: Rule) -> tuple[str, frozenset[str]]:
-    return family_of(rule), frozenset(name for element in rule.elements for name in element.attributes)
+def _most_distinct(candidates: list[Candidate], enough: int) -> list[Candidate]:
+    """One of each gist. To have `enough`, others come back: twins last, and the easier before the harder."""
+    twins = _ranks(candidates, outline_of)
+    gists = _ranks([c for c in twins if twins[c] == 1], gist_of)
+    ranked = sorted(twins, key=lambda c: (gists.get(c) != 1, twins[c], TIERS[c.predicted], gists.get(c, 0)))
+    return ranked[: max(sum(rank == 1 for rank in gists.values()), enough)]
+
+
+def _ranks(candidates: list[Candidate], kind: Callable[[Rule], object]) -> dict[Candidate, int]:
+    """Each one's place among those of its kind, from 1: the scarcest level's first, then the cheapest."""
+    levels, seen, ranks = Counter(c.predicted for c in candidates), Counter[object](), {}
+    for candidate in sorted(candidates, key=lambda c: (levels[c.predicted], c.cost)):
+        seen[key := kind(candidate.named.rule)] += 1
+        ranks[candidate] = seen[key]
+    return ranks
 
 
 def _playable_ideas(deck: Deck) -> dict[Rule, float]:
@@ -93,7 +104,8 @@ def _cost_of_saying(rule: Rule) -> float:
 
 def _likenesses(rule: Rule) -> dict[object, float]:
     elements: dict[object, float] = {element.signature | 1: SAME_ELEMENT for element in rule.elements}
-    return elements | {family_of(rule): SAME_FAMILY, _idea(rule): SAME_IDEA}
+    kinds = {family_of: SAME_FAMILY, gist_of: SAME_GIST, outline_of: SAME_OUTLINE}
+    return elements | {(kind, kind(rule)): cost for kind, cost in kinds.items()}
 
 
 def _is_told_well(listener: Listener, seed: int, rule: Rule) -> bool:

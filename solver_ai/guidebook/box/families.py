@@ -48,6 +48,29 @@ def family_of(rule: Rule) -> str:
     return next((family for family, marked in marks.items() if marked), "turns")
 
 
+def outline_of(rule: Rule) -> object:
+    """What is left of a rule without its values and directions. Twins, such as red and black, share it."""
+    parts = ((e.test, e.condition.reads, e.attributes, _form(e.condition)) for e in rule.elements)
+    return family_of(rule), frozenset(parts)
+
+
+def gist_of(rule: Rule) -> object:
+    """The outline without its cue: whichever kind of card sets the case, or goes in any case."""
+    compares = any(len(e.condition.reads) > 1 for e in rule.elements)
+    cues = [e for e in rule.elements if len(e.condition.reads) == 1 and (e.test or compares)]
+    parts = ((e.condition.reads, e.attributes, _form(e.condition)) for e in rule.elements if e not in cues)
+    if not (rest := frozenset(parts)):
+        return outline_of(rule)
+    return family_of(rule), frozenset(e.condition.reads for e in cues), rest
+
+
+def _form(condition: n.Node) -> str:
+    """Being equal, being in order, or another kind of condition."""
+    if isinstance(condition, n.Comparison):
+        return "equal" if condition.operator in ("==", "!=") else "order"
+    return type(condition).__name__
+
+
 def _stock(family: str, lang: Lang) -> list[str]:
     return say(f"box.names_{family}", lang).split(" | ")
 

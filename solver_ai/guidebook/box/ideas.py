@@ -133,6 +133,8 @@ def _of_neighbours(deck: Deck) -> Iterator[str]:
     for likeness, trait in product(likenesses, traits):
         if likeness.about != trait.about:
             yield f"{trait.of()} or {likeness.of()}"
+            if trait.halves and likeness.halves:
+                yield f"if {trait.of()} then {likeness.of()} else {likeness.not_of()}"
 
 
 def _of_the_trail(deck: Deck) -> Iterator[str]:
@@ -147,6 +149,13 @@ def _of_the_trail(deck: Deck) -> Iterator[str]:
         yield f"if {cue.of('prev2')} then {then.of()} else {then.not_of()}"
     for likeness in _likenesses(deck):
         yield f"if position % 2 == 0 then {likeness.of()} else {likeness.not_of()}"
+        yield f"if position % 2 == 0 then {likeness.of()}"
+    for one in _numbers(deck):
+        gap = f"abs(card.{one.name} - prev2.{one.name})"
+        yield from (f"{gap} <= 2", f"{gap} <= 3", f"{gap} >= 4")
+    for likeness, trait in product(_likenesses(deck, "prev2"), _traits(deck)):
+        if likeness.about != trait.about:
+            yield f"{trait.of()} or {likeness.of()}"
     for one in _categories(deck):
         yield f"card.{one.name} != prev.{one.name} and card.{one.name} != prev2.{one.name}"
 
