@@ -1,7 +1,7 @@
 """How well sentences are read: `python -m experiments.sentences FILE.csv [--show]`.
 
 The file has the columns `sentence`, `rule` and `kind` (`clear`, or anything else for a sentence with no
-single meaning), and perhaps `lang`. Intervals are Wilson's, at 95%.
+single meaning), and perhaps `lang` and `deck`. Intervals are Wilson's, at 95%.
 """
 
 import argparse
@@ -12,15 +12,23 @@ from typing import Any, cast
 
 from scipy.stats import binomtest
 
-from solver_ai import Rule, compare, read_rule
+from solver_ai import Rule, compare, parse_rule, read_rule
 from solver_ai.support.messages import Lang
+
+
+def readings_of(row: dict[str, Any]) -> list[Rule]:
+    """What a row's sentence is read as."""
+    return read_rule(row["sentence"], cast(Lang | None, row.get("lang") or None), row.get("deck") or None)
 
 
 def outcome(row: dict[str, Any], readings: list[Rule]) -> str:
     """`right`, `misread` (a single meaning that is not the label's) or `refused` (none, or several)."""
     if len(readings) != 1:
         return "refused"
-    return "right" if row["kind"] == "clear" and compare(row["rule"], readings[0]).equivalent else "misread"
+    right = (
+        row["kind"] == "clear" and compare(parse_rule(row["rule"], readings[0].deck), readings[0]).equivalent
+    )
+    return "right" if right else "misread"
 
 
 def share(count: int, total: int) -> str:
@@ -40,7 +48,7 @@ def main() -> None:
     counts: Counter[tuple[bool, str]] = Counter()
     with given.file.open(encoding="utf-8-sig", newline="") as file:
         for row in csv.DictReader(file):
-            readings = read_rule(row["sentence"], cast(Lang | None, row.get("lang") or None))
+            readings = readings_of(row)
             clear, result = row["kind"] == "clear", outcome(row, readings)
             counts[clear, result] += 1
             if given.show and result != ("right" if clear else "refused"):

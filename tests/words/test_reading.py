@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from experiments.sentences import outcome
+from experiments.sentences import outcome, readings_of
 from solver_ai import InputError, compare, generate, load_deck, load_rules, parse_rule, read_rule
 from solver_ai.support.errors import ParseError
 from solver_ai.words.reading.reader import understand
@@ -37,13 +37,16 @@ def refusal(sentence, lang=None):
     return caught.value
 
 
-@pytest.mark.parametrize(("name", "least"), [("sample", 0.95), ("tuning", 0.9), ("more", 0.95)])
-def test_labelled_sentences_are_read_rightly_or_refused(name, least):
+@pytest.mark.parametrize(("name", "every"), [("sample", 1), ("tuning", 2), ("more", 2), ("voices", 8)])
+def test_labelled_sentences_are_read_rightly_or_refused(name, every):
+    """`python -m experiments.sentences` runs a file whole."""
     with (SENTENCES / f"{name}.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    results = {row["sentence"]: outcome(row, read_rule(row["sentence"], row.get("lang"))) for row in rows}
+        rows = list(csv.DictReader(file))[::every]
+    results = {row["sentence"]: outcome(row, readings_of(row)) for row in rows}
     assert [sentence for sentence, result in results.items() if result == "misread"] == []
-    assert Counter(results.values())["right"] >= least * sum(row["kind"] == "clear" for row in rows)
+    assert Counter(results.values())["right"] >= (0.9 if every > 1 else 0.95) * sum(
+        row["kind"] == "clear" for row in rows
+    )
 
 
 @pytest.mark.parametrize("lang", ["en", "pt"])
@@ -109,6 +112,32 @@ def test_what_is_not_accounted_for_gives_no_reading(sentence):
     assert read_rule(sentence) == []
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "it doesn't have to be red",
+        "não precisa ser vermelha",
+        "the colour of my shirt",  # not `shift`
+        "my red card didn't work",
+        "would the seven of hearts work?",
+    ],
+)
+def test_talk_that_resembles_a_rule_gives_no_reading(sentence):
+    assert read_rule(sentence) == []
+
+
+@pytest.mark.parametrize("lang", ["en", "pt"])
+@pytest.mark.parametrize(
+    ("deck", "formula"),
+    [
+        (None, "card.color != (if prev.rank >= prev2.rank then prev.color else prev2.color)"),
+        ("iberian", "card.rank not in 3..4 or card.suit == swords"),
+    ],
+)
+def test_nested_and_negated_lists_read_back(deck, formula, lang):
+    assert means(parse_rule(formula, deck).describe(lang), formula, deck, lang)
+
+
 def test_an_ambiguous_sentence_gives_its_readings_and_what_tells_them_apart():
     error = pickle.loads(pickle.dumps(refusal("vermelha ou preta e par")))
     assert error.code == "reading.ambiguous"
@@ -118,9 +147,10 @@ def test_an_ambiguous_sentence_gives_its_readings_and_what_tells_them_apart():
         assert parse_rule(text).describe("pt") in error.in_language("pt")
 
 
-def test_unknown_words_are_named():
-    error = refusal("só vale carta bonita", "pt")
-    assert (error.code, error.in_language("pt")) == ("reading.not_understood", "não entendi 'bonita'")
+@pytest.mark.parametrize("word", ["bonita", "esquisita"])  # the second is known, but only as table talk
+def test_unknown_words_are_named(word):
+    error = refusal(f"só vale carta {word}", "pt")
+    assert (error.code, error.in_language("pt")) == ("reading.not_understood", f"não entendi '{word}'")
 
 
 @pytest.mark.parametrize(

@@ -13,12 +13,8 @@ PAUSES = {",", ".", ";", ":", "-", "…", "(", ")"}
 _IDLE = {"Chat", "Filler", "Article", "Cards", "Verb", "Be", "Ok", "Must", "Only", "And", "Then", "But"}
 _BESIDE_CHAT = _IDLE | {"If", "Any", "Always", "Too", "Look", "Each"}
 # Before any of the rule has been said, or where attributes are waved away, even a negation is idle.
-_WAVED_AWAY = _BESIDE_CHAT | {"Dismiss", "Attr", "Not", "Cannot", "None", "Or", "Nor"}
-
-
-def within(edge: Edge, other: Edge) -> bool:
-    """Whether it lies inside the other."""
-    return other.start <= edge.start and edge.end <= other.end
+_BEFORE_THE_RULE = _BESIDE_CHAT | {"Not", "Cannot", "None", "Or", "Nor"}
+_WAVED_AWAY = _BEFORE_THE_RULE | {"Dismiss", "Attr"}
 
 
 def asides(typed: Sequence[str], edges: Sequence[Edge]) -> Iterator[Edge]:
@@ -27,7 +23,11 @@ def asides(typed: Sequence[str], edges: Sequence[Edge]) -> Iterator[Edge]:
     pauses = [-1, *(place for place, word in enumerate(typed) if word in PAUSES), size]
     for before, after in pairwise(pauses):
         inside = [edge for edge in edges if before < edge.start and edge.end <= after]
-        cost = _idle_cost(inside, before + 1, after, leading and after < size and typed[after] != ":")
+        # `No:` heads a list, but in `haven't you noticed:` the negation is spent.
+        spent = {edge.category for edge in inside if edge.end == after} == {"Chat"}
+        cost = _idle_cost(
+            inside, before + 1, after, leading and after < size and (typed[after] != ":" or spent)
+        )
         if cost is None:
             yield from _preambles(inside, before + 1) if leading else ()
             leading = False
@@ -57,8 +57,10 @@ def _idle_cost(edges: Sequence[Edge], start: int, end: int, leading: bool) -> in
     """The least that it costs to cross a stretch along idle phrases."""
     found = {edge.category for edge in edges}
     idle = _BESIDE_CHAT if "Chat" in found else _IDLE
-    if "Dismiss" in found or (leading and ("Chat" in found or (end - start == 1 and "Not" in found))):
+    if "Dismiss" in found:
         idle = _WAVED_AWAY
+    elif leading and ("Chat" in found or (end - start == 1 and "Not" in found)):
+        idle = _BEFORE_THE_RULE
     costs = {start: COST if start < end else 0}
     for edge in sorted(edges):
         if edge.category in idle and edge.start in costs:

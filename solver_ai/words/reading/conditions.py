@@ -6,6 +6,7 @@ from itertools import combinations
 
 from ...cards.deck import Deck
 from .formulas import (
+    BUT,
     EARLIER,
     all_of,
     always,
@@ -47,8 +48,11 @@ def narrowed(deck: Deck, one: str, other: str) -> str | None:
     """Two things said of a card side by side: `red kings`."""
     if is_relation(one) and is_relation(other) and attributes(deck, one) & attributes(deck, other):
         return None
-    if any(re.match(r"@\.# (==|in \{) ?\w", a) and "#" in b for a, b in ((one, other), (other, one))):
+    pairs = ((one, other), (other, one))
+    if any(re.match(r"@\.# (==|in \{) ?\w", a) and "#" in b for a, b in pairs):
         return None  # the number is already settled
+    if any(re.fullmatch(r"(@\.#|\(.* \+ .*\)) == \d+", a) and (is_relation(b) or "#" in b) for a, b in pairs):
+        return None  # a bare number beside a comparison counts something else
     if one == other or disjoint(deck, one, other) or "$" in one + other:
         return None
     return all_of([one, other])
@@ -59,6 +63,11 @@ def joined(deck: Deck, one: str, other: str) -> str:
     return any_of([one, other]) if disjoint(deck, one, other) else all_of([one, other], "&&")
 
 
+def contrasted(one: str, other: str) -> str:
+    """`but`, which no earlier negation reaches past."""
+    return all_of([one, other], BUT)
+
+
 def alternatives(deck: Deck, one: str, other: str) -> str | None:
     """Two values of one attribute, which hold together inside a phrase: `odd hearts or spades`."""
     same = attributes(deck, one) == attributes(deck, other) and not is_relation(one + other)
@@ -67,12 +76,16 @@ def alternatives(deck: Deck, one: str, other: str) -> str | None:
 
 
 def named(deck: Deck, attribute: str, kind: str) -> str | None:
-    """A kind after its attribute's name: `the colour red`."""
-    return kind if attributes(deck, kind) == attributes(deck, f"@.{attribute}") else None
+    """A kind after its attribute's name, or that of its source: `the colour red`, `a red suit`."""
+    read, name = attributes(deck, kind), attributes(deck, f"@.{attribute}")
+    sources = {deck.attributes[one].source for one in read if one in deck.attributes}
+    return kind if name in (read, sources) else None
 
 
 def barred(text: str) -> Rivals:
     """After `not`. It doesn't reach past another `not`, and `not a and b` may bar each, or the pair."""
+    if BUT in text:
+        return None
     parts = [part for piece in operands(text, "or") for part in operands(piece, "&&")]
     if any(map(is_negative, parts + operands(text, "and"))) and (parts[1:] or text.startswith("not ")):
         return None
@@ -125,3 +138,13 @@ def positive(text: str) -> str | None:
 def negative(text: str) -> str | None:
     """One that does, and so may end with an echo of it: `não pode rei não`."""
     return text if is_negative(text) else None
+
+
+def related(text: str) -> str | None:
+    """A condition that looks beyond the card."""
+    return text if is_relation(text) else None
+
+
+def unrelated(text: str) -> str | None:
+    """A condition on the card alone."""
+    return None if is_relation(text) else text

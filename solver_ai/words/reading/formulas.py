@@ -4,7 +4,8 @@
     ?   the card that it is compared with   #   the deck's number, such as `rank`
     ^   a card named earlier: `it`, `ela`   $   an attribute named earlier: `keep it`
 
-An `and` that was said aloud is written `&&`, since a negation before it has two readings.
+An `and` that was said aloud is written `&&`, since a negation before it has two readings, and a `but`
+is written `AND`.
 """
 
 import re
@@ -20,6 +21,7 @@ from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError
 from ...support.kernels import Array
 
+BUT = "AND"
 MAX_TALLIES = 2  # with more, a search for a difference takes seconds
 _BLANK = re.compile(r"\{([a-f])\}")
 _BRACKETS = re.compile(r"([()\[\]{}])")
@@ -99,7 +101,7 @@ def of(text: str, who: str) -> str:
 
 def about(text: str, number: str) -> str:
     """Said of that number. An attribute's own comparison is with the same attribute."""
-    if named := re.fullmatch(r"[@\w]+\.(\w+)", number):
+    if " then " not in text and (named := re.fullmatch(r"[@\w]+\.(\w+)", number)):
         text = text.replace("#", named[1])
     return text.replace("~", bracketed(number))
 

@@ -6,6 +6,7 @@ import re
 import string
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import product
 from typing import Any
 
 from ...cards.deck import Deck
@@ -100,9 +101,11 @@ def _compiled(node: ast.expr) -> Action:
             return lambda deck, parts: parts[_PARTS.index(name)]
         case ast.Constant(str() as template):
             return lambda deck, parts: formulas.filled(template, parts)
-        case ast.Tuple(items) | ast.List(items):
-            inner, kind = [_compiled(item) for item in items], tuple if isinstance(node, ast.Tuple) else list
-            return lambda deck, parts: kind([one(deck, parts) for one in inner])
+        case ast.Tuple(items):
+            return _call(lambda *meanings: meanings, [_compiled(item) for item in items])
+        case ast.List(items):
+            inner = [_compiled(item) for item in items]
+            return lambda deck, parts: [one for action in inner for one in _rivals(action(deck, parts))]
         case ast.Call(ast.Name(name), arguments):
             return _call(_FUNCTIONS[name], [_compiled(argument) for argument in arguments])
     raise ValueError(ast.unparse(node))
@@ -115,13 +118,15 @@ def _call(function: Callable[..., Any], arguments: Sequence[Action]) -> Action:
         given = [argument(deck, parts) for argument in arguments]
         if None in given:
             return None
-        for place, rivals in enumerate(given):
-            if isinstance(rivals, list):
-                made = [apply(deck, [*given[:place], one, *given[place + 1 :]]) for one in rivals]
-                return [one for some in made for one in (some if isinstance(some, list) else [some])]
-        return apply(deck, given)
+        if not any(isinstance(one, list) for one in given):
+            return apply(deck, given)
+        return [one for chosen in product(*map(_rivals, given)) for one in _rivals(apply(deck, chosen))]
 
     def apply(deck: Deck, given: Sequence[Meaning]) -> Meaning:
         return function(deck, *given) if takes_deck else function(*given)
 
     return call
+
+
+def _rivals(made: Meaning) -> list[Meaning]:
+    return [one for one in (made if isinstance(made, list) else [made]) if one is not None]

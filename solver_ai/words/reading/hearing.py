@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 from ...support.errors import InputError
 from ..lexicon import Words
-from .asides import asides, within
+from .asides import asides
 from .chart import Costs, Edge, parse
 from .grammars import grammar
+from .senses import likely, within
 from .tokens import split
 from .vocabulary import WORD, own_vocabulary, speech, spoken_vocabulary
 
@@ -25,12 +26,12 @@ class Hearing:
         self.w, self.name = w, name
         for pattern, replacement in speech(w.lang)["rewrites"] if name == "speech" else ():
             text = re.sub(pattern, replacement, text)
+        known, speller = (own_vocabulary if name == "own" else spoken_vocabulary)(w)
         self.typed = split(text)
         while self.typed and self.typed[-1] in (".", ":"):
             self.typed.pop()
         if len(self.typed) > MAX_WORDS[name]:
             raise InputError.of("reading.too_intricate")
-        known, speller = (own_vocabulary if name == "own" else spoken_vocabulary)(w)
         self.words: list[dict[str, int]] = []
         self.corrected: list[int] = []
         for place, typed in enumerate(token.lower() for token in self.typed):
@@ -40,12 +41,19 @@ class Hearing:
                 found = speller.corrections(typed) if len(self.corrected) <= MAX_CORRECTIONS else {}
             self.words.append(found or {typed: 0})
         self.edges = [edge for one in known for edge in one.edges(self.words) if self._fits(edge)]
+        self.edges += [
+            Edge(place, place + 1, "Num", str(int(typed)), WORD)
+            for place, typed in enumerate(self.typed)
+            if re.fullmatch("[0-9]{1,19}", typed)
+        ]
+        if name == "speech":
+            self.edges = likely(self.edges)
         self.known = speller
 
     def _fits(self, edge: Edge) -> bool:
         """Its neighbours tell whether a word such as `a` or `one` is an article or a number."""
-        if edge.category == "Chat":
-            return edge.start not in self.corrected or len(self.typed[edge.start]) > 4
+        if edge.category == "Chat" and edge.cost > WORD:  # `o` is not `ô`, nor `nice` a slip for `niece`
+            return len(self.typed[edge.start]) > 4 or edge.end - edge.start > 1
         pattern = speech(self.w.lang)["numerals"].get(self.typed[edge.start].lower())
         if pattern is None or edge.end - edge.start > 1 or edge.category not in ("Article", "Many", "Num"):
             return True
@@ -67,6 +75,14 @@ class Hearing:
             if typed.isalpha() or not self.known.spellings(typed)
         ]
 
+    def stray_talk(self) -> list[str]:
+        """The words that are known only as table talk, and stand in the midst of the rule."""
+        used = [edge for edge in self.edges if edge.category not in ("Chat", "That", "Talk")]
+        covered = {
+            p for edge in (*used, *asides(self.typed, self.edges)) for p in range(edge.start, edge.end)
+        }
+        return [typed for place, typed in enumerate(self.typed) if place not in covered and typed.isalpha()]
+
     def beyond(self) -> Edge | None:
         """A phrase about something that rules can't see, unless it is part of a harmless one."""
         others = [edge for edge in self.edges if edge.category != "Beyond"]
@@ -76,6 +92,12 @@ class Hearing:
     def has(self, category: str) -> bool:
         """Whether some phrase is of this category."""
         return any(edge.category == category for edge in self.edges)
+
+    def insists_on(self, category: str) -> bool:
+        """Whether a phrase of this category is neither set aside nor part of a longer one."""
+        found = [edge for edge in self.edges if edge.category == category and edge.cost == WORD]
+        wholes = [*self.edges, *asides(self.typed, self.edges)] if found else []
+        return any(not any(within(edge, one) and one[:2] != edge[:2] for one in wholes) for edge in found)
 
     def meanings(self) -> Costs:
         """What the whole sentence can mean, and at what cost."""
@@ -93,7 +115,7 @@ class Hearing:
             # In `no, it's red` the `no` doesn't reach past its pause.
             ends = {edge.end for edge in edges if edge.category == "Not"}
             skips = [one for one in skips if one.start not in ends or self.typed[one.start] not in ",.;"]
-            if any(not any(within(talk, one) for one in skips) for talk in edges if talk.category == "Talk"):
+            if self.insists_on("Talk"):
                 return {}
         return parse(grammar(self.name, self.w.lang), edges, skips, len(self.words), self.w.deck)
 
@@ -101,5 +123,3 @@ class Hearing:
         for place, spellings in enumerate(self.words):
             for word, cost in spellings.items():
                 yield Edge(place, place + 1, word, "", cost)
-                if re.fullmatch("[0-9]{1,19}", word):
-                    yield Edge(place, place + 1, "Num", str(int(word)), WORD)

@@ -4,8 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from .conditions import Rivals
+from .conditions import Rivals, is_relation
 from .formulas import all_of, any_of, of
+
+_BEFORE = {"card": "prev", "prev": "prev2", "prev2": "prev3"}
 
 
 def alike(names: Sequence[str], operator: str) -> str | None:
@@ -15,6 +17,16 @@ def alike(names: Sequence[str], operator: str) -> str | None:
         return None
     parts = [f"@.{name} {operator} ?.{name}" for name in rest]
     return any_of(parts) if word == "or" else all_of(parts, "&&")
+
+
+def several(names: tuple[str, ...]) -> tuple[str, ...] | None:
+    """A list of attributes, if it has more than one."""
+    return names if names[2:] else None
+
+
+def any_listed(names: Sequence[str]) -> tuple[str, ...] | None:
+    """A list with commas alone, after a negation: `no repeats: suit, rank`."""
+    return ("or", *names[1:]) if names[0] == "," and names[2:] else None
 
 
 def listed(names: Sequence[str], word: str, name: str) -> tuple[str, ...] | None:
@@ -40,6 +52,7 @@ def against_each(text: str, others: Sequence[str], word: str = "") -> Rivals:
 
 def each(text: str, cards: Sequence[str], word: str = "and") -> str | None:
     """Said of several cards. `The same colour` is then said of each and the next."""
+    cards = [_BEFORE.get(cards[0], card) if card == "?" else card for card in cards]
     if "?" in text:
         parts = [of(text, one).replace("?", other) for one, other in pairwise(cards)]
     else:
@@ -51,7 +64,7 @@ def said_of(text: str, who: str) -> str | None:
     """A condition with its subject. An earlier card that `went up` did so from the one before it."""
     if "@" not in text or f"{who}." in text or (who != "card" and "?" in text and text.count("@") > 1):
         return None
-    before = {"prev": "prev2", "prev2": "prev3"}.get(who)
+    before = _BEFORE.get(who) if who != "card" else None
     return of(text.replace("?", before) if before else text, who)
 
 
@@ -105,9 +118,27 @@ def spread(card: str, others: Sequence[str]) -> tuple[str, ...]:
 
 def playable(claim: str) -> str | None:
     """A claim that a player can make true."""
-    return claim if "card." in claim else None
+    return claim if "card." in claim or claim.startswith("^") else None
 
 
 def earlier(claim: str) -> str | None:
     """A claim that is settled before the card is played."""
     return None if "card." in claim else claim
+
+
+def one_back(test: str) -> str | None:
+    """A test of the card, once another has been called `the next`."""
+    if not re.search(r"[@^]|card\.|position", test):
+        return test
+    test = test.replace("card.", "@.").replace("^.", "@.")
+    return None if is_relation(test) else said_of(test, "prev")
+
+
+def like_with_like(one: str, other: str) -> str | None:
+    """`Red with red`."""
+    return one if one == other and not is_relation(one) and "# ==" not in one else None
+
+
+def earlier_card(who: str) -> str | None:
+    """A card that is named as one on the trail."""
+    return None if who in ("card", "^") else who

@@ -78,7 +78,11 @@ def remainder(text: str, divisor: str) -> str:
 def combined(operation: str, cards: Sequence[str]) -> str | None:
     """The sum, product, difference and so on of some cards' numbers."""
     numbers = [f"{card}.#" for card in cards]
-    if len(set(cards)) < len(cards) or (operation == "-" and len(cards) != 2):
+    if (
+        len(set(cards)) < len(cards)
+        or {"card", "^", "prev"} <= set(cards)
+        or (operation == "-" and len(cards) != 2)
+    ):
         return None
     if operation.isalpha():
         return f"{operation}({', '.join(numbers)})"
@@ -87,7 +91,9 @@ def combined(operation: str, cards: Sequence[str]) -> str | None:
 
 
 def operated(operation: str, *values: str) -> str | None:
-    """The sum or the product of any values."""
+    """The sum, the difference or the product of any values."""
+    if operation == "-" and len(set(values)) == 2 and not values[0].startswith("total"):
+        return "abs({} - {})".format(*values)
     fits = operation == "+" or (operation == "*" and not values[0].startswith("total"))
     return f" {operation} ".join(map(bracketed, values)) if fits else None
 
@@ -170,3 +176,41 @@ def wrapping(deck: Deck, remark: str, *ends: str) -> str | None:
         return None
     said = {str(number.names.get(end, end)) for end in ends}
     return remark if said in ({span(deck)}, {str(min(number.values)), str(max(number.values))}) else None
+
+
+def digits(count: str) -> str | None:
+    """That the number is written with so many digits."""
+    return {"1": "~ <= 9", "2": "~ in 10..99"}.get(count)
+
+
+def compound(tens: str, units: str) -> str | None:
+    """`décima quinta`, `twenty one`."""
+    fits = re.fullmatch("[1-9]0 [1-9]", f"{tens} {units}")
+    return tens[0] + units if fits else None
+
+
+def either_way(amount: str, way: str, again: str, other_way: str) -> str | None:
+    """`At most 2 up or 2 down`."""
+    fits = {way, other_way} == {"<", ">"} and again in (amount, re.sub("[<>]=?", "==", amount))
+    return about(amount, "abs(@.# - ?.#)") if fits else None
+
+
+def added(one: str, other: str) -> str | None:
+    """A sum, which counts no card twice."""
+    return None if "." in other and other in one else f"{bracketed(one)} + {bracketed(other)}"
+
+
+def both_ways(text: str) -> str | None:
+    """A distance, which `up or down` adds nothing to."""
+    return text if "abs(" in text else None
+
+
+def limit(amount: str) -> str | None:
+    """An amount that can be a distance with no word for it: `at most three from the last`."""
+    return amount if re.match("~ [<>]=", amount) else None
+
+
+def restating(deck: Deck, name: str, value: str) -> str | None:
+    """A remark that gives a named card the number that it has: `the queen counts as 12`."""
+    number = the_number(deck)
+    return "idle" if number and str(number.names.get(name)) == value else None

@@ -15,8 +15,9 @@ from ...support.errors import InputError, ParseError
 from ...support.messages import LANGUAGES, Lang
 from ...support.text import check_language
 from ..lexicon import Words
-from .formulas import MAX_TALLIES, always, negated, rule_of, tallies
+from .formulas import MAX_TALLIES, rule_of, tallies
 from .hearing import Hearing
+from .plausibility import is_a_rule, leanest, plausible, wastes_words
 from .refusals import ambiguous, unread
 from .statements import formulas_of
 from .tokens import lowered
@@ -115,6 +116,8 @@ def _as_described(text: str, w: Words, respell: bool) -> list[Rule]:
     exact = [rule for rule, _ in found if found[1:] and lowered(rule.describe(w.lang)) == lowered(text)]
     if exact:
         return exact
+    near = leanest([rule for rule, cost in found if cost <= found[0][1] + MARGIN])
+    found = [(rule, cost) for rule, cost in found if rule in near]
     return [rule for rule, cost in found if cost == found[0][1]]
 
 
@@ -127,10 +130,11 @@ def _as_spoken(hearing: Hearing) -> list[Rule]:
             break
         for said in meanings:
             formulas = list(dict.fromkeys(formulas_of(deck, said)))[:MAX_READINGS]
-            found += [rule for text in formulas if (rule := _tidy(deck, text)) and _is_a_rule(rule)]
+            rules = [rule for text in formulas if (rule := _tidy(deck, text)) and is_a_rule(rule)]
+            # One statement may repeat another, but doesn't repeat itself.
+            found += [rule for rule in rules if said[1:] or not wastes_words(rule)]
         limit = min(limit, cost + MARGIN) if found else limit
-    # `Whatever` is a shrug, not the rule that every card meets.
-    return [rule for rule in found if rule.text != "true" or not hearing.has("Dismiss")]
+    return plausible(found, hearing)
 
 
 def _tidy(deck: Deck, formula: str) -> Rule | None:
@@ -139,14 +143,6 @@ def _tidy(deck: Deck, formula: str) -> Rule | None:
     if rule is None:
         return None
     return rule_of(deck, _NOT_COMPARISON.sub(lambda m: f"{m[1]} {OPPOSITE[m[2]]} {m[3]}", rule.text))
-
-
-def _is_a_rule(rule: Rule) -> bool:
-    """Nobody means a rule that doesn't look at the card, or that every card meets, or none."""
-    if rule.text == "true":
-        return True
-    deck, text = rule.deck, rule.text
-    return "card" in rule.node.reads and not always(deck, text) and not always(deck, negated(text))
 
 
 def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:

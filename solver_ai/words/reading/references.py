@@ -7,10 +7,11 @@ from itertools import product
 from typing import NamedTuple
 
 from ...cards.deck import Deck
-from .conditions import exclusive, is_relation
+from .conditions import disjoint, exclusive, is_relation
 from .formulas import EARLIER, all_of, negated, of, operands
 
 MAX_ATTRIBUTES = 4  # readings of a bare `the same`
+_LEADING_IT = re.compile(r"^((?:[( ]|not|abs)*)\^")
 
 
 class Statement(NamedTuple):
@@ -35,7 +36,8 @@ class _Context:
     candidates: set[str] = field(default_factory=lambda: {"prev"})  # for a comparison that names no card
 
     def completed(self, text: str) -> str:
-        self.attribute = [self.attribute, *re.findall(r"\.([\w#]+) [=!]= [?\w]+\.\1", text)][-1]
+        signs = "[=!]=" if self.attribute != "$" or re.search(r"[=!]= \?", text) else "[=!<>]=?"
+        self.attribute = [self.attribute, *re.findall(rf"\.([\w#]+) {signs} [?\w]+\.\1", text)][-1]
         text = text.replace("$", self.attribute).replace("^", self.mentioned or "prev")
         # `The same colour and suit as the first` names the card once, at the end.
         text = re.sub(r"\?(?=.*?\b(prev[23]?|first)\.)", lambda found: found[1], text).replace(
@@ -50,8 +52,22 @@ class _Context:
 
 def resolved(deck: Deck, said: Sequence[Statement]) -> Iterator[list[Statement]]:
     """The statements with their holes filled, in each way that is left open."""
+    for subject in _subjects(deck, said):
+        yield from _resolved(deck, said, _Context(subject))
+
+
+def _subjects(deck: Deck, said: Sequence[Statement]) -> list[str]:
+    """Whom the first test is about, if it doesn't say: `if red, black` and `if red, go up`."""
+    role, body, test = next((one for one in said if one.test or one.role == "focus"), Statement("", ""))
+    if role != "row" or "@" not in test or is_relation(test):
+        return ["card"]
+    if disjoint(deck, test, body):
+        return ["prev"]
+    return ["card", "prev"] if "?" in body else ["card"]
+
+
+def _resolved(deck: Deck, said: Sequence[Statement], context: _Context) -> Iterator[list[Statement]]:
     done: list[Statement] = []
-    context = _Context()
     if said and said[-1].role == "against":
         said = [said[-1], *said[:-1]]
     for role, body, test in _with_cases(deck, said):
@@ -59,8 +75,9 @@ def resolved(deck: Deck, said: Sequence[Statement]) -> Iterator[list[Statement]]
             context.subject = body if role == "focus" else context.subject
             context.mentioned = context.other = body
             continue
-        if not context.mentioned and not EARLIER.search(f"{test} {body}"):  # then `ela` is the card itself
-            test, body = (re.sub(r"^([(not ]*)\^", r"\1card", text) for text in (test, body))
+        # What is demanded of `ela` is demanded of the card; so is a test of it, if no other has been named.
+        body = _LEADING_IT.sub(r"\1card", body)
+        test = test if context.mentioned else _LEADING_IT.sub(r"\1card", test)
         test = context.completed(_as_test(test, context.subject, done[-1].test if done else ""))
         context.subject = _subject(test) or context.subject
         if body == "opposite":
@@ -106,6 +123,9 @@ def _as_test(test: str, subject: str, before: str) -> str:
     """A test with no subject has that of the test before it."""
     if before.startswith("position % 2") and (parity := _parity(test)):
         return f"position % 2 == {parity}"
+    pair = re.fullmatch(r"prev\.(\S+) [=!]= prev2\.\1", before)
+    if pair and (again := re.fullmatch(rf"@\.(\$|{re.escape(pair[1])}) ([=!]=) \?\.\1", test)):
+        return f"prev.{pair[1]} {again[2]} prev2.{pair[1]}"  # `if the last two differ…, if they match…`
     return of(test, "card" if is_relation(test) else subject)
 
 

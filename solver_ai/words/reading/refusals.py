@@ -47,7 +47,9 @@ def unread(hearings: Sequence[Hearing]) -> InputError:
         words = " ".join(hearing.typed[edge.start : edge.end])
         reason = Message(f"reading.beyond_{edge.meaning}")
         return InputError.of("reading.beyond", topic=edge.meaning, words=[quoted(words)], reason=reason)
-    unknown = hearing.unknown() or [hearing.typed[place] for place in hearing.corrected]
+    unknown = (
+        hearing.unknown() or hearing.stray_talk() or [hearing.typed[place] for place in hearing.corrected]
+    )
     if unknown:
         shown = [quoted(word) for word in dict.fromkeys(unknown)][:MAX_WORDS_SHOWN]
         return InputError.of("reading.not_understood", words=shown, hint="")

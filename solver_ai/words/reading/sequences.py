@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from ...cards.deck import Deck
 from .conditions import Rivals, disjoint, is_relation
@@ -104,8 +105,11 @@ def looping(deck: Deck, items: Sequence[str], cue: str = "") -> Rivals:
 
 
 def _whole(items: Sequence[str], size: int) -> bool:
-    """Whether the list is whole turns of that size, or one turn of a cycle and its first item again."""
-    return len(items) % size == 0 or (len(items) == size + 1 and len(set(items)) == size > 2)
+    """Whether the list is whole turns of that size, or turns and the start of another."""
+    runs = [len(list(run)) for _, run in groupby(items)]
+    # `Red, black, red` may be a whole turn; `two red, two black, two red` is not.
+    again = runs[0] == runs[-1] == len(items) - size and size > 2 and len(set(runs)) == 1
+    return len(items) % size == 0 or again or len(items) > 2 * size
 
 
 def run_of(count: str, kind: str, newest: str = "card") -> str | None:
@@ -182,3 +186,17 @@ def grouped(kind: str, operator: str, other: str) -> str:
 def taking_turns(deck: Deck, one: str, other: str) -> Rivals:
     """Two kinds take turns, the second of which may be all `other` cards."""
     return alternating(deck, one, "" if other == "other" else other)
+
+
+def every_so_many(count: str, change: str) -> list[str] | None:
+    """`The colour changes every two cards`: by the position, or after a run of that length."""
+    if not count.isdigit() or not 2 <= int(count) <= 3 or " != ?" not in change:
+        return None
+    same = change.replace(" != ?", " == ?")
+    tests = [f"position % {count} == 1", run_before((count, same))]
+    return [f"if {test} then {change} else {same}" for test in tests]
+
+
+def hopping(hops: tuple[str, ...], start: str, end: str) -> tuple[str, ...] | None:
+    """`…and clubs to spades`, which goes on from where the last hop ended."""
+    return (*hops, end) if hops[-1] == start else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ...cards.deck import Deck
 from .conditions import disjoint, exclusive, is_relation
-from .formulas import all_of, any_of, by_cases, chain, is_negative
+from .formulas import all_of, always, any_of, by_cases, chain, is_negative, negated, of
 from .numbers import wrapped
 from .references import Statement, resolved
 
@@ -48,13 +48,11 @@ def formulas_of(deck: Deck, said: Sequence[Statement]) -> Iterator[str]:
 def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
     needs, mays, others = ([one.body for one in said if one.role == role] for role in ("need", "may", "else"))
     rows, exceptions = ([(one.test, one.body) for one in said if one.role == r] for r in ("row", "exception"))
+    if any(_defeats_itself(deck, *row) for row in rows) or _shifts_subject(deck, rows):
+        return []
     if len(others) > 1 or (others and said[0].role == "else"):
         return []
-    if (
-        len(needs + mays) > 1
-        and any(map(_is_a_count, needs + mays))
-        and any("prev2" in need for need in needs)
-    ):
+    if any(map(_is_a_count, needs + mays)) and (rows or any(map(is_relation, needs))):
         return []  # in `never four in a row; up to three is fine`, three is no card
     if others and not rows and others[0] not in ("true", "false"):
         if len(needs) > 1:
@@ -80,8 +78,23 @@ def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
     return [chain(exceptions, text) if exceptions else text for text in texts]
 
 
+def _defeats_itself(deck: Deck, test: str, arm: str) -> bool:
+    """Such a case is a piece of a pattern, misheard: `a face card, no face card`."""
+    return (arm != "false" and exclusive(deck, [test, arm])) or bool(re.search(r" (repeats|follows) \[", arm))
+
+
+def _shifts_subject(deck: Deck, rows: Sequence[Row]) -> bool:
+    """`If the last is red…, if black…` are cases of one card."""
+    tests = [test for test, _ in rows]
+    of_last = [
+        test.replace("prev.", "card.") for test in tests if "card." not in test and "prev2" not in test
+    ]
+    own = [test for test in tests if not is_relation(test)]
+    return any(always(deck, f"({one}) != ({other})") for one in of_last for other in own)
+
+
 def _is_a_count(need: str) -> bool:
-    return bool(re.fullmatch(r"@\.# (<=|==) [2-5]", need))
+    return bool(re.fullmatch(r"(@|card)\.# == [1-4]|@\.# <= [23]", need))
 
 
 def _is_limit(need: str) -> bool:
@@ -91,18 +104,25 @@ def _is_limit(need: str) -> bool:
 
 def _bases(deck: Deck, needs: list[str], mays: list[str]) -> list[str]:
     """What holds in every case. Kinds that no card could be both of are a list."""
-    if len(set(needs + mays)) < len(needs + mays) and not any(map(is_relation, needs)):
-        return []
+    listed = [one for one in needs + mays if not is_negative(one)]
+    if len(set(listed)) < len(listed) and not any(map(is_relation, needs)):
+        return []  # `red, black, red` is a pattern
     kinds = [need for need in needs if not is_negative(need)]
     if len(kinds) > 1 and exclusive(deck, kinds):
+        if any(is_relation(kind) and " and " not in kind for kind in kinds):
+            return []  # `up, down` is a pattern
         needs, kinds = [any_of(kinds), *filter(is_negative, needs)], [any_of(kinds)]
     if not mays:
         return [all_of(needs)] if needs else []
-    bars = [need for need in needs if is_negative(need)]
+    bars, allowed = [need for need in needs if is_negative(need)], any_of(mays)
+    if needs and exclusive(deck, [allowed, all_of(needs)]):  # `No face cards, but kings are fine.`
+        return [any_of([all_of(needs), allowed])]
+    if needs and is_relation(allowed) and exclusive(deck, [allowed, negated(all_of(needs))]):
+        return [all_of(needs)]  # `Never lower, but a tie is fine.`
     if not kinds:
-        return [all_of([any_of(mays), *bars])]
+        return [all_of([allowed, *bars])]
     union = all_of([any_of([*mays, all_of(kinds)]), *bars])
-    return [union] if disjoint(deck, any_of(mays), all_of(kinds)) else [union, all_of([any_of(mays), *needs])]
+    return [union] if exclusive(deck, [allowed, all_of(kinds)]) else [union, all_of([allowed, *needs])]
 
 
 def _beside(deck: Deck, base: str, rows: Sequence[Row], others: Sequence[str]) -> list[str]:
@@ -126,3 +146,27 @@ def _cases(deck: Deck, rows: Sequence[Row], others: Sequence[str]) -> list[str]:
     together = all_of(demands + [any_of([*tests, other]) for other in others])
     free = [test for test, arm in rows if arm == "true"]
     return [any_of([*free, together]), ordered] if free or others else [together]
+
+
+def implied(kind: str, body: str) -> list[tuple[Statement, ...]]:
+    """`Red means even` may speak of the card or of the one before; `the same colour means higher` can't."""
+    cards = ["card"] if is_relation(kind) else ["prev", "card"]
+    return [say("row", body, of(kind, card)) for card in cards]
+
+
+def from_then_on(said: tuple[Statement, ...], body: str) -> tuple[Statement, ...] | None:
+    """`After that…`, which follows what was said of the first positions."""
+    return (*said, Statement("else", body)) if said[-1].test.startswith("position <") else None
+
+
+def vice_versa(said: tuple[Statement, ...]) -> tuple[Statement, ...] | None:
+    """A case, and the same with its two kinds of card changed over."""
+    role, body, test = said[-1]
+    if (
+        role != "row"
+        or is_relation(body)
+        or not re.fullmatch(r"[^@?]*\bprev\.[^@?]*", test)
+        or "card." in test
+    ):
+        return None
+    return (*said, Statement("row", test.replace("prev.", "@."), of(body, "prev")))

@@ -12,6 +12,7 @@ from ...support.text import fold
 
 _SIGNS = {"->": "→", "=>": "→", "⇒": "→", "==": "=", "!=": "≠", "<>": "≠", "<=": "≤", ">=": "≥", "−": "-"}
 _SIGNS |= {"–": "-", "—": "-", "?": ":", "!": ".", "\n": ";", "+/-": "±", "+-": "±", "×": "*", "...": "…"}
+_SIGNS |= {"∈": "=", "∉": "≠", "∧": "&", "⩽": "≤", "⩾": "≥", "⟶": "→", "➔": "→", "➡": "→", "•": ";"}
 _SIGNS |= {"[": "(", "]": ")", "{": "(", "}": ")"}
 _TOKEN = re.compile(r"[0-9]+|'s\b|[^\W\d_]+|\+/?-|[-=]>|[=!<>]=|<>|\.\.\.?|\n|[^\s_'\"‘¿¡\ufe0f\ufeff\u200b]")
 _JOINED = re.compile(r"(?<=[^\W\d])(?:(-)|'(?!s\b))(?=[^\W\d])")
@@ -25,6 +26,18 @@ _CONFUSED = [
     ),
     *(_ROWS[2][place : place + 2] for place in range(6)),
     *("aei", "ou", "szc", "ul", "iy", "gj", "ck"),
+]
+_DRAWLED, _DOUBLED = re.compile(r"(.)\1\1+"), re.compile(r"(.)\1")
+_SOUNDS = [
+    (re.compile(letters), sound)
+    for letters, sound in [
+        ("c(?=[ei])|z", "s"),
+        ("qu|c", "k"),
+        ("lh", "li"),
+        ("[ey]", "i"),
+        ("o", "u"),
+        ("m", "n"),
+    ]
 ]
 # What a slip costs a reading, in the units of the grammars' costs.
 UNACCENTED, MISSPELT = 12, 6
@@ -49,6 +62,9 @@ class Speller:
         self.by_letters: dict[str, list[str]] = {}
         for word in sorted(words):
             self.by_letters.setdefault(fold(word), []).append(word)
+        self.by_sound: dict[str, list[str]] = {}
+        for letters in self.by_letters:
+            self.by_sound.setdefault(_sound(letters), []).append(letters)
 
     def spellings(self, typed: str) -> dict[str, int]:
         """The words with these letters, and what each costs: `e` may be `é`, but `é` is never `e`."""
@@ -59,13 +75,24 @@ class Speller:
         return dict.fromkeys(others, UNACCENTED) | {typed: 0}
 
     def corrections(self, typed: str) -> dict[str, int]:
-        """The words that are one slip of the finger away."""
+        """The words that are drawled in it, or one slip of the finger away, or else that sound like it."""
         typed = fold(typed)
+        for plain in (_DRAWLED.sub(r"\1\1", typed), _DRAWLED.sub(r"\1", typed), _DOUBLED.sub(r"\1", typed)):
+            if plain in self.by_letters:
+                return dict.fromkeys(self.by_letters[plain], MISSPELT)
         if not 3 <= len(typed) <= 40 or not typed.isalpha():
             return {}
         near = process.extract(typed, list(self.by_letters), scorer=OSA.distance, score_cutoff=1, limit=20)
         slips = [word for word, _, _ in near if _is_slip(typed, word)]
+        slips = slips or self.by_sound.get(_sound(typed), [])
         return {word: MISSPELT for letters in slips for word in self.by_letters[letters]}
+
+
+def _sound(word: str) -> str:
+    """How it sounds, roughly. In a short word the vowels are kept."""
+    for letters, sound in _SOUNDS if len(word) > 4 else _SOUNDS[:2]:
+        word = letters.sub(sound, word)
+    return _DOUBLED.sub(r"\1", word)
 
 
 def _is_slip(typed: str, word: str) -> bool:

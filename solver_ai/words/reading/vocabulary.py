@@ -65,8 +65,11 @@ class Vocabulary:
 
 @cache
 def speech(lang: Lang) -> dict[str, Any]:
-    """`lexicons/LANG_speech.toml`, which says what its tables mean."""
-    return tomllib.loads((LEXICONS / f"{lang}_speech.toml").read_text("utf-8"))
+    """`lexicons/LANG_speech.toml`, which says what its tables mean, with the words of `LANG_talk.toml`."""
+    rules, talk = (
+        tomllib.loads((LEXICONS / f"{lang}_{name}.toml").read_text("utf-8")) for name in ("speech", "talk")
+    )
+    return rules | {"words": rules["words"] | talk["words"]}
 
 
 def _patterns(written: str, lang: Lang) -> Iterator[list[Slot]]:
@@ -83,8 +86,10 @@ def _inflected(word: str, lang: Lang) -> tuple[str, ...]:
     if len(word) > 1 and word.endswith("+"):
         return forms(word[:-1], lang)
     if word.endswith("^"):
-        ending, endings = next(row for row in speech(lang)["verbs"] if word[:-1].endswith(row[0]))
-        return (word[:-1], *(word[:-1].removesuffix(ending) + other for other in endings.split()))
+        verb = word.rstrip("^")
+        ending, *rows = next(row for row in speech(lang)["verbs"] if verb.endswith(row[0]))
+        endings = " ".join(rows[: word.count("^")]).split()
+        return (verb, *(verb.removesuffix(ending) + other for other in endings))
     return (word,)
 
 
@@ -94,8 +99,10 @@ def _spoken(lang: Lang) -> Vocabulary:
     for key, written in speech(lang)["words"].items():
         key, _, extra = key.partition(" costs ")
         category, _, meaning = key.partition(" ")
-        for pattern in _patterns(written, lang):
+        for pattern in _patterns(written.replace("!", ""), lang):
             known.add(pattern, Sense(category, meaning, WORD + int(extra or 0)))
+        for pattern in _patterns(",".join(re.findall("!([^,]+)", written)), lang):
+            known.add(pattern, Sense("Fixed"))
     return known
 
 
@@ -166,7 +173,7 @@ def _values(w: Words, attribute: Attribute) -> Iterator[tuple[str, set[str], lis
 def spoken_vocabulary(w: Words) -> tuple[list[Vocabulary], Speller]:
     """What `speech.grammar` is made of."""
     known = [_spoken(w.lang), _terms(w, spoken=True)]
-    strangers = speech(w.lang)["strangers"].split()
+    strangers = re.sub("#.*", "", (LEXICONS / f"{w.lang}_strangers.txt").read_text("utf-8")).split()
     return known, Speller(
         {*known[0].words, *known[1].words, *literal_words(grammar("speech", w.lang)), *strangers}
     )

@@ -1,0 +1,65 @@
+"""Which of a sentence's readings somebody could have meant."""
+
+import re
+from collections.abc import Sequence
+
+from ...rules.rule import Rule
+from ...rules.situations import shows_every_part_at_work
+from .conditions import attributes
+from .formulas import always, negated, tallies, the_number
+from .hearing import Hearing
+
+RARE = 0.1  # the share of the deck under which a rule is too strict to play
+
+
+def is_a_rule(rule: Rule) -> bool:
+    """Nobody means a rule that doesn't look at the card, or that every card meets, or none."""
+    if rule.text == "true":
+        return True
+    deck, text = rule.deck, rule.text
+    return "card" in rule.node.reads and not always(deck, text) and not always(deck, negated(text))
+
+
+def plausible(readings: Sequence[Rule], hearing: Hearing) -> list[Rule]:
+    """Without those that are talk about one card, a shrug, or less lean than a rival."""
+    kept = [
+        rule
+        for rule in readings
+        if not (rule.text == "true" and hearing.has("Dismiss"))
+        if not _forgets_the_number(rule, hearing)
+        if hearing.has("Only") or hearing.has("Must") or not _names_a_card(rule, len(hearing.typed))
+    ]
+    return leanest(kept)
+
+
+def wastes_words(rule: Rule) -> bool:
+    """Whether a conjunction has an idle part. Only those on two cards are tried, which the sample covers."""
+    simple = rule.node.reads <= {"card", "prev"} and not re.search(r"\b(or|if|it)\b", rule.text)
+    return simple and not shows_every_part_at_work(rule.node, rule.deck)
+
+
+def leanest(readings: list[Rule]) -> list[Rule]:
+    """Those in which every part does something, if there are any: a reading shouldn't waste words."""
+    if len(readings) < 2 or tallies(readings):
+        return readings
+    return [rule for rule in readings if shows_every_part_at_work(rule.node, rule.deck)] or readings
+
+
+def _names_a_card(rule: Rule, words: int) -> bool:
+    """Whether it accepts one card, or one number among other words: `is the king any good?`."""
+    if rule.node.reads != {"card"} or tallies([rule]):
+        return False
+    accepted = len(rule.accepted_cards())
+    one_value = words > 2 and bool(re.fullmatch(r"card\.\w+ == \w+", rule.text))
+    return (accepted == 1 or one_value) and accepted < RARE * len(rule.deck.cards)
+
+
+def _forgets_the_number(rule: Rule, hearing: Hearing) -> bool:
+    """`Number` may be passed over in `an even number`, but not in a rule that takes no notice of it."""
+    number = the_number(rule.deck)
+    if number is None or not hearing.insists_on("Number") or hearing.has("Any") or hearing.has("Free"):
+        return False
+    read = [rule.deck.attributes.get(name) for name in attributes(rule.deck, rule.text)]
+    return "position" not in rule.text and not any(
+        one and number.name in (one.name, one.source) for one in read
+    )
