@@ -10,8 +10,8 @@ from .options import share
 class Human(Person):
     """Rational Rules (Goodman, Tenenbaum, Feldman and Griffiths, 2008), with a few ideas each turn.
 
-    `skill`, from 0 to 1, is a place in the spread of people: it sets how many ideas come to mind. `profile`
-    is a file of parameters. The other options are those of `Bayes`.
+    `skill`, from 0 to 1, is a place in the spread of people: it sets how many ideas come to mind, and how
+    keenly doubtful cards are tried. `profile` is a file of parameters. The other options are as in `Bayes`.
     """
 
     def __init__(

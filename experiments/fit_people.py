@@ -17,7 +17,7 @@ from .laboratory.lessons import Lesson, read_lessons
 from .laboratory.likelihood import FITTED, WORTH, Fit, values_at
 
 RESULTS = Path(__file__).parents[1] / "results"
-FOLDS = 6
+FOLDS = 16  # as many as any study has groups, so a fold leaves out at most one of each
 ABOUT = "Fitted to five laboratory studies by `python -m experiments.fit_people`, with 95% intervals."
 
 
@@ -50,7 +50,8 @@ def main(folder: Path) -> None:
     answers = checks.answers_of(folds)
     checks.learning_curves(answers).savefig(RESULTS / "people.png", dpi=90)
     rated = checks.difficulties(folder, folds, answers)
-    rows = checks.explained(answers) + checks.agreement(rated, "rating") + checks.agreement(rated, "task")
+    rows = checks.explained(answers)
+    rows += [row for column in ("rating", "price", "task") for row in checks.agreement(rated, column)]
     for name, table in (("people-rules", rated), ("people", pd.DataFrame(rows))):
         table.round(3).to_csv(RESULTS / f"{name}.csv", index=False, lineterminator="\n")
     print(pd.DataFrame(rows).round(2).to_string(index=False))

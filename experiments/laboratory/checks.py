@@ -23,6 +23,7 @@ MEASURES = {
     "patterns": ("acc_items_11_15", -1),
     "steps": ("adt", 1),
 }
+FIRST_CARDS = 25  # of `boolean`, by which the model is judged: as many as a round has
 RESAMPLES, PRECISION = 1000, 3.0
 Fold = tuple[Sequence[Lesson], Mapping[str, float]]  # the lessons left out, and the fit without them
 
@@ -33,11 +34,9 @@ def answers_of(folds: Sequence[Fold]) -> pd.DataFrame:
     for lessons, values in folds:
         for one in lessons:
             about = {"study": one.study, "name": one.name, "group": one.group, "trial": one.trials}
-            frames.append(
-                pd.DataFrame(
-                    about | {"truth": one.truth, "people": one.shares, "model": predicted(one, values)}
-                )
-            )
+            figures = {"truth": one.truth, "people": one.shares, "model": predicted(one, values)}
+            frame, seen = pd.DataFrame(about | figures), (one.ages >= 0).sum(axis=1)[one.moments[:, 0]]
+            frames.append(frame[seen < FIRST_CARDS] if one.study == "boolean" else frame)
     answers = pd.concat(frames, ignore_index=True)
     return answers.assign(
         **{f"{who}_right": answers[who].where(answers.truth, 1 - answers[who]) for who in ("people", "model")}
@@ -66,11 +65,14 @@ def difficulties(folder: Path, folds: Sequence[Fold], answers: pd.DataFrame) -> 
                 sorted({one.name for one in lessons if one.study == study}),
                 rules_in(folder, study),
             )
+            if not names:
+                continue
             setup = Setup(deck=deck_in(folder, study), house_rules=HouseRules(judge="solved"))
             secrets = [parse_rule(rules.rule[name], setup.deck) for name in names]
             for name, trial in zip(names, play_panel(secrets, setup, 0, PRECISION, profile), strict=True):
                 own = answers[(answers.name == name) & ((answers.study != "patterns") | (answers.trial > 10))]
                 figures = {"rating": trial.mean("difficulty").mean, "task": 1 - own.model_right.mean()}
+                figures["price"] = trial["price"].mean()
                 rows.append({"study": study, "name": name, "people": sign * rules[measure][name], **figures})
     return pd.DataFrame(rows).sort_values(["study", "name"])
 

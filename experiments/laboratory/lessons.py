@@ -11,11 +11,9 @@ import pandas as pd
 from solver_ai import Deck, Rule, load_deck, parse_rule
 from solver_ai.people.literals import cards_read
 from solver_ai.people.mind import accepted_after
-from solver_ai.people.profile import IDEAS, Profile
-from solver_ai.people.repertoire import Repertoire
+from solver_ai.people.repertoire import repertoire_of
 from solver_ai.support.kernels import Array
 
-FIRST_CARDS = 25  # of `boolean`: as many as a round has
 BLOCKS, ORDERS = 4, 4  # of `six-types`, whose order of objects was random
 PLACES = 8  # of each rule in `steps`, by which it had been discovered
 NUMBER_GROUPS = 16
@@ -60,15 +58,9 @@ def read_lessons(folder: Path) -> list[Lesson]:
 
 
 @cache
-def _repertoire(deck: Deck) -> Repertoire:
-    """Listed by the starting values, so that a fit owes nothing to the last one."""
-    return Repertoire(deck, Profile({name: idea.start for name, idea in IDEAS.items()}))
-
-
-@cache
 def _about_one_card(deck: Deck) -> tuple[Array, Array]:
     """The bills and [card, rule] verdicts of the rules that a task without any order allows."""
-    repertoire = _repertoire(deck)
+    repertoire = repertoire_of(deck)
     alone = np.array([cards_read(tree) <= {"card"} for tree in repertoire.trees])[repertoire.parts].all(
         axis=1
     )
@@ -81,12 +73,12 @@ def _sorting(rule: Rule) -> tuple[Array, Array]:
     own = rule.accepted_after(np.zeros(0))
     if (own == verdicts.T).all(axis=1).any():
         return bills, verdicts
-    return np.r_[bills, [_repertoire(rule.deck).bill(rule)]], np.c_[verdicts, own]
+    return np.r_[bills, [repertoire_of(rule.deck).bill(rule)]], np.c_[verdicts, own]
 
 
 def _foreseeing(rule: Rule, cards: list[int]) -> tuple[Array, Array]:
     """The bills, and the [item, rule] chance of predicting each card of a sequence."""
-    repertoire = _repertoire(rule.deck)
+    repertoire = repertoire_of(rule.deck)
     unlisted, chances = repertoire.place(rule) < 0, []
     for item, card in enumerate(cards):
         accepts = accepted_after(repertoire, cards[:item])
@@ -108,7 +100,7 @@ def _boolean(folder: Path) -> Iterator[Lesson]:
         {str(card): card.index for card in deck.cards},
         pd.read_csv(folder / "boolean-trials.csv"),
     )
-    for (name, _), rows in trials[trials.seen < FIRST_CARDS].groupby(["id", "list"]):
+    for (name, _), rows in trials.groupby(["id", "list"]):
         bills, verdicts = _sorting(parse_rule(rules.rule[name], deck))
         says, labels = verdicts[rows.card.map(numbers)], rows.accepted.to_numpy(bool)
         seen, moments = np.unique(rows.seen, return_inverse=True)
@@ -188,7 +180,7 @@ def _steps(folder: Path) -> Iterator[Lesson]:
                 asked,
                 asked,
             ),
-            *(np.array([share]), np.array([row.n * asked.size]), np.ones(1, bool), np.ones(1)),
+            *(np.array([share]), np.array([row.n * asked.size]), np.ones(1, bool), np.ones(1), 1.0),
         )
 
 

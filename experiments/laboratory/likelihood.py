@@ -12,14 +12,18 @@ from solver_ai.support.kernels import Array
 
 from .lessons import Lesson
 
-UNTESTED = ("sum", "tally", "way_out")  # no study has a rule with these ideas
+UNTESTED = ("sum", "tally", "way_out", "echo")  # no study has a rule with these ideas
 # What belongs to a task, and so isn't carried over to the game.
 OF_TASKS = {
     "recall": Parameter(0.2, 1, "share"),  # that an object met before is answered by rote
     "numbers_lapse": Parameter(0.3, 1, "share"),  # `numbers` never told people whether they were right
     "numbers_yes_bias": Parameter(0.3, 1, "share"),
-    "steps_display": Parameter(0, 2),  # bits added to a step, where it is seen as a movement
+    "steps_head_start": Parameter(0.3, 1.5, "share"),  # of wrong answers, that its count of trials leaves out
+    "steps_display": Parameter(0, 3),  # bits added to a step, where it is seen as a movement
+    "numbers_arithmetic": Parameter(0, 3),  # bits added to arithmetic, where numbers are all that there is
 }
+# A study that shows one kind of thing puts ideas in people's heads that a deck of cards doesn't.
+PROMPTED = {"steps": ("steps_display", ["step"]), "numbers": ("numbers_arithmetic", ["remainder", "prime"])}
 FITTED = {name: one for name, one in (IDEAS | LEARNING | OF_TASKS).items() if name not in UNTESTED}
 # How many independent answers each study counts for. One person's many answers are far from independent.
 WORTH = {"boolean": 6000, "numbers": 4000, "patterns": 2500, "six-types": 1000, "steps": 1000}
@@ -44,11 +48,12 @@ def _answered(lesson: Lesson, values: Mapping[str, float], worth: float) -> tupl
     chances = trust * lesson.explains + (1 - trust) * noise
     ages = 1.0 + np.maximum(lesson.ages, 0)
     memory, evidence = (lesson.ages >= 0) * ages ** -values["forgetting"], np.log(chances)
-    moving = lesson.study == "steps"
-    prices = lesson.bills @ tariff({**values, "step": values["step"] + moving * values["steps_display"]})
+    prompt, prompted = PROMPTED.get(lesson.study, ("", []))
+    prices = lesson.bills @ tariff({**values, **{idea: values[idea] + values[prompt] for idea in prompted}})
     beliefs = softmax(memory @ evidence - np.log(2) * prices, axis=1)
     reasoned = (beliefs @ lesson.says.T)[lesson.moments, lesson.questions].mean(axis=1)
-    by_rote = values["recall"] * lesson.met
+    rote_name = "steps_head_start" if lesson.study == "steps" else "recall"
+    by_rote = values[rote_name] * lesson.met
     meant = reasoned + by_rote * (lesson.truth - reasoned)
     lapse_name, bias_name = {
         "boolean": ("lapse", "yes_bias"),
@@ -68,8 +73,8 @@ def _answered(lesson: Lesson, values: Mapping[str, float], worth: float) -> tupl
     by_score -= beliefs * by_score.sum(axis=1, keepdims=True)
     by_chance = memory.T @ by_score / chances
     slopes = Counter(dict(zip(IDEAS, -np.log(2) * (by_score.sum(axis=0) @ lesson.bills)[1:], strict=True)))
-    slopes["steps_display"] = moving * slopes["step"]
-    slopes["recall"] = (1 - lapse) * by_share @ (lesson.met * (lesson.truth - reasoned))
+    slopes[prompt] = sum(slopes[idea] for idea in prompted)
+    slopes[rote_name] = (1 - lapse) * by_share @ (lesson.met * (lesson.truth - reasoned))
     slopes["trust"] = (by_chance * (lesson.explains - noise)).sum()
     slopes["forgetting"] = -(by_score @ evidence.T * memory * np.log(ages)).sum()
     slopes["yes_bias"] = 0 if labels is None else (1 - trust) * by_chance.sum(axis=1) @ (2.0 * labels - 1)

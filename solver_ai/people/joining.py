@@ -11,11 +11,11 @@ from ..hypotheses.situations import Situations
 from ..hypotheses.trees import TRUE, Tree
 from ..support.kernels import Array
 from .literals import ALWAYS, NEVER, UNUSED, Literals, cards_read
-from .prices import bill_of, branch_bill, step_bill
+from .prices import EXCEPTION, PLACES, attended, attributes_in, bill_of, branch_bill, relation_in, step_bill
 
 MOST_RULES, MOST_TRIED = 6_000, 60_000
 IN_PAIRS, IN_THREES = 200, 30  # how many of the cheapest literals are joined
-SINGLE, AND, OR, IF_THEN, SAME, IF_ELSE, AND_OR, OR_AND = range(8)
+SINGLE, AND, OR, IF_THEN, SAME, IF_ELSE, AND_OR, OR_AND, NOT_BOTH, ONLY_ONE = range(10)
 
 
 class Joined(NamedTuple):
@@ -35,17 +35,21 @@ def form_bills(forms: Forms) -> dict[int, Array]:
         AND: step_bill(forms, ("rule", "and"), last, orders=2),
         OR: step_bill(forms, ("rule", "or"), last, orders=2),
         IF_THEN: step_bill(forms, ("rule", "if_then"), last),
-        SAME: step_bill(forms, ("rule", "if_else"), ("else", "opposite"), orders=2),
+        **dict.fromkeys(
+            [SAME, ONLY_ONE], step_bill(forms, ("rule", "if_else"), ("else", "opposite"), orders=2)
+        ),
         IF_ELSE: step_bill(forms, ("rule", "if_else"), ("else", "other"), last, orders=2),
         AND_OR: step_bill(forms, ("rule", "and"), ("rest", "or"), last, orders=2),
         OR_AND: step_bill(forms, ("rule", "or"), ("rest", "and"), last, orders=2),
+        NOT_BOTH: step_bill(forms, ("rule", "and"), last, orders=2) + EXCEPTION,
     }
 
 
 def tree_from(form: int, a: Tree, b: Tree, c: Tree) -> Tree:
     """A form filled with conditions."""
     pairs = a, ("and", a, b), ("or", a, b), ("if", a, b, TRUE), ("==", a, b)
-    return (*pairs, ("if", a, b, c), ("and", a, ("or", b, c)), ("or", a, ("and", b, c)))[form]
+    threes = ("if", a, b, c), ("and", a, ("or", b, c)), ("or", a, ("and", b, c))
+    return (*pairs, *threes, ("not", ("and", a, b)), ("!=", a, b))[form]
 
 
 def allowed_by(clauses: Array, allows: Array) -> Array:
@@ -80,17 +84,24 @@ def _groups(literals: Literals, grammar: Forms, tariff: Array) -> Iterator[tuple
     bodies, tests = _cheapest(tariff, body, len(body)), _cheapest(tariff, test, IN_PAIRS)
     real = bodies[bodies > ALWAYS]
     two, three = real[:IN_PAIRS], real[:IN_THREES]
+    relations = np.array([relation_in(tree) for tree in literals.trees])
+    names = grammar.conditions.deck.attributes
+    reads = np.array([[name in found for name in names] for found in map(attributes_in, literals.trees)])
     choices = {
         SINGLE: (bodies,),
-        **dict.fromkeys([AND, OR], (two, two)),
-        **dict.fromkeys([IF_THEN, SAME], (tests, two)),
+        **dict.fromkeys([AND, OR, NOT_BOTH], (two, two)),
+        **dict.fromkeys([IF_THEN, SAME, ONLY_ONE], (tests, two)),
         IF_ELSE: (tests[:IN_THREES], three, three),
         **dict.fromkeys([AND_OR, OR_AND], (three, three, three)),
     }
     for form, lists in choices.items():
         parts = [grid.ravel() for grid in np.meshgrid(*lists, indexing="ij")]
-        first = test if form in (IF_THEN, SAME, IF_ELSE) else body
+        first = test if form in (IF_THEN, SAME, ONLY_ONE, IF_ELSE) else body
         bills = branch_bill(costs[form], first[parts[0]]) + sum(body[part] for part in parts[1:])
+        if form in (AND, OR, NOT_BOTH):
+            one, other = (relations[part] for part in parts)
+            bills[:, PLACES["echo"]] = (one == other) & (one != "") & (parts[0] != parts[1])
+        bills = attended(bills, reads[parts].any(axis=0).sum(axis=1))
         yield _filled(form, parts, bills), _cheapest(tariff, bills, MOST_TRIED // 3)
     stuck, ways = _ways_out(literals, two, grammar)
     bills = costs[SINGLE] + body[stuck] + bill_of(GIVEN, "way_out")
@@ -101,7 +112,8 @@ def _filled(form: int, parts: list[Array], bills: Array) -> Joined:
     no, yes = np.full_like(parts[0], NEVER), np.full_like(parts[0], ALWAYS)
     a, b, c = [*parts, no, no][:3]
     pairs = (a, no, yes, yes), (a, no, b, no), (a, b, yes, yes), (a ^ 1, b, yes, yes), (a ^ 1, b, a, b ^ 1)
-    clauses = (*pairs, (a ^ 1, b, a, c), (a, no, b, c), (a, b, a, c))[form]
+    threes = (a ^ 1, b, a, c), (a, no, b, c), (a, b, a, c)
+    clauses = (*pairs, *threes, (a ^ 1, b ^ 1, yes, yes), (a ^ 1, b ^ 1, a, b))[form]
     return Joined(np.full_like(a, form), np.stack([a, b, c], 1), np.stack(clauses, 1), bills)
 
 

@@ -14,7 +14,7 @@ from ..hypotheses.productions import BODY, TEST, Symbol
 from ..hypotheses.trees import FALSE, TALLIES, TRUE, Tree, features, heads, negated
 from ..support.errors import InputError
 from ..support.kernels import Array
-from .prices import bill_of, chunks_bill, said_bill
+from .prices import bill_of, constants_bill, is_idle_pattern, is_thinkable, said_bill
 
 NEVER, ALWAYS = 0, 1  # the first two literals; a literal's opposite differs in the last bit
 # So many subjects are looked at, and so many of their wordings kept, as bodies and as tests.
@@ -77,6 +77,7 @@ def _likeliest(
     found = [
         pair
         for subject in conditions.likeliest(role, subjects, MOST_BITS)
+        if is_thinkable(subject, conditions.sample)
         for pair in _about(conditions, tariff, subject, bill_of(conditions.derive(role, subject)))
     ]
     return sorted(found, key=lambda pair: round(float(pair[1] @ tariff), 6))[:most]
@@ -96,4 +97,5 @@ def _about(
         for tree, chance in islice(options[option](), MOST_SAID) if room >= 0 else ():
             if chance < 2**-room:
                 break
-            yield tree, least - math.log2(chance) * each + chunks_bill(tree)
+            if not is_idle_pattern(tree):
+                yield tree, least - math.log2(chance) * each + constants_bill(tree)

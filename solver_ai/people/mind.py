@@ -113,10 +113,12 @@ class Mind:
         """[2, i] the weight of all listed rules, and of those that fit every card."""
         return self._think(rows).totals[rows].T
 
-    def outlook(self, rows: Array, cards: Array) -> Outlook:
-        """What the rules in mind say of [i, card] `cards`."""
-        found = self.candidates(rows)
-        return Outlook(found, self.accepts(rows, np.c_[found.places, self._thoughts.drawn[rows]], cards))
+    def outlook(self, rows: Array, cards: Array, unlisted: Array | None = None) -> Outlook:
+        """What the rules in mind say of [i, card] `cards`. What an `unlisted` one says is left to fill in."""
+        found = self.candidates(rows, unlisted)
+        return Outlook(
+            found, self.accepts(rows, np.c_[found.places, self._thoughts.drawn[rows]].clip(0), cards)
+        )
 
     def accepts(self, rows: Array, places: Array, cards: Array) -> Array:
         """[i, rule, card] whether the rules at [i, rule] `places` would accept [i, card] `cards` next."""

@@ -12,6 +12,8 @@ from ..support.kernels import Array
 from .mind import Candidates, Mind
 from .profile import Profile, ProfileLike
 
+MIDDLING = 0.5  # the skill that a profile describes
+STRONGEST_PULL = 300  # past which `exp` would overflow
 STEEPNESS = 2  # the odds of daring a guess go by this power of the odds that it is right
 
 
@@ -23,15 +25,11 @@ class Options(NamedTuple):
     swap: Array  # [i]
 
 
-def appeal(profile: Profile, expected: Array) -> Array:
+def appeal(profile: Profile, expected: Array, skill: Array | float = MIDDLING) -> Array:
     """How much a card draws a person, given the chance that it is `expected` to pass."""
-    return np.exp(profile["confirming"] * expected + profile["curiosity"] * 4 * expected * (1 - expected))
-
-
-def play_chances(profile: Profile, expected: Array, held: Array) -> Array:
-    """[i, place] the chance of playing each `held` card, given the chance that it is `expected` to pass."""
-    weights = appeal(profile, expected) * held
-    return weights / np.cumsum(weights, axis=1)[:, -1:]
+    curiosity = profile["curiosity"] * profile["probing"] ** (skill - MIDDLING)
+    pull = profile["confirming"] * expected + curiosity * 4 * expected * (1 - expected)
+    return np.exp(np.clip(pull, -STRONGEST_PULL, STRONGEST_PULL))
 
 
 def daring(confidence: Array, needed: Array) -> Array:
@@ -61,7 +59,8 @@ class Person(BatchInvestigator):
 
     def play_chances(self, view: BatchView) -> Array:
         """[i, place] the chance of playing each card of the hand."""
-        return play_chances(self.profile, self._expected(view), view.hand >= 0)
+        weights = appeal(self.profile, self._expected(view), self._skills(view)[:, None]) * (view.hand >= 0)
+        return weights / np.cumsum(weights, axis=1)[:, -1:]
 
     def options(self, view: BatchView) -> Options:
         """The chance of each guess, and of a swap."""
@@ -71,7 +70,7 @@ class Person(BatchInvestigator):
             dared = daring(found.confidence, needed[:, None])
         else:
             dared = found.confidence >= guess_threshold(view, self.threshold)[:, None]
-        guesses, swap = found.chances(self._ideas(view)) * dared, np.zeros(len(view))
+        guesses, swap = found.chances(ideas_at(self.profile, self._skills(view))) * dared, np.zeros(len(view))
         if self.swap and view.can_swap.any():
             stuck = 1 - (self._expected(view) * (view.hand >= 0)).max(axis=1)
             swap = view.can_swap * self.profile["swapping"] * stuck**2 * (1 - guesses.sum(axis=1))
@@ -93,11 +92,12 @@ class Person(BatchInvestigator):
     def _mind(self, view: BatchView) -> Mind:
         return Mind.of(view.table, self.profile, self.feedback)
 
-    def _ideas(self, view: BatchView) -> Array:
-        return np.full(len(view), ideas_at(self.profile, self.skill))
+    def _skills(self, view: BatchView) -> Array:
+        return np.full(len(view), self.skill)
 
     def _expected(self, view: BatchView) -> Array:
-        return self._mind(view).outlook(view.rows, view.hand).expected(self._ideas(view))
+        # The same at any skill: the best of very many ideas would leave no doubt to be curious about.
+        return self._mind(view).outlook(view.rows, view.hand).expected(self.profile["ideas"])
 
     def _candidates(self, view: BatchView) -> Candidates:
         return self._mind(view).candidates(view.rows)
@@ -106,6 +106,6 @@ class Person(BatchInvestigator):
         return self._mind(view).repertoire.rule(place)
 
 
-def ideas_at(profile: Profile, skill: float) -> float:
+def ideas_at(profile: Profile, skill: Array) -> Array:
     """How many rules come to mind in a turn."""
-    return float(profile["ideas"] * profile["spread"] ** (skill - 0.5))
+    return np.asarray(profile["ideas"] * profile["spread"] ** (skill - MIDDLING))

@@ -16,7 +16,8 @@ from ..hypotheses.conditions import Conditions
 from ..hypotheses.derivations import GIVEN, Derivation
 from ..hypotheses.forms import Forms
 from ..hypotheses.productions import Symbol
-from ..hypotheses.trees import Tree, head
+from ..hypotheses.situations import Situations
+from ..hypotheses.trees import Tree, features, head
 from ..hypotheses.weights import Weights, read_weights
 from ..support.kernels import Array
 from .profile import IDEAS
@@ -38,18 +39,18 @@ _USES = {
     "extreme": {"of_number": "marked unmarked"},
     "limit": {"of_number of_term": "at_most at_least"},
     "range": {"of": "within outside centred off_centre"},
+    "gap": {"of_number": "differs outside off_centre"},
     "set": {"of": "among"},
     "prime": {"of": "prime not_prime"},
     "remainder": {"body trail term other_term": "remainder"},
     "halves": {"modulus": "2"},
     "hard_divisor": {"modulus": "3 4 span other"},
     "offset": {"of_remainder": "equals differs at_most at_least within outside centred off_centre among"},
-    "previous": {"earlier other": "prev"},
+    "previous": {"earlier other": f"prev {_FURTHER}", "body": "recent"},
     "further_back": {"earlier other beyond": _FURTHER, "body": "recent"},
     "position": {"trail other beyond": "position turn"},
     "trail_test": {"test": "trail"},
-    "pattern": {"of": "pattern"},
-    "runs": {"of": "runs"},
+    "pattern": {"of": "pattern runs"},
     "step": {"term": "difference distance around"},
     "stride": {"of_term of_remainder": "equals"},  # only of a step
     "sum": {"term other_term": "sum product division divisor multiple extreme mirror", "other": "total"},
@@ -80,11 +81,14 @@ def bill_of(way: Derivation, idea: str = "") -> Array:
     return bill
 
 
+EXCEPTION = bill_of(GIVEN, "exception")  # of saying "anything but" before a whole rule
+
+
 def said_bill(about: Array, said: Derivation) -> Array:
     """The bill for a condition, from its subject's and what is said of that."""
     bill = bill_of(said)
     bill[PLACES["offset"]] *= about[PLACES["remainder"]] > 0  # a step round the corner is no remainder
-    bill[PLACES["hard_offset"]] = bill[PLACES["offset"]] * about[PLACES["hard_divisor"]]
+    bill[PLACES["hard_offset"]] = bill[PLACES["offset"]] * (about[PLACES["halves"]] == 0)  # all but "odd"
     bill[PLACES["stride"]] *= about[PLACES["step"]] > 0
     bill[PLACES["pattern_detail" if bill[PLACES["pattern"]] else "detail"]] = said.bits
     return about + bill
@@ -96,12 +100,69 @@ def step_bill(forms: Forms, *choices: tuple[str, str], orders: int = 1) -> Array
     return bill_of(Derivation(bits - math.log2(orders), choices))
 
 
-def chunks_bill(tree: Tree) -> Array:
-    """The bill for a pattern's runs of equal values, past the two that any pattern has."""
+def constants_bill(tree: Tree) -> Array:
+    """The bill for a condition's constants: a pattern's runs past two, a last digit, and where steps lead."""
     bill = bill_of(GIVEN)
     if head(tree) == "repeats":
         bill[PLACES["chunk"]] = max(len(list(groupby(tree[2][1:]))) - 2, 0)
+    match tree:
+        case ("==", ("%", (".", *_), 10), int()):
+            bill[PLACES["digit"]] = 1
+        case ("==", subject, *steps) | ("repeats", subject, (_, *steps)):
+            if all(isinstance(step, int) for step in steps) and (drift := _drift(subject, sum(steps))):
+                bill[PLACES["leap"]], bill[PLACES["descent"]] = math.log2(abs(drift)), drift < 0
+                bill[PLACES["pause"]] = 0 in steps
     return bill
+
+
+def _drift(subject: Tree, moved: int) -> int:
+    """How far a cycle of steps takes the card's number: the shorter way, if it wraps. 0 if it is no step."""
+    match subject:
+        case ("abs", ("-", _, _)):
+            return moved
+        case ("-", later, _):
+            return moved if _reads_card(later) else -moved
+        case ("%", ("-", later, _), int(span)):
+            ahead = (moved if _reads_card(later) else -moved) % span
+            return ahead if 2 * ahead <= span else ahead - span
+    return 0
+
+
+def _reads_card(tree: Tree) -> bool:
+    return any(who == "card" for who, _ in features(tree))
+
+
+def relation_in(tree: Tree) -> str:
+    """How a condition holds an attribute of the card against the same of an earlier one; else empty."""
+    match tree:
+        case (str(sign), (".", "card", name), (".", earlier, same)) if name == same:
+            return f"{sign} {earlier}"
+    return ""
+
+
+def is_idle_pattern(tree: Tree) -> bool:
+    """A pattern of one value says no more than that value does, so it mustn't earn a pattern's discount."""
+    return head(tree) == "repeats" and len(set(tree[2][1:])) == 1
+
+
+def attributes_in(tree: Tree) -> frozenset[str]:
+    """The names of those that it reads."""
+    return frozenset(name for _, name in features(tree))
+
+
+def attended(bill: Array, attributes: Array | int) -> Array:
+    """[..., 1 + idea] a whole rule's bill, with a charge for each attribute past the two that it may mind."""
+    bill = bill.copy()
+    bill[..., PLACES["attention"]] = np.maximum(attributes - 2, 0)
+    return bill
+
+
+def is_thinkable(subject: Tree, sample: Situations) -> bool:
+    """A remainder is no idea of its own unless the numbers go round its cycle at least twice."""
+    match subject:
+        case ("%", (".", *_) as number, int(modulus)):
+            return bool(np.nanmax(values := sample.values(number)) - np.nanmin(values) + 1 >= 2 * modulus)
+    return True
 
 
 def branch_bill(form: Array, test: Array) -> Array:
@@ -116,11 +177,16 @@ def branch_bill(form: Array, test: Array) -> Array:
     return bill
 
 
+def switched(whole: Array) -> Array:
+    """The same correction to the bill of a whole rule, whose form and test aren't known apart."""
+    return branch_bill(whole, whole) - whole
+
+
 def condition_bills(conditions: Conditions, role: Symbol, tree: Tree) -> Iterator[Array]:
     """A bill for each way to take a tree as one condition."""
     for subject, said in conditions.readings(tree).items():
         if (about := conditions.derive(role, subject)).bits < math.inf:
-            yield said_bill(bill_of(about), said) + chunks_bill(tree)
+            yield said_bill(bill_of(about), said) + constants_bill(tree)
 
 
 @cache

@@ -47,14 +47,22 @@ IDEAS = {
     **dict.fromkeys(["and", "or", "if", "else", "opposite", "not", "majority"], Parameter(0, 1)),
     **dict.fromkeys(["number", "value", "extreme", "limit", "range", "set", "prime"], Parameter(0, 1)),
     **dict.fromkeys(
-        ["remainder", "halves", "hard_divisor", "offset", "hard_offset", "previous", "further_back"],
+        ["remainder", "halves", "hard_divisor", "offset", "previous"],
         Parameter(0, 1),
     ),
-    **dict.fromkeys(["trail_test", "switch", "position", "runs", "constant"], Parameter(0, 1)),
+    **dict.fromkeys(["trail_test", "switch", "position", "constant"], Parameter(0, 1)),
     "pattern": Parameter(-1, 1),
     "step": Parameter(-2, 0.5),
-    "stride": Parameter(-2, 1.5),
+    "stride": Parameter(-2, 0.75),
+    **dict.fromkeys(["leap", "descent", "pause"], Parameter(0.5, 1.5)),
+    "exception": Parameter(2, 1),
+    "attention": Parameter(1, 1.5),
+    "further_back": Parameter(0, 0.5),
+    "digit": Parameter(0, 3),
+    "gap": Parameter(1.5, 1.5),
     "chunk": Parameter(0.5, 1),
+    "hard_offset": Parameter(4, 2),  # as dear as a sum: the studies only set a floor under it
+    "echo": Parameter(-3, 1.5),
     "sum": Parameter(4, 1.5),
     "tally": Parameter(2, 1.5),
     "way_out": Parameter(1, 1.5),
@@ -69,10 +77,11 @@ LEARNING = {
     "lapse": Parameter(0.1, 1, "share"),  # that an answer is given without thought
 }
 PLAYING = {
-    "ideas": Parameter(8, 1, "positive"),  # rules that come to mind in a turn, at skill 0.5
-    "spread": Parameter(16, 0.5, "positive"),  # times as many at skill 1 as at skill 0
+    "ideas": Parameter(3, 1, "positive"),  # rules that come to mind in a turn, at skill 0.5
+    "spread": Parameter(100, 0.5, "positive"),  # times as many at skill 1 as at skill 0
     "confirming": Parameter(1.5, 1.5),  # the pull of a card that is expected to pass
     "curiosity": Parameter(2, 1.5),  # the pull of a card whose answer is in doubt
+    "probing": Parameter(16, 0.5, "positive"),  # times the curiosity at skill 1 as at skill 0
     "caution": Parameter(0.5, 1, "share"),  # the confidence at which a guess is dared half the time
     "suspicion": Parameter(0.3, 1, "positive"),  # the prior weight of "a rule that I haven't thought of"
     "wariness": Parameter(0.05, 1, "share"),  # how much of the other rules that fit is kept in view

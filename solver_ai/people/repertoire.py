@@ -18,25 +18,38 @@ from ..hypotheses.conversion import node_of, tree_of
 from ..hypotheses.derivations import Derivation
 from ..hypotheses.productions import BODY, TEST, Symbol
 from ..hypotheses.situations import sample_of
-from ..hypotheses.trees import TRUE, Tree, is_condition, negated
+from ..hypotheses.trees import TRUE, Tree, head, is_condition, negated
 from ..rules.bytecode import words_of
 from ..rules.rule import Rule
 from ..support.cache import cache_folder, used
 from ..support.kernels import Array
 from . import joining as j
 from .literals import UNUSED, cards_read, literals_of
-from .prices import bill_of, branch_bill, condition_bills, grammar_of, own_weights
-from .profile import IDEAS, Profile, tariff
+from .prices import (
+    EXCEPTION,
+    attended,
+    attributes_in,
+    bill_of,
+    branch_bill,
+    condition_bills,
+    grammar_of,
+    own_weights,
+    switched,
+)
+from .profile import IDEAS, tariff
 
 _OWN = ("prices", "literals", "joining", "repertoire")
 _SOURCES = (*(f"people/{name}.py" for name in _OWN), "hypotheses/*.py", "rules/*.py", "cards/*.py")
 
 
 class Repertoire:
-    """The rules that are cheapest under the profile `listing`. Any other profile may then price them."""
+    """The rules that are cheapest at the ideas' starting prices. Any profile may then price them.
 
-    def __init__(self, deck: Deck, listing: Profile) -> None:
-        self._listing = tariff(listing)
+    So a rule has the same bill in a fit as in play, and the list owes nothing to any fit.
+    """
+
+    def __init__(self, deck: Deck) -> None:
+        self._listing = tariff({name: idea.start for name, idea in IDEAS.items()})
         arrays = _stored_arrays(deck, self._listing)
         self.deck, self.trees = deck, marshal.loads(arrays["trees"].tobytes())
         self.forms, self.parts, self.clauses, self.bills = (arrays[name] for name in j.Joined._fields)
@@ -82,7 +95,8 @@ class Repertoire:
     def _bill(self, rule: Rule) -> Array:
         if (place := self.place(rule)) >= 0:
             return self.bills[place]
-        return self._part_bill(tree_of(rule.node), BODY) + j.form_bills(grammar_of(self.deck))[j.SINGLE]
+        tree, single = tree_of(rule.node), j.form_bills(grammar_of(self.deck))[j.SINGLE]
+        return attended(self._part_bill(tree, BODY) + single, len(attributes_in(tree)))
 
     def _part_bill(self, tree: Tree, role: Symbol) -> Array:
         return min(
@@ -116,16 +130,15 @@ class Repertoire:
                     branch_bill(costs[j.SAME], part(x, TEST)) + part(y, BODY) for x, y in ((a, b), (b, a))
                 )
             case ("not", a):
-                yield part(a, role) + bill_of(Derivation(1.0), "not")
-        if (whole := grammar.derive(tree)).bits < math.inf and tree[0] in ("if", "case"):
-            yield bill_of(whole) - j.form_bills(grammar)[j.SINGLE]
+                yield part(a, role) + EXCEPTION
+        if head(tree) in ("if", "case") and (whole := grammar.derive(tree)).bits < math.inf:
+            yield switched(bill_of(whole)) - j.form_bills(grammar)[j.SINGLE]
 
 
 @lru_cache(maxsize=8)
 def repertoire_of(deck: Deck) -> Repertoire:
-    """The repertoire for a deck, as listed under the shipped profile."""
-    # Patterns are so many that at their fitted prices they would crowd all else off the list.
-    return Repertoire(deck, Profile({name: IDEAS[name].start for name in ("pattern", "pattern_detail")}))
+    """The repertoire for a deck."""
+    return Repertoire(deck)
 
 
 def _built_arrays(deck: Deck, listing: Array) -> dict[str, Array]:

@@ -90,9 +90,13 @@ def _read(book: Book, seen: Seen, thoughts: Thoughts, row: int) -> int:
 
 @helper
 def _fade(leanings: Leanings, answers: int, played: int) -> None:
-    for age in range(WINDOW):
-        fading, bit = leanings.fading[age // 8], 1 << age % 8
-        left = leanings.misfit[answers >> age & 1, age] if age < played else 1.0
+    """A card ages along its own trail, so a rare answer stays fresh among many of the other kind."""
+    later_accepted = 0
+    for back in range(WINDOW):
+        fading, bit, accepted = leanings.fading[back // 8], 1 << back % 8, answers >> back & 1
+        age = later_accepted if accepted else back - later_accepted
+        later_accepted += accepted
+        left = leanings.misfit[accepted, age] if back < played else 1.0
         fading[0] = 1
         for lower in range(bit):
             fading[bit + lower] = fading[lower] * left

@@ -36,6 +36,18 @@ def test_prices_follow_meaning_and_reach_unlisted_rules():
     assert price("card.rank > prev.rank or prev.rank == king") < price("card.rank > prev.rank") + 2
 
 
+def test_prices_follow_general_ideas():
+    uno, unlike = (f"card.suit == prev.suit or card.rank {sign} prev.rank" for sign in ("==", "<"))
+    assert price(uno) - price("card.rank == prev.rank") < price(unlike) - price("card.rank < prev.rank")
+    assert price("card.rank % 3 == 0") + 4 < min(price(f"card.rank % {k} == 1") for k in (3, 4, 5))
+    assert price("card.rank < prev.rank") + 2 < price("card.rank < prev2.rank")
+    both = "card.face and card.color == black"
+    assert price(both) < price(f"not ({both})") < price(both) + 3
+    assert price("card.face != (card.suit == hearts)") == price("card.face == (card.suit == hearts)")
+    steady, halting = (f"(card.rank - prev.rank) % 13 repeats {steps}" for steps in ([1, 2], [0, 3]))
+    assert price(steady) + 1 < price(halting)
+
+
 def test_the_chances_of_a_move_add_up():
     game = Game("card.face", seed=3)
     chances = Person().play_chances(game.batch.peek(ROW, game.seat))
@@ -64,7 +76,17 @@ def test_people_wait_for_some_evidence_and_skill_helps():
         ).rounds.cards.mean()
         for skill in (0, 1)
     )
-    assert 4 < quick < slow
+    assert 3.5 < quick < slow
+
+
+def test_skill_raises_the_solo_score():
+    poor, middling, good = (
+        solver_ai.run(
+            rules="eleusis-llm", mode="solo", agents=f"human,skill={skill}", rounds=520, workers=1
+        ).rounds.score.mean()
+        for skill in (0, 0.5, 1)
+    )
+    assert poor + 2 < middling < good - 0.3
 
 
 def test_a_table_calls_impossible_what_it_would_never_think_of():

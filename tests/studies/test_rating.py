@@ -37,9 +37,9 @@ def test_a_rating_does_not_depend_on_its_company(ratings):
 
 
 def test_it_plays_until_the_interval_is_tight_enough():
-    loose, tight = (solver_ai.rate("card.rank in 5..9", precision=points)[0] for points in (10, 1))
+    loose, tight = (solver_ai.rate("card.rank in 5..9", precision=points)[0] for points in (10, 0.5))
     assert loose.rounds < tight.rounds
-    assert tight.difficulty_ci[1] - tight.difficulty_ci[0] <= 2
+    assert tight.difficulty_ci[1] - tight.difficulty_ci[0] <= 1
 
 
 def test_a_rule_that_no_agent_can_think_of_is_on_the_same_scale(ratings, solver):
@@ -54,6 +54,11 @@ def test_a_rating_says_why_and_what_ideal_investigators_do(ratings):
     assert "unlikely to think" in unthinkable.why()
     assert "dificilmente" in unthinkable.why("pt")
     assert easy.ideal_difficulty.mean < hard.ideal_difficulty.mean < hard.difficulty
+
+
+def test_a_roundabout_wording_rates_as_what_it_comes_to():
+    plain, roundabout = solver_ai.rate(["card.rank % 4 == 0", "(total(it.rank) + card.rank) % 4 == 0"])
+    assert roundabout.difficulty == pytest.approx(plain.difficulty, abs=2)
 
 
 def test_a_profile_moves_a_rating(ratings):

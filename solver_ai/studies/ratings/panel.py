@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -13,9 +13,9 @@ from ...game.house_rules import Setup
 from ...game.master import NamedRule
 from ...game.scoring import Outcome, deducible_if_solved, score
 from ...game.seats import Agent, play_out
-from ...people.judge import deducible_if_plausible, standing
-from ...people.mind import Mind
+from ...people.judge import deducible_if_plausible
 from ...people.profile import Profile
+from ...people.repertoire import repertoire_of
 from ...rules.equivalence import CORRECT
 from ...rules.rule import Rule
 from ...runs.cell import Cell
@@ -31,7 +31,8 @@ PANEL, IDEAL = tuple(f"human,skill={skill}" for skill in SKILLS), "bayes"
 WAVE, MOST_WAVES = 20, 16  # rounds for each table at a time
 IDEAL_ROUNDS = 12
 LAST_CARD_SCORE, UNSOLVED_SCORE = 80.0, 100.0
-HALFWAY_BITS = 4.0  # an unsolved round scores halfway between those if one idea in 2 ** 4 is the secret
+# A rule of this price has half the greatest obscurity. So chosen, obscurity runs close to the cards' score.
+HALFWAY_BITS = 13.5
 # Each tier ends below its number. 30 is a solution at about the 11th card and 55 at the 18th.
 TIERS = {"easy": 30.0, "medium": 55.0, "hard": 85.0, "impossible": math.inf}
 
@@ -89,7 +90,7 @@ def play_ideal(rules: Sequence[Rule], setup: Setup, seed: int) -> list[Trial]:
     game = dealt(cell, rules, *np.divmod(np.arange(len(rules) * IDEAL_ROUNDS), IDEAL_ROUNDS))
     play_out(game, [seat.load() for seat in seats])
     game.drop_conclusions()
-    measures = _measures(game, score(game, deducible_if_solved), UNSOLVED_SCORE)
+    measures = _measures(game, score(game, deducible_if_solved))
     rows = np.arange(len(rules) * IDEAL_ROUNDS).reshape(len(rules), 1, -1)
     return [Trial({name: [values[own]] for name, values in measures.items()}) for own in rows]
 
@@ -103,22 +104,34 @@ def _played(game: Batch, secrets: list[Rule], profile: Profile) -> dict[str, Arr
     name = game.setup.house_rules.judge
     plausible = partial(deducible_if_plausible, profile=profile)
     outcome = score(game, plausible if name == "plausible" else load_judge(name, judge_plugin(name)))
-    # How far an unsolved table was from the rule keeps the hardest rules in order.
-    unsolved, missing = np.flatnonzero(~outcome.solved), np.zeros(len(secrets))
-    if len(unsolved):
-        mind = Mind(game.table.only(unsolved), profile, feedback=False)
-        missing[unsolved] = -np.log2(
-            standing(mind, np.arange(len(unsolved)), [secrets[i] for i in unsolved])[0]
-        )
-    far = missing / (missing + HALFWAY_BITS)
-    return _measures(game, outcome, LAST_CARD_SCORE + far * (UNSOLVED_SCORE - LAST_CARD_SCORE))
+    measures, prices = _measures(game, outcome), _prices(game, secrets, profile)
+    obscure = obscurity(prices)
+    # The price is what laboratory studies vouch for. The cards add what a layout shows or hides.
+    solved = (measures["difficulty"] + UNSOLVED_SCORE * obscure) / 2
+    unsolved = LAST_CARD_SCORE + obscure * (UNSOLVED_SCORE - LAST_CARD_SCORE)
+    return measures | {"difficulty": np.where(outcome.solved, solved, unsolved), "price": prices}
 
 
-def _measures(game: Batch, outcome: Outcome, unsolved_score: Array | float) -> dict[str, Array]:
+def obscurity(price: Array) -> Array:
+    """How far from people's minds a rule of some price is, from 0 to 1."""
+    return price**3 / (price**3 + HALFWAY_BITS**3)
+
+
+def _prices(game: Batch, secrets: list[Rule], profile: Profile) -> Array:
+    """[round] the secret's price, or the winning guess's if that says the same more simply."""
+    price = cache(partial(repertoire_of(game.setup.deck).price, profile=profile))
+    prices = np.array([price(secret) for secret in secrets])
+    rows, turns = np.nonzero(game.log.feedback == CORRECT)
+    won = [price(game.guesses[guess]) for guess in game.log.guess[rows, turns].tolist()]
+    prices[rows] = np.minimum(prices[rows], won)
+    return prices
+
+
+def _measures(game: Batch, outcome: Outcome) -> dict[str, Array]:
     cards, last_card = game.trails.cards_played, game.setup.last_card or 0
     effort = LAST_CARD_SCORE * (cards - 2) / max(last_card - 2, 1)  # two cards are the fewest that can solve
     return {
-        "difficulty": np.where(outcome.solved, effort, unsolved_score),
+        "difficulty": np.where(outcome.solved, effort, UNSOLVED_SCORE),
         "solved": outcome.solved,
         "cards": cards,
         "bracket": np.where(outcome.solved, outcome.bracket, -1),

@@ -6,8 +6,10 @@ import numpy as np
 
 from ...game.views import BatchView
 from ...people.mind import Candidates
-from ...people.person import Person, ideas_at
+from ...people.person import Person
 from ...people.profile import Profile
+from ...people.repertoire import repertoire_of
+from ...rules.machine import values_after
 from ...rules.rule import Rule
 from ...support.kernels import Array
 
@@ -21,21 +23,33 @@ class Panellist(Person):
 
     def __init__(self, secrets: Sequence[Rule], skills: Array, profile: Profile) -> None:
         super().__init__(profile=profile)
-        self._secrets, self._counts = secrets, np.array([ideas_at(profile, skill) for skill in skills])
-        self._unlisted: Array | None = None
+        self._secrets, self._skill_of = secrets, skills
+        repertoire = repertoire_of(secrets[0].deck)
+        self._unlisted = [rule for rule in dict.fromkeys(secrets) if repertoire.place(rule) < 0]
+        places = {rule: place for place, rule in enumerate(self._unlisted)}
+        self._which = np.array([places.get(rule, -1) for rule in secrets])
+        self._priors = np.array([*(2 ** -repertoire.price(rule, profile) for rule in places), 0])[self._which]
 
-    def _ideas(self, view: BatchView) -> Array:
-        return self._counts[view.rows]
+    def _skills(self, view: BatchView) -> Array:
+        return self._skill_of[view.rows]
 
     def _candidates(self, view: BatchView) -> Candidates:
-        mind = self._mind(view)
-        if self._unlisted is None:
-            place, price = mind.repertoire.place, mind.repertoire.price
-            priors = {
-                rule: (place(rule) < 0) * 2 ** -price(rule, self.profile) for rule in set(self._secrets)
-            }
-            self._unlisted = np.array([priors[rule] for rule in self._secrets])
-        return mind.candidates(view.rows, self._unlisted[view.rows])
+        return self._mind(view).candidates(view.rows, self._priors[view.rows])
+
+    def _expected(self, view: BatchView) -> Array:
+        outlook = self._mind(view).outlook(view.rows, view.hand, self._priors[view.rows])
+        outlook.accepts[np.nonzero(outlook.candidates.places < 0)] = self._unlisted_accepts(view)
+        return outlook.expected(self.profile["ideas"])
+
+    def _unlisted_accepts(self, view: BatchView) -> Array:
+        """[i, place] whether each round's unlisted rule, if it has one, accepts the cards in hand."""
+        accepts, table = np.zeros(view.hand.shape, bool), view.table
+        for place, rule in enumerate(self._unlisted):
+            own = np.flatnonzero(self._which[view.rows] == place)
+            trails, lengths = table.main_trail[view.rows[own]], table.main_length[view.rows[own]]
+            values = values_after(rule.code, rule.deck.table, trails, lengths.astype(np.int64))
+            accepts[own] = np.take_along_axis(values != 0, view.hand[own].clip(0), axis=1)
+        return accepts
 
     def _worded(self, view: BatchView, i: int, place: int) -> Rule:
         return self._secrets[view.rows[i]] if place < 0 else super()._worded(view, i, place)

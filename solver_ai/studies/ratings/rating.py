@@ -74,18 +74,18 @@ def _rate_group(
     plain = [rule for _, rule in rules]
     trials = play_panel(plain, setup, seed, precision, profile), play_ideal(plain, setup, seed)
     return [
-        _rating(name, rule, one, ideal, setup, profile)
+        _rating(name, rule, one, ideal, setup)
         for (name, rule), one, ideal in zip(rules, *trials, strict=True)
     ]
 
 
-def _rating(name: str, rule: Rule, trial: Trial, ideal: Trial, setup: Setup, profile: Profile) -> Rating:
+def _rating(name: str, rule: Rule, trial: Trial, ideal: Trial, setup: Setup) -> Rating:
     solved, difficulty, found = trial["solved"], trial.mean("difficulty"), lint(rule)
     repertoire, mistakes = repertoire_of(setup.deck), _mistakes(trial, rule, solved.size)
     reachable = bool(ideal["solved"].any()) or repertoire.place(rule) >= 0 or in_reach(rule)
     reason, rival = "easy", None
     if tier_of(difficulty.mean) != "easy":
-        reason, rival = reason_for(rule, repertoire.price(rule, profile), found.acceptance_rate, mistakes)
+        reason, rival = reason_for(rule, trial["price"].mean(), found.acceptance_rate, mistakes)
     best = ideal.mean("difficulty")
     return Rating(
         name=name,
