@@ -235,6 +235,7 @@ SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
 def record(figure: Figure) -> dict[str, Any]:
     """A figure with its mean, its 95% interval over the repeats, and whether the mean meets its target."""
     mean, low, high, _ = solver_ai.estimate(figure.values)
+    low = 0.0 if low < 0 <= min(figure.values) else low  # no time, size or ratio is negative
     target, met = None, None
     if figure.at_least is not None:
         target, met = f"at least {figure.at_least}", mean >= figure.at_least

@@ -9,6 +9,7 @@ from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Spacer
 
+from ...cards.deck import Card, Deck
 from ...support.messages import say
 from ...support.sheets.writing import MAKER
 from ..faces import face
@@ -74,15 +75,25 @@ def _booklet(canvas: Canvas, book: BoxContents) -> None:
         canvas.showPage()
 
 
+def _unlike_cards(deck: Deck, count: int) -> list[Card]:
+    """Each shares as little as it can with those before it."""
+    chosen: list[Card] = []
+
+    def shared(card: Card) -> int:
+        return sum(card[name] == other[name] for other in chosen for name in deck.attributes)
+
+    while len(chosen) < count:
+        chosen.append(min(deck.cards, key=shared))
+    return chosen
+
+
 def _cover(canvas: Canvas, book: BoxContents) -> None:
     canvas.setFillColor(colour(COVER_INK))
     canvas.rect(0, 0, WIDTH, HEIGHT, stroke=0, fill=1)
     look: dict[str, Any] = {"ink": PAPER, "align": 0.5}
     line_of(canvas, "SOLVER", WIDTH / 2, HEIGHT - 48 * mm, 50, TEXT_WIDTH, font=DISPLAY, **look)
     line_of(canvas, book.say("title"), WIDTH / 2, HEIGHT - 62 * mm, 20, TEXT_WIDTH, **look)
-    cards = book.setup.deck.cards
-    stride = (len(cards) // 4) | 1  # odd, so that every attribute tends to vary
-    fan = [face(book.words, cards[place * stride % len(cards)]) for place in range(4)]
+    fan = [face(book.words, card) for card in _unlike_cards(book.setup.deck, 4)]
     fan.append(fan[0]._replace(marks=["?"], symbols="", words=[], ink=COVER_INK))
     for place, shown in enumerate(fan):
         canvas.saveState()
