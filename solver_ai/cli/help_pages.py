@@ -12,6 +12,7 @@ from ..support.messages import Lang, templates
 
 _DEFAULT = re.compile(r"\[default: ([^\]]*)\]")
 _NAMES = re.compile(r"(?<=\.) \([\w, -]+\)$")  # a closing list of names, the same in every language
+_TYPE = re.compile(r"<(path|int|str|list\[\w+\])>")  # typer puts the Python type after an argument
 _FRAME = re.compile(r"^\s*(Usage|Arguments|Options|Commands|Examples):", re.MULTILINE)
 
 
@@ -26,13 +27,31 @@ def texts_of(help: str | None) -> list[str]:
     return [text for text in (_NAMES.sub("", _DEFAULT.sub("", help or "").strip()), *defaults) if text]
 
 
+def placeholder(parameter: Any) -> str:
+    """What stands for its value, in English: `FILE`. An option may have none."""
+    return parameter.metavar or (parameter.name.upper() if parameter.param_type_name == "argument" else "")
+
+
+def placeholder_in(text: str, lang: Lang) -> str:
+    """The same, in `lang`."""
+    known = {texts["en"]: texts[lang] for texts in templates("placeholders").values()}
+    return re.sub("[A-Z]+", lambda word: known.get(word[0], word[0]), text)
+
+
 def _page(command: Any, context: Any, render: Any) -> str:
-    known = translations(context.obj or "en")
+    lang: Lang = context.obj or "en"
+    known = translations(lang)
     helped = [command, *command.get_params(context), *getattr(command, "commands", {}).values()]
     for one in helped:  # typer makes these objects anew for each call
         for text in texts_of(getattr(one, "help", None)):
             one.help = one.help.replace(text, known.get(text, text))
-    page = _FRAME.sub(lambda title: title[0].replace(title[1], known[title[1]]), render(context))
+    for one in getattr(command, "commands", {}).values():
+        one.short_help = one.help  # or it would be cut to fit its line
+    for one in command.params:
+        one.metavar = placeholder_in(placeholder(one), lang).removesuffix("...") or None
+    usage, _, rest = render(context).partition("\n")
+    page = f"{placeholder_in(usage, lang)}\n{_TYPE.sub(lambda name: ' ' * len(name[0]), rest)}"
+    page = _FRAME.sub(lambda title: title[0].replace(title[1], known[title[1]]), page)
     return re.sub(r"(?<=\[)(default(?=:)|required(?=\]))", lambda word: known[word[0]], page)
 
 

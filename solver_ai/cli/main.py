@@ -37,7 +37,7 @@ from . import (
     run,
     serve,
 )
-from .help_pages import Command, Group
+from .help_pages import Command, Group, placeholder, placeholder_in
 from .options import Lang as LangOption
 from .options import Language
 from .output import complain, make_streams_forgiving, sayer, use_suit_letters
@@ -111,7 +111,7 @@ def main(arguments: list[str] | None = None) -> int:
             code = app(arguments, prog_name="solver", obj=lang, standalone_mode=False) or 0
             sys.stdout.flush()
         except UsageError as error:
-            complain(say("commands.error", lang, text=_misuse(error)))
+            complain(say("commands.error", lang, text=_misuse(error, lang)))
             return 2
         except SolverError as error:
             complain(say("commands.error", lang, text=error.in_language(lang)))
@@ -154,13 +154,15 @@ def _warned(warning: Warning | str) -> str:
     return first if isinstance(first, Message) else str(warning)
 
 
-def _misuse(error: Any) -> str:
+def _misuse(error: Any, lang: Lang) -> str:
     """The usual mistakes on a command line in our own words, and the rest in typer's."""
     if hasattr(error, "possibilities") and hasattr(error, "option_name"):
         hint = did_you_mean(next(iter(error.possibilities or ()), ""))
         return Message("commands.unknown_option", option=error.option_name, hint=hint)
     if isinstance(error, typer.BadParameter) and error.param:
         name = error.param.opts[0]
+        if not name.startswith("-"):
+            name = placeholder_in(placeholder(error.param), lang).removesuffix("...")
         if not error.message:
             return Message("commands.missing", name=name)
         return Message("commands.bad_value", name=name, cause=error.message)

@@ -78,7 +78,7 @@ def command(
             results = execute(plan, out, workers, scheduler, batch_size, progress)
     summaries = summarize(results)
     if csv:
-        write_atomically(csv, summaries.csv().encode("utf-8-sig"))  # the mark is for Excel
+        write_atomically(csv, summaries.csv(lang.value).encode("utf-8-sig"))  # the mark is for Excel
     if as_json:
         show_json(summaries_json(summaries) | {"out": str(out)})
     else:
@@ -87,9 +87,11 @@ def command(
 
 def _check_csv(path: Path) -> None:
     """Only an earlier summary is written over."""
+    from ..studies.summary_sheet import is_summary_header
+
     with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
         header = file.readline(10_000)
-        if not header or (header.startswith("cell,") and ",solve_rate_low," in header):
+        if not header or is_summary_header(header):
             return
     if path.exists():
         raise InputError.of("store.not_our_csv", path=path)

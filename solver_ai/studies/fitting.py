@@ -48,7 +48,7 @@ class Fitted(Shown):
         """The parameters beside the shipped ones."""
         yield Line(Message("people.fitted", rounds=self.rounds, moves=self.moves))
         rows: list[list[Cell]] = [
-            [name, Amount(found, ".2f"), Amount(Profile()[name], ".2f")]
+            [Message(f"people.parameter_{name}"), Amount(found, ".2f"), Amount(Profile()[name], ".2f")]
             for name, found in self.parameters.items()
         ]
         yield Table(rows, [Message(f"people.{title}") for title in ("parameter", "found", "shipped")])

@@ -11,12 +11,13 @@ from ..game.house_rules import Setup
 from ..rules.rule import parse_rule
 from ..runs.results import Results
 from ..support.markup import Shown
-from ..support.messages import Message
+from ..support.messages import Lang, Message
 from ..support.parts import Amount, Bars, Code, Heading, Part, Table, titles
-from ..support.text import spreadsheet_text
+from ..support.text import check_language
 from .changes import Changes, changes_of, changes_section
 from .forfeits import Forfeits, forfeits_of, forfeits_section
 from .statistics import Estimate, columns_of, intervals_note
+from .summary_sheet import summary_csv
 from .tally import tally_of
 
 if TYPE_CHECKING:
@@ -148,10 +149,10 @@ class Summaries(list[Summary], Shown):
 
         return pd.DataFrame([_row(summary) for summary in self])
 
-    def csv(self) -> str:
-        """The frame as CSV, in which no text reads as a formula."""
-        safe = self.frame.map(lambda value: spreadsheet_text(value) if isinstance(value, str) else value)
-        return safe.to_csv(index=False, lineterminator="\n")
+    def csv(self, lang: Lang = "en") -> str:
+        """The frame as CSV in the conventions of `lang`, in which no text reads as a formula."""
+        check_language(lang)
+        return summary_csv(self.frame, lang)
 
     def parts(self) -> Iterator[Part]:
         """A line for each cell of a sweep, or the only cell in full."""

@@ -5,7 +5,7 @@ import re
 import pytest
 import typer
 
-from solver_ai.cli.help_pages import texts_of, translations
+from solver_ai.cli.help_pages import placeholder, placeholder_in, texts_of, translations
 from solver_ai.cli.main import app
 from solver_ai.support.messages import templates
 
@@ -53,11 +53,17 @@ def test_every_help_text_has_its_portuguese():
     assert texts - translations("pt").keys() == set(), "add these to words/catalogue/help.toml"
 
 
-@pytest.mark.parametrize("command", [[], ["rate"]])
+def test_every_placeholder_has_its_portuguese():
+    commands = typer.main.get_command(app).commands.values()
+    words = {word for one in commands for p in one.params for word in re.findall("[A-Z]{2,}", placeholder(p))}
+    assert {word for word in words if placeholder_in(word, "pt") == word} == set()
+
+
+@pytest.mark.parametrize("command", [[], ["rate"], ["fit"]])
 def test_help_is_in_the_language_asked_for(solver, command):
     page = solver(*command, "--help", "--lang", "pt").out.partition("Exemplos:")[0]
     assert "Opções:" in page
-    assert not re.search(r"\b(the|default|Usage|Show)\b", page)
+    assert not re.search(r"\b(the|default|Usage|Show|OPTIONS|FILE|Path)\b", page)
     assert "Show this message" in solver(*command, "--help").out
 
 
@@ -67,6 +73,7 @@ def test_help_is_in_the_language_asked_for(solver, command):
         (["chek"], "o comando 'chek' não existe; você quis dizer 'check'?"),
         (["check", "só", "pares"], "sobraram palavras: 'pares'"),
         (["check", "x", "--layout"], "falta o valor de --layout"),
+        (["replay", "a"], "falta RODADA"),
         (["check", "x", "--json=1"], "--json não leva valor"),
         (["rate", "--precision", "x"], "'x' não é um número"),
     ],

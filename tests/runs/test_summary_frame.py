@@ -30,3 +30,18 @@ def test_the_csv_keeps_text_as_text_and_spares_other_files(solver, tmp_path):
     row = pd.read_csv("summary.csv").iloc[0]
     assert (row.agents[:6], row.rounds, row.solve_rate) == ("'=mine", 3, printed["solve_rate"])
     assert solver(*command, "--csv", "=mine.py").code == 2
+
+
+def test_the_csv_follows_the_language_and_replaces_one_in_the_other(solver):
+    command = "run", "--agent", "random", "--rule", "card.face", "--rounds", 4, "--csv", "summary.csv"
+    solver(*command)
+    english = pd.read_csv("summary.csv")
+    solver(*command, "--lang", "pt")
+    portuguese = pd.read_csv("summary.csv", sep=";", decimal=",")
+    assert [name for name in portuguese if "_" in name or name in english] == []
+    assert (
+        portuguese.select_dtypes("number").to_numpy().tolist()
+        == english.select_dtypes("number").to_numpy().tolist()
+    )
+    assert portuguese.modo[0] == "competitivo"
+    assert solver(*command).code == 0

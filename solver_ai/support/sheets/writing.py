@@ -16,6 +16,7 @@ from ..text import plain_line, spreadsheet_text
 
 Cell = str | int | float | None  # a `Message` is worded in the sheet's language
 Format = Literal["csv", "xlsx"]
+DELIMITERS: dict[Lang, str] = {"en": ",", "pt": ";"}
 MAKER = "Solver AI"
 _WIDEST = 60  # characters; longer text wraps
 
@@ -59,7 +60,7 @@ def _csv(rows: list[list[Cell]], lang: Lang) -> bytes:
         return "" if cell is None else worded(cell, lang)
 
     file = io.StringIO()
-    csv.writer(file, delimiter=";" if lang == "pt" else ",").writerows(map(text, row) for row in rows)
+    csv.writer(file, delimiter=DELIMITERS[lang]).writerows(map(text, row) for row in rows)
     return file.getvalue().encode("utf-8-sig", "replace")  # the mark is for Excel
 
 

@@ -13,7 +13,7 @@ PAUSES = {",", ".", ";", ":", "-", "…", "(", ")"}
 _IDLE = {"Chat", "Filler", "Article", "Cards", "Verb", "Be", "Ok", "Must", "Only", "And", "Then", "But"}
 _BESIDE_CHAT = _IDLE | {"If", "Any", "Always", "Too", "Look", "Each"}
 # Before any of the rule has been said, or where attributes are waved away, even a negation is idle.
-_BEFORE_THE_RULE = _BESIDE_CHAT | {"Not", "Cannot", "None", "Or", "Nor"}
+_BEFORE_THE_RULE = _BESIDE_CHAT | {"Not", "Cannot", "None", "Or", "Nor", "Back", "Again", "Particle", "Later"}
 _WAVED_AWAY = _BEFORE_THE_RULE | {"Dismiss", "Attr"}
 
 
@@ -42,11 +42,11 @@ def asides(typed: Sequence[str], edges: Sequence[Edge]) -> Iterator[Edge]:
 
 
 def _preambles(edges: Sequence[Edge], start: int) -> Iterator[Edge]:
-    """Talk that runs into the rule with no pause, up to a `that` or a `but`."""
+    """Talk that runs into the rule with no pause, up to a `that`, an `and` or a `but`."""
     for link in edges:
-        if link.category in ("That", "But") and link.start > start:
+        if link.category in ("That", "But", "And") and link.start > start:
             before = [edge for edge in edges if edge.end <= link.start]
-            if link.category == "That":
+            if link.category != "But":
                 before = [edge for edge in before if edge.category != "Dismiss"]
             talks = any(edge.category in ("Chat", "Dismiss") for edge in before)
             if talks and (cost := _idle_cost(before, start, link.start, leading=False)) is not None:

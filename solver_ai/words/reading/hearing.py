@@ -53,7 +53,8 @@ class Hearing:
     def _fits(self, edge: Edge) -> bool:
         """Its neighbours tell whether a word such as `a` or `one` is an article or a number."""
         if edge.category == "Chat" and edge.cost > WORD:  # `o` is not `ô`, nor `nice` a slip for `niece`
-            return len(self.typed[edge.start]) > 4 or edge.end - edge.start > 1
+            typed = self.typed[edge.start]
+            return len(typed) > 4 or edge.end - edge.start > 1 or typed[-2:] == typed[-1] * 2
         pattern = speech(self.w.lang)["numerals"].get(self.typed[edge.start].lower())
         if pattern is None or edge.end - edge.start > 1 or edge.category not in ("Article", "Many", "Num"):
             return True

@@ -28,6 +28,13 @@ def stepped(amount: str, way: str) -> Rivals:
     step = {">": "@.# - ?.#", "<": "?.# - @.#"}.get(way)
     if step is None:
         return None
+    sizes = (
+        [int(size) for size in re.findall(r"\d+", amount)]
+        if re.fullmatch(r"~ in \{[\d, ]+\}", amount)
+        else []
+    )
+    if sizes and sizes == list(range(sizes[0], sizes[0] + len(sizes))):
+        amount = f"~ in {sizes[0]}..{sizes[-1]}"  # which is said back as a step
     limit = about(amount, step)
     if not re.fullmatch(r"~ <=? \d+", amount):
         return limit

@@ -10,6 +10,7 @@ from .formulas import always, negated, tallies, the_number
 from .hearing import Hearing
 
 RARE = 0.1  # the share of the deck under which a rule is too strict to play
+_UP_OR_DOWN = re.compile(r"(card\.\w+) [<>] (prev\.\w+) or \1 [<>] \2")  # asks which, and states no rule
 
 
 def is_a_rule(rule: Rule) -> bool:
@@ -25,7 +26,8 @@ def plausible(readings: Sequence[Rule], hearing: Hearing) -> list[Rule]:
     kept = [
         rule
         for rule in readings
-        if not (rule.text == "true" and hearing.has("Dismiss"))
+        if not (rule.text == "true" and (hearing.has("Dismiss") or hearing.insists_on("Attr")))
+        if not _UP_OR_DOWN.fullmatch(rule.text)
         if not _forgets_the_number(rule, hearing)
         if hearing.has("Only") or hearing.has("Must") or not _names_a_card(rule, len(hearing.typed))
     ]

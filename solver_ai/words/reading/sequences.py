@@ -68,7 +68,7 @@ def _opposites(deck: Deck, one: str, other: str) -> bool:
 def alternating(deck: Deck, one: str, other: str = "") -> Rivals:
     """Two kinds take turns. Going up and down may start either way, or as the positions say."""
     if {one, other} == {UP, DOWN}:
-        turning = f"if prev.# > prev2.# then {DOWN} else {UP}"
+        turning = f"if prev.# > prev2.# then {DOWN} else {UP}".replace("?", "prev")
         return [turning, f"if position % 2 == 0 then {one} else {other}"]
     if is_relation(one + other):
         return None
@@ -150,7 +150,11 @@ def quota(count: str, kind: str) -> str | None:
 
 def seen(kind: str) -> str | None:
     """That the trail already has a card like this one."""
-    return f"count({of(kind, 'it').replace('?', 'card')}) > 0" if " == ?" in kind else None
+    return (
+        f"count({of(kind, 'it').replace('?', 'card')}) > 0"
+        if " == ?" in kind and "not " not in kind
+        else None
+    )
 
 
 def same_card(deck: Deck) -> str:
