@@ -1,11 +1,13 @@
 """Who decides whether a rule was deducible: one of ours, or a user's function."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ..game.scoring import Judge, deducible_if_solved
+from ..game.seats import Agent
 from ..game.table import Table
 from ..rules.rule import Rule
 from ..support.errors import InputError, RunError
@@ -27,14 +29,12 @@ def judge_plugin(name: str, folder: Path = Path()) -> Plugin | None:
     return find(name, folder, Message("runs.judge"))
 
 
-def load_judge(name: str, plugin: Plugin | None) -> Judge:
+def load_judge(name: str, plugin: Plugin | None, agents: Sequence[Agent] = ()) -> Judge:
     """The judge for a batch. A user's is called per round: `judge(secret, layout, guesses, solved)`."""
     if name == "solved":
         return deducible_if_solved
     if plugin is None:
-        from ..people.judge import deducible_if_plausible
-
-        return deducible_if_plausible
+        return _plausible(agents)
     function = plugin.load()
 
     def judge(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:
@@ -50,3 +50,18 @@ def load_judge(name: str, plugin: Plugin | None) -> Judge:
             ) from error
 
     return judge
+
+
+def _plausible(agents: Sequence[Agent]) -> Judge:
+    """A table judges as people would if at least half of its seats hold people, and else by the evidence."""
+    from ..inference.judge import deducible_if_likely
+    from ..people.judge import deducible_if_plausible
+    from ..people.person import Person
+    from ..people.profile import Profile
+
+    people = [agent for agent in agents if issubclass(agent.kind, Person)]
+    if 2 * len(people) < len(agents):
+        return deducible_if_likely
+    return partial(
+        deducible_if_plausible, profile=Profile(people[0].options.get("profile") if people else None)
+    )

@@ -104,12 +104,10 @@ def dealt(
 
 def finish(batch: Batch, cell: Cell) -> Outcome:
     """Let a cell's agents play a batch out, and its judge score it."""
-    play_out(batch, [seat.load() for seat in cell.seats])
+    play_out(batch, agents := [seat.load() for seat in cell.seats])
     batch.drop_conclusions()
-    return score(
-        batch,
-        load_judge(cell.setup.house_rules.judge if cell.setup.traits.points else "solved", cell.judge),
-    )
+    judge = cell.setup.house_rules.judge if cell.setup.traits.points else "solved"
+    return score(batch, load_judge(judge, cell.judge, agents))
 
 
 @seldom_collecting()

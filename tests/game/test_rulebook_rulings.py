@@ -5,6 +5,7 @@ import pytest
 import solver_ai
 from solver_ai import InputError
 from solver_ai.game.batch import IllegalMove
+from solver_ai.inference.judge import deducible_if_likely
 from solver_ai.people.judge import deducible_if_plausible
 from tests.game.scripted import scripted_round
 
@@ -163,15 +164,16 @@ def test_the_table_may_judge_unsolved_rounds_only():
     assert unsolved(verdict_when="unsolved").result("verdict") == "impossible"
 
 
-def test_the_plausible_judge_finds_a_rule_deducible_if_the_evidence_points_at_it():
+@pytest.mark.parametrize("judge", [deducible_if_likely, deducible_if_plausible])
+def test_the_plausible_judge_finds_a_rule_deducible_if_the_evidence_points_at_it(judge):
     hands = ["2H 5S KD 9C 7H JS AD 4C", "QC 3D 8S 10H 6C JH 2S 9D", "KS 4H 7C QD AC 6D 10S 8H"]
     hidden = "card.color == red or position == 90"
-    assert unsolved(RED, hands=hands).result("verdict", judge=deducible_if_plausible) == "deducible"
+    assert unsolved(RED, hands=hands).result("verdict", judge=judge) == "deducible"
     obscure = unsolved("(card.rank * 5 + total(it.rank * it.rank)) % 7 < 3", hands=hands)
-    assert obscure.result("verdict", judge=deducible_if_plausible) == "impossible"
+    assert obscure.result("verdict", judge=judge) == "impossible"
     solved = scripted_round(hidden)
     solved.turn(guess=hidden)
-    assert solved.result("verdict", judge=deducible_if_plausible) == "deducible"
+    assert solved.result("verdict", judge=judge) == "deducible"
 
 
 def test_cooperative_play_has_no_card_limit_and_is_lost_when_the_investigator_is_out():

@@ -52,8 +52,10 @@ def build_arrays(forms: Forms) -> dict[str, Array]:
 
 def packed(truths: Array) -> Array:
     """The last axis as 64-bit words."""
-    padding = [(0, 0)] * (truths.ndim - 1) + [(0, -truths.shape[-1] % 64)]
-    return np.ascontiguousarray(np.packbits(np.pad(truths, padding), axis=-1, bitorder="little")).view("<i8")
+    count = truths.shape[-1]
+    padded = np.zeros((*truths.shape[:-1], count + -count % 64), bool)
+    padded[..., :count] = truths
+    return np.packbits(padded, axis=-1, bitorder="little").view("<i8")
 
 
 def attributes_key(attributes: frozenset[str] | set[str]) -> str:
