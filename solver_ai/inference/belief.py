@@ -58,8 +58,8 @@ class Belief:
         grammar = prior if isinstance(prior, Grammar) else Grammar()
         reweighs = prior is not None and type(prior).bits is not Grammar.bits
         if proposers is None:
-            weights = grammar.weights
-            proposers = Arithmetic(weights, effort.terms, effort.caution), Regrowth(weights, effort.edits)
+            arithmetic = Arithmetic(grammar.weights, effort.terms, effort.caution, effort.first_card)
+            proposers = arithmetic, Regrowth(grammar.weights, effort.edits)
         self._options: dict[str, Any] = {"feedback": feedback, "effort": effort, "slip_rate": slip_rate}
         self._options |= {"prior": prior, "proposers": proposers}
         evidence = Evidence(table, library_of(setup.deck, grammar.weights), feedback, slip_rate, verdicts)

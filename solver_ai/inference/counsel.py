@@ -52,7 +52,10 @@ class Counsel:
             for i, cost in zip(new[wanted].tolist(), costs[wanted].tolist(), strict=True):
                 row, layout = int(rows[i]), self._posterior.table.layout(rows[i])
                 rng = np.random.default_rng(zlib.crc32(str(layout).encode()))
-                self._admit(row, proposer.propose(Standing(layout, cost, partial(likeliest, row)), rng))
+                standing = Standing(
+                    layout, cost, self._posterior.evidence.praised(row), partial(likeliest, row)
+                )
+                self._admit(row, proposer.propose(standing, rng))
                 changed[i] = True
         return np.flatnonzero(changed)
 

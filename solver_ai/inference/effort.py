@@ -22,6 +22,7 @@ class Effort(NamedTuple):
     room: int  # the most hypotheses that a round holds at once
     terms: int  # that the proposer of unusual conditions tries
     caution: int  # it keeps so many bits in hand against terms that fit by chance
+    first_card: int  # from which it is asked; until then the library does better
     edits: int  # of the best rule so far, when nothing is left standing
     daring: float  # one condition may cost so many bits more than there are cards
     long_rules: float = 0.0  # rules of two steps or more, which are dear to search, get so many bits less
@@ -56,7 +57,8 @@ QUICK = Effort(
     work=150_000,
     room=48,
     terms=60_000,
-    caution=8,
+    caution=4,
+    first_card=19,
     edits=4,
     daring=3.0,
     long_rules=2.0,
@@ -72,6 +74,7 @@ CAREFUL = Effort(
     room=128,
     terms=200_000,
     caution=3,
+    first_card=15,
     edits=20,
     daring=8.0,
     negligible=1 / 256,

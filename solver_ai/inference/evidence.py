@@ -8,6 +8,7 @@ import numpy as np
 
 from ..game.table import Table, read_only
 from ..rules.caches import per_arguments
+from ..rules.equivalence import ONE, TWO_OR_MORE
 from ..rules.fingerprint import fingerprint
 from ..rules.nodes import Node
 from ..rules.rule import Rule
@@ -85,6 +86,11 @@ class Evidence:
             more = turn + 1 < table.turns[rows]
             rows, turn = rows[more], turn[more] + 1
         return self.facts
+
+    def praised(self, row: int) -> bool:
+        """Whether a round's feedback shows that the secret has an element of some guess."""
+        cards = self.table.feedback[row, : self.table.turns[row]].tolist()
+        return self.facts.use_feedback and not self.generous and (ONE in cards or TWO_OR_MORE in cards)
 
     def _read_new_guesses(self) -> None:
         start, guesses = self._guesses_read, self.table.guesses[self._guesses_read :]

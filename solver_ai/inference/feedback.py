@@ -14,7 +14,13 @@ from .records import DEPTH, LAST, WRITTEN, Written, arm_at, test_at, written_num
 FIRST_SURPRISE, NEXT_SURPRISE, MOST_SURPRISE = 5.0, 1.5, 11.0
 REMEMBERED = 128
 HEARD = np.dtype([("elements", np.int64), ("feedback", np.int64), ("guess", np.int64)])
-LISTENING = np.dtype([("guesses", np.int64), ("clock", np.int64)])
+LISTENING = np.dtype(
+    [
+        ("guesses", np.int64),
+        ("clock", np.int64),
+        ("praised", np.int64),  # the elements of the guesses that earned something
+    ]
+)
 COUNTED = np.dtype(
     [
         ("hits", np.int64),
@@ -22,6 +28,7 @@ COUNTED = np.dtype(
         ("surprises", np.int64),
         ("whole_bits", np.float64),
         ("partial_bits", np.float64),  # a partial rule may yet match more, so pays only for too much
+        ("lacking_bits", np.float64),  # for too little
     ]
 )
 
@@ -52,7 +59,7 @@ def listen(facts: Facts, hearing: Hearing, row: int, since: int) -> None:
         for code in facts.guess_codes[hearing.heard[i]["guess"]]:
             for matched in range(code & ~3, (code & ~3) + 4):
                 slots[matched] = 0
-    now["guesses"], now["clock"], slot = 0, now["clock"] + 1, 0
+    now["guesses"], now["clock"], now["praised"], slot = 0, now["clock"] + 1, 0, 0
     for turn in range(facts.turns[row] - 1, since - 1 if facts.use_feedback else facts.turns[row], -1):
         guess, elements = facts.guess[row, turn], 0
         if guess < 0 or facts.feedback[row, turn] > TWO_OR_MORE:
@@ -72,6 +79,7 @@ def listen(facts: Facts, hearing: Hearing, row: int, since: int) -> None:
         heard = hearing.heard[now["guesses"]]
         heard["elements"], heard["feedback"], heard["guess"] = elements, facts.feedback[row, turn], guess
         now["guesses"] += 1
+        now["praised"] |= elements if heard["feedback"] else 0
 
 
 @inline
@@ -120,7 +128,7 @@ def _count(heard: Array, hits: int, result: Any) -> None:
     for i in range(len(heard)):
         earned = min(popcount(hits & heard[i]["elements"]), TWO_OR_MORE)
         over, under = over + (earned > heard[i]["feedback"]), under + (earned < heard[i]["feedback"])
-    result["surprises"] = over + under
+    result["surprises"], result["lacking_bits"] = over + under, surprise_bits(under)
     result["whole_bits"], result["partial_bits"] = surprise_bits(over + under), surprise_bits(over)
 
 

@@ -17,6 +17,7 @@ class Standing:
 
     layout: Layout
     cost: float  # of all the survivors together, in bits: a rule that costs much more would be outweighed
+    praised: bool  # feedback has shown that the secret shares an element with some guess
     _likeliest: Callable[[], list[Hypothesis]]
 
     @cached_property

@@ -13,7 +13,7 @@ from .classes import Sorter, classify, rank
 from .effort import NEAR_BITS, Effort
 from .enumeration.cases import find_cases
 from .enumeration.chains import find_chains
-from .enumeration.search import Search, tighten
+from .enumeration.search import Search, mark_praised, tighten
 from .evidence import Facts, lay_trail
 from .feedback import counted, listen, record_hits, surprise_bits
 from .readings import WINDOW, Readings, read_within, take_up
@@ -146,6 +146,7 @@ def _refill(facts: Facts, thinker: Thinker, row: int) -> bool:
         wanted = min(max(now["budget"] + step, FIRST_BUDGET), effort.most_bits)
         now["reach"] = reach = _reach(thinker, wanted, now["cards"])
         read_within(thinker.sorter.lookout.judging, search.costs, readings, reach)
+        mark_praised(search)
         aim["budget"], aim["long_rules"], aim["slip_bits"] = wanted, effort.long_rules, facts.slip_bits
         aim["found"], aim["work"] = 0, effort.work
         find_chains(search)

@@ -17,7 +17,7 @@ from ...hypotheses.situations import Situations, sample_of, situations_of
 from ...hypotheses.trees import Tree, head, listed, negated
 from ...hypotheses.weights import Weights
 from ...support import lanes
-from ...support.kernels import Array, kernel, lowest_bit
+from ...support.kernels import Array, inline, kernel, lowest_bit
 from ...support.lanes import LANES, filled, load
 from ..library.building import packed
 from ..library.circuit import SITUATIONS, Bench, Circuit, new_bench, work_out
@@ -25,48 +25,63 @@ from ..proposer import Proposer, Standing
 from .several import fitting_threes
 from .terms import Terms, terms_of
 
-FEWEST_CARDS = 12  # beyond its caution; with fewer the library has done better
+AT_A_TIME = 4  # values; so few are enough to rule out most terms
 LIBRARY_BITS = 21.0  # survivors this cheap leave it nothing to add
+LEAST_SAID = 3.0  # bits, that it takes to say anything of a term
 MOST_SUBJECTS, MOST_SAID = 4, 2  # that it proposes at once, and says of each
 LISTED_SUBJECTS, LONGEST_PATTERN = 24, 16
 COUNTING_BITS = 2  # each three of conditions can be counted in four ways
 PATTERN_BITS = 5.0  # of evidence that the cards after a pattern's first turn must give
+EVERY_PERIOD = (2 << LONGEST_PATTERN) - 2  # as bits, from 1
+# [distance] as bits, the periods of a pattern that put two places so far apart in step
+_DIVIDING = np.array(
+    [sum(1 << k for k in range(2, LONGEST_PATTERN + 1) if apart % k == 0) for apart in range(SITUATIONS)]
+)
 
 
 class Arithmetic(Proposer):
-    """Tries the `terms` likeliest subjects of a grammar, but `caution` bits fewer than the ways to order the
-    table's verdicts: with more, most that fit the cards would do so by chance.
+    """From `first_card` on, tries the `terms` likeliest subjects of a grammar, but `caution` bits fewer than
+    the ways to order the table's verdicts: with more, most that fit the cards would do so by chance.
     """
 
     every = 3
 
-    def __init__(self, weights: Weights, terms: int, caution: int) -> None:
-        self.weights, self.terms, self.caution = weights, terms, caution
+    def __init__(self, weights: Weights, terms: int, caution: int, first_card: int) -> None:
+        self.weights, self.terms, self.caution, self.first_card = weights, terms, caution, first_card
 
     def wanted(self, cards: Array, cost: Array) -> Array:
-        return (cards >= FEWEST_CARDS + self.caution) & (cost > LIBRARY_BITS)
+        return (cards >= self.first_card) & (cost > LIBRARY_BITS)
 
     def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[str]:
         layout, deck = standing.layout, standing.layout.deck
         terms = terms_of(deck, self.weights, self.terms)
         ways = math.comb(len(layout), len(layout.main_trail))
         table, verdicts = situations_of(layout), np.array(layout.accepted)
-        bench, turns = _bench_for(deck, self.weights, self.terms, get_ident()), min(len(layout), SITUATIONS)
-        bench.cards[:turns], bench.lengths[:turns] = table.cards[:turns], table.lengths[:turns]
-        bench.trail[:turns], bench.setting["situations"] = table.trails[0, :turns], turns
-        nodes = terms.nodes[: min(np.searchsorted(terms.bits, standing.cost), ways >> self.caution)]
-        yes = packed(verdicts)[0]
+        # If a rule of one condition had an element of some guess, that guess would have found it.
+        room = 0 if standing.praised else standing.cost - LEAST_SAID
+        nodes = terms.nodes[: min(np.searchsorted(terms.bits, room), ways >> self.caution)]
+        yes, bench = packed(verdicts)[0], self._bench(self.terms, table)
         for place in _splitting(terms.circuit, bench, nodes, terms.pairs, yes).tolist():
             yield from (text_of(tree, deck) for tree in _fitting(_subject(terms, place), table, verdicts))
-        places = np.flatnonzero(~terms.pairs[: 2 * LISTED_SUBJECTS])[:LISTED_SUBJECTS]
-        periods = _periods(terms.circuit, bench, terms.nodes[places], yes)
+        terms = terms_of(deck, self.weights, 2 * LISTED_SUBJECTS)
+        places = np.flatnonzero(~terms.pairs)[:LISTED_SUBJECTS]
+        periods = _periods(terms.circuit, self._bench(2 * LISTED_SUBJECTS, table), terms.nodes[places], yes)
         for place, period in zip(places[periods > 0].tolist(), periods[periods > 0].tolist(), strict=True):
             yield text_of(_list(_subject(terms, place), period, table, verdicts), deck)
         if threes := ways >> self.caution + COUNTING_BITS:
-            yield from (text_of(tree, deck) for tree in fitting_threes(table, verdicts, self.weights, threes))
+            yield from (text_of(tree, deck) for tree in fitting_threes(layout, table, self.weights, threes))
+
+    def _bench(self, terms: int, table: Situations) -> Bench:
+        bench, turns = (
+            _bench_for(table.deck, self.weights, terms, get_ident()),
+            min(len(table.cards), SITUATIONS),
+        )
+        bench.cards[:turns], bench.lengths[:turns] = table.cards[:turns], table.lengths[:turns]
+        bench.trail[:turns], bench.setting["situations"] = table.trails[0, :turns], turns
+        return bench
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _bench_for(deck: Deck, weights: Weights, terms: int, thread: int) -> Bench:
     return new_bench(terms_of(deck, weights, terms).circuit, SITUATIONS)
 
@@ -90,21 +105,27 @@ def _splitting(circuit: Circuit, bench: Bench, nodes: Array, pairs: Array, yes: 
         if everything & ~known & ~yes:  # what is unknown is accepted
             continue
         for side in (known & yes, known & ~yes):
-            low, high, rest = 2**31, -(2**31), side
-            while rest:
-                value, rest = bench.values[row, lowest_bit(rest)], rest & rest - 1
-                low, high = min(low, value), max(high, value)
-            inside = 0
-            for lane in range(0, turns, LANES):
-                values = load(bench.values, SITUATIONS * row + lane)
-                inside |= (lanes.at_most(filled(low), values) & lanes.at_most(values, filled(high))) << lane
-            at_zero = low >= 0 or high <= 0  # which is the only place where a pair can be split
-            if side and side != known and inside & known == side and (at_zero or not pairs[place]):
+            if side and side != known and _lie_apart(bench, row, side, known & ~side, pairs[place]):
                 found[count], count = place, count + 1
                 break
         if count == len(found):
             break
     return found[:count]
+
+
+@inline
+def _lie_apart(bench: Bench, row: int, turns: int, others: int, pair: bool) -> bool:
+    """Whether a row's values on some turns span a range that holds none of those on the others."""
+    low, high, rest = 2**31, -(2**31), turns
+    while rest:
+        for _ in range(AT_A_TIME):
+            value, rest = bench.values[row, lowest_bit(rest if rest else turns)], rest & rest - 1
+            low, high = min(low, value), max(high, value)
+        for lane in range(0, bench.setting[0]["situations"], LANES):
+            values = load(bench.values, SITUATIONS * row + lane)
+            if lanes.at_most(filled(low), values) & lanes.at_most(values, filled(high)) & others >> lane:
+                return False
+    return low >= 0 or high <= 0 or not pair  # a pair can only be split at zero
 
 
 @kernel
@@ -114,8 +135,10 @@ def _periods(circuit: Circuit, bench: Bench, nodes: Array, yes: int) -> Array:
     work_out(circuit, bench, 1, nodes.max() + 1)
     for place in range(len(nodes)):
         unknown, values = bench.sure[2 * nodes[place]], bench.values[circuit.nodes[nodes[place]]["row"]]
-        fits, kinds, laid_kinds, laid = -1, 0, 0, 0  # `fits` has a bit for each period
+        fits, kinds, laid_kinds, laid = EVERY_PERIOD, 0, 0, 0
         for turn in range(turns):
+            if not fits:
+                break
             accepted, first, first_laid = yes >> turn & 1, True, True
             if unknown >> turn & 1:
                 fits *= accepted
@@ -126,9 +149,7 @@ def _periods(circuit: Circuit, bench: Bench, nodes: Array, yes: int) -> Array:
                     first, first_laid = first and not same, first_laid and not (same and too)
                     fits &= ~(2 * (same and too != accepted))
                     if (accepted or too) and same != (accepted == too):
-                        for period in range(2, LONGEST_PATTERN + 1):
-                            if (bench.lengths[turn] - bench.lengths[earlier]) % period == 0:
-                                fits &= ~(1 << period)
+                        fits &= ~_DIVIDING[bench.lengths[turn] - bench.lengths[earlier]]
             kinds, laid_kinds, laid = kinds + first, laid_kinds + (accepted and first_laid), laid + accepted
         for period in range(LONGEST_PATTERN if laid_kinds > 1 else 0, 0, -1):
             shown = (laid - period) * np.log2(laid_kinds) >= PATTERN_BITS

@@ -7,7 +7,7 @@ from ..feedback import literal_hits
 from ..library.arrays import NEVER
 from ..records import DEPTH, LAST, MAX_DEPTH, arm_at, test_at
 from .pending import least_step, push
-from .search import Search, gather, next_fitting, offer, room_left, slipped
+from .search import Search, gather, next_fitting, offer, owing, room_left, slipped, too_much
 
 THEN, ELSE = 0, 1  # rows of `Search.branches`
 LEAST_PREDICATE = 1.0  # bits
@@ -37,7 +37,7 @@ def _go_on(search: Search, chain: Any, test: int, form: float, hits: int, room: 
     costs, form = search.costs, form + 1 + search.costs.branches[0]["other"]
     room -= 1 + costs.branches[0]["other"] + least_step(search)
     then_turns, else_turns = chain["turns"] & ~search.allows[test ^ 1], chain["turns"] & ~search.allows[test]
-    rank = next_fitting(search, 0, room, then_turns, 0) if then_turns and else_turns else -1
+    rank = next_fitting(search, 0, room, 0.0, then_turns, 0) if then_turns and else_turns else -1
     while rank >= 0:
         then, bits = int(costs.bodies[rank]), form + costs.body_bits[rank]
         spent = chain["spent"] + bits + slipped(search, then, then_turns)
@@ -45,7 +45,7 @@ def _go_on(search: Search, chain: Any, test: int, form: float, hits: int, room: 
         if room_left(search, spent, with_then) >= least_step(search):
             longer = push(search, test, then, else_turns, with_then)
             longer["bits"], longer["spent"] = chain["bits"] + bits, spent
-        rank = next_fitting(search, rank + 1, room, then_turns, 0)
+        rank = next_fitting(search, rank + 1, room, 0.0, then_turns, 0)
 
 
 @inline
@@ -57,14 +57,15 @@ def _end_mirrored(search: Search, turns: int, bits: float, hits: int, room: floa
     later = search.read[0]["yes"] & search.read[0]["yes"] - 1
     else_turns = turns & ~search.allows[test] & (later ^ -later)
     turns = turns & ~search.allows[test ^ 1] | else_turns
-    rank = next_fitting(search, 0, room - opposite, turns, else_turns)
+    owed = owing(search, hits)
+    rank = next_fitting(search, 0, room - opposite, owed, turns, else_turns)
     while rank >= 0:
         then = int(costs.bodies[rank])
         draft[arm_at(step)], draft[LAST] = then, then ^ 1
         offer(
             search, bits + opposite + costs.body_bits[rank], hits | literal_hits(search.hearing, then, True)
         )
-        rank = next_fitting(search, rank + 1, room - opposite, turns, else_turns)
+        rank = next_fitting(search, rank + 1, room - opposite, owed, turns, else_turns)
 
 
 @inline
@@ -74,17 +75,19 @@ def _end_with_two(search: Search, turns: int, bits: float, hits: int, room: floa
     test, branch = int(draft[test_at(step)]), costs.branches[0]
     then_turns, else_turns = turns & ~search.allows[test ^ 1], turns & ~search.allows[test]
     other = branch["other"] + costs.steps[1]["single"]
-    thens = gather(search, THEN, room - branch["alike"] - LEAST_PREDICATE, then_turns)
+    widest, owed = room - branch["alike"] - LEAST_PREDICATE, owing(search, hits)
+    if owed and next_fitting(search, 0, widest, widest, else_turns, 0) >= 0:
+        owed = 0.0  # the `else` may pay it
+    thens = gather(search, THEN, widest, owed, then_turns, hits)
     if thens == 0:
         return
-    elses = gather(
-        search, ELSE, room - other - costs.literals[search.branches[THEN, 0]]["body_bits"], else_turns
-    )
+    least_then = costs.literals[search.branches[THEN, 0]]["body_bits"]
+    elses = gather(search, ELSE, room - other - least_then, 0.0, else_turns, hits)
     for i in range(thens):
         then = draft[arm_at(step)] = search.branches[THEN, i]
         so_far, subject = costs.literals[then]["body_bits"], costs.literals[then]["subject"]
-        left = room - so_far - slipped(search, then, then_turns)
         with_then = hits | literal_hits(search.hearing, then, False)
+        left = room - so_far - slipped(search, then, then_turns) - too_much(search, hits, with_then)
         for place in range(costs.alike.shape[1]):
             last = draft[LAST] = int(costs.alike[subject, place])
             more = branch["alike"] + costs.literals[last]["predicate_bits"]

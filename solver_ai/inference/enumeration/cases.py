@@ -1,7 +1,7 @@
 """Searching the rules that are one `case`."""
 
 from ...support.kernels import helper, inline
-from ..feedback import literal_hits
+from ..feedback import counted, literal_hits
 from ..library.arrays import FREE
 from ..records import DEPTH, LAST, RECORD, arm_at, test_at
 from .branches import LEAST_PREDICATE
@@ -19,27 +19,31 @@ def find_cases(search: Search) -> None:
         room = search.aim[0]["budget"] - bits - (arms - 1) * least
         if room < costs.body_bits[0]:
             break  # they come cheapest first
-        possible = True
+        possible, hits = True, 0  # all that any choice of arms could have
         for arm in range(arms):
             own = search.arms[arm]
             own["turns"] = search.read[0]["all"] & ~search.allows[tests[arm] ^ 1]
-            count = gather(search, arm, room, own["turns"]) if possible and own["turns"] else 0
+            count = gather(search, arm, room, 0.0, own["turns"], 0) if possible and own["turns"] else 0
             if own["turns"] and slipped(search, FREE, own["turns"]) < room:
                 count = min(count + 1, MOST_BRANCHES)
                 search.branches[arm, count - 1] = FREE
             own["count"], possible = count, possible and count > 0
+            hits |= literal_hits(search.hearing, tests[arm], True)
+            for place in range(count):
+                hits |= literal_hits(search.hearing, search.branches[arm, place], False)
         if possible:
-            _try_arms(search, selector, arms, bits, least)
+            search.arms[0]["bits"] = bits
+            search.arms[0]["spent"] = bits + counted(search.hearing, hits)["lacking_bits"]
+            _try_arms(search, selector, arms, least)
 
 
 @inline
-def _try_arms(search: Search, selector: int, arms: int, bits: float, least: float) -> None:
+def _try_arms(search: Search, selector: int, arms: int, least: float) -> None:
     """Every choice of one gathered body for each arm, as an odometer."""
     draft, state, tests = search.draft, search.arms, search.costs.selectors[selector]
     for field in range(RECORD):
         draft[field] = 0
-    draft[DEPTH], arm = arms - 1, 0
-    state[0]["bits"], state[0]["spent"], state[0]["tried"] = bits, bits, 0
+    draft[DEPTH], arm, state[0]["tried"] = arms - 1, 0, 0
     while arm >= 0 and search.aim[0]["work"] > 0:
         own = state[arm]
         if own["tried"] == own["count"]:

@@ -9,7 +9,7 @@ from ..library.arrays import ALWAYS, FREE, NEVER, TEST_DELAY
 from ..records import DEPTH, LAST, MAX_DEPTH, RECORD, arm_at, copy_record, test_at
 from .branches import add_branches
 from .pending import least_step, push
-from .search import Search, next_fitting, offer, room_left, slipped
+from .search import Search, next_fitting, offer, owing, room_left, slipped
 
 CHAIN_WORK = 10
 
@@ -58,8 +58,8 @@ def _finish(search: Search, chain: Any) -> None:
     """End the chain with each body that fits the turns left."""
     costs, draft, depth = search.costs, search.draft, int(search.draft[DEPTH])
     single = costs.steps[min(depth, 1)]["single"]
-    room = room_left(search, chain["spent"] + single, chain["hits"])
-    rank = next_fitting(search, chain["passed"], room, chain["turns"], 0)
+    room, owed = room_left(search, chain["spent"] + single, chain["hits"]), owing(search, chain["hits"])
+    rank = next_fitting(search, chain["passed"], room, owed, chain["turns"], 0)
     while rank >= 0:
         body = draft[LAST] = int(costs.bodies[rank])
         # `a or b` is idle when `not a and not b` is.
@@ -69,7 +69,7 @@ def _finish(search: Search, chain: Any) -> None:
             hits = chain["hits"] | literal_hits(search.hearing, body, False)
             offer(search, chain["bits"] + single + costs.body_bits[rank], hits)
             room = room_left(search, chain["spent"] + single, chain["hits"])
-        rank = next_fitting(search, rank + 1, room, chain["turns"], 0)
+        rank = next_fitting(search, rank + 1, room, owed, chain["turns"], 0)
 
 
 @inline
@@ -88,7 +88,7 @@ def _add_guards(search: Search, chain: Any) -> None:
         most = max((room - single) / 2, room - least_step(search))
         decided = turns & (yes if arm == NEVER else ~yes)
         slack = room - single - costs.body_bits[0] if search.aim[0]["slip_bits"] < room else most
-        rank = next_fitting(search, chain["passed"] if goes_on else 0, slack, decided, 0)
+        rank = next_fitting(search, chain["passed"] if goes_on else 0, slack, 0.0, decided, 0)
         while rank >= 0 and costs.body_bits[rank] <= most:
             guard, bits = int(costs.bodies[rank]), form + costs.body_bits[rank]
             left = turns & (search.allows[guard] if arm == NEVER else ~search.allows[guard])
@@ -103,7 +103,7 @@ def _add_guards(search: Search, chain: Any) -> None:
                 longer = push(search, guard ^ (arm == NEVER), arm, left, hits)
                 longer["bits"], longer["spent"] = chain["bits"] + bits, chain["spent"] + bits + slips
                 longer["passed"] = rank + 1
-            rank = next_fitting(search, rank + 1, slack, decided, 0)
+            rank = next_fitting(search, rank + 1, slack, 0.0, decided, 0)
 
 
 @inline
@@ -114,15 +114,12 @@ def _add_tests(search: Search, chain: Any) -> None:
     rest = costs.steps[1]["single"] + cheapest
     least = min(steps["if_then"] + rest, steps["if_else"] + costs.branches[0]["opposite"] + cheapest)
     extra = search.aim[0]["long_rules"] if depth else 0.0
+    room = room_left(search, chain["spent"], chain["hits"]) - least - extra
+    dearest = min(room, search.read[0]["reach"] - TEST_DELAY)
     for rank in range(len(costs.tests)):
-        if (
-            costs.test_bits[rank] + least + extra > room_left(search, chain["spent"], chain["hits"])
-            or search.aim[0]["work"] < 0
-        ):
+        if costs.test_bits[rank] >= dearest or search.aim[0]["work"] < 0:
             break
         test = costs.tests[rank]
-        if costs.test_bits[rank] + TEST_DELAY >= search.read[0]["reach"]:
-            break
         if depth and (turns & ~search.allows[test] == 0 or turns & ~search.allows[test ^ 1] == 0):
             continue
         hits = chain["hits"] | literal_hits(search.hearing, test, True)

@@ -12,7 +12,7 @@ import numpy as np
 from ...support import lanes
 from ...support.kernels import Array, helper, inline, lowest_bit, popcount
 from ...support.lanes import LANES, filled, load
-from ..feedback import Hearing, counted
+from ..feedback import Hearing, counted, literal_hits
 from ..library.arrays import Costs
 from ..readings import Readings, quarters
 from ..records import FIELD, RECORD, copy_record, predicted
@@ -58,6 +58,9 @@ class Search(NamedTuple):
     allows: Array
     wrong: Array
     hearing: Hearing
+    next_praised: (
+        Array  # [rank] the first body from it on that has an element of a guess that earned something
+    )
     draft: Array  # [field] the record being put together
     found: Array  # [hypothesis] FOUND
     found_records: Array  # [hypothesis, field]
@@ -74,6 +77,7 @@ def new_search(costs: Costs, readings: Readings, hearing: Hearing) -> Search:
         costs,
         *readings[:3],
         hearing,
+        next_praised=np.zeros(len(costs.bodies), np.int64),
         draft=np.zeros(RECORD, FIELD),
         found=np.empty(MOST_FOUND, FOUND),
         found_records=np.empty((MOST_FOUND, RECORD), FIELD),
@@ -91,21 +95,53 @@ def room_left(search: Search, spent: float, hits: int) -> float:
 
 
 @inline
+def too_much(search: Search, hits: int, more_hits: int) -> float:
+    """What a partial rule pays for gaining elements that would have earned a guess more than it got."""
+    if more_hits == hits:
+        return 0.0
+    before = counted(search.hearing, hits)["partial_bits"]
+    return counted(search.hearing, more_hits)["partial_bits"] - before
+
+
+@inline
+def owing(search: Search, hits: int) -> float:
+    """What a partial rule with these `hits` will pay besides, unless it gains a praised element."""
+    heard = counted(search.hearing, hits)
+    return heard["whole_bits"] - heard["partial_bits"]
+
+
+@helper
+def mark_praised(search: Search) -> None:
+    """Set `next_praised` for the bodies that have been read."""
+    following, praised = search.read[0]["bodies"], search.hearing.now[0]["praised"]
+    for rank in range(following - 1 if praised else -1, -1, -1):
+        if literal_hits(search.hearing, int(search.costs.bodies[rank]), True) & praised:
+            following = rank
+        search.next_praised[rank] = following
+
+
+@inline
 def slipped(search: Search, literal: int, turns: int) -> float:
     """What a literal pays for the cards of `turns` that it judges otherwise than the Master did."""
     return search.aim[0]["slip_bits"] * popcount((search.allows[literal] ^ search.read[0]["yes"]) & turns)
 
 
 @inline
-def next_fitting(search: Search, rank: int, room: float, turns: int, reversed_turns: int) -> int:
+def next_fitting(search: Search, rank: int, room: float, owed: float, turns: int, reversed_turns: int) -> int:
     """The first body from `rank` on that may fit `turns` within `room` bits, slips included; else -1.
 
-    On `reversed_turns` it is to say the opposite. Only the first 32 turns are looked at.
+    One with no praised element has `owed` bits less. On `reversed_turns` it is to say the opposite. Only the
+    first 32 turns are looked at.
     """
-    aim, body_bits = search.aim[0], search.costs.body_bits
-    end = min(search.costs.bodies_within[quarters(room)], search.read[0]["bodies"])
+    aim, body_bits, within = search.aim[0], search.costs.body_bits, search.costs.bodies_within
+    end = min(within[quarters(room)], search.read[0]["bodies"])
+    only_praised = within[quarters(room - owed)]
     looked_at, reversed_lanes = filled(turns), filled(reversed_turns)
     while rank < end:
+        if rank >= only_praised:
+            rank = search.next_praised[rank]
+            if rank >= end:
+                break
         wrong = lanes.both(lanes.toggled(load(search.wrong, rank), reversed_lanes), looked_at)
         if room - body_bits[rank] < aim["slip_bits"]:
             fitting = lanes.equal(wrong, filled(0))
@@ -114,10 +150,12 @@ def next_fitting(search: Search, rank: int, room: float, turns: int, reversed_tu
                 lanes.ones(wrong), filled(int((room - body_bits[rank]) / aim["slip_bits"]))
             )
         aim["work"] -= 1
-        if fitting:
-            rank += lowest_bit(fitting)
-            return rank if rank < end else -1
-        rank += LANES
+        if not fitting:
+            rank += LANES
+            continue
+        rank += lowest_bit(fitting)
+        if rank < end and (rank < only_praised or search.next_praised[rank] == rank):
+            return rank
     return -1
 
 
@@ -161,12 +199,16 @@ def tighten(aims: Array, found: Array, records: Array, most: int) -> None:
 
 
 @inline
-def gather(search: Search, arm: int, room: float, turns: int) -> int:
-    """Put the cheapest bodies that fit `turns` in `search.branches[arm]`, and return how many they are."""
-    count, rank = 0, next_fitting(search, 0, room, turns, 0)
+def gather(search: Search, arm: int, room: float, owed: float, turns: int, hits: int) -> int:
+    """Put the cheapest bodies that fit `turns` in `search.branches[arm]`, and return how many they are.
+
+    `room` is what a partial rule with these `hits` has left.
+    """
+    count, rank = 0, next_fitting(search, 0, room, owed, turns, 0)
     while rank >= 0 and count < MOST_BRANCHES:
         body = int(search.costs.bodies[rank])
-        if search.costs.body_bits[rank] + slipped(search, body, turns) <= room:
+        feedback = too_much(search, hits, hits | literal_hits(search.hearing, body, False))
+        if search.costs.body_bits[rank] + slipped(search, body, turns) + feedback <= room:
             search.branches[arm, count], count = body, count + 1
-        rank = next_fitting(search, rank + 1, room, turns, 0)
+        rank = next_fitting(search, rank + 1, room, owed, turns, 0)
     return count

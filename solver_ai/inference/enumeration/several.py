@@ -3,44 +3,57 @@
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
 from ...cards.deck import Deck
+from ...cards.layout import Layout
+from ...hypotheses.conversion import node_of
 from ...hypotheses.grammar import forms_of
 from ...hypotheses.predicates import predicates_of
 from ...hypotheses.productions import Symbol
 from ...hypotheses.situations import Situations, sample_of
-from ...hypotheses.trees import Tree
+from ...hypotheses.trees import Tree, negated
 from ...hypotheses.weights import Weights
+from ...rules.judging import judge_rules
+from ...rules.rule import Rule
 from ...support.kernels import Array
 from ..library.building import packed
 
 MOST_PLAIN, MOST_FOUND = 48, 2
 
 
-def fitting_threes(table: Situations, verdicts: Array, weights: Weights, most: int) -> Iterator[Tree]:
-    """The likeliest few that judge the table as the Master did, among the `most` likeliest threes."""
-    plain, threes = _threes(table.deck, weights)
-    if not len(threes):
+class Threes(NamedTuple):
+    """A deck's plain conditions, and the ways to take three of them."""
+
+    plain: list[Tree]
+    opposites: list[Rule]
+    places: Array  # [first | second | third, three] in `plain`, likeliest three first
+
+
+def fitting_threes(layout: Layout, table: Situations, weights: Weights, most: int) -> Iterator[Tree]:
+    """The likeliest few that judge the layout as the Master did, among the `most` likeliest threes."""
+    (plain, opposites, places), verdicts = _threes(layout.deck, weights), np.array(layout.accepted)
+    if not places.size:
         return
-    holds = np.array([packed(table.truths(tree) == 2)[0] for tree in plain])
-    a, b, c = holds[threes[:most].T]
+    holds = packed(~judge_rules(opposites, layout))[:, 0]  # surely, as its opposite would reject the card
+    a, b, c = holds[places[:, :most]]
     # The first card may have nothing to be held against.
     yes, asked = packed(verdicts)[0], packed(table.lengths > 0)[0]
     majority, odd = a & b | a & c | b & c, a ^ b ^ c
     ways = majority, ~majority, odd & ~majority, majority & ~odd
     fitting = np.flatnonzero(np.any([(way ^ yes) & asked == 0 for way in ways], axis=0))
-    for three in threes[fitting[:MOST_FOUND]].tolist():
+    for three in places.T[fitting[:MOST_FOUND]].tolist():
         _, options = predicates_of(("several", *(plain[place] for place in three)), sample_of(table.deck))
         for said in options.values():
             yield from (tree for tree, _ in said() if ((table.truths(tree) > 0) == verdicts).all())
 
 
 @lru_cache(maxsize=4)
-def _threes(deck: Deck, weights: Weights) -> tuple[list[Tree], Array]:
-    """The plain conditions, and their [three, place] combinations, likeliest first."""
+def _threes(deck: Deck, weights: Weights) -> Threes:
     plain = forms_of(deck, weights).conditions.likeliest(Symbol("plain"), MOST_PLAIN, 12)
     threes = np.array(list(combinations(range(len(plain)), 3)), int).reshape(-1, 3)
     bits = np.array(list(plain.values()))[threes].sum(axis=1)
-    return list(plain), threes[np.argsort(bits, kind="stable")]
+    opposites = [Rule(node_of(negated(tree), deck), deck) for tree in plain]
+    return Threes(list(plain), opposites, threes[np.argsort(bits, kind="stable")].T.copy())

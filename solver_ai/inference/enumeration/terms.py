@@ -3,6 +3,7 @@
 They are put together bottom-up and by the array, so that listing them takes well under a second.
 """
 
+import math
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -48,7 +49,7 @@ class Terms(NamedTuple):
 def terms_of(deck: Deck, weights: Weights, most: int) -> Terms:
     """About the `most` likeliest."""
     lowering = Lowering(deck)
-    for room in range(16, MOST_BITS):
+    for room in range(int(math.log2(most)), MOST_BITS):
         lister = _Lister(deck, weights, lowering)
         nodes, bits = lister.listing(BODY, room)
         if 1.6 * len(nodes) > most:

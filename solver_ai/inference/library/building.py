@@ -16,9 +16,9 @@ from ...support.kernels import Array
 from ...support.lanes import LANES
 from . import arrays as a
 from .allowing import tabulate
-from .circuit import new_bench
+from .circuit import Circuit, new_bench
 from .listing import Meaning, Side, bits, meaning_key, meanings_of
-from .lowering import ALWAYS, NEVER, Lowering, OutOfCircuit
+from .lowering import ALWAYS, NEVER, Lowering, OutOfCircuit, in_runs
 
 MOST_TESTS, MOST_ALIKE, MOST_TABLED_WORDS = 3_000, 24, 1 << 19
 _LIMITS = (np.arange(a.QUARTERS) + 1) / 4
@@ -38,12 +38,14 @@ def build_arrays(forms: Forms) -> dict[str, Array]:
     sides = constants + [side for meaning in meanings.values() for side in meaning.sides]
     needed = np.searchsorted([meaning.need for meaning in meanings.values()], _LIMITS, "right")
     numbers = {key: a.FIRST_REAL + 2 * place for place, key in enumerate(meanings)}
+    nodes_within = np.array(node_ends)[needed]
+    circuit, renumbered = in_runs(lowering.circuit(), nodes_within)
     return {
         "literals_within": a.FIRST_REAL + 2 * needed,
-        "nodes_within": np.array(node_ends)[needed],
+        "nodes_within": nodes_within,
         "sample": _sample(meanings),
         "trees": np.frombuffer(marshal.dumps([side.tree for side in sides]), np.uint8),
-        **_judging(lowering, wires, sides),
+        **_judging(circuit, renumbered[wires], sides),
         **_costs(sides),
         **_forms(forms, numbers),
         **_elements(sides, [0, 0, 0, 0, *(key + side for key in meanings for side in (0, 1))], deck),
@@ -70,9 +72,8 @@ def _sample(meanings: Mapping[int, Meaning]) -> Array:
     return packed(np.pad(allowed, [(a.FIRST_REAL, 0), (0, 0)]))
 
 
-def _judging(lowering: Lowering, wires: list[int], sides: list[Side]) -> dict[str, Array]:
-    circuit, cards = lowering.circuit(), len(lowering.deck.cards)
-    words = -(-cards // 64)
+def _judging(circuit: Circuit, wires: Array, sides: list[Side]) -> dict[str, Array]:
+    cards, words = circuit.cards, -(-circuit.cards // 64)
     near = (literal for literal, side in enumerate(sides) if _reads_only_prev(side.tree))
     chosen = np.array(list(islice(near, MOST_TABLED_WORDS // (cards + 1) // words)))
     tabled, after_prev = (

@@ -176,5 +176,19 @@ class Lowering:
         return wire
 
 
+def in_runs(circuit: c.Circuit, stops: Array) -> tuple[c.Circuit, Array]:
+    """The circuit with like operations side by side, which a processor foresees; and each [wire]'s new number.
+
+    No node is moved past one of `stops`.
+    """
+    nodes, heights = circuit.nodes, [0]
+    for left, right in nodes[["left", "right"]][1:].tolist():
+        heights.append(1 + max(heights[left >> 1], heights[right >> 1]))
+    order = np.lexsort([nodes["op"], heights, np.searchsorted(stops, np.arange(len(nodes)), "right")])
+    wires, nodes = (2 * np.argsort(order)[:, None] + [0, 1]).ravel(), nodes[order]
+    nodes["left"], nodes["right"] = wires[nodes["left"]], wires[nodes["right"]]
+    return circuit._replace(nodes=nodes), wires
+
+
 def _reads_trail(tree: Tree) -> bool:
     return not heads(tree).isdisjoint(["position", "repeats", "follows", *TALLIES])
