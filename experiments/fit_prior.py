@@ -2,12 +2,13 @@
 
 import argparse
 import json
+from itertools import cycle, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
-from scipy.special import log_expit, logsumexp
+from scipy.special import expit, log_expit, logsumexp
 
 import solver_ai
 from solver_agents.bayes import Bayes
@@ -16,13 +17,15 @@ from solver_ai.game.batch import Batch
 from solver_ai.game.house_rules import make_setup
 from solver_ai.game.seats import Agent, play_out
 from solver_ai.hypotheses.weights import STANDARD, standard_weights
-from solver_ai.inference.calibration import FITTED, SIGNS, calibrator_for
+from solver_ai.inference.calibration import FITTED, SIGNS, TERMS, calibrator_for, terms_of
 from solver_ai.masters.rule_lists import SUITES
 from solver_ai.rules.fingerprint import fingerprint
 
 PEOPLES_SUITES = ("published", "more-published", "eleusis-llm")
-TABLES = {"quick": ("competitive", 1600), "careful": ("cooperative", 400), "solo": ("solo", 900)}
-SEED, RIVALS, RIDGE = 1300, 20, 1.0
+TABLES = {"quick": ("competitive", 3000), "careful": ("cooperative", 1200), "solo": ("solo", 2400)}
+SEED, RIVALS, RIDGE = 1300, 8, 6.0
+GUESS_WEIGHT = 4.0  # of an action in the fit, if it was a guess
+SHARES = {"drawn": 0.15, "generated": 0.55, "people": 0.18, "novel": 0.12}  # of the secrets
 LONGEST = 45  # cards; past these a round says more of one odd rule than of rules in general
 
 
@@ -41,20 +44,21 @@ def fit_grammar() -> None:
 
 
 def practice_rules(count: int) -> list[Rule]:
-    """Secrets as Masters might set them: from the prior, from the generator, and a few of new kinds."""
+    """Secrets as Masters might set them: from the prior, the generator and people, and some of new kinds."""
     rng, grammar = np.random.default_rng(SEED), Grammar()
+    wanted = {kind: round(share * count) for kind, share in SHARES.items()}
     drawn = (grammar.sample(rng, most_bits=30) for _ in range(10 * count))
     playable = (
         r for r in drawn if "card" in r.node.reads and 0.03 < solver_ai.check(r).acceptance_rate < 0.9
     )
-    rules = [next(playable) for _ in range(round(0.3 * count))]
-    for seed in range(SEED, SEED + round(0.6 * count / 200) + 1):
-        rules += [rule for _, rule in solver_ai.generate(200, seed=seed)]
-    novel = [rule for _, rule in solver_ai.load_rules("novel-practice")]
-    return [
-        *rules[: round(0.9 * count)],
-        *(novel[i] for i in rng.integers(len(novel), size=round(0.1 * count))),
-    ]
+    seeds = range(SEED, SEED + wanted["generated"] // 200 + 1)
+    pools = {
+        "drawn": list(islice(playable, wanted["drawn"])),
+        "generated": [rule for seed in seeds for _, rule in solver_ai.generate(200, seed=seed)],
+        "people": [solver_ai.parse_rule(text) for text in peoples_rules().rule],
+        "novel": [rule for _, rule in solver_ai.load_rules("novel-practice")],
+    }
+    return [rule for kind, pool in pools.items() for rule in islice(cycle(pool), wanted[kind])]
 
 
 def observe(mode: str, secrets: list[Rule], seed: int) -> pd.DataFrame:
@@ -89,30 +93,35 @@ def observe(mode: str, secrets: list[Rule], seed: int) -> pd.DataFrame:
 
 
 def fitted(seen: pd.DataFrame) -> Any:
-    """[rivals | unknown, sign] by the likelihood of the three outcomes. A guess counts double."""
-    signs, leader = seen[list(SIGNS)].to_numpy(), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
-    outcome, weight = seen.outcome.to_numpy(), 1.0 + seen.guessed.to_numpy()
+    """[rivals | unknown, term] by the likelihood of the three outcomes."""
+    terms, leader = terms_of(seen[list(SIGNS)].to_numpy()), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
+    outcome, weight = np.eye(3)[seen.outcome].T, np.where(seen.guessed, GUESS_WEIGHT, 1.0)
 
-    def loss(flat: Any) -> float:
-        rivals, unknown = flat.reshape(2, -1) @ signs.T
+    def loss(flat: Any) -> tuple[float, Any]:
+        rivals, unknown = flat.reshape(2, -1) @ terms.T
         logs = np.array([np.log(leader), np.log1p(-leader) + log_expit(rivals), unknown])
-        return RIDGE * flat @ flat - weight @ (
-            logs[outcome, np.arange(len(outcome))] - logsumexp(logs, axis=0)
-        )
+        logs -= logsumexp(logs, axis=0)
+        misses = weight * (np.exp(logs) - outcome)
+        slope = np.array([misses[1] * expit(-rivals), misses[2]]) @ terms
+        return RIDGE * flat @ flat - weight @ (logs * outcome).sum(axis=0), 2 * RIDGE * flat + slope.ravel()
 
-    return minimize(loss, np.zeros(2 * len(SIGNS)), method="L-BFGS-B").x.reshape(2, -1)
+    return minimize(loss, np.zeros(2 * len(TERMS)), jac=True, method="L-BFGS-B").x.reshape(2, -1)
 
 
 def fit_calibrator(passes: int) -> None:
     """Confidence decides when `bayes` guesses and so what it sees: each pass plays by the last one's fit."""
     secrets = practice_rules(max(rounds for _, rounds in TABLES.values()))
+    seen: dict[str, list[pd.DataFrame]] = {kind: [] for kind in TABLES}
     for number in range(passes):
         content, rng = json.loads(FITTED.read_text("utf-8")), np.random.default_rng(number)
         for kind, (mode, rounds) in TABLES.items():
-            seen = observe(mode, [secrets[i] for i in rng.permutation(len(secrets))[:rounds]], SEED + number)
-            parts = zip(("rivals", "unknown"), fitted(seen).round(3).tolist(), strict=True)
-            content[kind] = {part: dict(zip(SIGNS, row, strict=True)) for part, row in parts}
-            print(f"pass {number + 1}, {kind}: {len(seen):,} actions in {rounds:,} rounds", flush=True)
+            some = [secrets[i] for i in rng.permutation(len(secrets))[:rounds]]
+            seen[kind].append(observe(mode, some, SEED + number))
+            parts = zip(("rivals", "unknown"), fitted(pd.concat(seen[kind])).round(3).tolist(), strict=True)
+            content[kind] = {part: dict(zip(TERMS, row, strict=True)) for part, row in parts}
+            print(
+                f"pass {number + 1}, {kind}: {len(seen[kind][-1]):,} actions in {rounds:,} rounds", flush=True
+            )
         FITTED.write_text(json.dumps(content, indent=1) + "\n", "utf-8")
         calibrator_for.cache_clear()
 

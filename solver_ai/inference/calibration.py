@@ -14,21 +14,23 @@ from ..support.kernels import Array, kernel
 from .survivors import Survivors
 
 FITTED = Path(__file__).parent / "data" / "calibration.json"
-SIGNS = ("constant", "cards", "early", "depth", "surplus", "odds", "edge", "refuted")
+SIGNS = ("constant", "cards", "early", "depth", "surplus", "odds", "edge", "refuted", "balance", "surprises")
+ONE, OTHER = np.triu_indices(len(SIGNS))  # a term is the product of two signs
+TERMS = tuple(f"{SIGNS[one]} * {SIGNS[other]}" for one, other in zip(ONE, OTHER, strict=True))
 EDGE_BITS = 3.0
 
 
 class Calibrator:
-    """`weights` is [rivals | unknown, sign]."""
+    """`weights` is [rivals | unknown, term]."""
 
     def __init__(self, weights: Array) -> None:
         self.weights = weights
 
     def shares(self, masses: Array, signs: Array) -> tuple[Array, Array]:
         """From classes' [i, rank] shares of the survivors' weight: their chances, and [i] the unknown's."""
-        leader = masses[:, :1]
+        leader, terms = masses[:, :1], terms_of(signs)
         rivals_count, unknown = (
-            np.exp(np.clip((signs * row).sum(axis=1, keepdims=True), -30, 30)) for row in self.weights
+            np.exp(np.clip((terms * row).sum(axis=1, keepdims=True), -30, 30)) for row in self.weights
         )
         rivals_count = rivals_count / (1 + rivals_count)  # under 1, so that the order stays as it is
         total = leader + rivals_count * (1 - leader) + unknown
@@ -36,25 +38,33 @@ class Calibrator:
         return chances, np.where(leader > 0, unknown / total, 1.0)[:, 0]
 
 
+def terms_of(signs: Array) -> Array:
+    """[i, term] from [i, sign]."""
+    return np.ascontiguousarray(signs[:, ONE] * signs[:, OTHER])
+
+
 @cache
 def calibrator_for(kind: str) -> Calibrator:
     """The fitted one for `quick`, `careful` or `solo` reasoning."""
     fitted = json.loads(FITTED.read_text("utf-8"))[kind]
-    return Calibrator(np.array([[fitted[part][sign] for sign in SIGNS] for part in ("rivals", "unknown")]))
+    return Calibrator(np.array([[fitted[part][term] for term in TERMS] for part in ("rivals", "unknown")]))
 
 
 @kernel
-def signs_of(held: Survivors, guesses: Array, rows: Array, masses: Array) -> Array:
+def signs_of(held: Survivors, guesses: Array, accepted: Array, rows: Array, masses: Array) -> Array:
     """[i, sign] what the calibrator reads. Turns [i, rank] `masses` into shares of the survivors' weight."""
     signs = np.zeros((len(rows), len(SIGNS)))
     for i in range(len(rows)):
-        now, total, edge, refuted = held.rounds[rows[i]], 0.0, 0.0, 0
+        now, total, edge, surprises, refuted, laid = held.rounds[rows[i]], 0.0, 0.0, 0.0, 0, 0
         if masses[i, 0] == 0:
             continue
         near_floor = np.exp2(EDGE_BITS - now["budget"])
         for j in range(now["size"]):
             weight = held.each[rows[i], j]["weight"]
             total, edge = total + weight, edge + weight * (weight < near_floor)
+            surprises += weight * min(held.each[rows[i], j]["surprises"], 2)
+        for turn in range(now["cards"]):
+            laid += accepted[rows[i], turn]
         for turn in range(now["turns"]):
             refuted += guesses[rows[i], turn] >= 0
         cards, cost = min(now["cards"], 40), -np.log2(total)
@@ -65,12 +75,14 @@ def signs_of(held: Survivors, guesses: Array, rows: Array, masses: Array) -> Arr
             1.0,
             cards / 20,
             max(8 - cards, 0) / 4,
-            min(now["budget"] - cost, 14.0) / 5,  # how far past their mass the search went
+            min(max(now["budget"] - cost, -10.0), 14.0) / 5,  # how far past their mass the search went
             min(max(cards - cost, -15.0), 15.0)
             / 5,  # the cards that they explain, less the bits that they take
-            np.log2(leader / (1 - leader)) / 4,
+            np.log2(max(leader, 0.01) / (1 - leader)) / 4,
             edge / total,
-            np.log2(1.0 + refuted) / 2,
+            np.log2(1.0 + min(refuted, 20)) / 2,
+            4 * abs(laid / max(now["cards"], 1) - 0.5),  # lopsided verdicts tell less
+            surprises / total,
         )
         for sign in range(len(SIGNS)):
             signs[i, sign] = values[sign]

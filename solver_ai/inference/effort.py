@@ -50,18 +50,18 @@ class Effort(NamedTuple):
 # Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.
 QUICK = Effort(
     quick=True,
-    enough=2,
+    enough=1,
     margin=1.0,
     step=3.5,
-    most_bits=33.0,
-    work=150_000,
+    most_bits=36.0,
+    work=200_000,
     room=48,
     terms=60_000,
     caution=4,
     first_card=19,
     edits=4,
     daring=3.0,
-    long_rules=2.0,
+    long_rules=4.0,
     negligible=1 / 64,
 )
 CAREFUL = Effort(
@@ -70,7 +70,7 @@ CAREFUL = Effort(
     margin=10.0,
     step=3.0,
     most_bits=39.0,
-    work=600_000,
+    work=2_500_000,
     room=128,
     terms=200_000,
     caution=3,
