@@ -16,7 +16,7 @@ from .predicates import Predicates, predicates_of
 from .productions import Symbol
 from .situations import sample_of
 from .subjects import Dice, Subjects, TooLong
-from .trees import COMPARISONS, TALLIES, Tree, features, head, heads, is_condition, parts
+from .trees import COMPARISONS, TALLIES, Tree, features, head, heads, is_condition, negated, parts
 from .weights import Weights
 
 # Options with thousands of predicates are looked through only for a condition that is worded with this head,
@@ -163,8 +163,16 @@ def _subjects_in(tree: Tree, deck: Deck) -> Iterator[Tree]:
             yield ("pair", *subject[1:]) if head(subject) == "==" else subject
         case ("follows", (_, _, name) as subject, _):
             yield "pair", subject, (".", "prev", name)
-        case ("or", ("and", a, b), ("or", ("and", _, c), _)):
+        case ("or", ("and", a, b), ("or", ("and", _, c), _)):  # two or more
             yield "several", a, b, c
+        case ("and", ("or", ("and", a, b), ("or", ("and", _, c), _)), _) | (
+            "and",
+            ("or", a, ("or", b, c)),
+            _,
+        ):
+            yield "several", a, b, c  # exactly two, or one
+        case ("and", ("or", a, b), ("and", ("or", _, c), _)):  # at most one
+            yield "several", *map(negated, (a, b, c))
         case ("or", (sign, (".", "card", _) as one, other), _) if sign in COMPARISONS and head(other):
             yield "either_way", one, other
         case (sign, left, right) if sign in COMPARISONS:

@@ -1,6 +1,7 @@
 """The grammar's three uses against each other: pricing, drawing and fitting."""
 
 import math
+import re
 from collections import Counter
 
 import numpy as np
@@ -56,6 +57,22 @@ def test_rules_are_drawn_as_often_as_their_bits_say():
 def test_the_order_of_operands_does_not_matter():
     bits = Grammar().bits
     assert bits("card.face or card.color == red") == pytest.approx(bits("card.color == red or card.face"))
+
+
+@pytest.mark.parametrize(
+    "counted",
+    [
+        "(not a or not b) and (not a or not c) and (not b or not c)",
+        "(a or b or c) and (not a or not b) and (not a or not c) and (not b or not c)",
+        "(a and b or a and c or b and c) and (not a or not b or not c)",
+    ],
+)
+def test_each_way_to_count_three_conditions_costs_about_the_same(counted):
+    def bits(form):
+        parts = {"a": "card.face", "b": "prev.face", "c": "card.color == red"}
+        return Grammar().bits(re.sub(r"\b[abc]\b", lambda found: parts[found[0]], form))
+
+    assert bits(counted) == pytest.approx(bits("a and b or a and c or b and c"), abs=1.5)
 
 
 def test_a_fit_favours_the_rules_that_it_saw_and_survives_a_file(tmp_path):

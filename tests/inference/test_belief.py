@@ -65,7 +65,9 @@ def test_a_proposed_rule_that_the_cards_refute_is_not_believed():
 
 
 def test_regrowth_alone_finds_what_the_enumerator_cannot():
-    secret = parse_rule("card.face or prev.face or prev2.face or card.suit == hearts or card.rank == ace")
+    secret = parse_rule(
+        "card.face or prev.suit == clubs or prev2.face or card.suit == hearts or card.rank == ace"
+    )
     layout = random_layout(secret, 90, 1)
     assert belief_at(layout, proposers=[]).hypotheses(0) == []
     [found] = belief_at(layout, proposers=[Regrowth(Grammar().weights, 20_000)]).hypotheses(0, 1)

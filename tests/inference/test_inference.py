@@ -7,15 +7,21 @@ import pytest
 from numba import typeof
 
 import solver_ai
+from solver_agents.bayes import Bayes
+from solver_agents.human import Human
+from solver_agents.random_play import RandomPlay
 from solver_ai import Belief, Grammar, load_deck, parse_rule
 from solver_ai.game.house_rules import HouseRules, Setup
+from solver_ai.game.seats import Agent
 from solver_ai.game.table import HeardGuess, typed_table
 from solver_ai.hypotheses.grammar import forms_of
 from solver_ai.inference.effort import CAREFUL, QUICK
+from solver_ai.inference.judge import deducible_if_likely
 from solver_ai.inference.library.building import build_arrays
 from solver_ai.inference.library.library import Library, library_of
 from solver_ai.inference.reach import in_reach
 from solver_ai.rules.rule import Rule
+from solver_ai.runs.judges import load_judge
 
 WIDE_DECK = {
     "attributes": {"tint": ["a", "b", "c", "d", "f"], "size": list(range(1, 15)), "lit": [True, False]}
@@ -75,6 +81,30 @@ def test_the_search_misses_no_single_condition_or_pair_within_its_budget():
     fitting = [rule for rule in map(parse_rule, texts) if not rule.misjudged(layout)]
     fitting = [rule for rule in fitting if grammar.bits(rule) <= budget]
     assert len(fitting) > 5
+    assert [rule.text for rule in fitting if rule.fingerprint not in held] == []
+
+
+def test_feedback_prunes_no_rule_that_explains_it_within_the_budget():
+    secret, grammar = parse_rule("if card.face then card.rank > prev.rank else card.color == red"), Grammar()
+    guesses = map(parse_rule, ["card.color == red", "card.parity == odd", "card.suit == prev.suit"])
+    heard = [HeardGuess(0, g, solver_ai.compare(secret, g).feedback, 3 + i) for i, g in enumerate(guesses)]
+    layout = random_layout(secret, 8, 1)
+    belief = belief_at(layout, heard, effort=CAREFUL._replace(room=1000, enough=300, margin=20.0))
+    held = {rule.fingerprint for rule in survivors(belief)} | {one.rule.fingerprint for one in heard}
+    budget = belief._posterior.held.rounds["budget"][0] - 0.5
+    library = library_of(secret.deck, grammar.weights)
+    bodies = [library.node(body).text for body in library.costs.bodies[:26].tolist()]
+    forms = ["{1} or {2}", "{1} and {2}", "if {0} then {1} else {2}", "if {0} then {2}"]
+    choices = itertools.product(["card.face", "not prev.face", "prev.color == red"], bodies)
+    texts = {form.format(test, body, "card.color == red") for test, body in choices for form in forms}
+    fitting = [
+        rule
+        for rule in map(parse_rule, sorted(texts))
+        if not rule.misjudged(layout)
+        and grammar.bits(rule) <= budget
+        and all(solver_ai.compare(rule, one.rule).feedback == one.feedback for one in heard)
+    ]
+    assert len(fitting) > 3
     assert [rule.text for rule in fitting if rule.fingerprint not in held] == []
 
 
@@ -222,6 +252,15 @@ def test_an_unsolved_rule_is_deducible_only_if_the_evidence_points_to_it():
         solver_ai.run(rules=rules, agents="random", rounds=20).rounds.groupby("rule_name").verdict.agg(set)
     )
     assert verdicts.to_dict() == {"plain": {"deducible"}, "wild": {"impossible"}}
+
+
+@pytest.mark.parametrize(
+    ("agents", "people"),
+    [(["bayes", "bayes", "human"], False), (["human", "human", "bayes"], True), (["random"] * 3, False)],
+)
+def test_a_table_judges_as_people_would_only_if_half_of_it_are_people(agents, people):
+    seats = [Agent(name, {"human": Human, "bayes": Bayes, "random": RandomPlay}[name]) for name in agents]
+    assert (load_judge("plausible", None, seats) is not deducible_if_likely) == people
 
 
 def test_a_library_from_the_cache_has_the_types_of_a_new_one():

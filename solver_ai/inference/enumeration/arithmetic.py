@@ -27,6 +27,7 @@ from .terms import Terms, terms_of
 
 AT_A_TIME = 4  # values; so few are enough to rule out most terms
 LIBRARY_BITS = 21.0  # survivors this cheap leave it nothing to add
+HOPELESS_BITS = 45.0  # a longer list was only read off the cards
 LEAST_SAID = 3.0  # bits, that it takes to say anything of a term
 MOST_SUBJECTS, MOST_SAID = 4, 2  # that it proposes at once, and says of each
 LISTED_SUBJECTS, LONGEST_PATTERN = 24, 16
@@ -67,7 +68,9 @@ class Arithmetic(Proposer):
         places = np.flatnonzero(~terms.pairs)[:LISTED_SUBJECTS]
         periods = _periods(terms.circuit, self._bench(2 * LISTED_SUBJECTS, table), terms.nodes[places], yes)
         for place, period in zip(places[periods > 0].tolist(), periods[periods > 0].tolist(), strict=True):
-            yield text_of(_list(_subject(terms, place), period, table, verdicts), deck)
+            tree = _list(_subject(terms, place), period, table, verdicts)
+            if terms.bits[place] + _list_bits(tree) < min(standing.cost, HOPELESS_BITS):
+                yield text_of(tree, deck)
         if threes := ways >> self.caution + COUNTING_BITS:
             yield from (text_of(tree, deck) for tree in fitting_threes(layout, table, self.weights, threes))
 
@@ -202,3 +205,9 @@ def _list(subject: Tree, period: int, table: Situations, verdicts: Array) -> Tre
         return "in", subject, listed(words.get(value, value) for value in sorted(set(accepted)))
     pattern = dict(zip((table.lengths[laid] % period).tolist(), accepted, strict=True))
     return "repeats", subject, listed(words.get(value, value) for _, value in sorted(pattern.items()))
+
+
+def _list_bits(tree: Tree) -> float:
+    """Roughly what it takes to spell out a set or a pattern, and to say which it is."""
+    _, _, (_, *items) = tree
+    return 2 * LEAST_SAID + len(items) * math.log2(len(set(items)) + 1)

@@ -48,12 +48,13 @@ class Terms(NamedTuple):
 @lru_cache(maxsize=4)
 def terms_of(deck: Deck, weights: Weights, most: int) -> Terms:
     """About the `most` likeliest."""
-    lowering = Lowering(deck)
-    for room in range(int(math.log2(most)), MOST_BITS):
+    lowering, room = Lowering(deck), int(math.log2(most))
+    while True:
         lister = _Lister(deck, weights, lowering)
         nodes, bits = lister.listing(BODY, room)
-        if 1.6 * len(nodes) > most:
+        if 1.6 * len(nodes) > most or room >= MOST_BITS:
             break
+        room += max(int(math.log2(most / (2 * len(nodes) + 1))), 1)  # a bit more at most doubles them
     return lister.finished(nodes[:most], bits[:most])
 
 

@@ -177,9 +177,9 @@ class Lowering:
 
 
 def in_runs(circuit: c.Circuit, stops: Array) -> tuple[c.Circuit, Array]:
-    """The circuit with like operations side by side, which a processor foresees; and each [wire]'s new number.
+    """The circuit with like operations side by side, and each [wire]'s new number.
 
-    No node is moved past one of `stops`.
+    A processor then foresees its branches. No node is moved past one of `stops`.
     """
     nodes, heights = circuit.nodes, [0]
     for left, right in nodes[["left", "right"]][1:].tolist():
