@@ -184,7 +184,8 @@ def in_runs(circuit: c.Circuit, stops: Array) -> tuple[c.Circuit, Array]:
     nodes, heights = circuit.nodes, [0]
     for left, right in nodes[["left", "right"]][1:].tolist():
         heights.append(1 + max(heights[left >> 1], heights[right >> 1]))
-    order = np.lexsort([nodes["op"], heights, np.searchsorted(stops, np.arange(len(nodes)), "right")])
+    stretches = np.searchsorted(stops, np.arange(len(nodes)), "right")
+    order = np.lexsort((nodes["op"], np.array(heights), stretches))
     wires, nodes = (2 * np.argsort(order)[:, None] + [0, 1]).ravel(), nodes[order]
     nodes["left"], nodes["right"] = wires[nodes["left"]], wires[nodes["right"]]
     return circuit._replace(nodes=nodes), wires
