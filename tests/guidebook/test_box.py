@@ -241,7 +241,7 @@ def test_names_never_repeat_and_have_twins():
 
 def test_the_suite_is_fit_for_the_box(listener):
     rules = [rule for _, rule in load_rules("box")]
-    assert len({rule.fingerprint for rule in rules}) == 60
+    assert len({rule.fingerprint for rule in rules}) == len(set(map(outline_of, rules))) == 60
     assert sum(map(needs_arithmetic, rules)) <= 6
     assert sum(family_of(a) == family_of(b) for a, b in pairwise(rules)) <= 6
     for rule in rules:
