@@ -22,10 +22,10 @@ from solver_ai.masters.rule_lists import SUITES
 from solver_ai.rules.fingerprint import fingerprint
 
 PEOPLES_SUITES = ("published", "more-published", "eleusis-llm")
-TABLES = {"quick": ("competitive", 3000), "careful": ("cooperative", 1200), "solo": ("solo", 2400)}
+TABLES = {"quick": ("competitive", 3000), "careful": ("cooperative", 2000), "solo": ("solo", 3000)}
 SEED, RIVALS, RIDGE = 1300, 8, 6.0
-GUESS_WEIGHT = 4.0  # of an action in the fit, if it was a guess
-SHARES = {"drawn": 0.15, "generated": 0.55, "people": 0.18, "novel": 0.12}  # of the secrets
+GUESS_WEIGHT = 6.0  # of an action in the fit, if it was a guess
+SHARES = {"generated": 0.64, "people": 0.32, "novel": 0.04}  # of the secrets
 LONGEST = 45  # cards; past these a round says more of one odd rule than of rules in general
 
 
@@ -44,16 +44,10 @@ def fit_grammar() -> None:
 
 
 def practice_rules(count: int) -> list[Rule]:
-    """Secrets as Masters might set them: from the prior, the generator and people, and some of new kinds."""
-    rng, grammar = np.random.default_rng(SEED), Grammar()
+    """Secrets as Masters might set them: from the generator, from people, and a few of new kinds."""
     wanted = {kind: round(share * count) for kind, share in SHARES.items()}
-    drawn = (grammar.sample(rng, most_bits=30) for _ in range(10 * count))
-    playable = (
-        r for r in drawn if "card" in r.node.reads and 0.03 < solver_ai.check(r).acceptance_rate < 0.9
-    )
     seeds = range(SEED, SEED + wanted["generated"] // 200 + 1)
     pools = {
-        "drawn": list(islice(playable, wanted["drawn"])),
         "generated": [rule for seed in seeds for _, rule in solver_ai.generate(200, seed=seed)],
         "people": [solver_ai.parse_rule(text) for text in peoples_rules().rule],
         "novel": [rule for _, rule in solver_ai.load_rules("novel-practice")],
@@ -128,6 +122,6 @@ def fit_calibrator(passes: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--passes", type=int, default=2, help="of the calibrator's fit")
+    parser.add_argument("--passes", type=int, default=1, help="of the calibrator's fit")
     fit_grammar()
     fit_calibrator(parser.parse_args().passes)
