@@ -1,5 +1,6 @@
 """Sharing out a first run's compilation. Kernels compile when first called, so processes rehearse calls."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -13,6 +14,7 @@ from ..game.game import Game
 from ..game.house_rules import Setup, make_setup
 from ..game.investigator import Draw, Guess
 from ..game.table import Table, typed_table
+from ..rules.rule import parse_rule
 from ..support.kernels import is_cold
 from .experiment import Experiment
 from .runner import Progress
@@ -37,7 +39,7 @@ def warming_up(experiment: Experiment, workers: int | None) -> Iterator[Callable
         return
     rehearsals: list[Callable[[], None]] = [_search, partial(_play, setup.mode)]  # the longest first
     sent, kept = rehearsals[:others], rehearsals[others:]
-    kept.append(partial(_weigh, setup))
+    kept += [_propose, partial(_weigh, setup)]
 
     def own_share(progress: Progress) -> None:
         for done, rehearsal in enumerate(kept, 1):
@@ -82,6 +84,16 @@ def _play(mode: str) -> None:
             game.play(game.view().hand[0])
         else:
             game.act(Guess("card.color == black") if len(game.layout) == 2 else Draw())
+
+
+def _propose() -> None:
+    from ..hypotheses.weights import standard_weights
+    from ..inference.enumeration.arithmetic import Arithmetic
+    from ..inference.proposer import Standing
+
+    layout = parse_rule(RED, TINY).judge(load_deck(TINY).cards * 8)
+    standing = Standing(layout, math.inf, False, list)
+    list(Arithmetic(standard_weights(), 100, 0, 0).propose(standing, np.random.default_rng(0)))
 
 
 def _weigh(setup: Setup) -> None:
