@@ -12,7 +12,7 @@ from solver_ai import Estimate
 from .common import row, write
 
 SEED, RESAMPLES = 7, 200
-ROUNDS_PER_RULE = {"novel": 4, "published": 10, "generated": 3}
+ROUNDS_PER_RULE = {"novel": 4, "published": 20, "generated": 8}
 Row = dict[str, Any]
 
 

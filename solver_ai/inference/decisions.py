@@ -7,7 +7,7 @@ from ..game.views import BatchView
 from ..support.kernels import Array, kernel
 
 # Tuned on generated rules.
-SOLO_CONFIDENCE = 0.47  # under the break-even 2/3, because a wrong guess also rules its behaviour out
+SOLO_CONFIDENCE = 0.33  # under the break-even 2/3, because a wrong guess also rules its behaviour out
 COOPERATIVE_CONFIDENCE, LAST_CHANCE_CONFIDENCE = 0.6, 0.95
 SPARE_CARD_PRICE, NEEDED_CARD_PRICE = 0.015, 0.12  # as chances of winning the round
 LEAN = 0.1  # towards cards that will be accepted, which move the trail on and so open new questions
