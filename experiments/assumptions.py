@@ -7,11 +7,11 @@ from solver_ai.game.house_rules import HouseRules, Setup
 from solver_ai.studies.ratings.panel import play_panel, tier_of
 
 CHANGES: tuple[dict[str, float], ...] = (
-    {"ideas": 4},
-    {"ideas": 16},
+    {"ideas": 1.5},
+    {"ideas": 8},
     {"caution": 0.2},
     {"confirming": 0, "curiosity": 0},
-    {"sum": 1, "tally": 0},
+    {"sum": 1, "tally": 0, "echo": 0},
 )
 
 

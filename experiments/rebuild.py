@@ -17,6 +17,7 @@ STUDIES = (
     "seats",
     "guessing",
     "worth",
+    "swapping",
     "cooperative",
     "rulings",
 )

@@ -2,7 +2,7 @@
 
 import solver_ai
 
-OTHER = {"ideas": 4.0, "confirming": 0.5, "curiosity": 1.0, "caution": 0.25}
+OTHER = {"ideas": 8.0, "confirming": 0.5, "curiosity": 1.0, "caution": 0.25}
 ROUNDS = 200
 
 

@@ -21,7 +21,7 @@ RULINGS: dict[str, Any] = {
     "judge": "solved",
     "deck": "iberian",
 }
-MATCHES = 1000
+MATCHES = 400
 
 
 @style()

@@ -33,7 +33,7 @@ IDEAL_ROUNDS = 12
 LAST_CARD_SCORE, UNSOLVED_SCORE = 80.0, 100.0
 # A rule of this price has half the greatest obscurity. So chosen, obscurity runs close to the cards' score.
 HALFWAY_BITS = 13.5
-# Each tier ends below its number. 30 is a solution at about the 11th card and 55 at the 18th.
+# Each tier ends below its number. A rule of 30 is solved at about the 11th card, and one of 55 at the 17th.
 TIERS = {"easy": 30.0, "medium": 55.0, "hard": 85.0, "impossible": math.inf}
 
 

@@ -40,7 +40,7 @@ class Rating(Shown):
     warnings: tuple[str, ...]
     mistaken_for: tuple[tuple[Rule, float], ...]  # wrong guesses, with the share of rounds that made each
     setup: Setup  # the game that it was rated in
-    ideal_difficulty: Estimate  # the same scale, for a table of `bayes`
+    ideal_difficulty: Estimate  # by cards alone, for a table of `bayes`
     reason: str  # `easy`, `unlikely`, `seldom_shown` or `near_rival`
     rival: Rule | None  # the near rival
 
