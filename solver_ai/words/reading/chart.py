@@ -10,7 +10,6 @@ from .patterns import Trie
 
 Meaning = Any  # a formula with holes, or a tuple of meanings; empty for a word that only shapes the sentence
 BEAM = 6  # meanings kept per stretch and category
-MAX_WORK = 90_000  # steps per parse: counted and not timed, so that every machine reads alike
 WORK_PER_MEANING = 4
 
 
@@ -37,10 +36,10 @@ Partial = tuple[Trie[Production], int, tuple[Meaning, ...]]  # how far, from whe
 
 
 def parse(
-    grammar: Trie[Production], edges: Iterable[Edge], skips: Sequence[Edge], size: int, deck: Deck
+    grammar: Trie[Production], edges: Iterable[Edge], skips: Sequence[Edge], size: int, deck: Deck, steps: int
 ) -> Costs:
-    """The meanings of `size` words as a `Rule`. A skip is a stretch that may be passed over, at its cost."""
-    return _Chart(grammar, edges, _passable(skips, size), deck).read(size)
+    """The meanings of `size` words as a `Rule`, within `steps`. A skip may be passed over, at its cost."""
+    return _Chart(grammar, edges, _passable(skips, size), deck, steps).read(size)
 
 
 def _passable(skips: Sequence[Edge], size: int) -> list[dict[int, int]]:
@@ -61,9 +60,14 @@ def _keep(costs: dict[Any, int], key: Any, cost: int) -> bool:
 
 class _Chart:
     def __init__(
-        self, grammar: Trie[Production], edges: Iterable[Edge], reach: list[dict[int, int]], deck: Deck
+        self,
+        grammar: Trie[Production],
+        edges: Iterable[Edge],
+        reach: list[dict[int, int]],
+        deck: Deck,
+        steps: int,
     ) -> None:
-        self.grammar, self.reach, self.deck, self.work = grammar, reach, deck, 0
+        self.grammar, self.reach, self.deck, self.steps_left = grammar, reach, deck, steps
         # [end][start][category]
         self.cells: dict[int, dict[int, dict[str, Costs]]] = defaultdict(lambda: defaultdict(dict))
         # [end][the category that would carry it on]
@@ -131,8 +135,8 @@ class _Chart:
         return new
 
     def _spend(self, steps: int) -> None:
-        self.work += steps
-        if self.work > MAX_WORK:
+        self.steps_left -= steps
+        if self.steps_left < 0:
             raise InputError.of("reading.too_intricate")
 
 

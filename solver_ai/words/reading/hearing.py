@@ -13,6 +13,7 @@ from .tokens import split
 from .vocabulary import WORD, own_vocabulary, speech, spoken_vocabulary
 
 MAX_WORDS = {"own": 600, "speech": 120}
+MAX_STEPS = {"own": 90_000, "speech": 50_000}  # counted and not timed, so that every machine reads alike
 MAX_CORRECTIONS = 12
 # What it costs to pass over a word that the grammar has no place for. No other word is ever passed over.
 SKIPS = {"Filler": 1, "Article": 1, "Cards": 1, "Verb": 5, "Be": 5, "Ok": 7, "Number": 7, "OnTrail": 9}
@@ -118,7 +119,9 @@ class Hearing:
             skips = [one for one in skips if one.start not in ends or self.typed[one.start] not in ",.;"]
             if self.insists_on("Talk"):
                 return {}
-        return parse(grammar(self.name, self.w.lang), edges, skips, len(self.words), self.w.deck)
+        return parse(
+            grammar(self.name, self.w.lang), edges, skips, len(self.words), self.w.deck, MAX_STEPS[self.name]
+        )
 
     def _single_words(self) -> Iterator[Edge]:
         for place, spellings in enumerate(self.words):

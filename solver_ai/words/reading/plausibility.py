@@ -26,7 +26,7 @@ def plausible(readings: Sequence[Rule], hearing: Hearing) -> list[Rule]:
     kept = [
         rule
         for rule in readings
-        if not (rule.text == "true" and (hearing.has("Dismiss") or hearing.insists_on("Attr")))
+        if rule.text != "true" or _frees_every_card(hearing)
         if not _UP_OR_DOWN.fullmatch(rule.text)
         if not _forgets_the_number(rule, hearing)
         if hearing.has("Only") or hearing.has("Must") or not _names_a_card(rule, len(hearing.typed))
@@ -65,3 +65,9 @@ def _forgets_the_number(rule: Rule, hearing: Hearing) -> bool:
     return "position" not in rule.text and not any(
         one and number.name in (one.name, one.source) for one in read
     )
+
+
+def _frees_every_card(hearing: Hearing) -> bool:
+    """`Anything goes` does; `whatever` is a shrug, and `joker` only a word."""
+    said = hearing.has("Any") or hearing.has("Cards")
+    return said and not hearing.has("Dismiss") and not hearing.insists_on("Attr")

@@ -25,7 +25,7 @@ def likely(edges: Sequence[Edge]) -> list[Edge]:
     # In `desde que seja`, the `que` is already spoken for.
     firm = [edge for edge in exact if edge.category in _BINDING]
     fixed = [one for one in fixed if not any(other.start < one.start < other.end < one.end for other in firm)]
-    deck_words = {edge[:2] for edge in exact if edge.category in _DECK_WORDS}
+    deck_words = [edge for edge in exact if edge.category in _DECK_WORDS]
     counted = _starts(exact, _COUNTED)
     # `Three cards` can only be counted; `three numbers` may be a step, and `seven hearts` a card.
     uncountable = _starts(exact, {"Counted"}) - _starts(exact, {"Unit"})
@@ -46,7 +46,7 @@ def likely(edges: Sequence[Edge]) -> list[Edge]:
             kept.append(Edge(edge.start, edge.end, "Noun", "not @.face", edge.cost + UNLIKELY // 2))
         if any(within(edge, whole) and edge[:2] != whole[:2] for whole in fixed):
             continue
-        if edge.category in _IDLE and edge[:2] in deck_words:
+        if edge.category in _IDLE and any(within(edge, word) and edge.end == word.end for word in deck_words):
             continue  # on a deck of shapes, `forma` is no verb
         if edge.category == "Num" and edge.end in counted and edge.meaning.isdigit():
             kept.append(edge._replace(category="Count"))  # `two reds` are not red twos

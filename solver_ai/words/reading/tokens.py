@@ -45,7 +45,7 @@ UNACCENTED, MISSPELT = 12, 6
 
 def split(text: str) -> list[str]:
     """Words, numbers and signs, in their own letter case. `can't` is `cant`, and `non-face` is two words."""
-    text = unicodedata.normalize("NFC", text.strip()).replace("’", "'")
+    text = unicodedata.normalize("NFC", text.strip()).replace("’", "'").replace("**", "")
     text = _JOINED.sub(lambda found: " " if found[1] else "", text)
     return [_SIGNS.get(token, token) for token in _TOKEN.findall(text)]
 
