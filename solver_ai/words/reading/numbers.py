@@ -221,3 +221,10 @@ def restating(deck: Deck, name: str, value: str) -> str | None:
     """A remark that gives a named card the number that it has: `the queen counts as 12`."""
     number = the_number(deck)
     return "idle" if number and str(number.names.get(name)) == value else None
+
+
+def bounded_step(way: str, amount: str) -> str | None:
+    """`Go up, but by three at most`. A larger limit is more likely on the number itself."""
+    if not re.fullmatch(r"~ <= [2-5]", amount) or len(way) > 1:
+        return None
+    return about(f"~ in 1..{amount[-1]}", "@.# - ?.#" if way == ">" else "?.# - @.#")

@@ -204,3 +204,13 @@ def every_so_many(count: str, change: str) -> list[str] | None:
 def hopping(hops: tuple[str, ...], start: str, end: str) -> tuple[str, ...] | None:
     """`…and clubs to spades`, which goes on from where the last hop ended."""
     return (*hops, end) if hops[-1] == start else None
+
+
+def on_the_trail(kind: str) -> str | None:
+    """That the trail has a card of this kind."""
+    return None if is_relation(kind) else f"count({of(kind, 'it')}) > 0"
+
+
+def above(operator: str, kind: str) -> str | None:
+    """The kind, if its count is said not to go above a number."""
+    return kind if operator == ">" else None

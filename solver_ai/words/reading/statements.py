@@ -50,6 +50,8 @@ def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
     rows, exceptions = ([(one.test, one.body) for one in said if one.role == r] for r in ("row", "exception"))
     if any(_defeats_itself(deck, *row) for row in rows) or _shifts_subject(deck, rows):
         return []
+    if "false" in needs and len(needs) > 1:
+        return []  # `no card…` opens a longer statement
     if len(others) > 1 or (others and said[0].role == "else"):
         return []
     if any(map(_is_a_count, needs + mays)) and (rows or any(map(is_relation, needs))):
