@@ -148,3 +148,8 @@ def related(text: str) -> str | None:
 def unrelated(text: str) -> str | None:
     """A condition on the card alone."""
     return None if is_relation(text) else text
+
+
+def of_one_attribute(deck: Deck, text: str) -> str | None:
+    """Kinds that differ in one attribute alone: `hearts and spades`."""
+    return text if len(attributes(deck, text)) == 1 and not is_relation(text) else None
