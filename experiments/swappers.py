@@ -20,6 +20,7 @@ def swap_gain(view: BatchView, chances: np.ndarray) -> np.ndarray:
 def weighed(view: BatchView, usual: Actions, chances: np.ndarray, rate: float) -> Actions:
     """Swap if the gain, times `rate`, beats the chance that the guess given up would have won."""
     stake, gain = np.zeros(len(view)), swap_gain(view, chances)
+    assert usual.confidence is not None  # both players state it
     stake[list(usual.guesses)] = usual.confidence[list(usual.guesses)]
     swap = view.can_swap & (gain > LEAST_GAIN) & (rate * gain > stake)
     return Actions({i: guess for i, guess in usual.guesses.items() if not swap[i]}, swap, usual.confidence)
