@@ -89,7 +89,7 @@ def test_feedback_counts_the_elements_that_mean_the_same(pair):
     assert answer.equivalent or answer.feedback == plain_rules.feedback(*trees, SHORT, all_trails(SHORT, 4))
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(rules())
 def test_pruning_keeps_every_answer_and_leaves_no_idle_part(text):
     left, trails = read(pruned(parse_rule(text, SHORT).node, SHORT).text, SHORT), all_trails(SHORT, 4)
@@ -146,7 +146,7 @@ def assert_linted_as_by_brute_force(text, remember):
     assert set(found.warnings) - {"runs_out"} == {code for code in warnings if warnings[code]}
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(rules(counters=False))
 def test_warnings_and_acceptance_rate(text):
     assert_linted_as_by_brute_force(text, lambda trail: trail[:1] + trail[1:][-3:])

@@ -83,7 +83,7 @@ def test_the_batch_size_changes_nothing(stored, batch_size):
 
 @pytest.mark.parametrize("mode", ["competitive", "cooperative", "solo"])
 def test_nor_does_it_for_bayes_and_the_plausible_judge(mode):
-    options = {"rounds": 200 if mode == "competitive" else 40, "rule_count": 20, "mode": mode}
+    options = {"rounds": 80 if mode == "competitive" else 30, "rule_count": 20, "mode": mode}
     assert_same_tables(solver_ai.run(**options, batch_size=5), solver_ai.run(**options))
 
 

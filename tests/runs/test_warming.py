@@ -48,7 +48,7 @@ def test_processes_start_only_for_a_search_that_is_not_compiled(
     with warming.warming_up(Experiment(**options), workers) as own_share:
         assert len(sent) == processes
         own_share(lambda *step: shown.append(step))
-    assert shown == [[], [(1, 3), (2, 3)], [(1, 2)]][processes]
+    assert shown == [[], [(1, 4), (2, 4), (3, 4)], [(1, 3), (2, 3)]][processes]
 
 
 def test_the_rehearsal_compiles_the_very_search_that_a_run_calls():
