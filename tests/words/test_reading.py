@@ -37,16 +37,17 @@ def refusal(sentence, lang=None):
     return caught.value
 
 
-@pytest.mark.parametrize(("name", "every"), [("sample", 1), ("tuning", 2), ("more", 2), ("voices", 8)])
-def test_labelled_sentences_are_read_rightly_or_refused(name, every):
+@pytest.mark.parametrize(
+    ("name", "every", "least"),
+    [("sample", 1, 0.95), ("tuning", 2, 0.9), ("more", 1, 0.95), ("voices", 8, 0.9)],
+)
+def test_labelled_sentences_are_read_rightly_or_refused(name, every, least):
     """`python -m experiments.sentences` runs a file whole."""
     with (SENTENCES / f"{name}.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))[::every]
     results = {row["sentence"]: outcome(row, readings_of(row)) for row in rows}
     assert [sentence for sentence, result in results.items() if result == "misread"] == []
-    assert Counter(results.values())["right"] >= (0.9 if every > 1 else 0.95) * sum(
-        row["kind"] == "clear" for row in rows
-    )
+    assert Counter(results.values())["right"] >= least * sum(row["kind"] == "clear" for row in rows)
 
 
 @pytest.mark.parametrize("lang", ["en", "pt"])
