@@ -48,7 +48,7 @@ def plan_sitting(
 
     experiment, _ = load_experiment(None, options)
     plan = make_plan(experiment)
-    cell = plan.cells[0]
+    cell = replace(plan.cells[0], rules=list(plan.cells[0].rules))  # people may play any number of rounds
     if people:
         cell = _with_people(cell, people, len(experiment.agents) if "agents" in options else 0)
     if asks_secret:

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, product
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +13,10 @@ from ..game.master import NamedRule
 from ..hypotheses.grammar import Grammar
 from ..rules import nodes as n
 from ..rules.lint import TOO_LOOSE, TOO_STRICT, sampled_rate
-from ..rules.playability import warnings_of
+from ..rules.playability import is_plainly_playable
 from ..rules.rule import Rule
-from ..rules.search import explore
 from ..support.errors import InputError
-from .rule_lists import MAX_RULES
+from .rule_lists import MAX_RULES, LazyRules
 
 MOST_TRIES = 5_000  # in a row without a new rule, before the deck is taken to have no more
 FIRST_TRIES, FEWEST_FOUND = 1_000, 10  # a deck that starts with fewer offers only freaks, and slowly
@@ -44,17 +44,38 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
         if rule.fingerprint in behaviours or has_idle_part(rule):
             continue
         behaviours.add(rule.fingerprint)
-        if explore([rule.node], deck, cells=MOST_CELLS).complete and not warnings_of(rule):
+        if is_plainly_playable(rule, MOST_CELLS):
             tries, found = 0, found + 1
             yield NamedRule("rule-" + hashlib.sha256(rule.text.encode()).hexdigest()[:8], rule)
 
 
+class GeneratedList(LazyRules):
+    """The first `count` rules of a seed, each made when it is first wanted. The `first` are made at once."""
+
+    def __init__(self, count: int, seed: int, deck: Deck, first: int = 0) -> None:
+        self._count, self._coming = checked_count(count), invented_rules(deck, seed)
+        self._made: list[NamedRule] = []
+        self._make(min(first, count))
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self[:],)  # a generator can't be pickled
+
+    def _rule(self, place: int) -> NamedRule:
+        self._make(place + 1)
+        return self._made[place]
+
+    def _make(self, count: int) -> None:
+        self._made += islice(self._coming, max(count - len(self._made), 0))
+        if len(self._made) < count:
+            raise InputError.of("masters.too_few_rules", found=len(self._made), count=self._count)
+
+
 def generate_rules(count: int, seed: int, deck: Deck) -> list[NamedRule]:
     """The first `count` rules of a seed."""
-    rules = list(islice(invented_rules(deck, seed), checked_count(count)))
-    if len(rules) < count:
-        raise InputError.of("masters.too_few_rules", found=len(rules), count=count)
-    return rules
+    return GeneratedList(count, seed, deck)[:]
 
 
 def checked_count(count: int) -> int:

@@ -64,7 +64,22 @@ def listed_rules(source: RulesLike | Rule, deck: Deck) -> list[ListedRule]:
     return [_read(entry, deck) for entry in _found(source, deck)[0]]
 
 
-class LongList(Sequence[NamedRule]):
+class LazyRules(Sequence[NamedRule]):
+    """A list whose rules take too long to have them all at once."""
+
+    @overload
+    def __getitem__(self, place: int) -> NamedRule: ...
+    @overload
+    def __getitem__(self, place: slice) -> list[NamedRule]: ...
+    def __getitem__(self, place: int | slice) -> NamedRule | list[NamedRule]:
+        places = range(len(self))[place]
+        return list(map(self._rule, places)) if isinstance(places, range) else self._rule(places)
+
+    def _rule(self, place: int) -> NamedRule:
+        raise NotImplementedError
+
+
+class LongList(LazyRules):
     """A list so long that a rule is only read when it is wanted."""
 
     def __init__(self, entries: list[Entry], source: str, deck: Deck, head: list[NamedRule]) -> None:
@@ -73,13 +88,7 @@ class LongList(Sequence[NamedRule]):
     def __len__(self) -> int:
         return len(self.entries)
 
-    @overload
-    def __getitem__(self, place: int) -> NamedRule: ...
-    @overload
-    def __getitem__(self, place: slice) -> list[NamedRule]: ...
-    def __getitem__(self, place: int | slice) -> NamedRule | list[NamedRule]:
-        if isinstance(place, slice):
-            return [self[one] for one in range(len(self))[place]]
+    def _rule(self, place: int) -> NamedRule:
         if place not in self._read:
             (self._read[place],) = _parsed([self.entries[place]], self._source, self._deck)
         return self._read[place]

@@ -14,7 +14,7 @@ from .equivalence import sampled_walks
 from .machine import evaluate, stack_size, values_after
 from .nodes import Node, Repeats
 from .rule import Rule
-from .search import MAX_STEPS, REJECTED, UNEXPLORED, explore, step_cost
+from .search import MAX_STEPS, REJECTED, UNEXPLORED, Exploration, explore, step_cost
 from .states import START
 
 DRAWS = 24
@@ -41,9 +41,12 @@ def lint(rule: Rule) -> Lint:
 
 @per_node
 def _lint(node: Node, deck: Deck) -> Lint:
-    rule = Rule(node, deck)
-    explored = explore([rule.node], deck)
-    following = explored.following
+    return lint_explored(Rule(node, deck), explore([node], deck))
+
+
+def lint_explored(rule: Rule, explored: Exploration) -> Lint:
+    """The same for a rule whose trails have been explored already."""
+    deck, following = rule.deck, explored.following
     dead_end = bool((following == REJECTED).all(axis=1).any())
     if explored.complete and deck.size > DRAWS:
         rate = _exact_rate(following, np.bincount(explored.kind_of, deck.copies) / deck.size)

@@ -5,10 +5,11 @@ import numpy as np
 from ..cards.deck import Deck
 from .bytecode import compiled
 from .caches import per_node
-from .lint import TOO_STRICT, lint
+from .lint import TOO_STRICT, lint, lint_explored
 from .machine import values_after
 from .nodes import Node
 from .rule import Rule
+from .search import explore
 
 RUNS_OUT = "runs_out"
 TRAILS, HALF_A_ROUND = 16, 12
@@ -22,6 +23,16 @@ def warnings_of(rule: Rule) -> tuple[str, ...]:
     if _SAYS_AS_MUCH.isdisjoint(found) and _runs_out(rule.node, rule.deck):
         return (*found, RUNS_OUT)
     return found
+
+
+def is_plainly_playable(rule: Rule, cells: int) -> bool:
+    """Whether a search of so many cells is enough to show that a rule has no warning."""
+    explored = explore([rule.node], rule.deck, cells=cells)
+    return (
+        explored.complete
+        and not lint_explored(rule, explored).warnings
+        and not _runs_out(rule.node, rule.deck)
+    )
 
 
 @per_node

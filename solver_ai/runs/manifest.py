@@ -13,7 +13,7 @@ from .. import __version__
 from ..hypotheses.grammar import prior_version
 from ..support.errors import InputError
 from ..support.messages import Message
-from .plan import Plan
+from .plan import Plan, abridged
 from .shards import Shard
 from .sources import digest_of
 from .store import Store
@@ -46,7 +46,7 @@ def new_manifest(plan: Plan, shard_size: int | None = None, *, with_people: bool
     unique = with_people or any(spec.plugin.load().costly for spec in specs)
     return {
         "format_version": FORMAT_VERSION,
-        "run": digest_of(uuid.uuid4().hex if unique else json.dumps(plan.configuration)),
+        "run": digest_of(uuid.uuid4().hex if unique else plan.identity),
         "recorded": with_people,
         "seed": plan.seed,
         "rounds": plan.rounds,
@@ -83,11 +83,12 @@ def _versions() -> dict[str, str]:
     }
 
 
-def extended(manifest: Manifest, rounds: int) -> Manifest:
-    """The manifest of a run with at least so many rounds."""
-    if rounds <= manifest["rounds"]:
+def extended(manifest: Manifest, plan: Plan) -> Manifest:
+    """The manifest of a run with at least a plan's rounds, and the generated rules that they reach."""
+    if plan.rounds <= manifest["rounds"]:
         return manifest
-    return manifest | {"rounds": rounds, "extended_from": [*manifest["extended_from"], manifest["rounds"]]}
+    earlier = [*manifest["extended_from"], manifest["rounds"]]
+    return manifest | {"rounds": plan.rounds, "extended_from": earlier, "configuration": plan.configuration}
 
 
 def stage_of(manifest: Manifest, cell: int) -> int | None:
@@ -152,7 +153,9 @@ def refuse_if_different(manifest: Manifest, plan: Plan, store: Store) -> None:
         raise InputError.of("runs.earlier_release", folder=store.folder)
     if "logbook" in manifest:
         raise InputError.of("recorded.is_a_logbook", folder=store.folder)
-    if change := _first_change(manifest["configuration"], plan.configuration, "configuration"):
+    rounds = min(manifest["rounds"], plan.rounds)
+    old, new = abridged(manifest["configuration"], rounds), abridged(plan.configuration, rounds)
+    if change := _first_change(old, new, "configuration"):
         raise InputError.of("runs.different_run", folder=store.folder, change=change)
 
 

@@ -14,7 +14,7 @@ from ..cards.deck import Deck
 from ..game.house_rules import make_setup
 from ..game.master import NamedRule
 from ..hypotheses.grammar import prior_version
-from ..masters.generator import generate_rules
+from ..masters.generator import GeneratedList
 from ..masters.rule_lists import LongList, rules_for_rounds, texts_of
 from ..rules.rule import Rule
 from ..support.errors import InputError
@@ -40,8 +40,11 @@ class Plan:
 
     @cached_property
     def configuration(self) -> dict[str, Any]:
-        """The plan as JSON, but for its number of rounds. Two runs are the same run when this is equal."""
-        lists = {id(cell.rules): cell.rules for cell in self.cells}
+        """The plan as JSON, but for its number of rounds. Of generated rules it has those that they reach.
+
+        Two runs are the same run when this is equal, as far as both have generated.
+        """
+        lists = {id(cell.rules): self._reached(cell.rules) for cell in self.cells}
         decks = list(dict.fromkeys(cell.setup.deck for cell in self.cells))
         places = {key: place for place, key in enumerate(lists)}
         cells = [
@@ -57,6 +60,7 @@ class Plan:
                 "deck": decks.index(cell.setup.deck),
                 "rules": places[id(cell.rules)],
                 "rules_as_written": isinstance(cell.rules, LongList),
+                "rule_count": len(cell.rules) if isinstance(cell.rules, GeneratedList) else None,
             }
             for cell in self.cells
         ]
@@ -72,6 +76,14 @@ class Plan:
         }
         return json.loads(json.dumps(whole))
 
+    def _reached(self, rules: Sequence[NamedRule]) -> Sequence[NamedRule]:
+        return rules[: self.rounds] if isinstance(rules, GeneratedList) else rules
+
+    @property
+    def identity(self) -> str:
+        """A text that only this run has, whatever its number of rounds."""
+        return json.dumps(abridged(self.configuration, 1))
+
     @property
     def costly(self) -> bool:
         """Whether an agent spends money or a person's time."""
@@ -80,10 +92,19 @@ class Plan:
     @property
     def default_folder(self) -> Path:
         """A folder that only this run would choose."""
-        digest = hashlib.sha256(json.dumps(self.configuration).encode()).hexdigest()[:8]
+        digest = hashlib.sha256(self.identity.encode()).hexdigest()[:8]
         return Path(
             "results", "runs", f"{'sweep' if len(self.cells) > 1 else self.cells[0].setup.mode}-{digest}"
         )
+
+
+def abridged(configuration: dict[str, Any], rounds: int) -> dict[str, Any]:
+    """A configuration with only the generated rules that so many rounds reach."""
+    generated = {cell["rules"] for cell in configuration["cells"] if cell.get("rule_count")}
+    lists = enumerate(configuration["rule_lists"])
+    return configuration | {
+        "rule_lists": [one[:rounds] if place in generated else one for place, one in lists]
+    }
 
 
 def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
@@ -129,7 +150,7 @@ def _rules(experiment: Experiment, deck: Deck) -> Sequence[NamedRule]:
         return [NamedRule(rule.text, rule)]
     if experiment.rules is not None:
         return rules_for_rounds(experiment.rules, deck, experiment.rounds)
-    return generate_rules(experiment.rule_count, experiment.seed, deck)
+    return GeneratedList(experiment.rule_count, experiment.seed, deck, first=experiment.rounds)
 
 
 def _folder_of(spec: Any, folder: Path) -> Path:

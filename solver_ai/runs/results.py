@@ -104,7 +104,8 @@ class Results(Shown):
         """The names and texts of a cell's rules.
 
         Round i played rule i mod n, unless the Master chose in stages: then these are the rules that the
-        stored rounds played, each once. Of a very long list they are those that the run reaches.
+        stored rounds played, each once. Of generated rules or a very long list, they are those that the
+        run reaches.
         """
         return list(self._rules_played(cell).rules)
 

@@ -93,7 +93,7 @@ def execute(
         if isinstance(store, FolderStore):
             stack.enter_context(store.locked())
         stored = stored_manifest(store, plan)
-        manifest = extended(stored or new_manifest(plan, batch_size), plan.rounds)
+        manifest = extended(stored or new_manifest(plan, batch_size), plan)
         if manifest != stored:
             write_manifest(store, manifest)
         warn_of_strays(store, manifest)
@@ -146,7 +146,7 @@ def manifest_in(store: Store) -> Manifest | None:
 
 def missing_shards(store: Store, manifest: Manifest, plan: Plan) -> list[Shard]:
     """The shards that a plan needs and a store lacks, or holds damaged."""
-    shards = shards_of(extended(manifest, plan.rounds), plan.rounds)
+    shards = shards_of(extended(manifest, plan), plan.rounds)
     return [shard for shard in shards if not _is_stored(store, shard)]
 
 
