@@ -236,6 +236,7 @@ def record(figure: Figure) -> dict[str, Any]:
     """A figure with its mean, its 95% interval over the repeats, and whether the mean meets its target."""
     mean, low, high, _ = solver_ai.estimate(figure.values)
     low = 0.0 if low < 0 <= min(figure.values) else low  # no time, size or ratio is negative
+    high = min(high, 100.0) if figure.name.startswith("%") else high
     target, met = None, None
     if figure.at_least is not None:
         target, met = f"at least {figure.at_least}", mean >= figure.at_least
