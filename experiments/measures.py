@@ -49,6 +49,8 @@ def speed(yardstick_seconds: float, **options: Any) -> dict[str, float]:
 
     warm_up: dict[str, Any] = options | {"rounds": min(options["rounds"], 200), "seed": WARM_UP_SEED}
     solver_ai.summarize(solver_ai.run(**warm_up))
+    # Only a secret with many rounds loads the kernels that make its automaton.
+    solver_ai.run(rounds=200, rule="card.rank > 4", agents="random", mode="casual")
     start = time.process_time()
     plan = make_plan(*load_experiment(None, options))
     planning, before = time.process_time() - start, yardstick(yardstick_seconds)

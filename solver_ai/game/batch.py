@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ..rules.automata import LOST, automata
 from ..rules.equivalence import WRONG
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
@@ -14,6 +15,7 @@ from ..support.kernels import Array
 from ..support.messages import Message
 from ..support.randomness import DEAL, FIRST_SEAT, JUDGING, round_keys
 from . import turns
+from .board import laid_out
 from .guesses import GuessList
 from .house_rules import Setup
 from .investigator import Actions
@@ -24,6 +26,8 @@ from .refuting import refuted
 from .state import ACT, DRAW, FINAL, GUESS, NONE, OVER, SWAP, Limits, State, compiled_secrets, empty_state
 from .table import Table, Tables, read_only
 from .views import BatchView
+
+WORTH_TABLING = 50  # a secret's rounds in a batch, from which its automaton repays the making
 
 
 class IllegalMove(ValueError):
@@ -40,6 +44,11 @@ def keys_of(seed: int | Array, rounds: Array, purpose: int) -> Array:
         return round_keys(seed, rounds, purpose)
     edges = [0, *(np.flatnonzero(np.diff(seed)) + 1).tolist(), len(seed)]
     return np.concatenate([round_keys(int(seed[a]), rounds[a:b], purpose) for a, b in pairwise(edges)])
+
+
+def _outright(accepted: Array) -> Array:
+    """[i] verdicts that hold whatever the secret says."""
+    return np.where(accepted, turns.ALWAYS_YES, turns.ALWAYS_NO).astype(np.int8)
 
 
 class Batch:
@@ -70,7 +79,22 @@ class Batch:
         self._take_up(empty_state(setup, decks), [])
         if may_swap is not None:
             self.progress.may_swap[:] &= may_swap
-        turns.deal(self._limits, self.state, self._compiled)
+        self.hidden.secret_state[:] = self._first_states[secret_of]
+        self._deal()
+
+    def _deal(self) -> None:
+        """Deal the hands and the lives, and turn the opening card."""
+        setup, hidden, board = self.setup, self.hidden, self._board
+        held = setup.seats * setup.hand_size
+        hidden.hands[:, :, : setup.hand_size] = hidden.deck[:, :held].reshape(
+            -1, setup.seats, setup.hand_size
+        )
+        hidden.life_cards[:] = hidden.deck[:, held : held + setup.lives]
+        self.progress.hand_sizes[:], hidden.top[:], self.log.turns[:] = setup.hand_size, held + setup.lives, 1
+        must_follow = setup.traits.opening_follows_rule
+        turns.turn_opening_card(hidden.deck, hidden.top, board.laid, board.judging, must_follow)
+        hidden.left[:] -= hidden.top
+        hidden.top[hidden.left == 0] = 0
 
     @classmethod
     def resumed(cls, setup: Setup, secret: Rule, state: State, guesses: list[Rule], seed: int) -> "Batch":
@@ -96,18 +120,24 @@ class Batch:
         self.setup, self.secrets, self.secret_of, self.rounds = setup, list(secrets), secret_of, rounds
         self.notes: list[list[Note]] = [[] for _ in range(setup.seats)]  # [seat] what its agent recorded
         self._limits, self._compiled = Limits.of(setup), compiled_secrets(secrets, secret_of)
+        tabled = np.flatnonzero(np.bincount(secret_of) >= WORTH_TABLING).tolist()
+        self._first_states = np.full(len(secrets), LOST, np.int32)
+        self._following, self._first_states[tabled] = automata([secrets[s].node for s in tabled], setup.deck)
+        self._every_row = np.arange(len(rounds))
         self._keys = [keys_of(seed, rounds, FIRST_SEAT + seat) for seat in range(setup.seats)]
         self._masters_keys = keys_of(seed, rounds, JUDGING)
 
     def _take_up(self, state: State, guesses: list[Rule]) -> None:
+        state, self._board = laid_out(state, self._compiled, self._following)
         self.state = self.trails, self.log, self.progress, self.hidden = state
+        self._hand_room = max(self.setup.hand_size, int(self.progress.hand_sizes.max()))
         self.guess_list = GuessList(guesses)
         self.guesses = self.guess_list.rules  # what `log.guess` points into
         self._tables = Tables(self.setup, state, self.guesses)
 
     def __getstate__(self) -> dict[str, Any]:
-        # Tables are views of the state's arrays, which a pickle would turn into stale copies.
-        return vars(self) | {"_tables": None}
+        # These are views of the state's arrays, which a pickle would turn into stale copies.
+        return vars(self) | {"_tables": None, "_board": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -130,7 +160,8 @@ class Batch:
 
     def waiting(self, phase: int, seat: int) -> Array:
         """The rows that wait for this seat in this phase."""
-        return turns.waiting(self.progress, phase, seat)
+        waits = (self.progress.phase == phase) & (self.progress.seat == seat)
+        return self._every_row if np.count_nonzero(waits) == len(waits) else waits.nonzero()[0]
 
     def secret(self, row: int) -> Rule:
         """One round's secret."""
@@ -144,8 +175,13 @@ class Batch:
 
     def view(self, rows: Array, seat: int) -> BatchView:
         """What a seat sees of `rows`, which are all in one phase."""
-        progress, final = self.progress, bool(self.progress.phase[rows[0]] == FINAL)
-        hand, hand_size, can_swap = turns.seen_by(progress, self.hidden, rows, seat)
+        (piles, *_, deeds), final = self._board, bool(self.progress.phase[rows[0]] == FINAL)
+        hand, hand_size, can_swap = (
+            array[seat].copy() if rows is self._every_row else array[seat].take(rows, axis=0)
+            for array in (piles.hands, piles.hand_sizes, deeds.may_swap)
+        )
+        hand = np.ascontiguousarray(hand[:, : self._hand_room])
+        can_swap &= not final and hand_size > 0
         own = self._keys[seat], self.notes[seat]
         table = self._tables.of_seat[seat]
         return BatchView(table, read_only(rows), seat, hand, hand_size, can_swap, final, *own)
@@ -155,40 +191,36 @@ class Batch:
         return replace(self.view(rows, seat), _keys=self._keys[seat].copy())
 
     def play(self, rows: Array, cards: Array, accepted: Array | None = None) -> None:
-        """Play one card in each of `rows`. The Master judges it, unless [i] `accepted` says where it goes."""
-        deck, cards = self.setup.deck, np.array(cards, np.int64)
-        places = turns.places_in_hand(self.progress, self.hidden, rows, cards)
-        if places.min() == NONE:
-            card = int(cards[places.argmin()])
-            name = (
-                deck.cards[card].code
-                if 0 <= card < len(deck.cards)
-                else Message("game.card_number", number=card)
-            )
-            raise IllegalMove(rows[places.argmin()], Message("game.not_held", card=name))
-        follows = turns.follow_rule(self._compiled, self.trails, rows, cards)
-        if accepted is None:
-            accepted = self._verdicts(rows, cards, follows)
-        if accepted is not follows:
-            self.log.slip[rows, self.log.turns[rows]] = accepted != follows
-        turns.play(self._limits, self.state, rows, places, accepted)
+        """Play one seat's [i] `cards`. The Master judges each, unless [i] `accepted` says where it goes."""
+        cards = np.array(cards, np.int64)
+        says = self._sayings(rows, cards) if accepted is None else _outright(accepted)
+        (piles, laid, judging, moves, _), seat = self._board, self.progress.seat[rows[0]]
+        own = piles.hand_words[seat], piles.hand_sizes[seat]
+        if (i := turns.play(self._limits, *own, laid, judging, moves, rows, cards, says)) != NONE:
+            raise self._not_held(rows[i], int(cards[i]))
 
-    def _verdicts(self, rows: Array, cards: Array, follows: Array) -> Array:
-        """[i] what the Master says of cards that do or don't follow the secret."""
-        said, keys = follows, self._masters_keys
+    def _not_held(self, row: int, card: int) -> IllegalMove:
+        known = self.setup.deck.cards
+        name = known[card].code if 0 <= card < len(known) else Message("game.card_number", number=card)
+        return IllegalMove(row, Message("game.not_held", card=name))
+
+    def _sayings(self, rows: Array, cards: Array) -> Array:
+        """[i] what the Master says of each card, as `turns.play` takes it."""
+        says = np.full(len(rows), turns.TRUTH, np.int8)
         if master := self._master:
-            played = zip(rows.tolist(), map(self.setup.deck.cards.__getitem__, cards.tolist()), strict=True)
-            said = np.array(
-                [
-                    master.verdict(
-                        int(self.rounds[row]), int(keys[row]), self.secret(row), card, self.table.layout(row)
-                    )
-                    for row, card in played
-                ]
-            )
+            played = zip(rows.tolist(), cards.tolist(), strict=True)
+            says = _outright(np.array([self._verdict(master, row, card) for row, card in played]))
         if rate := self.setup.house_rules.slip_rate:
-            said = said ^ slips(keys[rows], self.log.turns[rows], rate)
-        return said
+            says[slips(self._masters_keys[rows], self.log.turns[rows], rate)] ^= turns.ALWAYS_YES
+        return says
+
+    def _verdict(self, master: JudgingMaster, row: int, card: int) -> bool:
+        if card == NONE or card not in self.hidden.hands[row, self.progress.seat[row]].tolist():
+            raise self._not_held(row, card)
+        round, key = int(self.rounds[row]), int(self._masters_keys[row])
+        return master.verdict(
+            round, key, self.secret(row), self.setup.deck.cards[card], self.table.layout(row)
+        )
 
     def act(self, rows: Array, seat: int, actions: Actions) -> None:
         """Take a seat's action, or its final guess, in each of `rows`, which are all in one phase."""
@@ -196,8 +228,8 @@ class Batch:
         kinds = np.full(len(rows), DRAW, np.int8)
         if actions.swap is not None and not final:
             kinds[actions.swap] = SWAP
-        guessing = sorted(actions.guesses)
-        kinds[guessing] = GUESS
+        if guessing := sorted(actions.guesses):
+            kinds[guessing] = GUESS
         if actions.swap is not None:
             self._check_swaps(rows[kinds == SWAP], seat)
         places, confidence = np.zeros(0, np.int64), None
@@ -220,10 +252,8 @@ class Batch:
             if confidence is not None:
                 self.log.confidence[asking, turn] = confidence
             self._tables.hear(seat, asking, turn, answers)
-        if final:
-            turns.guess_finally(self.state, rows, feedback)
-        else:
-            turns.act(self._limits, self.state, rows, kinds, feedback)
+        piles, *_, moves, deeds = self._board
+        turns.act(self._limits, piles, moves, deeds, rows, kinds, feedback)
 
     def _check_swaps(self, rows: Array, seat: int) -> None:
         for row in rows[~self.progress.may_swap[rows, seat]]:

@@ -1,8 +1,6 @@
 """Seating agents at a batch and asking them for moves, trusting nothing that they return."""
 
-import gc
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any
@@ -13,6 +11,7 @@ from ..cards.deck import Card
 from ..cards.notation import read_cards
 from ..support.errors import AgentError, InputError, RunError
 from ..support.kernels import Array
+from ..support.memory import seldom_collecting
 from ..support.messages import Message
 from .batch import Batch, IllegalMove
 from .faults import place_of, raised
@@ -80,17 +79,6 @@ class _OneByOne(BatchInvestigator):
         return Actions(guesses, swap, confidence)
 
 
-@contextmanager
-def seldom_collecting() -> Iterator[None]:
-    """Guesses are many small, long-lived objects: at its usual pace the collector is a large cost."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000 if usual[0] else 0)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
 @seldom_collecting()
 def play_out(batch: Batch, agents: Sequence[Agent]) -> None:
     """Play every round to its end, with `agents[s]` in seat `s`."""
@@ -114,7 +102,11 @@ class Seat:
         rows = batch.waiting(phase, seat)
         if among is not None:
             rows = rows[np.isin(rows, among, kind="table")]
-        if phase == ACT and not (free := batch.can_guess(rows, seat)).all():
+        if (
+            phase == ACT
+            and not batch.setup.last_card_guess
+            and not (free := batch.can_guess(rows, seat)).all()
+        ):
             batch.act(rows[~free], seat, Actions())  # a forced draw needs no asking
             rows = rows[free]
         if not len(rows):

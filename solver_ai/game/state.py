@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..rules.automata import LOST
 from ..rules.rule import Rule
 from ..support.kernels import Array
 from .house_rules import Setup
@@ -16,6 +17,7 @@ ACTIONS = ("draw", "swap", "guess", "final_guess")
 DRAW, SWAP, GUESS, FINAL_GUESS = range(4)
 ENDS = ("solved", "card_limit", "all_out", "no_lives")
 SOLVED, CARD_LIMIT, ALL_OUT, NO_LIVES = range(4)
+CARDS_PER_WORD = 4  # a hand has room for whole words of 64 bits
 
 
 class Limits(NamedTuple):
@@ -23,16 +25,15 @@ class Limits(NamedTuple):
 
     last_card: int  # 0 for no limit
     guess_discards: int
-    final_guesses: bool  # these three as in `Mode`
+    final_guesses: bool  # these two as in `Mode`
     guess_costs_card: bool
-    opening_follows_rule: bool
 
     @classmethod
     def of(cls, setup: Setup) -> "Limits":
         """A setup's limits."""
         mode = setup.traits
         numbers = setup.last_card or 0, setup.house_rules.guess_discards
-        return cls(*numbers, mode.final_guesses, mode.guess_costs_card, mode.opening_follows_rule)
+        return cls(*numbers, mode.final_guesses, mode.guess_costs_card)
 
 
 class Trails(NamedTuple):
@@ -89,6 +90,7 @@ class Hidden(NamedTuple):
     left: Array  # [round] cards in the deck
     hands: Array  # [round, seat, place] int16, NONE past the end
     life_cards: Array  # [round, life] uint8
+    secret_state: Array  # [round] where the main trail stands in its secret's automaton
 
 
 class State(NamedTuple):
@@ -112,9 +114,13 @@ def empty_state(
 ) -> State:
     """The state before the deal; `decks` is [round, place], top first."""
     rounds, turns, seats = len(decks), turn_room or setup.most_turns, setup.seats
+    hand_words = -(-(hand_room or setup.hand_size) // CARDS_PER_WORD)
 
     def filled(value: float, dtype: type, *shape: int) -> Array:
         return np.full((rounds, *shape), value, dtype)
+
+    def turned(value: float, dtype: type, first: int, *others: int) -> Array:  # as a `Board` needs it
+        return np.full((first, rounds, *others), value, dtype).swapaxes(0, 1)
 
     trails = Trails(
         cards=filled(0, np.uint8, turns),
@@ -125,19 +131,19 @@ def empty_state(
     )
     log = Log(
         turns=filled(0, np.int64),
-        seat=filled(NONE, np.int8, turns),
-        action=filled(NONE, np.int8, turns),
+        seat=turned(NONE, np.int8, turns),
+        action=turned(NONE, np.int8, turns),
         guess=filled(NONE, np.int32, turns),
         feedback=filled(NONE, np.int8, turns),
         confidence=filled(np.nan, np.float32, turns),
-        hand_size=filled(NONE, np.int8, turns),
-        slip=filled(False, np.bool_, turns),
+        hand_size=turned(NONE, np.int8, turns),
+        slip=turned(False, np.bool_, turns),
     )
     progress = Progress(
         phase=filled(PLAY, np.int8),
         seat=filled(0, np.int8),
-        hand_sizes=filled(0, np.int64, seats),
-        may_swap=filled(setup.traits.swaps, np.bool_, seats),
+        hand_sizes=turned(0, np.int64, seats),
+        may_swap=turned(setup.traits.swaps, np.bool_, seats),
         lives=filled(setup.lives, np.int64),
         last_player=filled(NONE, np.int8),
         end=filled(NONE, np.int8),
@@ -147,8 +153,9 @@ def empty_state(
         deck=decks,
         top=filled(0, np.int64),
         left=filled(decks.shape[1], np.int64),
-        hands=filled(NONE, np.int16, seats, hand_room or setup.hand_size),
+        hands=turned(NONE, np.int16, seats, hand_words * CARDS_PER_WORD),
         life_cards=filled(0, np.uint8, setup.lives),
+        secret_state=filled(LOST, np.int32),
     )
     return State(trails, log, progress, hidden)
 

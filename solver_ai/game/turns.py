@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from ..rules.automata import LOST
 from ..rules.equivalence import CORRECT
 from ..rules.machine import evaluate
+from ..rules.search import REJECTED, UNEXPLORED
 from ..support.kernels import Array, inline, kernel, lean_kernel
 from ..support.randomness import below, mix
+from .board import Deeds, Judging, Laid, Moves, Piles
 from .state import (
     ACT,
     ALL_OUT,
@@ -20,14 +23,19 @@ from .state import (
     PLAY,
     SOLVED,
     SWAP,
-    Hidden,
     Limits,
-    Log,
-    Progress,
-    Secrets,
-    State,
-    Trails,
 )
+
+# What the Master says of a card. Bit 0 is the verdict if it breaks the secret, and bit 1 if it follows it.
+ALWAYS_NO, OPPOSITE, TRUTH, ALWAYS_YES = range(4)
+_EACH = 0x0001_0001_0001_0001  # the lowest bit of each card in a word of a hand
+_NINE_BITS = 0x1FF * _EACH  # enough to tell every card from NONE
+
+
+@inline
+def _index(number: int) -> int:
+    """A number that is not negative. Told so, the compiler drops its test for an index from the end."""
+    return number & 0x7FFFFFFF
 
 
 @kernel
@@ -35,213 +43,183 @@ def shuffled(cards: Array, keys: Array) -> Array:
     """[key, place] one shuffle of `cards` for each key."""
     decks = np.empty((len(keys), len(cards)), np.uint8)
     for row in range(len(keys)):
+        key = keys[row]
         for place in range(len(cards)):
-            other = below(mix(keys[row], place), place + 1)
-            decks[row, place] = decks[row, other]
-            decks[row, other] = cards[place]
+            other = below(mix(key, place), place + 1)
+            decks[row, place] = decks[row, _index(other)]
+            decks[row, _index(other)] = cards[place]
     return decks
 
 
-@kernel
-def waiting(progress: Progress, phase: int, seat: int) -> Array:
-    """The rows that wait for this seat in this phase."""
-    rows, count = np.empty(len(progress.phase), np.int64), 0
-    for row in range(len(rows)):
-        rows[count] = row
-        count += (progress.phase[row] == phase) & (progress.seat[row] == seat)
-    return rows[:count]
-
-
-@kernel
-def seen_by(progress: Progress, hidden: Hidden, rows: Array, seat: int) -> tuple[Array, Array, Array]:
-    """Copies of a seat's [i, place] hands, their [i] sizes, and [i] whether it can swap."""
-    hands = np.empty((len(rows), hidden.hands.shape[2]), np.int16)
-    sizes, can_swap = np.empty(len(rows), np.int64), np.empty(len(rows), np.bool_)
-    for i in range(len(rows)):
-        row = rows[i]
-        for place in range(hands.shape[1]):
-            hands[i, place] = hidden.hands[row, seat, place]
-        sizes[i] = progress.hand_sizes[row, seat]
-        can_swap[i] = progress.may_swap[row, seat] and sizes[i] > 0 and progress.phase[row] != FINAL
-    return hands, sizes, can_swap
+@inline
+def _put_under(piles: Piles, row: int, card: int) -> None:
+    piles.deck[row, (piles.top[row] + piles.left[row]) % piles.deck.shape[1]] = card
+    piles.left[row] += 1
 
 
 @inline
-def _take_top(hidden: Hidden, row: int) -> int:
-    top = hidden.top[row]
-    hidden.top[row] = top + 1 if top + 1 < hidden.deck.shape[1] else 0
-    hidden.left[row] -= 1
-    return hidden.deck[row, top]
+def _draw(piles: Piles, row: int, seat: int) -> None:
+    left = piles.left[row]
+    if left:
+        held, top = _index(piles.hand_sizes[seat, row]), _index(piles.top[row])
+        piles.hands[seat, row, held], piles.hand_sizes[seat, row] = piles.deck[row, top], held + 1
+        piles.top[row], piles.left[row] = top + 1 if top + 1 < piles.deck.shape[1] else 0, left - 1
 
 
 @inline
-def _put_under(hidden: Hidden, row: int, card: int) -> None:
-    hidden.deck[row, (hidden.top[row] + hidden.left[row]) % hidden.deck.shape[1]] = card
-    hidden.left[row] += 1
+def _take_out(hand: Array, card: int) -> bool:
+    """Take a card's first copy from the [word] of a hand, and close the gap. False if there is none."""
+    found = False
+    for at in range(len(hand)):
+        word, following = hand[at], hand[at + 1] if at + 1 < len(hand) else NONE
+        others = ((word ^ card * _EACH) & _NINE_BITS) + _NINE_BITS  # carries wherever another card lies
+        same = ~others >> 9 & _EACH
+        before = 0 if found else (same & -same) - 1
+        hand[at] = word & before | (word >> 16 & (1 << 48) - 1 | following << 48) & ~before
+        found |= same != 0
+    return found
 
 
 @inline
-def _draw(progress: Progress, hidden: Hidden, row: int, seat: int) -> None:
-    if hidden.left[row]:
-        hidden.hands[row, seat, progress.hand_sizes[row, seat]] = _take_top(hidden, row)
-        progress.hand_sizes[row, seat] += 1
+def _state_after(judging: Judging, laid: Laid, row: int, card: int) -> int:
+    """The secret's state once a card is accepted, or `REJECTED` if the card breaks the secret."""
+    state = judging.following[_index(laid.secret_state[row]), card]
+    if state == UNEXPLORED:
+        code, trail = judging.code[judging.start[row] : judging.stop[row]], laid.main_trail[row]
+        follows = evaluate(code, judging.attributes, trail, laid.main_length[row], card, judging.stack)
+        return LOST if follows else REJECTED
+    return state
 
 
 @inline
-def _take_from_hand(progress: Progress, hidden: Hidden, row: int, seat: int, place: int) -> int:
-    card, last = hidden.hands[row, seat, place], progress.hand_sizes[row, seat] - 1
-    for later in range(last):
-        hidden.hands[row, seat, later] = hidden.hands[row, seat, later + (later >= place)]
-    hidden.hands[row, seat, last] = NONE
-    progress.hand_sizes[row, seat] = last
-    return card
+def _lay(laid: Laid, row: int, card: int, accepted: bool, state: int) -> int:
+    """Returns the turn. There is no branch on `accepted`, which the processor could not foresee."""
+    turn, length, before = _index(laid.cards_played[row]), laid.main_length[row], laid.secret_state[row]
+    laid.cards[row, turn], laid.accepted[row, turn], laid.cards_played[row] = card, accepted, turn + 1
+    laid.main_trail[row, _index(length)], laid.main_length[row] = card * accepted, length + accepted
+    laid.secret_state[row] = before + accepted * ((state if state >= 0 else LOST) - before)
+    return turn
 
 
-@inline
-def _follows_rule(secrets: Secrets, trails: Trails, stack: Array, row: int, card: int) -> bool:
-    code, trail = secrets.code[secrets.start[row] : secrets.stop[row]], trails.main_trail[row]
-    return evaluate(code, secrets.attributes, trail, trails.main_length[row], card, stack) != 0
-
-
-@kernel
-def follow_rule(secrets: Secrets, trails: Trails, rows: Array, cards: Array) -> Array:
-    """[i] whether each card follows its round's secret."""
-    follows, stack = np.empty(len(rows), np.bool_), np.empty(secrets.longest + 2, np.int64)
-    for i in range(len(rows)):
-        follows[i] = _follows_rule(secrets, trails, stack, rows[i], cards[i])
-    return follows
-
-
-@inline
-def _lay(trails: Trails, log: Log, row: int, card: int, accepted: bool) -> None:
-    turn = trails.cards_played[row]
-    trails.cards[row, turn], trails.accepted[row, turn] = card, accepted
-    trails.main_trail[row, trails.main_length[row]] = card * accepted
-    trails.main_length[row] += accepted
-    trails.cards_played[row] = log.turns[row] = turn + 1
-
-
-@inline
-def _end(progress: Progress, row: int, end: int) -> None:
-    progress.phase[row], progress.end[row] = OVER, end
-
-
-@kernel
-def deal(limits: Limits, state: State, secrets: Secrets) -> None:
-    """Deal the hands and the lives, and turn the opening card."""
-    trails, log, progress, hidden = state
-    stack = np.empty(secrets.longest + 2, np.int64)
-    rounds, seats, hand_size = hidden.hands.shape
-    for row in range(rounds):
-        for seat in range(seats):
-            for _ in range(hand_size):
-                _draw(progress, hidden, row, seat)
-        for life in range(hidden.life_cards.shape[1]):
-            hidden.life_cards[row, life] = _take_top(hidden, row)
-        for aside in range(hidden.left[row] if limits.opening_follows_rule else 0):
-            if _follows_rule(secrets, trails, stack, row, hidden.deck[row, hidden.top[row] + aside]):
-                hidden.top[row] += aside
-                hidden.left[row] -= aside
+@lean_kernel
+def turn_opening_card(deck: Array, top: Array, laid: Laid, judging: Judging, must_follow: bool) -> None:
+    """Lay each deck's top card; with `must_follow`, the first that follows the secret, if any does."""
+    for row in range(len(deck)):
+        place, state = top[row], REJECTED
+        stop = deck.shape[1] if must_follow else place + 1
+        for later in range(place, stop):
+            state = _state_after(judging, laid, row, deck[row, later])
+            if state != REJECTED:
+                place = later
                 break
-        card = _take_top(hidden, row)
-        _lay(trails, log, row, card, _follows_rule(secrets, trails, stack, row, card))
-
-
-@kernel
-def places_in_hand(progress: Progress, hidden: Hidden, rows: Array, cards: Array) -> Array:
-    """[i] where each card is in the hand of the seat to move; NONE if it isn't held."""
-    places = np.empty(len(rows), np.int64)
-    for i in range(len(rows)):
-        row, place = rows[i], NONE
-        seat = progress.seat[row]
-        for held in range(progress.hand_sizes[row, seat] - 1, -1, -1):
-            place = held if hidden.hands[row, seat, held] == cards[i] else place
-        places[i] = place
-    return places
+        _lay(laid, row, deck[row, place], state != REJECTED, state)
+        top[row] = place + 1
 
 
 @lean_kernel
-def play(limits: Limits, state: State, rows: Array, places: Array, accepted: Array) -> None:
-    """In each of `rows`, lay the card at [i] `places` of the hand on the trail that the Master says."""
-    trails, log, progress, hidden = state
+def play(
+    limits: Limits, hands: Array, hand_sizes: Array, laid: Laid, judging: Judging, moves: Moves,
+    rows: Array, cards: Array, says: Array,
+) -> int:  # fmt: skip
+    """In `rows`, lay a card of one seat's [round, word] `hands` on the trail that the Master [i] `says`.
+
+    Stops at the first card that is not held, and returns its `i`; else NONE.
+    """
+    seat = moves.mover[rows[0]]
     for i in range(len(rows)):
-        row = rows[i]
-        seat, turn = progress.seat[row], log.turns[row]
-        _lay(trails, log, row, _take_from_hand(progress, hidden, row, seat, places[i]), accepted[i])
-        log.seat[row, turn], log.hand_size[row, turn] = seat, progress.hand_sizes[row, seat]
-        progress.phase[row] = ACT
+        row, card = _index(rows[i]), cards[i]
+        if not (0 <= card < judging.following.shape[1] and _take_out(hands[row], card)):
+            return i
+        state = _state_after(judging, laid, row, card)
+        follows = state != REJECTED
+        accepted = says[i] >> follows & 1 != 0
+        turn = _lay(laid, row, card, accepted, state)
+        hand_sizes[row] = moves.hand_size[turn, row] = hand_sizes[row] - 1
+        moves.seat[turn, row], moves.turns[row], moves.phase[row] = seat, turn + 1, ACT
+        if accepted != follows:
+            moves.slip[turn, row] = True
         if turn + 1 == limits.last_card and limits.final_guesses:
-            progress.phase[row], progress.last_player[row] = FINAL, seat
+            moves.phase[row], moves.last_player[row] = FINAL, seat
+    return NONE
 
 
 @inline
-def _hear_answer(progress: Progress, hidden: Hidden, row: int, feedback: int) -> None:
-    if feedback == CORRECT:
-        _end(progress, row, SOLVED)
-        return
-    progress.wrong_guesses[row] += 1
-    if progress.lives[row]:
-        progress.lives[row] -= 1
-        _put_under(hidden, row, hidden.life_cards[row, progress.lives[row]])
-        if progress.lives[row] == 0:
-            _end(progress, row, NO_LIVES)
-
-
-@inline
-def _pass_turn(progress: Progress, row: int, stop: int) -> bool:
-    """Move clockwise to the next investigator who is still in. False on meeting `stop`, or nobody."""
-    seats, seat = progress.hand_sizes.shape[1], int(progress.seat[row])
-    for _ in range(seats):
-        seat = seat + 1 if seat + 1 < seats else 0
+def _next_in(hand_sizes: Array, row: int, seat: int, stop: int) -> int:
+    """The next investigator clockwise who is still in. NONE on meeting `stop`, or nobody."""
+    for _ in range(len(hand_sizes)):
+        seat = seat + 1 if seat + 1 < len(hand_sizes) else 0
         if seat == stop:
-            return False
-        if progress.hand_sizes[row, seat]:
-            progress.seat[row] = seat
-            return True
-    return False
+            break
+        if hand_sizes[seat, row]:
+            return seat
+    return NONE
+
+
+@inline
+def _discard(piles: Piles, row: int, seat: int, count: int) -> None:
+    for _ in range(count):
+        card = piles.hands[seat, row, 0]
+        piles.hand_sizes[seat, row] -= _take_out(piles.hand_words[seat, row], card)
+        _put_under(piles, row, card)
+
+
+@inline
+def _hear_answer(piles: Piles, deeds: Deeds, row: int, turn: int, feedback: int) -> int:
+    """How a guess ends its round; NONE if it doesn't."""
+    deeds.feedback[row, turn] = feedback
+    if feedback == CORRECT:
+        return SOLVED
+    deeds.wrong_guesses[row] += 1
+    lives = deeds.lives[row]
+    if lives:
+        deeds.lives[row] = lives - 1
+        _put_under(piles, row, deeds.life_cards[row, lives - 1])
+    return NO_LIVES if lives == 1 else NONE
 
 
 @lean_kernel
-def act(limits: Limits, state: State, rows: Array, actions: Array, feedback: Array) -> None:
-    """End the turn in each of `rows` with a draw, a swap, or a guess that earned [i] `feedback`."""
-    _, log, progress, hidden = state
+def act(
+    limits: Limits, piles: Piles, moves: Moves, deeds: Deeds, rows: Array, actions: Array, feedback: Array
+) -> None:
+    """End one seat's turn in each of `rows` with a draw, a swap, or a guess that earned [i] `feedback`.
+
+    If the rows are in the final phase, a guess is a final guess and anything else is a pass.
+    """
+    seat, sizes = _index(moves.mover[rows[0]]), piles.hand_sizes
+    if moves.phase[rows[0]] == FINAL:
+        for i in range(len(rows)):
+            row, end = rows[i], NONE
+            if actions[i] == GUESS:
+                turn = moves.turns[row]
+                moves.seat[turn, row], moves.hand_size[turn, row] = seat, sizes[seat, row]
+                deeds.action[turn, row], moves.turns[row] = FINAL_GUESS, turn + 1
+                end = _hear_answer(piles, deeds, row, turn, feedback[i])
+            following = _next_in(sizes, row, seat, moves.last_player[row])
+            if end == NONE and following != NONE:
+                moves.mover[row] = following
+            else:
+                moves.phase[row], deeds.end[row] = OVER, CARD_LIMIT if end == NONE else end
+        return
+    neighbour = seat + 1 if seat + 1 < len(sizes) else 0
     for i in range(len(rows)):
-        row, action = rows[i], actions[i]
-        seat, turn = progress.seat[row], log.turns[row] - 1
-        held = progress.hand_sizes[row, seat]
+        row, action, end = _index(rows[i]), actions[i], NONE
+        turn, held = _index(moves.turns[row] - 1), sizes[seat, row]
         if action == DRAW or not limits.guess_costs_card:
-            _draw(progress, hidden, row, seat)
+            _draw(piles, row, seat)
         if action != DRAW:
-            for _ in range(held if action == SWAP else min(held, limits.guess_discards)):
-                _put_under(hidden, row, _take_from_hand(progress, hidden, row, seat, 0))
-        if action == SWAP:
-            progress.may_swap[row, seat] = False
-            for _ in range(held):
-                _draw(progress, hidden, row, seat)
-        elif action == GUESS:
-            log.feedback[row, turn] = feedback[i]
-            _hear_answer(progress, hidden, row, feedback[i])
-        log.action[row, turn], log.hand_size[row, turn] = action, progress.hand_sizes[row, seat]
-        if progress.phase[row] == OVER:
-            continue
-        progress.phase[row] = PLAY
-        if turn + 1 == limits.last_card:  # only solo has an action after the last card
-            _end(progress, row, CARD_LIMIT)
-        elif not _pass_turn(progress, row, NONE):
-            _end(progress, row, ALL_OUT)
-
-
-@lean_kernel
-def guess_finally(state: State, rows: Array, feedback: Array) -> None:
-    """Take one final guess in each of `rows`; a feedback of NONE is a pass."""
-    _, log, progress, hidden = state
-    for i in range(len(rows)):
-        row = rows[i]
-        if feedback[i] != NONE:
-            seat, turn = progress.seat[row], log.turns[row]
-            log.seat[row, turn], log.hand_size[row, turn] = seat, progress.hand_sizes[row, seat]
-            log.action[row, turn], log.feedback[row, turn] = FINAL_GUESS, feedback[i]
-            log.turns[row] += 1
-            _hear_answer(progress, hidden, row, feedback[i])
-        if progress.phase[row] != OVER and not _pass_turn(progress, row, progress.last_player[row]):
-            _end(progress, row, CARD_LIMIT)
+            discards = held if action == SWAP else min(held, limits.guess_discards)
+            _discard(piles, row, seat, discards)
+            if action == GUESS:
+                end = _hear_answer(piles, deeds, row, turn, feedback[i])
+            else:
+                deeds.may_swap[seat, row] = False
+                for _ in range(held):
+                    _draw(piles, row, seat)
+        deeds.action[turn, row], moves.hand_size[turn, row] = action, sizes[seat, row]
+        if end == NONE and turn + 1 == limits.last_card:  # only solo has an action after the last card
+            end = CARD_LIMIT
+        following = neighbour if sizes[neighbour, row] else _next_in(sizes, row, seat, NONE)
+        if end == NONE and following != NONE:
+            moves.phase[row], moves.mover[row] = PLAY, following
+        else:
+            moves.phase[row], deeds.end[row] = OVER, ALL_OUT if end == NONE else end

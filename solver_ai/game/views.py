@@ -125,7 +125,7 @@ class BatchView:
 
     def held(self, places: Array) -> Array:
         """[i] the card at one place of each hand."""
-        return self.hand.ravel()[np.arange(len(self)) * self.hand.shape[1] + places]
+        return self.hand.take(np.arange(0, self.hand.size, self.hand.shape[1]) + places)
 
     def in_hand(self, values: Array, missing: float = -np.inf) -> Array:
         """[i, place] the entries of [i, card] `values` for the cards held."""

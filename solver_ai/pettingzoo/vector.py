@@ -10,11 +10,11 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..game.scoring import solvers_reward
-from ..game.seats import seldom_collecting
 from ..game.state import ENDS, FINAL, OVER, SOLVED
 from ..rules.rule import Rule
 from ..support.errors import InputError
 from ..support.kernels import Array
+from ..support.memory import seldom_collecting
 from .building import FORMS, PARTS_USED, Builder
 from .deals import Deals, Seating
 from .encoding import Observation

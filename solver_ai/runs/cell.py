@@ -8,7 +8,7 @@ from ..game.house_rules import Setup
 from ..game.master import NamedRule
 from .plugins import PLAIN, Plugin, Spec
 
-TURNS_PER_BATCH = 150_000  # keeps a batch's memory level when rounds can be very long
+TURNS_PER_BATCH = 600_000  # keeps a batch's memory level when rounds can be very long
 
 
 @dataclass(frozen=True)

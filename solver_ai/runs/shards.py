@@ -16,9 +16,10 @@ from ..game.master import Master
 from ..game.notes import note_tables
 from ..game.records import rounds_table, turns_table
 from ..game.scoring import Outcome, score
-from ..game.seats import play_out, seldom_collecting
+from ..game.seats import play_out
 from ..rules.rule import Rule, parse_rule
 from ..support.kernels import Array
+from ..support.memory import keep_freed_memory, seldom_collecting
 from .cell import Cell
 from .judges import load_judge
 
@@ -65,6 +66,7 @@ class Job:
 @seldom_collecting()
 def play_shard(job: Job) -> tuple[Shard, Files]:
     """Play a shard and encode its tables."""
+    keep_freed_memory()
     shard, cell = job.shard, job.cell
     secrets = [parse_rule(text, cell.setup.deck) for _, text in job.rules]
     rounds = np.arange(shard.start, shard.stop)

@@ -42,8 +42,9 @@ def next_keys(keys: Array, rows: Array) -> Array:
     """Advance the streams in `rows` and return a fresh key from each."""
     drawn = np.empty(len(rows), np.int64)
     for i in range(len(rows)):
-        keys[rows[i]] = mix(keys[rows[i]], 0)
-        drawn[i] = mix(keys[rows[i]], 1)
+        drawn[i] = keys[rows[i]] = mix(keys[rows[i]], 0)
+    for i in range(len(rows)):  # by itself this loop takes several keys at a time
+        drawn[i] = mix(drawn[i], 1)
     return drawn
 
 
@@ -51,7 +52,7 @@ def next_keys(keys: Array, rows: Array) -> Array:
 def uniforms(keys: Array, columns: int) -> Array:
     """[key, column] numbers in [0, 1)."""
     numbers = np.empty((len(keys), columns))
-    for i in range(len(keys)):
-        for column in range(columns):
+    for column in range(columns):
+        for i in range(len(keys)):
             numbers[i, column] = uniform(mix(keys[i], column))
     return numbers

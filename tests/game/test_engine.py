@@ -6,9 +6,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from solver_agents.random_play import RandomPlay
 from solver_ai import Draw, Guess, Investigator, Swap, load_deck, parse_rule
+from solver_ai.game import batch
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import HouseRules, Setup
+from solver_ai.game.house_rules import HouseRules, Setup, make_setup
 from solver_ai.game.records import rounds_table, turns_table
 from solver_ai.game.scoring import deducible_if_solved, score
 from solver_ai.game.seats import Agent, play_out
@@ -143,6 +145,27 @@ def test_the_batch_engine_plays_as_the_plain_one(mode, ends):
             assert {key: results[row][key] for key in plain.result()} == plain.result(), (number, row, house)
             met[plain.end] += 1
     assert set(met) == ends
+
+
+@pytest.mark.parametrize("slip_rate", [0, 0.2])
+@pytest.mark.parametrize("mode", ["casual", "solo", "cooperative"])
+def test_a_verdict_that_is_looked_up_is_the_one_computed(mode, slip_rate, monkeypatch):
+    """The last three rules have more states than an automaton keeps, and a slip leaves it too."""
+    texts = [
+        *CARD_RULES,
+        "if position % 3 == 0 then card.face else card.rank >= first.rank",
+        "card.rank != prev.rank and card.suit != prev2.suit or card.rank == prev3.rank",
+        "(total(it.rank) + card.rank) % 47 < 30 or card.suit == prev.suit",
+        "count(it.suit == card.suit) < 3",
+    ]
+    rules, rounds, played = list(map(parse_rule, texts)), np.arange(20 * len(texts)), []
+    setup = make_setup(mode, None, None, {"slip_rate": slip_rate})
+    for worth_tabling in (1, 1000):
+        monkeypatch.setattr(batch, "WORTH_TABLING", worth_tabling)
+        played.append(game := Batch(setup, rules, rounds % len(rules), rounds))
+        assert game.hidden.secret_state.any() == (worth_tabling == 1)
+        play_out(game, [Agent("random", RandomPlay)] * setup.seats)
+    assert turns_table(played[0], 0).equals(turns_table(played[1], 0))
 
 
 def test_the_shuffle_keeps_every_card_and_favours_no_place():

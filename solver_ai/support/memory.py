@@ -1,0 +1,30 @@
+"""Keeping down what it costs to take memory and to give it back."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+import numpy as np
+
+LARGEST_KEPT = 30 << 20  # bytes; glibc adapts to blocks of under 32 MB
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """Guesses are many small, long-lived objects: at its usual pace the collector is a large cost."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000 if usual[0] else 0)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Let each batch reuse the memory of the last, which is far quicker than having new pages mapped.
+
+    glibc keeps up to twice the largest block that it has seen freed. Elsewhere this does nothing.
+    """
+    np.empty(LARGEST_KEPT, np.uint8)
