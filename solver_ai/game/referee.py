@@ -82,12 +82,17 @@ def _places(words: Array, at: int) -> tuple[int, int, int]:
 def _is_refuted(code: Array, table: Array, probe: Array, trail: Array, stack: Array) -> bool:
     for step in range(PROBE_STEPS):
         trail[step] = probe[step, -1]
-    for step in range(PROBE_STEPS - 1, -1, -1):
-        for card in range(table.shape[1]):
+    # Prime strides, since neighbours tend to be judged alike. Every card comes up at every step.
+    card, stride = 0, 263 % table.shape[1]
+    for first in range(PROBE_STEPS):
+        step = PROBE_STEPS - 1 - first
+        for _ in range(table.shape[1]):
             if probe[step, card] != UNSURE:
                 answer = evaluate(code, table, trail, step, card, stack)
                 if answer != UNKNOWN and answer != probe[step, card]:
                     return True
+            card += stride if card + stride < table.shape[1] else stride - table.shape[1]
+            step += 7 if step + 7 < PROBE_STEPS else 7 - PROBE_STEPS
     return False
 
 

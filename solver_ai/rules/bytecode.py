@@ -1,6 +1,7 @@
 """Compiling nodes to code for the stack machine."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,7 +83,7 @@ def _chain(parts: list[list[int]], operations: list[int]) -> list[int]:
 
 
 def _with_arguments(parts: list[list[int]], op: int, arguments: list[int]) -> list[int]:
-    return [*(word for part in parts for word in part), op, len(arguments), *arguments]
+    return [*chain.from_iterable(parts), op, len(arguments), *arguments]
 
 
 def _tally(tally: n.Tally) -> list[int]:

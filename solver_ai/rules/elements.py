@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import count
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 from ..cards.deck import Deck
 from ..support.kernels import Array, kernel
 from . import nodes as n
 from .caches import per_arguments, per_node
 from .meanings import Meanings
-from .signatures import is_sampled_whole, signature
+from .signatures import REMEMBERED_TEXTS, is_sampled_whole, signature
 from .situations import holds_conditions
 
 SUBJECT = 32  # the bit of a packed element at which the number of its attributes starts
@@ -108,7 +110,7 @@ def _labels(subject: n.Node, labels: Labels) -> list[n.Node]:
 @kernel
 def matches(secret: Array, guess: Array, generous: bool) -> int:
     """How many of a guess's packed elements match the secret's; `generous` counts the same attributes."""
-    count = 0
+    found = 0
     for mine in guess:
         for theirs in secret:
             difference = ((mine ^ theirs) & (1 << SUBJECT) - 1) >> 1
@@ -117,9 +119,9 @@ def matches(secret: Array, guess: Array, generous: bool) -> int:
                 or (difference == 1 and (mine | theirs) & 1)
                 or (generous and ((mine ^ theirs) & ~UNSETTLED) >> SUBJECT == 0)
             ):
-                count += 1
+                found += 1
                 break
-    return count
+    return found
 
 
 def attributes_read(condition: n.Node) -> frozenset[str]:
@@ -128,36 +130,52 @@ def attributes_read(condition: n.Node) -> frozenset[str]:
     return frozenset(features | condition.reads & {"position"})
 
 
-class _Register:
-    """Numbers the meanings and the subjects of the conditions met so far with one deck."""
+class _Family:
+    """Conditions that the sample can't tell apart, or only as opposites."""
 
     def __init__(self, deck: Deck) -> None:
-        self.deck, self.identities = deck, dict[str, tuple[int, int, frozenset[str], int]]()
-        self.lookalikes: dict[int, Meanings] = {}  # by pair of opposite signatures
-        self.settled: dict[int, int] = {}  # the same, to the meaning of those that the sample shows whole
-        self.meanings: dict[tuple[int, int], int] = {}
+        self.lookalikes = Meanings(deck)
+        self.meanings: dict[int, int] = {}  # from the lookalikes' numbers to the register's
+        self.settled: int | None = None  # the meaning of those that the sample shows whole
+
+
+@per_node
+def _family(condition: n.Node, deck: Deck) -> _Family:
+    """Kept on the condition, so it lasts as long as any element that has one of its meanings."""
+    return _register(deck).families.setdefault(signature(condition, deck) & ~1, _Family(deck))
+
+
+class _Register:
+    """Numbers the meanings and the subjects of one deck's conditions. It forgets those no longer in use."""
+
+    def __init__(self, deck: Deck) -> None:
+        self.deck, self.numbers, self.recent = deck, count(), dict[str, Element]()
+        self.families = WeakValueDictionary[int, _Family]()  # by pair of opposite signatures
         self.subjects: dict[frozenset[str], int] = {}
 
     def element(self, condition: n.Node, test: bool) -> Element:
         """A smallest condition as an element."""
-        if condition.text not in self.identities:
-            sampled, attributes = signature(condition, self.deck), attributes_read(condition)
-            subject = self.subjects.setdefault(attributes, len(self.subjects)) << SUBJECT
-            subject |= UNSETTLED * holds_conditions(condition)
-            meaning = 2 * self._meaning(condition, sampled) + (sampled & 1)
-            self.identities[condition.text] = meaning, sampled, attributes, subject
-        meaning, sampled, attributes, subject = self.identities[condition.text]
-        return Element(condition, test, meaning, sampled, attributes, subject | meaning << 1 | test)
+        if (known := self.recent.get(condition.text)) is None:
+            if len(self.recent) >= REMEMBERED_TEXTS:
+                self.recent.clear()
+            known = self.recent[condition.text] = self._new(condition)
+        return known._replace(test=True, packed=known.packed | 1) if test else known
 
-    def _meaning(self, condition: n.Node, sampled: int) -> int:
-        family, whole = sampled & ~1, is_sampled_whole(condition, self.deck)
-        if whole and family in self.settled:
-            return self.settled[family]
-        lookalikes = self.lookalikes.setdefault(family, Meanings(self.deck))
-        number = lookalikes.number(n.negated(condition) if sampled & 1 else condition)
-        meaning = self.meanings.setdefault((family, number), len(self.meanings))
+    def _new(self, condition: n.Node) -> Element:
+        sampled, attributes = signature(condition, self.deck), attributes_read(condition)
+        subject = self.subjects.setdefault(attributes, len(self.subjects)) << SUBJECT
+        subject |= UNSETTLED * holds_conditions(condition)
+        meaning = 2 * self._meaning(condition, sampled & 1) + (sampled & 1)
+        return Element(condition, False, meaning, sampled, attributes, subject | meaning << 1)
+
+    def _meaning(self, condition: n.Node, opposite: int) -> int:
+        family, whole = _family(condition, self.deck), is_sampled_whole(condition, self.deck)
+        if whole and family.settled is not None:
+            return family.settled
+        number = family.lookalikes.number(n.negated(condition) if opposite else condition)
+        meaning = family.meanings.setdefault(number, next(self.numbers))
         if whole:
-            self.settled[family] = meaning
+            family.settled = meaning
         return meaning
 
 

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -48,7 +49,7 @@ def memory(rules: Sequence[n.Node], deck: Deck) -> Memory:
     # `prev` will be `prev2` next, so it must keep what `prev2` looks at.
     third = seen["prev3"]
     second = seen["prev2"] + third
-    alike = [_first_alike(views) for views in (seen["prev"] + second, second, third, seen["first"])]
+    alike = [first_alike(views) for views in (seen["prev"] + second, second, third, seen["first"])]
     counters: dict[tuple[bytes, bool], Reach] = {}
     whole_trail = False
     rows_of: dict[str, list[Array] | None] = {}
@@ -67,15 +68,23 @@ def memory(rules: Sequence[n.Node], deck: Deck) -> Memory:
     caps = np.array([cap for cap, _ in counters.values()], np.int64)
     periods = np.array([period for _, period in counters.values()], np.int64)
     streaks = np.array([streak for _, streak in counters], np.bool_)
-    everywhere = _first_alike([view for views in seen.values() for view in views])[:none]
-    cards, kind_of = np.unique(everywhere, return_inverse=True)
-    return Memory(cards, kind_of, np.array(alike), weights, caps, periods, streaks, whole_trail)
+    everywhere = first_alike([view for views in seen.values() for view in views])[:none]
+    cards = np.flatnonzero(everywhere == np.arange(none))
+    return Memory(
+        cards, cards.searchsorted(everywhere), np.array(alike), weights, caps, periods, streaks, whole_trail
+    )
 
 
-def _first_alike(views: list[Array]) -> Array:
+def first_alike(views: list[Array]) -> Array:
+    """[i] the first place at which all the [i] `views` have the same values. It is shared."""
+    return _first_alike(frozenset([view.astype(np.int64, copy=False).tobytes() for view in views]))
+
+
+@lru_cache(maxsize=2048)
+def _first_alike(views: frozenset[bytes]) -> Array:
     first: dict[tuple[int, ...], int] = {}
-    columns = zip(*[view.tolist() for view in views], strict=True)
-    return np.array([first.setdefault(column, card) for card, column in enumerate(columns)])
+    columns = zip(*[memoryview(view).cast("q").tolist() for view in views], strict=True)
+    return np.array([first.setdefault(column, place) for place, column in enumerate(columns)])
 
 
 def _views(node: n.Node, deck: Deck) -> Iterator[tuple[str, Array]]:
@@ -121,7 +130,7 @@ def _weights(counter: n.Node, seen: dict[str, list[Array]], deck: Deck) -> list[
     outside = sorted(body.reads - {"it"})
     if not {"card", "prev", "first"}.issuperset(outside):
         return None
-    choices = [np.unique(_first_alike(seen[whose])[:none]).tolist() for whose in outside]
+    choices = [np.unique(first_alike(seen[whose])[:none]).tolist() for whose in outside]
     if math.prod(map(len, choices)) > MAX_COUNTERS:
         return None
     rows = [

@@ -8,7 +8,7 @@ import numpy as np
 from ..cards.deck import Deck
 from ..support.kernels import Array, kernel
 from .bounds import bounds
-from .bytecode import compiled
+from .bytecode import compiled, words_of
 from .caches import per_node
 from .machine import UNKNOWN, evaluate, stack_size
 from .memory import Memory, memory
@@ -60,8 +60,9 @@ def step_cost(rules: Sequence[Node], deck: Deck, length: int) -> int:
 
 @per_node
 def _steps(rule: Node, deck: Deck) -> int:
-    calls = (part for part in rule.walk() if isinstance(part, Call) and part.name in ("prime", "gcd"))
-    return len(compiled(rule)) // 2 + sum(_slow_steps(call, deck) for call in calls)
+    parts = rule.walk() if "prime(" in rule.text or "gcd(" in rule.text else ()
+    calls = (part for part in parts if isinstance(part, Call) and part.name in ("prime", "gcd"))
+    return len(words_of(rule)) // 2 + sum(_slow_steps(call, deck) for call in calls)
 
 
 def _slow_steps(call: Call, deck: Deck) -> int:

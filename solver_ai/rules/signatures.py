@@ -1,6 +1,6 @@
-"""A hash of a condition's values on sample trails, which tells most conditions apart without a search."""
+"""A condition's values after sample trails. Their hash tells most conditions apart without a search."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,15 +8,29 @@ import numpy as np
 from ..cards.deck import Deck
 from ..support.kernels import Array, kernel
 from ..support.randomness import mix
-from .bytecode import compiled
+from .bytecode import compiled, words_of
 from .caches import per_node
 from .machine import UNKNOWN, evaluate, stack_size
 from .meanings import STEPS_PER_WORD
-from .nodes import Node
+from .memory import first_alike
+from .nodes import CARDS, Feature, Node
 from .search import MAX_STEPS, step_cost
 
 TYPICAL_LENGTH = 18  # of a sample trail
+REMEMBERED_TEXTS = 5000  # agents make some conditions, such as patterns, afresh for each guess
 _HASH_BITS = 2**61 - 2  # the last bit is left to tell a condition from its opposite
+Features = frozenset[tuple[str, int]]  # each a card and a row of the deck's table
+
+
+class Sampled(NamedTuple):
+    """A condition in the sample's situations, each of which is a card after a trail."""
+
+    signature: int
+    true: int  # a bit for each situation, but none for a trail longer than the deck
+    false: int
+
+
+_by_text: dict[tuple[str, Deck], Sampled] = {}
 
 
 class _Sample(NamedTuple):
@@ -24,14 +38,52 @@ class _Sample(NamedTuple):
     lengths: Array  # [trail]
 
 
-@per_node
 def signature(condition: Node, deck: Deck) -> int:
     """The same for conditions that mean the same. That of its opposite differs in the last bit."""
-    sample = sample_trails(deck)
-    if not is_affordable(condition, deck):
-        sample = _Sample(sample.trails[:1], sample.lengths[:1])
-    by_card, by_trail = "card" in condition.reads, condition.reads != {"card"}
-    return _hashed(compiled(condition), deck.table, sample, by_card, by_trail)
+    if is_affordable(condition, deck):
+        return sampled(condition, deck).signature
+    return _sampled(condition, deck, 1).signature
+
+
+@per_node
+def sampled(condition: Node, deck: Deck) -> Sampled:
+    """A condition in the whole sample."""
+    if (known := _by_text.get((condition.text, deck))) is None:
+        if len(_by_text) >= REMEMBERED_TEXTS:
+            _by_text.clear()
+        known = _by_text[condition.text, deck] = _sampled(condition, deck, len(sample_trails(deck).trails))
+    return known
+
+
+def _sampled(condition: Node, deck: Deck, trails: int) -> Sampled:
+    reads, sample = condition.reads, sample_trails(deck)
+    alike = _alike(features(condition), "position" in reads, "trail" in reads, deck)
+    digest, bits = _measure(compiled(condition), deck.table, *sample, *alike, trails, deck.size)
+    return Sampled(digest, *(int.from_bytes(side.tobytes(), "little") for side in bits))
+
+
+@per_node
+def features(node: Node) -> Features:
+    """The attributes of cards that it reads."""
+    if isinstance(node, Feature):
+        return frozenset([(node.card, node.row)])
+    return frozenset().union(*map(features, node.parts))
+
+
+@lru_cache(maxsize=1024)
+def _alike(read: Features, by_length: bool, by_whole_trail: bool, deck: Deck) -> tuple[Array, Array]:
+    """For each [trail] of the sample and each [card], the first that looks the same to a condition."""
+    trails, lengths = sample_trails(deck)
+    numbers = np.arange(len(trails))
+    of_trails, of_cards = [lengths * by_length, numbers * by_whole_trail], [0 * deck.table[0]]
+    for whose, row in read:
+        if whose == "card":
+            of_cards.append(deck.table[row])
+        elif whose != "it":
+            places = 0 * lengths if whose == "first" else lengths - CARDS.index(whose)
+            there = (places >= 0) & (places < lengths)
+            of_trails.append(np.where(there, deck.table[row, trails[numbers, places]], UNKNOWN))
+    return first_alike(of_trails), first_alike(of_cards)
 
 
 def is_sampled_whole(condition: Node, deck: Deck) -> bool:
@@ -41,8 +93,10 @@ def is_sampled_whole(condition: Node, deck: Deck) -> bool:
 
 def is_affordable(condition: Node, deck: Deck) -> bool:
     """Only primes of huge numbers take too long for the whole sample."""
+    if "prime(" not in condition.text and "gcd(" not in condition.text:
+        return True
     steps = step_cost([condition], deck, TYPICAL_LENGTH) * len(deck.cards) * len(sample_trails(deck).trails)
-    return steps <= MAX_STEPS // 20 or steps <= 4 * STEPS_PER_WORD * len(compiled(condition))
+    return steps <= MAX_STEPS // 20 or steps <= 4 * STEPS_PER_WORD * len(words_of(condition))
 
 
 @cache
@@ -57,23 +111,33 @@ def sample_trails(deck: Deck) -> _Sample:
 
 
 @kernel
-def _hashed(code: Array, table: Array, sample: _Sample, by_card: bool, by_trail: bool) -> int:
-    """The hash is the same whether or not it is told that the values don't vary by card, or by trail."""
-    cards = table.shape[1]
-    stack = np.empty(stack_size(code), np.int64)
+def _measure(
+    code: Array, table: Array, trails: Array, lengths: Array, like_trail: Array, like_card: Array,
+    count: int, longest: int,
+) -> tuple[int, Array]:  # fmt: skip
+    """The hash of the first `count` trails, and [true or false, trail, word] bits for the cards.
+
+    Only the first of the trails and cards that are alike is judged.
+    """
+    cards, stack = table.shape[1], np.empty(stack_size(code), np.int64)
+    bits = np.zeros((2, count, (cards + 63) // 64), np.int64)
     signs = np.zeros(cards, np.int64)  # [card] 1 for true, -1 for false, 0 for unknown
-    salts = np.empty(cards, np.int64)  # [card]
-    for card in range(cards):
-        salts[card] = mix(0, card)
+    salted = np.zeros(count, np.int64)  # [trail] the hash of its signs
     own = opposite = 0  # the hashes of the condition and of its opposite
-    for trail in range(len(sample.trails)):
-        for card in range(cards if by_trail or trail == 0 else 0):
-            if by_card or card == 0:
-                value = evaluate(code, table, sample.trails[trail], sample.lengths[trail], card, stack)
-            signs[card] = 0 if value == UNKNOWN else 2 * value - 1
-        salted = 0
-        for card in range(cards):
-            salted += signs[card] * salts[card]
-        own, opposite = mix(own, salted), mix(opposite, -salted)
+    for trail in range(count):
+        like = like_trail[trail]
+        for card in range(cards if like == trail else 0):
+            if like_card[card] == card:
+                value = evaluate(code, table, trails[trail], lengths[trail], card, stack)
+                signs[card] = 0 if value == UNKNOWN else 2 * value - 1
+            sign = signs[like_card[card]]
+            salted[trail] += sign * mix(0, card)
+            bits[int(sign < 0), trail, card >> 6] |= (sign & 1) << (card & 63)
+        for word in range(bits.shape[2]):
+            bits[0, trail, word], bits[1, trail, word] = bits[0, like, word], bits[1, like, word]
+        own, opposite = mix(own, salted[like]), mix(opposite, -salted[like])
+    for trail in range(count):
+        for word in range(bits.shape[2] if lengths[trail] > longest else 0):
+            bits[0, trail, word] = bits[1, trail, word] = 0
     own, opposite = own & _HASH_BITS, opposite & _HASH_BITS
-    return min(own, opposite) + (own > opposite)
+    return min(own, opposite) + (own > opposite), bits
