@@ -134,4 +134,13 @@ def _words(places: Array, words: Sequence[str], present: Array | None = None) ->
     if len(distinct) < len(words):  # Parquet wants each word once
         places = np.array([distinct[word] for word in words])[places]
     indices = _numbers(np.maximum(places, 0), present)
-    return pa.DictionaryArray.from_arrays(indices, pa.array(list(distinct), pa.string()), safe=False)
+    return pa.DictionaryArray.from_arrays(indices, _texts(list(distinct)), safe=False)
+
+
+def _texts(words: list[str]) -> pa.Array:
+    # From buffers, because `pa.array` imports pandas, which a worker has no use for.
+    encoded = [word.encode() for word in words]
+    ends = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    return pa.Array.from_buffers(
+        pa.string(), len(words), [None, pa.py_buffer(ends), pa.py_buffer(b"".join(encoded))]
+    )

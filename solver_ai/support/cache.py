@@ -46,6 +46,8 @@ def used(path: Path, *, written: bool = True) -> None:
         if path in _kernels_in_use:
             return
         _kernels_in_use.add(path)
+        with suppress(OSError):  # even if it stays empty, or every run would take it for new and trim
+            path.mkdir(parents=True, exist_ok=True)
     with suppress(OSError):
         os.utime(path)
     if written:

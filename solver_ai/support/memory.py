@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-import numpy as np
-
 LARGEST_KEPT = 30 << 20  # bytes; glibc adapts to blocks of under 32 MB
 
 
 @contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """Guesses are many small, long-lived objects: at its usual pace the collector is a large cost."""
+    """Guesses and imports are many small, long-lived objects, on which the collector wastes time."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000 if usual[0] else 0)
     try:
@@ -27,4 +25,4 @@ def keep_freed_memory() -> None:
 
     glibc keeps up to twice the largest block that it has seen freed. Elsewhere this does nothing.
     """
-    np.empty(LARGEST_KEPT, np.uint8)
+    bytes(LARGEST_KEPT)
