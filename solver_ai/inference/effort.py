@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ..support.errors import InputError
 
-NEAR_BITS = 14.0  # conditions up to this cost are always within a search's reach
 MOST_TERMS = 1_000_000
 LEAST_EFFORT, MOST_EFFORT = 0.01, 1000
 
@@ -25,6 +24,9 @@ class Effort(NamedTuple):
     first_card: int  # from which it is asked; until then the library does better
     edits: int  # of the best rule so far, when nothing is left standing
     daring: float  # one condition may cost so many bits more than there are cards
+    near: float = 14.0  # conditions up to this cost are always within reach
+    headroom: float = math.inf  # a whole rule may cost so many bits more than there are cards
+    patience: int = 3  # cards between searches at the limit, where a new card can still open a step
     long_rules: float = 0.0  # rules of two steps or more, which are dear to search, get so many bits less
     negligible: float = 0.0  # wordings under this share of the leader's weight aren't added to its class
 
@@ -44,6 +46,7 @@ class Effort(NamedTuple):
             terms=min(round(self.terms * factor), MOST_TERMS),
             edits=round(self.edits * factor),
             daring=self.daring + bits,
+            headroom=self.headroom + bits,
         )
 
 
@@ -52,8 +55,8 @@ QUICK = Effort(
     quick=True,
     enough=1,
     margin=1.0,
-    step=3.5,
-    most_bits=36.0,
+    step=4.0,
+    most_bits=38.0,
     work=200_000,
     room=48,
     terms=60_000,
@@ -61,7 +64,8 @@ QUICK = Effort(
     first_card=19,
     edits=4,
     daring=3.0,
-    long_rules=4.0,
+    headroom=14.0,
+    long_rules=3.0,
     negligible=1 / 64,
 )
 CAREFUL = Effort(

@@ -120,7 +120,18 @@ def _at_work() -> Iterator[None]:
         if hasattr(flags, "values") and hasattr(flags(), "_values"):
             stack.callback(setattr, flags, "values", flags.values)
             flags.values = _flag_values
+        with suppress(AttributeError):
+            arrays = _find("numba.np", "arrayobj")
+            stack.callback(setattr, arrays, "fix_integer_index", arrays.fix_integer_index)
+            arrays.fix_integer_index = partial(_index_from_start, arrays.fix_integer_index)
         yield
+
+
+def _index_from_start(usual: Callable[..., Any], context: Any, builder: Any, kind: Any, *rest: Any) -> Any:
+    """Lean kernels use no negative index, and allowing for one would be a quarter of their instructions."""
+    if getattr(context, "enable_nrt", True) or not builder.function.name.startswith("_ZN9solver_ai9infer"):
+        return usual(context, builder, kind, *rest)
+    return context.cast(builder, rest[0], kind, numba.intp)
 
 
 def _flag_values(flags: Any) -> dict[str, Any]:

@@ -1,55 +1,63 @@
 """Searching the two branches of an `if`, which are independent once its test is fixed."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from ...support.kernels import inline
+from ...support.kernels import inline, lowest_bit, popcount
 from ..feedback import literal_hits
-from ..library.arrays import NEVER
 from ..records import DEPTH, LAST, MAX_DEPTH, arm_at, test_at
 from .pending import least_step, push
-from .search import Search, gather, next_fitting, offer, owing, room_left, slipped, too_much
+from .search import Search, offer, owing, slipped, too_much
+from .sieve import sift, sift_alike
 
-THEN, ELSE = 0, 1  # rows of `Search.branches`
 LEAST_PREDICATE = 1.0  # bits
+UNSIFTED = -1
+
+
+class Second(NamedTuple):
+    """The branch that still lacks its body."""
+
+    is_else: bool
+    turns: int
+    barred: int  # the guessed elements that its body must not have
+    bits: float  # these two are the rule's so far
+    hits: int
 
 
 @inline
-def add_branches(search: Search, chain: Any, rank: int, hits: int) -> None:
-    """Try the test of this rank with both its branches."""
+def add_branches(search: Search, chain: Any, rank: int, hits: int, room: float) -> None:
+    """Try the test of this rank with both its branches, in what `room` the chain has with these `hits`."""
     costs, draft, depth = search.costs, search.draft, int(search.draft[DEPTH])
     form = costs.steps[min(depth, 1)]["if_else"] + costs.test_bits[rank]
-    room = room_left(search, chain["spent"] + form, hits) - (search.aim[0]["long_rules"] if depth else 0.0)
-    test = costs.tests[rank]
-    for side in (test, test ^ 1):
+    test, room, owed = costs.tests[rank], room - form, owing(search, hits)
+    # Each side has about half of the chance that `form` stands for.
+    for side in range(test, test + 2):
         if depth + 1 < MAX_DEPTH:
-            _go_on(search, chain, side, form, hits, room)
-        # Each side has about half of the chance that `form` stands for.
+            _go_on(search, chain, side, form + 1, hits, room - 1)
         draft[DEPTH], draft[test_at(depth)] = depth + 1, side
-        _end_mirrored(search, chain["turns"], chain["bits"] + form + 1, hits, room - 1)
-        if side == test:
-            _end_with_two(search, chain["turns"], chain["bits"] + form, hits, room)
+        _end_mirrored(search, chain["turns"], chain["bits"] + form + 1, hits, room - 1, owed)
         draft[DEPTH], draft[test_at(depth)], draft[arm_at(depth)] = depth, 0, 0
+    draft[DEPTH], draft[test_at(depth)] = depth + 1, test
+    _end_with_two(search, chain["turns"], chain["bits"] + form, hits, room, owed)
+    draft[DEPTH], draft[test_at(depth)], draft[arm_at(depth)] = depth, 0, 0
 
 
 @inline
 def _go_on(search: Search, chain: Any, test: int, form: float, hits: int, room: float) -> None:
     """Queue each `then` that leaves room for a longer rule as its `else`."""
-    costs, form = search.costs, form + 1 + search.costs.branches[0]["other"]
-    room -= 1 + costs.branches[0]["other"] + least_step(search)
+    costs, other = search.costs, search.costs.branches[0]["other"]
+    room -= other + least_step(search)
     then_turns, else_turns = chain["turns"] & ~search.allows[test ^ 1], chain["turns"] & ~search.allows[test]
-    rank = next_fitting(search, 0, room, 0.0, then_turns, 0) if then_turns and else_turns else -1
-    while rank >= 0:
-        then, bits = int(costs.bodies[rank]), form + costs.body_bits[rank]
-        spent = chain["spent"] + bits + slipped(search, then, then_turns)
+    if room < costs.body_bits[0] or not then_turns or not else_turns:
+        return
+    for rank in search.fitting[: sift(search, search.fitting, 0, room, 0.0, then_turns, 0)]:
+        then, bits = int(costs.bodies[rank]), form + other + costs.body_bits[rank]
         with_then = hits | literal_hits(search.hearing, then, False)
-        if room_left(search, spent, with_then) >= least_step(search):
-            longer = push(search, test, then, else_turns, with_then)
-            longer["bits"], longer["spent"] = chain["bits"] + bits, spent
-        rank = next_fitting(search, rank + 1, room, 0.0, then_turns, 0)
+        slips = slipped(search, then, then_turns)
+        push(search, chain, test, then, else_turns, with_then, bits, slips, least_step(search))
 
 
 @inline
-def _end_mirrored(search: Search, turns: int, bits: float, hits: int, room: float) -> None:
+def _end_mirrored(search: Search, turns: int, bits: float, hits: int, room: float, owed: float) -> None:
     """End the draft with an `else` that is the opposite of its `then`."""
     costs, draft, step = search.costs, search.draft, int(search.draft[DEPTH]) - 1
     test, opposite = int(draft[test_at(step)]), costs.branches[0]["opposite"]
@@ -57,52 +65,77 @@ def _end_mirrored(search: Search, turns: int, bits: float, hits: int, room: floa
     later = search.read[0]["yes"] & search.read[0]["yes"] - 1
     else_turns = turns & ~search.allows[test] & (later ^ -later)
     turns = turns & ~search.allows[test ^ 1] | else_turns
-    owed = owing(search, hits)
-    rank = next_fitting(search, 0, room - opposite, owed, turns, else_turns)
-    while rank >= 0:
+    for i in range(sift(search, search.fitting, 0, room - opposite, owed, turns, else_turns)):
+        rank = search.fitting[i]
         then = int(costs.bodies[rank])
         draft[arm_at(step)], draft[LAST] = then, then ^ 1
-        offer(
-            search, bits + opposite + costs.body_bits[rank], hits | literal_hits(search.hearing, then, True)
-        )
-        rank = next_fitting(search, rank + 1, room - opposite, owed, turns, else_turns)
+        with_then = hits | literal_hits(search.hearing, then, True)
+        offer(search, bits + opposite + costs.body_bits[rank], with_then)
 
 
 @inline
-def _end_with_two(search: Search, turns: int, bits: float, hits: int, room: float) -> None:
-    """End the draft with any two bodies. The second is cheaper if it is about the subject of the first."""
-    costs, draft, step = search.costs, search.draft, int(search.draft[DEPTH]) - 1
-    test, branch = int(draft[test_at(step)]), costs.branches[0]
-    then_turns, else_turns = turns & ~search.allows[test ^ 1], turns & ~search.allows[test]
-    other = branch["other"] + costs.steps[1]["single"]
-    widest, owed = room - branch["alike"] - LEAST_PREDICATE, owing(search, hits)
-    if owed and next_fitting(search, 0, widest, widest, else_turns, 0) >= 0:
-        owed = 0.0  # the `else` may pay it
-    thens = gather(search, THEN, widest, owed, then_turns, hits)
-    if thens == 0:
-        return
-    least_then = costs.literals[search.branches[THEN, 0]]["body_bits"]
-    elses = gather(search, ELSE, room - other - least_then, 0.0, else_turns, hits)
-    for i in range(thens):
-        then = draft[arm_at(step)] = search.branches[THEN, i]
-        so_far, subject = costs.literals[then]["body_bits"], costs.literals[then]["subject"]
-        with_then = hits | literal_hits(search.hearing, then, False)
-        left = room - so_far - slipped(search, then, then_turns) - too_much(search, hits, with_then)
-        for place in range(costs.alike.shape[1]):
-            last = draft[LAST] = int(costs.alike[subject, place])
-            more = branch["alike"] + costs.literals[last]["predicate_bits"]
-            if last == NEVER or more > left:
-                break
-            if (
-                last >> 1 != then >> 1
-                and last < search.read[0]["literals"]
-                and more + slipped(search, last, else_turns) <= left
-            ):
-                offer(search, bits + so_far + more, with_then | literal_hits(search.hearing, last, False))
-        for place in range(elses):
-            last = draft[LAST] = search.branches[ELSE, place]
-            more = other + costs.literals[last]["body_bits"]
-            if more > left:
-                break
-            if last >> 1 != then >> 1 and costs.literals[last]["subject"] != subject:
-                offer(search, bits + so_far + more, with_then | literal_hits(search.hearing, last, False))
+def _end_with_two(search: Search, turns: int, bits: float, hits: int, room: float, owed: float) -> None:
+    """End the draft with any two bodies.
+
+    Pairs are found from the branch with more cards, which few bodies fit. But where feedback is `owed`, the
+    pairs whose other branch has a praised element are found from that one, as there are fewer still.
+    """
+    test = int(search.draft[test_at(int(search.draft[DEPTH]) - 1)])
+    widest = room - search.costs.branches[0]["alike"] - LEAST_PREDICATE
+    larger = test ^ (popcount(turns & search.allows[test]) < popcount(turns & search.allows[test ^ 1]))
+    for smaller in range(1 + (owed > 0)):
+        side, praised = larger ^ smaller, search.hearing.now[0]["praised"] if owed else 0
+        own_turns, others = turns & ~search.allows[side ^ 1], UNSIFTED
+        for i in range(sift(search, search.fitting, 0, widest, widest if smaller else owed, own_turns, 0)):
+            first = int(search.costs.bodies[search.fitting[i]])
+            so_far, own = (
+                search.costs.body_bits[search.fitting[i]],
+                literal_hits(search.hearing, first, False),
+            )
+            if smaller and not own & praised:
+                continue
+            unpraised = 0 if smaller else praised
+            feedback = too_much(search, hits, hits | own) + (owing(search, hits | own) if unpraised else 0.0)
+            left = room - so_far - slipped(search, first, own_turns) - feedback
+            second = Second(side == test, turns & ~search.allows[side], unpraised, bits + so_far, hits | own)
+            _pair_alike(search, first, second, left)
+            others = _pair_unlike(search, first, second, left, room - so_far, others)
+
+
+@inline
+def _pair_alike(search: Search, first: int, second: Second, room: float) -> None:
+    """The second body is cheaper if it is about the subject of the first."""
+    costs, subject = search.costs, search.costs.literals[first]["subject"]
+    room -= costs.branches[0]["alike"]
+    places = sift_alike(search, subject, room, second.turns)
+    while places:
+        body, places = int(costs.alike[subject, lowest_bit(places)]), places & places - 1
+        bits = costs.literals[body]["predicate_bits"]
+        if bits > room:
+            break
+        _offer_pair(search, first, body, second, costs.branches[0]["alike"] + bits)
+
+
+@inline
+def _pair_unlike(search: Search, first: int, second: Second, room: float, widest: float, count: int) -> int:
+    """Returns the `count` of bodies that fit the second branch, which are sifted when first needed."""
+    costs = search.costs
+    other = costs.branches[0]["other"] + costs.steps[1]["single"]
+    if count == UNSIFTED and room >= other + costs.body_bits[0]:
+        count = sift(search, search.branches[0], 0, widest - other, 0.0, second.turns, 0)
+    for place in range(count):
+        body, bits = int(costs.bodies[search.branches[0, place]]), costs.body_bits[search.branches[0, place]]
+        if other + bits > room:
+            break
+        if costs.literals[body]["subject"] != costs.literals[first]["subject"]:
+            _offer_pair(search, first, body, second, other + bits)
+    return count
+
+
+@inline
+def _offer_pair(search: Search, first: int, body: int, second: Second, bits: float) -> None:
+    draft, own = search.draft, literal_hits(search.hearing, body, False)
+    if first >> 1 != body >> 1 and not own & second.barred:
+        then = first if second.is_else else body
+        draft[arm_at(int(draft[DEPTH]) - 1)], draft[LAST] = then, first + body - then
+        offer(search, second.bits + bits, second.hits | own)

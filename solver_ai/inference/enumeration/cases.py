@@ -5,7 +5,8 @@ from ..feedback import counted, literal_hits
 from ..library.arrays import FREE
 from ..records import DEPTH, LAST, RECORD, arm_at, test_at
 from .branches import LEAST_PREDICATE
-from .search import MOST_BRANCHES, Search, gather, offer, slipped
+from .search import MOST_BRANCHES, Search, offer, slipped, too_much
+from .sieve import sift
 
 
 @helper
@@ -23,7 +24,7 @@ def find_cases(search: Search) -> None:
         for arm in range(arms):
             own = search.arms[arm]
             own["turns"] = search.read[0]["all"] & ~search.allows[tests[arm] ^ 1]
-            count = gather(search, arm, room, 0.0, own["turns"], 0) if possible and own["turns"] else 0
+            count = _gather(search, arm, room, own["turns"]) if possible and own["turns"] else 0
             if own["turns"] and slipped(search, FREE, own["turns"]) < room:
                 count = min(count + 1, MOST_BRANCHES)
                 search.branches[arm, count - 1] = FREE
@@ -35,6 +36,18 @@ def find_cases(search: Search) -> None:
             search.arms[0]["bits"] = bits
             search.arms[0]["spent"] = bits + counted(search.hearing, hits)["lacking_bits"]
             _try_arms(search, selector, arms, least)
+
+
+@inline
+def _gather(search: Search, arm: int, room: float, turns: int) -> int:
+    """Put the cheapest bodies that fit `turns` in `search.branches[arm]`, and return how many they are."""
+    own, count = search.branches[arm], 0
+    for i in range(sift(search, own, 0, room, 0.0, turns, 0)):
+        body = int(search.costs.bodies[own[i]])
+        feedback = too_much(search, 0, literal_hits(search.hearing, body, False))
+        if search.costs.body_bits[own[i]] + slipped(search, body, turns) + feedback <= room:
+            own[count], count = body, count + 1
+    return count
 
 
 @inline

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...support import lanes
-from ...support.kernels import Array, helper, inline, lowest_bit, popcount
-from ...support.lanes import LANES, filled, load
-from ..feedback import Hearing, counted, literal_hits
+from ...support.kernels import Array, helper, inline, popcount
+from ...support.lanes import LANES
+from ..feedback import Hearing, counted
 from ..library.arrays import Costs
-from ..readings import Readings, quarters
+from ..readings import Readings
 from ..records import FIELD, RECORD, copy_record, predicted
 
 MOST_FOUND, MOST_PENDING, MOST_BRANCHES = 2048, 1 << 15, 48
@@ -26,8 +25,10 @@ AIM = np.dtype(
         ("work", np.int64),  # left, in looks at 32 bodies
         ("found", np.int64),
         ("pending", np.int64),
+        ("search", np.int64),  # how many there have been
     ]
 )
+SUBJECT = np.dtype([("search", np.int64), ("places", np.int64)])  # that last needed it; its bodies then read
 FOUND = np.dtype([("bits", np.float64), ("slips", np.int64), ("surprises", np.int64), ("cost", np.float64)])
 CHAIN = np.dtype(
     [
@@ -58,9 +59,11 @@ class Search(NamedTuple):
     allows: Array
     wrong: Array
     hearing: Hearing
-    next_praised: (
-        Array  # [rank] the first body from it on that has an element of a guess that earned something
-    )
+    praised: Array  # [place] the ranks of the bodies that have an element of a guess that earned something
+    praised_wrong: Array  # [place] as `wrong`, for those
+    subjects: Array  # [subject] SUBJECT
+    alike_wrong: Array  # [subject, place] as `wrong`, for `costs.alike`
+    fitting: Array  # [place] the ranks that the last sifting kept
     draft: Array  # [field] the record being put together
     found: Array  # [hypothesis] FOUND
     found_records: Array  # [hypothesis, field]
@@ -77,7 +80,11 @@ def new_search(costs: Costs, readings: Readings, hearing: Hearing) -> Search:
         costs,
         *readings[:3],
         hearing,
-        next_praised=np.zeros(len(costs.bodies), np.int64),
+        praised=np.zeros(len(costs.bodies) + LANES, np.int64),
+        praised_wrong=np.zeros(len(costs.bodies), np.int32),
+        subjects=np.zeros(len(costs.alike), SUBJECT),
+        alike_wrong=np.zeros(costs.alike.shape, np.int32),
+        fitting=np.empty(len(costs.bodies), np.int64),
         draft=np.zeros(RECORD, FIELD),
         found=np.empty(MOST_FOUND, FOUND),
         found_records=np.empty((MOST_FOUND, RECORD), FIELD),
@@ -110,53 +117,10 @@ def owing(search: Search, hits: int) -> float:
     return heard["whole_bits"] - heard["partial_bits"]
 
 
-@helper
-def mark_praised(search: Search) -> None:
-    """Set `next_praised` for the bodies that have been read."""
-    following, praised = search.read[0]["bodies"], search.hearing.now[0]["praised"]
-    for rank in range(following - 1 if praised else -1, -1, -1):
-        if literal_hits(search.hearing, int(search.costs.bodies[rank]), True) & praised:
-            following = rank
-        search.next_praised[rank] = following
-
-
 @inline
 def slipped(search: Search, literal: int, turns: int) -> float:
     """What a literal pays for the cards of `turns` that it judges otherwise than the Master did."""
     return search.aim[0]["slip_bits"] * popcount((search.allows[literal] ^ search.read[0]["yes"]) & turns)
-
-
-@inline
-def next_fitting(search: Search, rank: int, room: float, owed: float, turns: int, reversed_turns: int) -> int:
-    """The first body from `rank` on that may fit `turns` within `room` bits, slips included; else -1.
-
-    One with no praised element has `owed` bits less. On `reversed_turns` it is to say the opposite. Only the
-    first 32 turns are looked at.
-    """
-    aim, body_bits, within = search.aim[0], search.costs.body_bits, search.costs.bodies_within
-    end = min(within[quarters(room)], search.read[0]["bodies"])
-    only_praised = within[quarters(room - owed)]
-    looked_at, reversed_lanes = filled(turns), filled(reversed_turns)
-    while rank < end:
-        if rank >= only_praised:
-            rank = search.next_praised[rank]
-            if rank >= end:
-                break
-        wrong = lanes.both(lanes.toggled(load(search.wrong, rank), reversed_lanes), looked_at)
-        if room - body_bits[rank] < aim["slip_bits"]:
-            fitting = lanes.equal(wrong, filled(0))
-        else:
-            fitting = lanes.at_most(
-                lanes.ones(wrong), filled(int((room - body_bits[rank]) / aim["slip_bits"]))
-            )
-        aim["work"] -= 1
-        if not fitting:
-            rank += LANES
-            continue
-        rank += lowest_bit(fitting)
-        if rank < end and (rank < only_praised or search.next_praised[rank] == rank):
-            return rank
-    return -1
 
 
 @inline
@@ -196,19 +160,3 @@ def tighten(aims: Array, found: Array, records: Array, most: int) -> None:
                 copy_record(records[i], records[kept])
                 kept += 1
         aim["found"] = kept
-
-
-@inline
-def gather(search: Search, arm: int, room: float, owed: float, turns: int, hits: int) -> int:
-    """Put the cheapest bodies that fit `turns` in `search.branches[arm]`, and return how many they are.
-
-    `room` is what a partial rule with these `hits` has left.
-    """
-    count, rank = 0, next_fitting(search, 0, room, owed, turns, 0)
-    while rank >= 0 and count < MOST_BRANCHES:
-        body = int(search.costs.bodies[rank])
-        feedback = too_much(search, hits, hits | literal_hits(search.hearing, body, False))
-        if search.costs.body_bits[rank] + slipped(search, body, turns) + feedback <= room:
-            search.branches[arm, count], count = body, count + 1
-        rank = next_fitting(search, rank + 1, room, owed, turns, 0)
-    return count

@@ -20,7 +20,7 @@ from .circuit import Circuit, new_bench
 from .listing import Meaning, Side, bits, meaning_key, meanings_of
 from .lowering import ALWAYS, NEVER, Lowering, OutOfCircuit, in_runs
 
-MOST_TESTS, MOST_ALIKE, MOST_TABLED_WORDS = 3_000, 24, 1 << 19
+MOST_TESTS, MOST_ALIKE, MOST_TABLED_WORDS = 3_000, LANES, 1 << 19
 _LIMITS = (np.arange(a.QUARTERS) + 1) / 4
 
 

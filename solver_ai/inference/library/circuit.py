@@ -39,7 +39,7 @@ SETTING = np.dtype(
     ],
     align=True,
 )
-_SMALL_PRIMES = sum(1 << number for number in range(2, 63) if all(number % k for k in range(2, number)))
+_SMALL_PRIMES = np.array([n > 1 and all(n % k for k in range(2, math.isqrt(n) + 1)) for n in range(400)])
 
 
 class Circuit(NamedTuple):
@@ -79,26 +79,43 @@ def new_bench(circuit: Circuit, longest_trail: int) -> Bench:
     )
 
 
-@helper
+@inline
 def work_out(circuit: Circuit, bench: Bench, start: int, stop: int) -> None:
     """Work out some consecutive nodes, whose operands are known."""
-    for place in range(start, stop):
-        _work_out(circuit, bench, place)
+    place, situations = start, bench.setting[0]["situations"]
+    while place < stop:
+        # Most nodes are of two kinds, which come in long runs. Loops of their own keep them in registers.
+        while place < stop and circuit.nodes[place]["op"] == AND:
+            _and(circuit.nodes[place], bench.sure, place)
+            place += 1
+        while place < stop and circuit.nodes[place]["op"] == AT_MOST:
+            _at_most(circuit.nodes[place], bench, place, situations)
+            place += 1
+        while place < stop and circuit.nodes[place]["op"] > AT_MOST:
+            _number(circuit, bench, place, situations)
+            place += 1
 
 
 @inline
-def _work_out(circuit: Circuit, bench: Bench, place: int) -> None:
-    node, sure, situations = circuit.nodes[place], bench.sure, bench.setting[0]["situations"]
+def _and(node: Array, sure: Array, place: int) -> None:
     left, right = node["left"], node["right"]
-    if node["op"] == AND:
-        sure[2 * place], sure[2 * place + 1] = sure[left] & sure[right], sure[left ^ 1] | sure[right ^ 1]
-    elif node["op"] == AT_MOST:
-        holds = 0
-        for lane in range(0, situations, LANES):
-            values = load(bench.values, SITUATIONS * node["row"] + lane)
-            holds |= lanes.at_most(values, filled(int(node["number"]))) << lane
-        sure[2 * place], sure[2 * place + 1] = holds & ~sure[left], ~holds & ~sure[left]
-    elif node["op"] <= MAX:
+    sure[2 * place], sure[2 * place + 1] = sure[left] & sure[right], sure[left ^ 1] | sure[right ^ 1]
+
+
+@inline
+def _at_most(node: Array, bench: Bench, place: int, situations: int) -> None:
+    start, limit, known = SITUATIONS * node["row"], filled(int(node["number"])), ~bench.sure[node["left"]]
+    holds = lanes.at_most(load(bench.values, start), limit)
+    if situations > LANES:
+        holds |= lanes.at_most(load(bench.values, start + LANES), limit) << LANES
+    bench.sure[2 * place], bench.sure[2 * place + 1] = holds & known, ~holds & known
+
+
+@inline
+def _number(circuit: Circuit, bench: Bench, place: int, situations: int) -> None:
+    node, sure = circuit.nodes[place], bench.sure
+    left, right = node["left"], node["right"]
+    if node["op"] <= MAX:
         sure[2 * place] = sure[left] | sure[right] | _arithmetic(circuit, bench.values, node, situations)
     elif node["op"] >= GCD:
         _divisors(circuit, bench.values, node, situations)
@@ -141,9 +158,8 @@ def _divisors(circuit: Circuit, values: Array, node: Array, situations: int) -> 
         if node["op"] == GCD:
             values[node["row"], i] = math.gcd(number, int(values[right, i]))
         else:
-            values[node["row"], i] = (
-                _SMALL_PRIMES >> max(number, 0) & 1 if number < 63 else int(is_prime(number))
-            )
+            small = number < len(_SMALL_PRIMES)
+            values[node["row"], i] = _SMALL_PRIMES[max(number, 0)] if small else is_prime(number)
 
 
 @inline
@@ -202,6 +218,6 @@ def surely(circuit: Circuit, bench: Bench, wire: int) -> int:
             top += 1
             pending[top] = left if stamps[left] != clock else right
         else:
-            _work_out(circuit, bench, place)
+            work_out(circuit, bench, place, place + 1)
             stamps[place], top = clock, top - 1
     return bench.sure[wire]
