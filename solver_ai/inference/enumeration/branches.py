@@ -80,33 +80,37 @@ def _end_with_two(search: Search, turns: int, bits: float, hits: int, room: floa
     Pairs are found from the branch with more cards, which few bodies fit. But where feedback is `owed`, the
     pairs whose other branch has a praised element are found from that one, as there are fewer still.
     """
-    test = int(search.draft[test_at(int(search.draft[DEPTH]) - 1)])
-    widest = room - search.costs.branches[0]["alike"] - LEAST_PREDICATE
+    costs, test = search.costs, int(search.draft[test_at(int(search.draft[DEPTH]) - 1)])
+    alike, praised = costs.branches[0]["alike"], search.hearing.now[0]["praised"] if owed else 0
+    widest = room - alike - LEAST_PREDICATE
+    least_unlike = costs.branches[0]["other"] + costs.steps[1]["single"] + costs.body_bits[0]
     larger = test ^ (popcount(turns & search.allows[test]) < popcount(turns & search.allows[test ^ 1]))
     for smaller in range(1 + (owed > 0)):
-        side, praised = larger ^ smaller, search.hearing.now[0]["praised"] if owed else 0
-        own_turns, others = turns & ~search.allows[side ^ 1], UNSIFTED
+        side, barred, others = larger ^ smaller, 0 if smaller else praised, UNSIFTED
+        own_turns = turns & ~search.allows[side ^ 1]
         for i in range(sift(search, search.fitting, 0, widest, widest if smaller else owed, own_turns, 0)):
-            first = int(search.costs.bodies[search.fitting[i]])
-            so_far, own = (
-                search.costs.body_bits[search.fitting[i]],
-                literal_hits(search.hearing, first, False),
-            )
+            rank = search.fitting[i]
+            left, least = room - costs.body_bits[rank], min(alike + costs.partner_bits[rank], least_unlike)
+            if left < least:
+                continue
+            first = int(costs.bodies[rank])
+            own = literal_hits(search.hearing, first, False)
             if smaller and not own & praised:
                 continue
-            unpraised = 0 if smaller else praised
-            feedback = too_much(search, hits, hits | own) + (owing(search, hits | own) if unpraised else 0.0)
-            left = room - so_far - slipped(search, first, own_turns) - feedback
-            second = Second(side == test, turns & ~search.allows[side], unpraised, bits + so_far, hits | own)
-            _pair_alike(search, first, second, left)
-            others = _pair_unlike(search, first, second, left, room - so_far, others)
+            left -= too_much(search, hits, hits | own) + (owing(search, hits | own) if barred else 0.0)
+            left -= slipped(search, first, own_turns)
+            so_far = bits + costs.body_bits[rank]
+            second = Second(side == test, turns & ~search.allows[side], barred, so_far, hits | own)
+            if left >= alike + costs.partner_bits[rank]:
+                _pair_alike(search, first, second, left - alike)
+            if left >= least_unlike:
+                others = _pair_unlike(search, first, second, left, room - costs.body_bits[rank], others)
 
 
 @inline
 def _pair_alike(search: Search, first: int, second: Second, room: float) -> None:
     """The second body is cheaper if it is about the subject of the first."""
     costs, subject = search.costs, search.costs.literals[first]["subject"]
-    room -= costs.branches[0]["alike"]
     places = sift_alike(search, subject, room, second.turns)
     while places:
         body, places = int(costs.alike[subject, lowest_bit(places)]), places & places - 1
@@ -121,7 +125,7 @@ def _pair_unlike(search: Search, first: int, second: Second, room: float, widest
     """Returns the `count` of bodies that fit the second branch, which are sifted when first needed."""
     costs = search.costs
     other = costs.branches[0]["other"] + costs.steps[1]["single"]
-    if count == UNSIFTED and room >= other + costs.body_bits[0]:
+    if count == UNSIFTED:
         count = sift(search, search.branches[0], 0, widest - other, 0.0, second.turns, 0)
     for place in range(count):
         body, bits = int(costs.bodies[search.branches[0, place]]), costs.body_bits[search.branches[0, place]]

@@ -67,9 +67,6 @@ def sift_alike(search: Search, subject: int, room: float, turns: int) -> int:
     `room` is for a predicate and its slips.
     """
     bodies, known, aim = search.costs.alike[subject], search.subjects[subject], search.aim[0]
-    room -= search.costs.literals[bodies[0]]["predicate_bits"]
-    if room < 0:
-        return 0
     if known["search"] != aim["search"]:
         known["search"], known["places"] = aim["search"], 0
         for place in range(LANES):

@@ -41,6 +41,7 @@ class Costs(NamedTuple):
     branches: Array  # [after `then` | in a `case`] BRANCH
     bodies: Array  # [rank] literals, cheapest first
     body_bits: Array  # [rank]
+    partner_bits: Array  # [rank] the cheapest other predicate of its subject, but for its opposite
     bodies_within: Array  # [quarter bits] how many bodies cost no more
     tests: Array  # [rank] literals, cheapest first, each standing for its opposite too
     test_bits: Array  # [rank] of the two together

@@ -113,7 +113,10 @@ def _costs(sides: list[Side]) -> dict[str, Array]:
             alike[subject, filled[subject]] = literal
             filled[subject] += 1
     body_bits = literals["body_bits"][bodies].astype(float)
+    partners = alike[literals["subject"][bodies], :3]
+    unfit = (partners >> 1 == bodies[:, None] >> 1) | (partners == a.NEVER)
     return {
+        "partner_bits": np.where(unfit, np.inf, literals["predicate_bits"][partners]).min(axis=1),
         "literals": literals,
         "bodies": np.pad(bodies, (0, LANES)).astype(np.uint16),
         "body_bits": np.pad(body_bits, (0, LANES), constant_values=1e6),
