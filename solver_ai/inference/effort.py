@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..support.errors import InputError
 
+NEAR_BITS = 13.0  # conditions up to this cost are always within a search's reach
 MOST_TERMS = 1_000_000
 LEAST_EFFORT, MOST_EFFORT = 0.01, 1000
 
@@ -24,10 +25,7 @@ class Effort(NamedTuple):
     first_card: int  # from which it is asked; until then the library does better
     edits: int  # of the best rule so far, when nothing is left standing
     daring: float  # one condition may cost so many bits more than there are cards
-    near: float = 14.0  # conditions up to this cost are always within reach
-    headroom: float = math.inf  # a whole rule may cost so many bits more than there are cards
-    patience: int = 3  # cards between searches at the limit, where a new card can still open a step
-    long_rules: float = 0.0  # rules of two steps or more, which are dear to search, get so many bits less
+    headroom: float = math.inf  # and a whole rule so many
     negligible: float = 0.0  # wordings under this share of the leader's weight aren't added to its class
 
     def times(self, factor: float) -> "Effort":
@@ -56,17 +54,15 @@ QUICK = Effort(
     enough=1,
     margin=1.0,
     step=4.5,
-    most_bits=38.0,
-    work=200_000,
+    most_bits=42.0,
+    work=1_000_000,
     room=128,
     terms=60_000,
     caution=4,
     first_card=19,
     edits=4,
-    daring=3.0,
-    near=13.0,
-    headroom=13.0,
-    long_rules=3.0,
+    daring=8.0,
+    headroom=15.0,
     negligible=1 / 64,
 )
 CAREFUL = Effort(

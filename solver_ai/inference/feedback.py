@@ -11,7 +11,7 @@ from .library.arrays import ALWAYS, ELEMENTS, NEVER
 from .records import DEPTH, LAST, WRITTEN, Written, arm_at, test_at, written_number
 
 # Feedback depends on phrasing, so it is never proof. One odd phrasing explains many surprises.
-FIRST_SURPRISE, NEXT_SURPRISE, MOST_SURPRISE = 5.0, 1.5, 11.0
+FIRST_SURPRISE, NEXT_SURPRISE, MOST_SURPRISE = 7.0, 2.0, 14.0
 REMEMBERED = 128
 HEARD = np.dtype([("elements", np.int64), ("feedback", np.int64), ("guess", np.int64)])
 LISTENING = np.dtype(

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..support.kernels import Array, helper, inline, lean_kernel, popcount
 from .classes import Sorter, classify, rank
-from .effort import Effort
+from .effort import NEAR_BITS, Effort
 from .enumeration.cases import find_cases
 from .enumeration.chains import find_chains
 from .enumeration.search import Search, tighten
@@ -23,6 +23,7 @@ from .survivors import Survivors, copy_survivors, drop_light, weigh_cards
 
 FIRST_BUDGET = 12.0
 MOST_REFILLS = 12  # in one update, after refuted leaders
+PATIENCE = 3  # cards between searches at the limit, where a new card can still open a step
 CLASS = np.dtype([("simplest", np.int64), ("mass", np.float64)])  # its simplest member, or -1 for none
 
 
@@ -96,7 +97,7 @@ def _hear(facts: Facts, thinker: Thinker, row: int) -> None:
 @inline
 def _reach(thinker: Thinker, budget: float, cards: int) -> float:
     """The dearest condition worth a look: a few cards can't tell one much dearer from its many rivals."""
-    return min(budget, max(thinker.effort.near, cards + thinker.effort.daring), thinker.dearest)
+    return min(budget, max(NEAR_BITS, cards + thinker.effort.daring), thinker.dearest)
 
 
 @inline
@@ -126,14 +127,13 @@ def _is_worth_searching(thinker: Thinker, row: int) -> bool:
     held, effort = thinker.held, thinker.effort
     now = held.rounds[row]
     if effort.work == 0 or (
-        now["budget"] >= _limit(effort, now["searched_at"])
-        and now["cards"] < now["searched_at"] + effort.patience
+        now["budget"] >= _limit(effort, now["searched_at"]) and now["cards"] < now["searched_at"] + PATIENCE
     ):
         return False
     # A contrived survivor may hide a rule of one condition that was out of reach at the last search.
     outgrown = (
         _reach(thinker, now["budget"], now["cards"])
-        >= min(now["reach"] + effort.patience, thinker.dearest)
+        >= min(now["reach"] + PATIENCE, thinker.dearest)
         > now["reach"]
     )
     return _is_thin(held, row, effort) or (outgrown and _mass(held, row) < np.exp2(-now["reach"]))
@@ -152,7 +152,7 @@ def _refill(facts: Facts, thinker: Thinker, row: int) -> bool:
         now["reach"] = reach = _reach(thinker, wanted, now["cards"])
         read_within(thinker.sorter.lookout.judging, search.costs, readings, reach)
         list_praised(search)
-        aim["budget"], aim["long_rules"], aim["slip_bits"] = wanted, effort.long_rules, facts.slip_bits
+        aim["budget"], aim["slip_bits"] = wanted, facts.slip_bits
         aim["found"], aim["work"], aim["search"] = 0, effort.work, aim["search"] + 1
         find_chains(search)
         aim["work"] = effort.work // 4

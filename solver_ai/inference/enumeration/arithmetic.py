@@ -11,11 +11,12 @@ from threading import get_ident
 import numpy as np
 
 from ...cards.deck import Deck
-from ...hypotheses.conversion import text_of
+from ...hypotheses.conversion import node_of
 from ...hypotheses.productions import word_for
 from ...hypotheses.situations import Situations, sample_of, situations_of
 from ...hypotheses.trees import Tree, head, listed, negated
 from ...hypotheses.weights import Weights
+from ...rules.rule import Rule
 from ...support import lanes
 from ...support.kernels import Array, inline, kernel, lowest_bit
 from ...support.lanes import LANES, filled, load
@@ -53,26 +54,37 @@ class Arithmetic(Proposer):
     def wanted(self, cards: Array, cost: Array) -> Array:
         return (cards >= self.first_card) & (cost > LIBRARY_BITS)
 
-    def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[str]:
-        layout, deck = standing.layout, standing.layout.deck
-        terms = terms_of(deck, self.weights, self.terms)
-        ways = math.comb(len(layout), len(layout.main_trail))
-        table, verdicts = situations_of(layout), np.array(layout.accepted)
+    def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[Rule]:
+        layout, table = standing.layout, situations_of(standing.layout)
+        verdicts, tries = (
+            np.array(layout.accepted),
+            math.comb(len(layout), len(layout.main_trail)) >> self.caution,
+        )
+        found = list(fitting_threes(layout, table, self.weights, tries >> COUNTING_BITS))
         # If a rule of one condition had an element of some guess, that guess would have found it.
-        room = 0 if standing.praised else standing.cost - LEAST_SAID
-        nodes = terms.nodes[: min(np.searchsorted(terms.bits, room), ways >> self.caution)]
-        yes, bench = packed(verdicts)[0], self._bench(self.terms, table)
-        for place in _splitting(terms.circuit, bench, nodes, terms.pairs, yes).tolist():
-            yield from (text_of(tree, deck) for tree in _fitting(_subject(terms, place), table, verdicts))
-        terms = terms_of(deck, self.weights, 2 * LISTED_SUBJECTS)
-        places = np.flatnonzero(~terms.pairs)[:LISTED_SUBJECTS]
-        periods = _periods(terms.circuit, self._bench(2 * LISTED_SUBJECTS, table), terms.nodes[places], yes)
+        if not standing.praised:
+            found += self._ranges(table, verdicts, standing.cost, tries)
+            found += self._lists(table, verdicts, min(standing.cost, HOPELESS_BITS))
+        return (Rule(node_of(tree, layout.deck), layout.deck) for tree in found)
+
+    def _ranges(self, table: Situations, verdicts: Array, most_bits: float, tries: int) -> Iterator[Tree]:
+        terms = terms_of(table.deck, self.weights, self.terms)
+        nodes = terms.nodes[: min(np.searchsorted(terms.bits, most_bits - LEAST_SAID), tries)]
+        bench = self._bench(self.terms, table)
+        for place in _splitting(terms.circuit, bench, nodes, terms.pairs, packed(verdicts)[0]).tolist():
+            yield from _fitting(_subject(terms, place), table, verdicts)
+
+    def _lists(self, table: Situations, verdicts: Array, most_bits: float) -> Iterator[Tree]:
+        terms = terms_of(table.deck, self.weights, 2 * LISTED_SUBJECTS)
+        places, bench = (
+            np.flatnonzero(~terms.pairs)[:LISTED_SUBJECTS],
+            self._bench(2 * LISTED_SUBJECTS, table),
+        )
+        periods = _periods(terms.circuit, bench, terms.nodes[places], packed(verdicts)[0])
         for place, period in zip(places[periods > 0].tolist(), periods[periods > 0].tolist(), strict=True):
             tree = _list(_subject(terms, place), period, table, verdicts)
-            if terms.bits[place] + _list_bits(tree) < min(standing.cost, HOPELESS_BITS):
-                yield text_of(tree, deck)
-        if threes := ways >> self.caution + COUNTING_BITS:
-            yield from (text_of(tree, deck) for tree in fitting_threes(layout, table, self.weights, threes))
+            if terms.bits[place] + _list_bits(tree) < most_bits:
+                yield tree
 
     def _bench(self, terms: int, table: Situations) -> Bench:
         bench, turns = (
@@ -156,7 +168,7 @@ def _periods(circuit: Circuit, bench: Bench, nodes: Array, yes: int) -> Array:
             kinds, laid_kinds, laid = kinds + first, laid_kinds + (accepted and first_laid), laid + accepted
         for period in range(LONGEST_PATTERN if laid_kinds > 1 else 0, 0, -1):
             shown = (laid - period) * np.log2(laid_kinds) >= PATTERN_BITS
-            if fits >> period & 1 and (shown if period > 1 else 2 * kinds <= turns):
+            if fits >> period & 1 and (shown if period > 1 else 2 * kinds <= turns or laid > laid_kinds + 1):
                 periods[place] = period
     return periods
 

@@ -41,7 +41,6 @@ def find_chains(search: Search) -> None:
         # A step that settled no card is allowed only as the single step of a rule.
         settled = chain["turns"] != search.read[0]["all"]
         if depth == 0 or (depth < MAX_DEPTH and settled and room >= least_step(search)):
-            room -= aim["long_rules"] if depth else 0.0
             _add_guards(search, chain, room)
             _add_tests(search, chain, room)
 
@@ -125,6 +124,5 @@ def _add_tests(search: Search, chain: Any, room: float) -> None:
             slips = slipped(search, ALWAYS, free)
             if slips < room:
                 bits = steps["if_then"] + costs.literals[side]["test_bits"]
-                extra = search.aim[0]["long_rules"] if depth else 0.0
-                push(search, chain, side ^ 1, FREE, turns & ~free, hits, bits, slips, rest + extra)
+                push(search, chain, side ^ 1, FREE, turns & ~free, hits, bits, slips, rest)
         add_branches(search, chain, rank, hits, room - too_much(search, chain["hits"], hits))

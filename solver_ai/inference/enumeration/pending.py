@@ -40,4 +40,4 @@ def push(
 def least_step(search: Search) -> float:
     """The least that a later step and the end after it can cost."""
     later, cheapest = search.costs.steps[1], search.costs.body_bits[0]
-    return min(later["and"], later["or"]) - 1 + later["single"] + 2 * cheapest + search.aim[0]["long_rules"]
+    return min(later["and"], later["or"]) - 1 + later["single"] + 2 * cheapest

@@ -20,7 +20,6 @@ MOST_FOUND, MOST_PENDING, MOST_BRANCHES = 2048, 1 << 15, 48
 AIM = np.dtype(
     [
         ("budget", np.float64),  # it falls if too many are found
-        ("long_rules", np.float64),  # how many bits less rules of several steps get
         ("slip_bits", np.float64),
         ("work", np.int64),  # left, in looks at 32 bodies
         ("found", np.int64),

@@ -35,7 +35,7 @@ class Threes(NamedTuple):
 def fitting_threes(layout: Layout, table: Situations, weights: Weights, most: int) -> Iterator[Tree]:
     """The likeliest few that judge the layout as the Master did, among the `most` likeliest threes."""
     (plain, opposites, places), verdicts = _threes(layout.deck, weights), np.array(layout.accepted)
-    if not places.size:
+    if not places.size or not most:
         return
     holds = packed(~judge_rules(opposites, layout))[:, 0]  # surely, as its opposite would reject the card
     a, b, c = holds[places[:, :most]]

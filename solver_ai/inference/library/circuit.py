@@ -12,7 +12,7 @@ import numpy as np
 from ...rules.machine import CARD, FIRST
 from ...rules.primes import is_prime
 from ...support import lanes
-from ...support.kernels import Array, helper, inline
+from ...support.kernels import Array, inline
 from ...support.lanes import LANES, filled, load, store
 
 AND, AT_MOST, CONSTANT, ADD, SUBTRACT, MULTIPLY, MODULO, ABS, MIN, MAX = range(10)
