@@ -69,15 +69,14 @@ def _draw(piles: Piles, row: int, seat: int) -> None:
 @inline
 def _take_out(hand: Array, card: int) -> bool:
     """Take a card's first copy from the [word] of a hand, and close the gap. False if there is none."""
-    found = False
+    before = -1  # the bits of a word that lie before the card
     for at in range(len(hand)):
         word, following = hand[at], hand[at + 1] if at + 1 < len(hand) else NONE
         others = ((word ^ card * _EACH) & _NINE_BITS) + _NINE_BITS  # carries wherever another card lies
         same = ~others >> 9 & _EACH
-        before = 0 if found else (same & -same) - 1
+        before = before >> 63 & (same & -same) - 1
         hand[at] = word & before | (word >> 16 & (1 << 48) - 1 | following << 48) & ~before
-        found |= same != 0
-    return found
+    return before >= 0
 
 
 @inline
