@@ -55,7 +55,7 @@ class GeneratedList(LazyRules):
     def __init__(self, count: int, seed: int, deck: Deck, first: int = 0) -> None:
         self._count, self._coming = checked_count(count), invented_rules(deck, seed)
         self._made: list[NamedRule] = []
-        self._make(min(first, count))
+        self._make(min(max(first, FEWEST_FOUND), count))  # a barren deck is refused however short the run
 
     def __len__(self) -> int:
         return self._count
