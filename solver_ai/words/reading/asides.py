@@ -15,6 +15,8 @@ _BESIDE_CHAT = _IDLE | {"If", "Any", "Always", "Too", "Look", "Each"}
 # Before any of the rule has been said, or where attributes are waved away, even a negation is idle.
 _BEFORE_THE_RULE = _BESIDE_CHAT | {"Not", "Cannot", "None", "Or", "Nor", "Back", "Again", "Particle", "Later"}
 _WAVED_AWAY = _BEFORE_THE_RULE | {"Dismiss", "Attr"}
+_CHATTER = {"Chat", "Filler", "Article", "Verb", "Be"}
+_OPENERS = {"Only", "Must", "Cannot", "If", "After"}
 
 
 def asides(typed: Sequence[str], edges: Sequence[Edge]) -> Iterator[Edge]:
@@ -42,7 +44,7 @@ def asides(typed: Sequence[str], edges: Sequence[Edge]) -> Iterator[Edge]:
 
 
 def _preambles(edges: Sequence[Edge], start: int) -> Iterator[Edge]:
-    """Talk that runs into the rule with no pause, up to a `that`, an `and` or a `but`."""
+    """Talk that runs into the rule with no pause, up to a `that`, an `and`, a `but` or a new clause."""
     for link in edges:
         if link.category in ("That", "But", "And") and link.start > start:
             before = [edge for edge in edges if edge.end <= link.start]
@@ -51,6 +53,11 @@ def _preambles(edges: Sequence[Edge], start: int) -> Iterator[Edge]:
             talks = any(edge.category in ("Chat", "Dismiss") for edge in before)
             if talks and (cost := _idle_cost(before, start, link.start, leading=False)) is not None:
                 yield Edge(start, link.end, "Aside", cost=cost + COST)
+        elif link.category in _OPENERS and link.start > start:
+            before = [edge for edge in edges if edge.end <= link.start and edge.category in _CHATTER]
+            talks = any(edge.category == "Chat" for edge in before)
+            if talks and (cost := _idle_cost(before, start, link.start, leading=False)) is not None:
+                yield Edge(start, link.start, "Aside", cost=cost + 2 * COST)
 
 
 def _idle_cost(edges: Sequence[Edge], start: int, end: int, leading: bool) -> int | None:

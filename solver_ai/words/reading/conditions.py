@@ -153,3 +153,13 @@ def unrelated(text: str) -> str | None:
 def of_one_attribute(deck: Deck, text: str) -> str | None:
     """Kinds that differ in one attribute alone: `hearts and spades`."""
     return text if len(attributes(deck, text)) == 1 and not is_relation(text) else None
+
+
+def all_but(exception: str, rest: str) -> Rivals:
+    """`Apart from a, the rest…`, which bars it if the rest are free, and frees it if they are not."""
+    return barred(exception) if rest == "true" else any_of([rest, exception])
+
+
+def instead(deck: Deck, kind: str, other: str) -> str:
+    """`Black, and not red`."""
+    return kind if exclusive(deck, [kind, other]) else all_of([kind, negated(other)])

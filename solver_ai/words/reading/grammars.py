@@ -19,9 +19,9 @@ from .patterns import Slot, Trie, slot
 from .tokens import lowered
 
 Action = Callable[[Deck, tuple[Meaning, ...]], Meaning]
-_LINE = re.compile(r"(\S+) := (.+?)(?: +=> (.+?))?(?: +~(-?\d+))?")
+LINE = re.compile(r"(\S+) := (.+?)(?: +=> (.+?))?(?: +~(-?\d+))?")
 _PHRASE = re.compile(r"<(\w+)([^>]*)>(.*)")
-_PARTS = "abcdef"
+PARTS = "abcdef"
 _FUNCTIONS = {
     name: function
     for module in (formulas, conditions, likenesses, numbers, sequences, statements)
@@ -39,7 +39,7 @@ def grammar(name: str, lang: Lang) -> Trie[Production]:
     known = lexicon(lang)
     joining = {"and": known.and_word, "or": known.or_word}
     for line in [*lines, *_lists(lines)]:
-        found = _LINE.fullmatch(line)
+        found = LINE.fullmatch(line)
         assert found, line
         category, written, action, cost = found.groups()
         pattern: list[Slot] = []
@@ -98,7 +98,7 @@ def _action(written: str | None, order: Sequence[int]) -> Action:
 def _compiled(node: ast.expr) -> Action:
     match node:
         case ast.Name(name):
-            return lambda deck, parts: parts[_PARTS.index(name)]
+            return lambda deck, parts: parts[PARTS.index(name)]
         case ast.Constant(str() as template):
             return lambda deck, parts: formulas.filled(template, parts)
         case ast.Tuple(items):

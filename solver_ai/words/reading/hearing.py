@@ -9,7 +9,7 @@ from .asides import asides
 from .chart import Costs, Edge, parse
 from .grammars import grammar
 from .senses import likely, within
-from .tokens import split
+from .tokens import UNACCENTED, split
 from .vocabulary import WORD, own_vocabulary, speech, spoken_vocabulary
 
 MAX_WORDS = {"own": 600, "speech": 120}
@@ -17,7 +17,15 @@ MAX_STEPS = {"own": 90_000, "speech": 50_000}  # counted and not timed, so that 
 MAX_CORRECTIONS = 12
 # What it costs to pass over a word that the grammar has no place for. No other word is ever passed over.
 SKIPS = {"Filler": 1, "Article": 1, "Cards": 1, "Verb": 5, "Be": 5, "Ok": 7, "Number": 7, "OnTrail": 9}
-SKIPS |= {"Each": 6, "Must": 30, ",": 28, ":": 28, "(": 12, ")": 12}
+SKIPS |= {"Usually": 1, "Each": 6, "Must": 30, ",": 28, ":": 28, "(": 12, ")": 12}
+_TALK = ("Chat", "That", "Talk", "Hedge", "Story", "Outcry", "Stating", "Pointing")
+
+
+def _may_be_a_numeral(edge: Edge) -> bool:
+    """The senses that rival a number's. `as` may also be `às` without its accent."""
+    return edge.category in ("Article", "Many", "Num") or (
+        edge.category == "Filler" and edge.cost > UNACCENTED
+    )
 
 
 class Hearing:
@@ -57,7 +65,7 @@ class Hearing:
             typed = self.typed[edge.start]
             return len(typed) > 4 or edge.end - edge.start > 1 or typed[-2:] == typed[-1] * 2
         pattern = speech(self.w.lang)["numerals"].get(self.typed[edge.start].lower())
-        if pattern is None or edge.end - edge.start > 1 or edge.category not in ("Article", "Many", "Num"):
+        if pattern is None or edge.end - edge.start > 1 or not _may_be_a_numeral(edge):
             return True
         before, after = self.typed[max(edge.start - 1, 0) : edge.start], self.typed[edge.end : edge.end + 2]
         shouted = all(word.isupper() for word in self.typed if word.isalpha())
@@ -79,7 +87,7 @@ class Hearing:
 
     def stray_talk(self) -> list[str]:
         """The words that are known only as table talk, and stand in the midst of the rule."""
-        used = [edge for edge in self.edges if edge.category not in ("Chat", "That", "Talk")]
+        used = [edge for edge in self.edges if edge.category not in _TALK]
         covered = {
             p for edge in (*used, *asides(self.typed, self.edges)) for p in range(edge.start, edge.end)
         }
@@ -97,9 +105,13 @@ class Hearing:
 
     def insists_on(self, category: str) -> bool:
         """Whether a phrase of this category is neither set aside nor part of a longer one."""
+        return bool(self.standing(category))
+
+    def standing(self, category: str) -> list[Edge]:
+        """Those phrases."""
         found = [edge for edge in self.edges if edge.category == category and edge.cost == WORD]
         wholes = [*self.edges, *asides(self.typed, self.edges)] if found else []
-        return any(not any(within(edge, one) and one[:2] != edge[:2] for one in wholes) for edge in found)
+        return [e for e in found if not any(within(e, one) and one[:2] != e[:2] for one in wholes)]
 
     def meanings(self) -> Costs:
         """What the whole sentence can mean, and at what cost."""
@@ -117,8 +129,6 @@ class Hearing:
             # In `no, it's red` the `no` doesn't reach past its pause.
             ends = {edge.end for edge in edges if edge.category == "Not"}
             skips = [one for one in skips if one.start not in ends or self.typed[one.start] not in ",.;"]
-            if self.insists_on("Talk"):
-                return {}
         return parse(
             grammar(self.name, self.w.lang), edges, skips, len(self.words), self.w.deck, MAX_STEPS[self.name]
         )

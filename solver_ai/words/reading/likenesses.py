@@ -16,7 +16,12 @@ def alike(names: Sequence[str], operator: str) -> str | None:
     if word == "," and len(rest) > 1:
         return None
     parts = [f"@.{name} {operator} ?.{name}" for name in rest]
-    return any_of(parts) if word == "or" else all_of(parts, "&&")
+    return any_of(parts) if word == "or" else all_of(parts, "and" if word == "both" else "&&")
+
+
+def opposite(operator: str) -> str:
+    """`!=` for `==`, and the other way round."""
+    return "!=" if operator == "==" else "=="
 
 
 def several(names: tuple[str, ...]) -> tuple[str, ...] | None:
@@ -24,9 +29,19 @@ def several(names: tuple[str, ...]) -> tuple[str, ...] | None:
     return names if names[2:] else None
 
 
+def together(names: tuple[str, ...]) -> tuple[str, ...] | None:
+    """`Both the suit and the number`, which a negation bars only as a pair."""
+    return ("both", *names[1:]) if names[0] == "and" else None
+
+
 def any_listed(names: Sequence[str]) -> tuple[str, ...] | None:
     """A list with commas alone, after a negation: `no repeats: suit, rank`."""
     return ("or", *names[1:]) if names[0] == "," and names[2:] else None
+
+
+def relisted(word: str, names: Sequence[str]) -> tuple[str, ...]:
+    """A list after `in everything:` or `at least one of`, whatever joins it."""
+    return (word, *names[1:])
 
 
 def listed(names: Sequence[str], word: str, name: str) -> tuple[str, ...] | None:
@@ -142,3 +157,16 @@ def like_with_like(one: str, other: str) -> str | None:
 def earlier_card(who: str) -> str | None:
     """A card that is named as one on the trail."""
     return None if who in ("card", "^") else who
+
+
+def resumed(who: str, bound: str) -> str | None:
+    """What is said after an `it` that takes up the number just named."""
+    return bound if who == "^" else None
+
+
+def carried_over(text: str, names: Sequence[str], word: str) -> str | None:
+    """`The suit changes`, then `and` so does the colour, `or` the colour does, or but `not` the colour."""
+    if not (found := re.fullmatch(r"@\.([\w#]+) ([=!]=) (\S+)\.\1", text)) or found[1] in names:
+        return None
+    more = alike(names, opposite(found[2]) if word == "not" else found[2])
+    return more and (any_of if word == "or" else all_of)([text, more.replace("?", found[3])])

@@ -19,8 +19,11 @@ def either_bound(deck: Deck, one: str, other: str, word: str) -> str | None:
 
 def on_a_card(deck: Deck, bound: str) -> str | None:
     """What is said of a number, said of the card's; not if no card has such a number."""
-    kind = about(bound, "@.#")
-    return kind if the_number(deck) and cards_of(deck, kind) != frozenset() else None
+    if "card." in bound:  # then it is said of an earlier card: `the last is lower than yours`
+        return about(bound, "@.#")
+    listed = re.findall(r"\w+", bound[5:]) if re.fullmatch(r"~ in \{[\w, ]+\}", bound) else []
+    kinds = [about(bound, "@.#"), *(f"@.# == {value}" for value in listed)]
+    return kinds[0] if the_number(deck) and all(cards_of(deck, one) != frozenset() for one in kinds) else None
 
 
 def stepped(amount: str, way: str) -> Rivals:
@@ -228,3 +231,13 @@ def bounded_step(way: str, amount: str) -> str | None:
     if not re.fullmatch(r"~ <= [2-5]", amount) or len(way) > 1:
         return None
     return about(f"~ in 1..{amount[-1]}", "@.# - ?.#" if way == ">" else "?.# - @.#")
+
+
+def beside_mean(operator: str, cards: Sequence[str]) -> str:
+    """That the number compares so with the average of some cards."""
+    return f"~ * {len(cards)} {operator} {combined('+', cards)}"
+
+
+def totalled(quantity: str, operation: str) -> str | None:
+    """`Add the two, and the total…`, which names the result again."""
+    return quantity if f" {operation} " in quantity else None

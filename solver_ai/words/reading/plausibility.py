@@ -8,9 +8,14 @@ from ...rules.situations import shows_every_part_at_work
 from .conditions import attributes
 from .formulas import always, negated, tallies, the_number
 from .hearing import Hearing
+from .moods import is_a_remark
 
-RARE = 0.1  # the share of the deck under which a rule is too strict to play
 _UP_OR_DOWN = re.compile(r"(card\.\w+) [<>] (prev\.\w+) or \1 [<>] \2")  # asks which, and states no rule
+
+# A value compared with itself, or one alternative given twice.
+_STUTTER = re.compile(
+    r"(?:^|if |and |or )(?:([\w.]+) [=!<>]=? \1|(\S+ \S+ \S+) or \2)(?: (?:and|or|then)\b|$)"
+)
 
 
 def is_a_rule(rule: Rule) -> bool:
@@ -27,9 +32,9 @@ def plausible(readings: Sequence[Rule], hearing: Hearing) -> list[Rule]:
         rule
         for rule in readings
         if rule.text != "true" or _frees_every_card(hearing)
-        if not _UP_OR_DOWN.fullmatch(rule.text)
+        if not _UP_OR_DOWN.fullmatch(rule.text) and not _STUTTER.search(rule.text)
         if not _forgets_the_number(rule, hearing)
-        if hearing.has("Only") or hearing.has("Must") or not _names_a_card(rule, len(hearing.typed))
+        if not is_a_remark(rule, hearing)
     ]
     return leanest(kept)
 
@@ -47,19 +52,10 @@ def leanest(readings: list[Rule]) -> list[Rule]:
     return [rule for rule in readings if shows_every_part_at_work(rule.node, rule.deck)] or readings
 
 
-def _names_a_card(rule: Rule, words: int) -> bool:
-    """Whether it accepts one card, or one number among other words: `is the king any good?`."""
-    if rule.node.reads != {"card"} or tallies([rule]):
-        return False
-    accepted = len(rule.accepted_cards())
-    one_value = words > 2 and bool(re.fullmatch(r"card\.\w+ == \w+", rule.text))
-    return (accepted == 1 or one_value) and accepted < RARE * len(rule.deck.cards)
-
-
 def _forgets_the_number(rule: Rule, hearing: Hearing) -> bool:
     """`Number` may be passed over in `an even number`, but not in a rule that takes no notice of it."""
     number = the_number(rule.deck)
-    if number is None or not hearing.insists_on("Number") or hearing.has("Any") or hearing.has("Free"):
+    if number is None or not hearing.insists_on("Number") or any(map(hearing.has, ("Any", "Free", "Repeat"))):
         return False
     read = [rule.deck.attributes.get(name) for name in attributes(rule.deck, rule.text)]
     return "position" not in rule.text and not any(

@@ -17,6 +17,7 @@ from ...support.text import check_language
 from ..lexicon import Words
 from .formulas import MAX_TALLIES, rule_of, tallies
 from .hearing import Hearing
+from .moods import states_no_rule
 from .plausibility import is_a_rule, leanest, plausible, wastes_words
 from .refusals import ambiguous, unread
 from .statements import formulas_of
@@ -113,15 +114,17 @@ def _as_described(text: str, w: Words, respell: bool) -> list[Rule]:
     costs = Hearing(text, w, "own", respell).meanings()
     ranked = sorted(costs, key=costs.__getitem__)[:MAX_READINGS]
     found = [(rule, costs[formula]) for formula in ranked if (rule := _tidy(w.deck, formula))]
-    exact = [rule for rule, _ in found if found[1:] and lowered(rule.describe(w.lang)) == lowered(text)]
-    if exact:
+    if exact := [rule for rule, _ in found if lowered(rule.describe(w.lang)) == lowered(text)]:
         return exact
+    found = [(rule, cost) for rule, cost in found if is_a_rule(rule)]
     near = leanest([rule for rule, cost in found if cost <= found[0][1] + MARGIN])
     found = [(rule, cost) for rule, cost in found if rule in near]
     return [rule for rule, cost in found if cost == found[0][1]]
 
 
 def _as_spoken(hearing: Hearing) -> list[Rule]:
+    if states_no_rule(hearing):
+        return []
     deck, costs = hearing.w.deck, hearing.meanings()
     found: list[Rule] = []
     limit = min(costs.values(), default=0) + SECOND_BEST

@@ -19,7 +19,7 @@ class Statement(NamedTuple):
 
     # need: it must hold. may: such cards pass. row: a test and its arm. exception: a row that overrides.
     # else: for all other cases. focus, against: a card to look at, or to compare with.
-    # remark: `wrap`, `ace_high` or `ace_low`.
+    # remark: `wrap`, `ace_high` or `ace_low`. ignore: a card that the rule doesn't look at.
     role: str
     body: str
     test: str = ""
@@ -59,7 +59,7 @@ def resolved(deck: Deck, said: Sequence[Statement]) -> Iterator[list[Statement]]
 def _subjects(deck: Deck, said: Sequence[Statement]) -> list[str]:
     """Whom the first test is about, if it doesn't say: `if red, black` and `if red, go up`."""
     role, body, test = next((one for one in said if one.test or one.role == "focus"), Statement("", ""))
-    if role != "row" or "@" not in test or is_relation(test):
+    if role != "row" or "@" not in test or is_relation(test) or body == "false":
         return ["card"]
     if disjoint(deck, test, body):
         return ["prev"]

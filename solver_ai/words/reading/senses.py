@@ -1,16 +1,16 @@
 """Of the senses that a sentence's phrases have in the vocabulary, those that their neighbours leave open."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from .chart import Edge
 from .tokens import MISSPELT
 from .vocabulary import WORD
 
 UNLIKELY = 14
-_DECK_WORDS = {"Attr", "Adj", "Noun", "Flag"}
-_IDLE = {"Filler", "Verb", "Ok", "Chat", "That"}
-_BINDING = {"If", "Unless", "Must", "Only", "But", "Cmp", "Ref", "Free", "After", "Else"}
-_COUNTED = {"Things", "Plurals", "Counted"}
+_DECK_WORDS = ("Attr", "Adj", "Noun", "Flag")
+_PLURALS = ("Things", "Plurals")
+_IDLE = ("Filler", "Verb", "Ok", "Chat", "That")
+_BINDING = ("If", "Unless", "Must", "Only", "But", "Cmp", "Ref", "Free", "After", "Else")
 
 
 def within(edge: Edge, other: Edge) -> bool:
@@ -20,42 +20,148 @@ def within(edge: Edge, other: Edge) -> bool:
 
 def likely(edges: Sequence[Edge]) -> list[Edge]:
     """The edges without the senses that can't be meant, and with a cost on those that seldom are."""
-    exact = [edge for edge in edges if edge.cost <= WORD]
-    fixed = [edge for edge in exact if edge.category == "Fixed"]
-    # In `desde que seja`, the `que` is already spoken for.
-    firm = [edge for edge in exact if edge.category in _BINDING]
-    fixed = [one for one in fixed if not any(other.start < one.start < other.end < one.end for other in firm)]
-    deck_words = [edge for edge in exact if edge.category in _DECK_WORDS]
-    counted = _starts(exact, _COUNTED)
-    # `Three cards` can only be counted; `three numbers` may be a step, and `seven hearts` a card.
-    uncountable = _starts(exact, {"Counted"}) - _starts(exact, {"Unit"})
-    mistyped = {edge[:2] for edge in edges if edge.category in _DECK_WORDS and edge.cost == WORD + MISSPELT}
-    beside_faces = any(edge[2:4] == ("Flag", "face") for edge in edges)
-    ifs = [edge.start for edge in exact if edge.category == "If"]
-    laid = _starts(exact, {"Lays"})
-    particles = {one for one in _starts(exact, {"Particle"}) if laid & set(range(one - 5, one))}
-    kept = []
-    for edge in edges:
-        if edge.category in _IDLE and edge[:2] in mistyped and edge.cost > WORD:
-            continue  # `pretsa` is `preta`, not `presta`
-        if edge.category == "Filler" and any(edge.start <= one < edge.end and one > ifs[0] for one in ifs):
-            continue  # `e se for` opens a guess, but after another `se` it opens a case
-        if edge.category == "Move" and edge.start in particles:
+    around = _Neighbours(edges)
+    return [sense for edge in edges if not around.rule_out(edge) for sense in around.senses(edge)]
+
+
+class _Neighbours:
+    """The phrases that are spelt exactly, by category."""
+
+    def __init__(self, edges: Sequence[Edge]) -> None:
+        self.exact: dict[str, list[Edge]] = {}
+        for edge in edges:
+            if edge.cost <= WORD:
+                self.exact.setdefault(edge.category, []).append(edge)
+        self.mistyped = {e[:2] for e in edges if e.category in _DECK_WORDS and e.cost == WORD + MISSPELT}
+        self.starts = {edge.start for edge in edges}
+        self.onto = {edge[:2] for edge in edges if edge.category in ("After", "With")}
+        self.faces = [edge for edge in edges if edge[2:4] == ("Flag", "face")]
+        # In `desde que seja`, the `que` is already spoken for.
+        firm = self.all(*_BINDING)
+        self.fixed = [
+            one for one in self.all("Fixed") if not any(e.start < one.start < e.end < one.end for e in firm)
+        ]
+
+    def all(self, *categories: str) -> list[Edge]:
+        return [edge for category in categories for edge in self.exact.get(category, ())]
+
+    def at(self, place: int, *categories: str) -> list[Edge]:
+        return [edge for edge in self.all(*categories) if edge.start == place]
+
+    def follow(self, edge: Edge, *wanted: Sequence[str]) -> bool:
+        """Whether phrases of these categories come next, in this order."""
+        return not wanted or any(self.follow(one, *wanted[1:]) for one in self.at(edge.end, *wanted[0]))
+
+    def rule_out(self, edge: Edge) -> bool:
+        if any(within(edge, whole) and edge[:2] != whole[:2] for whole in self.fixed):
+            return True
+        if edge.category in (*_IDLE, "Article"):
+            return self._says_something(edge)
+        match edge.category:
+            case "Attr":
+                return self._is(edge, "Number") and self._ends_a_kind(edge)
+            case "Both":  # `the two together come to 12`
+                return self._is(edge, "Op") and bool(self.all("Num")) and self._after(edge, "Consecutive")
+            case "Cmp":
+                return self._compares_nothing(edge)
+            case "Many":
+                return self._are_number_cards(edge)
+            case "Nothing":  # `no card of even rank`
+                return any(one.end == edge.end for one in self.all("Cards")) and self.follow(
+                    edge, ["Of", "With"]
+                )
+            case "Num" if edge.cost > WORD and self._is(
+                edge, "Count"
+            ):  # `duas` may be a step, but is no card
+                later = any(one.start >= edge.end for one in self.all("Away"))
+                return not later and not self.all("Cmp", "Move", "Unit", "EitherWay", "Within")
+            case "OnTrail":  # `in a row`
+                return any(within(edge, run) for run in self.all("InARow"))
+            case "OrLess" | "OrMore":  # `5 pra baixo da anterior`
+                return self._is(edge, "Move") and self.follow(edge, ["From"], ["Ref"])
+        return False
+
+    def senses(self, edge: Edge) -> Iterator[Edge]:
+        if edge.category == "Move" and self._is_a_particle(edge):
             edge = edge._replace(category="Filler", meaning="")  # `put a heart down`
-        if edge.category == "Number" and beside_faces:  # `face, number, number`
-            kept.append(Edge(edge.start, edge.end, "Noun", "not @.face", edge.cost + UNLIKELY // 2))
-        if any(within(edge, whole) and edge[:2] != whole[:2] for whole in fixed):
-            continue
-        if edge.category in _IDLE and any(within(edge, word) and edge.end == word.end for word in deck_words):
-            continue  # on a deck of shapes, `forma` is no verb
-        if edge.category == "Num" and edge.end in counted and edge.meaning.isdigit():
-            kept.append(edge._replace(category="Count"))  # `two reds` are not red twos
-            if edge.end in uncountable:
-                continue
-            edge = edge._replace(cost=edge.cost + UNLIKELY)
-        kept.append(edge)
-    return kept
+        if edge.category in ("Not", "Nor") and not self.follow(edge, ["Ok", "Verb", "Be"]):
+            yield edge._replace(category="Echo")  # `não pode rei não`
+        if edge.category == "Number" and self._ends_a_kind(edge):
+            edge = edge._replace(category="Noun", meaning="not @.face")
+        elif edge.category == "Number" and self.faces:  # `face, number, number`
+            paired = any(1 in (edge.start - face.end, face.start - edge.end) for face in self.faces)
+            meant = (paired and self.all("Alt")) or self._are_number_cards(edge)
+            cost = -UNLIKELY // 2 if meant else UNLIKELY // 2
+            yield Edge(edge.start, edge.end, "Noun", "not @.face", edge.cost + cost)
+        if edge.category == "Num" and edge.meaning.isdigit():
+            if self._only_counts(edge):
+                edge = edge._replace(category="Count")
+            elif self.follow(edge, [*_PLURALS, "Counted"]):  # `two reds` are seldom red twos
+                yield edge._replace(category="Count")
+                edge = edge._replace(cost=edge.cost + UNLIKELY)
+        yield edge
 
+    def _is(self, edge: Edge, category: str) -> bool:
+        return any(one.end == edge.end for one in self.at(edge.start, category))
 
-def _starts(edges: Sequence[Edge], categories: set[str]) -> set[int]:
-    return {edge.start for edge in edges if edge.category in categories}
+    def _after(self, edge: Edge, category: str) -> bool:
+        return any(one.end == edge.start for one in self.all(category))
+
+    def _says_something(self, edge: Edge) -> bool:
+        """Whether a word that could be passed over has a meaning here."""
+        if edge.category in ("Filler", "Article") and self._lays_one_on_another(edge):
+            return True
+        if edge.category == "Article":
+            return False
+        if edge[:2] in self.mistyped and edge.cost > WORD:
+            return True  # `pretsa` is `preta`, not `presta`
+        if any(within(edge, word) and edge.end == word.end for word in self.all(*_DECK_WORDS)):
+            return True  # on a deck of shapes, `forma` is no verb
+        if edge.category != "Filler":
+            return False
+        if self._is(edge, "Same") and self.follow(edge, ["Attr"]):
+            return True  # `mesmo valor`
+        if self._is(edge, "Count") and self.follow(edge, ["To", "Or"], ["Num", "Count"]):
+            return True  # `de uma a três`
+        # `E se for` opens a guess, but after another `se` it opens a case.
+        ifs = sorted(one.start for one in self.all("If"))
+        return any(edge.start <= one < edge.end and one > ifs[0] for one in ifs)
+
+    def _compares_nothing(self, edge: Edge) -> bool:
+        """`More red cards`, `passa de 6 pra cima`, `tudo menos de 6 pra baixo`."""
+        if self.at(edge.start, "Quantifier") and self.follow(edge, ["Adj", "Noun", "Flag"]):
+            return True
+        rival = self.at(edge.start, "Ok") or (self.at(edge.start, "Except") and self._after(edge, "Any"))
+        return bool(rival) and self.follow(edge, ["Num"], ["OrMore", "OrLess", "To"])
+
+    def _only_counts(self, edge: Edge) -> bool:
+        """`Three cards` do; `three numbers` may be a step, and `seven hearts` a card."""
+        if self.follow(edge, ["Counted"]) and not self.follow(edge, ["Unit"]):
+            return True
+        before_a_run = any(run.start > edge.end for run in self.all("InARow"))
+        if self.follow(edge, ["Of"], ["One"], ["Attr"]) or (before_a_run and self.follow(edge, _PLURALS)):
+            return True
+        # `Two in a row are fine, but three aren't.`
+        after_a_run = any(run.end <= edge.start for run in self.all("InARow")) and int(edge.meaning) <= 5
+        return after_a_run and self.follow(edge, ["Not", "Cannot", "Ok", "Be"])
+
+    def _are_number_cards(self, edge: Edge) -> bool:
+        """`Figuras pretas e números vermelhos`: numbers that have a colour are cards."""
+        kinds = [one for one in self.at(edge.end, "Adj", "Noun") if not self.at(one.start, "Bound")]
+        return bool(self.faces and kinds and self.at(edge.start, "Number") and self.at(edge.start, "Many"))
+
+    def _ends_a_kind(self, edge: Edge) -> bool:
+        """`As vermelhas de número`, with nothing said of the number."""
+        ofs = {one.start for one in self.all("Of") if one.end == edge.start}
+        return edge.end not in self.starts and any(one.end in ofs for one in self.all("Adj", "Noun"))
+
+    def _lays_one_on_another(self, edge: Edge) -> bool:
+        """`Black on red`, where the small word is no filler."""
+        kinds = self.all("Adj", "Noun")
+        before = {one.meaning.split()[0] for one in kinds if one.end == edge.start}
+        after = {one.meaning.split()[0] for one in kinds if one.start == edge.end}
+        return edge[:2] in self.onto and bool(before & after)
+
+    def _is_a_particle(self, edge: Edge) -> bool:
+        laid = any(edge.start - 5 <= one.start < edge.start for one in self.all("Lays"))
+        return laid and bool(self.at(edge.start, "Particle"))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from ...cards.deck import Deck
+from ...rules.nodes import OPPOSITE
 from .conditions import Rivals, disjoint, is_relation
 from .formulas import all_of, always, any_of, bracketed, negated, of
 from .likenesses import each, last
@@ -86,6 +87,8 @@ def looping(deck: Deck, items: Sequence[str], cue: str = "") -> Rivals:
         return None
     if not cue and len(kinds) == len(items) and (size < 3 or not always(deck, any_of(items))):
         return None  # a plain list of what may be played
+    if "true" in kinds:  # `anything, anything, red`
+        return repeating(deck, period) if cue else None
     if kinds == {UP, DOWN} and size == 2:
         return alternating(deck, *period)
     if not all(
@@ -214,3 +217,25 @@ def on_the_trail(kind: str) -> str | None:
 def above(operator: str, kind: str) -> str | None:
     """The kind, if its count is said not to go above a number."""
     return kind if operator == ">" else None
+
+
+def against_all(text: str) -> str | None:
+    """A relation to every card of the trail."""
+    if not (found := re.fullmatch(r"@\.([^?]+) ([=!<>]=?) \?\.\1", text)):
+        return None
+    return f"count(card.{found[1]} {OPPOSITE[found[2]]} it.{found[1]}) == 0"
+
+
+def recounted(run: tuple[str, str], count: str) -> tuple[str, str] | None:
+    """The run that is barred after one that is allowed: `two in a row, but not three`."""
+    return (count, run[1]) if count == more(run[0]) else None
+
+
+def in_blocks(count: str, items: tuple[str, ...]) -> tuple[str, ...] | None:
+    """A pattern `in twos`: each item so many times, unless its runs or its whole are of that length."""
+    runs = {len(list(run)) for _, run in groupby(items)}
+    if not count.isdigit() or int(count) * len(items) > MAX_PATTERN:
+        return None
+    if runs == {1}:
+        return tuple(item for item in items for _ in range(int(count))) if len(items) == 2 else None
+    return items if runs == {int(count)} or len(items) == int(count) else None

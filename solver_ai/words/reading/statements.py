@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from ...cards.deck import Deck
 from .conditions import disjoint, exclusive, is_relation
-from .formulas import all_of, always, any_of, by_cases, chain, is_negative, negated, of
-from .numbers import wrapped
+from .formulas import all_of, always, any_of, by_cases, chain, is_negative, negated, of, operands
+from .numbers import wrapped, wrapping
 from .references import Statement, resolved
 
 MAX_STATEMENTS = 10
@@ -36,18 +36,31 @@ def adding(said: tuple[Statement, ...]) -> tuple[Statement, ...]:
 def formulas_of(deck: Deck, said: Sequence[Statement]) -> Iterator[str]:
     """Every rule that the statements may add up to."""
     remarks = {one.body for one in said if one.role == "remark"}
-    for plain in resolved(deck, [one for one in said if one.role != "remark"]):
-        for text in _assembled(deck, plain, "adding" in remarks):
-            if "wrap" in remarks:
+    ignored = [f"{one.body}." for one in said if one.role == "ignore"]
+    for plain in resolved(deck, [one for one in said if one.role not in ("remark", "ignore")]):
+        steps = any(one.role == "need" and wrapped(deck, one.body) for one in plain)
+        turns = [one for one in plain if steps and _turns_the_corner(deck, one)]
+        for text in _assembled(deck, [one for one in plain if one not in turns], "adding" in remarks):
+            if any(card in text for card in ignored):
+                continue
+            if "wrap" in remarks or turns:
                 text = wrapped(deck, text) or ""
             if "ace_high" in remarks:
                 text = re.sub(r"\.(#|rank\b)", ".high_rank", text)
             yield text
 
 
+def _turns_the_corner(deck: Deck, said: Statement) -> bool:
+    """`After the king comes the ace`, which beside a step says that the numbers go round."""
+    ends = re.fullmatch(r"prev\.# == (\w+) (?:@|card)\.# == (\w+)", f"{said.test} {said.body}")
+    return bool(ends and wrapping(deck, "wrap", *ends.groups()))
+
+
 def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
     needs, mays, others = ([one.body for one in said if one.role == role] for role in ("need", "may", "else"))
     rows, exceptions = ([(one.test, one.body) for one in said if one.role == r] for r in ("row", "exception"))
+    if exceptions and not rows and not others and needs in ([], ["true"]):
+        return _withheld(mays, exceptions)
     if any(_defeats_itself(deck, *row) for row in rows) or _shifts_subject(deck, rows):
         return []
     if "false" in needs and len(needs) > 1:
@@ -80,9 +93,24 @@ def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
     return [chain(exceptions, text) if exceptions else text for text in texts]
 
 
+def _withheld(mays: Sequence[str], exceptions: Sequence[Row]) -> list[str]:
+    """`Face cards are fine, unless…`: an exception to what is allowed bars it."""
+    allowed = any_of(mays) if mays else "true"
+    if any(arm != "true" for _, arm in exceptions):
+        return [chain(exceptions, allowed)]
+    barring = any_of([test for test, _ in exceptions])
+    if is_relation(barring) and mays:
+        return [chain([(barring, negated(allowed))], "true")]
+    return [all_of([allowed, negated(barring)])]
+
+
 def _defeats_itself(deck: Deck, test: str, arm: str) -> bool:
     """Such a case is a piece of a pattern, misheard: `a face card, no face card`."""
-    return (arm != "false" and exclusive(deck, [test, arm])) or bool(re.search(r" (repeats|follows) \[", arm))
+    if re.search(r" (repeats|follows) \[", arm):
+        return True
+    # Or it has swallowed the next case: `faces must be black and numbers red`.
+    parts = {arm, *operands(arm, "or")} - {"false"}
+    return any(exclusive(deck, [test, part]) for part in parts)
 
 
 def _shifts_subject(deck: Deck, rows: Sequence[Row]) -> bool:

@@ -28,6 +28,7 @@ _CONFUSED = [
     *("aei", "ou", "szc", "ul", "iy", "gj", "ck"),
 ]
 _DRAWLED, _DOUBLED = re.compile(r"(.)\1\1+"), re.compile(r"(.)\1")
+_DIMINUTIVE = re.compile(r"(\w{3,}?)z?inh([oa])(s?)")
 _SOUNDS = [
     (re.compile(letters), sound)
     for letters, sound in [
@@ -75,11 +76,16 @@ class Speller:
         return dict.fromkeys(others, UNACCENTED) | {typed: 0}
 
     def corrections(self, typed: str) -> dict[str, int]:
-        """The words that are drawled in it, or one slip of the finger away, or else that sound like it."""
+        """The words that are drawled or made little in it, one slip away, or else that sound like it."""
         typed = fold(typed)
         for plain in (_DRAWLED.sub(r"\1\1", typed), _DRAWLED.sub(r"\1", typed), _DOUBLED.sub(r"\1", typed)):
             if plain in self.by_letters:
                 return dict.fromkeys(self.by_letters[plain], MISSPELT)
+        if little := _DIMINUTIVE.fullmatch(typed):
+            stem, vowel, plural = little.groups()
+            plain_words = [stem + ending + plural for ending in (vowel, "e", "")]
+            if found := [word for letters in plain_words for word in self.by_letters.get(letters, ())]:
+                return dict.fromkeys(found, MISSPELT)
         if not 3 <= len(typed) <= 40 or not typed.isalpha():
             return {}
         near = process.extract(typed, list(self.by_letters), scorer=OSA.distance, score_cutoff=1, limit=20)
