@@ -17,7 +17,7 @@ from solver_ai.game.batch import Batch
 from solver_ai.game.house_rules import make_setup
 from solver_ai.game.seats import Agent, play_out
 from solver_ai.hypotheses.weights import STANDARD, standard_weights
-from solver_ai.inference.calibration import FITTED, SIGNS, TERMS, calibrator_for, terms_of
+from solver_ai.inference.calibration import FITTED, SIGNS, TERMS, calibrator_for, products_of
 from solver_ai.masters.rule_lists import SUITES
 from solver_ai.rules.fingerprint import fingerprint
 
@@ -88,7 +88,7 @@ def observe(mode: str, secrets: list[Rule], seed: int) -> pd.DataFrame:
 
 def fitted(seen: pd.DataFrame) -> Any:
     """[rivals | unknown, term] by the likelihood of the three outcomes."""
-    terms, leader = terms_of(seen[list(SIGNS)].to_numpy()), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
+    terms, leader = products_of(seen[list(SIGNS)].to_numpy()), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
     outcome, weight = np.eye(3)[seen.outcome].T, np.where(seen.guessed, GUESS_WEIGHT, 1.0)
 
     def loss(flat: Any) -> tuple[float, Any]:

@@ -123,7 +123,7 @@ def _predicates(subject: Tree, deck: Deck) -> tuple[str, Predicates]:
         return "", {}
 
 
-@lru_cache(5_000)
+@lru_cache(2_000)
 def _meanings(subject: Tree, option: str, deck: Deck) -> dict[object, float]:
     """The chance of each meaning among one option's predicates."""
     chances, sample = Counter[object](), sample_of(deck)
@@ -165,12 +165,10 @@ def _subjects_in(tree: Tree, deck: Deck) -> Iterator[Tree]:
             yield "pair", subject, (".", "prev", name)
         case ("or", ("and", a, b), ("or", ("and", _, c), _)):  # two or more
             yield "several", a, b, c
-        case ("and", ("or", ("and", a, b), ("or", ("and", _, c), _)), _) | (
-            "and",
-            ("or", a, ("or", b, c)),
-            _,
-        ):
-            yield "several", a, b, c  # exactly two, or one
+        case ("and", ("or", ("and", a, b), ("or", ("and", _, c), _)), _):  # exactly two
+            yield "several", a, b, c
+        case ("and", ("or", a, ("or", b, c)), _):  # exactly one
+            yield "several", a, b, c
         case ("and", ("or", a, b), ("and", ("or", _, c), _)):  # at most one
             yield "several", *map(negated, (a, b, c))
         case ("or", (sign, (".", "card", _) as one, other), _) if sign in COMPARISONS and head(other):

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ..support.kernels import Array, kernel
+from .evidence import Facts, main_length
 from .survivors import Survivors
 
 FITTED = Path(__file__).parent / "data" / "calibration.json"
@@ -28,7 +29,7 @@ class Calibrator:
 
     def shares(self, masses: Array, signs: Array) -> tuple[Array, Array]:
         """From classes' [i, rank] shares of the survivors' weight: their chances, and [i] the unknown's."""
-        leader, terms = masses[:, :1], terms_of(signs)
+        leader, terms = masses[:, :1], products_of(signs)
         rivals_count, unknown = (
             np.exp(np.clip((terms * row).sum(axis=1, keepdims=True), -30, 30)) for row in self.weights
         )
@@ -38,7 +39,7 @@ class Calibrator:
         return chances, np.where(leader > 0, unknown / total, 1.0)[:, 0]
 
 
-def terms_of(signs: Array) -> Array:
+def products_of(signs: Array) -> Array:
     """[i, term] from [i, sign]."""
     return np.ascontiguousarray(signs[:, ONE] * signs[:, OTHER])
 
@@ -51,11 +52,11 @@ def calibrator_for(kind: str) -> Calibrator:
 
 
 @kernel
-def signs_of(held: Survivors, guesses: Array, accepted: Array, rows: Array, masses: Array) -> Array:
+def signs_of(facts: Facts, held: Survivors, rows: Array, masses: Array) -> Array:
     """[i, sign] what the calibrator reads. Turns [i, rank] `masses` into shares of the survivors' weight."""
     signs = np.zeros((len(rows), len(SIGNS)))
     for i in range(len(rows)):
-        now, total, edge, surprises, refuted, laid = held.rounds[rows[i]], 0.0, 0.0, 0.0, 0, 0
+        now, total, edge, surprises, refuted = held.rounds[rows[i]], 0.0, 0.0, 0.0, 0
         if masses[i, 0] == 0:
             continue
         near_floor = np.exp2(EDGE_BITS - now["budget"])
@@ -63,10 +64,9 @@ def signs_of(held: Survivors, guesses: Array, accepted: Array, rows: Array, mass
             weight = held.each[rows[i], j]["weight"]
             total, edge = total + weight, edge + weight * (weight < near_floor)
             surprises += weight * min(held.each[rows[i], j]["surprises"], 2)
-        for turn in range(now["cards"]):
-            laid += accepted[rows[i], turn]
+        laid = main_length(facts, rows[i], now["cards"])
         for turn in range(now["turns"]):
-            refuted += guesses[rows[i], turn] >= 0
+            refuted += facts.guess[rows[i], turn] >= 0
         cards, cost = min(now["cards"], 40), -np.log2(total)
         for place in range(masses.shape[1]):
             masses[i, place] = min(masses[i, place] / total, 1.0)

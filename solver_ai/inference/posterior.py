@@ -50,7 +50,7 @@ class Posterior:
     def signs(self, rows: Array, classes: Array) -> tuple[Array, Array]:
         """Those classes' [i, rank] shares of the survivors' weight, and the calibrator's [i, sign]."""
         masses = classes["mass"].copy()
-        return masses, signs_of(self.held, self.table.guess, self.table.accepted, rows, masses)
+        return masses, signs_of(self.evidence.facts, self.held, rows, masses)
 
     def costs(self, rows: Array) -> Array:
         """[i] minus the base-2 logarithm of the survivors' weight."""
