@@ -22,11 +22,10 @@ from solver_ai.masters.rule_lists import SUITES
 from solver_ai.rules.fingerprint import fingerprint
 
 PEOPLES_SUITES = ("published", "more-published", "eleusis-llm")
-TABLES = {"quick": ("competitive", 3000), "careful": ("cooperative", 2000), "solo": ("solo", 3000)}
+TABLES = {"quick": ("competitive", 8000), "careful": ("cooperative", 4000), "solo": ("solo", 8000)}
 SEED, RIVALS, RIDGE = 1300, 8, 6.0
 GUESS_WEIGHT = 6.0  # of an action in the fit, if it was a guess
 SHARES = {"generated": 0.64, "people": 0.32, "novel": 0.04}  # of the secrets
-LONGEST = 45  # cards; past these a round says more of one odd rule than of rules in general
 
 
 def peoples_rules() -> pd.DataFrame:
@@ -78,10 +77,7 @@ def observe(mode: str, secrets: list[Rule], seed: int) -> pd.DataFrame:
             seen.append(frame[masses[:, 0] > 0])
             return actions
 
-    setup, rounds = (
-        make_setup(mode, None, None, {"card_limit": LONGEST} if mode == "cooperative" else None),
-        np.arange(len(secrets)),
-    )
+    setup, rounds = make_setup(mode, None, None, None), np.arange(len(secrets))
     play_out(Batch(setup, secrets, rounds, rounds, seed), [Agent("bayes", Watched)] * setup.seats)
     return pd.concat(seen)
 

@@ -7,25 +7,33 @@ import numpy as np
 import pandas as pd
 
 import solver_ai
-from solver_ai import Estimate
+from solver_ai import Estimate, Rule
 
 from .common import row, write
 
 SEED, RESAMPLES = 7, 200
-ROUNDS_PER_RULE = {"novel": 4, "published": 20, "generated": 8}
+LISTS = 5  # of generated rules: the error on one list is mostly the luck of which rules it has
+ROUNDS_PER_RULE = {"novel": 4, "published": 20, "generated": 3}
 Row = dict[str, Any]
 
 
 def study(workers: int | None) -> None:
     rows = list[Row]()
     for suite, each in ROUNDS_PER_RULE.items():
-        rules = solver_ai.generate(200, seed=SEED) if suite == "generated" else solver_ai.load_rules(suite)
+        rules = _secrets(suite)
         for mode in ("competitive", "solo", "cooperative"):
             results = solver_ai.run(
                 rules=rules, mode=mode, rounds=each * len(rules), seed=SEED, workers=workers
             )
             rows += _calibration(results, rules=suite, mode=mode)
     write("calibration", rows)
+
+
+def _secrets(suite: str) -> list[tuple[str, Rule]]:
+    if suite != "generated":
+        return solver_ai.load_rules(suite)
+    lists = {seed: solver_ai.generate(200, seed=seed) for seed in range(SEED, SEED + LISTS)}
+    return [(f"{seed} {name}", rule) for seed, rules in lists.items() for name, rule in rules]
 
 
 def _calibration(results: solver_ai.Results, **names: str) -> Iterator[Row]:

@@ -81,7 +81,7 @@ def _places(words: Array, at: int) -> tuple[int, int, int]:
 @inline
 def _is_refuted(code: Array, table: Array, probe: Array, trail: Array, stack: Array) -> bool:
     for step in range(PROBE_STEPS):
-        trail[step] = probe[step, -1]
+        trail[step] = probe[step, table.shape[1]]
     # Prime strides, since neighbours tend to be judged alike. Every card comes up at every step.
     card, stride = 0, 263 % table.shape[1]
     for first in range(PROBE_STEPS):

@@ -19,11 +19,10 @@ from .subjects import Dice, Subjects, TooLong
 from .trees import COMPARISONS, TALLIES, Tree, features, head, heads, is_condition, negated, parts
 from .weights import Weights
 
-# Options with thousands of predicates are looked through only for a condition that is worded with this head,
-# and are known by their lists.
-_LISTS = {"pattern": "repeats", "turns": "!="} | dict.fromkeys(
-    ["among", "within", "outside", "centred", "off_centre"], "in"
-)
+# Options with thousands of predicates are looked through only for a condition with their kind of list, and
+# are known by their lists.
+_LISTS = {"pattern": "repeats", "turns": "!=", "among": "set"}
+_LISTS |= dict.fromkeys(["within", "outside", "centred", "off_centre"], "..")
 
 
 class Listed(NamedTuple):
@@ -105,8 +104,9 @@ class Conditions(Subjects):
         """The ways to say of a subject what `tree` says."""
         choice, options = _predicates(subject, self.deck)
         signature, ways = self.sample.signature(tree), []
+        kinds = heads(tree) | ({"set"} if _has_set(tree) else set())
         for option, bits in self.weights.bits(choice, options).items():
-            if option in _LISTS and _LISTS[option] not in heads(tree):
+            if option in _LISTS and _LISTS[option] not in kinds:
                 continue
             if chance := _meanings(subject, option, self.deck).get(
                 _list_in(tree) if option in _LISTS else hash(signature)
@@ -142,6 +142,11 @@ def _list_in(tree: Tree) -> object:
         case ("in", _, (_, *items)):
             return frozenset(items)
     return tree[0], *tree[2:]
+
+
+def _has_set(tree: Tree) -> bool:
+    """Whether it lists values one by one."""
+    return not head(tree[2][1]) if head(tree) == "in" else any(map(_has_set, parts(tree)))
 
 
 def _reads_it(tree: Tree) -> bool:

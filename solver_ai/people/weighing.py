@@ -157,7 +157,7 @@ def weigh(
             weight = weights[rule] * newer * older
             if wrong == 0:
                 fit += weight
-                if weight > heaviest[-1]:
+                if weight > heaviest[len(heaviest) - 1]:
                     _keep(fitting, heaviest, rule, weight)
             total += weight
             weights[rule] = total

@@ -129,7 +129,7 @@ def _at_work() -> Iterator[None]:
 
 def _index_from_start(usual: Callable[..., Any], context: Any, builder: Any, kind: Any, *rest: Any) -> Any:
     """Lean kernels use no negative index, and allowing for one would be a quarter of their instructions."""
-    if getattr(context, "enable_nrt", True) or not builder.function.name.startswith("_ZN9solver_ai9infer"):
+    if getattr(context, "enable_nrt", True) or not builder.function.name.startswith("_ZN9solver_ai"):
         return usual(context, builder, kind, *rest)
     return context.cast(builder, rest[0], kind, numba.intp)
 

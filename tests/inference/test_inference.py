@@ -16,6 +16,7 @@ from solver_ai.game.seats import Agent
 from solver_ai.game.table import HeardGuess, typed_table
 from solver_ai.hypotheses.grammar import forms_of
 from solver_ai.inference.effort import CAREFUL, QUICK
+from solver_ai.inference.evidence import slip_bits
 from solver_ai.inference.judge import deducible_if_likely
 from solver_ai.inference.library.building import build_arrays
 from solver_ai.inference.library.library import Library, library_of
@@ -81,6 +82,30 @@ def test_the_search_misses_no_single_condition_or_pair_within_its_budget():
     fitting = [rule for rule in map(parse_rule, texts) if not rule.misjudged(layout)]
     fitting = [rule for rule in fitting if grammar.bits(rule) <= budget]
     assert len(fitting) > 5
+    assert [rule.text for rule in fitting if rule.fingerprint not in held] == []
+
+
+@pytest.mark.parametrize("slip_rate", [0, 0.2])
+def test_the_search_misses_no_pair_of_branches_whichever_has_more_cards(slip_rate):
+    secret = parse_rule("if prev.face then card.suit == clubs else card.color == red")
+    layout, grammar = random_layout(secret, 14, 3), Grammar()
+    belief = belief_at(
+        layout, slip_rate=slip_rate, effort=CAREFUL._replace(room=2000, enough=1000, margin=30.0)
+    )
+    held = {rule.fingerprint for rule in survivors(belief)}
+    budget = belief._posterior.held.rounds["budget"][0] - 1.5  # the grammar sums a rule's wordings
+    library = library_of(secret.deck, grammar.weights)
+    bodies = [library.node(body).text for body in library.costs.bodies[:20].tolist()]
+    tests = ["prev.face", "not prev.face", "prev.color == red", "prev.suit == hearts", "position % 2 == 0"]
+    rules = [
+        parse_rule(f"if {test} then {then} else {otherwise}")
+        for test in tests
+        for then, otherwise in itertools.permutations(bodies, 2)
+    ]
+    slips = {rule: len(rule.misjudged(layout)) for rule in rules}
+    near = [rule for rule in rules if slips[rule] <= (2 if slip_rate else 0)]
+    fitting = [rule for rule in near if grammar.bits(rule) + slips[rule] * slip_bits(slip_rate) <= budget]
+    assert fitting
     assert [rule.text for rule in fitting if rule.fingerprint not in held] == []
 
 

@@ -49,7 +49,8 @@ def _go_on(search: Search, chain: Any, test: int, form: float, hits: int, room: 
     then_turns, else_turns = chain["turns"] & ~search.allows[test ^ 1], chain["turns"] & ~search.allows[test]
     if room < costs.body_bits[0] or not then_turns or not else_turns:
         return
-    for rank in search.fitting[: sift(search, search.fitting, 0, room, 0.0, then_turns, 0)]:
+    for i in range(sift(search, search.fitting, 0, room, 0.0, then_turns, 0)):
+        rank = search.fitting[i]
         then, bits = int(costs.bodies[rank]), form + other + costs.body_bits[rank]
         with_then = hits | literal_hits(search.hearing, then, False)
         slips = slipped(search, then, then_turns)

@@ -2,7 +2,7 @@
 
 A hypothesis pays for its description, for each card that it takes to be misjudged, and for feedback that it
 doesn't explain. A rule is a chain of steps that each settle some of the cards played and leave the rest to
-what follows. Bodies are tried against those cards 32 at a time, so most of the space is never touched.
+what follows. Only the bodies that `sieve.py` lets through are tried, so most of the space is never touched.
 """
 
 from typing import NamedTuple

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from ...hypotheses.conversion import node_of
 from ...hypotheses.grammar import forms_of
 from ...hypotheses.predicates import predicates_of
 from ...hypotheses.productions import Symbol
-from ...hypotheses.situations import Situations, sample_of
+from ...hypotheses.situations import SAMPLE, Situations, sample_of
 from ...hypotheses.trees import Tree, negated
 from ...hypotheses.weights import Weights
 from ...rules.judging import judge_rules
@@ -54,6 +54,11 @@ def fitting_threes(layout: Layout, table: Situations, weights: Weights, most: in
 def _threes(deck: Deck, weights: Weights) -> Threes:
     plain = forms_of(deck, weights).conditions.likeliest(Symbol("plain"), MOST_PLAIN, 12)
     threes = np.array(list(combinations(range(len(plain)), 3)), int).reshape(-1, 3)
+    # Where one condition settles another, counting them says no more than an `and` or an `or` would.
+    truths = np.array([sample_of(deck).truths(tree) for tree in plain]).reshape(len(plain), SAMPLE)
+    sides = (truths == 0).astype(int), (truths == 2).astype(int)
+    apart = np.all([one @ other.T for one, other in product(sides, sides)], axis=0)
+    threes = threes[apart[threes, np.roll(threes, 1, axis=1)].all(axis=1)]
     bits = np.array(list(plain.values()))[threes].sum(axis=1)
     opposites = [Rule(node_of(negated(tree), deck), deck) for tree in plain]
     return Threes(list(plain), opposites, threes[np.argsort(bits, kind="stable")].T.copy())
