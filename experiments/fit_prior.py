@@ -17,12 +17,12 @@ from solver_ai.game.batch import Batch
 from solver_ai.game.house_rules import make_setup
 from solver_ai.game.seats import Agent, play_out
 from solver_ai.hypotheses.weights import STANDARD, standard_weights
-from solver_ai.inference.calibration import FITTED, SIGNS, TERMS, calibrator_for, products_of
+from solver_ai.inference.calibration import FITTED, SIGNS, TERMS, calibrator_for, most_boost, products_of
 from solver_ai.masters.rule_lists import SUITES
 from solver_ai.rules.fingerprint import fingerprint
 
 PEOPLES_SUITES = ("published", "more-published", "eleusis-llm")
-TABLES = {"quick": ("competitive", 8000), "careful": ("cooperative", 4000), "solo": ("solo", 8000)}
+TABLES = {"quick": ("competitive", 8000), "careful": ("cooperative", 4000), "solo": ("solo", 6000)}
 SEED, RIVALS, RIDGE = 1300, 8, 6.0
 GUESS_WEIGHT = 6.0  # of an action in the fit, if it was a guess
 SHARES = {"generated": 0.64, "people": 0.32, "novel": 0.04}  # of the secrets
@@ -89,7 +89,9 @@ def fitted(seen: pd.DataFrame) -> Any:
 
     def loss(flat: Any) -> tuple[float, Any]:
         rivals, unknown = flat.reshape(2, -1) @ terms.T
-        logs = np.array([np.log(leader), np.log1p(-leader) + log_expit(rivals), unknown])
+        logs = np.array(
+            [np.log(leader), np.log(most_boost(leader) * (1 - leader)) + log_expit(rivals), unknown]
+        )
         logs -= logsumexp(logs, axis=0)
         misses = weight * (np.exp(logs) - outcome)
         slope = np.array([misses[1] * expit(-rivals), misses[2]]) @ terms

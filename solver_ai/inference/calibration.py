@@ -19,6 +19,7 @@ SIGNS = ("constant", "cards", "early", "depth", "surplus", "odds", "edge", "refu
 ONE, OTHER = np.triu_indices(len(SIGNS))  # a term is the product of two signs
 TERMS = tuple(f"{SIGNS[one]} * {SIGNS[other]}" for one, other in zip(ONE, OTHER, strict=True))
 EDGE_BITS = 3.0
+MOST_BOOST = 16
 
 
 class Calibrator:
@@ -33,10 +34,15 @@ class Calibrator:
         rivals_count, unknown = (
             np.exp(np.clip((terms * row).sum(axis=1, keepdims=True), -30, 30)) for row in self.weights
         )
-        rivals_count = rivals_count / (1 + rivals_count)  # under 1, so that the order stays as it is
+        rivals_count = most_boost(leader) * rivals_count / (1 + rivals_count)
         total = leader + rivals_count * (1 - leader) + unknown
         chances = np.concatenate([leader, rivals_count * masses[:, 1:]], axis=1) / total
         return chances, np.where(leader > 0, unknown / total, 1.0)[:, 0]
+
+
+def most_boost(leader: Array) -> Array:
+    """How many times its rivals may count for a leader with this share, and still leave it the leader."""
+    return np.clip(leader / np.maximum(1 - leader, 1 / MOST_BOOST), 1, None)
 
 
 def products_of(signs: Array) -> Array:
