@@ -19,7 +19,7 @@ from ..game.scoring import Outcome, score
 from ..game.seats import play_out
 from ..rules.rule import Rule, parse_rule
 from ..support.kernels import Array
-from ..support.memory import keep_freed_memory, seldom_collecting
+from ..support.memory import free_last_batch, keep_freed_memory, seldom_collecting
 from .cell import Cell
 from .judges import load_judge
 
@@ -67,6 +67,7 @@ class Job:
 def play_shard(job: Job) -> tuple[Shard, Files]:
     """Play a shard and encode its tables."""
     keep_freed_memory()
+    free_last_batch()
     shard, cell = job.shard, job.cell
     secrets = [parse_rule(text, cell.setup.deck) for _, text in job.rules]
     rounds = np.arange(shard.start, shard.stop)

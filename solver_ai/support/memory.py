@@ -19,6 +19,11 @@ def seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
+def free_last_batch() -> None:
+    """A table and its agents' beliefs refer to each other, so only the collector can free their arrays."""
+    gc.collect(1)  # the young generations only, which takes a moment
+
+
 @cache
 def keep_freed_memory() -> None:
     """Let each batch reuse the memory of the last, which is far quicker than having new pages mapped.

@@ -1,0 +1,19 @@
+"""A long run holds on to no more than a short one."""
+
+import weakref
+
+import solver_ai
+from solver_agents.bayes import Bayes
+
+
+def test_each_batch_frees_the_beliefs_of_the_last():
+    beliefs, alive = weakref.WeakSet(), []
+
+    class Counting(Bayes):
+        def play(self, view):
+            beliefs.add(self.belief(view))
+            alive.append(len(beliefs))
+            return super().play(view)
+
+    solver_ai.run(rule="card.face", agents=[Counting], rounds=40, batch_size=4, workers=1)
+    assert max(alive) <= 2  # one may have aged while kernels were loaded
