@@ -11,7 +11,7 @@ from .chart import Edge
 COST = 8
 PAUSES = {",", ".", ";", ":", "-", "…", "(", ")"}
 _IDLE = {"Chat", "Filler", "Article", "Cards", "Verb", "Be", "Ok", "Must", "Only", "And", "Then", "But"}
-_BESIDE_CHAT = _IDLE | {"If", "Any", "Always", "Too", "Look", "Each"}
+_BESIDE_CHAT = _IDLE | {"If", "Any", "Always", "Too", "Look", "Each", "OnTrail", "Exactly"}
 # Before any of the rule has been said, or where attributes are waved away, even a negation is idle.
 _BEFORE_THE_RULE = _BESIDE_CHAT | {"Not", "Cannot", "None", "Or", "Nor", "Back", "Again", "Particle", "Later"}
 _WAVED_AWAY = _BEFORE_THE_RULE | {"Dismiss", "Attr"}

@@ -163,3 +163,10 @@ def all_but(exception: str, rest: str) -> Rivals:
 def instead(deck: Deck, kind: str, other: str) -> str:
     """`Black, and not red`."""
     return kind if exclusive(deck, [kind, other]) else all_of([kind, negated(other)])
+
+
+def plus(deck: Deck, one: str, other: str) -> Rivals:
+    """`Red + even` may be one kind of card or two; `hearts + spades` are two."""
+    if is_relation(one + other):
+        return None
+    return [any_of([one, other]), *([] if disjoint(deck, one, other) else [all_of([one, other])])]

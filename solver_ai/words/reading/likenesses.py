@@ -166,7 +166,19 @@ def resumed(who: str, bound: str) -> str | None:
 
 def carried_over(text: str, names: Sequence[str], word: str) -> str | None:
     """`The suit changes`, then `and` so does the colour, `or` the colour does, or but `not` the colour."""
+    text = re.sub(r"^not \((\S+) == (\S+)\)$", r"\1 != \2", text)
     if not (found := re.fullmatch(r"@\.([\w#]+) ([=!]=) (\S+)\.\1", text)) or found[1] in names:
         return None
     more = alike(names, opposite(found[2]) if word == "not" else found[2])
     return more and (any_of if word == "or" else all_of)([text, more.replace("?", found[3])])
+
+
+def two_cards(one: str, other: str) -> tuple[str, str]:
+    """In `the last card and the one before`, the second is counted from the first."""
+    return one, "prev2" if one == "prev" and other in ("prev", "?") else other
+
+
+def the_other(cards: Sequence[str]) -> str | None:
+    """Of `your card and the last`, the one that isn't yours."""
+    others = [card for card in cards if card != "card"]
+    return others[0] if len(cards) == 2 and len(others) == 1 else None

@@ -17,6 +17,8 @@ def states_no_rule(hearing: Hearing) -> bool:
     """Whether it is talk, or a matter of degree, or compares with something that isn't on the trail."""
     if hearing.insists_on("Usually") and not any(map(hearing.has, ("But", "Except", "Unless"))):
         return True
+    if hearing.has("Superlative") and not hearing.has("Num") and not _names_an_earlier_card(hearing):
+        return True
     return hearing.insists_on("Talk") or hearing.insists_on("Hedge") or _points(hearing) or _hangs(hearing)
 
 
@@ -46,10 +48,14 @@ def _points(hearing: Hearing) -> bool:
     return not hearing.has("If") and any(edge.end in numbers - steps for edge in hearing.standing("Pointing"))
 
 
+def _names_an_earlier_card(hearing: Hearing) -> bool:
+    named = ("Ref", "Last", "Back", "Consecutive")
+    return any(edge.category in named and edge.meaning != "card" for edge in hearing.edges)
+
+
 def _hangs(hearing: Hearing) -> bool:
     """`Higher than the next`, `than mine`: with no earlier card named, the last would take its place."""
-    edges = [edge for edge in hearing.edges if edge.category in ("Ref", "Last", "Back", "Consecutive")]
-    if any(edge.meaning != "card" for edge in edges):
+    if _names_an_earlier_card(hearing):
         return False
     for later in (*hearing.standing("Next"), *hearing.standing("Ref")):
         opened = [edge for edge in hearing.edges if edge.category in _LIKENESS and edge.end <= later.start]

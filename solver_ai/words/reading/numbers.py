@@ -47,7 +47,9 @@ def stepped(amount: str, way: str) -> Rivals:
 def wrapped(deck: Deck, text: str) -> str | None:
     """Steps that go round from the top of the deck to its bottom."""
     card, size = r"([@?^\w]+\.#)", span(deck)
-    around = re.sub(rf"(?<!abs)\({card} - {card}\)", rf"((\1 - \2) % {size})", text)
+    steps = re.sub(rf"{card} == {card} \+ (\d+)", r"(\1 - \2) == \3", text)
+    steps = re.sub(rf"{card} == {card} - (\d+)", r"(\2 - \1) == \3", steps)
+    around = re.sub(rf"(?<!abs)\({card} - {card}\)", rf"((\1 - \2) % {size})", steps)
     around = re.sub(rf"abs\({card} - {card}\)", rf"min((\1 - \2) % {size}, (\2 - \1) % {size})", around)
     return around if size and around != text else None
 
@@ -170,6 +172,8 @@ def multiples(divisors: Sequence[str]) -> str:
 
 def between(cards: Sequence[str]) -> Rivals:
     """Between two cards, with or without their own numbers."""
+    if "card" in cards:
+        return None
     ends = ", ".join(f"{card}.#" for card in cards)
     return [f"~ >{equal} min({ends}) and ~ <{equal} max({ends})" for equal in ("", "=")]
 
@@ -241,3 +245,16 @@ def beside_mean(operator: str, cards: Sequence[str]) -> str:
 def totalled(quantity: str, operation: str) -> str | None:
     """`Add the two, and the total…`, which names the result again."""
     return quantity if f" {operation} " in quantity else None
+
+
+def with_ties(bound: str) -> str | None:
+    """`Higher, and a tie is fine`, which `never lower` already allows."""
+    if re.fullmatch(r"not \(@\.# [<>] \S+\.#\)", bound):
+        return bound
+    return inclusive(bound) if re.fullmatch(r"@\.# [<>] \S+\.#", bound) else None
+
+
+def strictly(amount: str, way: str) -> Rivals:
+    """`Higher than the last by 3 at most`, which does say that it is higher."""
+    found = stepped(amount, way)
+    return found[0] if isinstance(found, list) else found

@@ -55,7 +55,9 @@ def leanest(readings: list[Rule]) -> list[Rule]:
 def _forgets_the_number(rule: Rule, hearing: Hearing) -> bool:
     """`Number` may be passed over in `an even number`, but not in a rule that takes no notice of it."""
     number = the_number(rule.deck)
-    if number is None or not hearing.insists_on("Number") or any(map(hearing.has, ("Any", "Free", "Repeat"))):
+    if number is None or not hearing.insists_on("Number") or hearing.has("Any") or hearing.has("Free"):
+        return False
+    if hearing.insists_on("MayRepeat"):
         return False
     read = [rule.deck.attributes.get(name) for name in attributes(rule.deck, rule.text)]
     return "position" not in rule.text and not any(

@@ -123,6 +123,9 @@ def _as_test(test: str, subject: str, before: str) -> str:
     """A test with no subject has that of the test before it."""
     if before.startswith("position % 2") and (parity := _parity(test)):
         return f"position % 2 == {parity}"
+    value = re.fullmatch(r"\w+\.(\w+) == \w+", before)
+    if value and re.fullmatch(rf"(@|card)\.{value[1]} != \?\.{value[1]}", test):
+        return negated(before)  # `if it is a heart…, if it is another suit…`
     pair = re.fullmatch(r"prev\.(\S+) [=!]= prev2\.\1", before)
     if pair and (again := re.fullmatch(rf"@\.(\$|{re.escape(pair[1])}) ([=!]=) \?\.\1", test)):
         return f"prev.{pair[1]} {again[2]} prev2.{pair[1]}"  # `if the last two differ…, if they match…`

@@ -62,8 +62,12 @@ class _Neighbours:
                 return self._is(edge, "Number") and self._ends_a_kind(edge)
             case "Both":  # `the two together come to 12`
                 return self._is(edge, "Op") and bool(self.all("Num")) and self._after(edge, "Consecutive")
+            case "Cannot" | "Not":
+                return self._describes_a_card(edge)
             case "Cmp":
                 return self._compares_nothing(edge)
+            case "Diff":  # `dif 1 ou 2`
+                return self._is(edge, "Away") and self.follow(edge, ["Num"])
             case "Many":
                 return self._are_number_cards(edge)
             case "Nothing":  # `no card of even rank`
@@ -79,6 +83,11 @@ class _Neighbours:
                 return any(within(edge, run) for run in self.all("InARow"))
             case "OrLess" | "OrMore":  # `5 pra baixo da anterior`
                 return self._is(edge, "Move") and self.follow(edge, ["From"], ["Ref"])
+            case "Save":  # `any suit but the number has to be odd`
+                soon = [one for one in self.all("Must", "Only", "Attr") if 0 <= one.start - edge.end <= 2]
+                return any(
+                    one.category != "Attr" or self.follow(one, ["Be", "Must", "Cannot"]) for one in soon
+                )
         return False
 
     def senses(self, edge: Edge) -> Iterator[Edge]:
@@ -134,9 +143,22 @@ class _Neighbours:
         rival = self.at(edge.start, "Ok") or (self.at(edge.start, "Except") and self._after(edge, "Any"))
         return bool(rival) and self.follow(edge, ["Num"], ["OrMore", "OrLess", "To"])
 
+    def _describes_a_card(self, edge: Edge) -> bool:
+        """In `the last card that was refused`, the negation is no part of the rule."""
+        cards = {one.end for one in self.all("Ref") if one.meaning not in ("card", "^")}
+        ends = {one.end for one in self.all("Relative") if one.start in cards}
+        ends |= {one.end for one in self.all("Verb", "Be") if one.start in ends}
+        return edge.start in ends
+
     def _only_counts(self, edge: Edge) -> bool:
         """`Three cards` do; `three numbers` may be a step, and `seven hearts` a card."""
         if self.follow(edge, ["Counted"]) and not self.follow(edge, ["Unit"]):
+            return True
+        if self.follow(edge, ["Adj", "Noun", "Flag"], ["Counted"]):
+            return True
+        if self.follow(edge, ["OnTrail", "InAll"]) and (
+            self._after(edge, "AtMost") or self._after(edge, "Over")
+        ):
             return True
         before_a_run = any(run.start > edge.end for run in self.all("InARow"))
         if self.follow(edge, ["Of"], ["One"], ["Attr"]) or (before_a_run and self.follow(edge, _PLURALS)):

@@ -239,3 +239,11 @@ def in_blocks(count: str, items: tuple[str, ...]) -> tuple[str, ...] | None:
     if runs == {1}:
         return tuple(item for item in items for _ in range(int(count))) if len(items) == 2 else None
     return items if runs == {int(count)} or len(items) == int(count) else None
+
+
+def apart(one: str, other: str) -> str | None:
+    """That two kinds never lie side by side, in either order."""
+    if is_relation(one + other):
+        return None
+    orders = dict.fromkeys([(one, other), (other, one)])
+    return negated(any_of([all_of([card, of(before, "prev")]) for card, before in orders]))

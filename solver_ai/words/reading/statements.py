@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ...cards.deck import Deck
 from .conditions import disjoint, exclusive, is_relation
-from .formulas import all_of, always, any_of, by_cases, chain, is_negative, negated, of, operands
+from .formulas import EARLIER, all_of, always, any_of, by_cases, chain, is_negative, negated, of, operands
 from .numbers import wrapped, wrapping
 from .references import Statement, resolved
 
@@ -182,6 +182,12 @@ def implied(kind: str, body: str) -> list[tuple[Statement, ...]]:
     """`Red means even` may speak of the card or of the one before; `the same colour means higher` can't."""
     cards = ["card"] if is_relation(kind) else ["prev", "card"]
     return [say("row", body, of(kind, card)) for card in cards]
+
+
+def trailing(body: str, test: str) -> list[tuple[Statement, ...]]:
+    """A test after its arm. In `higher than the last if that one is red`, a pronoun may mean either card."""
+    tests = [test, *(test.replace("^", card) for card in EARLIER.findall(body)[-1:])]
+    return [say("row", body, one) for one in dict.fromkeys(tests)]
 
 
 def from_then_on(said: tuple[Statement, ...], body: str) -> tuple[Statement, ...] | None:
