@@ -107,6 +107,21 @@ def test_a_small_word_is_never_lost_to_another_sense(sentence, formula, lang):
 
 
 @pytest.mark.parametrize(
+    ("sentence", "formula"),
+    [
+        ("face cards are fine, except after a red", "if prev.color == red then not card.face"),
+        ("it can be any suit but the number has to be from three to ten", "card.rank in 3..10"),
+        ("a que não for preta não entra", "card.color == black"),
+        ("só as pretas precisam descer", "if card.color == black then card.rank < prev.rank"),
+        ("the rank must differ from all previous ranks", "count(it.rank == card.rank) == 0"),
+        ("you can't go lower, but a tie is fine", "card.rank >= prev.rank"),
+    ],
+)
+def test_a_small_word_keeps_its_scope(sentence, formula):
+    assert means(sentence, formula)
+
+
+@pytest.mark.parametrize(
     "sentence", ["vermelha, aliás, preta", "só vermelha, blorp", "só vermelha 🙂", "", "…"]
 )
 def test_what_is_not_accounted_for_gives_no_reading(sentence):
@@ -121,6 +136,12 @@ def test_what_is_not_accounted_for_gives_no_reading(sentence):
         "the colour of my shirt",  # not `shift`
         "my red card didn't work",
         "would the seven of hearts work?",
+        "damn, it was red",
+        "I doubt it's red",
+        "usually black",
+        "higher than the next card",
+        "o rei é maior que a dama",
+        "a mesma cor da última que foi pro lixo",
     ],
 )
 def test_talk_that_resembles_a_rule_gives_no_reading(sentence):

@@ -170,9 +170,24 @@ def always(deck: Deck, text: str) -> bool:
     # A few trails settle most cases, without the search.
     if not all(rule.accepted_after(trail).all() for trail in _some_trails(len(deck.cards))):
         return False
-    if rule.node.reads <= {"card"} or tallies([rule]) > MAX_TALLIES:
+    if tallies([rule]):  # whose search may take seconds
+        return agree_on_a_sample(parse_rule("true", deck), rule)
+    if rule.node.reads <= {"card"}:
         return True
     return difference(parse_rule("true", deck), rule)[0] is None
+
+
+def agree_on_a_sample(one: Rule, other: Rule) -> bool:
+    """Whether two rules accept the same cards after trails that fill any count, total or streak."""
+    trails = _many_trails(len(one.deck.cards))
+    return all((one.accepted_after(trail) == other.accepted_after(trail)).all() for trail in trails)
+
+
+@lru_cache(maxsize=32)
+def _many_trails(cards: int) -> list[Array]:
+    rng = np.random.default_rng(0)
+    alike = [np.full(length, card, np.uint8) for card in range(cards) for length in (1 + card % 6, 30)]
+    return alike + [rng.integers(cards, size=length).astype(np.uint8) for length in [*range(60)] * 2]
 
 
 @lru_cache(maxsize=32)

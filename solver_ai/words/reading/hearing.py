@@ -32,7 +32,7 @@ class Hearing:
     """A sentence under one grammar: `own`, for the describer's sentences, or `speech`."""
 
     def __init__(self, text: str, w: Words, name: str, respell: bool = True) -> None:
-        self.w, self.name = w, name
+        self.text, self.w, self.name = text, w, name
         for pattern, replacement in speech(w.lang)["rewrites"] if name == "speech" else ():
             text = re.sub(pattern, replacement, text)
         known, speller = (own_vocabulary if name == "own" else spoken_vocabulary)(w)

@@ -15,7 +15,7 @@ from ...support.errors import InputError, ParseError
 from ...support.messages import LANGUAGES, Lang
 from ...support.text import check_language
 from ..lexicon import Words
-from .formulas import MAX_TALLIES, rule_of, tallies
+from .formulas import MAX_TALLIES, agree_on_a_sample, rule_of, tallies
 from .hearing import Hearing
 from .moods import states_no_rule
 from .plausibility import is_a_rule, leanest, plausible, wastes_words
@@ -26,6 +26,7 @@ from .tokens import lowered
 MARGIN = 2  # a reading that costs no more than this above the best is its rival
 SECOND_BEST = 12  # how much dearer a reading may be, when the cheaper ones make no sense
 MAX_READINGS = 6
+LONG_FORMULA = 150  # characters, past which rivals with even one tally take seconds to tell apart
 # A card with a dot makes a text a formula. Other signs of one count only if it can't be read as a sentence.
 _FORMULA = re.compile(r"\b(card|carta|prev\d?|anterior\d?|first|primeira|it|ela)\.[^\W\d]", re.IGNORECASE)
 _FORMULA_LIKE = re.compile(r"[=!]=|[^\W\d]\(")
@@ -151,7 +152,8 @@ def _tidy(deck: Deck, formula: str) -> Rule | None:
 def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:
     kept: list[Rule] = []
     rules = list(dict.fromkeys(rules))
-    if len(rules) > 1 and tallies(rules) > MAX_TALLIES:
+    long = any(len(rule.text) > LONG_FORMULA for rule in rules)
+    if len(rules) > 1 and tallies(rules) > (0 if long else MAX_TALLIES):
         raise InputError.of("reading.too_intricate")
     for rule in rules:
         if len(kept) < MAX_READINGS and not _is_among(rule, kept):
@@ -160,4 +162,7 @@ def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:
 
 
 def _is_among(rule: Rule, others: Sequence[Rule]) -> bool:
+    # A search that finds no difference between two tallies has to exhaust its states, which takes seconds.
+    if tallies([rule]) and any(agree_on_a_sample(other, rule) for other in others):
+        return True
     return any(difference(other, rule)[0] is None for other in others)

@@ -53,5 +53,5 @@ def unread(hearings: Sequence[Hearing]) -> InputError:
     if unknown:
         shown = [quoted(word) for word in dict.fromkeys(unknown)][:MAX_WORDS_SHOWN]
         return InputError.of("reading.not_understood", words=shown, hint="")
-    whole = quoted(" ".join(hearing.typed))
+    whole = quoted(" ".join(hearing.text.split()))
     return InputError.of("reading.not_understood", words=[whole], hint=Message("reading.words_make_no_rule"))

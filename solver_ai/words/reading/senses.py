@@ -74,6 +74,9 @@ class _Neighbours:
                 return any(one.end == edge.end for one in self.all("Cards")) and self.follow(
                     edge, ["Of", "With"]
                 )
+            case "Noun":  # `carta de número par` may be a queen
+                numbered = any(one.end == edge.end and one.start > edge.start for one in self.all("Number"))
+                return numbered and self.follow(edge, ["Bound", "Cmp", "Num", "Multiple", "Same", "Diff"])
             case "Num" if edge.cost > WORD and self._is(
                 edge, "Count"
             ):  # `duas` may be a step, but is no card
@@ -140,6 +143,8 @@ class _Neighbours:
         """`More red cards`, `passa de 6 pra cima`, `tudo menos de 6 pra baixo`."""
         if self.at(edge.start, "Quantifier") and self.follow(edge, ["Adj", "Noun", "Flag"]):
             return True
+        if self._after(edge, "Or") and self.follow(edge, ["Away"]):
+            return True  # `3 ou menos de distância`
         rival = self.at(edge.start, "Ok") or (self.at(edge.start, "Except") and self._after(edge, "Any"))
         return bool(rival) and self.follow(edge, ["Num"], ["OrMore", "OrLess", "To"])
 
