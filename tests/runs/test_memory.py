@@ -1,5 +1,6 @@
 """A long run holds on to no more than a short one."""
 
+import gc
 import weakref
 
 import solver_ai
@@ -15,5 +16,9 @@ def test_each_batch_frees_the_beliefs_of_the_last():
             alive.append(len(beliefs))
             return super().play(view)
 
-    solver_ai.run(rule="card.face", agents=[Counting], rounds=40, batch_size=4, workers=1)
-    assert max(alive) <= 2  # one may have aged while kernels were loaded
+    gc.disable()  # a long run makes too few lasting objects to set the collector off
+    try:
+        solver_ai.run(rule="card.face", agents=[Counting], rounds=40, batch_size=4, workers=1)
+    finally:
+        gc.enable()
+    assert max(alive) == 1
