@@ -20,7 +20,7 @@ def seldom_collecting() -> Iterator[None]:
 
 
 def free_last_batch() -> None:
-    """A table and its agents' beliefs refer to each other, so only the collector can free their arrays."""
+    """An agent's objects may refer to each other, and then only the collector can free their arrays."""
     gc.collect(1)  # the young generations only, which takes a moment
 
 
