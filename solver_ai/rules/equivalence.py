@@ -12,7 +12,7 @@ from ..cards.notation import read_cards
 from ..support.errors import InputError
 from ..support.kernels import Array
 from .bytecode import compiled
-from .caches import per_node
+from .caches import per_arguments
 from .elements import UNSETTLED, Element, matches
 from .machine import values_after, walk
 from .nodes import Node
@@ -78,52 +78,61 @@ def _packed(elements: tuple[Element, ...]) -> Array:
     return np.array([element.packed for element in elements], np.int64)
 
 
-def difference(secret: Rule, guess: Rule, start: Array = NO_CARDS) -> tuple[Array | None, bool]:
-    """A shortest trail and card that tell the rules apart, or None; and whether that is exact."""
+def difference(
+    secret: Rule, guess: Rule, start: Array = NO_CARDS, work: int = MAX_STEPS
+) -> tuple[Array | None, bool]:
+    """A shortest trail and card that tell the rules apart, or None; and whether that is exact.
+
+    Each of the few searches that it makes may take `work` steps.
+    """
     if secret.text == guess.text:
         return None, True
-    found, exact = _first_difference(secret, guess, start, [])
+    found, exact = _first_difference(secret, guess, start, [], work)
     if found is None or any(
         value_of_last(rule.code, rule.deck.table, found) == 1 for rule in (secret, guess)
     ):
         return found, exact
     # The leniency: a card counts only if one of the rules is definitely true for it after some trail.
-    (ours, sure), (theirs, also_sure) = (_ever_true(rule.node, rule.deck) for rule in (secret, guess))
+    (ours, sure), (theirs, also_sure) = (_ever_true(rule.node, work, rule.deck) for rule in (secret, guess))
     if (ours | theirs)[found[-1]]:
         return found, exact
-    found, exact = _first_difference(secret, guess, start, np.flatnonzero(~(ours | theirs)).tolist())
+    found, exact = _first_difference(secret, guess, start, np.flatnonzero(~(ours | theirs)).tolist(), work)
     return found, exact and sure and also_sure
 
 
 def _first_difference(
-    secret: Rule, guess: Rule, start: Array, excused: list[int]
+    secret: Rule, guess: Rule, start: Array, excused: list[int], work: int
 ) -> tuple[Array | None, bool]:
-    explored = explore([secret.node, guess.node], secret.deck, start=start, excused=excused)
+    explored = explore([secret.node, guess.node], secret.deck, start=start, excused=excused, steps=work)
     if explored.complete:
         return explored.difference, True
-    return next(_sampled_differences(secret, guess, start, excused), None), False
+    return next(_sampled_differences(secret, guess, start, excused, work), None), False
 
 
-@per_node
-def _ever_true(rule: Node, deck: Deck) -> tuple[Array, bool]:
+@per_arguments
+def _ever_true(rule: Node, work: int, deck: Deck) -> tuple[Array, bool]:
     """[card] whether the rule is definitely true for it after some trail; and whether that is exact."""
-    explored = explore([rule], deck, any_trail=True)
+    explored = explore([rule], deck, any_trail=True, steps=work)
     ever_true = explored.ever_true
-    for _, values in () if explored.complete or ever_true.all() else sampled_walks([rule], deck):
+    for _, values in () if explored.complete or ever_true.all() else sampled_walks([rule], deck, work=work):
         ever_true |= (values == 1).any(axis=0)
     return ever_true, explored.complete
 
 
-def sampled_walks(rules: list[Node], deck: Deck, start: Array = NO_CARDS) -> Iterator[tuple[Array, Array]]:
+def sampled_walks(
+    rules: list[Node], deck: Deck, start: Array = NO_CARDS, work: int = MAX_STEPS
+) -> Iterator[tuple[Array, Array]]:
     """Seeded walks of the first rule, and the values met; as many as the limit on work allows."""
     code, steps = compiled(rules[0]), min(max(deck.size - len(start), 0) + 1, 200)
-    affordable = MAX_STEPS // 4 // (step_cost(rules, deck, len(start) + steps // 2) * len(deck.cards))
+    affordable = work // 4 // (step_cost(rules, deck, len(start) + steps // 2) * len(deck.cards))
     for number in range(min(SAMPLED_WALKS, affordable // steps + 1)):
         yield walk(code, deck.table, start, max(1, min(steps, affordable)), number, (0, 1, 2, 5)[number % 4])
 
 
-def _sampled_differences(secret: Rule, guess: Rule, start: Array, excused: list[int]) -> Iterator[Array]:
-    for trail, expected in sampled_walks([secret.node, guess.node], secret.deck, start):
+def _sampled_differences(
+    secret: Rule, guess: Rule, start: Array, excused: list[int], work: int
+) -> Iterator[Array]:
+    for trail, expected in sampled_walks([secret.node, guess.node], secret.deck, start, work):
         lengths = len(start) + np.arange(len(expected))
         answers = values_after(guess.code, guess.deck.table, np.tile(trail, (len(lengths), 1)), lengths)
         for step, card in np.argwhere((answers != 0) != (expected != 0)):

@@ -1,6 +1,7 @@
 """Sentences read as rules: rightly, or not at all."""
 
 import csv
+import gc
 import pickle
 from collections import Counter
 from pathlib import Path
@@ -9,7 +10,11 @@ import pytest
 
 from experiments.sentences import outcome, readings_of
 from solver_ai import InputError, compare, generate, load_deck, load_rules, parse_rule, read_rule
+from solver_ai.rules import equivalence
+from solver_ai.rules.search import MAX_STEPS, explore
 from solver_ai.support.errors import ParseError
+from solver_ai.words.reading import reader
+from solver_ai.words.reading.formulas import SEARCH_STEPS
 from solver_ai.words.reading.reader import understand
 
 SENTENCES = Path(__file__).parent / "sentences"
@@ -196,3 +201,25 @@ def test_a_mistyped_formula_keeps_its_own_error():
 @pytest.mark.parametrize("sentence", ["red or " * 1400 + "odd", "red or even and " * 29 + "odd"], ids=len)
 def test_work_is_bounded(sentence):
     assert refusal(sentence).code == "reading.too_intricate"
+
+
+def test_one_budget_covers_every_parse_of_a_sentence(monkeypatch):
+    sentence = "a soma com a anterior passa de 10 ou é figura"
+    monkeypatch.setattr(reader, "CHART_STEPS", 100)
+    assert refusal(sentence).code == "reading.too_intricate"
+    assert gc.isenabled()
+    monkeypatch.undo()
+    assert read_rule(sentence)
+
+
+def test_the_searches_between_readings_share_a_budget(monkeypatch):
+    allowed = []
+
+    def counted(*arguments, steps, **options):
+        allowed.append(steps)
+        return explore(*arguments, steps=steps, **options)
+
+    monkeypatch.setattr(equivalence, "explore", counted)
+    sentence = "higher than the card three back and lower than the card two back or odd and red"
+    assert refusal(sentence).code == "reading.ambiguous"
+    assert 0 < sum(allowed) <= 6 * SEARCH_STEPS < MAX_STEPS

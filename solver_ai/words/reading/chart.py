@@ -1,7 +1,9 @@
 """A bottom-up chart parser that keeps the cheapest few meanings of every stretch of a sentence."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ...cards.deck import Deck
@@ -31,15 +33,39 @@ class Production(NamedTuple):
     cost: int
 
 
+@dataclass
+class Work:
+    """The steps that are left for all the parses of one sentence."""
+
+    steps: int
+
+
 Costs = dict[Meaning, int]
 Partial = tuple[Trie[Production], int, tuple[Meaning, ...]]  # how far, from where, and with what meanings
 
 
 def parse(
-    grammar: Trie[Production], edges: Iterable[Edge], skips: Sequence[Edge], size: int, deck: Deck, steps: int
+    grammar: Trie[Production],
+    edges: Iterable[Edge],
+    skips: Sequence[Edge],
+    size: int,
+    deck: Deck,
+    steps: int,
+    work: Work,
 ) -> Costs:
     """The meanings of `size` words as a `Rule`, within `steps`. A skip may be passed over, at its cost."""
-    return _Chart(grammar, edges, _passable(skips, size), deck, steps).read(size)
+    steps = min(steps, work.steps)
+    chart = _Chart(grammar, edges, _passable(skips, size), deck, steps)
+    # A chart has no cycles, but its many tuples set off collections that take longer than the parse.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return chart.read(size)
+    finally:
+        work.steps -= steps - chart.steps_left
+        chart.clear()
+        if collecting:
+            gc.enable()
 
 
 def _passable(skips: Sequence[Edge], size: int) -> list[dict[int, int]]:
@@ -88,6 +114,10 @@ class _Chart:
                 for meaning, cost in cell.get("Rule", {}).items() if 0 in self.reach[start] else ():
                     _keep(found, meaning, self.reach[start][0] + cost + after)
         return found
+
+    def clear(self) -> None:
+        for table in (self.cells, self.waiting, self.arrivals):
+            table.clear()
 
     def _finish(self, start: int, end: int) -> None:
         cell = self.cells[end][start]

@@ -23,6 +23,7 @@ from ...support.kernels import Array
 
 BUT = "AND"
 MAX_TALLIES = 2  # with more, a search for a difference takes seconds
+SEARCH_STEPS = 20_000_000  # shared by the searches that tell a sentence's readings apart
 _BLANK = re.compile(r"\{([a-f])\}")
 _BRACKETS = re.compile(r"([()\[\]{}])")
 EARLIER = re.compile(r"\b(?:prev[23]?|first)(?=\.)")
@@ -174,7 +175,13 @@ def always(deck: Deck, text: str) -> bool:
         return agree_on_a_sample(parse_rule("true", deck), rule)
     if rule.node.reads <= {"card"}:
         return True
-    return difference(parse_rule("true", deck), rule)[0] is None
+    return alike_within(parse_rule("true", deck), rule, SEARCH_STEPS // 10)
+
+
+def alike_within(one: Rule, other: Rule, steps: int) -> bool:
+    """Whether two rules are equivalent. Where a search of so many steps can't tell, the sample does."""
+    found, exact = difference(one, other, work=steps)
+    return found is None and (exact or agree_on_a_sample(one, other))
 
 
 def agree_on_a_sample(one: Rule, other: Rule) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ...support.errors import InputError
 from ..lexicon import Words
 from .asides import asides
-from .chart import Costs, Edge, parse
+from .chart import Costs, Edge, Work, parse
 from .grammars import grammar
 from .senses import likely, within
 from .tokens import UNACCENTED, split
@@ -113,7 +113,7 @@ class Hearing:
         wholes = [*self.edges, *asides(self.typed, self.edges)] if found else []
         return [e for e in found if not any(within(e, one) and one[:2] != e[:2] for one in wholes)]
 
-    def meanings(self) -> Costs:
+    def meanings(self, work: Work) -> Costs:
         """What the whole sentence can mean, and at what cost."""
         if self.name == "own" and not all(
             word.isdigit() or self.known.spellings(word) for one in self.words for word in one
@@ -130,7 +130,13 @@ class Hearing:
             ends = {edge.end for edge in edges if edge.category == "Not"}
             skips = [one for one in skips if one.start not in ends or self.typed[one.start] not in ",.;"]
         return parse(
-            grammar(self.name, self.w.lang), edges, skips, len(self.words), self.w.deck, MAX_STEPS[self.name]
+            grammar(self.name, self.w.lang),
+            edges,
+            skips,
+            len(self.words),
+            self.w.deck,
+            MAX_STEPS[self.name],
+            work,
         )
 
     def _single_words(self) -> Iterator[Edge]:

@@ -7,7 +7,6 @@ from itertools import groupby
 
 from ...cards.deck import Deck
 from ...cards.deck_file import DeckLike, load_deck
-from ...rules.equivalence import difference
 from ...rules.nodes import OPPOSITE
 from ...rules.parser import MAX_CHARACTERS
 from ...rules.rule import Rule, parse_rule
@@ -15,7 +14,8 @@ from ...support.errors import InputError, ParseError
 from ...support.messages import LANGUAGES, Lang
 from ...support.text import check_language
 from ..lexicon import Words
-from .formulas import MAX_TALLIES, agree_on_a_sample, rule_of, tallies
+from .chart import Work
+from .formulas import MAX_TALLIES, SEARCH_STEPS, agree_on_a_sample, alike_within, rule_of, tallies
 from .hearing import Hearing
 from .moods import states_no_rule
 from .plausibility import is_a_rule, leanest, plausible, wastes_words
@@ -26,6 +26,7 @@ from .tokens import lowered
 MARGIN = 2  # a reading that costs no more than this above the best is its rival
 SECOND_BEST = 12  # how much dearer a reading may be, when the cheaper ones make no sense
 MAX_READINGS = 6
+CHART_STEPS = 150_000  # for one sentence, under all grammars and in both languages
 LONG_FORMULA = 150  # characters, past which rivals with even one tally take seconds to tell apart
 # A card with a dot makes a text a formula. Other signs of one count only if it can't be read as a sentence.
 _FORMULA = re.compile(r"\b(card|carta|prev\d?|anterior\d?|first|primeira|it|ela)\.[^\W\d]", re.IGNORECASE)
@@ -93,8 +94,9 @@ def _languages(lang: Lang | None) -> tuple[tuple[Lang, ...], ...]:
 @lru_cache(maxsize=1024)
 def _readings(text: str, deck: Deck, languages: tuple[tuple[Lang, ...], ...]) -> tuple[Rule, ...]:
     groups = [[Words(deck, lang) for lang in group] for group in languages]
+    work = Work(CHART_STEPS)
     for words in groups:
-        if found := [rule for w in words for rule in _as_described(text, w, respell=False)]:
+        if found := [rule for w in words for rule in _as_described(text, w, work, respell=False)]:
             return _distinct(found)
     heard = [Hearing(text, w, "speech") for words in groups for w in words]
     heard = [hearing for hearing in heard if not hearing.unknown()]
@@ -104,15 +106,15 @@ def _readings(text: str, deck: Deck, languages: tuple[tuple[Lang, ...], ...]) ->
     if any(hearing.beyond() for hearing in heard):
         return ()
     for words in groups:
-        found = [rule for hearing in heard if hearing.w in words for rule in _as_spoken(hearing)]
-        if found := found or [rule for w in words for rule in _as_described(text, w, respell=True)]:
+        found = [rule for hearing in heard if hearing.w in words for rule in _as_spoken(hearing, work)]
+        if found := found or [rule for w in words for rule in _as_described(text, w, work, respell=True)]:
             return _distinct(found)
     return ()
 
 
-def _as_described(text: str, w: Words, respell: bool) -> list[Rule]:
+def _as_described(text: str, w: Words, work: Work, respell: bool) -> list[Rule]:
     """By the describer's own phrases. Of several readings, one that would be worded just so is meant."""
-    costs = Hearing(text, w, "own", respell).meanings()
+    costs = Hearing(text, w, "own", respell).meanings(work)
     ranked = sorted(costs, key=costs.__getitem__)[:MAX_READINGS]
     found = [(rule, costs[formula]) for formula in ranked if (rule := _tidy(w.deck, formula))]
     if exact := [rule for rule, _ in found if lowered(rule.describe(w.lang)) == lowered(text)]:
@@ -123,10 +125,10 @@ def _as_described(text: str, w: Words, respell: bool) -> list[Rule]:
     return [rule for rule, cost in found if cost == found[0][1]]
 
 
-def _as_spoken(hearing: Hearing) -> list[Rule]:
+def _as_spoken(hearing: Hearing, work: Work) -> list[Rule]:
     if states_no_rule(hearing):
         return []
-    deck, costs = hearing.w.deck, hearing.meanings()
+    deck, costs = hearing.w.deck, hearing.meanings(work)
     found: list[Rule] = []
     limit = min(costs.values(), default=0) + SECOND_BEST
     for cost, meanings in groupby(sorted(costs, key=costs.__getitem__)[:MAX_READINGS], costs.__getitem__):
@@ -155,14 +157,15 @@ def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:
     long = any(len(rule.text) > LONG_FORMULA for rule in rules)
     if len(rules) > 1 and tallies(rules) > (0 if long else MAX_TALLIES):
         raise InputError.of("reading.too_intricate")
+    steps = SEARCH_STEPS // max(len(rules) * min(len(rules) - 1, MAX_READINGS), 1)
     for rule in rules:
-        if len(kept) < MAX_READINGS and not _is_among(rule, kept):
+        if len(kept) < MAX_READINGS and not _is_among(rule, kept, steps):
             kept.append(rule)
     return tuple(kept)
 
 
-def _is_among(rule: Rule, others: Sequence[Rule]) -> bool:
+def _is_among(rule: Rule, others: Sequence[Rule], steps: int) -> bool:
     # A search that finds no difference between two tallies has to exhaust its states, which takes seconds.
     if tallies([rule]) and any(agree_on_a_sample(other, rule) for other in others):
         return True
-    return any(difference(other, rule)[0] is None for other in others)
+    return any(alike_within(other, rule, steps) for other in others)

@@ -7,6 +7,7 @@ from ...rules.equivalence import difference
 from ...rules.rule import Rule
 from ...support.errors import InputError
 from ...support.messages import Lang, Message, quoted
+from .formulas import SEARCH_STEPS
 from .hearing import Hearing
 
 MAX_WORDS_SHOWN = 8
@@ -24,13 +25,14 @@ class _Described:
 
 def ambiguous(readings: Sequence[Rule]) -> InputError:
     """Each reading, with a card that tells it from another."""
-    explained = []
+    explained, steps = [], SEARCH_STEPS // len(readings)
     for place, rule in enumerate(readings):
         rival = 1 if place == 0 else 0
-        found, _ = difference(rule, readings[rival])
+        found, _ = difference(rule, readings[rival], work=steps)
         if found is None:
-            found, _ = difference(readings[rival], rule)
-        assert found is not None  # equivalent readings were merged
+            found, _ = difference(readings[rival], rule, work=steps)
+        if found is None:  # they differ, but too far along the trail for the search
+            return InputError.of("reading.too_intricate")
         *trail, card = (rule.deck.cards[index] for index in found)
         verdict = Message("reading.accepts") if rule.accepts(card, trail) else Message("reading.rejects")
         shown = " ".join(map(rule.deck.label, trail))
