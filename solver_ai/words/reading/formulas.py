@@ -178,6 +178,11 @@ def always(deck: Deck, text: str) -> bool:
     return alike_within(parse_rule("true", deck), rule, SEARCH_STEPS // 10)
 
 
+def steps_per_search(readings: int) -> int:
+    """A search's share of the budget, if each reading is held against every other."""
+    return SEARCH_STEPS // max(readings * (readings - 1), 1)
+
+
 def alike_within(one: Rule, other: Rule, steps: int) -> bool:
     """Whether two rules are equivalent. Where a search of so many steps can't tell, the sample does."""
     found, exact = difference(one, other, work=steps)

@@ -182,3 +182,14 @@ def the_other(cards: Sequence[str]) -> str | None:
     """Of `your card and the last`, the one that isn't yours."""
     others = [card for card in cards if card != "card"]
     return others[0] if len(cards) == 2 and len(others) == 1 else None
+
+
+def instead_of(dropped: str, who: str) -> str | None:
+    """The card meant in `forget the last card, it's the one before that`."""
+    meant = two_cards(dropped, who)[1]
+    return None if meant in (dropped, "card", "^", "?") else meant
+
+
+def repeated(name: str, again: str) -> tuple[str, str] | None:
+    """`The colour, the colour…`, as a list of one attribute."""
+    return (",", name) if name == again else None

@@ -15,7 +15,7 @@ from ...support.messages import LANGUAGES, Lang
 from ...support.text import check_language
 from ..lexicon import Words
 from .chart import Work
-from .formulas import MAX_TALLIES, SEARCH_STEPS, agree_on_a_sample, alike_within, rule_of, tallies
+from .formulas import MAX_TALLIES, agree_on_a_sample, alike_within, rule_of, steps_per_search, tallies
 from .hearing import Hearing
 from .moods import states_no_rule
 from .plausibility import is_a_rule, leanest, plausible, wastes_words
@@ -157,7 +157,7 @@ def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:
     long = any(len(rule.text) > LONG_FORMULA for rule in rules)
     if len(rules) > 1 and tallies(rules) > (0 if long else MAX_TALLIES):
         raise InputError.of("reading.too_intricate")
-    steps = SEARCH_STEPS // max(len(rules) * min(len(rules) - 1, MAX_READINGS), 1)
+    steps = steps_per_search(len(rules))
     for rule in rules:
         if len(kept) < MAX_READINGS and not _is_among(rule, kept, steps):
             kept.append(rule)

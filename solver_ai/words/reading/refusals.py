@@ -7,7 +7,7 @@ from ...rules.equivalence import difference
 from ...rules.rule import Rule
 from ...support.errors import InputError
 from ...support.messages import Lang, Message, quoted
-from .formulas import SEARCH_STEPS
+from .formulas import steps_per_search
 from .hearing import Hearing
 
 MAX_WORDS_SHOWN = 8
@@ -25,7 +25,7 @@ class _Described:
 
 def ambiguous(readings: Sequence[Rule]) -> InputError:
     """Each reading, with a card that tells it from another."""
-    explained, steps = [], SEARCH_STEPS // len(readings)
+    explained, steps = [], steps_per_search(len(readings))
     for place, rule in enumerate(readings):
         rival = 1 if place == 0 else 0
         found, _ = difference(rule, readings[rival], work=steps)

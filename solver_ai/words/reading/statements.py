@@ -206,3 +206,10 @@ def vice_versa(said: tuple[Statement, ...]) -> tuple[Statement, ...] | None:
     ):
         return None
     return (*said, Statement("row", test.replace("prev.", "@."), of(body, "prev")))
+
+
+def illustrated(said: tuple[Statement, ...], one: str, other: str) -> tuple[Statement, ...] | None:
+    """A fixed step and an example that bears it out: `one higher, like five then six`."""
+    step = re.fullmatch(r"\((@|card)\.# - (\?|prev)\.#\) == (\d+)", said[-1].body)
+    fits = step and one.isdigit() and other.isdigit() and int(other) - int(one) == int(step[3])
+    return said if fits else None
