@@ -1,6 +1,6 @@
 """How far `bayes`'s confidence is from the share of its guesses that are right."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ def study(workers: int | None) -> None:
     write("calibration", rows)
 
 
-def _secrets(suite: str) -> list[tuple[str, Rule]]:
+def _secrets(suite: str) -> Sequence[tuple[str, Rule]]:
     if suite != "generated":
         return solver_ai.load_rules(suite)
     lists = {seed: solver_ai.generate(200, seed=seed) for seed in range(SEED, SEED + LISTS)}
