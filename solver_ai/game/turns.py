@@ -32,12 +32,6 @@ _EACH = 0x0001_0001_0001_0001  # the lowest bit of each card in a word of a hand
 _NINE_BITS = 0x1FF * _EACH  # enough to tell every card from NONE
 
 
-@inline
-def _index(number: int) -> int:
-    """A number that is not negative. Told so, the compiler drops its test for an index from the end."""
-    return number & 0x7FFFFFFF
-
-
 @kernel
 def shuffled(cards: Array, keys: Array) -> Array:
     """[key, place] one shuffle of `cards` for each key."""
@@ -45,9 +39,9 @@ def shuffled(cards: Array, keys: Array) -> Array:
     for row in range(len(keys)):
         key = keys[row]
         for place in range(len(cards)):
-            other = below(mix(key, place), place + 1)
-            decks[row, place] = decks[row, _index(other)]
-            decks[row, _index(other)] = cards[place]
+            other = np.uint32(below(mix(key, place), place + 1))  # unsigned, so no index from the end
+            decks[row, place] = decks[row, other]
+            decks[row, other] = cards[place]
     return decks
 
 
@@ -61,7 +55,7 @@ def _put_under(piles: Piles, row: int, card: int) -> None:
 def _draw(piles: Piles, row: int, seat: int) -> None:
     left = piles.left[row]
     if left:
-        held, top = _index(piles.hand_sizes[seat, row]), _index(piles.top[row])
+        held, top = piles.hand_sizes[seat, row], piles.top[row]
         piles.hands[seat, row, held], piles.hand_sizes[seat, row] = piles.deck[row, top], held + 1
         piles.top[row], piles.left[row] = top + 1 if top + 1 < piles.deck.shape[1] else 0, left - 1
 
@@ -82,7 +76,7 @@ def _take_out(hand: Array, card: int) -> bool:
 @inline
 def _state_after(judging: Judging, laid: Laid, row: int, card: int) -> int:
     """The secret's state once a card is accepted, or `REJECTED` if the card breaks the secret."""
-    state = judging.following[_index(laid.secret_state[row]), card]
+    state = judging.following[laid.secret_state[row], card]
     if state == UNEXPLORED:
         code, trail = judging.code[judging.start[row] : judging.stop[row]], laid.main_trail[row]
         follows = evaluate(code, judging.attributes, trail, laid.main_length[row], card, judging.stack)
@@ -93,9 +87,9 @@ def _state_after(judging: Judging, laid: Laid, row: int, card: int) -> int:
 @inline
 def _lay(laid: Laid, row: int, card: int, accepted: bool, state: int) -> int:
     """Returns the turn. There is no branch on `accepted`, which the processor could not foresee."""
-    turn, length, before = _index(laid.cards_played[row]), laid.main_length[row], laid.secret_state[row]
+    turn, length, before = laid.cards_played[row], laid.main_length[row], laid.secret_state[row]
     laid.cards[row, turn], laid.accepted[row, turn], laid.cards_played[row] = card, accepted, turn + 1
-    laid.main_trail[row, _index(length)], laid.main_length[row] = card * accepted, length + accepted
+    laid.main_trail[row, length], laid.main_length[row] = card * accepted, length + accepted
     laid.secret_state[row] = before + accepted * ((state if state >= 0 else LOST) - before)
     return turn
 
@@ -126,7 +120,7 @@ def play(
     """
     seat = moves.mover[rows[0]]
     for i in range(len(rows)):
-        row, card = _index(rows[i]), cards[i]
+        row, card = rows[i], cards[i]
         if not (0 <= card < judging.following.shape[1] and _take_out(hands[row], card)):
             return i
         state = _state_after(judging, laid, row, card)
@@ -184,7 +178,7 @@ def act(
 
     If the rows are in the final phase, a guess is a final guess and anything else is a pass.
     """
-    seat, sizes = _index(moves.mover[rows[0]]), piles.hand_sizes
+    seat, sizes = moves.mover[rows[0]], piles.hand_sizes
     if moves.phase[rows[0]] == FINAL:
         for i in range(len(rows)):
             row, end = rows[i], NONE
@@ -201,8 +195,8 @@ def act(
         return
     neighbour = seat + 1 if seat + 1 < len(sizes) else 0
     for i in range(len(rows)):
-        row, action, end = _index(rows[i]), actions[i], NONE
-        turn, held = _index(moves.turns[row] - 1), sizes[seat, row]
+        row, action, end = rows[i], actions[i], NONE
+        turn, held = moves.turns[row] - 1, sizes[seat, row]
         if action == DRAW or not limits.guess_costs_card:
             _draw(piles, row, seat)
         if action != DRAW:

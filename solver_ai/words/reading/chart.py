@@ -1,6 +1,5 @@
 """A bottom-up chart parser that keeps the cheapest few meanings of every stretch of a sentence."""
 
-import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ...cards.deck import Deck
 from ...support.errors import InputError
+from ...support.memory import seldom_collecting
 from .patterns import Trie
 
 Meaning = Any  # a formula with holes, or a tuple of meanings; empty for a word that only shapes the sentence
@@ -56,16 +56,12 @@ def parse(
     """The meanings of `size` words as a `Rule`, within `steps`. A skip may be passed over, at its cost."""
     steps = min(steps, work.steps)
     chart = _Chart(grammar, edges, _passable(skips, size), deck, steps)
-    # A chart has no cycles, but its many tuples set off collections that take longer than the parse.
-    collecting = gc.isenabled()
-    gc.disable()
     try:
-        return chart.read(size)
+        with seldom_collecting():  # a chart's many tuples set off collections that take longer than the parse
+            return chart.read(size)
     finally:
         work.steps -= steps - chart.steps_left
         chart.clear()
-        if collecting:
-            gc.enable()
 
 
 def _passable(skips: Sequence[Edge], size: int) -> list[dict[int, int]]:
