@@ -40,7 +40,7 @@ class Conditions(Subjects):
     def __init__(self, deck: Deck, weights: Weights) -> None:
         super().__init__(deck, weights)
         self.sample = sample_of(deck)
-        self.readings = lru_cache(4_000)(self._readings)
+        self.readings = lru_cache(20_000)(self._readings)
 
     def derive_condition(self, role: Symbol, tree: Tree) -> Derivation:
         return either(self.derive(role, subject).then(said) for subject, said in self.readings(tree).items())

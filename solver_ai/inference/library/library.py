@@ -6,7 +6,7 @@ import os
 import uuid
 import zipfile
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +25,6 @@ from .building import attributes_key, build_arrays
 from .circuit import NODE, Circuit
 from .listing import meaning_key
 
-REMEMBERED_NODES = 5_000  # each comes to hold all that the Master works out about it
 _SOURCES = ("inference/library", "hypotheses", "rules", "cards")
 
 
@@ -47,7 +46,7 @@ class Library:
         self._pairs = {key: pair for pair, key in enumerate(arrays["element_keys"].tolist())}
         self._topics = {topic: place for place, topic in enumerate(arrays["element_topics"].tolist())}
         self._codes: dict[int, int] = {}
-        self.node = lru_cache(REMEMBERED_NODES)(self._node)
+        self.node = cache(self._node)
 
     def element_code(self, element: Element, generous: bool) -> int:
         """Any rule's element, numbered as the literals' are; 0 if no literal has it."""
