@@ -221,7 +221,9 @@ def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it()
         for one in (leader, rival)
     )
     assert len(own) > 5
-    assert leader.probability / rival.probability >= 0.999 * own.sum() / rivals.sum() > 1
+    masses = belief._update(np.array([0]), 2)["mass"][0]  # before the calibrator reweighs the rivals
+    assert masses == pytest.approx([own.sum(), rivals.sum()], rel=1e-3)
+    assert leader.probability > rival.probability
     wrong = HeardGuess(0, parse_rule("card.high_rank > 13 and card.parity == odd"), "wrong", len(layout))
     others = belief_at(layout, [wrong]).hypotheses(0, 10)
     assert others
