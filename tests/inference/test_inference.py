@@ -217,12 +217,12 @@ def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it()
     leader, rival = belief.hypotheses(0, 2)
     assert leader.rule.text == "card.rank == ace"
     own, rivals = (
-        belief.weights(0)[[solver_ai.compare(one.rule, rule).equivalent for rule in survivors(belief)]]
+        belief.weights(0)[[rule.fingerprint == one.rule.fingerprint for rule in survivors(belief)]]
         for one in (leader, rival)
     )
     assert len(own) > 5
     masses = belief._update(np.array([0]), 2)["mass"][0]  # before the calibrator reweighs the rivals
-    assert masses == pytest.approx([own.sum(), rivals.sum()], rel=1e-3)
+    assert masses == pytest.approx([own.sum(), rivals.sum()])
     assert leader.probability > rival.probability
     wrong = HeardGuess(0, parse_rule("card.high_rank > 13 and card.parity == odd"), "wrong", len(layout))
     others = belief_at(layout, [wrong]).hypotheses(0, 10)
