@@ -4,12 +4,13 @@ import math
 from typing import Any
 
 from ...support.kernels import Array, helper, inline
+from ...support.randomness import mix
 from ..feedback import literal_hits
 from ..library.arrays import ALWAYS, FREE, NEVER, TEST_DELAY
 from ..records import DEPTH, LAST, MAX_DEPTH, RECORD, arm_at, copy_record, test_at
 from .branches import add_branches
 from .pending import least_step, push
-from .search import Search, offer, owing, room_left, slipped, too_much
+from .search import MOST_BARREN, Search, offer, owing, room_left, slipped, too_much
 from .sieve import sift
 
 CHAIN_WORK = 10
@@ -112,6 +113,7 @@ def _add_tests(search: Search, chain: Any, room: float) -> None:
     rest = costs.steps[1]["single"] + cheapest
     least = min(steps["if_then"] + rest, steps["if_else"] + 1 + costs.branches[0]["opposite"] + cheapest)
     dearest = min(room - least, search.read[0]["reach"] - TEST_DELAY)
+    search.aim[0]["chain"] += 1
     for rank in range(len(costs.tests)):
         if costs.test_bits[rank] >= dearest or search.aim[0]["work"] < 0:
             break
@@ -125,4 +127,15 @@ def _add_tests(search: Search, chain: Any, room: float) -> None:
             if slips < room:
                 bits = steps["if_then"] + costs.literals[side]["test_bits"]
                 push(search, chain, side ^ 1, FREE, turns & ~free, hits, bits, slips, rest)
+        _branch_unless_barren(search, chain, rank, hits, room)
+
+
+@inline
+def _branch_unless_barren(search: Search, chain: Any, rank: int, hits: int, room: float) -> None:
+    """Many tests split the cards alike, and where no branches fit a cheap one, none fit a dearer."""
+    aim, test, turns = search.aim[0], search.costs.tests[rank], chain["turns"]
+    split = mix(hits, turns & search.allows[test]) + mix(hits, turns & search.allows[test ^ 1])
+    slot, mark, before = split & MOST_BARREN - 1, split + aim["chain"], aim["found"] + aim["pending"]
+    if search.barren[slot] != mark:
         add_branches(search, chain, rank, hits, room - too_much(search, chain["hits"], hits))
+        search.barren[slot] = mark if aim["found"] + aim["pending"] == before else 0

@@ -3,9 +3,8 @@
 from typing import Any
 
 from ...support.kernels import inline
-from ..feedback import counted
 from ..records import DEPTH, arm_at, copy_record, test_at
-from .search import MOST_PENDING, Search
+from .search import MOST_PENDING, Search, room_left
 
 
 @inline
@@ -24,9 +23,9 @@ def push(
 
     Returns its CHAIN. One that isn't queued, or finds the queue full, is written over and never read.
     """
-    aim, depth, heard = search.aim[0], int(search.draft[DEPTH]), counted(search.hearing, hits)
+    aim, depth = search.aim[0], int(search.draft[DEPTH])
     longer, spent = search.chains[aim["pending"]], chain["spent"] + bits + slips
-    if spent + heard["partial_bits"] + rest <= aim["budget"]:
+    if room_left(search, spent, hits) >= rest:
         record = search.chain_records[aim["pending"]]
         aim["pending"] = min(aim["pending"] + 1, MOST_PENDING - 1)
         copy_record(search.draft, record)

@@ -16,7 +16,7 @@ from ..library.arrays import Costs
 from ..readings import Readings
 from ..records import FIELD, RECORD, copy_record, predicted
 
-MOST_FOUND, MOST_PENDING, MOST_BRANCHES = 2048, 1 << 15, 48
+MOST_FOUND, MOST_PENDING, MOST_BRANCHES, MOST_BARREN = 2048, 1 << 15, 48, 2048
 AIM = np.dtype(
     [
         ("budget", np.float64),  # it falls if too many are found
@@ -24,7 +24,8 @@ AIM = np.dtype(
         ("work", np.int64),  # left, in looks at 32 bodies
         ("found", np.int64),
         ("pending", np.int64),
-        ("search", np.int64),  # how many there have been
+        ("search", np.int64),  # these two count all that there have been
+        ("chain", np.int64),
     ]
 )
 SUBJECT = np.dtype([("search", np.int64), ("places", np.int64)])  # that last needed it; its bodies then read
@@ -70,6 +71,7 @@ class Search(NamedTuple):
     chain_records: Array  # [pending chain, field]
     branches: Array  # [arm, place] bodies that fit one branch
     arms: Array  # [arm] ARM, of a `case`
+    barren: Array  # [slot] marks for the splits of a chain's turns that no branches fit
 
 
 def new_search(costs: Costs, readings: Readings, hearing: Hearing) -> Search:
@@ -91,6 +93,7 @@ def new_search(costs: Costs, readings: Readings, hearing: Hearing) -> Search:
         chain_records=np.empty((MOST_PENDING, RECORD), FIELD),
         branches=np.empty((4, MOST_BRANCHES), np.int64),
         arms=np.empty(4, ARM),
+        barren=np.zeros(MOST_BARREN, np.int64),
     )
 
 

@@ -18,7 +18,7 @@ def allowed(judging: Judging, bench: Bench, literal: int, word: int) -> int:
     """One word of those cards that a literal allows, as bits."""
     length, place = bench.setting[0]["length"], judging.tabled[literal]
     if place >= 0:
-        return judging.after_prev[bench.trail[length - 1] + 1 if length else 0, place, word]
+        return judging.after_prev[place, bench.trail[length - 1] + 1 if length else 0, word]
     return _worked_out(judging, bench, literal, word)
 
 
@@ -36,9 +36,9 @@ def _worked_out(judging: Judging, bench: Bench, literal: int, word: int) -> int:
 @lean_kernel
 def tabulate(judging: Judging, bench: Bench, literals: Array) -> None:
     """Fill `judging.after_prev` for some literals that read only the card and the previous one."""
-    for before in range(len(judging.after_prev)):
+    for before in range(judging.after_prev.shape[1]):
         bench.trail[0] = max(before - 1, 0)
         look_after(bench, min(before, 1))
         for word in range(judging.after_prev.shape[2]):
             for place in range(len(literals)):
-                judging.after_prev[before, place, word] = _worked_out(judging, bench, literals[place], word)
+                judging.after_prev[place, before, word] = _worked_out(judging, bench, literals[place], word)

@@ -30,7 +30,7 @@ class Judging(NamedTuple):
     circuit: Circuit
     wires: Array  # [literal]
     tabled: Array  # [literal] its place in `after_prev`, or -1 if it looks further back or is seldom needed
-    after_prev: Array  # [previous card + 1, or 0 for none; place; word] the cards allowed, as bits
+    after_prev: Array  # [place; previous card + 1, or 0 for none; word] the cards allowed, as bits
 
 
 class Costs(NamedTuple):

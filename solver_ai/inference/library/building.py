@@ -78,7 +78,7 @@ def _judging(circuit: Circuit, wires: Array, sides: list[Side]) -> dict[str, Arr
     chosen = np.array(list(islice(near, MOST_TABLED_WORDS // (cards + 1) // words)))
     tabled, after_prev = (
         np.full(len(sides), -1, np.int32),
-        np.empty((cards + 1, len(chosen), words), np.int64),
+        np.empty((len(chosen), cards + 1, words), np.int64),
     )
     judging = a.Judging(circuit, np.array(wires, np.int32), tabled, after_prev)
     tabulate(judging, new_bench(circuit, 1), chosen)
