@@ -40,7 +40,7 @@ class Conditions(Subjects):
     def __init__(self, deck: Deck, weights: Weights) -> None:
         super().__init__(deck, weights)
         self.sample = sample_of(deck)
-        self.readings = lru_cache(20_000)(self._readings)
+        self.readings = lru_cache(2_000)(self._readings)
 
     def derive_condition(self, role: Symbol, tree: Tree) -> Derivation:
         return either(self.derive(role, subject).then(said) for subject, said in self.readings(tree).items())
@@ -115,7 +115,7 @@ class Conditions(Subjects):
         return either(ways)
 
 
-@lru_cache(2_000)
+@lru_cache(500)
 def _predicates(subject: Tree, deck: Deck) -> tuple[str, Predicates]:
     try:
         return predicates_of(subject, sample_of(deck))
@@ -140,7 +140,7 @@ def _list_in(tree: Tree) -> object:
             same = not rest or [inner[0], *inner[2:]] == [head(rest[0]), *parts(rest[0])[1:]]
             return (word, _list_in(inner)) if same else None
         case ("in", _, (_, *items)):
-            return frozenset(items)
+            return tuple(sorted(set(items), key=str))
     return tree[0], *tree[2:]
 
 

@@ -30,7 +30,7 @@ class Forms:
         self.conditions, self.selectors = conditions, selectors_of(conditions.deck)
         offered = CHOICES | {"selector": tuple(self.selectors)}
         self.bits = {choice: conditions.weights.bits(choice, options) for choice, options in offered.items()}
-        self.derive = lru_cache(20_000)(self._derive)
+        self.derive = lru_cache(2_000)(self._derive)
 
     def selector_bits(self) -> Iterator[tuple[Selector, Derivation]]:
         """Each selector, with its cost."""

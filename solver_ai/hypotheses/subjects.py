@@ -13,7 +13,7 @@ from .productions import ANY_NUMBER, ANY_TRUTH, CONDITION, INTEGER, Many, Symbol
 from .trees import Tree, head, listed
 from .weights import Weights
 
-REMEMBERED = 50_000
+REMEMBERED = 20_000
 MOST_CHOICES = 300  # in one drawing
 _UNORDERED = {"+", "*", "min", "max", "gcd", "and", "or"}
 _LIST_GOES_ON = 0.7

@@ -39,7 +39,7 @@ def parts(tree: Tree) -> tuple[Tree, ...]:
     return tree[1:] if head(tree) not in ("", ".") else ()
 
 
-@lru_cache(1 << 16)
+@lru_cache(4096)
 def features(tree: Tree) -> frozenset[tuple[str, str]]:
     """Each card and attribute that it reads."""
     if head(tree) == ".":
@@ -47,7 +47,7 @@ def features(tree: Tree) -> frozenset[tuple[str, str]]:
     return frozenset().union(*[features(part) for part in parts(tree) if isinstance(part, tuple)])
 
 
-@lru_cache(1 << 16)
+@lru_cache(4096)
 def heads(tree: Tree) -> frozenset[str]:
     """The kinds of tree in it."""
     return frozenset([head(tree)]).union(*[heads(part) for part in parts(tree) if isinstance(part, tuple)])

@@ -24,12 +24,12 @@ class Counsel:
     def __init__(
         self, posterior: Posterior, prior: Prior, proposers: Sequence[Proposer], reweighs: bool
     ) -> None:
-        self._posterior, self._prior, self._proposers, self._reweighs = posterior, prior, proposers, reweighs
+        self._posterior, self._proposers, self._reweighs = posterior, proposers, reweighs
         self.proposed: dict[int, dict[Rule, None]] = {}  # by row, those that still stand
         rounds = len(posterior.table.cards)
         self._seen_at, self._admitted_at = np.full((2, rounds), -1)  # by the count of cards, and of searches
         self._due_at = np.zeros((len(proposers), rounds), int)  # by the count of cards
-        self._bits = cache(self._checked_bits)
+        self._bits = cache(partial(_checked_bits, prior))
 
     def give(self, rows: Array, likeliest: Callable[[int], list[Hypothesis]]) -> Array:
         """Bring `rows` up to date, and return the places of those that may have changed."""
@@ -80,7 +80,8 @@ class Counsel:
         kept = np.minimum(bits, MOST_BITS).astype(np.float32)
         each["weight"], each["bits"] = each["weight"] * np.exp2(each["bits"] - kept) * np.isfinite(bits), kept
 
-    def _checked_bits(self, rule: Rule) -> float:
-        if not (bits := float(self._prior.bits(rule))) >= 0:
-            raise ValueError(Message("hypotheses.bad_bits", bits=bits, rule=rule.text))
-        return bits
+
+def _checked_bits(prior: Prior, rule: Rule) -> float:
+    if not (bits := float(prior.bits(rule))) >= 0:
+        raise ValueError(Message("hypotheses.bad_bits", bits=bits, rule=rule.text))
+    return bits

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..game.table import Table
 from ..rules.rule import Rule
+from ..support.cores import cores_lent, side_by_side
 from ..support.kernels import Array
 from .calibration import signs_of
 from .classes import new_sorter
@@ -19,20 +20,17 @@ from .updating import CLASS, Thinker, admit, update
 from .wording import wording_of
 
 MOST_BITS = 100.0  # a dearer rule counts as this dear, so that its weight can be held
+ROUNDS_PER_CORE = 16  # fewer aren't worth handing to another thread
 
 
 class Posterior:
     """Prior times likelihood for the survivors of each round; not yet probabilities."""
 
     def __init__(self, evidence: Evidence, effort: Effort) -> None:
-        library, table, places = evidence.library, evidence.table, effort.room + 1
-        self.evidence, self.held = evidence, new_survivors(len(table.cards), places, library.words)
-        readings, sorter = new_readings(library, table.cards.shape[1]), new_sorter(library, table, places)
-        search = new_search(library.costs, readings, new_hearing(library.elements[evidence.generous]))
-        openings = np.zeros(4 * len(library.deck.cards), np.int64)
-        self._thinker = Thinker(effort, library.dearest, self.held, readings, search, sorter, openings)
-        generous = evidence.generous if evidence.facts.use_feedback else None
-        self._manuscript = Manuscript(library, sorter.lookout.written, generous)
+        library, self.evidence, self._effort = evidence.library, evidence, effort
+        self.held = new_survivors(len(evidence.table.cards), effort.room + 1, library.words)
+        self._manuscript = Manuscript(library, evidence.generous if evidence.facts.use_feedback else None)
+        self._thinkers: dict[int, Thinker] = {}  # one for each core
 
     @property
     def table(self) -> Table:
@@ -41,10 +39,16 @@ class Posterior:
 
     def update(self, rows: Array, count: int, searching: bool = True) -> Array:
         """Take in what is new in `rows`, and return their [i, rank] leading classes, as CLASS."""
-        classes, thinker = np.empty((len(rows), count), CLASS), self._thinker
-        if not searching:
-            thinker = thinker._replace(effort=thinker.effort._replace(work=0))
-        update(self.evidence.read(rows), thinker, rows, classes)
+        facts, classes = self.evidence.read(rows), np.empty((len(rows), count), CLASS)
+        cores = min(cores_lent(), 1 + len(rows) // ROUNDS_PER_CORE)
+        thinkers = [self._thinker(core, searching) for core in range(cores)]
+
+        def update_share(core: int) -> None:
+            own = rows % cores == core  # by row, since one may be listed twice
+            update(facts, thinkers[core], rows[own], leading := classes[own])
+            classes[own] = leading
+
+        side_by_side(update_share, cores)
         return classes
 
     def signs(self, rows: Array, classes: Array) -> tuple[Array, Array]:
@@ -74,7 +78,22 @@ class Posterior:
 
     def admit(self, row: int, rule: Rule, bits: float, slips: int) -> None:
         """Weigh one more rule in a round, which takes so many of its cards to be misjudged."""
-        record, sorter = self._manuscript.record(rule), self._thinker.sorter
-        lookout = sorter.lookout._replace(written=self._manuscript.written)
-        self._thinker = self._thinker._replace(sorter=sorter._replace(lookout=lookout))
-        admit(self.evidence.facts, self._thinker, row, record, min(bits, MOST_BITS), slips)
+        record = self._manuscript.record(rule)
+        admit(self.evidence.facts, self._thinker(), row, record, min(bits, MOST_BITS), slips)
+
+    def _thinker(self, core: int = 0, searching: bool = True) -> Thinker:
+        """A core's working space, with the rules that have been written so far."""
+        if core not in self._thinkers:
+            self._thinkers[core] = self._new_thinker(core)
+        thinker, written = self._thinkers[core], self._manuscript.written
+        lookout = thinker.sorter.lookout._replace(written=written._replace(stack=written.stack.copy()))
+        effort = self._effort if searching else self._effort._replace(work=0)
+        return thinker._replace(effort=effort, sorter=thinker.sorter._replace(lookout=lookout))
+
+    def _new_thinker(self, core: int) -> Thinker:
+        library, table = self.evidence.library, self.table
+        readings = new_readings(library, table.cards.shape[1])
+        search = new_search(library.costs, readings, new_hearing(library.elements[self.evidence.generous]))
+        sorter = new_sorter(library, table, self._effort.room + 1, self._manuscript.written, core)
+        openings = np.zeros(4 * len(library.deck.cards), np.int64)
+        return Thinker(self._effort, library.dearest, self.held, readings, search, sorter, openings)

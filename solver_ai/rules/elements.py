@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 
 from ..cards.deck import Deck
 from ..support.kernels import Array, kernel
+from ..support.memory import shared
 from . import nodes as n
 from .caches import per_arguments, per_node
 from .meanings import Meanings
@@ -127,7 +128,7 @@ def matches(secret: Array, guess: Array, generous: bool) -> int:
 def attributes_read(condition: n.Node) -> frozenset[str]:
     """The attributes that a condition is about; `position` counts as one."""
     features = {part.attribute for part in condition.walk() if isinstance(part, n.Feature)}
-    return frozenset(features | condition.reads & {"position"})
+    return shared(frozenset(features | condition.reads & {"position"}))
 
 
 class _Family:

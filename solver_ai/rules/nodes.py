@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+from ..support.memory import shared
+
 CARDS = ("card", "prev", "prev2", "prev3", "first", "it")
 # Binding, loosest first.
 IF, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(9)
@@ -53,7 +55,7 @@ class Node:
     @once
     def reads(self) -> frozenset[str]:
         """What it depends on: names from `CARDS`, `position`, and `trail` for a count, total or streak."""
-        return self._reads()
+        return shared(self._reads())
 
     @once
     def height(self) -> int:

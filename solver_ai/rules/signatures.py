@@ -7,6 +7,7 @@ import numpy as np
 
 from ..cards.deck import Deck
 from ..support.kernels import Array, kernel
+from ..support.memory import shared
 from ..support.randomness import mix
 from .bytecode import compiled, words_of
 from .caches import per_node
@@ -66,8 +67,8 @@ def _sampled(condition: Node, deck: Deck, trails: int) -> Sampled:
 def features(node: Node) -> Features:
     """The attributes of cards that it reads."""
     if isinstance(node, Feature):
-        return frozenset([(node.card, node.row)])
-    return frozenset().union(*map(features, node.parts))
+        return shared(frozenset([(node.card, node.row)]))
+    return shared(frozenset().union(*map(features, node.parts)))
 
 
 @lru_cache(maxsize=1024)

@@ -67,12 +67,16 @@ class Job:
 def play_shard(job: Job) -> tuple[Shard, Files]:
     """Play a shard and encode its tables."""
     keep_freed_memory()
+    files = _played(job)
     free_last_batch()
-    shard, cell = job.shard, job.cell
-    secrets = [parse_rule(text, cell.setup.deck) for _, text in job.rules]
-    rounds = np.arange(shard.start, shard.stop)
-    batch = dealt(cell, secrets, np.arange(len(rounds)) % len(secrets), rounds)
-    return shard, shard_files(job, batch, finish(batch, cell))
+    return job.shard, files
+
+
+def _played(job: Job) -> Files:
+    secrets = [parse_rule(text, job.cell.setup.deck) for _, text in job.rules]
+    rounds = np.arange(job.shard.start, job.shard.stop)
+    batch = dealt(job.cell, secrets, np.arange(len(rounds)) % len(secrets), rounds)
+    return shard_files(job, batch, finish(batch, job.cell))
 
 
 def shard_files(job: Job, batch: Batch, outcome: Outcome) -> Files:

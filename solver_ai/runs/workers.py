@@ -17,6 +17,7 @@ from typing import Any
 import cloudpickle
 import psutil
 
+from ..support.cores import lending
 from ..support.errors import RunError
 from .shards import Files, Job, Shard, play_shard
 
@@ -40,21 +41,23 @@ def local_workers(workers: int | None, shards: int) -> Iterator[Callable[[Iterab
 
     It plays here or on `workers` processes; with None, here and on as many others as are worth starting.
     """
-    most = min(workers or all_cores(), shards)
     with ExitStack() as stack:
-        if most <= 1:
-            yield lambda jobs: (play_shard(job) for job in jobs)
-        elif workers:
+        if not workers:
+            yield _Sharing(stack, all_cores(), shards).play
+        elif (most := min(workers, shards)) > 1:
             yield partial(_play_on, stack.enter_context(pool_of(most)), 2 * most)
         else:
-            yield _Sharing(stack, most - 1, shards).play
+            yield lambda jobs: (play_shard(job) for job in jobs)
 
 
 class _Sharing:
-    """Plays in this process, whose caches are warm, and is joined by workers once enough is left."""
+    """Plays in this process, whose caches are warm, and is joined by workers once enough is left.
 
-    def __init__(self, stack: ExitStack, workers: int, shards: int) -> None:
-        self.stack, self.workers, self.left = stack, workers, shards
+    Until then, the other cores are lent to its kernels.
+    """
+
+    def __init__(self, stack: ExitStack, cores: int, shards: int) -> None:
+        self.stack, self.cores, self.workers, self.left = stack, cores, cores - 1, shards
         self.submit: Callable[..., Future[Any]] | None = None
         self.allowance = START_SECONDS  # the first shard's time includes this process's own start
 
@@ -78,8 +81,9 @@ class _Sharing:
 
     def _timed(self, job: Job) -> tuple[Shard, Files]:
         began = time.perf_counter()
-        played = play_shard(job)
-        if not self.submit:
+        with lending(self.cores - self.workers if self.submit else self.cores):
+            played = play_shard(job)
+        if self.workers and not self.submit:
             seconds = time.perf_counter() - began - self.allowance
             self.left, self.allowance = self.left - 1, 0.0
             if self.left > 1 and self.left * seconds > WORTH_SHARING:

@@ -3,9 +3,18 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
+from typing import TypeVar
 
 LARGEST_KEPT = 30 << 20  # bytes; glibc adapts to blocks of under 32 MB
+BATCHES_PER_SWEEP = 16
+Item = TypeVar("Item")
+
+
+@lru_cache(maxsize=4096)
+def shared(items: frozenset[Item]) -> frozenset[Item]:
+    """One copy for all equal sets. Each takes over 200 bytes, and most nodes keep one of the same few."""
+    return items
 
 
 @contextmanager
@@ -20,8 +29,11 @@ def seldom_collecting() -> Iterator[None]:
 
 
 def free_last_batch() -> None:
-    """An agent's objects may refer to each other, and then only the collector can free their arrays."""
-    gc.collect(1)  # the young generations only, which takes a moment
+    """An agent's objects may refer to each other, and then only the collector can free their arrays.
+
+    The young objects take a moment. The old, such as the nodes that a cache has let go, are looked at seldom.
+    """
+    gc.collect(2 if gc.get_count()[2] >= BATCHES_PER_SWEEP else 1)
 
 
 @cache

@@ -6,7 +6,7 @@ import os
 import uuid
 import zipfile
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,7 @@ from .circuit import NODE, Circuit
 from .listing import meaning_key
 
 _SOURCES = ("inference/library", "hypotheses", "rules", "cards")
+REMEMBERED_LITERALS = 5000  # as nodes, each of which gathers some kilobytes of cached results
 
 
 class Library:
@@ -46,7 +47,7 @@ class Library:
         self._pairs = {key: pair for pair, key in enumerate(arrays["element_keys"].tolist())}
         self._topics = {topic: place for place, topic in enumerate(arrays["element_topics"].tolist())}
         self._codes: dict[int, int] = {}
-        self.node = cache(self._node)
+        self.node = lru_cache(REMEMBERED_LITERALS)(self._node)
 
     def element_code(self, element: Element, generous: bool) -> int:
         """Any rule's element, numbered as the literals' are; 0 if no literal has it."""
