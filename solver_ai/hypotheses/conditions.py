@@ -123,7 +123,7 @@ def _predicates(subject: Tree, deck: Deck) -> tuple[str, Predicates]:
         return "", {}
 
 
-@lru_cache(2_000)
+@lru_cache(1_000)
 def _meanings(subject: Tree, option: str, deck: Deck) -> dict[object, float]:
     """The chance of each meaning among one option's predicates."""
     chances, sample = Counter[object](), sample_of(deck)

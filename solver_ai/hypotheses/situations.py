@@ -18,7 +18,7 @@ from .conversion import text_of
 from .trees import FALSE, TRUE, Tree, head
 
 SAMPLE, LONGEST = 1280, 22  # situations, and cards on their trails
-REMEMBERED = 3_000  # trees' values
+REMEMBERED = 1_000  # trees' values
 _COMPARE = dict(
     zip(
         ["==", "!=", "<", "<=", ">", ">="],

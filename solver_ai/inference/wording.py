@@ -13,7 +13,7 @@ from .library.arrays import ALWAYS, FREE, NEVER
 from .library.library import Library
 from .records import DEPTH, LAST, RECORD
 
-REMEMBERED_RULES = 20_000
+REMEMBERED_RULES = 15_000
 _KEY = struct.Struct(f"{RECORD}Hq")
 
 

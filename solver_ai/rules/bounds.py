@@ -20,6 +20,17 @@ def bounds(number: Node, deck: Deck) -> Bounds:
     return low, high
 
 
+def may_overflow(rule: Node, deck: Deck) -> bool:
+    """Whether a rule that was put together unchecked has arithmetic that parsing would refuse."""
+    try:
+        for part in rule.walk():
+            if isinstance(part, Arithmetic):
+                bounds(part, deck)
+    except OverflowError:
+        return True
+    return False
+
+
 def _steps(number: Node, deck: Deck) -> Iterator[Bounds]:
     match number:
         case Constant():

@@ -10,9 +10,9 @@ from ..cards.deck import Deck
 from ..support.kernels import Array, kernel
 from ..support.memory import shared
 from . import nodes as n
-from .caches import per_arguments, per_node
+from .caches import per_arguments, per_node, per_text
 from .meanings import Meanings
-from .signatures import REMEMBERED_TEXTS, is_sampled_whole, signature
+from .signatures import is_sampled_whole, signature
 from .situations import holds_conditions
 
 SUBJECT = 32  # the bit of a packed element at which the number of its attributes starts
@@ -91,17 +91,27 @@ def _every_element(node: n.Node, deck: Deck, test: bool) -> list[Element]:
 
 @per_node
 def _as_elements(node: n.Node, deck: Deck) -> list[Element]:
-    return [_register(deck).element(*condition) for condition in conditions(node)]
+    return [_element(*condition, deck) for condition in conditions(node)]
 
 
 @per_node
 def _as_tests(node: n.Node, deck: Deck) -> list[Element]:
-    return [_register(deck).element(*condition) for condition in conditions(node, test=True)]
+    return [_element(*condition, deck) for condition in conditions(node, test=True)]
 
 
 @per_arguments
 def _label_elements(subject: n.Node, labels: Labels, deck: Deck) -> list[Element]:
-    return [_register(deck).element(label, True) for label in _labels(subject, labels)]
+    return [_element(label, True, deck) for label in _labels(subject, labels)]
+
+
+def _element(condition: n.Node, test: bool, deck: Deck) -> Element:
+    plain = _plain_element(condition, deck)
+    return plain._replace(test=True, packed=plain.packed | 1) if test else plain
+
+
+@per_text
+def _plain_element(condition: n.Node, deck: Deck) -> Element:
+    return _register(deck).element(condition)
 
 
 def _labels(subject: n.Node, labels: Labels) -> list[n.Node]:
@@ -150,19 +160,12 @@ class _Register:
     """Numbers the meanings and the subjects of one deck's conditions. It forgets those no longer in use."""
 
     def __init__(self, deck: Deck) -> None:
-        self.deck, self.numbers, self.recent = deck, count(), dict[str, Element]()
+        self.deck, self.numbers = deck, count()
         self.families = WeakValueDictionary[int, _Family]()  # by pair of opposite signatures
         self.subjects: dict[frozenset[str], int] = {}
 
-    def element(self, condition: n.Node, test: bool) -> Element:
-        """A smallest condition as an element."""
-        if (known := self.recent.get(condition.text)) is None:
-            if len(self.recent) >= REMEMBERED_TEXTS:
-                self.recent.clear()
-            known = self.recent[condition.text] = self._new(condition)
-        return known._replace(test=True, packed=known.packed | 1) if test else known
-
-    def _new(self, condition: n.Node) -> Element:
+    def element(self, condition: n.Node) -> Element:
+        """A smallest condition as an element that is no test."""
         sampled, attributes = signature(condition, self.deck), attributes_read(condition)
         subject = self.subjects.setdefault(attributes, len(self.subjects)) << SUBJECT
         subject |= UNSETTLED * holds_conditions(condition)

@@ -10,7 +10,7 @@ from ..support.kernels import Array, kernel
 from ..support.memory import shared
 from ..support.randomness import mix
 from .bytecode import compiled, words_of
-from .caches import per_node
+from .caches import per_node, per_text
 from .machine import UNKNOWN, evaluate, stack_size
 from .meanings import STEPS_PER_WORD
 from .memory import first_alike
@@ -18,9 +18,8 @@ from .nodes import CARDS, Feature, Node
 from .search import MAX_STEPS, step_cost
 
 TYPICAL_LENGTH = 18  # of a sample trail
-REMEMBERED_TEXTS = 5000  # agents make some conditions, such as patterns, afresh for each guess
 _HASH_BITS = 2**61 - 2  # the last bit is left to tell a condition from its opposite
-Features = frozenset[tuple[str, int]]  # each a card and a row of the deck's table
+Rows = frozenset[tuple[str, int]]  # each a card and a row of the deck's table
 
 
 class Sampled(NamedTuple):
@@ -29,9 +28,6 @@ class Sampled(NamedTuple):
     signature: int
     true: int  # a bit for each situation, but none for a trail longer than the deck
     false: int
-
-
-_by_text: dict[tuple[str, Deck], Sampled] = {}
 
 
 class _Sample(NamedTuple):
@@ -47,32 +43,29 @@ def signature(condition: Node, deck: Deck) -> int:
 
 
 @per_node
+@per_text
 def sampled(condition: Node, deck: Deck) -> Sampled:
     """A condition in the whole sample."""
-    if (known := _by_text.get((condition.text, deck))) is None:
-        if len(_by_text) >= REMEMBERED_TEXTS:
-            _by_text.clear()
-        known = _by_text[condition.text, deck] = _sampled(condition, deck, len(sample_trails(deck).trails))
-    return known
+    return _sampled(condition, deck, len(sample_trails(deck).trails))
 
 
 def _sampled(condition: Node, deck: Deck, trails: int) -> Sampled:
     reads, sample = condition.reads, sample_trails(deck)
-    alike = _alike(features(condition), "position" in reads, "trail" in reads, deck)
+    alike = _alike(_rows_read(condition), "position" in reads, "trail" in reads, deck)
     digest, bits = _measure(compiled(condition), deck.table, *sample, *alike, trails, deck.size)
     return Sampled(digest, *(int.from_bytes(side.tobytes(), "little") for side in bits))
 
 
 @per_node
-def features(node: Node) -> Features:
+def _rows_read(node: Node) -> Rows:
     """The attributes of cards that it reads."""
     if isinstance(node, Feature):
         return shared(frozenset([(node.card, node.row)]))
-    return shared(frozenset().union(*map(features, node.parts)))
+    return shared(frozenset().union(*map(_rows_read, node.parts)))
 
 
 @lru_cache(maxsize=1024)
-def _alike(read: Features, by_length: bool, by_whole_trail: bool, deck: Deck) -> tuple[Array, Array]:
+def _alike(read: Rows, by_length: bool, by_whole_trail: bool, deck: Deck) -> tuple[Array, Array]:
     """For each [trail] of the sample and each [card], the first that looks the same to a condition."""
     trails, lengths = sample_trails(deck)
     numbers = np.arange(len(trails))

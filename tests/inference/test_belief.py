@@ -7,6 +7,8 @@ import pytest
 
 import solver_ai
 from solver_ai import Grammar, Prior, Proposer, parse_layout, parse_rule
+from solver_ai.inference.enumeration.arithmetic import Arithmetic
+from solver_ai.inference.proposer import Standing
 from solver_ai.inference.sampling.regrowth import Regrowth
 
 from .test_inference import belief_at, random_layout
@@ -72,6 +74,16 @@ def test_regrowth_alone_finds_what_the_enumerator_cannot():
     assert belief_at(layout, proposers=[]).hypotheses(0) == []
     [found] = belief_at(layout, proposers=[Regrowth(Grammar().weights, 20_000)]).hypotheses(0, 1)
     assert not found.rule.misjudged(layout)
+
+
+def test_no_proposal_has_arithmetic_that_the_language_refuses(monkeypatch):
+    deck = solver_ai.load_deck({"copies": 2500, "attributes": {"size": [1, 2, 3, 10**6]}})
+    card, prev, it = ((".", who, "size") for who in ("card", "prev", "it"))
+    found = [(">", ("*", ("*", card, ("total", it)), prev), 5), (">", ("*", card, prev), 5)]
+    monkeypatch.setattr(Arithmetic, "_ranges", lambda *_: found)
+    standing = Standing(random_layout(parse_rule("card.size > 2", deck), 4), 0.0, False, list)
+    proposed = Arithmetic(Grammar().weights, 100, 9, 0).propose(standing, np.random.default_rng(0))
+    assert [rule.text for rule in proposed] == ["card.size * prev.size > 5"]
 
 
 def test_a_prior_of_ones_own_rules_hypotheses_out():

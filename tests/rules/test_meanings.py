@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from solver_ai import load_deck
-from solver_ai.rules import elements, signatures
+from solver_ai.rules import caches, elements, signatures
 from solver_ai.rules.bytecode import compiled
 from solver_ai.rules.machine import values_after
 from solver_ai.rules.typecheck import checked
@@ -15,7 +15,7 @@ DECK = {"name": "meanings", "attributes": {"number": list(range(1, 41)), "color"
 
 
 def test_a_meaning_is_remembered_while_it_is_in_use_and_no_longer(monkeypatch):
-    monkeypatch.setattr(elements, "REMEMBERED_TEXTS", 4)
+    monkeypatch.setattr(caches, "REMEMBERED_TEXTS", 4)
     deck = load_deck(DECK)
 
     def element(text):

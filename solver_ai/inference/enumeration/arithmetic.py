@@ -16,6 +16,7 @@ from ...hypotheses.productions import word_for
 from ...hypotheses.situations import Situations, sample_of, situations_of
 from ...hypotheses.trees import Tree, head, listed, negated
 from ...hypotheses.weights import Weights
+from ...rules.bounds import may_overflow
 from ...rules.rule import Rule
 from ...support import lanes
 from ...support.kernels import Array, inline, kernel, lowest_bit
@@ -56,16 +57,15 @@ class Arithmetic(Proposer):
 
     def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[Rule]:
         layout, table = standing.layout, situations_of(standing.layout)
-        verdicts, tries = (
-            np.array(layout.accepted),
-            math.comb(len(layout), len(layout.main_trail)) >> self.caution,
-        )
+        verdicts = np.array(layout.accepted)
+        tries = math.comb(len(layout), len(layout.main_trail)) >> self.caution
         found = list(fitting_threes(layout, table, self.weights, tries >> COUNTING_BITS))
         # If a rule of one condition had an element of some guess, that guess would have found it.
         if not standing.praised:
             found += self._ranges(table, verdicts, standing.cost, tries)
             found += self._lists(table, verdicts, min(standing.cost, HOPELESS_BITS))
-        return (Rule(node_of(tree, layout.deck), layout.deck) for tree in found)
+        nodes = (node_of(tree, layout.deck) for tree in found)
+        return (Rule(node, layout.deck) for node in nodes if not may_overflow(node, layout.deck))
 
     def _ranges(self, table: Situations, verdicts: Array, most_bits: float, tries: int) -> Iterator[Tree]:
         terms = terms_of(table.deck, self.weights, self.terms)
@@ -76,10 +76,8 @@ class Arithmetic(Proposer):
 
     def _lists(self, table: Situations, verdicts: Array, most_bits: float) -> Iterator[Tree]:
         terms = terms_of(table.deck, self.weights, 2 * LISTED_SUBJECTS)
-        places, bench = (
-            np.flatnonzero(~terms.pairs)[:LISTED_SUBJECTS],
-            self._bench(2 * LISTED_SUBJECTS, table),
-        )
+        places = np.flatnonzero(~terms.pairs)[:LISTED_SUBJECTS]
+        bench = self._bench(2 * LISTED_SUBJECTS, table)
         periods = _periods(terms.circuit, bench, terms.nodes[places], packed(verdicts)[0])
         for place, period in zip(places[periods > 0].tolist(), periods[periods > 0].tolist(), strict=True):
             tree = _list(_subject(terms, place), period, table, verdicts)
@@ -87,10 +85,8 @@ class Arithmetic(Proposer):
                 yield tree
 
     def _bench(self, terms: int, table: Situations) -> Bench:
-        bench, turns = (
-            _bench_for(table.deck, self.weights, terms, get_ident()),
-            min(len(table.cards), SITUATIONS),
-        )
+        bench = _bench_for(table.deck, self.weights, terms, get_ident())
+        turns = min(len(table.cards), SITUATIONS)
         bench.cards[:turns], bench.lengths[:turns] = table.cards[:turns], table.lengths[:turns]
         bench.trail[:turns], bench.setting["situations"] = table.trails[0, :turns], turns
         return bench
