@@ -45,7 +45,9 @@ class _WideArray(np.ndarray):
         return _wide(super().__getitem__(place))
 
     def __setitem__(self, place: Any, value: Any) -> None:
-        if isinstance(value, int | np.integer) and self.dtype.kind in "iu":
+        if isinstance(value, _WideRecord):
+            value = value._record
+        elif isinstance(value, int | np.integer) and self.dtype.kind in "iu":
             value = np.asarray(value).astype(self.dtype)
         super().__setitem__(place, value)
 

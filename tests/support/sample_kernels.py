@@ -30,12 +30,21 @@ def lane_operations(numbers):
     return numbers
 
 
+@kernel
+def record_copy(records):
+    records[0] = records[1]
+    records[1]["count"] += 1
+    return records
+
+
 def results():
+    records = np.array([(1, 0.5), (255, 2.0)], [("count", np.uint8), ("weight", np.float32)])
     small, keys = np.arange(248, 256).astype(np.uint8), round_keys(-5, EDGES, 2)
     huge = parse_rule(f"prime({2**61 - 2} + card.rank)")
     return {
         "bits": bit_operations(EDGES, small).tolist(),
         "lanes": lane_operations(np.arange(-9, LANES - 9, dtype=np.int32)).tolist(),
+        "records": [list(record) for record in record_copy(records).tolist()],
         "stored": small.tolist(),
         "keys": keys.tolist(),
         "uniforms": uniforms(keys, 2).tolist(),
