@@ -25,7 +25,7 @@ PEOPLES_SUITES = ("published", "more-published", "eleusis-llm")
 TABLES = {"quick": ("competitive", 8000), "careful": ("cooperative", 4000), "solo": ("solo", 6000)}
 SEED, RIVALS, RIDGE = 1300, 8, 6.0
 GUESS_WEIGHT = 6.0  # of an action in the fit, if it was a guess
-SHARES = {"generated": 0.66, "people": 0.32, "novel": 0.02}  # of the secrets
+SHARES = {"generated": 0.64, "people": 0.32, "novel": 0.04}  # of the secrets
 
 
 def peoples_rules() -> pd.DataFrame:
