@@ -230,6 +230,14 @@ def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it()
     assert leader.rule.fingerprint not in {other.rule.fingerprint for other in others}
 
 
+def test_the_leaders_rivals_are_shown_in_proportion_to_their_masses():
+    belief = belief_at(solver_ai.parse_layout("9C JH 10S [5C] 4D"))
+    shown = np.array([rival.probability for rival in belief.hypotheses(0, 5)[1:]])
+    masses = belief._update(np.array([0]), 5)["mass"][0, 1:]
+    assert len(set(masses)) > 1
+    assert shown / shown.sum() == pytest.approx(masses / masses.sum(), rel=1e-4)
+
+
 @pytest.mark.parametrize("effort", [CAREFUL, QUICK], ids=["careful", "quick"])
 def test_no_behaviour_is_listed_twice(effort):
     for seed, (_, secret) in enumerate(solver_ai.generate(30, seed=5)):
