@@ -48,6 +48,8 @@ class Posterior:
             update(facts, thinkers[core], rows[own], leading := classes[own])
             classes[own] = leading
 
+        if cores > 1:  # any compiling is done here, since Ctrl-C can't stop it on another thread
+            update(facts, thinkers[0], rows[:0], classes[:0])
         side_by_side(update_share, cores)
         return classes
 

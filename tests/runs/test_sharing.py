@@ -3,7 +3,7 @@
 from concurrent.futures import Future
 from contextlib import contextmanager
 from itertools import accumulate, chain
-from threading import get_ident
+from threading import Event, get_ident
 from types import SimpleNamespace
 
 import pytest
@@ -56,6 +56,22 @@ def test_a_short_run_spreads_the_search_over_idle_cores_and_gives_the_same_table
     assert len(threads) == 1
     assert_same_tables(solver_ai.run(**run, workers=None), alone)
     assert len(threads) > 1
+
+
+def test_the_search_is_compiled_on_the_thread_that_ctrl_c_reaches(monkeypatch):
+    compiled, compiling, update = Event(), [], posterior.update
+
+    def slow_at_first(*given):
+        if not compiled.is_set():
+            compiling.append(get_ident())
+            compiled.wait(0.2)  # time for another thread to come in
+            compiled.set()
+        update(*given)
+
+    monkeypatch.setattr(posterior, "update", slow_at_first)
+    monkeypatch.setattr(workers, "all_cores", lambda: 3)
+    solver_ai.run(rule="card.face", rounds=40, workers=None)
+    assert compiling == [get_ident()]
 
 
 def test_a_failure_on_a_lent_core_reaches_the_caller():
