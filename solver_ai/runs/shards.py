@@ -19,7 +19,7 @@ from ..game.scoring import Outcome, score
 from ..game.seats import play_out
 from ..rules.rule import Rule, parse_rule
 from ..support.kernels import Array
-from ..support.memory import free_last_batch, keep_freed_memory, seldom_collecting
+from ..support.memory import collecting_afterwards, keep_freed_memory, seldom_collecting
 from .cell import Cell
 from .judges import load_judge
 
@@ -64,19 +64,14 @@ class Job:
 
 
 @seldom_collecting()
+@collecting_afterwards()
 def play_shard(job: Job) -> tuple[Shard, Files]:
     """Play a shard and encode its tables."""
     keep_freed_memory()
-    files = _played(job)
-    free_last_batch()
-    return job.shard, files
-
-
-def _played(job: Job) -> Files:
     secrets = [parse_rule(text, job.cell.setup.deck) for _, text in job.rules]
     rounds = np.arange(job.shard.start, job.shard.stop)
     batch = dealt(job.cell, secrets, np.arange(len(rounds)) % len(secrets), rounds)
-    return shard_files(job, batch, finish(batch, job.cell))
+    return job.shard, shard_files(job, batch, finish(batch, job.cell))
 
 
 def shard_files(job: Job, batch: Batch, outcome: Outcome) -> Files:

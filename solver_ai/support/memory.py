@@ -4,10 +4,11 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache, lru_cache
+from time import process_time
 from typing import TypeVar
 
 LARGEST_KEPT = 30 << 20  # bytes; glibc adapts to blocks of under 32 MB
-BATCHES_PER_SWEEP = 16
+SECONDS_PER_SWEEP = 15  # of CPU time; a sweep takes a few tenths of one
 Item = TypeVar("Item")
 
 
@@ -28,12 +29,15 @@ def seldom_collecting() -> Iterator[None]:
         gc.set_threshold(*usual)
 
 
-def free_last_batch() -> None:
+@contextmanager
+def collecting_afterwards() -> Iterator[None]:
     """An agent's objects may refer to each other, and then only the collector can free their arrays.
 
     The young objects take a moment. The old, such as the nodes that a cache has let go, are looked at seldom.
     """
-    gc.collect(2 if gc.get_count()[2] >= BATCHES_PER_SWEEP else 1)
+    period = process_time() // SECONDS_PER_SWEEP
+    yield
+    gc.collect(2 if process_time() // SECONDS_PER_SWEEP > period else 1)
 
 
 @cache

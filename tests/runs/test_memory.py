@@ -3,10 +3,12 @@
 import gc
 import weakref
 
+import pytest
+
 import solver_ai
 from solver_agents.bayes import Bayes
 from solver_agents.random_play import RandomPlay
-from solver_ai.support.memory import BATCHES_PER_SWEEP
+from solver_ai.support import memory
 
 
 def test_each_batch_frees_the_beliefs_of_the_last():
@@ -26,8 +28,9 @@ def test_each_batch_frees_the_beliefs_of_the_last():
     assert max(alive) == 1
 
 
-def test_a_long_run_frees_what_only_old_objects_keep_alive():
-    kept, alive = [], weakref.WeakSet()
+@pytest.mark.parametrize(("batches_per_sweep", "left"), [(8, 5), (1000, 20)])
+def test_what_only_old_objects_keep_alive_is_freed_as_time_passes(monkeypatch, batches_per_sweep, left):
+    kept, alive, batches = [], weakref.WeakSet(), []
 
     class Remembering(RandomPlay):
         def play(self, view):
@@ -35,12 +38,14 @@ def test_a_long_run_frees_what_only_old_objects_keep_alive():
                 kept[:] = [note := Remembering()]
                 note.itself = note
                 alive.add(note)
+                batches.append(None)
             return super().play(view)
 
+    monkeypatch.setattr(memory, "process_time", lambda: len(batches))
+    monkeypatch.setattr(memory, "SECONDS_PER_SWEEP", batches_per_sweep)
     gc.disable()
     try:
-        rounds = 2 * BATCHES_PER_SWEEP + 2
-        solver_ai.run(rule="card.face", mode="casual", agents=[Remembering], rounds=rounds, batch_size=1)
+        solver_ai.run(rule="card.face", mode="casual", agents=[Remembering], rounds=20, batch_size=1)
+        assert len(alive) == left
     finally:
         gc.enable()
-    assert 0 < len(alive) <= BATCHES_PER_SWEEP + 1
