@@ -48,6 +48,18 @@ SENTENCES = [
     ("if card.face then card.color == red else card.color == black",
      "A face card must be red; any other card must be black.",
      "Figura só vale se for vermelha; qualquer outra carta só vale se for preta."),
+    ("not (card.color == red and prev.color == red and prev2.color == red)",
+     "The trail may hold at most 2 red cards in a row.",
+     "A trilha pode ter no máximo 2 cartas vermelhas seguidas."),
+    ("card.face or prev.face or prev2.rank == 3",
+     "At least one of these must hold: (1) the card is a face card; (2) the previous card is a face card; "
+     "(3) the second-to-last card is a 3.",
+     "Pelo menos uma destas condições tem que valer: (1) a carta é figura; (2) a carta anterior é figura; "
+     "(3) a penúltima carta é um 3."),
+    ("-card.rank < abs(position)",
+     "The negative of the card's rank must be lower than "
+     "the absolute value of the card's position on the trail.",
+     "O oposto do valor da carta tem que ser menor que o módulo da posição da carta na trilha."),
 ]  # fmt: skip
 
 
@@ -96,6 +108,7 @@ def test_any_rule_has_a_sentence_and_a_portuguese_text(text):
     for said in (rule.describe("en"), rule.describe("pt")):
         assert said.endswith(".")
         assert said.count("(") == said.count(")")
+        assert not re.search(r"\b(de|em|por|a) ([oa]s?|essa) ", said)
         assert not re.search(r"None|  |\b(card|prev)\.\w", said)
 
 

@@ -65,10 +65,37 @@ def _whole(w: Words, node: n.Node) -> str | None:
                 if near[0].kind == "flag":
                     return w.phrase("never_three_flagged", name=w.name(near[0]))
                 return w.phrase("never_three", same=w.phrase("same", name=w.name(near[0])))
+    if run := _barred_run(w, node):
+        return w.phrase("run_at_most", most=len(node.parts) - 1, cards=_several(w, run))
     options = _options(w, node, "card") if w.style.lists_in_plural and node.reads == {"card"} else None
     if options and not any(found.negative or found.whose for option in options for found in option):
         return w.phrase("play_only", kinds=_kinds(w, options, many=True))
     return None
+
+
+def _barred_run(w: Words, node: n.Node) -> list[Claim] | None:
+    """The kind of card, if the condition is that the newest three or four are not all of it."""
+    if not isinstance(node, n.Or) or len(node.operands) < 3:
+        return None
+    own = next((part for part in node.operands if part.reads == {"card"}), None)
+    if own is None:
+        return None
+    twins = [own.text.replace("card.", f"{who}.") for who in ("card", "prev", "prev2", "prev3")]
+    if sorted(part.text for part in node.operands) != sorted(twins[: len(node.operands)]):
+        return None
+    found = claims(w, opposite(own), "card")
+    # After `that are not…` or `whose…`, `in a row` would seem to belong to the relative.
+    if not found or any(c.negative or c.whose for c in found):
+        return None
+    return None if kind(w, found, many=True)[0].isdigit() else found  # `at most 2 7s`
+
+
+def _several(w: Words, found: list[Claim]) -> Noun:
+    """A kind of card in the plural, with the gender that words around it agree with."""
+    cards = kind(w, found, many=True)
+    if cards.startswith(w.plural(w.phrase("card"))):  # `cartas 7`, though a 7 is masculine
+        return Noun(cards, w.noun(w.phrase("card")).feminine)
+    return Noun(cards, all(noun.feminine for c in found if not c.negative for noun in c.nouns))
 
 
 def _demand(w: Words, node: n.Node, after: bool = False) -> str:
@@ -80,7 +107,8 @@ def _demand(w: Words, node: n.Node, after: bool = False) -> str:
         return _choice(w, node)
     options = _options(w, node, "card", after)
     if not options or (len(options) == len(options[0]) == 1 and options[0][0].whose):
-        if isinstance(node, n.And | n.Or) and not all(claim(w, part) for part in node.operands):
+        # Alternatives are always listed: `a must be b, or…` reads as a demand until its `or` comes.
+        if isinstance(node, n.Or) or (isinstance(node, n.And) and not all(claim(w, p) for p in node.parts)):
             parts = [f"({place}) {_listed_clause(w, part)}" for place, part in enumerate(node.operands, 1)]
             return w.phrase("all_of" if isinstance(node, n.And) else "one_of", parts="; ".join(parts))
         return clause(w, node, "must")
@@ -215,9 +243,7 @@ def _when(w: Words, test: n.Node) -> tuple[str, bool]:
         last, before = test.operands
         found = claims(w, last, "prev") if last.reads == {"prev"} else None
         if found and last.text.replace("prev.", "prev2.") == before.text:
-            cards = kind(w, found, many=True)
-            masculine = not found[0].negative and any(not noun.feminine for noun in found[0].nouns)
-            return w.phrase("after_two", cards=Noun(cards, not masculine)), False
+            return w.phrase("after_two", cards=_several(w, found)), False
     return _places(w, test) or w.phrase("if", test=clause(w, test, "if")), False
 
 
