@@ -13,10 +13,11 @@ LINES = [LINE.fullmatch(line) for line in (LEXICONS / "speech.grammar").read_tex
 PRODUCTIONS = [(line[1], [slot(one) for one in line[2].split()], line[3]) for line in LINES if line]
 KEYS = [key.partition(" costs ")[0].split() for lang in LANGUAGES for key in speech(lang)["words"]]
 FROM_THE_DECK = {"Adj", "Attr", "Flag", "Noun", "Plurals", "Things"}
+FROM_NEIGHBOURS = {"Lone"}  # a `Num`, as reading/senses.py marks it
 
 
 def with_a_meaning():
-    known = FROM_THE_DECK | {category for category, *meaning in KEYS if meaning}
+    known = FROM_THE_DECK | FROM_NEIGHBOURS | {category for category, *meaning in KEYS if meaning}
     for _ in range(3):
         known |= {
             category
@@ -27,7 +28,9 @@ def with_a_meaning():
 
 
 def test_every_category_is_defined():
-    defined = FROM_THE_DECK | {"Number", "Echo"} | {first for first, *_ in KEYS + PRODUCTIONS}
+    defined = (
+        FROM_THE_DECK | FROM_NEIGHBOURS | {"Number", "Echo"} | {first for first, *_ in KEYS + PRODUCTIONS}
+    )
     used = {symbol for _, pattern, _ in PRODUCTIONS for one in pattern for symbol in one.symbols}
     assert {symbol for symbol in used - defined if re.match("[A-Z]", symbol)} == set()
 

@@ -36,6 +36,13 @@ def means(sentence, formula, deck=None, lang=None):
     return len(readings) == 1 and compare(parse_rule(formula, deck), readings[0]).equivalent
 
 
+def may_mean(sentence, formulas):
+    """Whether its readings are just these, in any order."""
+    readings = read_rule(sentence)
+    found = [any(compare(parse_rule(text), rule).equivalent for rule in readings) for text in formulas]
+    return len(readings) == len(formulas) and all(found)
+
+
 def refusal(sentence, lang=None):
     with pytest.raises(InputError) as caught:
         understand(sentence, None, lang)
@@ -126,6 +133,95 @@ def test_a_small_word_keeps_its_scope(sentence, formula):
     assert means(sentence, formula)
 
 
+HIGHER, ACE_HIGH = "card.rank > prev.rank", "card.high_rank > prev.high_rank"
+ONE_UP, ONE_DOWN = "card.rank == prev.rank + 1", "card.rank == prev.rank - 1"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formulas"),
+    [
+        ("Do 8 ao ás", ["card.high_rank >= 8"]),
+        ("Do valete ao ás", ["card.high_rank >= 11"]),
+        ("De 10 a ás", ["card.high_rank >= 10"]),
+        ("do 8 pro ás", ["card.high_rank >= 8"]),
+        ("between jack and ace", ["card.high_rank >= 11"]),
+        ("J-A", ["card.high_rank >= 11"]),
+        ("do 8 ao ás de copas", ["card.high_rank >= 8 and card.suit == hearts"]),
+        ("do rei ao valete", ["card.face"]),
+        ("from 5 down to ace", ["card.rank <= 5"]),
+        ("do 5 ao ás", ["card.rank <= 5", "card.high_rank >= 5"]),
+        ("do 2 ao ás", []),
+        ("do rei ao ás", []),
+        ("2-A", []),
+        ("from 3 down to 9", []),
+        ("sobe um, dando a volta do rei pro ás", ["(card.rank - prev.rank) % 13 == 1"]),
+    ],
+)
+def test_a_range_is_never_read_as_its_two_ends(sentence, formulas):
+    assert may_mean(sentence, formulas)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formulas"),
+    [
+        ("Maior que a anterior, o ás é a maior", [ACE_HIGH]),
+        ("Maior que a anterior; o ás é a maior carta", [ACE_HIGH]),
+        ("Maior que a anterior, a carta mais alta é o ás", [ACE_HIGH]),
+        ("Maior que a anterior, o ás é maior que o rei", [ACE_HIGH]),
+        ("higher than the last; the ace is the highest card", [ACE_HIGH]),
+        ("higher than the last, aces are higher", [ACE_HIGH]),
+        ("Maior que a anterior, o ás é o menor", [HIGHER]),
+        ("higher than the last, king is highest", [HIGHER]),
+        ("Maior que a anterior, o 2 é o menor", []),
+        ("ace higher than the last", []),
+    ],
+)
+def test_a_remark_may_say_which_card_is_highest(sentence, formulas):
+    assert may_mean(sentence, formulas)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formulas"),
+    [
+        ("Uma a mais que a anterior", [ONE_UP]),
+        ("Uma carta a menos que a anterior", [ONE_DOWN]),
+        ("same suit and one more than the last", [f"card.suit == prev.suit and {ONE_UP}"]),
+        ("exatamente uma acima da anterior", [ONE_UP]),
+        ("Uma acima ou uma abaixo da anterior", [f"{ONE_UP} or {ONE_DOWN}"]),
+        ("Uma acima da anterior", [ONE_UP, HIGHER]),
+        ("Uma abaixo da anterior", [ONE_DOWN, "card.rank < prev.rank"]),
+        ("one card above the last", [ONE_UP, HIGHER]),
+        ("Uma maior que a anterior", [HIGHER]),
+        ("each one bigger than the last", [HIGHER]),
+        ("uma acima de 7", ["card.rank > 7"]),
+    ],
+)
+def test_one_may_be_a_step_or_an_article(sentence, formulas):
+    assert may_mean(sentence, formulas)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formulas"),
+    [
+        ("Só 2, 3 ou 4 de paus", ["card.rank in 2..4 and card.suit == clubs"]),
+        ("Só valete, dama ou rei de copas", ["card.face and card.suit == hearts"]),
+        ("Só vale valete, dama ou rei de copas", ["card.face and card.suit == hearts"]),
+        ("Não vale 7 nem 8 de copas", ["not (card.rank in 7..8 and card.suit == hearts)"]),
+        ("neither 7 nor 8 of hearts", ["not (card.rank in 7..8 and card.suit == hearts)"]),
+        ("Play only red jacks or queens", ["card.rank in 11..12 and card.color == red"]),
+        ("Só vale valete, ou dama de copas", ["card.rank == 11 or card.rank == 12 and card.suit == hearts"]),
+        ("only kings or the queen of hearts",
+         ["card.rank >= 12 and card.suit == hearts",
+          "card.rank == 13 or card.rank == 12 and card.suit == hearts"]),
+        ("ás ou figura de copas",
+         ["card.high_rank >= 11 and card.suit == hearts",
+          "card.rank == 1 or card.face and card.suit == hearts"]),
+    ],
+)  # fmt: skip
+def test_a_suit_after_a_list_is_not_left_to_its_last_value(sentence, formulas):
+    assert may_mean(sentence, formulas)
+
+
 @pytest.mark.parametrize(
     "sentence", ["vermelha, aliás, preta", "só vermelha, blorp", "só vermelha 🙂", "", "…"]
 )
@@ -158,6 +254,10 @@ def test_talk_that_resembles_a_rule_gives_no_reading(sentence):
     ("deck", "formula"),
     [
         (None, "card.color != (if prev.rank >= prev2.rank then prev.color else prev2.color)"),
+        (None, "card.rank != king or prev.rank != king or prev2.rank != king or prev3.rank != king"),
+        (None, "card.color == black or prev.color == black or prev2.color == black"),
+        (None, "card.face or prev.color == red or prev2.rank == 3"),
+        (None, "(if card.color == black then card.rank else -card.rank) <= -8"),
         ("iberian", "card.rank not in 3..4 or card.suit == swords"),
     ],
 )

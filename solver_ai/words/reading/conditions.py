@@ -58,6 +58,18 @@ def narrowed(deck: Deck, one: str, other: str) -> str | None:
     return all_of([one, other])
 
 
+def last_or_all(deck: Deck, one: str, other: str, suit: str) -> Rivals:
+    """`Aces or face cards of hearts`: after unlike kinds of number, the suit may be of both or the last."""
+    number = the_number(deck)
+    read = [deck.attributes.get(name) for name in attributes(deck, f"{one} {other}")]
+    if not number or is_relation(one + other) or "not " in one + other:
+        return None
+    if not all(known and number.name in (known.name, known.source) for known in read):
+        return None
+    both, last = narrowed(deck, any_of([one, other]), suit), narrowed(deck, other, suit)
+    return [both, any_of([one, last])] if both and last else None
+
+
 def joined(deck: Deck, one: str, other: str) -> str:
     """`and`, which lists kinds that no card could be both of: `hearts and spades`."""
     return any_of([one, other]) if disjoint(deck, one, other) else all_of([one, other], "&&")

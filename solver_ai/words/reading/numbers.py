@@ -7,6 +7,8 @@ from ...cards.deck import Deck
 from .conditions import Rivals, disjoint, is_relation
 from .formulas import about, all_of, any_of, bracketed, cards_of, of, span, the_number
 
+ACE = "ace"  # the one card that may rank at either end
+
 
 def either_bound(deck: Deck, one: str, other: str, word: str) -> str | None:
     """Two things said of one number: `under 4 or over 10`, `over 3 and under 9`, `fours and nines`."""
@@ -29,7 +31,7 @@ def on_a_card(deck: Deck, bound: str) -> str | None:
 def stepped(amount: str, way: str) -> Rivals:
     """So many above or below. `At most 3 above` doesn't say whether a level or lower card will do."""
     step = {">": "@.# - ?.#", "<": "?.# - @.#"}.get(way)
-    if step is None:
+    if step is None or re.search(r"\b(?!in\b|and\b|or\b)[^\W\d]", amount):  # `ace` is no size of step
         return None
     sizes = (
         [int(size) for size in re.findall(r"\d+", amount)]
@@ -146,17 +148,37 @@ def compared(operator: str, value: str) -> str:
     return f"~ {operator} {bracketed(value)}"
 
 
-def ranging(deck: Deck, one: str, other: str) -> str | None:
-    """`5..9`, from either end; but `from 10 to ace` would need the ace to be high."""
+def _worth(deck: Deck, said: str) -> int:
+    """The number that a numeral or a card's name stands for."""
     names = number.names if (number := the_number(deck)) else {}
-    ends = [int(end) if end.isdigit() else names.get(end, 0) for end in (one, other)]
-    if ends[0] < ends[1]:
+    return int(said) if said.isdigit() else names.get(said, 0)
+
+
+def ranging(deck: Deck, one: str, other: str) -> Rivals:
+    """`5..9`, from either end. A range that ends on the ace may run up through the king."""
+    start, end = _worth(deck, one), _worth(deck, other)
+    if start < end:
         return f"{one}..{other}"
-    return f"{other}..{one}" if other.isdigit() else None
+    number, down = the_number(deck), f"{other}..{one}"
+    if number is None or other != ACE:
+        return down
+    values = sorted(map(int, number.values))
+    if start <= values[1] or start >= values[-1]:
+        return None  # one way round it is the whole deck, and the other only its two ends
+    up = f"{{{one}..{number.word(values[-1])}, {other}}}"
+    # From a low card, or where aces never rank high, it may as well count down.
+    return up if start > values[len(values) // 2] and "high_rank" in deck.attributes else [up, down]
+
+
+def descending(deck: Deck, one: str, other: str) -> str | None:
+    """`From 5 down to the ace`."""
+    return f"{other}..{one}" if _worth(deck, other) < _worth(deck, one) else None
 
 
 def opened(ends: str) -> str:
     """A range without its ends."""
+    if through := re.fullmatch(r"\{(\w+)\.\.(\w+), \w+\}", ends):  # its far end is the ace
+        return "~ > {} and ~ <= {}".format(*through.groups())
     return "~ > {} and ~ < {}".format(*ends.split(".."))
 
 
@@ -228,6 +250,15 @@ def restating(deck: Deck, name: str, value: str) -> str | None:
     """A remark that gives a named card the number that it has: `the queen counts as 12`."""
     number = the_number(deck)
     return "idle" if number and str(number.names.get(name)) == value else None
+
+
+def placing(deck: Deck, card: str, end: str) -> str | None:
+    """A remark that a card is the highest or the lowest. Only the ace can change ends."""
+    if (number := the_number(deck)) is None:
+        return None
+    if (card, end) == (ACE, ">"):
+        return "ace_high"
+    return "idle" if _worth(deck, card) == (max if end == ">" else min)(number.values) else None
 
 
 def bounded_step(way: str, amount: str) -> str | None:

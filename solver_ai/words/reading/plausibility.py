@@ -5,12 +5,15 @@ from collections.abc import Sequence
 
 from ...rules.rule import Rule
 from ...rules.situations import shows_every_part_at_work
+from ..lexicon import forms
 from .conditions import attributes
 from .formulas import always, negated, tallies, the_number
 from .hearing import Hearing
 from .moods import is_a_remark
 
 _UP_OR_DOWN = re.compile(r"(card\.\w+) [<>] (prev\.\w+) or \1 [<>] \2")  # asks which, and states no rule
+
+_MARKS = {"Num": "N", "Flag": "N", "Adj": "A", "Noun": "S", "Filler": " "}  # a letter for each word
 
 # A value compared with itself, or one alternative given twice.
 _STUTTER = re.compile(
@@ -37,6 +40,23 @@ def plausible(readings: Sequence[Rule], hearing: Hearing) -> list[Rule]:
         if not is_a_remark(rule, hearing)
     ]
     return leanest(kept)
+
+
+def shares_a_trait(hearing: Hearing) -> bool:
+    """`Jack or queen of hearts`, which the describer's grammar would split after `jack`.
+
+    The describer puts a comma there when it means that, so such a list is left to the grammar of speech.
+    """
+    w = hearing.w
+    marks = [" " if word.lower() in forms(w.phrase("card"), w.lang) else "." for word in hearing.typed]
+    for edge in hearing.edges:
+        if edge.end == edge.start + 1 and marks[edge.start] in ". ":
+            marks[edge.start] = _MARKS.get(edge.category, marks[edge.start])
+    for place, word in enumerate(hearing.typed):
+        if word.lower() in (w.lexicon.or_word, w.phrase("nor")):
+            marks[place] = "|"
+    shared = r"N\|N[AS]" if w.style.head_first else r"N\|NS|AN\|N"
+    return bool(re.search(shared, "".join(marks).replace(" ", "")))
 
 
 def wastes_words(rule: Rule) -> bool:

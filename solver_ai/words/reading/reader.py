@@ -18,7 +18,7 @@ from .chart import Work
 from .formulas import MAX_TALLIES, agree_on_a_sample, alike_within, rule_of, steps_per_search, tallies
 from .hearing import Hearing
 from .moods import states_no_rule
-from .plausibility import is_a_rule, leanest, plausible, wastes_words
+from .plausibility import is_a_rule, leanest, plausible, shares_a_trait, wastes_words
 from .refusals import ambiguous, unread
 from .statements import formulas_of
 from .tokens import lowered
@@ -114,11 +114,14 @@ def _readings(text: str, deck: Deck, languages: tuple[tuple[Lang, ...], ...]) ->
 
 def _as_described(text: str, w: Words, work: Work, respell: bool) -> list[Rule]:
     """By the describer's own phrases. Of several readings, one that would be worded just so is meant."""
-    costs = Hearing(text, w, "own", respell).meanings(work)
+    hearing = Hearing(text, w, "own", respell)
+    costs = hearing.meanings(work)
     ranked = sorted(costs, key=costs.__getitem__)[:MAX_READINGS]
     found = [(rule, costs[formula]) for formula in ranked if (rule := _tidy(w.deck, formula))]
     if exact := [rule for rule, _ in found if lowered(rule.describe(w.lang)) == lowered(text)]:
         return exact
+    if shares_a_trait(hearing):
+        return []
     found = [(rule, cost) for rule, cost in found if is_a_rule(rule)]
     near = leanest([rule for rule, cost in found if cost <= found[0][1] + MARGIN])
     found = [(rule, cost) for rule, cost in found if rule in near]

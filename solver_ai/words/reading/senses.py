@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from .chart import Edge
+from .numbers import ACE
 from .tokens import MISSPELT
 from .vocabulary import WORD
 
@@ -10,6 +11,8 @@ UNLIKELY = 14
 _DECK_WORDS = ("Attr", "Adj", "Noun", "Flag")
 _PLURALS = ("Things", "Plurals")
 _IDLE = ("Filler", "Verb", "Ok", "Chat", "That")
+_SMALL = ("Filler", "Article")
+_RANKING = ("Cmp", "Move", "Vague", "Extreme", "AtMost", "AtLeast")
 _BINDING = ("If", "Unless", "Must", "Only", "But", "Cmp", "Ref", "Free", "After", "Else")
 
 
@@ -41,6 +44,9 @@ class _Neighbours:
         self.fixed = [
             one for one in self.all("Fixed") if not any(e.start < one.start < e.end < one.end for e in firm)
         ]
+        self.numbers = [edge for edge in edges if edge.category == "Num"]  # with letters: `A`, `K`
+        self.spanning = [edge for edge in self.all("To", "DownTo", "Toward") if self._may_be_declined(edge)]
+        self.placed = [edge for edge in self.all("End") if self._places_a_card(edge)]
 
     def all(self, *categories: str) -> list[Edge]:
         return [edge for category in categories for edge in self.exact.get(category, ())]
@@ -54,6 +60,10 @@ class _Neighbours:
 
     def rule_out(self, edge: Edge) -> bool:
         if any(within(edge, whole) and edge[:2] != whole[:2] for whole in self.fixed):
+            return True
+        if edge.category in (*_SMALL, "AtMost", "Move") and any(within(edge, to) for to in self.spanning):
+            return True  # a range with no reading must not fall apart into its two ends
+        if edge.category in _RANKING and any(within(edge, end) for end in self.placed):
             return True
         if edge.category in (*_IDLE, "Article"):
             return self._says_something(edge)
@@ -82,6 +92,9 @@ class _Neighbours:
             ):  # `duas` may be a step, but is no card
                 later = any(one.start >= edge.end for one in self.all("Away"))
                 return not later and not self.all("Cmp", "Move", "Unit", "EitherWay", "Within")
+            case "OneOrAny":  # where `one` can't be an article, it is just a step
+                numeral = self.at(edge.start, "Num") and not self.at(edge.start, *_SMALL)
+                return bool(numeral) or self._counts_a_step(edge) or self._after(edge, "Each")
             case "OnTrail":  # `in a row`
                 return any(within(edge, run) for run in self.all("InARow"))
             case "OrLess" | "OrMore":  # `5 pra baixo da anterior`
@@ -105,6 +118,8 @@ class _Neighbours:
             meant = (paired and self.all("Alt")) or self._are_number_cards(edge)
             cost = -UNLIKELY // 2 if meant else UNLIKELY // 2
             yield Edge(edge.start, edge.end, "Noun", "not @.face", edge.cost + cost)
+        if edge.category == "Num" and self._stands_apart(edge):
+            yield edge._replace(category="Lone")
         if edge.category == "Num" and edge.meaning.isdigit():
             if self._only_counts(edge):
                 edge = edge._replace(category="Count")
@@ -119,9 +134,41 @@ class _Neighbours:
     def _after(self, edge: Edge, category: str) -> bool:
         return any(one.end == edge.start for one in self.all(category))
 
+    def _numbers_at(self, place: int) -> list[str]:
+        """The numbers that come next, perhaps after an article."""
+        starts = (place, *(edge.end for edge in self.at(place, *_SMALL)))
+        return [edge.meaning for edge in self.numbers if edge.start in starts]
+
+    def _may_be_declined(self, link: Edge) -> bool:
+        """Whether it links the ends of a range that may have no reading: `do 2 ao ás`, `3 down to 9`."""
+        ends = self._numbers_at(link.end) if any(one.end == link.start for one in self.numbers) else []
+        return bool(ends) if link.category == "DownTo" else ACE in ends
+
+    def _counts_a_step(self, edge: Edge) -> bool:
+        """`Uma a mais` and `uma acima ou uma abaixo`, where `uma` can't be an article."""
+        if not any(one.meaning == "1" for one in self.at(edge.start, "Count")):
+            return False
+        starts = {edge.start + 1, *(one.end for one in self.at(edge.start + 1, "Cards", "Unit"))}
+        return any(one.start in starts or one.start < edge.start < one.end for one in self.all("Surplus"))
+
+    def _places_a_card(self, edge: Edge) -> bool:
+        """`O ás é a maior` and `a maior é o ás` compare nothing with the last card."""
+        verbs = {one.start for one in self.all("Be", "As") if one.end == edge.start}
+        named = any(one.end in verbs for one in self.numbers)
+        return named or any(self._numbers_at(verb.end) for verb in self.at(edge.end, "Be"))
+
+    def _stands_apart(self, edge: Edge) -> bool:
+        """`Kings and the queen of hearts`: after a plural, the last item may keep its suit to itself."""
+        gaps = {edge.start - one.end for one in self.all("Things", "Plural")}
+        # It does so by having its own article, or by being one card.
+        apart = 2 in gaps or (1 in gaps and not self._is(edge, "Things"))
+        return apart and self.follow(edge, ["Of"], ["Noun"])
+
     def _says_something(self, edge: Edge) -> bool:
         """Whether a word that could be passed over has a meaning here."""
         if edge.category in ("Filler", "Article") and self._lays_one_on_another(edge):
+            return True
+        if edge.category in _SMALL and self._counts_a_step(edge):
             return True
         if edge.category == "Article":
             return False
