@@ -20,6 +20,7 @@ MOST_LISTED = 8_200  # sets, or patterns, of one subject
 MOST_RANGED = 40  # values that ranges may start and end at
 LONGER = 0.6  # the chance of a list one longer, against that of the list
 EVENNESS = 1.5  # the power of the smaller side's share
+_NEVER_NEGATIVE = ("%", "abs", "count", "streak")  # of which nobody says "at most 0"
 
 
 def predicates_of(subject: Tree, sample: Situations) -> tuple[str, Predicates]:
@@ -187,7 +188,12 @@ def _of_number(subject: Tree, sampled: Array) -> Predicates:
         return np.minimum(shares, 1 - shares) ** EVENNESS
 
     def limits(sign: str, offset: int) -> Said:
-        return _weighed(evenness(below[1:-1]), lambda place: (sign, subject, values[place + offset]))
+        def say(place: int) -> Tree:
+            limit = values[place + offset]
+            is_zero = limit == values[0] == 0 and head(subject) in _NEVER_NEGATIVE
+            return "==" if is_zero else sign, subject, limit
+
+        return _weighed(evenness(below[1:-1]), say)
 
     def singles(sign: str) -> Said:
         return _weighed(np.sqrt(counts), lambda place: (sign, subject, values[place]))

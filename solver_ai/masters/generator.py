@@ -10,11 +10,13 @@ import numpy as np
 
 from ..cards.deck import Deck
 from ..game.master import NamedRule
-from ..hypotheses.grammar import Grammar
+from ..hypotheses.conversion import text_of, tree_of
+from ..hypotheses.grammar import Grammar, forms_of
+from ..hypotheses.rewording import reworded
 from ..rules import nodes as n
 from ..rules.lint import TOO_LOOSE, TOO_STRICT, sampled_rate
 from ..rules.playability import is_plainly_playable
-from ..rules.rule import Rule
+from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from .rule_lists import MAX_RULES, LazyRules
 
@@ -41,6 +43,7 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
         # The exact check can take a second on a deck of many values, where most rules are far off.
         if not TOO_STRICT - ROUGHNESS < sampled_rate(rule, ROUGH_ROUNDS) < TOO_LOOSE + ROUGHNESS:
             continue
+        rule = _plainly_worded(rule, grammar)
         if rule.fingerprint in behaviours or has_idle_part(rule):
             continue
         behaviours.add(rule.fingerprint)
@@ -90,6 +93,11 @@ def checked_seed(seed: int) -> int:
     if not 0 <= seed < 2**63:
         raise InputError.of("masters.bad_seed", seed=seed)
     return seed
+
+
+def _plainly_worded(rule: Rule, grammar: Grammar) -> Rule:
+    tree = reworded(tree_of(rule.node), forms_of(rule.deck, grammar.weights).conditions)
+    return parse_rule(text_of(tree, rule.deck), rule.deck)
 
 
 def _remembers_too_much(rule: Rule) -> bool:

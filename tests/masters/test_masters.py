@@ -1,5 +1,6 @@
 """The generating Master, the strategic one, and whole matches."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -18,6 +19,13 @@ def test_generated_rules_are_varied_distinct_and_free_of_warnings(deck):
     assert len(set(map(shape_of, rules))) > 15
     assert not any(solver_ai.check(rule).warnings for rule in rules)
     assert not any(solver_ai.compare(one, other).equivalent for one, other in combinations(rules, 2))
+
+
+def test_generated_rules_are_worded_as_a_person_would():
+    texts = "\n".join(rule.text for _, rule in solver_ai.generate(200, seed=0))
+    assert not re.findall(
+        r"<= 0\b|!= (?:odd|even|red|black)|card\.rank % 13|\d \* card\.rank (?:not )?in", texts
+    )
 
 
 def test_a_seed_decides_the_rules_and_more_of_them_extend_the_list():
