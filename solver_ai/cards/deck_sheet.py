@@ -17,6 +17,7 @@ _REMARKS = re.compile(
     r"id|notas|notes?|remarks?|obs|observac(ao|oes)|comentarios?|comments?|descricao|description"
 )
 _WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]00?)?(?:[eE]\+00)?")
+_COLOUR_ENDING = re.compile(r"^(pret|branc|vermelh|amarel|rox|dourad|pratead)[oa]$")
 _TRUE, _FALSE = {"sim", "yes", "true", "verdadeiro"}, {"nao", "no", "false", "falso"}
 
 
@@ -95,5 +96,10 @@ def _values(table: Table, place: int, path: Path) -> list[Value]:
     if set(folded) <= _TRUE | _FALSE:
         return [word in _TRUE for word in folded]
     # `circulo` is `círculo` typed in haste; accented letters sort last.
-    spellings = {fold(cell): cell for cell in sorted(cell.lower() for cell in cells)}
-    return [spellings[word] for word in folded]
+    spellings = {_ungendered(fold(cell)): cell for cell in sorted(cell.lower() for cell in cells)}
+    return [spellings[_ungendered(word)] for word in folded]
+
+
+def _ungendered(word: str) -> str:
+    """`vermelho` and `vermelha` are one colour, though `gato` and `gata` may be two cards."""
+    return _COLOUR_ENDING.sub(r"\1", word)

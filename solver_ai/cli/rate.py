@@ -45,10 +45,13 @@ def command(
     from ..studies.rating_sheet import check_rating_sheet, write_rating_sheet
     from ..studies.ratings.rated import Ratings
     from ..studies.ratings.rating import rate
+    from ..support.sheets.reading import SUFFIXES
 
     texts = [*(rule or ()), *([] if one is None else [one])]
     if not texts and not rules:
         raise InputError.of("commands.nothing_to_rate")
+    if file := next((text for text in texts if text.lower().endswith((*SUFFIXES, ".txt"))), None):
+        raise InputError.of("commands.file_as_rule", file=file)
     if out:
         check_rating_sheet(out, rules)
     house = o.house_rules(settings)

@@ -152,7 +152,7 @@ def _rows(rows: Iterable[Row], header: _Header, source: str, deck: Deck) -> Iter
         if any(cells[width:]):
             fault = Message("rule_lists.extra_cells", delimiter=header.delimiter)
         elif not rule:
-            fault = Message("rule_lists.row_without_rule", row=next(filter(None, cells)))
+            fault = Message("rule_lists.row_without_rule", row=name or next(filter(None, cells)))
         yield Entry(Message("rule_lists.line", number=number), cell_text(plain_line(name)), rule, fault)
 
 

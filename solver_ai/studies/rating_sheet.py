@@ -2,18 +2,20 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from ..masters.rule_lists import ListedRule
 from ..runs.store import write_atomically
 from ..support.errors import InputError
-from ..support.messages import LANGUAGES, Lang, Message, say
+from ..support.messages import Lang, Message, say
 from ..support.outputs import check_replaceable
 from ..support.parts import titles
-from ..support.sheets.writing import Cell, is_our_workbook, sheet_bytes, sheet_format
+from ..support.sheets.writing import Cell, is_unedited, sheet_bytes, sheet_format
 from ..words.explaining import explain_warning
 from .ratings.rated import Rating, shown_difficulty
 
+SEAL = "ratings"
 COLUMNS = (
     *("name", "rule", "read_as", "difficulty", "tier", "reason", "difficulty_low", "difficulty_high"),
     *("solved_percent", "mean_cards", "master_points", "accepted_percent", "rounds", "warnings", "formula"),
@@ -28,8 +30,7 @@ def check_rating_sheet(path: Path, source: str | None) -> None:
         raise InputError.of("rating_sheet.folder", path=path)
     if source and path.exists() and os.path.exists(source) and path.samefile(source):
         raise InputError.of("rating_sheet.is_the_source", path=path)
-    headers = tuple(sheet_bytes("csv", [titles(*COLUMNS[:6])], lang).rstrip() for lang in LANGUAGES)
-    check_replaceable(path, lambda data: data.startswith(headers) or is_our_workbook(data))
+    check_replaceable(path, partial(is_unedited, SEAL))
 
 
 def write_rating_sheet(path: Path, rows: Sequence[ListedRule], ratings: Iterable[Rating], lang: Lang) -> None:
@@ -40,7 +41,7 @@ def write_rating_sheet(path: Path, rows: Sequence[ListedRule], ratings: Iterable
         cells: dict[str, Cell] = {"name": row.name, "rule": row.text}
         cells |= {"reason": row.error.message} if row.error else _figures(next(rated), lang)
         table.append([cells.get(column) for column in COLUMNS])
-    write_atomically(path, sheet_bytes(sheet_format(path), table, lang))
+    write_atomically(path, sheet_bytes(sheet_format(path), table, lang, SEAL))
 
 
 def _figures(rating: Rating, lang: Lang) -> dict[str, Cell]:

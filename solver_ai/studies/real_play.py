@@ -106,6 +106,8 @@ class RealPlay(Shown):
         agents = sorted({one.spread.agents for one in self.rounds})
         fewest = min(len(one.spread.cards) for one in self.rounds)
         yield Note(Message("real_play.note", agents=agents, rounds=fewest))
+        if unsolved := sum(not np.isfinite(one.spread.cards).any() for one in self.counted):
+            yield Note(Message("real_play.never_solved", count=unsolved))
         if len(self.counted) >= FEWEST_ROUNDS and len(set(self._rules)) < FEWEST_CLUSTERS:
             yield Note(Message("studies.these_rules"))
 

@@ -31,6 +31,7 @@ def cards(deck):
         TEXT,
         "Meu baralho\n\n" + TEXT.replace(";", ","),
         TEXT.replace("círculo;azul", "Circulo ;AZUL"),
+        TEXT.replace("estrela;amarelo", "estrela;amarela"),
         TEXT.replace(";2;1", ";2,0;") + "estrela;azul;1;0\n",
         TEXT.replace("Cópias", "Qtd.;Remarks").replace(";1;3", ";1;3;rever, talvez"),
         "".join(f"{n or ''};{line}\n" for n, line in enumerate(TEXT.splitlines())),

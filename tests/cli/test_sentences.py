@@ -107,3 +107,16 @@ def test_ratings_overwrite_no_file_of_the_users(solver, tmp_path, out):
     done = solver("rate", "--rules", "ideias.xlsx", "--out", out)
     assert (done.code, done.out) == (2, "")
     assert [file.read_bytes() for file in files] == before
+
+
+def test_edited_ratings_are_not_written_over(solver):
+    solver("rate", "card.face", "--out", "notas.csv", *QUICKLY)
+    Path("notas.csv").write_bytes(
+        edited := Path("notas.csv").read_bytes().replace(b"card.face", b"Royals", 1)
+    )
+    assert solver("rate", "card.face", "--out", "notas.csv", *QUICKLY).code == 2
+    assert Path("notas.csv").read_bytes() == edited
+
+
+def test_a_file_in_place_of_a_rule_is_pointed_out(solver):
+    assert "escreva --rules antes" in solver("rate", "ideias.xlsx", "--lang", "pt").err

@@ -118,7 +118,9 @@ def test_a_designers_edits_are_kept_and_a_changed_meaning_is_pointed_out(own, so
     kept = [f"1. {MARKUP}", "Depois de preta, só figura.", "2. =1+1", "Só vale carta preta."]
     places = [text.index(said) for said in [*kept, "3. Eco; eco ●●● Difícil", "Olhe para trás!"]]
     assert places == sorted(places)
-    assert re.findall(r"Regra (\d)", ran.err) == ["2"]
+    remarks = re.findall(r"Regra (\d) \(.*?\): (\w+ \w+ \w+)", " ".join(ran.err.split()))
+    assert [number for number, start in remarks if start != "fica com o"] == ["2"]
+    assert [number for number, start in remarks if start == "fica com o"] == ["1", "3"]  # their levels
     assert "já não corresponde" in " ".join(ran.err.split())
     study = solver("guide", "--rules", "meu.csv", "--out", "g.md", "--workers", 1)
     assert "--edition box" in " ".join(study.err.split())

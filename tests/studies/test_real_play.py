@@ -48,3 +48,17 @@ def test_a_report_on_several_folders(tmp_path, simulated):
     assert "Too few to tell" in page
     assert "Rounds: 40." in page
     assert "<b>Ana" not in page
+
+
+def test_a_rule_that_the_simulation_never_solves_is_pointed_out(tmp_path, simulated):
+    class Silent(solver_ai.Investigator):
+        def play(self, view):
+            return view.hand[0]
+
+        def act(self, view):
+            return solver_ai.Draw()
+
+    games = noted(tmp_path, 1, 5)
+    never, usual = (str(list(real_play([games], runs, Silent).parts())) for runs in ([], [simulated]))
+    assert "never solved" in never
+    assert "never solved" not in usual

@@ -11,12 +11,12 @@ from ...runs.store import write_atomically
 from ...support.errors import InputError
 from ...support.messages import Lang, say
 from ...support.outputs import check_replaceable, is_guide
-from ...support.sheets.writing import MAKER, is_our_workbook
+from ...support.sheets.writing import MAKER, is_unedited
 from ...support.text import check_language
 from ..faces import face
 from .contents import LEVEL_INKS, BoxContents, pips
 from .families import translated
-from .sheet import as_sheet, is_unedited_csv
+from .sheet import SEAL, as_sheet
 
 FORMATS = {".pdf": "pdf", ".html": "html", ".htm": "html", ".csv": "csv", ".xlsx": "xlsx"}
 
@@ -32,7 +32,7 @@ def is_booklet(data: bytes) -> bool:
     """Whether a file is a guide of ours that nobody has put work into."""
     if data.startswith(b"%PDF"):
         return f"/Creator ({MAKER})".encode() in data and data.count(b"%%EOF") == 1
-    return bool(is_guide(data)) or is_unedited_csv(data) or is_our_workbook(data)
+    return bool(is_guide(data)) or is_unedited(SEAL, data)
 
 
 @dataclass(frozen=True)

@@ -94,6 +94,9 @@ class BoxEntry:
     def remarks(self) -> list[str]:
         """What the designer should know before printing. The booklet shows none of it."""
         found = [explain_warning(code, self.lang) for code in self.rating.warnings]
+        if self.level != self.rating.tier:
+            kept, rated = (Message(f"box.level_{tier}") for tier in (self.level, self.rating.tier))
+            found.append(say("box.level_differs", self.lang, kept=kept, rated=rated))
         if not self.edits.sentence or means(self.sentence, self.rule, self.lang):
             return found
         readings = read_rule(self.sentence, self.lang, self.rule.deck)

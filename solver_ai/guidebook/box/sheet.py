@@ -1,8 +1,6 @@
 """The booklet as a spreadsheet, and a designer's edits read back from one. The rows' order is the rules'."""
 
 import os
-import re
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,23 +17,13 @@ from .entries import BoxEntry, Edits
 
 COLUMNS = ("name", "level", "sentence", "hint_1", "hint_2", "rule", "cards", "example", "elements")
 STUDY_HEADINGS = {"level": ("tier",), "sentence": ("description",)}
-_SEAL = re.compile(rb"[^\n]*[,;]solver-([0-9a-f]{8})\r?\n")
+SEAL = "guide"
 
 
 def as_sheet(entries: Sequence[BoxEntry], format: Format, lang: Lang) -> bytes:
     """A row for each rule."""
     header: list[Cell] = [say(f"box.column_{name}", lang) for name in COLUMNS]
-    rows = [_row(entry, lang) for entry in entries]
-    if format == "csv":  # a workbook records by itself who saved it last
-        body = sheet_bytes(format, [header, *rows], lang).partition(b"\n")[2]
-        header.append(f"solver-{zlib.crc32(body):08x}")
-    return sheet_bytes(format, [header, *rows], lang)
-
-
-def is_unedited_csv(data: bytes) -> bool:
-    """Whether its rows still match the checksum in its header, so that replacing it loses nobody's work."""
-    seal = _SEAL.match(data)
-    return seal is not None and int(seal[1], 16) == zlib.crc32(data[seal.end() :])
+    return sheet_bytes(format, [header, *(_row(entry, lang) for entry in entries)], lang, SEAL)
 
 
 def _row(entry: BoxEntry, lang: Lang) -> list[Cell]:
