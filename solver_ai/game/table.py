@@ -62,6 +62,10 @@ class Table:
     # Conclusions drawn from this record alone, so that seats need not repeat each other's work.
     shared: dict[Any, Any] = field(default_factory=dict, init=False)
 
+    def checked_rows(self, rows: Array | list[int]) -> Array:
+        """Rows that kernels, which check no index, can take. A negative one counts from the end."""
+        return np.arange(len(self.cards), dtype=np.int64)[np.asarray(rows, np.int64)]
+
     def layout(self, row: int) -> Layout:
         """One round's cards."""
         deck, played = self.setup.deck, self.cards_played[row]

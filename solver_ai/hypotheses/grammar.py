@@ -42,11 +42,18 @@ class Grammar(Prior):
         return f"Grammar({self.weights.digest})"
 
     @classmethod
-    def fit(cls, rules: Iterable[Rule | str | tuple[str, Rule]], smoothing: float = SMOOTHING) -> "Grammar":
-        """The grammar whose weights count the choices that these rules make."""
+    def fit(
+        cls,
+        rules: Iterable[Rule | str | tuple[str, Rule]],
+        smoothing: float = SMOOTHING,
+        deck: DeckLike = None,
+    ) -> "Grammar":
+        """The grammar whose weights count the choices that these rules make. Texts are read for `deck`."""
+        if isinstance(rules, str | os.PathLike):
+            raise InputError.of("hypotheses.not_a_list", given=os.fspath(rules))
         if not smoothing > 0:
             raise InputError.of("hypotheses.bad_smoothing", smoothing=smoothing)
-        parsed = [parse_rule(rule[1] if isinstance(rule, tuple) else rule) for rule in rules]
+        parsed = [parse_rule(rule[1] if isinstance(rule, tuple) else rule, deck) for rule in rules]
         weights = Weights({}, smoothing)
         for _ in range(PASSES):
             counts: dict[str, Counter[str]] = {}
@@ -69,7 +76,7 @@ class Grammar(Prior):
         return forms_of(rule.deck, self.weights).derive(tree_of(rule.node)).bits
 
     def sample(self, rng: Rng = None, deck: DeckLike = None, most_bits: float = math.inf) -> Rule:
-        """A random rule, perhaps unplayable. A drawing is given up once its choices pass `most_bits`."""
+        """A random rule, perhaps unplayable, whose choices take up to `most_bits`, or 16 if that is more."""
         cards = load_deck(deck)
         return _first_sound(forms_of(cards, self.weights).draw, cards, rng, max(most_bits, FEWEST_BITS))
 

@@ -13,6 +13,7 @@ from ..game.views import BatchView, View
 from ..hypotheses.grammar import Grammar
 from ..hypotheses.prior import Prior
 from ..rules.rule import Rule
+from ..support.errors import InputError
 from ..support.kernels import Array
 from .calibration import calibrator_for
 from .counsel import Counsel
@@ -21,7 +22,7 @@ from .enumeration.arithmetic import Arithmetic
 from .evidence import Evidence
 from .leaders import Hypothesis, Leaders
 from .library.library import library_of
-from .posterior import Posterior
+from .posterior import MOST_BITS, Posterior
 from .proposer import Proposer
 from .sampling.regrowth import Regrowth
 from .survivors import accept_chances
@@ -54,6 +55,9 @@ class Belief:
             effort = (QUICK if cheap_guesses else CAREFUL).times(1 if effort is None else effort)
         if slip_rate is None:
             slip_rate = setup.house_rules.slip_rate
+        _check_options(prior, proposers, slip_rate)
+        if slip_rate:
+            effort = effort._replace(slipping_bits=MOST_BITS)
         # A prior that is no grammar has no list of conditions, so it reweighs what the standard one finds.
         grammar = prior if isinstance(prior, Grammar) else Grammar()
         reweighs = prior is not None and type(prior).bits is not Grammar.bits
@@ -63,6 +67,7 @@ class Belief:
         self._options: dict[str, Any] = {"feedback": feedback, "effort": effort, "slip_rate": slip_rate}
         self._options |= {"prior": prior, "proposers": proposers}
         evidence = Evidence(table, library_of(setup.deck, grammar.weights), feedback, slip_rate, verdicts)
+        self._checked = table.checked_rows
         self._posterior, self._cards = Posterior(evidence, effort), len(setup.deck.cards)
         self._counsel = Counsel(self._posterior, prior or grammar, proposers, reweighs)
         self._calibrator = calibrator_for(
@@ -80,14 +85,14 @@ class Belief:
 
     def accept_chances(self, rows: Array) -> Array:
         """[i, card] the chance that each card would follow the secret next in each of `rows`."""
-        rows, chances = np.array(rows, np.int64), np.empty((len(rows), self._cards), np.float32)
+        rows, chances = self._checked(rows), np.empty((len(rows), self._cards), np.float32)
         self._update(rows, 0)
         accept_chances(self._posterior.held, rows, np.empty(64, np.float32), chances)
         return chances
 
     def leaders(self, rows: Array) -> Leaders:
         """The likeliest behaviour in each of `rows` that no guess has refuted."""
-        rows, posterior, held = np.array(rows, np.int64), self._posterior, self._posterior.held
+        rows, posterior, held = self._checked(rows), self._posterior, self._posterior.held
         classes = self._update(rows, 1)
         best, (chances, _) = classes["simplest"][:, 0], self._shares(rows, classes)
         records, behaviours = held.records[rows, best], held.each["behaviour"][rows, best]
@@ -98,16 +103,17 @@ class Belief:
 
     def hypotheses(self, row: int, count: int = 5) -> list[Hypothesis]:
         """The `count` likeliest behaviours in one round."""
-        return self._listed(row, self._update(np.array([row], np.int64), count))
+        rows = self._checked([row])
+        return self._listed(rows[0], self._update(rows, count)) if count else []
 
     def unknown(self, rows: Array) -> Array:
         """[i] the chance that the secret is no rule that has been thought of."""
-        rows = np.array(rows, np.int64)
+        rows = self._checked(rows)
         return self._shares(rows, self._update(rows, 2))[1]
 
     def supposing(self, row: int, card: Card | str, accepted: bool = True) -> "Belief":
         """The belief if that card were played next, and so judged. Its only round is row 0."""
-        table = self._posterior.table
+        table, (row,) = self._posterior.table, self._checked([row])
         layout, deck = table.layout(row), table.setup.deck
         longer = Layout((*layout.cards, *read_cards([card], deck)), (*layout.accepted, bool(accepted)), deck)
         supposed = Belief(typed_table(table.setup, [longer], [table.heard(row)]), **self._options)
@@ -116,18 +122,18 @@ class Belief:
 
     def behaviours(self, rows: Array, count: int) -> Array:
         """[i, rank] the fingerprints of the likeliest behaviours; 0 past the last."""
-        rows = np.array(rows, np.int64)
+        rows = self._checked(rows)
         best = self._update(rows, count)["simplest"]
         return np.where(best >= 0, self._posterior.held.each["behaviour"][rows[:, None], best], 0)
 
     def weights(self, row: int) -> Array:
         """[hypothesis] prior times likelihood of each that survives in one round."""
-        self._update(np.array([row], np.int64), 0)
+        self._update(self._checked([row]), 0)
         return self._posterior.survivors(row)[0]["weight"].astype(float)
 
     def survivors(self, row: int) -> list[Rule]:
         """[hypothesis] those hypotheses themselves, each wording on its own."""
-        self._update(np.array([row], np.int64), 0)
+        self._update(self._checked([row]), 0)
         return self._posterior.rules(self._posterior.survivors(row)[1])
 
     def _update(self, rows: Array, count: int) -> Array:
@@ -147,6 +153,17 @@ class Belief:
         (best,), ((chances,), _) = classes["simplest"], self._shares(np.array([row], np.int64), classes)
         rules = self._posterior.rules(self._posterior.held.records[row, best[best >= 0]])
         return [Hypothesis(rule, chance) for rule, chance in zip(rules, chances.tolist(), strict=False)]
+
+
+def _check_options(prior: object, proposers: object, slip_rate: float) -> None:
+    if not isinstance(prior, Prior | None):
+        raise InputError.of("hypotheses.not_a_prior", given=repr(prior))
+    if proposers is not None and not (
+        isinstance(proposers, Sequence) and all(isinstance(one, Proposer) for one in proposers)
+    ):
+        raise InputError.of("hypotheses.not_proposers", given=repr(proposers))
+    if not 0 <= slip_rate <= 1:
+        raise InputError.of("hypotheses.bad_slip_rate", given=slip_rate)
 
 
 def _identity(option: object) -> object:

@@ -82,8 +82,7 @@ def signs_of(facts: Facts, held: Survivors, rows: Array, masses: Array) -> Array
             cards / 20,
             max(8 - cards, 0) / 4,
             min(max(now["budget"] - cost, -10.0), 14.0) / 5,  # how far past their mass the search went
-            min(max(cards - cost, -15.0), 15.0)
-            / 5,  # the cards that they explain, less the bits that they take
+            min(max(now["cards"] - cost, -15.0), 15.0) / 5,  # the cards that they explain, less their bits
             np.log2(max(leader, 0.01) / (1 - leader)) / 4,
             edge / total,
             np.log2(1.0 + min(refuted, 20)) / 2,

@@ -4,11 +4,13 @@ import math
 import zlib
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
+from typing import SupportsFloat
 
 import numpy as np
 
+from ..game.master import NamedRule
 from ..hypotheses.prior import Prior
-from ..rules.rule import Rule, parse_rule
+from ..rules.rule import Rule, rule_of_deck
 from ..support.kernels import Array
 from ..support.messages import Message
 from .leaders import Hypothesis
@@ -55,14 +57,14 @@ class Counsel:
                 standing = Standing(
                     layout, cost, self._posterior.evidence.praised(row), partial(likeliest, row)
                 )
-                self._admit(row, proposer.propose(standing, rng))
+                self._admit(row, _offered(proposer, standing, rng))
                 changed[i] = True
         return np.flatnonzero(changed)
 
-    def _admit(self, row: int, given: Iterable[Rule | str]) -> None:
+    def _admit(self, row: int, given: Iterable[Rule]) -> None:
         posterior, layout = self._posterior, self._posterior.table.layout(row)
         kept = self.proposed.pop(row, {})
-        for rule in dict.fromkeys(parse_rule(rule, layout.deck) for rule in given):
+        for rule in given:
             slips = len(rule.misjudged(layout))
             if (
                 rule not in kept
@@ -73,15 +75,35 @@ class Counsel:
                 kept[rule] = None
         if kept:
             self.proposed[row] = dict.fromkeys(sorted(kept, key=self._bits)[:MOST_KEPT])
+            if self._reweighs:
+                self._reweigh(row)
 
     def _reweigh(self, row: int) -> None:
         each, records = self._posterior.survivors(row)
         bits = np.array([self._bits(rule) for rule in self._posterior.rules(records)])
-        kept = np.minimum(bits, MOST_BITS).astype(np.float32)
-        each["weight"], each["bits"] = each["weight"] * np.exp2(each["bits"] - kept) * np.isfinite(bits), kept
+        each["weight"] *= np.isfinite(bits)
+        if not (alive := each["weight"] > 0).any():
+            return
+        weights, bits = each["weight"][alive].astype(float), bits[alive]
+        likelihoods, least = weights * np.exp2(each["bits"][alive], dtype=float), bits.min()
+        # The search and the calibrator take a light total for a table that nothing explains. So a prior
+        # that is dearer all round only shares the weight out anew.
+        floor = min(least, math.log2(likelihoods @ np.exp2(least - bits) / weights.sum()))
+        kept = np.minimum(bits - least + floor, MOST_BITS).astype(np.float32)
+        each["weight"][alive], each["bits"][alive] = likelihoods * np.exp2(-kept, dtype=float), kept
+
+
+def _offered(proposer: Proposer, standing: Standing, rng: np.random.Generator) -> Iterable[Rule]:
+    given = proposer.propose(standing, rng)
+    if isinstance(given, str | NamedRule) or not isinstance(given, Iterable):
+        raise TypeError(
+            Message("hypotheses.bad_proposal", proposer=type(proposer).__name__, given=repr(given))
+        )
+    rules = (one.rule if isinstance(one, NamedRule) else one for one in given)
+    return dict.fromkeys(rule_of_deck(rule, standing.layout.deck) for rule in rules)
 
 
 def _checked_bits(prior: Prior, rule: Rule) -> float:
-    if not (bits := float(prior.bits(rule))) >= 0:
+    if not (isinstance(bits := prior.bits(rule), SupportsFloat) and float(bits) >= 0):
         raise ValueError(Message("hypotheses.bad_bits", bits=bits, rule=rule.text))
-    return bits
+    return float(bits)

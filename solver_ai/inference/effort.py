@@ -27,6 +27,7 @@ class Effort(NamedTuple):
     daring: float  # one condition may cost so many bits more than there are cards
     headroom: float = math.inf  # and a whole rule so many
     negligible: float = 0.0  # wordings under this share of the leader's weight aren't added to its class
+    slipping_bits: float = 0.0  # a long table has more slips, so `most_bits` grows with its cards, this far
 
     def times(self, factor: float) -> "Effort":
         """About so many times the work."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..support.kernels import Array, helper, inline, lean_kernel
 from .evidence import Facts, lay_trail, main_length
+from .readings import WINDOW
 from .records import DEPTH, FIELD, RECORD, WRITTEN, Lookout, copy_record, predict
 
 ROUND = np.dtype(
@@ -61,9 +62,10 @@ def _move(held: Survivors, source: int, i: int, row: int, to: int) -> None:
 def drop_light(held: Survivors, row: int) -> None:
     """Drop what is refuted, or so far past the budget that only a deeper search should bring it back."""
     kept, lightest = 0, np.exp2(-held.rounds[row]["budget"] - 1)
+    outgrown = held.rounds[row]["cards"] > WINDOW  # no search reads the later cards
     for i in range(held.rounds[row]["size"]):
         weight = held.each[row, i]["weight"]
-        if weight >= lightest or (weight > 0 and held.records[row, i, DEPTH] == WRITTEN):
+        if weight >= lightest or (weight > 0 and (outgrown or held.records[row, i, DEPTH] == WRITTEN)):
             _move(held, row, i, row, kept)
             kept += 1
     held.rounds[row]["size"] = kept

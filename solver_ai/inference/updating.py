@@ -103,7 +103,7 @@ def _reach(thinker: Thinker, budget: float, cards: int) -> float:
 @inline
 def _limit(effort: Effort, cards: int) -> float:
     """The most bits worth searching: a rule far dearer than the cards can tell fits them by chance."""
-    return min(effort.most_bits, cards + effort.headroom)
+    return min(max(effort.most_bits, min(cards, effort.slipping_bits)), cards + effort.headroom)
 
 
 @inline

@@ -29,9 +29,9 @@ class Split(NamedTuple):
     test: list[NamedRule]
 
 
-def kind_of(rule: Rule | str, deck: DeckLike = None) -> str:
+def kind_of(rule: Rule | NamedRule | str, deck: DeckLike = None) -> str:
     """What a rule looks at and how it is built, as in `card/simple` or `previous/conditional`."""
-    node = parse_rule(rule, deck).node
+    node = parse_rule(rule.rule if isinstance(rule, NamedRule) else rule, deck).node
     looks = (name for name, read in _LOOKS_AT.items() if node.reads & read)
     built = (name for name, forms in _BUILT_WITH.items() if any(isinstance(p, forms) for p in node.walk()))
     return f"{next(looks, 'card')}/{next(built, 'simple')}"

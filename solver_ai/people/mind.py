@@ -140,6 +140,7 @@ class Mind:
         return np.asarray(live & ((own[:, :, None] == guessed[:, None]) & (heard >= 0)[:, None]).any(axis=2))
 
     def _think(self, rows: Array) -> Thoughts:
+        rows = self.table.checked_rows(rows)
         table, heard = self.table, (self.table.guess[rows] >= 0).sum(axis=1)
         stale = (table.cards_played[rows] != self._thoughts.read[rows]) | (heard != self._heard[rows])
         if stale.any():
@@ -147,9 +148,7 @@ class Mind:
                 self._guesses = np.r_[self._guesses, [self._noted(guess) for guess in new]]
             cards = table.cards, table.accepted, table.cards_played, table.main_trail
             seen = Seen(*cards, table.turns, table.guess, table.feedback)
-            weigh(
-                self._book, seen, self._leanings, self._thoughts, self._guesses, rows[stale].astype(np.int64)
-            )
+            weigh(self._book, seen, self._leanings, self._thoughts, self._guesses, rows[stale])
             self._heard[rows] = heard
         return self._thoughts
 

@@ -1,14 +1,14 @@
 """Advice for a real table: the likeliest rules, the best card, whether to guess, and the Master's slips."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ..cards.deck import Card
+from ..cards.deck import Card, Deck
 from ..cards.deck_file import DeckLike
 from ..cards.faces import layout_html
 from ..cards.layout import Layout, parse_layouts
@@ -91,7 +91,7 @@ class Advice(Shown):
 
 
 def advise(
-    layout: Layout | str,
+    layout: Layout | Cards,
     hand: Cards | None = None,
     guesses: Iterable[tuple[Rule | str, str]] = (),
     *,
@@ -106,13 +106,7 @@ def advise(
     if not 1 <= count <= MOST_HYPOTHESES:
         raise InputError.of("studies.bad_count", most=MOST_HYPOTHESES, count=count)
     setup = make_setup(mode, players, deck or getattr(layout, "deck", None), house_rules)
-    spell = setup.deck.label
-    texts = [
-        layout if isinstance(layout, str) else layout.text(spell),
-        hand
-        if isinstance(hand, str)
-        else ", ".join(c if isinstance(c, str) else spell(c) for c in hand or ()),
-    ]
+    texts = [_typed(layout, setup.deck), _typed(hand or (), setup.deck)]
     layout, held = parse_layouts(texts, setup.deck, lang)
     heard = _heard(guesses, layout, setup)
     view = Game.typed_in(setup, layout, held.cards, heard).batch.peek(ROW, 0)
@@ -129,9 +123,18 @@ def advise(
     return Advice(layout, hypotheses, play, float(chances[0, play.index]), guess, slip, unknown)
 
 
+def _typed(cards: Layout | Cards, deck: Deck) -> str:
+    if isinstance(cards, str | Layout):
+        return cards if isinstance(cards, str) else cards.text(deck.label)
+    return ", ".join(card if isinstance(card, str) else deck.label(card) for card in cards)
+
+
 def _heard(guesses: Iterable[tuple[Rule | str, str]], layout: Layout, setup: Setup) -> tuple[HeardGuess, ...]:
     heard = []
-    for turn, (rule, feedback) in enumerate(guesses, len(layout)):
+    for turn, pair in enumerate(guesses, len(layout)):
+        if isinstance(pair, str) or not isinstance(pair, Collection) or len(pair) != 2:
+            raise InputError.of("studies.bad_guess_pair", given=repr(pair))
+        rule, feedback = pair
         answer = _answers().get(_gist(str(feedback)))
         if answer is None:
             raise InputError.of("studies.bad_feedback", feedback=feedback)

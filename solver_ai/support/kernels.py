@@ -67,6 +67,7 @@ def _digest(function: Callable[..., Any]) -> str:
     module = function.__module__
     if module not in _digests:
         digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
+        digest.update(repr(numba.config.BOUNDSCHECK).encode())
         for shared in ("kernels.py", "numba_tuning.py", "lanes.py"):
             digest.update(Path(__file__).with_name(shared).read_bytes())
         for value in function.__globals__.values():

@@ -95,3 +95,10 @@ def test_the_library_builds_rules_that_mean_what_their_text_says():
         built = Rule(library.node(literal), library.deck)
         assert parse_rule(built.text).text == built.text
         assert parse_rule(built.text).fingerprint == built.fingerprint
+
+
+def test_a_fit_reads_texts_for_a_deck_and_refuses_a_name():
+    rule = parse_rule("card.shape == star", "shapes")
+    assert Grammar.fit([rule.text], deck="shapes").weights == Grammar.fit([rule]).weights
+    with pytest.raises(solver_ai.InputError, match="load_rules"):
+        Grammar.fit("published")

@@ -37,7 +37,7 @@ def test_the_probabilities_and_the_unknown_share_sum_to_one(slip_rate):
         assert sum(chances) + belief.unknown(ROW)[0] <= 1 + 1e-6
 
 
-def test_any_number_of_slips_is_forgiven_at_a_slip_rate():
+def test_several_slips_are_forgiven_at_a_slip_rate():
     secret = parse_rule("card.color == red")
     sound = random_layout(secret, 40)
     verdicts = [verdict != (place in (5, 17, 30)) for place, verdict in enumerate(sound.accepted)]
@@ -45,6 +45,77 @@ def test_any_number_of_slips_is_forgiven_at_a_slip_rate():
     assert belief_at(slipped, slip_rate=0.05).hypotheses(0, 1)[0].rule == secret
     assert solver_ai.advise(slipped).hypotheses[0].rule == secret
     assert secret not in belief_at(slipped).survivors(0)
+
+
+@pytest.mark.parametrize(("cards", "every"), [(72, 12), (120, 12)])
+def test_a_longer_table_is_forgiven_more_slips(cards, every):
+    secret = parse_rule("card.color == red")
+    sound = random_layout(secret, cards)
+    verdicts = [verdict != (place % every == 5) for place, verdict in enumerate(sound.accepted)]
+    [leader] = solver_ai.advise(
+        solver_ai.Layout(sound.cards, tuple(verdicts), sound.deck), count=1
+    ).hypotheses
+    assert leader.rule == secret
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda belief, row: belief.hypotheses(row),
+        lambda belief, row: belief.survivors(row),
+        lambda belief, row: belief.weights(row).tolist(),
+        lambda belief, row: belief.supposing(row, "KC").hypotheses(0),
+        lambda belief, row: belief.accept_chances([row]).tolist(),
+        lambda belief, row: belief.leaders([row]).confidence.tolist(),
+        lambda belief, row: belief.unknown([row]).tolist(),
+        lambda belief, row: belief.behaviours([row], 2).tolist(),
+    ],
+)
+def test_a_negative_row_counts_from_the_end_and_a_missing_one_is_refused(ask):
+    layout = parse_layout("2H [3S] 9D")
+    assert ask(belief_at(layout), -1) == ask(belief_at(layout), 0)
+    for row in (1, -2):
+        with pytest.raises(IndexError):
+            ask(belief_at(layout), row)
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ({"prior": NoColours}, "instance of a Prior"),
+        ({"proposers": [Hint]}, "list of Proposer instances"),
+        ({"proposers": Hint()}, "list of Proposer instances"),
+        ({"slip_rate": math.nan}, "from 0 to 1"),
+    ],
+)
+def test_a_bad_option_of_a_belief_is_named(options, said):
+    with pytest.raises(solver_ai.InputError, match=said):
+        belief_at(parse_layout("2H"), **options)
+
+
+@pytest.mark.parametrize("given", [None, "card.face", parse_rule("card.face")])
+def test_a_proposer_that_returns_no_list_is_told_so(given):
+    class Careless(Proposer):
+        def propose(self, standing, rng):
+            return given
+
+    with pytest.raises(TypeError, match=r"Careless\.propose must return a list of rules"):
+        belief_at(parse_layout("2H"), proposers=[Careless()]).hypotheses(0)
+
+
+def test_a_prior_that_is_dearer_all_round_believes_the_same():
+    class Dearer(Prior):
+        def __init__(self, extra):
+            self.extra = extra
+
+        def bits(self, rule):
+            return Grammar().bits(rule) + self.extra
+
+    layout = parse_layout("2H [3S] 9D KH [4C] 7D")
+    near, far = (belief_at(layout, prior=Dearer(extra)).hypotheses(0) for extra in (10, 500))
+    assert [one.rule for one in near] == [one.rule for one in far]
+    assert [one.probability for one in near] == pytest.approx([one.probability for one in far], rel=0.001)
+    assert far[0].probability == pytest.approx(belief_at(layout).hypotheses(0)[0].probability, abs=0.1)
 
 
 def test_a_supposition_is_the_belief_with_that_card_down():

@@ -1,6 +1,6 @@
 import pytest
 
-from solver_ai import InputError, kind_of, split_rules
+from solver_ai import InputError, kind_of, load_rules, split_rules
 
 KINDS = {
     "card.color == red": "card/simple",
@@ -16,6 +16,7 @@ KINDS = {
 
 def test_every_rule_has_a_kind():
     assert {rule: kind_of(rule) for rule in KINDS} == KINDS
+    assert [kind_of(named) for named in load_rules(list(KINDS))] == list(KINDS.values())
 
 
 @pytest.mark.parametrize("by", ["behaviour", "kind"])

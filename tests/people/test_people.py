@@ -107,6 +107,8 @@ def test_hunches_find_a_plain_rule():
             hunches.think(view)
             leaders = hunches.leaders(view.rows)
             assert leaders.accepts.shape == (len(view), 52)
+            from_the_end = solver_ai.Hunches(view).accept_chances(view.rows - len(view.table.cards))
+            assert (from_the_end == hunches.accept_chances(view.rows)).all()
             return solver_ai.Actions(leaders.guesses(leaders.confidence > 0.5))
 
     assert solver_ai.run(rule="card.color == red", agents=Hunching, rounds=4, workers=1).rounds.solved.all()

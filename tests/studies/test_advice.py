@@ -61,3 +61,15 @@ def test_it_reads_other_decks_an_empty_table_and_portuguese(solver):
 def test_bad_input_names_its_cause(solver, arguments, cause):
     refused = solver("advise", *arguments)
     assert (refused.code, cause in refused.err) == (2, True)
+
+
+def test_a_list_of_cards_is_a_main_trail():
+    assert solver_ai.advise(["9C", "JH"]) == solver_ai.advise("9C JH")
+
+
+@pytest.mark.parametrize(
+    "guesses", [("card.face", "nothing"), {"card.face": "nothing"}, [("card.face",)], [3]]
+)
+def test_guesses_that_are_no_pairs_are_refused(guesses):
+    with pytest.raises(solver_ai.InputError, match="no such pair"):
+        solver_ai.advise("9C", guesses=guesses)

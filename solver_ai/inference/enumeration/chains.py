@@ -132,7 +132,10 @@ def _add_tests(search: Search, chain: Any, room: float) -> None:
 
 @inline
 def _branch_unless_barren(search: Search, chain: Any, rank: int, hits: int, room: float) -> None:
-    """Many tests split the cards alike, and if no branches fit a cheap one, a dearer is not worth trying."""
+    """Many tests split the cards alike, and if no branches fit a cheap one, a dearer is not worth trying.
+
+    Very rarely it would be: two tests may differ on an early turn where a step above them was unknown.
+    """
     aim, test, turns = search.aim[0], search.costs.tests[rank], chain["turns"]
     split = mix(hits, turns & search.allows[test]) + mix(hits, turns & search.allows[test ^ 1])
     slot, mark, before = split & MOST_BARREN - 1, split + aim["chain"], aim["found"] + aim["pending"]
