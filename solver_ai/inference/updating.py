@@ -24,6 +24,7 @@ from .survivors import Survivors, copy_survivors, drop_light, weigh_cards
 FIRST_BUDGET = 12.0
 MOST_REFILLS = 12  # in one update, after refuted leaders
 PATIENCE = 3  # cards between searches at the limit, where a new card can still open a step
+LONG_PATIENCE = 10  # and between the dear ones that forgive a long table its many slips
 CLASS = np.dtype([("simplest", np.int64), ("mass", np.float64)])  # its simplest member, or -1 for none
 
 
@@ -129,6 +130,8 @@ def _is_worth_searching(thinker: Thinker, row: int) -> bool:
     if effort.work == 0 or (
         now["budget"] >= _limit(effort, now["searched_at"]) and now["cards"] < now["searched_at"] + PATIENCE
     ):
+        return False
+    if now["budget"] > effort.most_bits and 0 < now["cards"] - now["searched_at"] < LONG_PATIENCE:
         return False
     # A contrived survivor may hide a rule of one condition that was out of reach at the last search.
     outgrown = (
