@@ -4,24 +4,29 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numba
 import numpy as np
 import pytest
 
+import solver_ai
 from solver_ai.support import numba_tuning
 from tests.support import sample_kernels
 
 
-def interpreted(*arguments):
-    """What Python prints with nothing compiled."""
+def printed_with(switches, *arguments):
+    """What Python prints with some of numba's switches set."""
     paths = os.pathsep.join([str(Path(__file__).parents[2]), *sys.path])
-    environment = os.environ | {"NUMBA_DISABLE_JIT": "1", "PYTHONPATH": paths}
+    environment = os.environ | switches | {"PYTHONPATH": paths}
     command = [sys.executable, "-W", "error::RuntimeWarning", *map(str, arguments)]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+interpreted = partial(printed_with, {"NUMBA_DISABLE_JIT": "1"})
 
 
 def test_interpreted_kernels_wrap_around_as_compiled_ones_do():
@@ -46,6 +51,19 @@ def test_a_run_plays_alike_with_nothing_compiled(solver, tmp_path):
     plain, compiled = interpreted("-m", "solver_ai", *command, tmp_path / "a"), solver(*command, "b").json
     assert plain["rounds"] == compiled["rounds"] == 3
     assert solver("replay", "a", 2).out == solver("replay", "b", 2).out != ""
+
+
+def test_no_kernel_of_a_round_uses_an_index_that_is_negative_or_past_the_end(solver, tmp_path):
+    (tmp_path / "all.toml").write_text(
+        'rules = "novel-practice"\nrounds = 12\n'
+        '[sweep]\nmode = ["competitive", "solo"]\nslip_rate = [0, 0.1]\n'
+    )
+    command = ["run", tmp_path / "all.toml", "--workers", 1, "--json", "--out"]
+    checking = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}  # optimising the checks would take minutes
+    printed_with(checking, "-m", "solver_ai", *command, tmp_path / "checked")
+    solver(*command, tmp_path / "usual")
+    checked, usual = (solver_ai.load(tmp_path / name).turns for name in ("checked", "usual"))
+    assert checked.equals(usual)
 
 
 def total(numbers):
