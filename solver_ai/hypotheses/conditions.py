@@ -2,15 +2,17 @@
 
 import heapq
 import math
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..cards.deck import Deck
 from ..support.errors import InputError
+from ..support.kernels import Array
 from .derivations import Derivation, either
 from .predicates import Predicates, predicates_of
 from .productions import Symbol
@@ -108,9 +110,9 @@ class Conditions(Subjects):
         for option, bits in self.weights.bits(choice, options).items():
             if option in _LISTS and _LISTS[option] not in kinds:
                 continue
-            if chance := _meanings(subject, option, self.deck).get(
-                _list_in(tree) if option in _LISTS else hash(signature)
-            ):
+            known = _meanings(subject, option, self.deck)
+            meaning = hash(repr(_list_in(tree)) if option in _LISTS else signature)
+            if chance := known["chance"][known["meaning"] == meaning].sum():
                 ways.append(Derivation(bits - math.log2(chance), ((choice, option),)))
         return either(ways)
 
@@ -124,17 +126,21 @@ def _predicates(subject: Tree, deck: Deck) -> tuple[str, Predicates]:
 
 
 @lru_cache(1_000)
-def _meanings(subject: Tree, option: str, deck: Deck) -> dict[object, float]:
-    """The chance of each meaning among one option's predicates."""
-    chances, sample = Counter[object](), sample_of(deck)
+def _meanings(subject: Tree, option: str, deck: Deck) -> Array:
+    """[predicate] one option's meanings and chances. Some have thousands, too many to keep as objects."""
+    known, sample = [], sample_of(deck)
     with suppress(InputError):
         for tree, chance in _predicates(subject, deck)[1][option]():
-            chances[_list_in(tree) if option in _LISTS else hash(sample.signature(tree))] += chance  # type: ignore[assignment]
-    return dict(chances)
+            meaning = repr(_list_in(tree)) if option in _LISTS else sample.signature(tree)
+            known.append((hash(meaning), chance))
+    return np.array(known, [("meaning", np.int64), ("chance", np.float64)])
 
 
 def _list_in(tree: Tree) -> object:
-    """What tells apart the predicates of one of `_LISTS`, far sooner than a signature would."""
+    """What tells apart the predicates of one of `_LISTS`, far sooner than a signature would.
+
+    Its text is hashed, since Python gives -1 and -2 the same hash.
+    """
     match tree:
         case ("not" | "!=" as word, inner, *rest) if head(inner):
             same = not rest or [inner[0], *inner[2:]] == [head(rest[0]), *parts(rest[0])[1:]]
