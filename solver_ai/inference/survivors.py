@@ -18,6 +18,7 @@ ROUND = np.dtype(
         ("searched_at", np.int64),  # the cards at the last search
         ("reach", np.float64),  # and its dearest condition
         ("searches", np.int64),
+        ("work", np.int64),  # of all its searches, as `Effort.work` counts it
     ]
 )
 SURVIVOR = np.dtype(

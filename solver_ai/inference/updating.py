@@ -158,8 +158,10 @@ def _refill(facts: Facts, thinker: Thinker, row: int) -> bool:
         aim["budget"], aim["slip_bits"] = wanted, facts.slip_bits
         aim["found"], aim["work"], aim["search"] = 0, effort.work, aim["search"] + 1
         find_chains(search)
+        now["work"] += effort.work - aim["work"]
         aim["work"] = effort.work // 4
         find_cases(search)
+        now["work"] += effort.work // 4 - aim["work"]
         tighten(search.aim, search.found, search.found_records, effort.room)
         now["size"], now["budget"], now["searched_at"] = 0, aim["budget"], facts.cards_played[row]
         now["searches"] += 1

@@ -1,0 +1,103 @@
+"""Every fast way to judge a rule, held against the bytecode machine."""
+
+import numpy as np
+import pytest
+
+from solver_ai import Grammar, Profile, load_deck, parse_rule
+from solver_ai.game.house_rules import HouseRules, Setup
+from solver_ai.game.table import typed_table
+from solver_ai.hypotheses.conversion import tree_of
+from solver_ai.hypotheses.situations import sample_of
+from solver_ai.inference.library.allowing import allowed, look_after
+from solver_ai.inference.library.circuit import new_bench
+from solver_ai.inference.library.library import library_of
+from solver_ai.people.mind import Mind
+from solver_ai.rules.automata import automata
+from solver_ai.rules.machine import UNKNOWN
+from solver_ai.rules.search import REJECTED, UNEXPLORED
+from solver_ai.rules.trails import values_at
+from solver_ai.support.kernels import kernel
+
+from .inference.test_inference import WIDE_DECK, belief_at, random_layout
+
+DECKS = ["standard", "shapes", WIDE_DECK]
+
+
+def sampled_rules(deck, count):
+    return [Grammar().sample(seed, deck, most_bits=40) for seed in range(count)]
+
+
+def random_trail(deck, length):
+    return np.random.default_rng(length).integers(len(deck.cards), size=length).astype(np.uint8)
+
+
+@kernel
+def allowed_words(judging, bench, length, literals, words):
+    look_after(bench, length)
+    for word in range(words.shape[1]):
+        for i in range(len(literals)):
+            words[i, word] = allowed(judging, bench, literals[i], word)
+
+
+@pytest.mark.parametrize("deck", DECKS, ids=str)
+def test_the_circuit_and_its_tables(deck):
+    deck = load_deck(deck)
+    library = library_of(deck, Grammar().weights)
+    literals = np.arange(0, len(library.costs.literals), 17)
+    rules = [parse_rule(library.node(literal).text, deck) for literal in literals.tolist()]
+    for length in (0, 1, 2, 3, 9, 30):
+        trail, bench = random_trail(deck, length), new_bench(library.judging.circuit, length)
+        bench.trail[:length], words = trail, np.zeros((len(literals), library.words), np.int64)
+        allowed_words(library.judging, bench, length, literals, words)
+        found = np.unpackbits(words.view(np.uint8), 1, len(deck.cards), "little")
+        assert (found == [rule.accepted_after(trail) for rule in rules]).all()
+
+
+@pytest.mark.parametrize("deck", DECKS, ids=str)
+def test_records(deck):
+    checked = 0
+    for seed, secret in enumerate(sampled_rules(deck, 30)):
+        layout = random_layout(secret, 5 + seed % 9, seed)
+        belief, trail = belief_at(layout), [card.index for card in layout.main_trail]
+        rules = [parse_rule(rule.text, deck) for rule in belief.survivors(0)]
+        words = belief._posterior.held.accepts[0, : len(rules)]
+        found = np.unpackbits(words.view(np.uint8), 1, len(secret.deck.cards), "little")
+        assert found.tolist() == [rule.accepted_after(trail).tolist() for rule in rules]
+        assert not any(rule.misjudged(layout) for rule in rules)
+        checked += len(rules)
+    assert checked > 500
+
+
+@pytest.mark.parametrize("deck", DECKS, ids=str)
+def test_automata(deck):
+    rules, looked_up = sampled_rules(deck, 60), 0
+    following, starts = automata([rule.node for rule in rules], rules[0].deck)
+    for rule, state in zip(rules, starts, strict=True):
+        trail = []
+        for card in random_trail(rule.deck, 25).tolist():
+            if (after := following[state, card]) == UNEXPLORED:
+                break
+            assert (after != REJECTED) == rule.accepted_after(trail)[card]
+            state, trail = (state, trail) if after == REJECTED else (after, [*trail, card])
+            looked_up += 1
+    assert looked_up > 500
+
+
+@pytest.mark.parametrize("deck", DECKS, ids=str)
+def test_the_grammars_values(deck):
+    sample = sample_of(load_deck(deck))
+    for rule in sampled_rules(deck, 200):
+        values = values_at(rule.code, rule.deck.table, sample.trails, sample.lengths, sample.cards)
+        assert (sample.truths(tree_of(rule.node)) == np.where(values == UNKNOWN, 1, 2 * values)).all()
+
+
+@pytest.mark.parametrize("deck", DECKS, ids=str)
+def test_the_ideas_of_people(deck):
+    deck = load_deck(deck)
+    layouts = [random_layout(parse_rule("true", deck), length, length) for length in (1, 2, 3, 9)]
+    table = typed_table(Setup("casual", 3, deck, HouseRules(hand_size=1)), layouts, [()] * len(layouts))
+    mind, ideas, cards = Mind.of(table, Profile(), True), np.arange(0, 1000, 3), np.arange(len(deck.cards))
+    for row, layout in enumerate(layouts):
+        trail = [card.index for card in layout.main_trail]
+        found = mind.accepts(np.array([row]), ideas[None], cards[None])[0]
+        assert (found == [mind.repertoire.rule(idea).accepted_after(trail) for idea in ideas.tolist()]).all()

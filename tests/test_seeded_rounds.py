@@ -1,0 +1,66 @@
+"""Seeded rounds and the search's work on them are pinned, so that no change to either goes unnoticed.
+
+After a change that is meant to alter them, `python -m tests.test_seeded_rounds` prints the new values.
+"""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import solver_ai
+from solver_agents.bayes import Bayes
+from solver_ai.game.batch import Batch
+from solver_ai.game.house_rules import make_setup
+from solver_ai.game.seats import Agent, play_out
+
+RULES = Path(__file__).parents[1] / "experiments" / "speed-rules.txt"
+DIGESTS = {
+    ("bayes", "casual"): "56f1488a4a36",
+    ("bayes", "competitive"): "ebefa6f00d72",
+    ("bayes", "cooperative"): "f82927eb4c81",
+    ("bayes", "solo"): "86f60d1dac89",
+    ("human", "casual"): "17a9989d717f",
+    ("human", "competitive"): "8e0102d93622",
+    ("human", "cooperative"): "d4603f6ae1f9",
+    ("human", "solo"): "f21156528b1e",
+    ("tree", "casual"): "3339f607950b",
+    ("tree", "competitive"): "37968db68193",
+    ("tree", "cooperative"): "1268c209af17",
+    ("tree", "solo"): "fe807e7f4302",
+}
+WORK = {"competitive": (180, 1689844), "cooperative": (407, 49046146), "solo": (322, 19579406)}
+
+
+def digest(agent, mode):
+    results = solver_ai.run(rules=RULES, agents=agent, mode=mode, rounds=40, seed=5)
+    # A confidence may differ in its last digit from one processor to another.
+    tables = results.rounds.to_csv(), results.turns.drop(columns="confidence").to_csv()
+    return hashlib.sha256("".join(tables).encode()).hexdigest()[:12]
+
+
+def work(mode):
+    setup, rounds = make_setup(mode, None, None, None), np.arange(60)
+    batch = Batch(setup, [rule for _, rule in solver_ai.load_rules(RULES)], rounds, rounds, seed=5)
+    play_out(batch, [Agent("bayes", Bayes)] * setup.seats)
+    [belief] = batch.view(rounds, 0).table.shared.values()
+    counts = belief._posterior.held.rounds
+    return int(counts["searches"].sum()), int(counts["work"].sum())
+
+
+@pytest.mark.parametrize(("agent", "mode"), DIGESTS)
+def test_seeded_rounds_are_played_as_before(agent, mode):
+    assert digest(agent, mode) == DIGESTS[agent, mode]
+
+
+@pytest.mark.parametrize("mode", WORK)
+def test_the_search_does_as_much_work_as_before(mode):
+    assert work(mode) == WORK[mode]
+
+
+if __name__ == "__main__":
+    modes = ("casual", "competitive", "cooperative", "solo")
+    tables = [(agent, mode) for agent in ("bayes", "human", "tree") for mode in modes]
+    print("DIGESTS =", {table: digest(*table) for table in tables})
+    print("WORK =", {mode: work(mode) for mode in modes[1:]})
