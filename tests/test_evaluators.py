@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from solver_ai import Grammar, Profile, load_deck, parse_rule
+from solver_ai import Grammar, Profile, compare, generate, load_deck, parse_rule, run
 from solver_ai.game.house_rules import HouseRules, Setup
 from solver_ai.game.table import typed_table
 from solver_ai.hypotheses.conversion import tree_of
@@ -14,6 +14,7 @@ from solver_ai.inference.library.library import library_of
 from solver_ai.people.mind import Mind
 from solver_ai.rules.automata import automata
 from solver_ai.rules.machine import UNKNOWN
+from solver_ai.rules.probes import truths
 from solver_ai.rules.search import REJECTED, UNEXPLORED
 from solver_ai.rules.trails import values_at
 from solver_ai.support.kernels import kernel
@@ -44,7 +45,7 @@ def test_the_circuit_and_its_tables(deck):
     deck = load_deck(deck)
     library = library_of(deck, Grammar().weights)
     literals = np.arange(0, len(library.costs.literals), 17)
-    rules = [parse_rule(library.node(literal).text, deck) for literal in literals.tolist()]
+    rules = [parse_rule(library.texts[literal], deck) for literal in literals.tolist()]
     for length in (0, 1, 2, 3, 9, 30):
         trail, bench = random_trail(deck, length), new_bench(library.judging.circuit, length)
         bench.trail[:length], words = trail, np.zeros((len(literals), library.words), np.int64)
@@ -66,6 +67,37 @@ def test_records(deck):
         assert not any(rule.misjudged(layout) for rule in rules)
         checked += len(rules)
     assert checked > 500
+
+
+@pytest.mark.parametrize("deck", DECKS, ids=str)
+def test_joined_rules_are_what_their_text_parses_to(deck):
+    secrets, kinds = [rule for _, rule in generate(40, seed=2, deck=deck)], set()
+    library = library_of(secrets[0].deck, Grammar().weights)
+    arms = [library.texts[body] for body in library.costs.bodies[:8:2]]
+    cases = [parse_rule(text.format("true", *arms), deck) for text in library.selector_texts[:4]]
+    layouts = [random_layout(secret, 6 + seed % 16, seed) for seed, secret in enumerate(secrets)]
+    for layout in layouts + [random_layout(case, 30) for case in cases]:
+        for joined in belief_at(layout).survivors(0)[::3]:
+            parsed = parse_rule(joined.text, deck)
+            assert joined.text == parsed.text
+            assert (truths(joined.code, layout.deck) == truths(parsed.code, layout.deck)).all()
+            assert as_set(joined.working_rows) == as_set(parsed.working_rows), joined
+            kinds.add(parsed.kind)
+    assert kinds >= {"and", "or", "if", "case", "comparison"}
+
+
+def as_set(rows):
+    return sorted((sampled | test, test, topic) for sampled, test, _, topic in rows.tolist())
+
+
+@pytest.mark.parametrize("feedback", ["exact", "attribute"])
+@pytest.mark.parametrize("agent", ["bayes", "human"])
+def test_the_referee_answers_as_compare_does(agent, feedback):
+    results = run(agents=agent, rules="published", rounds=58, house_rules={"feedback": feedback})
+    turns = results.turns.dropna(subset="guess").merge(results.rounds[["round", "rule"]])
+    expected = [compare(turn.rule, turn.guess, feedback=feedback).feedback for turn in turns.itertuples()]
+    assert turns.feedback.tolist() == expected
+    assert len(set(expected)) == 4
 
 
 @pytest.mark.parametrize("deck", DECKS, ids=str)

@@ -17,9 +17,9 @@ from solver_ai.game.seats import Agent, play_out
 
 RULES = Path(__file__).parents[1] / "experiments" / "speed-rules.txt"
 DIGESTS = {
-    ("bayes", "casual"): "56f1488a4a36",
-    ("bayes", "competitive"): "ebefa6f00d72",
-    ("bayes", "cooperative"): "f82927eb4c81",
+    ("bayes", "casual"): "ecdb857d99c0",
+    ("bayes", "competitive"): "0a54eb8482ce",
+    ("bayes", "cooperative"): "32688ef65e37",
     ("bayes", "solo"): "86f60d1dac89",
     ("human", "casual"): "17a9989d717f",
     ("human", "competitive"): "8e0102d93622",
@@ -30,7 +30,7 @@ DIGESTS = {
     ("tree", "cooperative"): "1268c209af17",
     ("tree", "solo"): "fe807e7f4302",
 }
-WORK = {"competitive": (180, 1689844), "cooperative": (407, 49046146), "solo": (322, 19579406)}
+WORK = {"competitive": (181, 2062471), "cooperative": (407, 50262258), "solo": (322, 19579406)}
 
 
 def digest(agent, mode):

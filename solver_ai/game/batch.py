@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ..rules.automata import LOST, automata
-from ..rules.equivalence import WRONG
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from ..support.kernels import Array
@@ -21,8 +20,7 @@ from .house_rules import Setup
 from .investigator import Actions
 from .judging import JudgingMaster, slips
 from .notes import Note
-from .referee import feedback_cards, referee
-from .refuting import refuted
+from .referee import Referee
 from .state import ACT, DRAW, FINAL, GUESS, NONE, OVER, SWAP, Limits, State, compiled_secrets, empty_state
 from .table import Table, Tables, read_only
 from .views import BatchView
@@ -120,6 +118,7 @@ class Batch:
         self.setup, self.secrets, self.secret_of, self.rounds = setup, list(secrets), secret_of, rounds
         self.notes: list[list[Note]] = [[] for _ in range(setup.seats)]  # [seat] what its agent recorded
         self._limits, self._compiled = Limits.of(setup), compiled_secrets(secrets, secret_of)
+        self._referee = Referee(setup, self.secrets, secret_of, self._compiled)
         tabled = np.flatnonzero(np.bincount(secret_of) >= WORTH_TABLING).tolist()
         self._first_states = np.full(len(secrets), LOST, np.int32)
         self._following, self._first_states[tabled] = automata([secrets[s].node for s in tabled], setup.deck)
@@ -246,7 +245,7 @@ class Batch:
         if len(places):
             guessing = kinds == GUESS
             asking = rows[guessing]
-            feedback[guessing] = answers = self._feedback(asking, places)
+            feedback[guessing] = answers = self._referee.answers(self.trails, asking, self.guess_list, places)
             turn = self.log.turns[asking] - (not final)
             self.log.guess[asking, turn] = places
             if confidence is not None:
@@ -271,27 +270,6 @@ class Batch:
             for i, guess in enumerate(given)
         ]
         return self.guess_list.places(guesses)
-
-    def _feedback(self, rows: Array, places: Array) -> Array:
-        if not self.setup.traits.feedback_cards:
-            return self._right_or_wrong(rows, places)
-        secrets, asked = np.unique(self.secret_of[rows], return_inverse=True)
-        referees = [referee(self.secrets[secret]) for secret in secrets.tolist()]
-        guesses = list(map(self.guesses.__getitem__, places.tolist()))
-        return feedback_cards(referees, asked, guesses, self.setup.house_rules.feedback == "attribute")
-
-    def _right_or_wrong(self, rows: Array, places: Array) -> Array:
-        answers, trails, guesses = (
-            np.full(len(rows), WRONG, np.int8),
-            self.trails,
-            self.guess_list.compiled(places),
-        )
-        for i in np.flatnonzero(
-            ~refuted(self._compiled, trails, rows, guesses, self.setup.deck.size)
-        ).tolist():
-            main_trail = trails.main_trail[rows[i], : trails.main_length[rows[i]]]
-            answers[i] = referee(self.secret(rows[i])).solo_feedback(self.guesses[places[i]], main_trail)
-        return answers
 
     def _read_guess(self, row: int, guess: Rule | str) -> Rule:
         try:

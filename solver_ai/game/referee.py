@@ -1,128 +1,155 @@
-"""The Master's answers to many guesses at once. A short walk refutes most; the rest take a search."""
+"""The Master's answers to guesses, a batch at a time.
 
-from collections.abc import Sequence
+Random play refutes nearly every wrong guess, and its elements' numbers give its feedback card. Python is left
+with the guesses that may be right, and with elements that look like the secret's in other words.
+"""
+
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
-from ..rules.elements import UNSETTLED, matches
+from ..rules.elements import ATTRIBUTES, IS_TEST, SIGNATURE, WORDING, element_rows, matching
 from ..rules.equivalence import CORRECT, TWO_OR_MORE, WRONG, difference, feedback_card
-from ..rules.machine import UNKNOWN, evaluate, stack_size, walk
+from ..rules.machine import evaluate, stack_size
 from ..rules.rule import Rule
 from ..rules.search import NO_CARDS
-from ..support.kernels import Array, inline, kernel
+from ..support.kernels import Array, kernel, lean_kernel
+from ..support.randomness import below, mix
+from .guesses import GuessList, Joined
+from .house_rules import Setup
+from .state import Secrets, Trails
 
-REMEMBERED_SEARCHES = 1000  # for each secret
-PROBE_STEPS = 24
-UNSURE = 2  # in a probe, where the secret is neither false (0) nor true (1)
+FEW_CARDS, MANY_CARDS = 48, 2000  # played against every guess, and against one that is about to be searched
+WALK = 24  # cards, after which the play starts over
+REMEMBERED_GUESSES = 1000  # for each secret
+UNSURE = -1
+# Pairs of wordings that a search has shown to mean the same, or the opposite. A new pair may displace an old.
+_SYNONYMS = np.zeros(1 << 14, np.int64)
 
 
 class Referee:
-    """Answers guesses at one secret."""
+    """Answers the guesses of one batch, whose round `r` has the secret `secrets[secret_of[r]]`."""
 
-    def __init__(self, secret: Rule) -> None:
-        self.secret, self.searched = secret, dict[str, bool]()
-        steps = min(PROBE_STEPS, secret.deck.size + 1)  # no trail is longer than the deck
-        trail, values = walk(secret.code, secret.deck.table, NO_CARDS, steps, 0, 0)
-        # [step, the secret's value for each card | the card that the walk went on with]
-        probe = np.full((PROBE_STEPS, len(secret.deck.cards) + 1), UNSURE, np.uint8)
-        probe[: len(values), :-1], probe[: len(trail), -1] = np.where(values < 0, UNSURE, values), trail
-        self.probe = probe.tobytes()
+    def __init__(self, setup: Setup, secrets: list[Rule], secret_of: Array, compiled: Secrets) -> None:
+        self._setup, self._secrets, self._secret_of, self._compiled = setup, secrets, secret_of, compiled
+        self._element_rows = Joined(secrets, _rows_of)
 
-    def is_correct(self, guess: Rule) -> bool:
-        """Whether a guess works in exactly the same way as the secret."""
-        if guess.text not in self.searched:
-            if len(self.searched) >= REMEMBERED_SEARCHES:
-                self.searched.clear()
-            self.searched[guess.text] = difference(self.secret, guess)[0] is None
-        return self.searched[guess.text]
+    def answers(self, trails: Trails, rows: Array, guesses: GuessList, places: Array) -> Array:
+        """[i] the feedback in each of `rows` for the guess with that number."""
+        mode, asked = self._setup.traits, self._secret_of[rows]
+        from_trail = mode.guess_from_trail
+        lengths = trails.main_length[rows] * from_trail
+        standing = _standing(
+            self._compiled, trails.main_trail, rows, lengths, *guesses.codes(), places, self._setup.deck.size
+        )
 
-    def solo_feedback(self, guess: Rule, main_trail: Array) -> int:
-        """Right or wrong, by the continuations of the present main trail alone."""
-        # Searching a rule that counts can take seconds, and what holds from an empty table holds from here.
-        if "trail" in self.secret.node.reads and self.is_correct(guess):
-            return CORRECT
-        return CORRECT if difference(self.secret, guess, main_trail)[0] is None else WRONG
+        def unsettled(where: Array) -> Iterator[tuple[int, Rule, Rule]]:
+            at = np.flatnonzero(where)
+            secrets = map(self._secrets.__getitem__, asked[at].tolist())
+            return zip(at.tolist(), secrets, map(guesses.rules.__getitem__, places[at].tolist()), strict=True)
 
-
-referee = lru_cache(maxsize=1024)(Referee)  # kept from one batch to the next
-
-
-def feedback_cards(
-    referees: Sequence[Referee], asked: Array, guesses: Sequence[Rule], generous: bool
-) -> Array:
-    """[i] the answer to `guesses[i]` from `referees[asked[i]]`."""
-    table = referees[0].secret.deck.table
-    probes = np.frombuffer(b"".join([one.probe for one in referees]), np.uint8)
-    pairs = list(zip(map(referees.__getitem__, asked.tolist()), guesses, strict=True))
-    unrefuted = np.array([guess.text in one.searched for one, guess in pairs])  # these need no walk
-    answers, earning = _answer(
-        _joined([one.secret for one in referees]), probes.reshape(len(referees), PROBE_STEPS, -1),
-        asked, _joined(guesses), table, generous, unrefuted,
-    )  # fmt: skip
-    answers[[i for i in np.flatnonzero(unrefuted).tolist() if Referee.is_correct(*pairs[i])]] = CORRECT
-    for i in np.flatnonzero(earning & (answers != CORRECT)).tolist():
-        one, guess = pairs[i]
-        if guess.working_elements is not guess.elements:
-            answers[i] = feedback_card(one.secret, guess, generous)
-    return answers
+        answers = np.full(len(rows), WRONG, np.int8)
+        for i, secret, guess in unsettled(standing):
+            if is_right(secret, guess, trails.main_trail[rows[i], : lengths[i]] if from_trail else NO_CARDS):
+                answers[i] = CORRECT
+        if mode.feedback_cards:
+            generous = self._setup.house_rules.feedback == "attribute"
+            ours, theirs = self._element_rows(), guesses.element_rows()
+            _match(*ours, asked, *theirs, places, generous, _SYNONYMS, answers)
+            for i, secret, guess in unsettled(answers == UNSURE):
+                answers[i] = feedback_card(secret, guess, generous)
+                _learn_synonyms(secret, guess)
+        return answers
 
 
-def _joined(rules: Sequence[Rule]) -> Array:
-    return np.frombuffer(b"".join([rule.packed for rule in rules]), np.int64)
+def is_right(secret: Rule, guess: Rule, start: Array = NO_CARDS) -> bool:
+    """Whether a guess works exactly as the secret does; given a `start`, on that trail's continuations."""
+    known = _verdicts(secret)
+    if guess.text not in known:
+        if len(known) >= REMEMBERED_GUESSES:
+            known.clear()
+        known[guess.text] = _agrees(secret, guess, NO_CARDS)
+    return known[guess.text] or (len(start) > 0 and _agrees(secret, guess, start))
 
 
-@inline
-def _places(words: Array, at: int) -> tuple[int, int, int]:
-    """Where the packed rule at a place has its elements and its code, and where the next rule starts."""
-    return at + 2, at + 2 + words[at], at + 2 + words[at] + words[at + 1]
+@lru_cache(maxsize=1024)
+def _verdicts(secret: Rule) -> dict[str, bool]:
+    """Whether each guess at a secret is right, kept from one batch to the next."""
+    return {}
 
 
-@inline
-def _is_refuted(code: Array, table: Array, probe: Array, trail: Array, stack: Array) -> bool:
-    for step in range(PROBE_STEPS):
-        trail[step] = probe[step, table.shape[1]]
-    # Prime strides, since neighbours tend to be judged alike. Every card comes up at every step.
-    card, stride = 0, 263 % table.shape[1]
-    for first in range(PROBE_STEPS):
-        step = PROBE_STEPS - 1 - first
-        for _ in range(table.shape[1]):
-            if probe[step, card] != UNSURE:
-                answer = evaluate(code, table, trail, step, card, stack)
-                if answer != UNKNOWN and answer != probe[step, card]:
-                    return True
-            card += stride if card + stride < table.shape[1] else stride - table.shape[1]
-            step += 7 if step + 7 < PROBE_STEPS else 7 - PROBE_STEPS
+def _agrees(secret: Rule, guess: Rule, start: Array) -> bool:
+    deck = secret.deck
+    if _is_refuted(secret.code, guess.code, deck.table, start, deck.size, MANY_CARDS):
+        return False
+    return difference(secret, guess, start)[0] is None
+
+
+@lru_cache(maxsize=1024)
+def _rows_of(secret: Rule) -> Array:
+    return element_rows(secret.elements, secret.deck)
+
+
+def _learn_synonyms(secret: Rule, guess: Rule) -> None:
+    guessed = element_rows(guess.working_elements, guess.deck)
+    for theirs, mine in matching(secret.elements, guess.working_elements, secret.deck):
+        pair = _rows_of(secret)[theirs, WORDING] ^ guessed[mine, WORDING]
+        _SYNONYMS[pair % len(_SYNONYMS)] = pair
+
+
+@kernel
+def _is_refuted(secret: Array, guess: Array, table: Array, start: Array, longest: int, cards: int) -> bool:
+    """Whether random play on from `start` meets a card that one rule surely accepts and the other rejects.
+
+    An unknown answer may be excused, so False settles nothing.
+    """
+    stack = np.empty(stack_size(secret) + len(guess), np.int64)
+    trail, length = np.empty(len(start) + WALK, np.uint8), 0
+    for place in range(len(start)):
+        trail[place] = start[place]
+    for turn in range(cards):
+        length, card = len(start) if turn % WALK == 0 else length, below(mix(0, turn), table.shape[1])
+        ours = evaluate(secret, table, trail, length, card, stack)
+        theirs = evaluate(guess, table, trail, length, card, stack)
+        if (ours == 0 and theirs == 1) or (ours == 1 and theirs == 0):
+            return True
+        trail[length] = card
+        length += ours != 0 and length < longest
     return False
 
 
 @kernel
-def _answer(
-    secrets: Array,
-    probes: Array,
-    asked: Array,
-    guesses: Array,
-    table: Array,
-    generous: bool,
-    unrefuted: Array,
-) -> tuple[Array, Array]:
-    """[i] each guess's feedback card if it is wrong and has no idle part, and whether one could change that.
+def _standing(
+    secrets: Secrets, trails: Array, rows: Array, lengths: Array, code: Array, starts: Array, places: Array,
+    longest: int,
+) -> Array:  # fmt: skip
+    """[i] whether a few cards leave a guess unrefuted, played after so much of its round's main trail."""
+    standing = np.empty(len(rows), np.bool_)
+    for i in range(len(rows)):
+        secret = secrets.code[secrets.start[rows[i]] : secrets.stop[rows[i]]]
+        guess, start = code[starts[places[i]] : starts[places[i] + 1]], trails[rows[i], : lengths[i]]
+        standing[i] = not _is_refuted(secret, guess, secrets.attributes, start, longest, FEW_CARDS)
+    return standing
 
-    Sets `unrefuted` where the guess may be right.
-    """
-    earning = np.empty(len(asked), np.bool_)
-    starts, answers = np.zeros(len(probes) + 1, np.int64), np.empty(len(asked), np.int8)
-    for secret in range(len(probes)):
-        starts[secret + 1] = _places(secrets, starts[secret])[2]
-    trail, stack, at = np.empty(PROBE_STEPS, np.uint8), np.empty(stack_size(guesses), np.int64), 0
-    for i in range(len(asked)):
-        elements, code, at = _places(guesses, at)
-        start, stop, _ = _places(secrets, starts[asked[i]])
-        answers[i] = min(matches(secrets[start:stop], guesses[elements:code], generous), TWO_OR_MORE)
-        earning[i] = answers[i] > 0
-        for element in guesses[elements:code]:
-            earning[i] |= element >= UNSETTLED
-        unrefuted[i] = unrefuted[i] or not _is_refuted(
-            guesses[code:at], table, probes[asked[i]], trail, stack
-        )
-    return answers, earning
+
+@lean_kernel
+def _match(
+    secrets: Array, secret_starts: Array, asked: Array, guesses: Array, guess_starts: Array, places: Array,
+    generous: bool, synonyms: Array, answers: Array,
+) -> None:  # fmt: skip
+    """Turn each WRONG of [i] `answers` into its feedback card, or into UNSURE where wordings differ."""
+    for i in range(len(answers)):
+        matched, sure = 0, True
+        for own in range(guess_starts[places[i]], guess_starts[places[i] + 1]):
+            mine, found = guesses[own], False
+            for other in range(secret_starts[asked[i]], secret_starts[asked[i] + 1]):
+                theirs = secrets[other]
+                apart, pair = mine[SIGNATURE] ^ theirs[SIGNATURE], mine[WORDING] ^ theirs[WORDING]
+                if generous and mine[ATTRIBUTES] == theirs[ATTRIBUTES]:
+                    found = True
+                elif apart == 0 or (apart == 1 and mine[IS_TEST] | theirs[IS_TEST]):
+                    found, sure = True, sure and (pair == 0 or synonyms[pair % len(synonyms)] == pair)
+            matched += found
+        if answers[i] == WRONG:
+            answers[i] = min(matched, TWO_OR_MORE) if sure else UNSURE

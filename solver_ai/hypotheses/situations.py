@@ -11,13 +11,13 @@ from ..cards.layout import Layout
 from ..rules.bytecode import compiled
 from ..rules.machine import UNKNOWN
 from ..rules.primes import is_prime
+from ..rules.probes import probes_of
 from ..rules.trails import values_at
 from ..rules.typecheck import checked_part
 from ..support.kernels import Array, kernel
 from .conversion import text_of
 from .trees import FALSE, TRUE, Tree, head
 
-SAMPLE, LONGEST = 1280, 22  # situations, and cards on their trails
 REMEMBERED = 1_000  # trees' values
 _COMPARE = dict(
     zip(
@@ -129,15 +129,8 @@ def _primality(numbers: Array) -> Array:
 
 @cache
 def sample_of(deck: Deck) -> Situations:
-    """Random situations. A sixth have trails of few distinct cards, where streaks and counts run high."""
-    rng, cards = np.random.default_rng(0), len(deck.cards)
-    trails = rng.integers(cards, size=(SAMPLE, LONGEST))
-    few = np.arange(0, SAMPLE, 6)
-    trails[few] = np.take_along_axis(trails[few], rng.integers(3, size=(len(few), LONGEST)), axis=1)
-    lengths = np.minimum(rng.integers(LONGEST, size=SAMPLE), rng.integers(2 * LONGEST, size=SAMPLE))
-    played = np.resize(rng.permutation(cards), SAMPLE)
-    played[few[::2]] = trails[few[::2], -1]
-    return Situations(deck, trails.astype(np.uint8), lengths, played)
+    """The deck's probes."""
+    return Situations(deck, *probes_of(deck))
 
 
 def situations_of(layout: Layout) -> Situations:

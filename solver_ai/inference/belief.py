@@ -24,7 +24,6 @@ from .leaders import Hypothesis, Leaders
 from .library.library import library_of
 from .posterior import MOST_BITS, Posterior
 from .proposer import Proposer
-from .sampling.regrowth import Regrowth
 from .survivors import accept_chances
 
 SHOWN_TO_PROPOSERS = 5
@@ -62,8 +61,7 @@ class Belief:
         grammar = prior if isinstance(prior, Grammar) else Grammar()
         reweighs = prior is not None and type(prior).bits is not Grammar.bits
         if proposers is None:
-            arithmetic = Arithmetic(grammar.weights, effort.terms, effort.caution, effort.first_card)
-            proposers = arithmetic, Regrowth(grammar.weights, effort.edits)
+            proposers = [Arithmetic(grammar.weights, effort.terms, effort.caution, effort.first_card)]
         self._options: dict[str, Any] = {"feedback": feedback, "effort": effort, "slip_rate": slip_rate}
         self._options |= {"prior": prior, "proposers": proposers}
         evidence = Evidence(table, library_of(setup.deck, grammar.weights), feedback, slip_rate, verdicts)

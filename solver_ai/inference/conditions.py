@@ -5,7 +5,7 @@ from functools import cache
 from ..cards.deck import Deck
 from ..cards.deck_file import DeckLike, load_deck
 from ..hypotheses.weights import standard_weights
-from ..rules.rule import Rule
+from ..rules.rule import Rule, parse_rule
 from .library.arrays import FIRST_REAL
 from .library.library import library_of
 
@@ -20,4 +20,4 @@ def _simple_conditions(deck: Deck, count: int) -> list[Rule]:
     library = library_of(deck, standard_weights())
     bits = library.costs.literals["body_bits"]
     pairs = range(FIRST_REAL, len(bits), 2)[: max(count, 0)]
-    return [Rule(library.node(pair + int(bits[pair + 1] < bits[pair])), deck) for pair in pairs]
+    return [parse_rule(library.texts[pair + int(bits[pair + 1] < bits[pair])], deck) for pair in pairs]

@@ -23,7 +23,6 @@ class Effort(NamedTuple):
     terms: int  # that the proposer of unusual conditions tries
     caution: int  # it keeps so many bits in hand against terms that fit by chance
     first_card: int  # from which it is asked; until then the library does better
-    edits: int  # of the best rule so far, when nothing is left standing
     daring: float  # one condition may cost so many bits more than there are cards
     headroom: float = math.inf  # and a whole rule so many
     negligible: float = 0.0  # wordings under this share of the leader's weight aren't added to its class
@@ -43,7 +42,6 @@ class Effort(NamedTuple):
             most_bits=self.most_bits + 2 * bits,
             work=round(self.work * factor),
             terms=min(round(self.terms * factor), MOST_TERMS),
-            edits=round(self.edits * factor),
             daring=self.daring + bits,
             headroom=self.headroom + bits,
         )
@@ -61,7 +59,6 @@ QUICK = Effort(
     terms=60_000,
     caution=4,
     first_card=19,
-    edits=4,
     daring=8.0,
     headroom=15.0,
     negligible=1 / 64,
@@ -77,7 +74,6 @@ CAREFUL = Effort(
     terms=200_000,
     caution=3,
     first_card=15,
-    edits=20,
     daring=8.0,
     negligible=1 / 256,
 )

@@ -1,24 +1,19 @@
 """What a table shows, in the form that kernels need."""
 
 import math
-import struct
 from typing import NamedTuple
 
 import numpy as np
 
 from ..game.table import Table, read_only
-from ..rules.caches import per_arguments
 from ..rules.equivalence import ONE, TWO_OR_MORE
 from ..rules.fingerprint import fingerprint
-from ..rules.nodes import Node
-from ..rules.rule import Rule
 from ..support.kernels import Array, inline
 from .library.building import packed
 from .library.library import Library
 
 GUESS_ELEMENTS = 8  # of one guess that its feedback is read against
 IMPOSSIBLE = 1000.0  # bits
-_CODES = struct.Struct(f"{GUESS_ELEMENTS}i")
 
 
 class Facts(NamedTuple):
@@ -103,8 +98,9 @@ class Evidence:
         if not self.facts.guess_from_trail:
             self._behaviours[start:stop] = [guess.fingerprint for guess in guesses]
         if self.facts.use_feedback:
-            codes = b"".join([_guess_codes(guess.node, self.library, self.generous) for guess in guesses])
-            self.facts.guess_codes[start:stop] = np.frombuffer(codes, np.int32).reshape(-1, GUESS_ELEMENTS)
+            rows = [guess.working_rows for guess in guesses]
+            codes = self.library.element_codes(rows, self.generous, GUESS_ELEMENTS)
+            self.facts.guess_codes[start:stop] = codes
 
     def _refuted(self, rows: Array, turns: Array, guesses: Array) -> Array | list[int]:
         table = self.table
@@ -121,14 +117,6 @@ class Evidence:
 def slip_bits(rate: float) -> float:
     """How much less likely a misjudged card is than a sound one. Past even odds, nothing more is assumed."""
     return max(math.log2((1 - rate) / rate), 1.0) if 0 < rate < 1 else 1.0 if rate else IMPOSSIBLE
-
-
-@per_arguments
-def _guess_codes(guess: Node, library: Library, generous: bool) -> bytes:
-    codes = [
-        library.element_code(element, generous) for element in Rule(guess, library.deck).working_elements
-    ]
-    return _CODES.pack(*(codes + [0] * GUESS_ELEMENTS)[:GUESS_ELEMENTS])
 
 
 @inline

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..rules.elements import element_rows
 from ..rules.rule import Rule
 from ..support.kernels import Array
 from .evidence import GUESS_ELEMENTS
@@ -41,13 +42,12 @@ class Manuscript:
             elements=_with_room(written.elements, number + 1),
             stack=_with_room(written.stack, len(rule.code) + 2),
         )
-        codes = (
-            []
-            if self._generous is None
-            else [self._library.element_code(e, self._generous) for e in rule.elements]
-        )
         written.code[start:stop], written.starts[number + 1] = rule.code, stop
-        written.elements[number] = (codes + [0] * GUESS_ELEMENTS)[:GUESS_ELEMENTS]
+        if self._generous is None:
+            written.elements[number] = 0
+        else:
+            rows = [element_rows(rule.elements, rule.deck)]
+            written.elements[number] = self._library.element_codes(rows, self._generous, GUESS_ELEMENTS)[0]
         self._rules.append(rule)
 
 

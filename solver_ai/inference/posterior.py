@@ -12,12 +12,12 @@ from .effort import Effort
 from .enumeration.search import new_search
 from .evidence import Evidence
 from .feedback import new_hearing
+from .guesses import guesses_of
 from .manuscript import Manuscript
 from .readings import new_readings
 from .records import DEPTH, WRITTEN
 from .survivors import new_survivors
 from .updating import CLASS, Thinker, admit, update
-from .wording import wording_of
 
 MOST_BITS = 100.0  # a dearer rule counts as this dear, so that its weight can be held
 ROUNDS_PER_CORE = 16  # fewer aren't worth handing to another thread
@@ -73,7 +73,7 @@ class Posterior:
         """[i, field] records as rules. Their `behaviours`, if known, save fingerprints."""
         written = records[:, DEPTH] == WRITTEN
         known = None if behaviours is None or self.evidence.facts.guess_from_trail else behaviours[~written]
-        rules = wording_of(self.evidence.library).rules(records[~written], known)
+        rules = guesses_of(self.evidence.library).rules(records[~written], known)
         for place in np.flatnonzero(written).tolist():
             rules.insert(place, self._manuscript.rule(records[place]))
         return rules

@@ -11,7 +11,6 @@ from typing import Any, TypeVar, cast
 from .nodes import FALSE, TRUE, Node
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-REMEMBERED_TEXTS = 3000
 
 
 def per_node(function: Function) -> Function:
@@ -43,21 +42,6 @@ def per_arguments(function: Function) -> Function:
         if arguments not in results:
             results[arguments] = function(node, *arguments)
         return results[arguments]
-
-    return cast(Function, cached)
-
-
-def per_text(function: Function) -> Function:
-    """Keep `function(node, deck)` for recent texts: agents make some conditions afresh for each guess."""
-    kept: dict[Hashable, Any] = {}
-
-    @wraps(function)
-    def cached(node: Node, deck: Hashable) -> Any:
-        if (result := kept.get((node.text, deck))) is None:
-            if len(kept) >= REMEMBERED_TEXTS:
-                kept.clear()
-            result = kept[node.text, deck] = function(node, deck)
-        return result
 
     return cast(Function, cached)
 

@@ -1,25 +1,22 @@
-"""A rule's elements, and the feedback card that a wrong guess earns."""
+"""A rule's elements, and which of them match: the matter of feedback cards."""
 
-from collections.abc import Iterator
-from functools import cache
-from itertools import count
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
-from weakref import WeakValueDictionary
+
+import numpy as np
 
 from ..cards.deck import Deck
-from ..support.kernels import Array, kernel
-from ..support.memory import shared
+from ..support.kernels import Array
 from . import nodes as n
-from .caches import per_arguments, per_node, per_text
+from .caches import per_node
 from .meanings import Meanings
-from .signatures import is_sampled_whole, signature
-from .situations import holds_conditions
+from .probes import signature
 
-SUBJECT = 32  # the bit of a packed element at which the number of its attributes starts
-UNSETTLED = 1 << 62  # in a packed element: dropping a condition inside it may change its meaning
-Labels = tuple[tuple[n.Span, ...], ...]
-_TESTING = (n.If, n.Case)
-_BRANCHING = (n.And, n.Or, *_TESTING)
+# The columns of `element_rows`. `WORDING` is the same for a condition and its plain opposite.
+SIGNATURE, IS_TEST, WORDING, ATTRIBUTES, COLUMNS = range(5)
 
 
 class Element(NamedTuple):
@@ -27,10 +24,13 @@ class Element(NamedTuple):
 
     condition: n.Node
     test: bool  # a test also matches its opposite
-    meaning: int  # equal exactly when two elements mean the same; the opposite is `meaning ^ 1`
-    signature: int  # the same from a sample of trails, so that it is stable from one process to the next
-    attributes: frozenset[str]
-    packed: int  # all that `matches` needs: a number for the attributes, the meaning, and last `test`
+    signature: int
+
+    @property
+    def attributes(self) -> frozenset[str]:
+        """What it is about; `position` counts as an attribute."""
+        features = {part.attribute for part in self.condition.walk() if isinstance(part, n.Feature)}
+        return frozenset(features | self.condition.reads & {"position"})
 
 
 def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Iterator[tuple[n.Node, bool]]:
@@ -42,8 +42,8 @@ def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Itera
             for part in parts:
                 yield from conditions(part, test, positive)
         case n.If((subject, *arms)) | n.Case((subject, *arms)):
-            if isinstance(node, n.Case):
-                yield from ((label, True) for label in _labels(subject, node.labels))
+            if isinstance(node, n.Case) and not subject.is_condition:
+                yield from ((n.Member((subject,), spans), True) for spans in node.labels)
             yield from conditions(subject, test=True)
             for arm in arms:
                 yield from conditions(arm, test, positive)
@@ -63,124 +63,47 @@ def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Itera
 @per_node
 def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
     """The distinct elements of a rule."""
-    found = _every_element(node, deck, False)
-    if len({element.meaning | 1 for element in found}) == len(found):
-        return tuple(found)
-    tested = {element.meaning | 1 for element in found if element.test}
+    found = [Element(condition, test, signature(condition, deck)) for condition, test in conditions(node)]
+    numbered = list(zip(found, meaning_numbers(found, deck), strict=True))
+    tested = {meaning | 1 for element, meaning in numbered if element.test}
     distinct: dict[int, Element] = {}
-    for element in found:
-        if element.meaning | 1 in tested:  # a test stands for its opposite too
-            distinct.setdefault(element.meaning | 1, element._replace(test=True, packed=element.packed | 1))
+    for element, meaning in numbered:
+        if meaning | 1 in tested:  # a test stands for its opposite too
+            distinct.setdefault(meaning | 1, element._replace(test=True))
         else:
-            distinct.setdefault(element.meaning, element)
+            distinct.setdefault(meaning, element)
     return tuple(distinct.values())
 
 
-def _every_element(node: n.Node, deck: Deck, test: bool) -> list[Element]:
-    # Agents build thousands of guesses from the same few parts, so each part keeps its own elements.
-    if isinstance(node, _BRANCHING):
-        first, *rest = node.parts
-        found = [*_every_element(first, deck, test or isinstance(node, _TESTING))]
-        if isinstance(node, n.Case):
-            found = _label_elements(first, node.labels, deck) + found
-        for part in rest:
-            found += _every_element(part, deck, test)
-        return found
-    return _as_tests(node, deck) if test else _as_elements(node, deck)
-
-
-@per_node
-def _as_elements(node: n.Node, deck: Deck) -> list[Element]:
-    return [_element(*condition, deck) for condition in conditions(node)]
-
-
-@per_node
-def _as_tests(node: n.Node, deck: Deck) -> list[Element]:
-    return [_element(*condition, deck) for condition in conditions(node, test=True)]
-
-
-@per_arguments
-def _label_elements(subject: n.Node, labels: Labels, deck: Deck) -> list[Element]:
-    return [_element(label, True, deck) for label in _labels(subject, labels)]
-
-
-def _element(condition: n.Node, test: bool, deck: Deck) -> Element:
-    plain = _plain_element(condition, deck)
-    return plain._replace(test=True, packed=plain.packed | 1) if test else plain
-
-
-@per_text
-def _plain_element(condition: n.Node, deck: Deck) -> Element:
-    return _register(deck).element(condition)
-
-
-def _labels(subject: n.Node, labels: Labels) -> list[n.Node]:
-    return [] if subject.is_condition else [n.Member((subject,), spans) for spans in labels]
-
-
-@kernel
-def matches(secret: Array, guess: Array, generous: bool) -> int:
-    """How many of a guess's packed elements match the secret's; `generous` counts the same attributes."""
-    found = 0
-    for mine in guess:
-        for theirs in secret:
-            difference = ((mine ^ theirs) & (1 << SUBJECT) - 1) >> 1
-            if (
-                difference == 0
-                or (difference == 1 and (mine | theirs) & 1)
-                or (generous and ((mine ^ theirs) & ~UNSETTLED) >> SUBJECT == 0)
-            ):
-                found += 1
-                break
+def meaning_numbers(given: Sequence[Element], deck: Deck) -> list[int]:
+    """Numbers that are equal exactly where elements mean the same. Opposites differ in the last bit."""
+    lookalikes = defaultdict[int, Meanings](partial(Meanings, deck))
+    numbers, found = dict[tuple[int, int], int](), []
+    for condition, _, sampled in given:
+        family, opposite = divmod(sampled, 2)
+        meaning = lookalikes[family].number(n.negated(condition) if opposite else condition)
+        found.append(2 * numbers.setdefault((family, meaning), len(numbers)) + opposite)
     return found
 
 
-def attributes_read(condition: n.Node) -> frozenset[str]:
-    """The attributes that a condition is about; `position` counts as one."""
-    features = {part.attribute for part in condition.walk() if isinstance(part, n.Feature)}
-    return shared(frozenset(features | condition.reads & {"position"}))
+def matching(secret: Sequence[Element], guess: Sequence[Element], deck: Deck) -> Iterator[tuple[int, int]]:
+    """The places of each element of a secret and of a guess that match."""
+    meanings = meaning_numbers([*secret, *guess], deck)
+    for mine, meaning in enumerate(meanings[len(secret) :]):
+        for theirs, other in enumerate(meanings[: len(secret)]):
+            if meaning == other or (meaning == other ^ 1 and (guess[mine].test or secret[theirs].test)):
+                yield theirs, mine
 
 
-class _Family:
-    """Conditions that the sample can't tell apart, or only as opposites."""
-
-    def __init__(self, deck: Deck) -> None:
-        self.lookalikes = Meanings(deck)
-        self.meanings: dict[int, int] = {}  # from the lookalikes' numbers to the register's
-        self.settled: int | None = None  # the meaning of those that the sample shows whole
-
-
-@per_node
-def _family(condition: n.Node, deck: Deck) -> _Family:
-    """Kept on the condition, so it lasts as long as any element that has one of its meanings."""
-    return _register(deck).families.setdefault(signature(condition, deck) & ~1, _Family(deck))
+def element_rows(given: Sequence[Element], deck: Deck) -> Array:
+    """[element, COLUMNS] elements as numbers for kernels, the same in every process."""
+    rows = []
+    for element in given:
+        wording = min(element.condition.text, n.negated(element.condition).text)
+        topic = " ".join(sorted(element.attributes))
+        rows.append((element.signature, element.test, _hashed(deck.digest + wording), _hashed(topic)))
+    return np.array(rows, np.int64).reshape(-1, COLUMNS)
 
 
-class _Register:
-    """Numbers the meanings and the subjects of one deck's conditions. It forgets those no longer in use."""
-
-    def __init__(self, deck: Deck) -> None:
-        self.deck, self.numbers = deck, count()
-        self.families = WeakValueDictionary[int, _Family]()  # by pair of opposite signatures
-        self.subjects: dict[frozenset[str], int] = {}
-
-    def element(self, condition: n.Node) -> Element:
-        """A smallest condition as an element that is no test."""
-        sampled, attributes = signature(condition, self.deck), attributes_read(condition)
-        subject = self.subjects.setdefault(attributes, len(self.subjects)) << SUBJECT
-        subject |= UNSETTLED * holds_conditions(condition)
-        meaning = 2 * self._meaning(condition, sampled & 1) + (sampled & 1)
-        return Element(condition, False, meaning, sampled, attributes, subject | meaning << 1)
-
-    def _meaning(self, condition: n.Node, opposite: int) -> int:
-        family, whole = _family(condition, self.deck), is_sampled_whole(condition, self.deck)
-        if whole and family.settled is not None:
-            return family.settled
-        number = family.lookalikes.number(n.negated(condition) if opposite else condition)
-        meaning = family.meanings.setdefault(number, next(self.numbers))
-        if whole:
-            family.settled = meaning
-        return meaning
-
-
-_register = cache(_Register)
+def _hashed(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

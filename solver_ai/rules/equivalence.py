@@ -13,7 +13,7 @@ from ..support.errors import InputError
 from ..support.kernels import Array
 from .bytecode import compiled
 from .caches import per_arguments
-from .elements import UNSETTLED, Element, matches
+from .elements import matching
 from .machine import values_after, walk
 from .nodes import Node
 from .rule import Cards, Rule, parse_rule
@@ -67,15 +67,13 @@ def compare(
 
 
 def feedback_card(secret: Rule, guess: Rule, generous: bool) -> int:
-    """What a wrong guess earns. Its idle parts are looked for only if they could have earned something."""
-    ours, written = _packed(secret.elements), _packed(guess.elements)
-    if not matches(ours, written, generous) and not (written & UNSETTLED).any():
-        return NOTHING
-    return min(matches(ours, _packed(guess.working_elements), generous), TWO_OR_MORE)
-
-
-def _packed(elements: tuple[Element, ...]) -> Array:
-    return np.array([element.packed for element in elements], np.int64)
+    """What a wrong guess earns. A `generous` Master also counts an element on the same attributes."""
+    guessed = guess.working_elements
+    matched = {place for _, place in matching(secret.elements, guessed, secret.deck)}
+    if generous:
+        topics = {element.attributes for element in secret.elements}
+        matched |= {place for place, element in enumerate(guessed) if element.attributes in topics}
+    return min(len(matched), TWO_OR_MORE)
 
 
 def difference(

@@ -102,6 +102,17 @@ def _past_list(code: Array, at: int) -> int:
 
 
 @inline
+def past_instruction(code: Array, at: int) -> int:
+    """Where the next instruction starts. A whole tally counts as one."""
+    op = code[at]
+    if op == MEMBER or op == REPEATS or op == CASE or op == FOLLOWS:
+        return _past_list(code, at)
+    if op == BEGIN_TALLY:
+        return at + 2 + code[at + BODY] + 4
+    return at + (3 if op == FEATURE else 2 if op <= PEEK else 1)
+
+
+@inline
 def _binary(code: Array, at: int, a: int, b: int) -> int:
     op = code[at]
     if op <= AT_LEAST:

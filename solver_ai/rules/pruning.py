@@ -3,23 +3,20 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from ..cards.deck import Deck
+from ..support.kernels import Array, helper, inline, kernel
+from . import machine as m
 from . import nodes as n
-from .caches import per_node
-from .elements import Element, elements
+from .bytecode import compiled
 from .meanings import situation_apart
-from .search import MAX_STEPS
-from .signatures import is_affordable, is_sampled_whole
-from .situations import shows_every_part_at_work, values
+from .probes import PROBES, Probes, probes_of
+from .search import MAX_STEPS, step_cost
 
 STEPS_PER_GUESS = 8 * MAX_STEPS  # shared among the searches for all its parts
+TYPICAL_LENGTH = 10  # of a probe's trail
 Surroundings = Callable[[n.Node], n.Node]  # the whole guess, with a given node in one place
-
-
-@per_node
-def working_elements(guess: n.Node, deck: Deck) -> tuple[Element, ...]:
-    """The distinct elements that are left of a guess when its idle parts are dropped."""
-    return elements(pruned(guess, deck), deck)
 
 
 def pruned(guess: n.Node, deck: Deck) -> n.Node:
@@ -27,23 +24,69 @@ def pruned(guess: n.Node, deck: Deck) -> n.Node:
 
     Parts are tried from left to right, each before those inside it, until none can go.
     """
-    sampled = "prime(" not in guess.text or is_affordable(guess, deck)
-    pruner = None
-    while not (sampled and shows_every_part_at_work(guess, deck)):
-        pruner = pruner or _Pruner(guess, deck, sampled)
+    pruner, table = _Pruner(guess, deck), deck.table
+    while "case " in guess.text or not shows_every_part_at_work(compiled(guess), table, pruner.probes):
         before, guess = guess, pruner.part(guess, lambda whole: whole)
         if guess is before:
             break
     return guess
 
 
+@kernel
+def shows_every_part_at_work(code: Array, table: Array, probes: Probes) -> bool:
+    """Whether the probes prove that no part could be `true` or `false` instead. If not, a search may.
+
+    It doesn't try the labels of a `case`, which have no code of their own.
+    """
+    forced, stack = np.empty(len(code) + 3, np.int64), np.empty(m.stack_size(code) + 1, np.int64)
+    at = 0
+    while at < len(code):
+        end = m.past_instruction(code, at)
+        for value in range(2 if _may_be_a_condition(code, at, table) else 0):
+            # The part becomes `part and false`, or `part or true`.
+            for word in range(len(code)):
+                forced[word + 3 * (word >= end)] = code[word]
+            forced[end], forced[end + 1], forced[end + 2] = m.CONSTANT, value, m.OR if value else m.AND
+            if not _answers_differ(code, forced, table, probes, stack):
+                return False
+        at = end
+    return True
+
+
+@inline
+def _may_be_a_condition(code: Array, at: int, table: Array) -> bool:
+    op = code[at]
+    if op == m.FEATURE:
+        highest = 0
+        for value in table[code[at + m.ATTRIBUTE]]:
+            highest = max(highest, value)
+        return highest <= 1
+    return op == m.NOT or m.PRIME <= op <= m.CASE or m.EQUAL <= op <= m.AT_LEAST or op == m.FOLLOWS
+
+
+@helper
+def _answers_differ(one: Array, other: Array, table: Array, probes: Probes, stack: Array) -> bool:
+    for i in range(len(probes.cards)):
+        trail, length, card = probes.trails[i], probes.lengths[i], probes.cards[i]
+        rejects = m.evaluate(one, table, trail, length, card, stack) == 0
+        if rejects != (m.evaluate(other, table, trail, length, card, stack) == 0):
+            return True
+    return False
+
+
+@kernel
+def _differ_on_a_probe(one: Array, other: Array, table: Array, probes: Probes) -> bool:
+    return _answers_differ(one, other, table, probes, np.empty(m.stack_size(one) + len(other), np.int64))
+
+
 class _Pruner:
     """Tries changes to one guess, and keeps those that leave all its answers as they were."""
 
-    def __init__(self, guess: n.Node, deck: Deck, sampled: bool) -> None:
-        self.guess, self.deck, self.sampled = guess, deck, sampled
-        self.rejected = values(guess, deck)[1] if sampled else 0
+    def __init__(self, guess: n.Node, deck: Deck) -> None:
+        self.guess, self.deck = guess, deck
         self.steps = min(MAX_STEPS, STEPS_PER_GUESS // sum(2 * part.is_condition for part in guess.walk()))
+        affordable = min(PROBES, self.steps // step_cost([guess], deck, TYPICAL_LENGTH))
+        self.probes = Probes(*(array[:affordable] for array in probes_of(deck)))
 
     def part(self, node: n.Node, around: Surroundings) -> n.Node:
         """What is left of one part, after one pass."""
@@ -85,10 +128,8 @@ class _Pruner:
         return case if len(case.operands) > 2 else case.operands[1]
 
     def _changes_nothing(self, changed: n.Node) -> bool:
-        if self.sampled and values(changed, self.deck)[1] != self.rejected:
+        if _differ_on_a_probe(compiled(self.guess), compiled(changed), self.deck.table, self.probes):
             return False
-        if self.sampled and is_sampled_whole(self.guess, self.deck):
-            return True
         return situation_apart(self.guess, changed, self.deck, self.steps, by_answer=True) is None
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from array import array
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any
@@ -20,11 +19,11 @@ from ..support.messages import Lang
 from ..support.text import check_language
 from . import editing
 from .bytecode import Code, compiled, words_of
-from .elements import Element, elements
+from .elements import Element, element_rows, elements
 from .fingerprint import fingerprint
 from .machine import values_after
 from .nodes import And, Node, Or, once
-from .pruning import working_elements
+from .pruning import pruned
 from .search import NO_CARDS
 from .trails import values_along
 from .translate import in_portuguese
@@ -147,13 +146,12 @@ class Rule:
     @once
     def working_elements(self) -> tuple[Element, ...]:
         """The elements that earn feedback when it is a guess: those left once its idle parts are gone."""
-        return working_elements(self.node, self.deck)
+        return elements(pruned(self.node, self.deck), self.deck)
 
     @once
-    def packed(self) -> bytes:
-        """For kernels that read many rules, as int64: how many elements and words of code, then both."""
-        words, own = words_of(self.node), [element.packed for element in self.elements]
-        return array("q", [len(own), len(words), *own, *words]).tobytes()
+    def working_rows(self) -> Array:
+        """Its working elements as `element_rows`, which is all that kernels need to answer it as a guess."""
+        return element_rows(self.working_elements, self.deck)
 
     @once
     def fingerprint(self) -> int:

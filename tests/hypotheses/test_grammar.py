@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 import solver_ai
-from solver_ai import Grammar, Rule, load_deck, parse_rule
-from solver_ai.inference.library.library import library_of
+from solver_ai import Grammar, parse_rule
 
 ODD_RULES = [
     "card.rank * card.rank % 7 < prev.rank % 5 + 2",
@@ -87,14 +86,6 @@ def test_a_damaged_file_of_weights_is_named(tmp_path):
     (tmp_path / "weights.json").write_text('{"counts": 3}')
     with pytest.raises(solver_ai.InputError, match=r"weights\.json"):
         Grammar(tmp_path / "weights.json")
-
-
-def test_the_library_builds_rules_that_mean_what_their_text_says():
-    library = library_of(load_deck(), Grammar().weights)
-    for literal in library.costs.bodies[::23].tolist():
-        built = Rule(library.node(literal), library.deck)
-        assert parse_rule(built.text).text == built.text
-        assert parse_rule(built.text).fingerprint == built.fingerprint
 
 
 def test_a_fit_reads_texts_for_a_deck_and_refuses_a_name():

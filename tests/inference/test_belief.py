@@ -9,7 +9,6 @@ import solver_ai
 from solver_ai import Grammar, Prior, Proposer, parse_layout, parse_rule
 from solver_ai.inference.enumeration.arithmetic import Arithmetic
 from solver_ai.inference.proposer import Standing
-from solver_ai.inference.sampling.regrowth import Regrowth
 
 from .test_inference import belief_at, random_layout
 
@@ -135,16 +134,6 @@ def test_a_proposer_brings_a_rule_within_reach():
 def test_a_proposed_rule_that_the_cards_refute_is_not_believed():
     layout = random_layout(parse_rule("card.face"), 30)
     assert parse_rule(WILD) not in belief_at(layout, proposers=[Hint()]).survivors(0)
-
-
-def test_regrowth_alone_finds_what_the_enumerator_cannot():
-    secret = parse_rule(
-        "card.face or prev.suit == clubs or prev2.face or card.suit == hearts or card.rank == ace"
-    )
-    layout = random_layout(secret, 90, 1)
-    assert belief_at(layout, proposers=[]).hypotheses(0) == []
-    [found] = belief_at(layout, proposers=[Regrowth(Grammar().weights, 20_000)]).hypotheses(0, 1)
-    assert not found.rule.misjudged(layout)
 
 
 def test_no_proposal_has_arithmetic_that_the_language_refuses(monkeypatch):

@@ -76,7 +76,7 @@ def test_the_search_misses_no_single_condition_or_pair_within_its_budget():
     belief, library = belief_at(layout), library_of(load_deck(), grammar.weights)
     held = {rule.fingerprint for rule in survivors(belief)}
     budget = belief._posterior.held.rounds["budget"][0] - 0.25
-    simplest = [library.node(body).text for body in library.costs.bodies[:200].tolist()]
+    simplest = [library.texts[body] for body in library.costs.bodies[:200].tolist()]
     pairs = itertools.combinations(simplest[:40], 2)
     texts = simplest + [f"({one}) {word} ({other})" for one, other in pairs for word in ("and", "or")]
     fitting = [rule for rule in map(parse_rule, texts) if not rule.misjudged(layout)]
@@ -95,7 +95,7 @@ def test_the_search_misses_no_pair_of_branches_whichever_has_more_cards(slip_rat
     held = {rule.fingerprint for rule in survivors(belief)}
     budget = belief._posterior.held.rounds["budget"][0] - 1.5  # the grammar sums a rule's wordings
     library = library_of(secret.deck, grammar.weights)
-    bodies = [library.node(body).text for body in library.costs.bodies[:20].tolist()]
+    bodies = [library.texts[body] for body in library.costs.bodies[:20].tolist()]
     tests = ["prev.face", "not prev.face", "prev.color == red", "prev.suit == hearts", "position % 2 == 0"]
     rules = [
         parse_rule(f"if {test} then {then} else {otherwise}")
@@ -118,7 +118,7 @@ def test_feedback_prunes_no_rule_that_explains_it_within_the_budget():
     held = {rule.fingerprint for rule in survivors(belief)} | {one.rule.fingerprint for one in heard}
     budget = belief._posterior.held.rounds["budget"][0] - 0.5
     library = library_of(secret.deck, grammar.weights)
-    bodies = [library.node(body).text for body in library.costs.bodies[:26].tolist()]
+    bodies = [library.texts[body] for body in library.costs.bodies[:26].tolist()]
     forms = ["{1} or {2}", "{1} and {2}", "if {0} then {1} else {2}", "if {0} then {2}"]
     choices = itertools.product(["card.face", "not prev.face", "prev.color == red"], bodies)
     texts = {form.format(test, body, "card.color == red") for test, body in choices for form in forms}

@@ -1,12 +1,9 @@
 """Parts of a guess that do nothing earn no feedback, from `compare` and from the engine alike."""
 
-import numpy as np
 import pytest
 
-from solver_ai import compare, parse_rule
-from solver_ai.game.referee import Referee, feedback_cards
+from solver_ai import Game, Guess, compare, parse_rule
 from solver_ai.rules import pruning
-from solver_ai.rules.equivalence import FEEDBACK
 
 EITHER = "card.face or card.suit == clubs"
 SUITS = "case prev.suit {{hearts: {}, spades: {}, diamonds: {}, clubs: {}}}".format
@@ -38,8 +35,9 @@ RED, LOW, ODD = "card.color == red", "card.rank <= 7", "card.parity == odd"
 )
 def test_only_working_parts_earn_feedback(secret, guess, earned):
     assert compare(secret, guess).feedback == earned
-    cards = feedback_cards([Referee(parse_rule(secret))], np.zeros(1, np.int64), [parse_rule(guess)], False)
-    assert FEEDBACK[cards[0]] == earned
+    game = Game(secret)
+    game.play(game.view().hand[0])
+    assert game.act(Guess(guess)) == earned
 
 
 def test_a_generous_master_ignores_idle_parts_too():
@@ -54,12 +52,11 @@ def test_a_secret_keeps_its_idle_parts():
     assert compare(padded, "card.face").feedback == "one"
 
 
-def test_ordinary_guesses_and_those_that_match_nothing_take_no_search(monkeypatch):
-    monkeypatch.setattr(pruning, "_Pruner", None)
+def test_ordinary_guesses_take_no_search(monkeypatch):
+    monkeypatch.setattr(pruning, "situation_apart", None)
     for text in (
         f"if prev2.face then {RED} else {LOW} or {ODD}",
         SUITS(LOW, RED, ODD, "true"),
         f"{RED} or card.face repeats [true, false]",
     ):
         assert parse_rule(text).working_elements == parse_rule(text).elements
-    assert compare(EITHER, f"{ODD} and count(it.face) < position").feedback == "nothing"

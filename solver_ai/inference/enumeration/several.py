@@ -13,10 +13,11 @@ from ...hypotheses.conversion import node_of
 from ...hypotheses.grammar import forms_of
 from ...hypotheses.predicates import predicates_of
 from ...hypotheses.productions import Symbol
-from ...hypotheses.situations import SAMPLE, Situations, sample_of
+from ...hypotheses.situations import Situations, sample_of
 from ...hypotheses.trees import Tree, negated
 from ...hypotheses.weights import Weights
 from ...rules.judging import judge_rules
+from ...rules.probes import PROBES
 from ...rules.rule import Rule
 from ...support.kernels import Array
 from ..library.building import packed
@@ -55,7 +56,7 @@ def _threes(deck: Deck, weights: Weights) -> Threes:
     plain = forms_of(deck, weights).conditions.likeliest(Symbol("plain"), MOST_PLAIN, 12)
     threes = np.array(list(combinations(range(len(plain)), 3)), int).reshape(-1, 3)
     # Where one condition settles another, counting them says no more than an `and` or an `or` would.
-    truths = np.array([sample_of(deck).truths(tree) for tree in plain]).reshape(len(plain), SAMPLE)
+    truths = np.array([sample_of(deck).truths(tree) for tree in plain]).reshape(len(plain), PROBES)
     sides = (truths == 0).astype(int), (truths == 2).astype(int)
     apart = np.all([one @ other.T for one, other in product(sides, sides)], axis=0)
     threes = threes[apart[threes, np.roll(threes, 1, axis=1)].all(axis=1)]

@@ -33,6 +33,18 @@ class Judging(NamedTuple):
     after_prev: Array  # [place; previous card + 1, or 0 for none; word] the cards allowed, as bits
 
 
+class Literals(NamedTuple):
+    """Each literal as the referee reads a rule, so that guesses can be joined from them.
+
+    After the literals come four labels for each selector, worded as in its `case`.
+    """
+
+    code: Array  # end to end
+    code_starts: Array  # [literal] and one more, for the end
+    rows: Array  # [element, COLUMNS] end to end
+    row_starts: Array  # [literal] and one more
+
+
 class Costs(NamedTuple):
     """The prior, in bits. Literals are numbered in the order that a deepening search needs them."""
 

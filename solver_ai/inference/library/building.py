@@ -1,22 +1,26 @@
 """Turning a grammar's likeliest conditions into the arrays of a library."""
 
-import marshal
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 
 from ...cards.deck import Deck
-from ...hypotheses.conversion import text_of
+from ...hypotheses.conversion import node_of
 from ...hypotheses.forms import Forms
 from ...hypotheses.selectors import MOST_ARMS
-from ...hypotheses.trees import FALSE, TALLIES, TRUE, Tree, features, heads, is_condition, negated
+from ...hypotheses.trees import FALSE, TALLIES, TRUE, Tree, features, heads
+from ...rules import nodes as n
+from ...rules.bytecode import words_of
+from ...rules.elements import ATTRIBUTES, SIGNATURE, Element, conditions, element_rows
+from ...rules.probes import signature
 from ...support.kernels import Array
 from ...support.lanes import LANES
 from . import arrays as a
 from .allowing import tabulate
 from .circuit import Circuit, new_bench
+from .elements import element_codes
 from .listing import Meaning, Side, bits, meaning_key, meanings_of
 from .lowering import ALWAYS, NEVER, Lowering, OutOfCircuit, in_runs
 
@@ -38,17 +42,21 @@ def build_arrays(forms: Forms) -> dict[str, Array]:
     sides = constants + [side for meaning in meanings.values() for side in meaning.sides]
     needed = np.searchsorted([meaning.need for meaning in meanings.values()], _LIMITS, "right")
     numbers = {key: a.FIRST_REAL + 2 * place for place, key in enumerate(meanings)}
+    signatures = [0] * a.FIRST_REAL + [key + side for key in meanings for side in (0, 1)]
+    selectors, cases = _selectors(forms, numbers)
+    labels = [n.Member(case.parts[:1], spans) for case in cases for spans in (case.labels * 2)[:MOST_ARMS]]
+    literals = [node_of(side.tree, deck) for side in sides] + labels
     nodes_within = np.array(node_ends)[needed]
     circuit, renumbered = in_runs(lowering.circuit(), nodes_within)
     return {
         "literals_within": a.FIRST_REAL + 2 * needed,
         "nodes_within": nodes_within,
         "sample": _sample(meanings),
-        "trees": np.frombuffer(marshal.dumps([side.tree for side in sides]), np.uint8),
         **_judging(circuit, renumbered[wires], sides),
         **_costs(sides),
-        **_forms(forms, numbers),
-        **_elements(sides, [0, 0, 0, 0, *(key + side for key in meanings for side in (0, 1))], deck),
+        **_forms(forms),
+        **selectors,
+        **_literals(literals, signatures + [signature(label, deck) for label in labels], deck),
     }
 
 
@@ -58,11 +66,6 @@ def packed(truths: Array) -> Array:
     padded = np.zeros((*truths.shape[:-1], count + -count % 64), bool)
     padded[..., :count] = truths
     return np.packbits(padded, axis=-1, bitorder="little").view("<i8")
-
-
-def attributes_key(attributes: frozenset[str] | set[str]) -> str:
-    """What an element is about, as a generous Master sees it."""
-    return " ".join(sorted(attributes))
 
 
 def _sample(meanings: Mapping[int, Meaning]) -> Array:
@@ -127,61 +130,50 @@ def _costs(sides: list[Side]) -> dict[str, Array]:
     }
 
 
-def _forms(forms: Forms, numbers: Mapping[int, int]) -> dict[str, Array]:
+def _forms(forms: Forms) -> dict[str, Array]:
     def record(kind: np.dtype, *choices: str) -> Array:
         return np.array(
             [tuple(forms.bits[c].get(name, 1e6) for name in kind.names or ()) for c in choices], kind
         )
 
+    return {"steps": record(a.STEP, "rule", "rest"), "branches": record(a.BRANCH, "else", "arm")}
+
+
+def _selectors(forms: Forms, numbers: Mapping[int, int]) -> tuple[dict[str, Array], list[n.Case]]:
+    """The selectors whose tests are all literals, and a `case` on each with `true` for every arm."""
     deck, usable = forms.conditions.deck, []
     for selector, way in sorted(forms.selector_bits(), key=lambda pair: pair[1].bits):
         keys = [meaning_key(test, deck) for test in selector.tests]
         if all(key & ~1 in numbers for key in keys):  # a number with gaps may lack a remainder
             tests = [numbers[key & ~1] + (key & 1) for key in keys]
             usable.append(
-                ([*tests, 0][:MOST_ARMS], way.bits, text_of(selector.case([TRUE] * len(tests)), deck))
+                ([*tests, 0][:MOST_ARMS], way.bits, node_of(selector.case([TRUE] * len(tests)), deck))
             )
-    selectors, costs, texts = zip(*usable, strict=True)
+    selectors, costs, cases = zip(*usable, strict=True)
+    texts = [case.text.replace("{", "{{").replace("}", "}}").replace(": true", ": {}") for case in cases]
+    arrays = {"selectors": selectors, "selector_bits": costs, "selector_texts": texts}
+    return {name: np.array(values) for name, values in arrays.items()}, list(cases)
+
+
+def _literals(nodes: list[n.Node], signatures: list[int], deck: Deck) -> dict[str, Array]:
+    """Each literal's text, code and elements."""
+    codes, elements, counts = [words_of(node) for node in nodes], list[Element](), [0]
+    for node, own in zip(nodes, signatures, strict=True):
+        for condition, test in conditions(node):
+            sampled = own if condition is node else signature(condition, deck)
+            elements.append(Element(condition, test, sampled))
+        counts.append(len(elements))
+    rows, starts = element_rows(elements, deck), np.array(counts)
+    pairs, topics = np.unique(rows[:, SIGNATURE] >> 1), np.unique(rows[:, ATTRIBUTES])
     return {
-        "steps": record(a.STEP, "rule", "rest"),
-        "branches": record(a.BRANCH, "else", "arm"),
-        "selectors": np.array(selectors),
-        "selector_bits": np.array(costs),
-        "selector_texts": np.array(texts),
+        "texts": np.frombuffer("\n".join(node.text for node in nodes).encode(), np.uint8),
+        "bindings": np.array([node.binding for node in nodes], np.uint8),
+        "code": np.array([word for code in codes for word in code]),
+        "code_starts": np.cumsum([0, *map(len, codes)]),
+        "rows": rows,
+        "row_starts": starts,
+        "element_pairs": pairs,
+        "element_topics": topics,
+        "elements": element_codes(rows, starts, pairs, False, a.ELEMENTS),
+        "generous_elements": element_codes(rows, starts, topics, True, a.ELEMENTS),
     }
-
-
-def _elements(sides: list[Side], keys: list[int], deck: Deck) -> dict[str, Array]:
-    """Each literal's elements for an exact Master, and for one who looks only at attributes."""
-    exact, generous = [], []
-    pairs, topics = {-1: 0}, {"-": 0}
-    for side, own in zip(sides, keys, strict=True):
-        atoms = list(dict.fromkeys(_atoms(side.tree, deck)))[: a.ELEMENTS]
-        found = [(own if len(atoms) == 1 else meaning_key(atom, deck), test) for atom, test in atoms]
-        codes = [4 * pairs.setdefault(key >> 1, len(pairs)) + 2 * (key & 1) + test for key, test in found]
-        about = [4 * topics.setdefault(attributes_key(_about(atom)), len(topics)) for atom, _ in atoms]
-        exact.append((codes + [0] * a.ELEMENTS)[: a.ELEMENTS])
-        generous.append((about + [0] * a.ELEMENTS)[: a.ELEMENTS])
-    return {
-        "elements": np.array(exact, np.uint32),
-        "generous_elements": np.array(generous, np.uint32),
-        "element_keys": np.array(list(pairs)),
-        "element_topics": np.array(list(topics)),
-    }
-
-
-def _atoms(tree: Tree, deck: Deck, test: bool = False) -> Iterator[tuple[Tree, bool]]:
-    match tree:
-        case ("and" | "or", *both):
-            yield from (atom for part in both for atom in _atoms(part, deck, test))
-        case ("not", ("and" | "or", *_) as inner):
-            yield from _atoms(negated(inner), deck, test)
-        case ("==" | "!=", *both) if is_condition(both[0], deck):
-            yield from (atom for part in both for atom in _atoms(part, deck, True))
-        case tuple():
-            yield tree, test
-
-
-def _about(atom: Tree) -> set[str]:
-    placed = not heads(atom).isdisjoint(["position", "repeats"])
-    return {name for _, name in features(atom)} | ({"position"} if placed else set())

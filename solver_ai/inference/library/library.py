@@ -1,10 +1,10 @@
 """A deck's library under some weights: built once, kept on disk, and able to word its literals."""
 
 import hashlib
-import marshal
 import os
 import uuid
 import zipfile
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -13,20 +13,16 @@ import numpy as np
 from filelock import FileLock
 
 from ...cards.deck import Deck
-from ...hypotheses.conversion import node_of, tree_of
 from ...hypotheses.grammar import forms_of
 from ...hypotheses.weights import Weights
-from ...rules.elements import Element
-from ...rules.nodes import Node
 from ...support.cache import cache_folder, used
 from ...support.kernels import Array
-from .arrays import Costs, Judging
-from .building import attributes_key, build_arrays
+from .arrays import Costs, Judging, Literals
+from .building import build_arrays
 from .circuit import NODE, Circuit
-from .listing import meaning_key
+from .elements import element_codes
 
 _SOURCES = ("inference/library", "hypotheses", "rules", "cards")
-REMEMBERED_LITERALS = 5000  # as nodes, each of which gathers some kilobytes of cached results
 
 
 class Library:
@@ -40,27 +36,17 @@ class Library:
         self.judging = Judging(circuit, *(arrays[name] for name in Judging._fields[1:]))
         self.costs = Costs(*(arrays[name] for name in Costs._fields))
         self.dearest = int(self.costs.literals_within.argmax()) / 4
-        # [generous][literal, ELEMENTS] 4 * a pair of opposite elements + 2 * its side + is a test; 0 pads
-        self.elements = arrays["elements"], arrays["generous_elements"]
-        self.selector_texts: list[str] = arrays["selector_texts"].tolist()
-        self._trees = marshal.loads(arrays["trees"].tobytes())
-        self._pairs = {key: pair for pair, key in enumerate(arrays["element_keys"].tolist())}
-        self._topics = {topic: place for place, topic in enumerate(arrays["element_topics"].tolist())}
-        self._codes: dict[int, int] = {}
-        self.node = lru_cache(REMEMBERED_LITERALS)(self._node)
+        self.literals = Literals(*(arrays[name] for name in Literals._fields))
+        self.elements = arrays["elements"], arrays["generous_elements"]  # [generous][literal, place] codes
+        self.texts: list[str] = arrays["texts"].tobytes().decode().split("\n")  # [literal]
+        self.bindings: list[int] = arrays["bindings"].tolist()  # [literal] how tightly its text binds
+        self.selector_texts: list[str] = arrays["selector_texts"].tolist()  # with `{}` for each arm
+        self._known = arrays["element_pairs"], arrays["element_topics"]
 
-    def element_code(self, element: Element, generous: bool) -> int:
-        """Any rule's element, numbered as the literals' are; 0 if no literal has it."""
-        if generous:
-            return 4 * self._topics.get(attributes_key(element.attributes), 0)
-        if element.meaning not in self._codes:
-            key = meaning_key(tree_of(element.condition), self.deck)
-            pair = self._pairs.get(key >> 1, 0)
-            self._codes[element.meaning] = pair and 4 * pair + 2 * (key & 1)
-        return self._codes[element.meaning] and self._codes[element.meaning] + element.test
-
-    def _node(self, literal: int) -> Node:
-        return node_of(self._trees[literal], self.deck)
+    def element_codes(self, rules: Sequence[Array], generous: bool, most: int) -> Array:
+        """[rule, place] the `element_rows` of any rules, numbered as the literals' elements are."""
+        starts = np.cumsum([0, *map(len, rules)])
+        return element_codes(np.concatenate(rules), starts, self._known[generous], generous, most)
 
 
 @lru_cache(maxsize=6)
@@ -71,7 +57,7 @@ def library_of(deck: Deck, weights: Weights) -> Library:
 
 def _stored_arrays(deck: Deck, weights: Weights) -> dict[str, Array]:
     digest, root = (
-        hashlib.sha256((deck.digest + weights.digest + str(marshal.version)).encode()),
+        hashlib.sha256((deck.digest + weights.digest).encode()),
         Path(__file__).parents[2],
     )
     for source in sorted(file for package in _SOURCES for file in root.glob(f"{package}/*.py")):

@@ -3,18 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
-
-import numpy as np
 
 from ...cards.deck import Deck
 from ...hypotheses.conditions import Listed
 from ...hypotheses.forms import Forms
 from ...hypotheses.productions import BODY, TEST
-from ...hypotheses.situations import SAMPLE, sample_of
+from ...hypotheses.situations import sample_of
 from ...hypotheses.trees import Tree, negated
-from ...support.kernels import Array
+from ...rules.probes import signature_of
 from .arrays import TEST_DELAY
 
 # So many subjects and wordings are looked at, as bodies and as tests. That bounds the time for any deck.
@@ -46,7 +43,7 @@ class Meaning:
 
 def meaning_key(condition: Tree, deck: Deck) -> int:
     """A number for what a condition means. Its opposite's differs in the last bit."""
-    return _key(sample_of(deck).truths(condition))
+    return signature_of(sample_of(deck).truths(condition))
 
 
 def meanings_of(forms: Forms) -> dict[int, Meaning]:
@@ -55,7 +52,7 @@ def meanings_of(forms: Forms) -> dict[int, Meaning]:
 
     def side_of(listed: Listed) -> Side | None:
         truths = conditions.sample.truths(listed.tree)
-        key = _key(truths)
+        key = signature_of(truths)
         if key & ~1 not in found:
             if truths.min() > 0 or truths.max() < 2:  # it tells no cards apart
                 return None
@@ -92,16 +89,3 @@ def bits(chance: float) -> float:
 
 def _selector_tests(forms: Forms) -> Iterator[Tree]:
     return (test for selector, _ in forms.selector_bits() for test in selector.tests)
-
-
-def _key(truths: Array) -> int:
-    salts, middle = _salts()
-    signed = int(truths @ salts) - middle  # true counts for, false against
-    return 2 * abs(signed) + (signed < 0)
-
-
-@cache
-def _salts() -> tuple[Array, int]:
-    """Floats, since numpy multiplies them fastest, and small enough that their sums stay exact."""
-    salts = np.random.default_rng(1).integers(2**41, size=SAMPLE).astype(float)
-    return salts, int(salts.sum())

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from ...rules.pruning import pruned
 from ...rules.rule import Rule
-from ...rules.situations import shows_every_part_at_work
 from ..lexicon import forms
 from .conditions import attributes
 from .formulas import always, negated, tallies, the_number
@@ -60,16 +60,16 @@ def shares_a_trait(hearing: Hearing) -> bool:
 
 
 def wastes_words(rule: Rule) -> bool:
-    """Whether a conjunction has an idle part. Only those on two cards are tried, which the sample covers."""
+    """Whether a conjunction has an idle part. Only those on two cards are tried, which is quick."""
     simple = rule.node.reads <= {"card", "prev"} and not re.search(r"\b(or|if|it)\b", rule.text)
-    return simple and not shows_every_part_at_work(rule.node, rule.deck)
+    return simple and pruned(rule.node, rule.deck) is not rule.node
 
 
 def leanest(readings: list[Rule]) -> list[Rule]:
     """Those in which every part does something, if there are any: a reading shouldn't waste words."""
     if len(readings) < 2 or tallies(readings):
         return readings
-    return [rule for rule in readings if shows_every_part_at_work(rule.node, rule.deck)] or readings
+    return [rule for rule in readings if pruned(rule.node, rule.deck) is rule.node] or readings
 
 
 def _forgets_the_number(rule: Rule, hearing: Hearing) -> bool:

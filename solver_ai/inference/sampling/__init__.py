@@ -1,1 +1,0 @@
-"""Finding hypotheses by random edits. Start with `regrowth.py`."""
