@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..game.table import Table
-from ..support.cores import MOST_THREADS
 from ..support.kernels import Array, helper, inline
 from ..support.randomness import mix
 from .evidence import Facts, lay_trail
@@ -29,15 +28,15 @@ class Sorter(NamedTuple):
     grouped: Array  # [hypothesis] whether it has been put in a class
 
 
-def new_sorter(library: Library, table: Table, room: int, written: Written, core: int) -> Sorter:
-    """One core's sorter for the rounds of a table, which hold up to `room` hypotheses."""
+def new_sorter(library: Library, table: Table, room: int, written: Written) -> Sorter:
+    """A sorter for the rounds of a table, which hold up to `room` hypotheses."""
     bench = new_bench(library.judging.circuit, table.cards.shape[1])
     lookout = Lookout(library.judging, bench, written, np.zeros(library.words, np.int64))
-    return Sorter(lookout, _known_behaviours(library, get_ident(), core), np.zeros(room, bool))
+    return Sorter(lookout, _known_behaviours(library, get_ident()), np.zeros(room, bool))
 
 
-@lru_cache(maxsize=MOST_THREADS)
-def _known_behaviours(library: Library, thread: int, core: int) -> Array:
+@lru_cache(maxsize=8)
+def _known_behaviours(library: Library, thread: int) -> Array:
     return np.zeros(KNOWN_BEHAVIOURS, KNOWN)
 
 

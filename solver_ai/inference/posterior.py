@@ -4,7 +4,6 @@ import numpy as np
 
 from ..game.table import Table
 from ..rules.rule import Rule
-from ..support.cores import cores_lent, side_by_side
 from ..support.kernels import Array
 from .calibration import signs_of
 from .classes import new_sorter
@@ -20,7 +19,6 @@ from .survivors import new_survivors
 from .updating import CLASS, Thinker, admit, update
 
 MOST_BITS = 100.0  # a dearer rule counts as this dear, so that its weight can be held
-ROUNDS_PER_CORE = 16  # fewer aren't worth handing to another thread
 
 
 class Posterior:
@@ -30,7 +28,7 @@ class Posterior:
         library, self.evidence, self._effort = evidence.library, evidence, effort
         self.held = new_survivors(len(evidence.table.cards), effort.room + 1, library.words)
         self._manuscript = Manuscript(library, evidence.generous if evidence.facts.use_feedback else None)
-        self._thinkers: dict[int, Thinker] = {}  # one for each core
+        self._working: Thinker | None = None
 
     @property
     def table(self) -> Table:
@@ -40,17 +38,7 @@ class Posterior:
     def update(self, rows: Array, count: int, searching: bool = True) -> Array:
         """Take in what is new in `rows`, and return their [i, rank] leading classes, as CLASS."""
         facts, classes = self.evidence.read(rows), np.empty((len(rows), count), CLASS)
-        cores = min(cores_lent(), 1 + len(rows) // ROUNDS_PER_CORE)
-        thinkers = [self._thinker(core, searching) for core in range(cores)]
-
-        def update_share(core: int) -> None:
-            own = rows % cores == core  # by row, since one may be listed twice
-            update(facts, thinkers[core], rows[own], leading := classes[own])
-            classes[own] = leading
-
-        if cores > 1:  # any compiling is done here, since Ctrl-C can't stop it on another thread
-            update(facts, thinkers[0], rows[:0], classes[:0])
-        side_by_side(update_share, cores)
+        update(facts, self._thinker(searching), rows, classes)
         return classes
 
     def signs(self, rows: Array, classes: Array) -> tuple[Array, Array]:
@@ -83,19 +71,19 @@ class Posterior:
         record = self._manuscript.record(rule)
         admit(self.evidence.facts, self._thinker(), row, record, min(bits, MOST_BITS), slips)
 
-    def _thinker(self, core: int = 0, searching: bool = True) -> Thinker:
-        """A core's working space, with the rules that have been written so far."""
-        if core not in self._thinkers:
-            self._thinkers[core] = self._new_thinker(core)
-        thinker, written = self._thinkers[core], self._manuscript.written
+    def _thinker(self, searching: bool = True) -> Thinker:
+        """The working space, with the rules that have been written so far."""
+        if self._working is None:
+            self._working = self._new_thinker()
+        thinker, written = self._working, self._manuscript.written
         lookout = thinker.sorter.lookout._replace(written=written._replace(stack=written.stack.copy()))
         effort = self._effort if searching else self._effort._replace(work=0)
         return thinker._replace(effort=effort, sorter=thinker.sorter._replace(lookout=lookout))
 
-    def _new_thinker(self, core: int) -> Thinker:
+    def _new_thinker(self) -> Thinker:
         library, table = self.evidence.library, self.table
         readings = new_readings(library, table.cards.shape[1])
         search = new_search(library.costs, readings, new_hearing(library.elements[self.evidence.generous]))
-        sorter = new_sorter(library, table, self._effort.room + 1, self._manuscript.written, core)
+        sorter = new_sorter(library, table, self._effort.room + 1, self._manuscript.written)
         openings = np.zeros(4 * len(library.deck.cards), np.int64)
         return Thinker(self._effort, library.dearest, self.held, readings, search, sorter, openings)

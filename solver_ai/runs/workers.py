@@ -2,22 +2,21 @@
 
 import atexit
 import gc
+import multiprocessing
 import os
 import signal
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import cloudpickle
 import psutil
 
-from ..support.cores import lending
 from ..support.errors import RunError
 from .shards import Files, Job, Shard, play_shard
 
@@ -32,14 +31,15 @@ def all_cores() -> int:
     """The cores that this process may use."""
     import loky
 
-    return loky.cpu_count()
+    # The workers of a `multiprocessing.Pool` may start none of their own.
+    return 1 if multiprocessing.current_process().daemon else loky.cpu_count()
 
 
 @contextmanager
 def local_workers(workers: int | None, shards: int) -> Iterator[Callable[[Iterable[Job]], Played]]:
     """A function that plays jobs and yields shards as they finish, for a run of so many.
 
-    It plays here or on `workers` processes; with None, here and on as many others as are worth starting.
+    It plays here or on `workers` processes; with None, here until they are worth starting.
     """
     with ExitStack() as stack:
         if not workers:
@@ -51,60 +51,42 @@ def local_workers(workers: int | None, shards: int) -> Iterator[Callable[[Iterab
 
 
 class _Sharing:
-    """Plays in this process, whose caches are warm, and is joined by workers once enough is left.
-
-    Until then, the other cores are lent to its kernels.
-    """
+    """Plays in this process, whose caches are warm, and hands over to workers once enough is left."""
 
     def __init__(self, stack: ExitStack, cores: int, shards: int) -> None:
-        self.stack, self.cores, self.workers, self.left = stack, cores, cores - 1, shards
+        self.stack, self.cores, self.left = stack, cores, shards
         self.submit: Callable[..., Future[Any]] | None = None
         self.allowance = START_SECONDS  # the first shard's time includes this process's own start
 
     def play(self, jobs: Iterable[Job]) -> Played:
-        jobs, running = iter(jobs), set[Future[tuple[Shard, Files]]]()
-        waiting = deque(islice(jobs, 3 * self.workers + 1))
-        while waiting:
-            own = waiting.popleft()
-            # A second job keeps a worker busy while this process plays, but the last ones are better shared.
-            while (
-                self.submit and waiting and len(running) < self.workers * (1 + (len(waiting) > self.workers))
-            ):
-                running.add(self.submit(_play_packed, packed(waiting.popleft())))
-            yield self._timed(own)
-            done, running = wait(running, timeout=0)
-            yield from _results(done)
-            waiting.extend(islice(jobs, 3 * self.workers + 1 - len(waiting)))
-        while running:
-            done, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from _results(done)
+        jobs = iter(jobs)
+        for job in jobs:
+            if self.submit and (second := next(jobs, None)):  # a lone job is played soonest here
+                yield from _play_on(self.submit, 2 * self.cores, chain([job, second], jobs))
+            else:
+                yield self._timed(job)
 
     def _timed(self, job: Job) -> tuple[Shard, Files]:
         began = time.perf_counter()
-        with lending(self.cores - self.workers if self.submit else self.cores):
-            played = play_shard(job)
-        if self.workers and not self.submit:
-            seconds = time.perf_counter() - began - self.allowance
-            self.left, self.allowance = self.left - 1, 0.0
-            if self.left > 1 and self.left * seconds > WORTH_SHARING:
-                self.workers = min(self.workers, self.left - 1)
-                self.submit = self.stack.enter_context(pool_of(self.workers))
+        played = play_shard(job)
+        seconds = time.perf_counter() - began - self.allowance
+        self.left, self.allowance = self.left - 1, 0.0
+        workers = min(self.cores, self.left)
+        if not self.submit and workers > 1 and self.left * seconds > WORTH_SHARING:
+            self.submit = self.stack.enter_context(pool_of(workers))
         return played
-
-
-def _results(done: Iterable[Future[tuple[Shard, Files]]]) -> Played:
-    """Failures last, so that what was finished is kept."""
-    for future in sorted(done, key=lambda future: future.exception() is not None):
-        yield future.result()
 
 
 def _play_on(submit: Callable[..., Future[Any]], ahead: int, jobs: Iterable[Job]) -> Played:
     jobs, running = iter(jobs), set[Future[tuple[Shard, Files]]]()
-    while running := running | {
-        submit(_play_packed, packed(job)) for job in islice(jobs, ahead - len(running))
-    }:
+    while True:
+        running |= {submit(_play_packed, packed(job)) for job in islice(jobs, ahead - len(running))}
+        if not running:
+            return
         done, running = wait(running, return_when=FIRST_COMPLETED)
-        yield from _results(done)
+        # Failures last, so that what was finished is kept.
+        for future in sorted(done, key=lambda future: future.exception() is not None):
+            yield future.result()
 
 
 @contextmanager
