@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -22,7 +23,7 @@ from .workers import Played, packed
 
 ANSWER_SECONDS = 10.0  # for the scheduler to answer
 WORKER_SECONDS = 20.0  # for an empty cluster to find a worker, as when a dead one is restarted
-_ONE_AT_A_TIME = threading.Lock()  # agents and caches expect a process to themselves
+_locks: dict[int, threading.Lock] = {}  # by process, so that a forked one has its own
 
 
 @contextmanager
@@ -128,7 +129,8 @@ def _task(version: str) -> Callable[[bytes], Any]:
 def play_packed(job: bytes) -> tuple[Shard, Files] | SolverError:
     """What a worker does. An error is returned, since Dask would take a raised one for its own."""
     try:
-        with _ONE_AT_A_TIME:
+        # Agents and caches expect a process to themselves.
+        with _locks.setdefault(os.getpid(), threading.Lock()):
             return play_shard(cloudpickle.loads(job))
     except SolverError as error:
         return error

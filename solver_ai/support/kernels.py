@@ -27,7 +27,7 @@ def kernel(function: Function) -> Function:
 
 
 def lean_kernel(function: Function) -> Function:
-    """Compile a function that allocates nothing and uses no negative index, and so is spared their upkeep."""
+    """Compile a function that allocates nothing, and so is spared counting references to arrays."""
     return _compile(function, entry=True)
 
 

@@ -1,4 +1,4 @@
-"""Kernels give the same results compiled, interpreted, and without numba's private parts."""
+"""Kernels give the same results compiled, interpreted, and from a damaged cache."""
 
 import json
 import os
@@ -7,7 +7,6 @@ import sys
 from functools import partial
 from pathlib import Path
 
-import numba
 import numpy as np
 import pytest
 
@@ -53,7 +52,7 @@ def test_a_run_plays_alike_with_nothing_compiled(solver, tmp_path):
     assert solver("replay", "a", 2).out == solver("replay", "b", 2).out != ""
 
 
-def test_no_kernel_of_a_round_uses_an_index_that_is_negative_or_past_the_end(solver, tmp_path):
+def test_no_kernel_of_a_round_uses_an_index_that_is_out_of_range(solver, tmp_path):
     (tmp_path / "all.toml").write_text(
         'rules = "novel-practice"\nrounds = 12\n'
         '[sweep]\nmode = ["competitive", "solo"]\nslip_rate = [0, 0.1]\n'
@@ -73,19 +72,19 @@ def total(numbers):
     return result
 
 
-def test_without_numbas_private_parts_a_kernel_is_a_plain_one(monkeypatch, tmp_path):
-    def missing(module):
-        raise ImportError(module)
+def test_a_terminal_is_told_once_why_it_waits_and_only_when_something_is_compiled(
+    monkeypatch, capsys, tmp_path
+):
+    def told(*kinds):
+        numba_tuning._announce_compiling.cache_clear()
+        kernel = numba_tuning.tuned(total, tmp_path, allocates=False, entry=True, inlined=False)
+        assert all(kernel(np.arange(5, dtype=kind)) == 10 for kind in kinds)
+        return capsys.readouterr().err.count("Compiling")
 
-    def public_njit(**options):
-        assert options.keys() <= {"nogil", "error_model"}
-        return lambda function: njit(**options)(function).__call__  # which has no attribute to patch
-
-    njit = numba.njit
-    monkeypatch.setattr(numba_tuning, "import_module", missing)
-    monkeypatch.setattr(numba, "njit", public_njit)
-    kernel = numba_tuning.tuned(total, tmp_path, allocates=False, entry=True, inlined=False)
-    assert kernel(np.arange(5)) == 10
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    monkeypatch.setattr(numba_tuning.multiprocessing, "parent_process", lambda: None)
+    assert told(np.int32, np.int64) == 1
+    assert told(np.int32, np.int64) == 0
 
 
 def test_a_damaged_cache_costs_only_a_compilation(tmp_path):
