@@ -51,9 +51,17 @@ def _values(results: Results, measures: Sequence[str], cell: int) -> Iterator[tu
         yield table["round"].to_numpy(), np.array([values_of(table, measure) for measure in measures])
 
 
+def numbers_of(column: pa.ChunkedArray) -> Array:
+    """A column as floats, with NaN for null. `to_numpy` would import pandas, a seventh of a short run."""
+    whole = pa.concat_arrays(column.cast(pa.float64()).chunks or [pa.nulls(0, pa.float64())])
+    numbers = np.full(len(whole), np.nan)
+    numbers[np.from_dlpack(whole.is_valid().cast(pa.uint8())) == 1] = np.from_dlpack(whole.drop_null())
+    return numbers
+
+
 def values_of(rounds: pa.Table, measure: str) -> Array:
     """[round] a measure; NaN where the mode has none, or it is unknown."""
     if measure not in PER_INVESTIGATOR:
-        return rounds[measure].cast(pa.float64()).to_numpy()
+        return numbers_of(rounds[measure])
     column, less = PER_INVESTIGATOR[measure]
     return (values_of(rounds, column) - less) / (values_of(rounds, "players") - 1)

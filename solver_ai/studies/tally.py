@@ -11,7 +11,7 @@ from ..game.modes import Mode
 from ..game.scoring import VERDICTS
 from ..runs.results import Results
 from ..support.kernels import Array
-from .pairing import PER_INVESTIGATOR, values_of
+from .pairing import PER_INVESTIGATOR, numbers_of, values_of
 from .statistics import Estimate, from_sums, possible
 
 _COLUMNS = ["round", "solved", "cards", "wrong_guesses", "winner", "players"]
@@ -37,9 +37,8 @@ class Tally:
         if bracket is not None:
             column |= {name: (bracket == n) + unknown for n, name in enumerate(self.setup.bracket_names())}
         if "verdict" in table.column_names:
-            column |= {
-                name: pc.equal(table["verdict"], name).cast(pa.float64()).to_numpy() for name in VERDICTS
-            }
+            # As a pattern, since `pc.equal` would import pandas to read the name.
+            column |= {name: numbers_of(pc.match_like(table["verdict"], name)) for name in VERDICTS}
         counts = np.bincount(rule, minlength=len(self.rules))
         for name, values in column.items():
             if (known := ~np.isnan(values)).all():
@@ -64,7 +63,7 @@ def tally_of(results: Results, cell: int) -> Tally:
     """All of a cell's stored rounds."""
     tally = Tally(results.setup(cell), results.rules(cell))
     for piece in results.scan("rounds", _columns(tally.setup.traits), cells=[cell]):
-        tally.add(piece.table, results.rule_places(cell, piece.table["round"].to_numpy()))
+        tally.add(piece.table, results.rule_places(cell, numbers_of(piece.table["round"]).astype(int)))
     return tally
 
 
