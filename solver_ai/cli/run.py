@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ..support.errors import InputError
-from ..support.memory import seldom_collecting
 from ..support.messages import Message
 from ..support.parts import Line
 from ..support.terminal import show
@@ -23,7 +22,6 @@ EXAMPLES = (
 )
 
 
-@seldom_collecting()
 def command(
     experiment: Annotated[Path | None, Argument(help="An experiment file; options override it.")] = None,
     rounds: o.Rounds = None,

@@ -11,7 +11,6 @@ from ..cards.deck import Card
 from ..cards.notation import read_cards
 from ..support.errors import AgentError, InputError, RunError
 from ..support.kernels import Array
-from ..support.memory import seldom_collecting
 from ..support.messages import Message
 from .batch import Batch, IllegalMove
 from .faults import place_of, raised
@@ -79,7 +78,6 @@ class _OneByOne(BatchInvestigator):
         return Actions(guesses, swap, confidence)
 
 
-@seldom_collecting()
 def play_out(batch: Batch, agents: Sequence[Agent]) -> None:
     """Play every round to its end, with `agents[s]` in seat `s`."""
     seats = [Seat(batch, seat, agent) for seat, agent in enumerate(agents)]

@@ -19,7 +19,6 @@ from ..game.scoring import Outcome, score
 from ..game.seats import play_out
 from ..rules.rule import Rule, parse_rule
 from ..support.kernels import Array
-from ..support.memory import collecting_afterwards, keep_freed_memory, seldom_collecting
 from .cell import Cell
 from .judges import load_judge
 
@@ -63,11 +62,8 @@ class Job:
         return cls(shard, replace(cell, rules=()), [(name, rule.text) for name, rule in played], log)
 
 
-@seldom_collecting()
-@collecting_afterwards()
 def play_shard(job: Job) -> tuple[Shard, Files]:
     """Play a shard and encode its tables."""
-    keep_freed_memory()
     secrets = [parse_rule(text, job.cell.setup.deck) for _, text in job.rules]
     rounds = np.arange(job.shard.start, job.shard.stop)
     batch = dealt(job.cell, secrets, np.arange(len(rounds)) % len(secrets), rounds)
@@ -112,7 +108,6 @@ def finish(batch: Batch, cell: Cell) -> Outcome:
     return score(batch, load_judge(judge, cell.judge, agents))
 
 
-@seldom_collecting()
 def play_rounds(cell: Cell, rule_of: Array, rounds: Array) -> tuple[Batch, Outcome]:
     """Play one batch without storing it; round `rounds[i]` has the secret `cell.rules[rule_of[i]]`."""
     batch = dealt(cell, [rule for _, rule in cell.rules], rule_of, rounds)
