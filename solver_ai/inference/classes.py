@@ -13,7 +13,7 @@ from .evidence import Facts, lay_trail
 from .library.allowing import look_after
 from .library.circuit import new_bench
 from .library.library import Library
-from .records import DEPTH, WRITTEN, Lookout, Written, accepted, behaviour
+from .records import DEPTH, WRITTEN, Lookout, Written, accepted, behaviour, predicted
 from .survivors import Survivors
 
 KNOWN_BEHAVIOURS = 1 << 18
@@ -25,6 +25,7 @@ class Sorter(NamedTuple):
 
     lookout: Lookout
     known: Array  # [slot] KNOWN: the behaviours worked out so far
+    sample: Array  # as in `Costs`
     grouped: Array  # [hypothesis] whether it has been put in a class
 
 
@@ -32,7 +33,9 @@ def new_sorter(library: Library, table: Table, room: int, written: Written) -> S
     """A sorter for the rounds of a table, which hold up to `room` hypotheses."""
     bench = new_bench(library.judging.circuit, table.cards.shape[1])
     lookout = Lookout(library.judging, bench, written, np.zeros(library.words, np.int64))
-    return Sorter(lookout, _known_behaviours(library, get_ident()), np.zeros(room, bool))
+    return Sorter(
+        lookout, _known_behaviours(library, get_ident()), library.costs.sample, np.zeros(room, bool)
+    )
 
 
 @lru_cache(maxsize=8)
@@ -84,6 +87,17 @@ def classify(facts: Facts, sorter: Sorter, held: Survivors, row: int, i: int) ->
 
 
 @inline
+def _agree(sample: Array, one: Array, other: Array) -> bool:
+    """Whether two records answer the sampled probes alike, which is far quicker to tell than a behaviour."""
+    if one[DEPTH] == WRITTEN or other[DEPTH] == WRITTEN:
+        return False
+    for word in range(sample.shape[1]):
+        if predicted(sample[:, word], one) != predicted(sample[:, word], other):
+            return False
+    return True
+
+
+@inline
 def rank(facts: Facts, sorter: Sorter, held: Survivors, row: int, negligible: float, classes: Array) -> bool:
     """Fill [rank] `classes` with the heaviest classes. Returns whether any hypothesis turned out refuted."""
     each, count, wanted, grouped = held.each[row], held.rounds[row]["size"], len(classes), sorter.grouped
@@ -107,13 +121,13 @@ def rank(facts: Facts, sorter: Sorter, held: Survivors, row: int, negligible: fl
         for i in range(count):
             weight = each[i]["weight"]
             # Accepting the same cards now is a cheap first test.
-            if (
-                grouped[i]
-                or held.accepts[row, i, 0] != held.accepts[row, head, 0]
-                or weight < heaviest * negligible
-            ):
+            if grouped[i] or held.accepts[row, i, 0] != held.accepts[row, head, 0]:
                 continue
-            if classify(facts, sorter, held, row, i) == own:
+            if weight >= heaviest * negligible:
+                joins = classify(facts, sorter, held, row, i) == own
+            else:
+                joins = _agree(sorter.sample, held.records[row, i], held.records[row, head])
+            if joins:
                 grouped[i], left, mass = True, left - weight, mass + weight
                 simplest = i if each[i]["bits"] < each[simplest]["bits"] else simplest
         formed += 1

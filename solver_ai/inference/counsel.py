@@ -30,7 +30,7 @@ class Counsel:
         self.proposed: dict[int, dict[Rule, None]] = {}  # by row, those that still stand
         rounds = len(posterior.table.cards)
         self._seen_at, self._admitted_at = np.full((2, rounds), -1)  # by the count of cards, and of searches
-        self._due_at = np.zeros((len(proposers), rounds), int)  # by the count of cards
+        self._due_at = [np.full(rounds, one.first_card) for one in proposers]  # by the count of cards
         self._bits = cache(partial(_checked_bits, prior))
 
     def give(self, rows: Array, likeliest: Callable[[int], list[Hypothesis]]) -> Array:
@@ -46,17 +46,15 @@ class Counsel:
         self._admitted_at[rows] = now["searches"]
         new = np.flatnonzero(now["cards"] != self._seen_at[rows])
         self._seen_at[rows] = now["cards"]
-        costs = self._posterior.costs(rows[new])
-        for proposer, due_at in zip(self._proposers, self._due_at, strict=True) if len(new) else ():
-            cards = now["cards"][new]
-            wanted = proposer.wanted(cards, costs) & (cards >= due_at[rows[new]])
-            due_at[rows[new[wanted]]] = cards[wanted] + proposer.every
-            for i, cost in zip(new[wanted].tolist(), costs[wanted].tolist(), strict=True):
+        for proposer, due_at in zip(self._proposers, self._due_at, strict=True):
+            due = new[now["cards"][new] >= due_at[rows[new]]]
+            costs = self._posterior.costs(rows[due])
+            wanted = costs > proposer.least_cost
+            for i, cost in zip(due[wanted].tolist(), costs[wanted].tolist(), strict=True):
                 row, layout = int(rows[i]), self._posterior.table.layout(rows[i])
+                due_at[row] = len(layout) + proposer.every
                 rng = np.random.default_rng(zlib.crc32(str(layout).encode()))
-                standing = Standing(
-                    layout, cost, self._posterior.evidence.praised(row), partial(likeliest, row)
-                )
+                standing = Standing(layout, cost, partial(likeliest, row))
                 self._admit(row, _offered(proposer, standing, rng))
                 changed[i] = True
         return np.flatnonzero(changed)

@@ -18,14 +18,20 @@ class Effort(NamedTuple):
     margin: float
     step: float  # bits added to the budget at a time
     most_bits: float
+    deep_bits: float  # a search past so many bits is not repeated
+    patience: int  # until there are so many more cards, or the last card is down
+    steps: int  # of `and`, `or` and `if` in one rule
     work: int  # in one search, in looks at 32 bodies
     room: int  # the most hypotheses that a round holds at once
     terms: int  # that the proposer of unusual conditions tries
     caution: int  # it keeps so many bits in hand against terms that fit by chance
     first_card: int  # from which it is asked; until then the library does better
     daring: float  # one condition may cost so many bits more than there are cards
-    headroom: float = math.inf  # and a whole rule so many
-    negligible: float = 0.0  # wordings under this share of the leader's weight aren't added to its class
+    praise_bits: float  # once a guess has earned a card, it must leave so many bits of the budget to the rest
+    negligible: (
+        float  # a rule under this share of the leader's weight joins its class only if the probes agree
+    )
+    headroom: float = math.inf  # a whole rule may cost so many bits more than there are cards
     slipping_bits: float = 0.0  # a long table has more slips, so `most_bits` grows with its cards, this far
 
     def times(self, factor: float) -> "Effort":
@@ -40,6 +46,7 @@ class Effort(NamedTuple):
         return self._replace(
             margin=self.margin + bits,
             most_bits=self.most_bits + 2 * bits,
+            deep_bits=self.deep_bits + 2 * bits,
             work=round(self.work * factor),
             terms=min(round(self.terms * factor), MOST_TERMS),
             daring=self.daring + bits,
@@ -52,16 +59,20 @@ QUICK = Effort(
     quick=True,
     enough=1,
     margin=1.0,
-    step=4.5,
-    most_bits=42.0,
+    step=3.0,
+    most_bits=34.0,
+    deep_bits=26.0,
+    patience=5,
+    steps=2,
     work=500_000,
     room=128,
-    terms=60_000,
+    terms=20_000,
     caution=4,
-    first_card=19,
+    first_card=25,
     daring=8.0,
+    praise_bits=10.0,
+    negligible=1.0,
     headroom=15.0,
-    negligible=1 / 64,
 )
 CAREFUL = Effort(
     quick=False,
@@ -69,11 +80,15 @@ CAREFUL = Effort(
     margin=10.0,
     step=3.0,
     most_bits=39.0,
+    deep_bits=39.0,
+    patience=10,
+    steps=3,
     work=2_500_000,
     room=128,
     terms=200_000,
     caution=3,
     first_card=15,
     daring=8.0,
-    negligible=1 / 256,
+    praise_bits=7.0,
+    negligible=1 / 8,
 )

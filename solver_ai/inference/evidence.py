@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..game.table import Table, read_only
-from ..rules.equivalence import ONE, TWO_OR_MORE
 from ..rules.fingerprint import fingerprint
 from ..support.kernels import Array, inline
 from .library.building import packed
@@ -22,6 +21,7 @@ class Facts(NamedTuple):
     guess_from_trail: bool  # these two as in `Mode`
     opening_follows_rule: bool
     use_feedback: bool
+    last_card: int  # 0 where there is no limit
     slip_bits: float  # what a hypothesis pays for each card that it takes to be misjudged
     cards: Array  # these seven as in `Table`
     accepted: Array
@@ -55,11 +55,12 @@ class Evidence:
             mode.guess_from_trail,
             mode.opening_follows_rule,
             use_feedback and mode.feedback_cards,
+            table.setup.last_card or 0,
             slip_bits(slip_rate),
             *(table.cards, table.accepted, table.cards_played, table.main_trail),
             *(table.turns, table.guess, table.feedback),
             verdicts=table.accepted if verdicts is None else read_only(verdicts),
-            guess_codes=np.zeros((64, GUESS_ELEMENTS), np.int32),
+            guess_codes=np.zeros((64, GUESS_ELEMENTS), np.uint32),
             refuted=np.zeros(table.cards.shape, np.int64),
             refuted_next=np.zeros(table.cards.shape, np.int64),
         )
@@ -81,11 +82,6 @@ class Evidence:
             more = turn + 1 < table.turns[rows]
             rows, turn = rows[more], turn[more] + 1
         return self.facts
-
-    def praised(self, row: int) -> bool:
-        """Whether a round's feedback shows that the secret has an element of some guess."""
-        cards = self.table.feedback[row, : self.table.turns[row]].tolist()
-        return self.facts.use_feedback and not self.generous and (ONE in cards or TWO_OR_MORE in cards)
 
     def _read_new_guesses(self) -> None:
         start, guesses = self._guesses_read, self.table.guesses[self._guesses_read :]

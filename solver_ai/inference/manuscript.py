@@ -16,7 +16,7 @@ class Manuscript:
     def __init__(self, library: Library, generous: bool | None) -> None:
         """`generous` is None where feedback isn't read."""
         self._library, self._generous, none = library, generous, np.zeros(0, np.int64)
-        elements = np.zeros((0, GUESS_ELEMENTS), np.int32)
+        elements = np.zeros((0, GUESS_ELEMENTS), np.uint32)
         self.written = Written(none, np.zeros(1, np.int64), elements, library.deck.table, none)
         self._rules: list[Rule] = []
         self._numbers: dict[Rule, int] = {}

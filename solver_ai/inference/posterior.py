@@ -76,9 +76,10 @@ class Posterior:
         if self._working is None:
             self._working = self._new_thinker()
         thinker, written = self._working, self._manuscript.written
-        lookout = thinker.sorter.lookout._replace(written=written._replace(stack=written.stack.copy()))
-        effort = self._effort if searching else self._effort._replace(work=0)
-        return thinker._replace(effort=effort, sorter=thinker.sorter._replace(lookout=lookout))
+        if written is not thinker.sorter.lookout.written:
+            lookout = thinker.sorter.lookout._replace(written=written)
+            thinker = self._working = thinker._replace(sorter=thinker.sorter._replace(lookout=lookout))
+        return thinker if searching else thinker._replace(effort=self._effort._replace(work=0))
 
     def _new_thinker(self) -> Thinker:
         library, table = self.evidence.library, self.table

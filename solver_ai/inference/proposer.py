@@ -1,5 +1,6 @@
 """The interface for proposers of hypotheses."""
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +18,6 @@ class Standing:
 
     layout: Layout
     cost: float  # of all the survivors together, in bits: a rule that costs much more would be outweighed
-    praised: bool  # feedback has shown that the secret shares an element with some guess
     _likeliest: Callable[[], list[Hypothesis]]
 
     @cached_property
@@ -29,11 +29,9 @@ class Standing:
 class Proposer:
     """Thinks of rules that the enumerator may lack. A `Belief` weighs them with the rest, by its prior."""
 
-    every = 1  # a round must gain so many cards before it is asked about again
-
-    def wanted(self, cards: np.ndarray, cost: np.ndarray) -> np.ndarray:
-        """[i] whether to be asked in rounds with so many cards, whose survivors cost so many bits in all."""
-        return np.ones(len(cards), bool)
+    first_card = 0  # it is asked once a round has so many cards,
+    least_cost = -math.inf  # if the survivors then cost more than this,
+    every = 1  # and again after so many more cards
 
     def propose(self, standing: Standing, rng: np.random.Generator) -> Iterable[Rule | str]:
         """Rules worth weighing.

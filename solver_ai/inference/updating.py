@@ -24,7 +24,6 @@ from .survivors import Survivors, copy_survivors, drop_light, weigh_cards
 FIRST_BUDGET = 12.0
 MOST_REFILLS = 12  # in one update, after refuted leaders
 PATIENCE = 3  # cards between searches at the limit, where a new card can still open a step
-LONG_PATIENCE = 10  # and between the dear ones that forgive a long table its many slips
 CLASS = np.dtype([("simplest", np.int64), ("mass", np.float64)])  # its simplest member, or -1 for none
 
 
@@ -62,7 +61,7 @@ def update(facts: Facts, thinker: Thinker, rows: Array, classes: Array) -> None:
         _hear(facts, thinker, row)
         # The leaders may all turn out to be refuted, and leave the survivors thin again.
         for refill in range(MOST_REFILLS + 1):
-            searched = _is_worth_searching(thinker, row) and _refill(facts, thinker, row)
+            searched = _is_worth_searching(facts, thinker, row) and _refill(facts, thinker, row)
             if not ranking or (refill and not searched):
                 break
             if not rank(facts, thinker.sorter, held, row, thinker.effort.negligible, classes[i]):
@@ -124,14 +123,13 @@ def _is_thin(held: Survivors, row: int, effort: Effort) -> bool:
 
 
 @inline
-def _is_worth_searching(thinker: Thinker, row: int) -> bool:
+def _is_worth_searching(facts: Facts, thinker: Thinker, row: int) -> bool:
     held, effort = thinker.held, thinker.effort
     now = held.rounds[row]
-    if effort.work == 0 or (
-        now["budget"] >= _limit(effort, now["searched_at"]) and now["cards"] < now["searched_at"] + PATIENCE
-    ):
-        return False
-    if now["budget"] > effort.most_bits and 0 < now["cards"] - now["searched_at"] < LONG_PATIENCE:
+    waited, at_limit = now["cards"] - now["searched_at"], now["budget"] >= _limit(effort, now["searched_at"])
+    patience = effort.patience if now["budget"] > effort.deep_bits else PATIENCE * at_limit
+    too_soon = at_limit if waited == 0 else waited < patience and now["cards"] != facts.last_card
+    if effort.work == 0 or too_soon:
         return False
     # A contrived survivor may hide a rule of one condition that was out of reach at the last search.
     outgrown = (
@@ -153,9 +151,12 @@ def _refill(facts: Facts, thinker: Thinker, row: int) -> bool:
         step = effort.step if _is_thin(held, row, effort) else 0.0
         wanted = min(max(now["budget"] + step, FIRST_BUDGET), _limit(effort, now["cards"]))
         now["reach"] = reach = _reach(thinker, wanted, now["cards"])
+        if search.hearing.now[0]["praised"]:
+            # A dear condition now has to share its rule with a praised element, or pay for lacking one.
+            reach = min(reach, max(wanted - effort.praise_bits, NEAR_BITS))
         read_within(thinker.sorter.lookout.judging, search.costs, readings, reach)
         list_praised(search)
-        aim["budget"], aim["slip_bits"] = wanted, facts.slip_bits
+        aim["budget"], aim["slip_bits"], aim["steps"] = wanted, facts.slip_bits, effort.steps
         aim["found"], aim["work"], aim["search"] = 0, effort.work, aim["search"] + 1
         find_chains(search)
         now["work"] += effort.work - aim["work"]
@@ -166,7 +167,7 @@ def _refill(facts: Facts, thinker: Thinker, row: int) -> bool:
         now["size"], now["budget"], now["searched_at"] = 0, aim["budget"], facts.cards_played[row]
         now["searches"] += 1
         _take_in(facts, thinker, row)
-        if now["budget"] < wanted or not _is_worth_searching(thinker, row):
+        if now["budget"] < wanted or not _is_worth_searching(facts, thinker, row):
             break
     return True
 

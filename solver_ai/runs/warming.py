@@ -95,7 +95,7 @@ def _propose() -> None:
     from ..inference.proposer import Standing
 
     layout = parse_rule(RED, TINY).judge(load_deck(TINY).cards * 8)
-    standing = Standing(layout, math.inf, False, list)
+    standing = Standing(layout, math.inf, list)
     list(Arithmetic(standard_weights(), 100, 0, 0).propose(standing, np.random.default_rng(0)))
 
 

@@ -141,7 +141,7 @@ def test_no_proposal_has_arithmetic_that_the_language_refuses(monkeypatch):
     card, prev, it = ((".", who, "size") for who in ("card", "prev", "it"))
     found = [(">", ("*", ("*", card, ("total", it)), prev), 5), (">", ("*", card, prev), 5)]
     monkeypatch.setattr(Arithmetic, "_ranges", lambda *_: found)
-    standing = Standing(random_layout(parse_rule("card.size > 2", deck), 4), 0.0, False, list)
+    standing = Standing(random_layout(parse_rule("card.size > 2", deck), 4), 0.0, list)
     proposed = Arithmetic(Grammar().weights, 100, 9, 0).propose(standing, np.random.default_rng(0))
     assert [rule.text for rule in proposed] == ["card.size * prev.size > 5"]
 

@@ -47,23 +47,18 @@ class Arithmetic(Proposer):
     the ways to order the table's verdicts: with more, most that fit the cards would do so by chance.
     """
 
-    every = 3
+    every, least_cost = 3, LIBRARY_BITS
 
     def __init__(self, weights: Weights, terms: int, caution: int, first_card: int) -> None:
         self.weights, self.terms, self.caution, self.first_card = weights, terms, caution, first_card
-
-    def wanted(self, cards: Array, cost: Array) -> Array:
-        return (cards >= self.first_card) & (cost > LIBRARY_BITS)
 
     def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[Rule]:
         layout, table = standing.layout, situations_of(standing.layout)
         verdicts = np.array(layout.accepted)
         tries = math.comb(len(layout), len(layout.main_trail)) >> self.caution
         found = list(fitting_threes(layout, table, self.weights, tries >> COUNTING_BITS))
-        # If a rule of one condition had an element of some guess, that guess would have found it.
-        if not standing.praised:
-            found += self._ranges(table, verdicts, standing.cost, tries)
-            found += self._lists(table, verdicts, min(standing.cost, HOPELESS_BITS))
+        found += self._ranges(table, verdicts, standing.cost, tries)
+        found += self._lists(table, verdicts, min(standing.cost, HOPELESS_BITS))
         nodes = (node_of(tree, layout.deck) for tree in found)
         return (Rule(node, layout.deck) for node in nodes if not may_overflow(node, layout.deck))
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ...support.kernels import inline, lowest_bit, popcount
 from ..feedback import literal_hits
-from ..records import DEPTH, LAST, MAX_DEPTH, arm_at, test_at
+from ..records import DEPTH, LAST, arm_at, test_at
 from .pending import least_step, push
 from .search import Search, offer, owing, slipped, too_much
 from .sieve import sift, sift_alike
@@ -28,10 +28,10 @@ def add_branches(search: Search, chain: Any, rank: int, hits: int, room: float) 
     """Try the test of this rank with both its branches, in what `room` the chain has with these `hits`."""
     costs, draft, depth = search.costs, search.draft, int(search.draft[DEPTH])
     form = costs.steps[min(depth, 1)]["if_else"] + costs.test_bits[rank]
-    test, room, owed = costs.tests[rank], room - form, owing(search, hits)
+    test, room, owed = int(costs.tests[rank]), room - form, owing(search, hits)
     # Each side has about half of the chance that `form` stands for.
     for side in range(test, test + 2):
-        if depth + 1 < MAX_DEPTH:
+        if depth + 1 < search.aim[0]["steps"]:
             _go_on(search, chain, side, form + 1, hits, room - 1)
         draft[DEPTH], draft[test_at(depth)] = depth + 1, side
         _end_mirrored(search, chain["turns"], chain["bits"] + form + 1, hits, room - 1, owed)

@@ -7,7 +7,7 @@ from ...support.kernels import Array, helper, inline
 from ...support.randomness import mix
 from ..feedback import literal_hits
 from ..library.arrays import ALWAYS, FREE, NEVER, TEST_DELAY
-from ..records import DEPTH, LAST, MAX_DEPTH, RECORD, arm_at, copy_record, test_at
+from ..records import DEPTH, LAST, RECORD, arm_at, copy_record, test_at
 from .branches import add_branches
 from .pending import least_step, push
 from .search import MOST_BARREN, Search, offer, owing, room_left, slipped, too_much
@@ -41,7 +41,7 @@ def find_chains(search: Search) -> None:
             _finish(search, chain, room)
         # A step that settled no card is allowed only as the single step of a rule.
         settled = chain["turns"] != search.read[0]["all"]
-        if depth == 0 or (depth < MAX_DEPTH and settled and room >= least_step(search)):
+        if depth == 0 or (depth < aim["steps"] and settled and room >= least_step(search)):
             _add_guards(search, chain, room)
             _add_tests(search, chain, room)
 
@@ -117,7 +117,7 @@ def _add_tests(search: Search, chain: Any, room: float) -> None:
     for rank in range(len(costs.tests)):
         if costs.test_bits[rank] >= dearest or search.aim[0]["work"] < 0:
             break
-        test = costs.tests[rank]
+        test = int(costs.tests[rank])
         if depth and (turns & ~search.allows[test] == 0 or turns & ~search.allows[test ^ 1] == 0):
             continue
         hits = chain["hits"] | literal_hits(search.hearing, test, True)
@@ -136,7 +136,7 @@ def _branch_unless_barren(search: Search, chain: Any, rank: int, hits: int, room
 
     Very rarely it would be: two tests may differ on an early turn where a step above them was unknown.
     """
-    aim, test, turns = search.aim[0], search.costs.tests[rank], chain["turns"]
+    aim, test, turns = search.aim[0], int(search.costs.tests[rank]), chain["turns"]
     split = mix(hits, turns & search.allows[test]) + mix(hits, turns & search.allows[test ^ 1])
     slot, mark, before = split & MOST_BARREN - 1, split + aim["chain"], aim["found"] + aim["pending"]
     if search.barren[slot] != mark:

@@ -22,6 +22,7 @@ AIM = np.dtype(
         ("budget", np.float64),  # it falls if too many are found
         ("slip_bits", np.float64),
         ("work", np.int64),  # left, in looks at 32 bodies
+        ("steps", np.int64),  # the most in a chain
         ("found", np.int64),
         ("pending", np.int64),
         ("search", np.int64),  # these two count all that there have been
@@ -81,17 +82,17 @@ def new_search(costs: Costs, readings: Readings, hearing: Hearing) -> Search:
         costs,
         *readings[:3],
         hearing,
-        praised=np.zeros(len(costs.bodies) + LANES, np.int64),
+        praised=np.zeros(len(costs.bodies) + LANES, np.uint16),
         praised_wrong=np.zeros(len(costs.bodies), np.int32),
         subjects=np.zeros(len(costs.alike), SUBJECT),
         alike_wrong=np.zeros(costs.alike.shape, np.int32),
-        fitting=np.empty(len(costs.bodies), np.int64),
+        fitting=np.empty(len(costs.bodies), np.uint16),
         draft=np.zeros(RECORD, FIELD),
         found=np.empty(MOST_FOUND, FOUND),
         found_records=np.empty((MOST_FOUND, RECORD), FIELD),
         chains=np.empty(MOST_PENDING, CHAIN),
         chain_records=np.empty((MOST_PENDING, RECORD), FIELD),
-        branches=np.empty((4, MOST_BRANCHES), np.int64),
+        branches=np.empty((4, MOST_BRANCHES), np.uint16),
         arms=np.empty(4, ARM),
         barren=np.zeros(MOST_BARREN, np.int64),
     )

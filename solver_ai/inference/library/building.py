@@ -83,7 +83,7 @@ def _judging(circuit: Circuit, wires: Array, sides: list[Side]) -> dict[str, Arr
         np.full(len(sides), -1, np.int32),
         np.empty((len(chosen), cards + 1, words), np.int64),
     )
-    judging = a.Judging(circuit, np.array(wires, np.int32), tabled, after_prev)
+    judging = a.Judging(circuit, np.array(wires, np.uint32), tabled, after_prev)
     tabulate(judging, new_bench(circuit, 1), chosen)
     tabled[chosen] = np.arange(len(chosen))
     return {
@@ -124,7 +124,7 @@ def _costs(sides: list[Side]) -> dict[str, Array]:
         "bodies": np.pad(bodies, (0, LANES)).astype(np.uint16),
         "body_bits": np.pad(body_bits, (0, LANES), constant_values=1e6),
         "bodies_within": np.searchsorted(body_bits, _LIMITS, "right"),
-        "tests": 2 * tests,
+        "tests": (2 * tests).astype(np.uint16),
         "test_bits": pair_bits[tests].astype(float),
         "alike": alike,
     }

@@ -22,10 +22,10 @@ NODE = np.dtype(
     [
         ("op", np.int8),
         ("whose", np.int8),  # the card whose row of a table is read, as in the machine, or NOBODY
-        ("left", np.int32),  # wires; 0 where there is none
-        ("right", np.int32),
+        ("left", np.uint32),  # wires; 0 where there is none
+        ("right", np.uint32),
         ("number", np.int32),  # a constant, a limit, or where a table starts
-        ("row", np.int32),  # of `Bench.values`: its own, or for AT_MOST its operand's
+        ("row", np.uint32),  # of `Bench.values`: its own, or for AT_MOST its operand's
     ],
     align=True,
 )

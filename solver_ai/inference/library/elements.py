@@ -13,7 +13,7 @@ def element_codes(rows: Array, starts: Array, known: Array, generous: bool, most
     A code is 4 * a pair of opposite elements + 2 * its side + is a test, with pairs numbered from 1 as in the
     sorted `known`. For a `generous` Master it is 4 * its attributes. 0 pads, and stands for the unknown.
     """
-    codes = np.zeros((len(starts) - 1, most), np.int32)
+    codes = np.zeros((len(starts) - 1, most), np.uint32)
     for rule in range(len(codes)):
         for place in range(min(starts[rule + 1] - starts[rule], most)):
             row, low, high = rows[starts[rule] + place], 0, len(known) - 1
