@@ -6,7 +6,6 @@ import pytest
 from solver_ai import Grammar, Profile, compare, generate, load_deck, parse_rule, run
 from solver_ai.game.house_rules import HouseRules, Setup
 from solver_ai.game.table import typed_table
-from solver_ai.hypotheses.conversion import tree_of
 from solver_ai.hypotheses.situations import sample_of
 from solver_ai.inference.library.allowing import allowed, look_after
 from solver_ai.inference.library.circuit import new_bench
@@ -119,8 +118,9 @@ def test_automata(deck):
 def test_the_grammars_values(deck):
     sample = sample_of(load_deck(deck))
     for rule in sampled_rules(deck, 200):
-        values = values_at(rule.code, rule.deck.table, sample.trails, sample.lengths, sample.cards)
-        assert (sample.truths(tree_of(rule.node)) == np.where(values == UNKNOWN, 1, 2 * values)).all()
+        for part in rule.walk():
+            values = values_at(part.code, rule.deck.table, sample.trails, sample.lengths, sample.cards)
+            assert (sample.truths(part.node) == np.where(values == UNKNOWN, 1, 2 * values)).all()
 
 
 @pytest.mark.parametrize("deck", DECKS, ids=str)

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from solver_ai import Deck, Rule, load_deck, parse_rule
-from solver_ai.people.literals import cards_read
 from solver_ai.people.mind import accepted_after
 from solver_ai.people.repertoire import repertoire_of
 from solver_ai.support.kernels import Array
@@ -61,9 +60,7 @@ def read_lessons(folder: Path) -> list[Lesson]:
 def _about_one_card(deck: Deck) -> tuple[Array, Array]:
     """The bills and [card, rule] verdicts of the rules that a task without any order allows."""
     repertoire = repertoire_of(deck)
-    alone = np.array([cards_read(tree) <= {"card"} for tree in repertoire.trees])[repertoire.parts].all(
-        axis=1
-    )
+    alone = np.array([tree.reads <= {"card"} for tree in repertoire.trees])[repertoire.parts].all(axis=1)
     return repertoire.bills[alone], accepted_after(repertoire, [])[alone].T.astype(float)
 
 

@@ -34,13 +34,9 @@ def _form(w: Words, node: n.Node) -> str:
             return say("hints.sometimes", w.lang)
         case n.If() | n.Case():
             return say("hints.cases", w.lang)
-        case n.Comparison((left, right)) if left.is_condition and _attributes(left) != _attributes(right):
+        case n.Comparison((left, right)) if left.is_condition and left.attributes != right.attributes:
             return say("hints.cases", w.lang)  # an `if` with opposite branches, in other words
     return ""
-
-
-def _attributes(node: n.Node) -> set[str]:
-    return {part.attribute for part in node.walk() if isinstance(part, n.Feature)}
 
 
 def _what(w: Words, node: n.Node) -> str:

@@ -2,36 +2,34 @@
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..cards.deck import Deck
-from ..support.errors import InputError
-from ..support.kernels import Array
+from ..rules import nodes as n
+from ..rules.builders import feature, inverted
+from ..rules.nodes import Node
 from .derivations import Derivation, either
 from .predicates import Predicates, predicates_of
-from .productions import Symbol
 from .situations import sample_of
 from .subjects import Dice, Subjects, TooLong
-from .trees import COMPARISONS, TALLIES, Tree, features, head, heads, is_condition, negated, parts
+from .templates import EitherWay, Pair, Recent, Several, Symbol
 from .weights import Weights
 
 # Options with thousands of predicates are looked through only for a condition with their kind of list, and
 # are known by their lists.
 _LISTS = {"pattern": "repeats", "turns": "!=", "among": "set"}
-_LISTS |= dict.fromkeys(["within", "outside", "centred", "off_centre"], "..")
+_LISTS |= {"within": "range", "centred": "range", "outside": "not range", "off_centre": "not range"}
 
 
 class Listed(NamedTuple):
     """One wording of a condition."""
 
-    tree: Tree
-    subject: Tree
+    tree: Node
+    subject: Node
     predicate_bits: float
     bits: float  # the subject's and the predicate's
 
@@ -44,13 +42,13 @@ class Conditions(Subjects):
         self.sample = sample_of(deck)
         self.readings = lru_cache(2_000)(self._readings)
 
-    def derive_condition(self, role: Symbol, tree: Tree) -> Derivation:
+    def derive_condition(self, role: Symbol, tree: Node) -> Derivation:
         return either(self.derive(role, subject).then(said) for subject, said in self.readings(tree).items())
 
-    def draw_condition(self, role: Symbol, dice: Dice) -> Tree:
+    def draw_condition(self, role: Symbol, dice: Dice) -> Node:
         return self.draw_about(self.draw(role, dice), dice)
 
-    def draw_about(self, subject: Tree, dice: Dice) -> Tree:
+    def draw_about(self, subject: Node, dice: Dice) -> Node:
         """Something said of a subject."""
         choice, options = _predicates(subject, self.deck)
         if not options:
@@ -58,7 +56,7 @@ class Conditions(Subjects):
         option = dice.pick(self.weights.bits(choice, options).items())
         return dice.pick((tree, -math.log2(chance)) for tree, chance in options[option]())
 
-    def in_order(self, subjects: dict[Tree, float]) -> Iterator[Listed]:
+    def in_order(self, subjects: dict[Node, float]) -> Iterator[Listed]:
         """Every condition on some subjects, whose bits are given, likeliest first."""
         # Each entry's bits are a floor for all that it leads to: a subject, an option, or its next condition.
         tiebreak = count()
@@ -83,115 +81,95 @@ class Conditions(Subjects):
                 bits = option_bits - math.log2(following[1])
                 heapq.heappush(heap, (bits, next(tiebreak), subject, option_bits, said, following[0]))
 
-    def _readings(self, tree: Tree) -> dict[Tree, Derivation]:
+    def _readings(self, tree: Node) -> dict[Node, Derivation]:
         """The subjects that a condition may be about, each with the ways to say this of it."""
-        if not is_condition(tree, self.deck):
+        if not tree.is_condition:
             return {}
-        plain = tree[1] if head(tree) == "not" else tree
-        truth = self.weights.bits("of_truth", ["holds", "fails"])
-        found = (
-            {tree: Derivation(truth["holds"], (("of_truth", "holds"),))}
-            if head(plain) != "." or _reads_it(tree)
-            else {}
-        )
-        if plain is not tree and found:
-            found[plain] = Derivation(truth["fails"], (("of_truth", "fails"),))
-        if not _reads_it(tree):
+        is_negative = isinstance(tree, n.Not) or (isinstance(tree, n.Member) and tree.negated)
+        plain, found = n.negated(tree) if is_negative else tree, {}
+        if not isinstance(plain, n.Feature) or "it" in tree.reads:
+            truth = self.weights.bits("of_truth", ["holds", "fails"])
+            found[tree] = Derivation(truth["holds"], (("of_truth", "holds"),))
+            if is_negative:
+                found[plain] = Derivation(truth["fails"], (("of_truth", "fails"),))
+        if "it" not in tree.reads:  # else it has no value outside a tally
             for subject in dict.fromkeys(_subjects_in(plain, self.deck)):
                 if (said := self._said_of(subject, tree)).bits < math.inf:
                     found[subject] = said
         return found
 
-    def _said_of(self, subject: Tree, tree: Tree) -> Derivation:
+    def _said_of(self, subject: Node, tree: Node) -> Derivation:
         """The ways to say of a subject what `tree` says."""
         choice, options = _predicates(subject, self.deck)
-        signature, ways = self.sample.signature(tree), []
-        kinds = heads(tree) | ({"set"} if _has_set(tree) else set())
+        meaning, listed, ways = hash(self.sample.signature(tree)), _list_in(tree), []
         for option, bits in self.weights.bits(choice, options).items():
-            if option in _LISTS and _LISTS[option] not in kinds:
+            if option not in _LISTS:
+                chance = _meanings(subject, option, self.deck).get(meaning, 0.0)
+            elif _LISTS[option] == listed[0]:
+                chance = next((chance for said, chance in options[option]() if _list_in(said) == listed), 0.0)
+            else:
                 continue
-            known = _meanings(subject, option, self.deck)
-            meaning = hash(repr(_list_in(tree)) if option in _LISTS else signature)
-            if chance := known["chance"][known["meaning"] == meaning].sum():
+            if chance:
                 ways.append(Derivation(bits - math.log2(chance), ((choice, option),)))
         return either(ways)
 
 
 @lru_cache(500)
-def _predicates(subject: Tree, deck: Deck) -> tuple[str, Predicates]:
-    try:
-        return predicates_of(subject, sample_of(deck))
-    except InputError:  # as a drawing whose types don't agree, or an `it` outside its tally
-        return "", {}
+def _predicates(subject: Node, deck: Deck) -> tuple[str, Predicates]:
+    return predicates_of(subject, sample_of(deck))
 
 
 @lru_cache(1_000)
-def _meanings(subject: Tree, option: str, deck: Deck) -> Array:
-    """[predicate] one option's meanings and chances. Some have thousands, too many to keep as objects."""
-    known, sample = [], sample_of(deck)
-    with suppress(InputError):
-        for tree, chance in _predicates(subject, deck)[1][option]():
-            meaning = repr(_list_in(tree)) if option in _LISTS else sample.signature(tree)
-            known.append((hash(meaning), chance))
-    return np.array(known, [("meaning", np.int64), ("chance", np.float64)])
+def _meanings(subject: Node, option: str, deck: Deck) -> dict[int, float]:
+    """The chance of each meaning among one option's predicates, by the hash of its signature."""
+    chances, sample = defaultdict[int, float](float), sample_of(deck)
+    for tree, chance in _predicates(subject, deck)[1][option]():
+        chances[hash(sample.signature(tree))] += chance
+    return chances
 
 
-def _list_in(tree: Tree) -> object:
-    """What tells apart the predicates of one of `_LISTS`, far sooner than a signature would.
-
-    Its text is hashed, since Python gives -1 and -2 the same hash.
-    """
+def _list_in(tree: Node) -> tuple[str, object]:
+    """A condition's kind of list and the constants in it, which tell apart the predicates of `_LISTS`."""
     match tree:
-        case ("not" | "!=" as word, inner, *rest) if head(inner):
-            same = not rest or [inner[0], *inner[2:]] == [head(rest[0]), *parts(rest[0])[1:]]
-            return (word, _list_in(inner)) if same else None
-        case ("in", _, (_, *items)):
-            return tuple(sorted(set(items), key=str))
-    return tree[0], *tree[2:]
+        case n.Member(_, spans, outside):
+            kind = "set" if spans[0][0] is spans[0][1] else "range"
+            return f"not {kind}" if outside else kind, {(low.number, high.number) for low, high in spans}
+        case n.Repeats(_, pattern):
+            return "repeats", [value.number for value in pattern]
+        case n.Comparison((left, right), "!=") if left.is_condition and _list_in(left) == _list_in(right):
+            return "!=", _list_in(left)
+        case n.Comparison((_, n.Constant() as limit), sign):
+            return "limit", (sign, limit.number)
+    return "other", tree.head
 
 
-def _has_set(tree: Tree) -> bool:
-    """Whether it lists values one by one."""
-    return not head(tree[2][1]) if head(tree) == "in" else any(map(_has_set, parts(tree)))
-
-
-def _reads_it(tree: Tree) -> bool:
-    """Whether it has no value outside a tally."""
-    return (
-        tree[:2] == (".", "it")
-        if head(tree) == "."
-        else head(tree) not in TALLIES and any(map(_reads_it, parts(tree)))
-    )
-
-
-def _subjects_in(tree: Tree, deck: Deck) -> Iterator[Tree]:
+def _subjects_in(tree: Node, deck: Deck) -> Iterator[Node]:
     """Whatever a condition might be about."""
-    read = sorted(features(tree))
     match tree:
-        case (".", *_):
+        case n.Feature():
             yield tree
-        case ("prime" | "in" | "repeats", subject, *_):
-            yield ("pair", *subject[1:]) if head(subject) == "==" else subject
-        case ("follows", (_, _, name) as subject, _):
-            yield "pair", subject, (".", "prev", name)
-        case ("or", ("and", a, b), ("or", ("and", _, c), _)):  # two or more
-            yield "several", a, b, c
-        case ("and", ("or", ("and", a, b), ("or", ("and", _, c), _)), _):  # exactly two
-            yield "several", a, b, c
-        case ("and", ("or", a, ("or", b, c)), _):  # exactly one
-            yield "several", a, b, c
-        case ("and", ("or", a, b), ("and", ("or", _, c), _)):  # at most one
-            yield "several", *map(negated, (a, b, c))
-        case ("or", (sign, (".", "card", _) as one, other), _) if sign in COMPARISONS and head(other):
-            yield "either_way", one, other
-        case (sign, left, right) if sign in COMPARISONS:
-            if not head(left) or not head(right):
-                yield left if head(left) else right
-            elif all(head(side) == "." or not is_condition(side, deck) for side in (left, right)):
-                yield from (("pair", left, right), ("pair", right, left))
-    if len({name for _, name in read}) == 1 and heads(tree).isdisjoint(TALLIES):
-        cards = [(".", *one) for one in read]
-        if len(cards) == 2 and head(tree) in ("==", "!=", "or"):
-            yield "pair", *cards
+        case n.Call((subject,)) | n.Member((subject,)) | n.Repeats((subject,)):
+            yield Pair(subject.parts) if subject.head == "==" else subject
+        case n.Follows(cards):
+            yield Pair(cards)
+        case n.Or((n.And((a, b)), n.Or((n.And((_, c)), _)))):  # two or more
+            yield Several((a, b, c))
+        case n.And((n.Or((n.And((a, b)), n.Or((n.And((_, c)), _)))), _)):  # exactly two
+            yield Several((a, b, c))
+        case n.And((n.Or((a, n.Or((b, c)))), _)):  # exactly one
+            yield Several((a, b, c))
+        case n.And((n.Or((a, b)), n.And((n.Or((_, c)), _)))):  # at most one
+            yield Several((inverted(a), inverted(b), inverted(c)))
+        case n.Or((n.Comparison((n.Feature("card") as one, other)), _)) if not isinstance(other, n.Constant):
+            yield EitherWay((one, other))
+        case n.Comparison((n.Constant(), subject) | (subject, n.Constant())):
+            yield subject
+        case n.Comparison(sides) if all(isinstance(s, n.Feature) or not s.is_condition for s in sides):
+            yield from (Pair(sides), Pair(sides[::-1]))
+    if len(tree.attributes) == 1 and "trail" not in tree.reads:
+        [name] = tree.attributes
+        cards = tuple(feature(who, name, deck) for who in sorted(tree.reads - {"position"}))
+        if len(cards) == 2 and tree.head in ("==", "!=", "or"):
+            yield Pair(cards)
         if len(cards) > 2:
-            yield "recent", read[0][1]
+            yield Recent((feature("card", name, deck),))

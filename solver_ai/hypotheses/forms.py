@@ -5,14 +5,16 @@ A branch that follows another may be its opposite, say something else of the sam
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import partial
 
+from ..rules import nodes as n
+from ..rules.builders import apply, inverted
+from ..rules.nodes import TRUE, Node
 from .conditions import Conditions
 from .derivations import IMPOSSIBLE, Derivation, either
 from .productions import BODY, TEST
 from .selectors import Selector, selectors_of
 from .subjects import Dice
-from .trees import TRUE, Tree, head, is_condition, negated
 
 STEPS = ("single", "and", "or", "if_then", "if_else")
 CHOICES = {
@@ -30,7 +32,6 @@ class Forms:
         self.conditions, self.selectors = conditions, selectors_of(conditions.deck)
         offered = CHOICES | {"selector": tuple(self.selectors)}
         self.bits = {choice: conditions.weights.bits(choice, options) for choice, options in offered.items()}
-        self.derive = lru_cache(2_000)(self._derive)
 
     def selector_bits(self) -> Iterator[tuple[Selector, Derivation]]:
         """Each selector, with its cost."""
@@ -38,40 +39,40 @@ class Forms:
             way = self._taking("selector", name).then(Derivation(math.log2(len(selectors))))
             yield from ((selector, way) for selector in selectors)
 
-    def draw(self, dice: Dice, choice: str = "rule") -> Tree:
+    def derive(self, tree: Node, choice: str = "rule") -> Derivation:
+        """The ways to a `normalised` rule, with its operands in either order."""
+        return either(self._taking(choice, step).then(way) for step, way in self._ways(tree))
+
+    def draw(self, dice: Dice, choice: str = "rule") -> Node:
         """A random rule."""
         conditions, step = self.conditions, self._choose(choice, dice)
         if step == "single":
             return conditions.draw_condition(BODY, dice)
         if step in ("and", "or"):
-            return step, conditions.draw_condition(BODY, dice), self.draw(dice, "rest")
+            return apply(step, conditions.draw_condition(BODY, dice), self.draw(dice, "rest"))
         if step == "case":
             return self._draw_case(dice)
         test = conditions.draw_condition(TEST, dice)
         if step == "if_then":
-            return "if", test, self.draw(dice, "rest"), TRUE
+            return n.If((test, self.draw(dice, "rest"), TRUE))
         subject = conditions.draw(BODY, dice)
         then, branch = conditions.draw_about(subject, dice), self._choose("else", dice)
         if branch == "other":
-            return "if", test, then, self.draw(dice, "rest")
-        return (
-            "if",
-            test,
-            then,
-            negated(then) if branch == "opposite" else conditions.draw_about(subject, dice),
-        )
+            return n.If((test, then, self.draw(dice, "rest")))
+        otherwise = inverted(then) if branch == "opposite" else conditions.draw_about(subject, dice)
+        return n.If((test, then, otherwise))
 
-    def _draw_case(self, dice: Dice) -> Tree:
-        selector, conditions = (
-            dice.pick((one, way.bits) for one, way in self.selector_bits()),
-            self.conditions,
-        )
-        subject, bodies = None, []
+    def _draw_case(self, dice: Dice) -> Node:
+        selector = dice.pick((one, way.bits) for one, way in self.selector_bits())
+        subject, bodies = None, list[Node]()
         for _ in selector.labels:
             arm = self._choose("arm", dice)
-            if arm == "other" or (arm == "alike" and subject is None):
-                subject = conditions.draw(BODY, dice)
-            bodies.append(TRUE if arm == "free" else conditions.draw_about(subject, dice))
+            if arm == "free":
+                bodies.append(TRUE)
+                continue
+            if arm == "other" or subject is None:
+                subject = self.conditions.draw(BODY, dice)
+            bodies.append(self.conditions.draw_about(subject, dice))
         return selector.case(bodies)
 
     def _choose(self, choice: str, dice: Dice) -> str:
@@ -80,59 +81,55 @@ class Forms:
     def _taking(self, choice: str, option: str) -> Derivation:
         return Derivation(self.bits[choice].get(option, math.inf), ((choice, option),))
 
-    def _derive(self, tree: Tree, choice: str = "rule") -> Derivation:
-        """The ways to a rule, with its operands in either order."""
-        return either(self._taking(choice, step).then(way) for step, way in self._ways(tree))
-
-    def _ways(self, tree: Tree) -> Iterator[tuple[str, Derivation]]:
-        body, test = (
-            lambda part, role=role: self.conditions.derive_condition(role, part) for role in (BODY, TEST)
-        )
+    def _ways(self, tree: Node) -> Iterator[tuple[str, Derivation]]:
+        body = partial(self.conditions.derive_condition, BODY)
+        test = partial(self.conditions.derive_condition, TEST)
         yield "single", body(tree)
         match tree:
-            case ("and" | "or" as step, left, right):
-                yield step, body(left).then(self.derive(right, "rest"))
-                if head(right) != step:
-                    yield step, body(right).then(self.derive(left, "rest"))
-            case ("not", ("and" | "or", *_) as inner):
-                yield from list(self._ways(negated(inner)))[1:]
-            case ("if", condition, then, otherwise) if otherwise == TRUE:
+            case n.And((left, right)) | n.Or((left, right)):
+                yield tree.head, body(left).then(self.derive(right, "rest"))
+                if right.head != tree.head:
+                    yield tree.head, body(right).then(self.derive(left, "rest"))
+            case n.Not((n.And() | n.Or() as inner,)):
+                yield from list(self._ways(inverted(inner)))[1:]
+            case n.If((condition, then, n.TRUE)):
                 yield "if_then", test(condition).then(self.derive(then, "rest"))
-            case ("if", condition, then, otherwise):
+            case n.If((condition, then, otherwise)):
                 yield "if_else", test(condition).then(self._branches(then, otherwise))
-                yield "if_else", test(negated(condition)).then(self._branches(otherwise, then))
-            case ("==" | "!=" as sign, left, right) if is_condition(left, self.conditions.deck):
+                yield "if_else", test(inverted(condition)).then(self._branches(otherwise, then))
+            case n.Comparison((left, right), sign) if left.is_condition:
                 for one, other in ((left, right), (right, left)):
-                    then = other if sign == "==" else negated(other)
+                    then = other if sign == "==" else inverted(other)
                     yield "if_else", test(one).then(body(then), self._taking("else", "opposite"))
-            case ("case", subject, (_, *arms)):
-                yield "case", self._case(subject, arms)
+            case n.Case():
+                yield "case", self._case(tree)
 
-    def _branches(self, then: Tree, otherwise: Tree) -> Derivation:
+    def _branches(self, then: Node, otherwise: Node) -> Derivation:
         conditions, first = self.conditions, self.conditions.derive_condition(BODY, then)
         ways = [first.then(self._taking("else", "other"), self.derive(otherwise, "rest"))]
-        if conditions.sample.signature(negated(then)) == conditions.sample.signature(otherwise):
+        if conditions.sample.signature(inverted(then)) == conditions.sample.signature(otherwise):
             ways.append(first.then(self._taking("else", "opposite")))
         return either([*ways, first.then(self._taking("else", "alike"), self._alike(then, otherwise))])
 
-    def _alike(self, earlier: Tree, body: Tree) -> Derivation:
+    def _alike(self, earlier: Node, body: Node) -> Derivation:
         """The ways to say `body` of the subject of `earlier`."""
         subjects = self.conditions.readings(earlier)
         said = (way for subject, way in self.conditions.readings(body).items() if subject in subjects)
         return min(said, key=lambda way: way.bits, default=IMPOSSIBLE)
 
-    def _case(self, subject: Tree, arms: list[Tree]) -> Derivation:
-        labels = {label for _, label, _ in arms} - {"else"}
+    def _case(self, case: n.Case) -> Derivation:
+        subject, *arms = case.operands
+        labels = {_numbers(spans) for spans in case.labels}
         way = either(
             way
             for selector, way in self.selector_bits()
             if selector.subject == subject
             and len(selector.labels) >= len(arms)
-            and labels <= {("list", label) for label in selector.labels}
+            and labels <= {_numbers((label,)) for label in selector.labels}
         )
         earlier = None
-        for _, _, body in arms:
-            if body == TRUE:
+        for body in arms:
+            if body is TRUE:
                 way = way.then(self._taking("arm", "free"))
                 continue
             fresh = self.conditions.derive_condition(BODY, body)
@@ -140,3 +137,8 @@ class Forms:
             ways = self._taking("arm", "other").then(fresh), self._taking("arm", "alike").then(alike)
             way, earlier = way.then(either(ways)), body
         return way
+
+
+def _numbers(spans: tuple[n.Span, ...]) -> tuple[tuple[int, int], ...]:
+    """A label, whether its numbers are written as names or in digits."""
+    return tuple((low.number, high.number) for low, high in spans)

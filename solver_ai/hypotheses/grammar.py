@@ -1,29 +1,30 @@
 """The standard prior: one weighted grammar over the whole rule language, for any deck."""
 
-import hashlib
 import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 
 from ..cards.deck import Deck
 from ..cards.deck_file import DeckLike, load_deck
+from ..rules.bounds import may_overflow
+from ..rules.builders import normalised
 from ..rules.rule import Rule, parse_rule
+from ..rules.typecheck import check_length
 from ..support.errors import InputError
 from .conditions import Conditions
-from .conversion import text_of, tree_of
 from .editing import edited
 from .forms import Forms
 from .prior import Prior
 from .subjects import Dice, TooLong
-from .trees import Tree
 from .weights import Weights, read_weights, standard_weights
 
+VERSION = 1  # raise it when a change to the code alters what rules cost
 SMOOTHING = 1.0  # each option is counted so often before any rule is seen
 PASSES = 3  # of a fit; each reads the rules by the last one's weights
 FEWEST_BITS = 16.0  # a lower limit on a drawing might never be met
@@ -58,7 +59,7 @@ class Grammar(Prior):
         for _ in range(PASSES):
             counts: dict[str, Counter[str]] = {}
             for rule in parsed:
-                for choice, option in forms_of(rule.deck, weights).derive(tree_of(rule.node)).choices:
+                for choice, option in forms_of(rule.deck, weights).derive(normalised(rule.node)).choices:
                     counts.setdefault(choice, Counter())[option] += 1
             weights = Weights(
                 {choice: {k: float(n) for k, n in options.items()} for choice, options in counts.items()},
@@ -73,19 +74,18 @@ class Grammar(Prior):
     def bits(self, rule: Rule | str) -> float:
         """The rule's description length as it is worded, but for synonyms and the order of operands."""
         rule = parse_rule(rule)
-        return forms_of(rule.deck, self.weights).derive(tree_of(rule.node)).bits
+        return forms_of(rule.deck, self.weights).derive(normalised(rule.node)).bits
 
     def sample(self, rng: Rng = None, deck: DeckLike = None, most_bits: float = math.inf) -> Rule:
         """A random rule, perhaps unplayable, whose choices take up to `most_bits`, or 16 if that is more."""
-        cards = load_deck(deck)
-        return _first_sound(forms_of(cards, self.weights).draw, cards, rng, max(most_bits, FEWEST_BITS))
+        forms = forms_of(load_deck(deck), self.weights)
+        return _first_sound(partial(_drawn, forms), rng, max(most_bits, FEWEST_BITS))
 
     def mutate(self, rule: Rule | str, rng: Rng = None) -> Rule:
         """The rule with one part, perhaps the whole, drawn anew, dropped, nudged or joined to another."""
         rule = parse_rule(rule)
-        return _first_sound(
-            partial(edited, tree_of(rule.node), forms_of(rule.deck, self.weights)), rule.deck, rng
-        )
+        forms = forms_of(rule.deck, self.weights)
+        return _first_sound(lambda dice: parse_rule(edited(rule.node, forms, dice).text, rule.deck), rng)
 
 
 @lru_cache(maxsize=8)
@@ -94,16 +94,24 @@ def forms_of(deck: Deck, weights: Weights) -> Forms:
     return Forms(Conditions(deck, weights))
 
 
-def _first_sound(draw: Callable[[Dice], Tree], deck: Deck, rng: Rng, most_bits: float = math.inf) -> Rule:
+def _drawn(forms: Forms, dice: Dice) -> Rule:
+    """A random rule, in the shape in which it was drawn. Only a doubtful one is parsed, which is slow."""
+    tree, deck = forms.draw(dice), forms.conditions.deck
+    if dice.well_typed and not may_overflow(tree, deck):
+        check_length(tree)
+        return Rule(tree, deck)
+    parsed = parse_rule(tree.text, deck)
+    return Rule(tree, deck) if parsed.text == tree.text else parsed
+
+
+def _first_sound(draw: Callable[[Dice], Rule], rng: Rng, most_bits: float = math.inf) -> Rule:
+    """The first drawing that the language allows."""
     rng = np.random.default_rng(rng)
     while True:
         with suppress(TooLong, InputError, RecursionError):
-            return parse_rule(text_of(draw(Dice(int(rng.integers(2**63)), most_bits)), deck), deck)
+            return draw(Dice(int(rng.integers(2**63)), most_bits))
 
 
-@cache
 def prior_version() -> str:
-    """A digest of the standard weights and of the grammar's own source, by which runs know their prior."""
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    text = standard_weights().digest + "".join(source.read_text("utf-8") for source in sources)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    """The standard weights' digest and the grammar's version, by which runs know their prior."""
+    return f"{standard_weights().digest}-{VERSION}"

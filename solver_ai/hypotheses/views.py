@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cards.deck import Attribute, Deck
+from ..rules.builders import apply, equals, feature, moved
+from ..rules.nodes import Node
 from .situations import Situations
-from .trees import Tree, feature, moved
 
 # Against a number as it is printed: one that the deck derives from it, and all of ours together.
 DERIVED_SHARE, VIEWS_SHARE = 0.05, 0.12
@@ -17,7 +18,7 @@ FEWEST_VALUES = 6  # a number with fewer has no views worth the name
 class View(NamedTuple):
     """A number worked out from one card."""
 
-    tree: Tree  # about `it`
+    tree: Node  # about `it`
     values: list[int]  # in order
     share: float
 
@@ -34,7 +35,8 @@ def views_of(deck: Deck) -> dict[str, View]:
     each_card = Situations(deck, np.zeros((count, 1), np.uint8), np.zeros(count, np.int64), np.arange(count))
     for name, attribute in deck.attributes.items():
         if attribute.kind == "number" and len(attribute.values) > 1:
-            readings = {name: (feature("it", name), DERIVED_SHARE if attribute.source else 1.0)}
+            own: Node = feature("it", name, deck)
+            readings = {name: (own, DERIVED_SHARE if attribute.source else 1.0)}
             others = [] if attribute.source else _readings(attribute, deck)
             total = sum(share for _, share in others)
             readings |= {
@@ -46,20 +48,19 @@ def views_of(deck: Deck) -> dict[str, View]:
     return views
 
 
-def _readings(attribute: Attribute, deck: Deck) -> list[tuple[Tree, float]]:
-    number, values = feature("it", attribute.name), sorted(map(int, attribute.values))
+def _readings(attribute: Attribute, deck: Deck) -> list[tuple[Node, float]]:
+    number, values = feature("it", attribute.name, deck), sorted(map(int, attribute.values))
     if len(values) < FEWEST_VALUES:
         return []
-    readings: list[tuple[Tree, float]] = [(("abs", ("-", number, values[len(values) // 2])), 1.0)]
+    readings = [(apply("abs", apply("-", number, values[len(values) // 2])), 1.0)]
     if values[0] < 10 < values[-1]:  # as card games count court cards, and as a last digit
-        readings += [(("min", number, 10), 1.0), (("%", number, 10), 1.0)]
+        readings += [(apply("min", number, 10), 1.0), (apply("%", number, 10), 1.0)]
     third = len(values) // 3
     for low, high in dict.fromkeys([(third, len(values) - third), (third, 2 * third)]):
-        readings.append(
-            (("if", ("<", number, values[low]), 1, ("if", ("<", number, values[high]), 2, 3)), 0.4)
-        )
+        upper = apply("if", apply("<", number, values[high]), 2, 3)
+        readings.append((apply("if", apply("<", number, values[low]), 1, upper), 0.4))
     twofold = [a for a in deck.attributes.values() if a.kind == "category" and len(a.values) == 2]
     for kind in [a for a in twofold if a.source != attribute.name][:2]:
-        test = "==", feature("it", kind.name), kind.values[0]
-        readings.append((("if", test, number, ("negative", number)), 1.0))
+        test = equals(feature("it", kind.name, deck), kind.values[0], deck)
+        readings.append((apply("if", test, number, apply("negative", number)), 1.0))
     return readings

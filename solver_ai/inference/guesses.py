@@ -32,7 +32,7 @@ class JoinedRule(Rule):
             self.working_rows = working_rows
 
     @n.once
-    def node(self) -> n.Node:  # type: ignore[override]
+    def node(self) -> n.Node:
         """Its syntax tree."""
         return checked(self.text, self.deck)
 

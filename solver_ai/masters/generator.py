@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice, product
 from typing import Any
 
@@ -10,13 +9,12 @@ import numpy as np
 
 from ..cards.deck import Deck
 from ..game.master import NamedRule
-from ..hypotheses.conversion import text_of, tree_of
 from ..hypotheses.grammar import Grammar, forms_of
 from ..hypotheses.rewording import reworded
 from ..rules import nodes as n
 from ..rules.lint import TOO_LOOSE, TOO_STRICT, sampled_rate
 from ..rules.playability import is_plainly_playable
-from ..rules.rule import Rule, parse_rule
+from ..rules.rule import Rule
 from ..support.errors import InputError
 from .rule_lists import MAX_RULES, LazyRules
 
@@ -96,8 +94,7 @@ def checked_seed(seed: int) -> int:
 
 
 def _plainly_worded(rule: Rule, grammar: Grammar) -> Rule:
-    tree = reworded(tree_of(rule.node), forms_of(rule.deck, grammar.weights).conditions)
-    return parse_rule(text_of(tree, rule.deck), rule.deck)
+    return Rule(reworded(rule.node, forms_of(rule.deck, grammar.weights).conditions), rule.deck)
 
 
 def _remembers_too_much(rule: Rule) -> bool:
@@ -126,4 +123,4 @@ def _shortened(node: n.Node) -> Iterator[n.Node]:
         yield from node.parts[1:]
         for place, constant in product(range(1, len(node.parts)), (n.TRUE, n.FALSE)):
             if node.parts[place] is not constant:
-                yield replace(node, operands=(*node.parts[:place], constant, *node.parts[place + 1 :]))
+                yield node.with_parts([*node.parts[:place], constant, *node.parts[place + 1 :]])

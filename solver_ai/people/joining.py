@@ -8,14 +8,16 @@ import numpy as np
 from ..hypotheses.derivations import GIVEN
 from ..hypotheses.forms import Forms
 from ..hypotheses.situations import Situations
-from ..hypotheses.trees import TRUE, Tree
+from ..rules.builders import apply
+from ..rules.nodes import TRUE, Node
 from ..support.kernels import Array
-from .literals import ALWAYS, NEVER, UNUSED, Literals, cards_read
-from .prices import EXCEPTION, PLACES, attended, attributes_in, bill_of, branch_bill, relation_in, step_bill
+from .literals import ALWAYS, NEVER, UNUSED, Literals
+from .prices import EXCEPTION, PLACES, attended, bill_of, branch_bill, relation_in, step_bill
 
 MOST_RULES, MOST_TRIED = 6_000, 60_000
 IN_PAIRS, IN_THREES = 200, 30  # how many of the cheapest literals are joined
 SINGLE, AND, OR, IF_THEN, SAME, IF_ELSE, AND_OR, OR_AND, NOT_BOTH, ONLY_ONE = range(10)
+_OPERATORS = {AND: "and", OR: "or", SAME: "==", ONLY_ONE: "!="}
 
 
 class Joined(NamedTuple):
@@ -45,11 +47,16 @@ def form_bills(forms: Forms) -> dict[int, Array]:
     }
 
 
-def tree_from(form: int, a: Tree, b: Tree, c: Tree) -> Tree:
+def tree_from(form: int, a: Node, b: Node, c: Node) -> Node:
     """A form filled with conditions."""
-    pairs = a, ("and", a, b), ("or", a, b), ("if", a, b, TRUE), ("==", a, b)
-    threes = ("if", a, b, c), ("and", a, ("or", b, c)), ("or", a, ("and", b, c))
-    return (*pairs, *threes, ("not", ("and", a, b)), ("!=", a, b))[form]
+    if form in _OPERATORS:
+        return apply(_OPERATORS[form], a, b)
+    if form in (IF_THEN, IF_ELSE):
+        return apply("if", a, b, TRUE if form == IF_THEN else c)
+    if form in (AND_OR, OR_AND):
+        outer, inner = ("and", "or") if form == AND_OR else ("or", "and")
+        return apply(outer, a, apply(inner, b, c))
+    return apply("not", apply("and", a, b)) if form == NOT_BOTH else a
 
 
 def allowed_by(clauses: Array, allows: Array) -> Array:
@@ -86,7 +93,7 @@ def _groups(literals: Literals, grammar: Forms, tariff: Array) -> Iterator[tuple
     two, three = real[:IN_PAIRS], real[:IN_THREES]
     relations = np.array([relation_in(tree) for tree in literals.trees])
     names = grammar.conditions.deck.attributes
-    reads = np.array([[name in found for name in names] for found in map(attributes_in, literals.trees)])
+    reads = np.array([[name in tree.attributes for name in names] for tree in literals.trees])
     choices = {
         SINGLE: (bodies,),
         **dict.fromkeys([AND, OR, NOT_BOTH], (two, two)),
@@ -129,11 +136,11 @@ def _ways_out(literals: Literals, bodies: Array, grammar: Forms) -> Array:
     tests = {
         (pairs.truths(tree)[::count] > 0).tobytes(): place
         for place, tree in enumerate(literals.trees)
-        if cards_read(tree) == {"prev"}
+        if tree.reads == {"prev"}
     }
     found = []
     for body in bodies.tolist():
-        if cards_read(literals.trees[body]) == {"card", "prev"}:
+        if literals.trees[body].reads == {"card", "prev"}:
             dead = ~pairs.truths(literals.trees[body]).reshape(count, count).any(axis=1)
             found += [(body, tests[dead.tobytes()])] if dead.tobytes() in tests else []
     return np.array(found, np.int64).reshape(-1, 2).T

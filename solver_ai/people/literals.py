@@ -10,9 +10,10 @@ import numpy as np
 from ..hypotheses.conditions import Conditions
 from ..hypotheses.derivations import Derivation
 from ..hypotheses.predicates import predicates_of
-from ..hypotheses.productions import BODY, TEST, Symbol
-from ..hypotheses.trees import FALSE, TALLIES, TRUE, Tree, features, heads, negated
-from ..support.errors import InputError
+from ..hypotheses.productions import BODY, TEST
+from ..hypotheses.templates import Symbol
+from ..rules.builders import inverted
+from ..rules.nodes import FALSE, TRUE, Node
 from ..support.kernels import Array
 from .prices import bill_of, constants_bill, is_idle_pattern, is_thinkable, said_bill
 
@@ -27,7 +28,7 @@ UNUSED = 99.0  # the bits of a literal in a role for which it wasn't listed
 class Literals(NamedTuple):
     """Conditions, with a bill for each of the two roles that they can have in a rule."""
 
-    trees: list[Tree]
+    trees: list[Node]
     allows: Array  # [literal, byte] the situations of the deck's sample in which it isn't false, as bits
     as_body: Array  # [literal, 1 + idea]
     as_test: Array
@@ -37,13 +38,13 @@ def literals_of(conditions: Conditions, tariff: Array) -> Literals:
     """A deck's likeliest conditions. A meaning keeps its lowest price, and the grammar's usual wording."""
     unused, constant = bill_of(Derivation(UNUSED)), bill_of(Derivation(CONSTANT_BITS), "constant")
     never = np.zeros(len(conditions.sample.cards), np.uint8)
-    trees, truths = [FALSE, TRUE], [never, 2 - never]
+    trees, truths = list[Node]([FALSE, TRUE]), [never, 2 - never]
     bills = {BODY: [constant, constant], TEST: [unused, unused]}
     places = {truth.tobytes(): place for place, truth in enumerate(truths)}
     wordings: dict[int, float] = {}
     for role, limits in ((TEST, TESTS), (BODY, BODIES)):
         for tree, bill in _likeliest(conditions, tariff, role, *limits):
-            if role == BODY and "card" not in cards_read(tree):  # no choice of card could meet it
+            if role == BODY and "card" not in tree.reads:  # no choice of card could meet it
                 continue
             truth = conditions.sample.truths(tree)
             if truth.min() > 0 or truth.max() < 2:  # it tells no cards apart
@@ -52,7 +53,7 @@ def literals_of(conditions: Conditions, tariff: Array) -> Literals:
                 if len(trees) >= 2 * MOST_MEANINGS:
                     continue
                 places |= {truth.tobytes(): len(trees), (2 - truth).tobytes(): len(trees) + 1}
-                trees += tree, negated(tree)
+                trees += tree, inverted(tree)
                 truths += truth, 2 - truth
                 for listed in bills.values():
                     listed += unused, unused
@@ -65,15 +66,9 @@ def literals_of(conditions: Conditions, tariff: Array) -> Literals:
     return Literals(trees, allows, np.array(bills[BODY]), np.array(bills[TEST]))
 
 
-def cards_read(tree: Tree) -> set[str]:
-    """Whose attributes it reads, and `trail` if it needs the position or a tally."""
-    whole = not heads(tree).isdisjoint(["position", "repeats", *TALLIES])
-    return {who for who, _ in features(tree)} | ({"trail"} if whole else set())
-
-
 def _likeliest(
     conditions: Conditions, tariff: Array, role: Symbol, subjects: int, most: int
-) -> list[tuple[Tree, Array]]:
+) -> list[tuple[Node, Array]]:
     found = [
         pair
         for subject in conditions.likeliest(role, subjects, MOST_BITS)
@@ -84,12 +79,9 @@ def _likeliest(
 
 
 def _about(
-    conditions: Conditions, tariff: Array, subject: Tree, about: Array
-) -> Iterator[tuple[Tree, Array]]:
-    try:
-        choice, options = predicates_of(subject, conditions.sample)
-    except InputError:  # its types don't agree
-        return
+    conditions: Conditions, tariff: Array, subject: Node, about: Array
+) -> Iterator[tuple[Node, Array]]:
+    choice, options = predicates_of(subject, conditions.sample)
     for option, bits in conditions.weights.bits(choice, options).items():
         least, each = (said_bill(about, Derivation(bits + more, ((choice, option),))) for more in (0, 1))
         each -= least

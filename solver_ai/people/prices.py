@@ -15,10 +15,11 @@ from ..cards.deck import Deck
 from ..hypotheses.conditions import Conditions
 from ..hypotheses.derivations import GIVEN, Derivation
 from ..hypotheses.forms import Forms
-from ..hypotheses.productions import Symbol
 from ..hypotheses.situations import Situations
-from ..hypotheses.trees import Tree, features, head
+from ..hypotheses.templates import Symbol
 from ..hypotheses.weights import Weights, read_weights
+from ..rules import nodes as n
+from ..rules.nodes import Node
 from ..support.kernels import Array
 from .profile import IDEAS
 
@@ -100,54 +101,51 @@ def step_bill(forms: Forms, *choices: tuple[str, str], orders: int = 1) -> Array
     return bill_of(Derivation(bits - math.log2(orders), choices))
 
 
-def constants_bill(tree: Tree) -> Array:
+def constants_bill(tree: Node) -> Array:
     """The bill for a condition's constants: a pattern's runs past two, a last digit, and where steps lead."""
     bill = bill_of(GIVEN)
-    if head(tree) == "repeats":
-        bill[PLACES["chunk"]] = max(len(list(groupby(tree[2][1:]))) - 2, 0)
     match tree:
-        case ("==", ("%", (".", *_), 10), int()):
+        case n.Comparison((n.Arithmetic((n.Feature(), n.Constant(10)), ("%",)), n.Constant()), "=="):
             bill[PLACES["digit"]] = 1
-        case ("==", subject, *steps) | ("repeats", subject, (_, *steps)):
-            if all(isinstance(step, int) for step in steps) and (drift := _drift(subject, sum(steps))):
-                bill[PLACES["leap"]], bill[PLACES["descent"]] = math.log2(abs(drift)), drift < 0
-                bill[PLACES["pause"]] = 0 in steps
+        case n.Comparison((subject, n.Constant() as step), "=="):
+            _charge_steps(bill, subject, [step.number])
+        case n.Repeats((subject,), pattern):
+            steps = [step.number for step in pattern]
+            bill[PLACES["chunk"]] = max(len(list(groupby(steps))) - 2, 0)
+            _charge_steps(bill, subject, steps)
     return bill
 
 
-def _drift(subject: Tree, moved: int) -> int:
+def _charge_steps(bill: Array, subject: Node, steps: list[int]) -> None:
+    if drift := _drift(subject, sum(steps)):
+        bill[PLACES["leap"]], bill[PLACES["descent"]] = math.log2(abs(drift)), drift < 0
+        bill[PLACES["pause"]] = 0 in steps
+
+
+def _drift(subject: Node, moved: int) -> int:
     """How far a cycle of steps takes the card's number: the shorter way, if it wraps. 0 if it is no step."""
     match subject:
-        case ("abs", ("-", _, _)):
+        case n.Call((n.Arithmetic(_, ("-",)),), "abs"):
             return moved
-        case ("-", later, _):
-            return moved if _reads_card(later) else -moved
-        case ("%", ("-", later, _), int(span)):
-            ahead = (moved if _reads_card(later) else -moved) % span
+        case n.Arithmetic((later, _), ("-",)):
+            return moved if "card" in later.reads else -moved
+        case n.Arithmetic((n.Arithmetic(_, ("-",)) as step, n.Constant(int(span))), ("%",)):
+            ahead = _drift(step, moved) % span
             return ahead if 2 * ahead <= span else ahead - span
     return 0
 
 
-def _reads_card(tree: Tree) -> bool:
-    return any(who == "card" for who, _ in features(tree))
-
-
-def relation_in(tree: Tree) -> str:
+def relation_in(tree: Node) -> str:
     """How a condition holds an attribute of the card against the same of an earlier one; else empty."""
-    match tree:
-        case (str(sign), (".", "card", name), (".", earlier, same)) if name == same:
-            return f"{sign} {earlier}"
+    match tree.written_parts:
+        case (n.Feature("card", name), n.Feature(earlier, same)) if name == same:
+            return f"{tree.head} {earlier}"
     return ""
 
 
-def is_idle_pattern(tree: Tree) -> bool:
+def is_idle_pattern(tree: Node) -> bool:
     """A pattern of one value says no more than that value does, so it mustn't earn a pattern's discount."""
-    return head(tree) == "repeats" and len(set(tree[2][1:])) == 1
-
-
-def attributes_in(tree: Tree) -> frozenset[str]:
-    """The names of those that it reads."""
-    return frozenset(name for _, name in features(tree))
+    return isinstance(tree, n.Repeats) and len({value.number for value in tree.pattern}) == 1
 
 
 def attended(bill: Array, attributes: Array | int) -> Array:
@@ -157,10 +155,10 @@ def attended(bill: Array, attributes: Array | int) -> Array:
     return bill
 
 
-def is_thinkable(subject: Tree, sample: Situations) -> bool:
+def is_thinkable(subject: Node, sample: Situations) -> bool:
     """A remainder is no idea of its own unless the numbers go round its cycle at least twice."""
     match subject:
-        case ("%", (".", *_) as number, int(modulus)):
+        case n.Arithmetic((n.Feature() as number, n.Constant(int(modulus))), ("%",)):
             return bool(np.nanmax(values := sample.values(number)) - np.nanmin(values) + 1 >= 2 * modulus)
     return True
 
@@ -182,7 +180,7 @@ def switched(whole: Array) -> Array:
     return branch_bill(whole, whole) - whole
 
 
-def condition_bills(conditions: Conditions, role: Symbol, tree: Tree) -> Iterator[Array]:
+def condition_bills(conditions: Conditions, role: Symbol, tree: Node) -> Iterator[Array]:
     """A bill for each way to take a tree as one condition."""
     for subject, said in conditions.readings(tree).items():
         if (about := conditions.derive(role, subject)).bits < math.inf:

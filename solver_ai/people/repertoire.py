@@ -1,9 +1,9 @@
 """The few thousand rules that people are likeliest to think of with one deck, and the price of any other."""
 
 import hashlib
-import marshal
 import math
 import os
+import pickle
 import uuid
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -14,21 +14,22 @@ from pathlib import Path
 import numpy as np
 
 from ..cards.deck import Deck
-from ..hypotheses.conversion import node_of, tree_of
 from ..hypotheses.derivations import Derivation
-from ..hypotheses.productions import BODY, TEST, Symbol
+from ..hypotheses.productions import BODY, TEST
 from ..hypotheses.situations import sample_of
-from ..hypotheses.trees import TRUE, Tree, head, is_condition, negated
+from ..hypotheses.templates import Symbol
+from ..rules import nodes as n
+from ..rules.builders import inverted, normalised
 from ..rules.bytecode import words_of
+from ..rules.nodes import Node
 from ..rules.rule import Rule
 from ..support.cache import cache_folder, used
 from ..support.kernels import Array
 from . import joining as j
-from .literals import UNUSED, cards_read, literals_of
+from .literals import UNUSED, literals_of
 from .prices import (
     EXCEPTION,
     attended,
-    attributes_in,
     bill_of,
     branch_bill,
     condition_bills,
@@ -51,7 +52,8 @@ class Repertoire:
     def __init__(self, deck: Deck) -> None:
         self._listing = tariff({name: idea.start for name, idea in IDEAS.items()})
         arrays = _stored_arrays(deck, self._listing)
-        self.deck, self.trees = deck, marshal.loads(arrays["trees"].tobytes())
+        self.deck = deck
+        self.trees: list[Node] = pickle.loads(arrays["trees"].tobytes())  # [literal]
         self.forms, self.parts, self.clauses, self.bills = (arrays[name] for name in j.Joined._fields)
         self.codes, self.starts, self.near = arrays["codes"], arrays["starts"], arrays["near"]
         meanings = j.allowed_by(self.clauses, arrays["allows"])
@@ -59,8 +61,7 @@ class Repertoire:
         self._literals = {meaning.tobytes(): place for place, meaning in enumerate(arrays["allows"])}
         self.rule, self.bill = cache(self._rule), lru_cache(4096)(self._bill)
         self._roles = {BODY: arrays["as_body"], TEST: arrays["as_test"]}
-        self._part = lru_cache(4096)(self._part_bill)
-        self.place, self.literals_in = lru_cache(20_000)(self._place), lru_cache(20_000)(self._literals_in)
+        self._part = lru_cache(4096)(self._part_bill)  # a chain's rest is priced in several ways
 
     def __len__(self) -> int:
         return len(self.forms)
@@ -73,37 +74,37 @@ class Repertoire:
         """The same for any rule, listed or not."""
         return float(self.bill(rule) @ tariff(profile) + self._excess(profile))
 
+    def place(self, rule: Rule) -> int:
+        """Where a rule of the same meaning is listed, or -1."""
+        return self._places.get(self._meaning(rule.node), -1)
+
+    def literals_in(self, rule: Rule) -> list[int]:
+        """Those of a rule's elements that are listed."""
+        meanings = (self._meaning(element.condition) for element in rule.elements)
+        return [self._literals[meaning] for meaning in meanings if meaning in self._literals]
+
     def _excess(self, profile: Mapping[str, float]) -> float:
         return float(np.log2(np.exp2(-self.bills @ tariff(profile)).sum()))
 
     def _rule(self, place: int) -> Rule:
         tree = j.tree_from(self.forms[place], *(self.trees[part] for part in self.parts[place]))
-        return Rule(node_of(tree, self.deck), self.deck)
+        return Rule(tree, self.deck)
 
-    def _place(self, rule: Rule) -> int:
-        """Where a rule of the same meaning is listed, or -1."""
-        return self._places.get(self._meaning(tree_of(rule.node)), -1)
-
-    def _literals_in(self, rule: Rule) -> list[int]:
-        """Those of a rule's elements that are listed."""
-        meanings = (self._meaning(tree_of(element.condition)) for element in rule.elements)
-        return [self._literals[meaning] for meaning in meanings if meaning in self._literals]
-
-    def _meaning(self, tree: Tree) -> bytes:
+    def _meaning(self, tree: Node) -> bytes:
         return np.packbits(sample_of(self.deck).truths(tree) > 0).tobytes()
 
     def _bill(self, rule: Rule) -> Array:
         if (place := self.place(rule)) >= 0:
             return self.bills[place]
-        tree, single = tree_of(rule.node), j.form_bills(grammar_of(self.deck))[j.SINGLE]
-        return attended(self._part_bill(tree, BODY) + single, len(attributes_in(tree)))
+        tree, single = normalised(rule.node), j.form_bills(grammar_of(self.deck))[j.SINGLE]
+        return attended(self._part_bill(tree, BODY) + single, len(tree.attributes))
 
-    def _part_bill(self, tree: Tree, role: Symbol) -> Array:
+    def _part_bill(self, tree: Node, role: Symbol) -> Array:
         return min(
             [bill_of(Derivation(UNUSED)), *self._ways(tree, role)], key=lambda bill: bill @ self._listing
         )
 
-    def _ways(self, tree: Tree, role: Symbol) -> Iterator[Array]:
+    def _ways(self, tree: Node, role: Symbol) -> Iterator[Array]:
         """Bills for a part of a rule: as a listed rule, as one condition, and as its own parts joined."""
         grammar, part = grammar_of(self.deck), self._part
         costs = j.form_bills(grammar)
@@ -117,21 +118,21 @@ class Repertoire:
         yield from condition_bills(grammar.conditions, role, tree)
         costs = {form: cost - costs[j.SINGLE] for form, cost in costs.items()}
         match tree:
-            case ("and" | "or" as word, a, b):
-                yield costs[j.AND if word == "and" else j.OR] + part(a, BODY) + part(b, BODY)
-                for x, y in ((a, b), (b, a)) if word == "or" else ():
-                    yield branch_bill(costs[j.IF_THEN], part(negated(x), TEST)) + part(y, BODY)
-            case ("if", a, b, c) if c == TRUE:
+            case n.And((a, b)) | n.Or((a, b)):
+                yield costs[j.AND if tree.head == "and" else j.OR] + part(a, BODY) + part(b, BODY)
+                for x, y in ((a, b), (b, a)) if tree.head == "or" else ():
+                    yield branch_bill(costs[j.IF_THEN], part(inverted(x), TEST)) + part(y, BODY)
+            case n.If((a, b, n.TRUE)):
                 yield branch_bill(costs[j.IF_THEN], part(a, TEST)) + part(b, BODY)
-            case ("if", a, b, c):
+            case n.If((a, b, c)):
                 yield branch_bill(costs[j.IF_ELSE], part(a, TEST)) + part(b, BODY) + part(c, BODY)
-            case ("==" | "!=", a, b) if is_condition(a, self.deck):
+            case n.Comparison((a, b)) if a.is_condition:
                 yield from (
                     branch_bill(costs[j.SAME], part(x, TEST)) + part(y, BODY) for x, y in ((a, b), (b, a))
                 )
-            case ("not", a):
-                yield part(a, role) + EXCEPTION
-        if head(tree) in ("if", "case") and (whole := grammar.derive(tree)).bits < math.inf:
+            case n.Not() | n.Member(negated=True):
+                yield part(n.negated(tree), role) + EXCEPTION
+        if isinstance(tree, n.If | n.Case) and (whole := grammar.derive(tree)).bits < math.inf:
             yield switched(bill_of(whole)) - j.form_bills(grammar)[j.SINGLE]
 
 
@@ -144,21 +145,21 @@ def repertoire_of(deck: Deck) -> Repertoire:
 def _built_arrays(deck: Deck, listing: Array) -> dict[str, Array]:
     grammar = grammar_of(deck)
     literals = literals_of(grammar.conditions, listing)
-    codes = [words_of(node_of(tree, deck)) for tree in literals.trees[::2]]
+    codes = [words_of(tree) for tree in literals.trees[::2]]
     return {
         **j.join(literals, grammar, listing)._asdict(),
-        "trees": np.frombuffer(marshal.dumps(literals.trees), np.uint8),
+        "trees": np.frombuffer(pickle.dumps(literals.trees), np.uint8),
         "allows": literals.allows,
         "as_body": literals.as_body,
         "as_test": literals.as_test,
         "codes": np.concatenate(codes).astype(np.int64),
         "starts": np.cumsum([0, *map(len, codes)]),
-        "near": np.array([cards_read(tree) <= {"card", "prev"} for tree in literals.trees[::2]]),
+        "near": np.array([tree.reads <= {"card", "prev"} for tree in literals.trees[::2]]),
     }
 
 
 def _stored_arrays(deck: Deck, listing: Array) -> dict[str, Array]:
-    digest = hashlib.sha256((deck.digest + own_weights().digest + str(marshal.version)).encode())
+    digest = hashlib.sha256((deck.digest + own_weights().digest).encode())
     digest.update(listing.tobytes() + " ".join(IDEAS).encode())
     for source in sorted(file for pattern in _SOURCES for file in Path(__file__).parents[1].glob(pattern)):
         digest.update(source.read_bytes())

@@ -3,9 +3,9 @@
 Whatever comes out is what its own canonical text would parse to. Where that is in doubt, the text is parsed.
 """
 
-import dataclasses
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
+from operator import is_
 
 from ..cards.deck import Deck
 from ..support.errors import InputError
@@ -89,10 +89,9 @@ def _rebuilt(node: n.Node, text: str, choose: Callable[[n.Node], n.Node]) -> n.N
         return choose(node)
     operands = _written_operands(node)
     rebuilt = [_rebuilt(operand, text, choose) for operand in operands]
-    if rebuilt == list(operands):  # the same nodes, so keep what is known about them
+    if all(map(is_, rebuilt, operands)):  # the same nodes, so keep what is known about them
         return node
-    assert isinstance(node, n.Compound)
-    return dataclasses.replace(node, operands=tuple(rebuilt))
+    return node.with_parts(rebuilt)
 
 
 def _written_operands(node: n.Node) -> Sequence[n.Node]:

@@ -1,14 +1,15 @@
-"""The parts of a checked rule. Each knows its canonical text."""
+"""The syntax tree of a rule: what is parsed, drawn, priced, edited, printed and compiled."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
 from ..support.memory import shared
 
 CARDS = ("card", "prev", "prev2", "prev3", "first", "it")
+TALLIES = ("count", "total", "streak")
 # Binding, loosest first.
 IF, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(9)
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -30,17 +31,37 @@ class once(Generic[Value]):
 
 
 class Node:
-    """A condition or a value."""
+    """A condition or a value. Nodes never change, and two are equal if they have one shape and text."""
 
     binding: ClassVar[int] = ATOM
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.text}>"
 
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self.text == other.text and self.parts == other.parts
+
+    def __hash__(self) -> int:
+        return hash(self.text)
+
+    @property
+    def head(self) -> str:
+        """Its outermost operator, function or keyword, such as `+`, `abs` or `if`."""
+        return type(self).__name__.lower()
+
     @property
     def parts(self) -> tuple[Node, ...]:
         """The nodes that it is computed from."""
         return ()
+
+    @property
+    def written_parts(self) -> tuple[Node, ...]:
+        """Those of its parts that its text shows."""
+        return self.parts
+
+    def with_parts(self, parts: Sequence[Node]) -> Node:
+        """The same kind of node, computed from others."""
+        return self
 
     @property
     def is_condition(self) -> bool:
@@ -56,6 +77,11 @@ class Node:
     def reads(self) -> frozenset[str]:
         """What it depends on: names from `CARDS`, `position`, and `trail` for a count, total or streak."""
         return shared(self._reads())
+
+    @once
+    def attributes(self) -> frozenset[str]:
+        """The names of the cards' attributes that it reads."""
+        return shared(frozenset([part.attribute for part in self.walk() if isinstance(part, Feature)]))
 
     @once
     def height(self) -> int:
@@ -83,7 +109,7 @@ class Node:
         return frozenset().union(*[part.reads for part in self.parts])
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, repr=False)
 class Constant(Node):
     """A number, a word of the deck, `true` or `false`."""
 
@@ -114,7 +140,7 @@ def spans_text(spans: tuple[Span, ...], bare: bool = False) -> str:
     return items[0] if alone else "{" + ", ".join(items) + "}"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, repr=False)
 class Feature(Node):
     """One attribute of one card, as `prev.suit`."""
 
@@ -122,6 +148,10 @@ class Feature(Node):
     attribute: str
     row: int  # in `deck.table`
     flag: bool
+
+    @property
+    def head(self) -> str:
+        return "."
 
     @property
     def is_condition(self) -> bool:
@@ -158,12 +188,19 @@ class Compound(Node):
     def parts(self) -> tuple[Node, ...]:
         return self.operands
 
+    def with_parts(self, parts: Sequence[Node]) -> Node:
+        return replace(self, operands=tuple(parts))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Arithmetic(Compound):
     """A chain of `+` and `-`, or of `*` and `%`, read left to right."""
 
     operators: tuple[str, ...]  # one between each two operands
+
+    @property
+    def head(self) -> str:
+        return self.operators[-1]
 
     @property
     def is_condition(self) -> bool:
@@ -185,6 +222,10 @@ class Call(Compound):
     name: str  # abs, min, max, gcd, prime, or - for a change of sign
 
     @property
+    def head(self) -> str:
+        return "negative" if self.name == "-" else self.name
+
+    @property
     def is_condition(self) -> bool:
         return self.name == "prime"
 
@@ -204,6 +245,10 @@ class Tally(Compound):
     name: str
 
     @property
+    def head(self) -> str:
+        return self.name
+
+    @property
     def is_condition(self) -> bool:
         return False
 
@@ -220,6 +265,10 @@ class Comparison(Compound):
 
     operator: str
     binding = COMPARISON
+
+    @property
+    def head(self) -> str:
+        return self.operator
 
     def _text(self) -> str:
         left, right = self.operands
@@ -244,6 +293,10 @@ class Follows(Compound):
 
     loop: tuple[Constant, ...]
     binding = COMPARISON
+
+    @property
+    def written_parts(self) -> tuple[Node, ...]:
+        return self.operands[:1]
 
     def _text(self) -> str:
         return f"{self.operands[0].text} follows [{', '.join(value.word for value in self.loop)}]"
@@ -320,6 +373,13 @@ class Case(Compound):
         labels = [spans_text(spans, bare=True) for spans in self.labels] + ["else"]
         body = ", ".join([f"{label}: {arm.text}" for label, arm in zip(labels, arms, strict=False)])
         return f"case {subject.within(OR)} {{{body}}}"
+
+
+def items_of(node: Member | Follows | Repeats) -> tuple[Span, ...]:
+    """The values and ranges that it lists."""
+    if isinstance(node, Member):
+        return node.spans
+    return tuple([(value, value) for value in (node.loop if isinstance(node, Follows) else node.pattern)])
 
 
 def negated(condition: Node) -> Node:

@@ -39,6 +39,42 @@ def test_what_it_draws_or_mutates_has_a_chance_and_parses(deck):
             assert grammar.bits(rule) < math.inf
 
 
+@pytest.mark.parametrize("deck", ["standard", "shapes", "iberian"])
+def test_a_drawing_is_what_its_text_parses_to(deck):
+    for seed in range(400):
+        drawn = Grammar().sample(seed, deck)
+        parsed = parse_rule(drawn.text, deck)
+        assert (parsed.text, parsed.fingerprint) == (drawn.text, drawn.fingerprint)
+
+
+@pytest.mark.parametrize(
+    ("rule", "changed"),
+    [
+        ("card.rank in 5..9", r"card\.rank in (5\.\.[678]|[234]\.\.9)"),
+        ("card.suit in {hearts, clubs}", r"card\.suit in \{hearts, (spades|diamonds)\}"),
+        ("card.face repeats [true, false, false]", r"card\.face repeats \[true, true, false\]"),
+        ("card.color != prev.color", r"card\.color != (prev2|prev3|first)\.color"),
+        ("card.face and prev.face", r"card\.face"),
+    ],
+)
+def test_a_mutation_can_be_one_small_step(rule, changed):
+    assert any(re.fullmatch(changed, Grammar().mutate(rule, seed).text) for seed in range(200))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("card.rank > jack", "card.rank > 11"),
+        ("not card.rank in 3..5", "card.rank not in 3..5"),
+        ("card.rank + prev.rank + prev2.rank < 20", "(card.rank + prev.rank) + prev2.rank < 20"),
+        ("card.rank > max(prev.rank, prev2.rank, 3)", "card.rank > max(max(prev.rank, prev2.rank), 3)"),
+        ("card.face or prev.face or prev2.face", "card.face or (prev.face or prev2.face)"),
+    ],
+)
+def test_spellings_of_one_rule_cost_the_same(one, other):
+    assert Grammar().bits(one) == Grammar().bits(other) < math.inf
+
+
 def test_rules_are_drawn_as_often_as_their_bits_say():
     grammar, rng, draws = Grammar(), np.random.default_rng(1), 1500
     counts = Counter(grammar.sample(rng, most_bits=16) for _ in range(draws))

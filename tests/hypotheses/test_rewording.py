@@ -3,14 +3,13 @@
 import pytest
 
 import solver_ai
-from solver_ai.hypotheses.conversion import text_of, tree_of
 from solver_ai.hypotheses.grammar import forms_of
 from solver_ai.hypotheses.rewording import reworded
 
 
 def plainly(rule):
     conditions = forms_of(rule.deck, solver_ai.Grammar().weights).conditions
-    return solver_ai.parse_rule(text_of(reworded(tree_of(rule.node), conditions), rule.deck), rule.deck)
+    return solver_ai.parse_rule(reworded(rule.node, conditions).text, rule.deck)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ import solver_ai
 from solver_ai import Grammar, Prior, Proposer, parse_layout, parse_rule
 from solver_ai.inference.enumeration.arithmetic import Arithmetic
 from solver_ai.inference.proposer import Standing
+from solver_ai.rules.builders import apply, feature
 
 from .test_inference import belief_at, random_layout
 
@@ -138,8 +139,9 @@ def test_a_proposed_rule_that_the_cards_refute_is_not_believed():
 
 def test_no_proposal_has_arithmetic_that_the_language_refuses(monkeypatch):
     deck = solver_ai.load_deck({"copies": 2500, "attributes": {"size": [1, 2, 3, 10**6]}})
-    card, prev, it = ((".", who, "size") for who in ("card", "prev", "it"))
-    found = [(">", ("*", ("*", card, ("total", it)), prev), 5), (">", ("*", card, prev), 5)]
+    card, prev, it = (feature(who, "size", deck) for who in ("card", "prev", "it"))
+    products = apply("*", apply("*", card, apply("total", it)), prev), apply("*", card, prev)
+    found = [apply(">", product, 5) for product in products]
     monkeypatch.setattr(Arithmetic, "_ranges", lambda *_: found)
     standing = Standing(random_layout(parse_rule("card.size > 2", deck), 4), 0.0, False, list)
     proposed = Arithmetic(Grammar().weights, 100, 9, 0).propose(standing, np.random.default_rng(0))

@@ -11,12 +11,13 @@ from threading import get_ident
 import numpy as np
 
 from ...cards.deck import Deck
-from ...hypotheses.conversion import node_of
-from ...hypotheses.productions import word_for
 from ...hypotheses.situations import Situations, sample_of, situations_of
-from ...hypotheses.trees import Tree, head, listed, negated
+from ...hypotheses.templates import Pair
 from ...hypotheses.weights import Weights
+from ...rules import nodes as n
 from ...rules.bounds import may_overflow
+from ...rules.builders import among, apply, constant, equals, in_range
+from ...rules.nodes import Node
 from ...rules.rule import Rule
 from ...support import lanes
 from ...support.kernels import Array, inline, kernel, lowest_bit
@@ -64,17 +65,16 @@ class Arithmetic(Proposer):
         if not standing.praised:
             found += self._ranges(table, verdicts, standing.cost, tries)
             found += self._lists(table, verdicts, min(standing.cost, HOPELESS_BITS))
-        nodes = (node_of(tree, layout.deck) for tree in found)
-        return (Rule(node, layout.deck) for node in nodes if not may_overflow(node, layout.deck))
+        return (Rule(node, layout.deck) for node in found if not may_overflow(node, layout.deck))
 
-    def _ranges(self, table: Situations, verdicts: Array, most_bits: float, tries: int) -> Iterator[Tree]:
+    def _ranges(self, table: Situations, verdicts: Array, most_bits: float, tries: int) -> Iterator[Node]:
         terms = terms_of(table.deck, self.weights, self.terms)
         nodes = terms.nodes[: min(np.searchsorted(terms.bits, most_bits - LEAST_SAID), tries)]
         bench = self._bench(self.terms, table)
         for place in _splitting(terms.circuit, bench, nodes, terms.pairs, packed(verdicts)[0]).tolist():
             yield from _fitting(_subject(terms, place), table, verdicts)
 
-    def _lists(self, table: Situations, verdicts: Array, most_bits: float) -> Iterator[Tree]:
+    def _lists(self, table: Situations, verdicts: Array, most_bits: float) -> Iterator[Node]:
         terms = terms_of(table.deck, self.weights, 2 * LISTED_SUBJECTS)
         places = np.flatnonzero(~terms.pairs)[:LISTED_SUBJECTS]
         bench = self._bench(2 * LISTED_SUBJECTS, table)
@@ -97,9 +97,9 @@ def _bench_for(deck: Deck, weights: Weights, terms: int, thread: int) -> Bench:
     return new_bench(terms_of(deck, weights, terms).circuit, SITUATIONS)
 
 
-def _subject(terms: Terms, place: int) -> Tree:
+def _subject(terms: Terms, place: int) -> Node:
     tree = terms.tree(int(terms.nodes[place]))
-    return ("pair", *tree[1:]) if terms.pairs[place] else tree
+    return Pair(tree.parts) if terms.pairs[place] else tree
 
 
 @kernel
@@ -169,13 +169,13 @@ def _periods(circuit: Circuit, bench: Bench, nodes: Array, yes: int) -> Array:
     return periods
 
 
-def _fitting(subject: Tree, table: Situations, verdicts: Array) -> list[Tree]:
+def _fitting(subject: Node, table: Situations, verdicts: Array) -> list[Node]:
     """The likeliest few comparisons and ranges that judge the table as the Master did."""
-    first = subject[1] if head(subject) == "pair" else subject
-    if head(first) == "." and table.deck.attributes[first[2]].kind != "number":
+    first = subject.parts[0] if isinstance(subject, Pair) else subject
+    if isinstance(first, n.Feature) and table.deck.attributes[first.attribute].kind != "number":
         return []  # the library has all that there is to say of words
-    if head(subject) == "pair":
-        said = [(sign, *subject[1:]) for sign in ("==", "!=", "<", "<=", ">", ">=")]
+    if isinstance(subject, Pair):
+        said = [apply(sign, *subject.parts) for sign in ("==", "!=", "<", "<=", ">", ">=")]
         return [tree for tree in said if ((table.truths(tree) > 0) == verdicts).all()]
     values, usual = table.values(subject), sample_of(table.deck).values(subject)
     found = []
@@ -187,12 +187,18 @@ def _fitting(subject: Tree, table: Situations, verdicts: Array) -> list[Tree]:
         lows = [end and -end for end in _ends(-usual, -own.min(), -others)]
         highs = _ends(usual, own.max(), others)
         for low, high in product(lows, highs):
-            if low is None or high is None:
-                tree = ("<=", subject, high) if low is None else (">=", subject, low)
-            else:
-                tree = ("==", subject, low) if low == high else ("in", subject, listed([("..", low, high)]))
-            found += [tree if inside else negated(tree)] * (tree[2] is not None)
+            if tree := _between(subject, low, high, table.deck):
+                found.append(tree if inside else n.negated(tree))
     return found[:MOST_SAID]
+
+
+def _between(subject: Node, low: int | None, high: int | None, deck: Deck) -> Node | None:
+    """The condition that a subject lies in a range, which needs at least one end."""
+    if low is None:
+        return None if high is None else apply("<=", subject, high)
+    if high is None:
+        return apply(">=", subject, low)
+    return equals(subject, low, deck) if low == high else in_range(subject, low, high)
 
 
 def _ends(usual: Array, highest: float, others: Array) -> list[int | None]:
@@ -202,20 +208,21 @@ def _ends(usual: Array, highest: float, others: Array) -> list[int | None]:
     return np.unique(usual[(usual >= highest) & (usual < above.min())])[:2].astype(int).tolist()
 
 
-def _list(subject: Tree, period: int, table: Situations, verdicts: Array) -> Tree:
+def _list(subject: Node, period: int, table: Situations, verdicts: Array) -> n.Member | n.Repeats:
     """The set of a subject's accepted values, or their pattern of that period."""
     values, deck = table.values(subject), table.deck
-    attribute = deck.attributes[subject[2]] if head(subject) == "." else None
-    words = {deck.number(value): word_for(value) for value in attribute.values} if attribute else {}
+    known = deck.attributes[subject.attribute].values if isinstance(subject, n.Feature) else ()
+    words = {deck.number(value): value for value in known}
     laid = verdicts & ~np.isnan(values)
     accepted = values[laid].astype(int).tolist()
+    constants = {value: constant(words.get(value, value), deck, subject) for value in sorted(set(accepted))}
     if period == 1:
-        return "in", subject, listed(words.get(value, value) for value in sorted(set(accepted)))
+        return among(subject, constants.values())
     pattern = dict(zip((table.lengths[laid] % period).tolist(), accepted, strict=True))
-    return "repeats", subject, listed(words.get(value, value) for _, value in sorted(pattern.items()))
+    return n.Repeats((subject,), tuple(constants[value] for _, value in sorted(pattern.items())))
 
 
-def _list_bits(tree: Tree) -> float:
+def _list_bits(tree: n.Member | n.Repeats) -> float:
     """Roughly what it takes to spell out a set or a pattern, and to say which it is."""
-    _, _, (_, *items) = tree
+    items = n.items_of(tree)
     return 2 * LEAST_SAID + len(items) * math.log2(len(set(items)) + 1)

@@ -9,14 +9,13 @@ import numpy as np
 
 from ...cards.deck import Deck
 from ...cards.layout import Layout
-from ...hypotheses.conversion import node_of
 from ...hypotheses.grammar import forms_of
 from ...hypotheses.predicates import predicates_of
-from ...hypotheses.productions import Symbol
 from ...hypotheses.situations import Situations, sample_of
-from ...hypotheses.trees import Tree, negated
+from ...hypotheses.templates import Several, Symbol
 from ...hypotheses.weights import Weights
 from ...rules.judging import judge_rules
+from ...rules.nodes import Node, negated
 from ...rules.probes import PROBES
 from ...rules.rule import Rule
 from ...support.kernels import Array
@@ -28,12 +27,12 @@ MOST_PLAIN, MOST_FOUND = 48, 2
 class Threes(NamedTuple):
     """A deck's plain conditions, and the ways to take three of them."""
 
-    plain: list[Tree]
+    plain: list[Node]
     opposites: list[Rule]
     places: Array  # [first | second | third, three] in `plain`, likeliest three first
 
 
-def fitting_threes(layout: Layout, table: Situations, weights: Weights, most: int) -> Iterator[Tree]:
+def fitting_threes(layout: Layout, table: Situations, weights: Weights, most: int) -> Iterator[Node]:
     """The likeliest few that judge the layout as the Master did, among the `most` likeliest threes."""
     (plain, opposites, places), verdicts = _threes(layout.deck, weights), np.array(layout.accepted)
     if not places.size or not most:
@@ -46,7 +45,7 @@ def fitting_threes(layout: Layout, table: Situations, weights: Weights, most: in
     ways = majority, ~majority, odd & ~majority, majority & ~odd
     fitting = np.flatnonzero(np.any([(way ^ yes) & asked == 0 for way in ways], axis=0))
     for three in places.T[fitting[:MOST_FOUND]].tolist():
-        _, options = predicates_of(("several", *(plain[place] for place in three)), sample_of(table.deck))
+        _, options = predicates_of(Several(tuple(plain[place] for place in three)), sample_of(table.deck))
         for said in options.values():
             yield from (tree for tree, _ in said() if ((table.truths(tree) > 0) == verdicts).all())
 
@@ -61,5 +60,5 @@ def _threes(deck: Deck, weights: Weights) -> Threes:
     apart = np.all([one @ other.T for one, other in product(sides, sides)], axis=0)
     threes = threes[apart[threes, np.roll(threes, 1, axis=1)].all(axis=1)]
     bits = np.array(list(plain.values()))[threes].sum(axis=1)
-    opposites = [Rule(node_of(negated(tree), deck), deck) for tree in plain]
+    opposites = [Rule(negated(tree), deck) for tree in plain]
     return Threes(list(plain), opposites, threes[np.argsort(bits, kind="stable")].T.copy())

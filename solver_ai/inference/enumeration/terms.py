@@ -12,9 +12,11 @@ import numpy as np
 
 from ...cards.deck import Deck
 from ...hypotheses.grammar import forms_of
-from ...hypotheses.productions import ANY_NUMBER, ANY_TRUTH, BODY, Symbol
-from ...hypotheses.trees import Tree, head, is_condition, parts
+from ...hypotheses.productions import ANY_NUMBER, ANY_TRUTH, BODY
+from ...hypotheses.templates import Group, Pair, Symbol, has_holes
 from ...hypotheses.weights import Weights
+from ...rules.builders import apply
+from ...rules.nodes import Feature, Node
 from ...support.kernels import Array
 from ..library import circuit as c
 from ..library.lowering import OPS, Lowering, OutOfCircuit
@@ -33,16 +35,16 @@ class Terms(NamedTuple):
     nodes: Array  # [term]
     bits: Array  # [term]
     pairs: Array  # [term] whether it is a pair
-    leaves: dict[int, Tree]  # by node
+    leaves: dict[int, Node]  # by node
 
-    def tree(self, node: int) -> Tree:
+    def tree(self, node: int) -> Node:
         """A node as a tree."""
         if node in self.leaves:
             return self.leaves[node]
         op, _, left, right, *_ = self.circuit.nodes[node].tolist()
         if op == c.ABS:
-            return "abs", self.tree(left >> 1)
-        return _SIGNS[op], self.tree(left >> 1), self.tree(right >> 1)
+            return apply("abs", self.tree(left >> 1))
+        return apply(_SIGNS[op], self.tree(left >> 1), self.tree(right >> 1))
 
 
 @lru_cache(maxsize=4)
@@ -60,32 +62,28 @@ def terms_of(deck: Deck, weights: Weights, most: int) -> Terms:
 
 class _Lister:
     def __init__(self, deck: Deck, weights: Weights, lowering: Lowering) -> None:
-        self.deck, self.productions, self.lowering = (
-            deck,
-            forms_of(deck, weights).conditions.productions,
-            lowering,
-        )
+        self.productions, self.lowering = forms_of(deck, weights).conditions.productions, lowering
         self.listed: dict[Symbol, tuple[float, Listing]] = {}
-        self.leaves: dict[int, Tree] = {}
+        self.leaves: dict[int, Node] = {}
         self.made: list[Array] = [np.zeros((0, 4), np.int64)]  # [node, op | left | right | is a pair]
         self.count = 0
 
-    def listing(self, template: Tree, room: float) -> Listing:
+    def listing(self, template: Node, room: float) -> Listing:
         """A template's fillings within so many bits."""
         if isinstance(template, Symbol):
             if self.listed.get(template, (0.0,))[0] < room and template not in (ANY_NUMBER, ANY_TRUTH):
                 self.listed[template] = room, self._of_symbol(template, room)
             nodes, bits = self.listed.get(template, (0, _NOTHING))[1]
             return nodes[: (end := np.searchsorted(bits, room, "right"))], bits[:end]
-        if head(template) in ("recent", "several", "either_way"):
+        if isinstance(template, Group) and not isinstance(template, Pair):
             return _NOTHING
-        if head(template) == "abs" and _has_holes(template):
-            nodes, bits = self.listing(template[1], room)
+        if template.head == "abs" and has_holes(template):
+            nodes, bits = self.listing(template.parts[0], room)
             return self._make(c.ABS, nodes, nodes, False), bits
-        if head(template) == "pair" or _has_holes(template):
-            return self._of_two(template[0], template[1], template[2], room)
+        if isinstance(template, Pair) or has_holes(template):
+            return self._of_two(template.head, template.parts[0], template.parts[1], room)
         with suppress(OutOfCircuit):
-            if head(template) == "." or not is_condition(template, self.deck):
+            if isinstance(template, Feature) or not template.is_condition:
                 self.leaves[node := self.lowering.number(template) >> 1] = template
                 return np.array([node]), np.zeros(1)
         return _NOTHING
@@ -114,7 +112,7 @@ class _Lister:
         nodes, bits = map(np.concatenate, zip(*found, strict=True))
         return nodes[order := np.argsort(bits, kind="stable")], bits[order]
 
-    def _of_two(self, sign: str, one: Tree, other: Tree, room: float) -> Listing:
+    def _of_two(self, sign: str, one: Node, other: Node, room: float) -> Listing:
         (lefts, left_bits), (rights, right_bits) = self.listing(one, room), self.listing(other, room)
         counts = np.searchsorted(right_bits, room - left_bits, "right")
         left = np.repeat(np.arange(len(lefts)), counts)
@@ -129,7 +127,3 @@ class _Lister:
         self.made.append(np.column_stack(np.broadcast_arrays(op, lefts, rights, pair)))
         self.count += len(lefts)
         return ~np.arange(self.count - len(lefts), self.count)
-
-
-def _has_holes(template: Tree) -> bool:
-    return isinstance(template, Symbol) or any(map(_has_holes, parts(template)))

@@ -7,10 +7,8 @@ from itertools import islice
 import numpy as np
 
 from ...cards.deck import Deck
-from ...hypotheses.conversion import node_of
 from ...hypotheses.forms import Forms
 from ...hypotheses.selectors import MOST_ARMS
-from ...hypotheses.trees import FALSE, TALLIES, TRUE, Tree, features, heads
 from ...rules import nodes as n
 from ...rules.bytecode import words_of
 from ...rules.elements import ATTRIBUTES, SIGNATURE, Element, conditions, element_rows
@@ -21,7 +19,7 @@ from . import arrays as a
 from .allowing import tabulate
 from .circuit import Circuit, new_bench
 from .elements import element_codes
-from .listing import Meaning, Side, bits, meaning_key, meanings_of
+from .listing import Meaning, Side, bits, meanings_of
 from .lowering import ALWAYS, NEVER, Lowering, OutOfCircuit, in_runs
 
 MOST_TESTS, MOST_ALIKE, MOST_TABLED_WORDS = 3_000, LANES, 1 << 19
@@ -38,14 +36,14 @@ def build_arrays(forms: Forms) -> dict[str, Array]:
             meanings[key] = meaning
             wires += wire, wire ^ 1
             node_ends.append(len(lowering.nodes))
-    constants = [Side(tree, None) for tree in (FALSE, TRUE, TRUE, FALSE)]
+    constants = [Side(tree, None) for tree in (n.FALSE, n.TRUE, n.TRUE, n.FALSE)]
     sides = constants + [side for meaning in meanings.values() for side in meaning.sides]
     needed = np.searchsorted([meaning.need for meaning in meanings.values()], _LIMITS, "right")
     numbers = {key: a.FIRST_REAL + 2 * place for place, key in enumerate(meanings)}
     signatures = [0] * a.FIRST_REAL + [key + side for key in meanings for side in (0, 1)]
     selectors, cases = _selectors(forms, numbers)
     labels = [n.Member(case.parts[:1], spans) for case in cases for spans in (case.labels * 2)[:MOST_ARMS]]
-    literals = [node_of(side.tree, deck) for side in sides] + labels
+    literals = [side.tree for side in sides] + labels
     nodes_within = np.array(node_ends)[needed]
     circuit, renumbered = in_runs(lowering.circuit(), nodes_within)
     return {
@@ -77,7 +75,7 @@ def _sample(meanings: Mapping[int, Meaning]) -> Array:
 
 def _judging(circuit: Circuit, wires: Array, sides: list[Side]) -> dict[str, Array]:
     cards, words = circuit.cards, -(-circuit.cards // 64)
-    near = (literal for literal, side in enumerate(sides) if _reads_only_prev(side.tree))
+    near = (literal for literal, side in enumerate(sides) if side.tree.reads <= {"card", "prev"})
     chosen = np.array(list(islice(near, MOST_TABLED_WORDS // (cards + 1) // words)))
     tabled, after_prev = (
         np.full(len(sides), -1, np.int32),
@@ -95,13 +93,8 @@ def _judging(circuit: Circuit, wires: Array, sides: list[Side]) -> dict[str, Arr
     }
 
 
-def _reads_only_prev(tree: Tree) -> bool:
-    near = heads(tree).isdisjoint(["position", "repeats", *TALLIES])
-    return near and all(who in ("card", "prev") for who, _ in features(tree))
-
-
 def _costs(sides: list[Side]) -> dict[str, Array]:
-    subjects: dict[Tree, int] = {None: 0}
+    subjects: dict[n.Node | None, int] = {None: 0}
     rows = [
         (bits(s.as_body), bits(s.as_test), s.predicate_bits, subjects.setdefault(s.subject, len(subjects)))
         for s in sides
@@ -143,12 +136,10 @@ def _selectors(forms: Forms, numbers: Mapping[int, int]) -> tuple[dict[str, Arra
     """The selectors whose tests are all literals, and a `case` on each with `true` for every arm."""
     deck, usable = forms.conditions.deck, []
     for selector, way in sorted(forms.selector_bits(), key=lambda pair: pair[1].bits):
-        keys = [meaning_key(test, deck) for test in selector.tests]
+        keys = [signature(test, deck) for test in selector.tests]
         if all(key & ~1 in numbers for key in keys):  # a number with gaps may lack a remainder
             tests = [numbers[key & ~1] + (key & 1) for key in keys]
-            usable.append(
-                ([*tests, 0][:MOST_ARMS], way.bits, node_of(selector.case([TRUE] * len(tests)), deck))
-            )
+            usable.append(([*tests, 0][:MOST_ARMS], way.bits, selector.case([n.TRUE] * len(tests))))
     selectors, costs, cases = zip(*usable, strict=True)
     texts = [case.text.replace("{", "{{").replace("}", "}}").replace(": true", ": {}") for case in cases]
     arrays = {"selectors": selectors, "selector_bits": costs, "selector_texts": texts}

@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
-from ...cards.deck import Deck
-from ...hypotheses.conditions import Listed
 from ...hypotheses.forms import Forms
 from ...hypotheses.productions import BODY, TEST
-from ...hypotheses.situations import sample_of
-from ...hypotheses.trees import Tree, negated
-from ...rules.probes import signature_of
+from ...rules.builders import inverted
+from ...rules.nodes import Node
+from ...rules.probes import signature, signature_of
 from .arrays import TEST_DELAY
 
 # So many subjects and wordings are looked at, as bodies and as tests. That bounds the time for any deck.
@@ -24,8 +22,8 @@ SELECTOR_NEED = 10.0  # bits of budget, well below the cost of any `case`
 class Side:
     """A condition or its opposite, in its likeliest wording, with the chances of all its wordings."""
 
-    tree: Tree
-    subject: Tree
+    tree: Node
+    subject: Node | None
     predicate_bits: float = math.inf
     as_body: float = 0.0
     as_test: float = 0.0
@@ -41,22 +39,17 @@ class Meaning:
     need: float = math.inf  # the budget from which a search may use it
 
 
-def meaning_key(condition: Tree, deck: Deck) -> int:
-    """A number for what a condition means. Its opposite's differs in the last bit."""
-    return signature_of(sample_of(deck).truths(condition))
-
-
 def meanings_of(forms: Forms) -> dict[int, Meaning]:
     """By the key of the first side, in order of need."""
     conditions, found = forms.conditions, dict[int, Meaning]()
 
-    def side_of(listed: Listed) -> Side | None:
-        truths = conditions.sample.truths(listed.tree)
+    def side_of(tree: Node, subject: Node | None) -> Side | None:
+        truths = conditions.sample.truths(tree)
         key = signature_of(truths)
         if key & ~1 not in found:
             if truths.min() > 0 or truths.max() < 2:  # it tells no cards apart
                 return None
-            sides = Side(listed.tree, listed.subject), Side(negated(listed.tree), listed.subject)
+            sides = Side(tree, subject), Side(inverted(tree), subject)
             found[key & ~1] = Meaning(
                 sides[::-1] if key & 1 else sides, (2 - truths if key & 1 else truths)[:256].tobytes()
             )
@@ -64,7 +57,7 @@ def meanings_of(forms: Forms) -> dict[int, Meaning]:
 
     for role, (subjects, wordings) in ((BODY, BODIES), (TEST, TESTS)):
         for listed in islice(conditions.in_order(conditions.likeliest(role, subjects, MOST_BITS)), wordings):
-            if listed.bits <= MOST_BITS and (side := side_of(listed)):
+            if listed.bits <= MOST_BITS and (side := side_of(listed.tree, listed.subject)):
                 chance = 2**-listed.bits
                 side.as_body, side.as_test = (
                     side.as_body + chance * (role == BODY),
@@ -73,8 +66,8 @@ def meanings_of(forms: Forms) -> dict[int, Meaning]:
                 if chance > side.wording:
                     side.tree, side.subject, side.predicate_bits, side.wording = *listed[:3], chance
     for test in _selector_tests(forms):
-        if side_of(Listed(test, None, math.inf, math.inf)):
-            found[meaning_key(test, conditions.deck) & ~1].need = SELECTOR_NEED
+        if side_of(test, None):
+            found[signature(test, conditions.deck) & ~1].need = SELECTOR_NEED
     for meaning in found.values():
         one, other = meaning.sides
         as_body, as_test = bits(max(one.as_body, other.as_body)), bits(one.as_test + other.as_test)
@@ -87,5 +80,5 @@ def bits(chance: float) -> float:
     return -math.log2(chance) if chance > 0 else math.inf
 
 
-def _selector_tests(forms: Forms) -> Iterator[Tree]:
+def _selector_tests(forms: Forms) -> Iterator[Node]:
     return (test for selector, _ in forms.selector_bits() for test in selector.tests)

@@ -1,24 +1,15 @@
 """From trees to nodes of a circuit. Parts that conditions share are made once."""
 
+from collections.abc import Iterable
 from functools import reduce
 
 import numpy as np
 
 from ...cards.deck import Deck
 from ...hypotheses.situations import Situations, sample_of
-from ...hypotheses.trees import (
-    FALSE,
-    POSITION,
-    TALLIES,
-    TRUE,
-    Tree,
-    features,
-    head,
-    heads,
-    is_condition,
-    moved,
-)
-from ...rules.nodes import CARDS
+from ...rules import nodes as n
+from ...rules.builders import apply, moved, number
+from ...rules.nodes import CARDS, Node
 from ...support.kernels import Array
 from . import circuit as c
 
@@ -53,55 +44,54 @@ class Lowering:
             len(self.deck.cards),
         )
 
-    def condition(self, tree: Tree) -> int:
+    def condition(self, tree: Node) -> int:
         """A condition's wire."""
         if (wire := self._wires.get(("condition", tree))) is None:
             wire = self._wires["condition", tree] = self._condition(tree)
         return wire
 
-    def _condition(self, tree: Tree) -> int:
+    def _condition(self, tree: Node) -> int:
         match tree:
-            case str():
-                return ALWAYS if tree == TRUE else NEVER
-            case ("not", inner):
-                return self.condition(inner) ^ 1
-            case ("and", left, right):
+            case n.Constant():
+                return ALWAYS if tree.value else NEVER
+            case n.Not() | n.Member(negated=True) | n.Comparison(_, "!=" | ">" | ">="):
+                return self.condition(n.negated(tree)) ^ 1
+            case n.And((left, right)):
                 return self._and(self.condition(left), self.condition(right))
-            case ("or", left, right):
+            case n.Or((left, right)):
                 return self._or(self.condition(left), self.condition(right))
-            case ("!=" | ">" | ">=" as sign, left, right):
-                return self.condition(({"!=": "==", ">": "<=", ">=": "<"}[sign], left, right)) ^ 1
-            case ("==", left, right) if is_condition(left, self.deck):
-                one, other = self.condition(left), self.condition(right)
-                return self._or(self._and(one, other), self._and(one ^ 1, other ^ 1))
-            case ("==" | "<=" | "<" as sign, left, right):
-                number, limit = (("-", left, right), 0) if head(right) else (left, self._constant(right))
-                if sign == "==":
-                    return self._between(number, limit, limit)
-                return self._at_most(number, limit - (sign == "<"))
-            case ("in", subject, (_, *items)):
-                spans = (item[1:] if head(item) else [self._constant(item)] * 2 for item in items)
-                return reduce(self._or, [self._between(subject, *span) for span in spans])
-            case ("follows", subject, (_, *loop)):
-                before, steps = moved(subject, {"card": "prev"}), zip(loop, [*loop[1:], loop[0]], strict=True)
-                return reduce(
-                    self._or,
-                    [self.condition(("and", ("==", before, a), ("==", subject, b))) for a, b in steps],
-                )
-            case ("repeats", subject, (_, *pattern)):
-                turns = (
-                    ("==", ("%", POSITION, len(pattern)), (turn + 1) % len(pattern))
-                    for turn in range(len(pattern))
-                )
+            case n.Comparison((left, right), sign):
+                return self._compared(left, sign, right)
+            case n.Member((subject,), spans):
+                wires = [self._between(subject, low.number, high.number) for low, high in spans]
+                return reduce(self._or, wires)
+            case n.Follows((subject, before), loop):
+                steps = zip(loop, [*loop[1:], loop[0]], strict=True)
+                return self._any_step(before, subject, steps)
+            case n.Repeats((subject,), pattern):
+                turns = [number((turn + 1) % len(pattern)) for turn in range(len(pattern))]
                 steps = zip(turns, pattern, strict=True)
-                return reduce(
-                    self._or, [self.condition(("and", turn, ("==", subject, value))) for turn, value in steps]
-                )
-            case (".", *_) | ("prime", _):
+                return self._any_step(apply("%", n.Position(), len(pattern)), subject, steps)
+            case n.Feature() | n.Call():
                 return self._at_most(tree, 0) ^ 1
         raise OutOfCircuit
 
-    def number(self, tree: Tree) -> int:
+    def _compared(self, left: Node, sign: str, right: Node) -> int:
+        """The wire of `==`, `<=` or `<`."""
+        if left.is_condition:
+            one, other = self.condition(left), self.condition(right)
+            return self._or(self._and(one, other), self._and(one ^ 1, other ^ 1))
+        term, limit = (left, right.number) if isinstance(right, n.Constant) else (apply("-", left, right), 0)
+        if sign == "==":
+            return self._between(term, limit, limit)
+        return self._at_most(term, limit - (sign == "<"))
+
+    def _any_step(self, one: Node, other: Node, steps: Iterable[tuple[Node, Node]]) -> int:
+        """The wire of the condition that two subjects have one of these pairs of values."""
+        wires = [self._and(self._compared(one, "==", a), self._compared(other, "==", b)) for a, b in steps]
+        return reduce(self._or, wires)
+
+    def number(self, tree: Node) -> int:
         """A number's wire."""
         if (wire := self._wires.get(("number", tree))) is None:
             if (np.abs(sample_of(self.deck).values(tree)) > LARGEST).any():
@@ -109,29 +99,27 @@ class Lowering:
             wire = self._wires["number", tree] = self._new_number(tree)
         return wire
 
-    def _new_number(self, tree: Tree) -> int:
+    def _new_number(self, tree: Node) -> int:
         match tree:
-            case int():
-                return self._node(c.CONSTANT, number=tree)
-            case ("position",):
+            case n.Constant(int()):
+                return self._node(c.CONSTANT, number=tree.number)
+            case n.Position():
                 return self._node(c.POSITION)
-            case (sign, left, right) if sign in OPS:
-                return self._node(OPS[sign], self.number(left), self.number(right))
-            case ("abs", inner):
-                return self._node(c.ABS, self.number(inner))
-            case ("prime", inner):
-                return self._node(c.PRIME, self.number(inner))
-            case (name, body) if name in TALLIES:
+            case n.Arithmetic((left, right)) | n.Call((left, right)):
+                return self._node(OPS[tree.head], self.number(left), self.number(right))
+            case n.Call((inner,), "abs" | "prime" as name):
+                return self._node(c.ABS if name == "abs" else c.PRIME, self.number(inner))
+            case n.Tally((body,), name):
                 return self._tally(c.STREAK if name == "streak" else c.TOTAL, body)
-        cards = {who for who, _ in features(tree)}
-        if len(cards) != 1 or _reads_trail(tree):
+        cards = tree.reads
+        if len(cards) != 1 or not cards.issubset(CARDS):
             raise OutOfCircuit
         table = self._table(moved(tree, dict.fromkeys(cards, "card")), len(self.deck.cards))
         return self._node(c.LOOK_UP, number=table, whose=CARDS.index(min(cards)))
 
-    def _tally(self, op: int, body: Tree) -> int:
-        others = {who for who, _ in features(body)} - {"it"}
-        if len(others) > 1 or not others <= {"card", "prev", "first"} or _reads_trail(body):
+    def _tally(self, op: int, body: Node) -> int:
+        others = body.reads - {"it"}
+        if len(others) > 1 or not others <= {"card", "prev", "first"}:
             raise OutOfCircuit
         cells = len(self.deck.cards) ** (1 + len(others))
         table = self._table(
@@ -139,26 +127,22 @@ class Lowering:
         )
         return self._node(op, number=table, whose=CARDS.index(min(others)) if others else c.NOBODY)
 
-    def _table(self, tree: Tree, cells: int) -> int:
+    def _table(self, tree: Node, cells: int) -> int:
         """Where a tree's [prev, card] values start; if it doesn't read `prev`, one row will do."""
         if ("table", tree) not in self._wires:
             if self._cells + cells > MOST_TABLE_CELLS:
                 raise OutOfCircuit
             values: Array = self._pairs.values(tree)[:cells]
-            self._pairs.values.cache_clear()
             if np.isnan(values).any():
                 raise OutOfCircuit
             self._wires["table", tree], self._cells = self._cells, self._cells + cells
             self._tables.append(values.astype(np.int32))
         return self._wires["table", tree]
 
-    def _constant(self, tree: Tree) -> int:
-        return int(tree == TRUE) if tree in (TRUE, FALSE) else self.deck.number(tree)
-
-    def _at_most(self, number: Tree, limit: int) -> int:
+    def _at_most(self, number: Node, limit: int) -> int:
         return self._node(c.AT_MOST, self.number(number), number=limit)
 
-    def _between(self, number: Tree, low: int, high: int) -> int:
+    def _between(self, number: Node, low: int, high: int) -> int:
         return self._and(self._at_most(number, low - 1) ^ 1, self._at_most(number, high))
 
     def _and(self, one: int, other: int) -> int:
@@ -189,7 +173,3 @@ def in_runs(circuit: c.Circuit, stops: Array) -> tuple[c.Circuit, Array]:
     wires, nodes = (2 * np.argsort(order)[:, None] + [0, 1]).ravel(), nodes[order]
     nodes["left"], nodes["right"] = wires[nodes["left"]], wires[nodes["right"]]
     return circuit._replace(nodes=nodes), wires
-
-
-def _reads_trail(tree: Tree) -> bool:
-    return not heads(tree).isdisjoint(["position", "repeats", "follows", *TALLIES])

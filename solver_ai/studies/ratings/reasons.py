@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from ...hypotheses.conversion import tree_of
 from ...hypotheses.situations import sample_of
 from ...rules.rule import Rule
 from ...support.kernels import Array
@@ -27,4 +26,4 @@ def reason_for(
 
 
 def _allows(rule: Rule) -> Array:
-    return sample_of(rule.deck).truths(tree_of(rule.node)) > 0
+    return sample_of(rule.deck).truths(rule.node) > 0
