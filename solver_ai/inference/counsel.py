@@ -8,6 +8,7 @@ from typing import SupportsFloat
 
 import numpy as np
 
+from ..cards.layout import Layout
 from ..game.master import NamedRule
 from ..hypotheses.prior import Prior
 from ..rules.rule import Rule, rule_of_deck
@@ -15,7 +16,7 @@ from ..support.kernels import Array
 from ..support.messages import Message
 from .leaders import Hypothesis
 from .posterior import MOST_BITS, Posterior
-from .proposer import Proposer, Standing
+from .proposer import Priced, Proposer, Standing
 
 MOST_KEPT = 32  # of a round's proposed rules, from one search to the next
 
@@ -27,7 +28,7 @@ class Counsel:
         self, posterior: Posterior, prior: Prior, proposers: Sequence[Proposer], reweighs: bool
     ) -> None:
         self._posterior, self._proposers, self._reweighs = posterior, proposers, reweighs
-        self.proposed: dict[int, dict[Rule, None]] = {}  # by row, those that still stand
+        self.proposed: dict[int, dict[Rule, float]] = {}  # by row, those that still stand, with their bits
         rounds = len(posterior.table.cards)
         self._seen_at, self._admitted_at = np.full((2, rounds), -1)  # by the count of cards, and of searches
         self._due_at = [np.full(rounds, one.first_card) for one in proposers]  # by the count of cards
@@ -55,24 +56,39 @@ class Counsel:
                 due_at[row] = len(layout) + proposer.every
                 rng = np.random.default_rng(zlib.crc32(str(layout).encode()))
                 standing = Standing(layout, cost, partial(likeliest, row))
-                self._admit(row, _offered(proposer, standing, rng))
+                self._admit(row, self._offered(proposer, standing, rng))
                 changed[i] = True
         return np.flatnonzero(changed)
 
-    def _admit(self, row: int, given: Iterable[Rule]) -> None:
-        posterior, layout = self._posterior, self._posterior.table.layout(row)
-        kept = self.proposed.pop(row, {})
-        for rule in given:
-            slips = len(rule.misjudged(layout))
-            if (
-                rule not in kept
-                and slips * posterior.evidence.facts.slip_bits < MOST_BITS
-                and self._bits(rule) < math.inf
-            ):
-                posterior.admit(row, rule, self._bits(rule), slips)
-                kept[rule] = None
+    def _offered(self, proposer: Proposer, standing: Standing, rng: np.random.Generator) -> dict[Rule, float]:
+        """A proposer's rules that fit the table well enough, with their bits."""
+        given, offered = proposer.propose(standing, rng), {}
+        if isinstance(given, str | NamedRule) or not isinstance(given, Iterable):
+            name = type(proposer).__name__
+            raise TypeError(Message("hypotheses.bad_proposal", proposer=name, given=repr(given)))
+        for one in given:
+            rule = rule_of_deck(
+                one.rule if isinstance(one, NamedRule | Priced) else one, standing.layout.deck
+            )
+            if self._slips(rule, standing.layout) is not None:
+                offered[rule] = (
+                    one.bits if isinstance(one, Priced) and not self._reweighs else self._bits(rule)
+                )
+        return offered
+
+    def _slips(self, rule: Rule, layout: Layout) -> int | None:
+        """How many cards a rule takes to be misjudged; None if that is past believing."""
+        slips = len(rule.misjudged(layout))
+        return slips if slips * self._posterior.evidence.facts.slip_bits < MOST_BITS else None
+
+    def _admit(self, row: int, given: dict[Rule, float]) -> None:
+        kept, layout = self.proposed.pop(row, {}), self._posterior.table.layout(row)
+        for rule, bits in given.items():
+            if rule not in kept and bits < math.inf and (slips := self._slips(rule, layout)) is not None:
+                self._posterior.admit(row, rule, bits, slips)
+                kept[rule] = bits
         if kept:
-            self.proposed[row] = dict.fromkeys(sorted(kept, key=self._bits)[:MOST_KEPT])
+            self.proposed[row] = dict(sorted(kept.items(), key=lambda item: item[1])[:MOST_KEPT])
             if self._reweighs:
                 self._reweigh(row)
 
@@ -89,16 +105,6 @@ class Counsel:
         floor = min(least, math.log2(likelihoods @ np.exp2(least - bits) / weights.sum()))
         kept = np.minimum(bits - least + floor, MOST_BITS).astype(np.float32)
         each["weight"][alive], each["bits"][alive] = likelihoods * np.exp2(-kept, dtype=float), kept
-
-
-def _offered(proposer: Proposer, standing: Standing, rng: np.random.Generator) -> Iterable[Rule]:
-    given = proposer.propose(standing, rng)
-    if isinstance(given, str | NamedRule) or not isinstance(given, Iterable):
-        raise TypeError(
-            Message("hypotheses.bad_proposal", proposer=type(proposer).__name__, given=repr(given))
-        )
-    rules = (one.rule if isinstance(one, NamedRule) else one for one in given)
-    return dict.fromkeys(rule_of_deck(rule, standing.layout.deck) for rule in rules)
 
 
 def _checked_bits(prior: Prior, rule: Rule) -> float:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,13 @@ class Standing:
         return self._likeliest()
 
 
+class Priced(NamedTuple):
+    """A proposal whose bits under the belief's grammar are known, which saves deriving it."""
+
+    rule: Rule
+    bits: float
+
+
 class Proposer:
     """Thinks of rules that the enumerator may lack. A `Belief` weighs them with the rest, by its prior."""
 
@@ -33,7 +41,7 @@ class Proposer:
     least_cost = -math.inf  # if the survivors then cost more than this,
     every = 1  # and again after so many more cards
 
-    def propose(self, standing: Standing, rng: np.random.Generator) -> Iterable[Rule | str]:
+    def propose(self, standing: Standing, rng: np.random.Generator) -> Iterable[Rule | str | Priced]:
         """Rules worth weighing.
 
         They must depend on these arguments alone, so that a round is the same in any batch.

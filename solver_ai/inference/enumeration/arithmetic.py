@@ -1,5 +1,5 @@
 """The proposer of rules of one unusual condition. It works out each term on the table's own cards, and
-reads the limits, the set or the pattern off the values, so that none has to be tried.
+reads the limits off the values, so that none has to be tried.
 """
 
 import math
@@ -16,7 +16,7 @@ from ...hypotheses.templates import Pair
 from ...hypotheses.weights import Weights
 from ...rules import nodes as n
 from ...rules.bounds import may_overflow
-from ...rules.builders import among, apply, constant, equals, in_range
+from ...rules.builders import apply, equals, in_range
 from ...rules.nodes import Node
 from ...rules.rule import Rule
 from ...support import lanes
@@ -24,23 +24,15 @@ from ...support.kernels import Array, inline, kernel, lowest_bit
 from ...support.lanes import LANES, filled, load
 from ..library.building import packed
 from ..library.circuit import SITUATIONS, Bench, Circuit, new_bench, work_out
-from ..proposer import Proposer, Standing
-from .several import fitting_threes
+from ..proposer import Priced, Proposer, Standing
+from .several import Found, fitting_threes
 from .terms import Terms, terms_of
 
 AT_A_TIME = 4  # values; so few are enough to rule out most terms
 LIBRARY_BITS = 21.0  # survivors this cheap leave it nothing to add
-HOPELESS_BITS = 45.0  # a longer list was only read off the cards
 LEAST_SAID = 3.0  # bits, that it takes to say anything of a term
 MOST_SUBJECTS, MOST_SAID = 4, 2  # that it proposes at once, and says of each
-LISTED_SUBJECTS, LONGEST_PATTERN = 24, 16
 COUNTING_BITS = 2  # each three of conditions can be counted in four ways
-PATTERN_BITS = 5.0  # of evidence that the cards after a pattern's first turn must give
-EVERY_PERIOD = (2 << LONGEST_PATTERN) - 2  # as bits, from 1
-# [distance] as bits, the periods of a pattern that put two places so far apart in step
-_DIVIDING = np.array(
-    [sum(1 << k for k in range(2, LONGEST_PATTERN + 1) if apart % k == 0) for apart in range(SITUATIONS)]
-)
 
 
 class Arithmetic(Proposer):
@@ -53,34 +45,25 @@ class Arithmetic(Proposer):
     def __init__(self, weights: Weights, terms: int, caution: int, first_card: int) -> None:
         self.weights, self.terms, self.caution, self.first_card = weights, terms, caution, first_card
 
-    def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[Rule]:
+    def propose(self, standing: Standing, rng: np.random.Generator) -> Iterator[Priced]:
         layout, table = standing.layout, situations_of(standing.layout)
         verdicts = np.array(layout.accepted)
         tries = math.comb(len(layout), len(layout.main_trail)) >> self.caution
         found = list(fitting_threes(layout, table, self.weights, tries >> COUNTING_BITS))
         found += self._ranges(table, verdicts, standing.cost, tries)
-        found += self._lists(table, verdicts, min(standing.cost, HOPELESS_BITS))
-        return (Rule(node, layout.deck) for node in found if not may_overflow(node, layout.deck))
+        deck = layout.deck
+        return (Priced(Rule(node, deck), bits) for node, bits in found if not may_overflow(node, deck))
 
-    def _ranges(self, table: Situations, verdicts: Array, most_bits: float, tries: int) -> Iterator[Node]:
+    def _ranges(self, table: Situations, verdicts: Array, most_bits: float, tries: int) -> Found:
         terms = terms_of(table.deck, self.weights, self.terms)
         nodes = terms.nodes[: min(np.searchsorted(terms.bits, most_bits - LEAST_SAID), tries)]
-        bench = self._bench(self.terms, table)
+        bench = self._bench(table)
         for place in _splitting(terms.circuit, bench, nodes, terms.pairs, packed(verdicts)[0]).tolist():
-            yield from _fitting(_subject(terms, place), table, verdicts)
+            for tree, bits in _fitting(_subject(terms, place), table, verdicts):
+                yield tree, terms.bits[place] + bits
 
-    def _lists(self, table: Situations, verdicts: Array, most_bits: float) -> Iterator[Node]:
-        terms = terms_of(table.deck, self.weights, 2 * LISTED_SUBJECTS)
-        places = np.flatnonzero(~terms.pairs)[:LISTED_SUBJECTS]
-        bench = self._bench(2 * LISTED_SUBJECTS, table)
-        periods = _periods(terms.circuit, bench, terms.nodes[places], packed(verdicts)[0])
-        for place, period in zip(places[periods > 0].tolist(), periods[periods > 0].tolist(), strict=True):
-            tree = _list(_subject(terms, place), period, table, verdicts)
-            if terms.bits[place] + _list_bits(tree) < most_bits:
-                yield tree
-
-    def _bench(self, terms: int, table: Situations) -> Bench:
-        bench = _bench_for(table.deck, self.weights, terms, get_ident())
+    def _bench(self, table: Situations) -> Bench:
+        bench = _bench_for(table.deck, self.weights, self.terms, get_ident())
         turns = min(len(table.cards), SITUATIONS)
         bench.cards[:turns], bench.lengths[:turns] = table.cards[:turns], table.lengths[:turns]
         bench.trail[:turns], bench.setting["situations"] = table.trails[0, :turns], turns
@@ -134,46 +117,16 @@ def _lie_apart(bench: Bench, row: int, turns: int, others: int, pair: bool) -> b
     return low >= 0 or high <= 0 or not pair  # a pair can only be split at zero
 
 
-@kernel
-def _periods(circuit: Circuit, bench: Bench, nodes: Array, yes: int) -> Array:
-    """[term] 1 if the table shows a set of its values beyond doubt, else the period of a pattern, else 0."""
-    periods, turns = np.zeros(len(nodes), np.int64), bench.setting[0]["situations"]
-    work_out(circuit, bench, 1, nodes.max() + 1)
-    for place in range(len(nodes)):
-        unknown, values = bench.sure[2 * nodes[place]], bench.values[circuit.nodes[nodes[place]]["row"]]
-        fits, kinds, laid_kinds, laid = EVERY_PERIOD, 0, 0, 0
-        for turn in range(turns):
-            if not fits:
-                break
-            accepted, first, first_laid = yes >> turn & 1, True, True
-            if unknown >> turn & 1:
-                fits *= accepted
-                continue
-            for earlier in range(turn):
-                if not unknown >> earlier & 1:
-                    same, too = values[earlier] == values[turn], yes >> earlier & 1
-                    first, first_laid = first and not same, first_laid and not (same and too)
-                    fits &= ~(2 * (same and too != accepted))
-                    if (accepted or too) and same != (accepted == too):
-                        fits &= ~_DIVIDING[bench.lengths[turn] - bench.lengths[earlier]]
-            kinds, laid_kinds, laid = kinds + first, laid_kinds + (accepted and first_laid), laid + accepted
-        for period in range(LONGEST_PATTERN if laid_kinds > 1 else 0, 0, -1):
-            shown = (laid - period) * np.log2(laid_kinds) >= PATTERN_BITS
-            if fits >> period & 1 and (shown if period > 1 else 2 * kinds <= turns or laid > laid_kinds + 1):
-                periods[place] = period
-    return periods
-
-
-def _fitting(subject: Node, table: Situations, verdicts: Array) -> list[Node]:
-    """The likeliest few comparisons and ranges that judge the table as the Master did."""
+def _fitting(subject: Node, table: Situations, verdicts: Array) -> list[tuple[Node, float]]:
+    """The likeliest few comparisons and ranges that judge the table as the Master did, with their bits."""
     first = subject.parts[0] if isinstance(subject, Pair) else subject
     if isinstance(first, n.Feature) and table.deck.attributes[first.attribute].kind != "number":
         return []  # the library has all that there is to say of words
     if isinstance(subject, Pair):
         said = [apply(sign, *subject.parts) for sign in ("==", "!=", "<", "<=", ">", ">=")]
-        return [tree for tree in said if ((table.truths(tree) > 0) == verdicts).all()]
+        return [(tree, LEAST_SAID + 1) for tree in said if ((table.truths(tree) > 0) == verdicts).all()]
     values, usual = table.values(subject), sample_of(table.deck).values(subject)
-    found = []
+    found, end_bits = [], math.log2(len(np.unique(usual)))
     for inside in (True, False):
         own, others = (values[(verdicts == side) & ~np.isnan(values)] for side in (inside, not inside))
         if not len(own) or ((others >= own.min()) & (others <= own.max())).any():
@@ -183,7 +136,8 @@ def _fitting(subject: Node, table: Situations, verdicts: Array) -> list[Node]:
         highs = _ends(usual, own.max(), others)
         for low, high in product(lows, highs):
             if tree := _between(subject, low, high, table.deck):
-                found.append(tree if inside else n.negated(tree))
+                ends = 2 if isinstance(tree, n.Member) else 1
+                found.append((tree if inside else n.negated(tree), LEAST_SAID + ends * end_bits))
     return found[:MOST_SAID]
 
 
@@ -201,23 +155,3 @@ def _ends(usual: Array, highest: float, others: Array) -> list[int | None]:
     if not (above := others[others > highest]).size:
         return [None]
     return np.unique(usual[(usual >= highest) & (usual < above.min())])[:2].astype(int).tolist()
-
-
-def _list(subject: Node, period: int, table: Situations, verdicts: Array) -> n.Member | n.Repeats:
-    """The set of a subject's accepted values, or their pattern of that period."""
-    values, deck = table.values(subject), table.deck
-    known = deck.attributes[subject.attribute].values if isinstance(subject, n.Feature) else ()
-    words = {deck.number(value): value for value in known}
-    laid = verdicts & ~np.isnan(values)
-    accepted = values[laid].astype(int).tolist()
-    constants = {value: constant(words.get(value, value), deck, subject) for value in sorted(set(accepted))}
-    if period == 1:
-        return among(subject, constants.values())
-    pattern = dict(zip((table.lengths[laid] % period).tolist(), accepted, strict=True))
-    return n.Repeats((subject,), tuple(constants[value] for _, value in sorted(pattern.items())))
-
-
-def _list_bits(tree: n.Member | n.Repeats) -> float:
-    """Roughly what it takes to spell out a set or a pattern, and to say which it is."""
-    items = n.items_of(tree)
-    return 2 * LEAST_SAID + len(items) * math.log2(len(set(items)) + 1)

@@ -22,6 +22,8 @@ from ...support.kernels import Array
 from ..library.building import packed
 
 MOST_PLAIN, MOST_FOUND = 48, 2
+SAYING_BITS = 8.0  # that a count of three conditions costs, beyond theirs
+Found = Iterator[tuple[Node, float]]  # conditions, with roughly their bits
 
 
 class Threes(NamedTuple):
@@ -30,11 +32,12 @@ class Threes(NamedTuple):
     plain: list[Node]
     opposites: list[Rule]
     places: Array  # [first | second | third, three] in `plain`, likeliest three first
+    bits: Array  # [three] of its conditions
 
 
-def fitting_threes(layout: Layout, table: Situations, weights: Weights, most: int) -> Iterator[Node]:
+def fitting_threes(layout: Layout, table: Situations, weights: Weights, most: int) -> Found:
     """The likeliest few that judge the layout as the Master did, among the `most` likeliest threes."""
-    (plain, opposites, places), verdicts = _threes(layout.deck, weights), np.array(layout.accepted)
+    (plain, opposites, places, bits), verdicts = _threes(layout.deck, weights), np.array(layout.accepted)
     if not places.size or not most:
         return
     holds = packed(~judge_rules(opposites, layout))[:, 0]  # surely, as its opposite would reject the card
@@ -44,10 +47,14 @@ def fitting_threes(layout: Layout, table: Situations, weights: Weights, most: in
     majority, odd = a & b | a & c | b & c, a ^ b ^ c
     ways = majority, ~majority, odd & ~majority, majority & ~odd
     fitting = np.flatnonzero(np.any([(way ^ yes) & asked == 0 for way in ways], axis=0))
-    for three in places.T[fitting[:MOST_FOUND]].tolist():
-        _, options = predicates_of(Several(tuple(plain[place] for place in three)), sample_of(table.deck))
+    for three in fitting[:MOST_FOUND].tolist():
+        _, options = predicates_of(
+            Several(tuple(plain[place] for place in places[:, three])), sample_of(table.deck)
+        )
         for said in options.values():
-            yield from (tree for tree, _ in said() if ((table.truths(tree) > 0) == verdicts).all())
+            for tree, _ in said():
+                if ((table.truths(tree) > 0) == verdicts).all():
+                    yield tree, SAYING_BITS + bits[three]
 
 
 @lru_cache(maxsize=4)
@@ -61,4 +68,4 @@ def _threes(deck: Deck, weights: Weights) -> Threes:
     threes = threes[apart[threes, np.roll(threes, 1, axis=1)].all(axis=1)]
     bits = np.array(list(plain.values()))[threes].sum(axis=1)
     opposites = [Rule(negated(tree), deck) for tree in plain]
-    return Threes(list(plain), opposites, threes[np.argsort(bits, kind="stable")].T.copy())
+    return Threes(list(plain), opposites, threes[np.argsort(bits, kind="stable")].T.copy(), np.sort(bits))
