@@ -17,7 +17,7 @@ from solver_ai.game.batch import Batch
 from solver_ai.game.house_rules import make_setup
 from solver_ai.game.seats import Agent, play_out
 from solver_ai.hypotheses.weights import STANDARD, standard_weights
-from solver_ai.inference.calibration import FITTED, SIGNS, TERMS, calibrator_for, most_boost, products_of
+from solver_ai.inference.calibration import FITTED, SIGNS, calibrator_for, most_boost
 from solver_ai.masters.rule_lists import SUITES
 from solver_ai.rules.fingerprint import fingerprint
 
@@ -83,21 +83,21 @@ def observe(mode: str, secrets: list[Rule], seed: int) -> pd.DataFrame:
 
 
 def fitted(seen: pd.DataFrame) -> Any:
-    """[rivals | unknown, term] by the likelihood of the three outcomes."""
-    terms, leader = products_of(seen[list(SIGNS)].to_numpy()), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
+    """[rivals | unknown, sign] by the likelihood of the three outcomes."""
+    signs, leader = seen[list(SIGNS)].to_numpy(), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
     outcome, weight = np.eye(3)[seen.outcome].T, np.where(seen.guessed, GUESS_WEIGHT, 1.0)
 
     def loss(flat: Any) -> tuple[float, Any]:
-        rivals, unknown = flat.reshape(2, -1) @ terms.T
+        rivals, unknown = flat.reshape(2, -1) @ signs.T
         logs = np.array(
             [np.log(leader), np.log(most_boost(leader) * (1 - leader)) + log_expit(rivals), unknown]
         )
         logs -= logsumexp(logs, axis=0)
         misses = weight * (np.exp(logs) - outcome)
-        slope = np.array([misses[1] * expit(-rivals), misses[2]]) @ terms
+        slope = np.array([misses[1] * expit(-rivals), misses[2]]) @ signs
         return RIDGE * flat @ flat - weight @ (logs * outcome).sum(axis=0), 2 * RIDGE * flat + slope.ravel()
 
-    return minimize(loss, np.zeros(2 * len(TERMS)), jac=True, method="L-BFGS-B").x.reshape(2, -1)
+    return minimize(loss, np.zeros(2 * len(SIGNS)), jac=True, method="L-BFGS-B").x.reshape(2, -1)
 
 
 def fit_calibrator(passes: int) -> None:
@@ -110,7 +110,7 @@ def fit_calibrator(passes: int) -> None:
             some = [secrets[i] for i in rng.permutation(len(secrets))[:rounds]]
             seen[kind].append(observe(mode, some, SEED + number))
             parts = zip(("rivals", "unknown"), fitted(pd.concat(seen[kind])).round(3).tolist(), strict=True)
-            content[kind] = {part: dict(zip(TERMS, row, strict=True)) for part, row in parts}
+            content[kind] = {part: dict(zip(SIGNS, row, strict=True)) for part, row in parts}
             print(
                 f"pass {number + 1}, {kind}: {len(seen[kind][-1]):,} actions in {rounds:,} rounds", flush=True
             )

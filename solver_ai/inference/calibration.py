@@ -15,24 +15,22 @@ from .evidence import Facts, main_length
 from .survivors import Survivors
 
 FITTED = Path(__file__).parent / "data" / "calibration.json"
-SIGNS = ("constant", "cards", "early", "depth", "surplus", "odds", "edge", "refuted", "balance", "surprises")
-ONE, OTHER = np.triu_indices(len(SIGNS))  # a term is the product of two signs
-TERMS = tuple(f"{SIGNS[one]} * {SIGNS[other]}" for one, other in zip(ONE, OTHER, strict=True))
+SIGNS = ("constant", "cards", "early", "depth", "odds", "edge", "refuted", "balance")
 EDGE_BITS = 3.0
 MOST_BOOST = 16
 
 
 class Calibrator:
-    """`weights` is [rivals | unknown, term]."""
+    """`weights` is [rivals | unknown, sign]."""
 
     def __init__(self, weights: Array) -> None:
         self.weights = weights
 
     def shares(self, masses: Array, signs: Array) -> tuple[Array, Array]:
         """From classes' [i, rank] shares of the survivors' weight: their chances, and [i] the unknown's."""
-        leader, terms = masses[:, :1], products_of(signs)
+        leader = masses[:, :1]
         rivals_count, unknown = (
-            np.exp(np.clip((terms * row).sum(axis=1, keepdims=True), -30, 30)) for row in self.weights
+            np.exp(np.clip((signs * row).sum(axis=1, keepdims=True), -30, 30)) for row in self.weights
         )
         rivals_count = most_boost(leader) * rivals_count / (1 + rivals_count)
         total = leader + rivals_count * (1 - leader) + unknown
@@ -45,16 +43,11 @@ def most_boost(leader: Array) -> Array:
     return np.clip(leader / np.maximum(1 - leader, 1 / MOST_BOOST), 1, None)
 
 
-def products_of(signs: Array) -> Array:
-    """[i, term] from [i, sign]."""
-    return np.ascontiguousarray(signs[:, ONE] * signs[:, OTHER])
-
-
 @cache
 def calibrator_for(kind: str) -> Calibrator:
     """The fitted one for `quick`, `careful` or `solo` reasoning."""
     fitted = json.loads(FITTED.read_text("utf-8"))[kind]
-    return Calibrator(np.array([[fitted[part][term] for term in TERMS] for part in ("rivals", "unknown")]))
+    return Calibrator(np.array([[fitted[part][sign] for sign in SIGNS] for part in ("rivals", "unknown")]))
 
 
 @kernel
@@ -62,14 +55,13 @@ def signs_of(facts: Facts, held: Survivors, rows: Array, masses: Array) -> Array
     """[i, sign] what the calibrator reads. Turns [i, rank] `masses` into shares of the survivors' weight."""
     signs = np.zeros((len(rows), len(SIGNS)))
     for i in range(len(rows)):
-        now, total, edge, surprises, refuted = held.rounds[rows[i]], 0.0, 0.0, 0.0, 0
+        now, total, edge, refuted = held.rounds[rows[i]], 0.0, 0.0, 0
         if masses[i, 0] == 0:
             continue
         near_floor = np.exp2(EDGE_BITS - now["budget"])
         for j in range(now["size"]):
             weight = held.each[rows[i], j]["weight"]
             total, edge = total + weight, edge + weight * (weight < near_floor)
-            surprises += weight * min(held.each[rows[i], j]["surprises"], 2)
         laid = main_length(facts, rows[i], now["cards"])
         for turn in range(now["turns"]):
             refuted += facts.guess[rows[i], turn] >= 0
@@ -82,12 +74,10 @@ def signs_of(facts: Facts, held: Survivors, rows: Array, masses: Array) -> Array
             cards / 20,
             max(8 - cards, 0) / 4,
             min(max(now["budget"] - cost, -10.0), 14.0) / 5,  # how far past their mass the search went
-            min(max(now["cards"] - cost, -15.0), 15.0) / 5,  # the cards that they explain, less their bits
             np.log2(max(leader, 0.01) / (1 - leader)) / 4,
             edge / total,
             np.log2(1.0 + min(refuted, 20)) / 2,
             4 * abs(laid / max(now["cards"], 1) - 0.5),  # lopsided verdicts tell less
-            surprises / total,
         )
         for sign in range(len(SIGNS)):
             signs[i, sign] = values[sign]

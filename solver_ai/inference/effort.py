@@ -90,5 +90,5 @@ CAREFUL = Effort(
     first_card=15,
     daring=8.0,
     praise_bits=7.0,
-    negligible=1 / 8,
+    negligible=1 / 4,
 )
