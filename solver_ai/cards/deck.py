@@ -106,6 +106,11 @@ class Deck:
         return tuple(cards)
 
     @cached_property
+    def card_array(self) -> NDArray[np.object_]:
+        """The same, for looking up many indices at once."""
+        return np.fromiter(self.cards, object)
+
+    @cached_property
     def word_numbers(self) -> dict[str, int]:
         """The number that stands for each category value in compiled rules."""
         words = (str(v) for a in self.attributes.values() if a.kind == "category" for v in a.values)

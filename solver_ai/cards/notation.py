@@ -89,6 +89,11 @@ def notation(deck: Deck) -> Notation:
     return Notation(deck)
 
 
+def read_card(card: Card | str, deck: Deck) -> Card:
+    """One card, as an object or as text."""
+    return notation(deck).codes.get(str(card)) or read_cards([card], deck)[0]
+
+
 def read_cards(cards: Sequence[Card | str], deck: Deck, lang: Lang = "en") -> list[Card]:
     """Cards given one by one, as objects or as text."""
     reader = notation(deck)

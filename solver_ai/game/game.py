@@ -10,7 +10,7 @@ import numpy as np
 from ..cards.deck import Card
 from ..cards.deck_file import DeckLike
 from ..cards.layout import Layout
-from ..cards.notation import read_cards
+from ..cards.notation import read_card
 from ..rules.equivalence import FEEDBACK
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
@@ -154,7 +154,7 @@ class Game:
             raise InputError.of("game.not_a_card", card=card)
         with self._move(PLAY):
             said = None if accepted is None else np.array([bool(accepted)])
-            self.batch.play(ROW, np.array([read_cards([card], self.setup.deck)[0].index]), said)
+            self.batch.play(ROW, np.array([read_card(card, self.setup.deck).index]), said)
         trails = self.batch.trails
         return bool(trails.accepted[0, trails.cards_played[0] - 1])
 

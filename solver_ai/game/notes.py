@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,24 +24,17 @@ class Note(NamedTuple):
     values: dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Notebook:
-    """One seat's notes, open at one round."""
-
-    notes: list[Note]
-    row: int
-
-    def add(self, table: str, turn: int, values: Mapping[str, Any]) -> None:
-        """Check a row and keep it."""
-        if not _NAME.fullmatch(table) or table in ("rounds", "turns"):
-            raise ValueError(Message("game.bad_table_name", table=table))
-        plain = {name: v.item() if isinstance(v, np.generic) else v for name, v in values.items()}
-        for name, value in plain.items():
-            if name in _PLACE:
-                raise ValueError(Message("game.column_is_ours", column=name))
-            if not isinstance(value, int | float | str | None):
-                raise TypeError(Message("game.bad_cell", column=name, value=str(value)))
-        self.notes.append(Note(table, self.row, turn, plain))
+def checked_values(table: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """A row of an agent's table, as plain values that can be stored."""
+    if not _NAME.fullmatch(table) or table in ("rounds", "turns"):
+        raise ValueError(Message("game.bad_table_name", table=table))
+    plain = {name: v.item() if isinstance(v, np.generic) else v for name, v in values.items()}
+    for name, value in plain.items():
+        if name in _PLACE:
+            raise ValueError(Message("game.column_is_ours", column=name))
+        if not isinstance(value, int | float | str | None):
+            raise TypeError(Message("game.bad_cell", column=name, value=str(value)))
+    return plain
 
 
 def note_tables(notes: Sequence[Sequence[Note]], rounds: Array, cell: int) -> dict[str, pa.Table]:

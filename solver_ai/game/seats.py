@@ -1,6 +1,6 @@
 """Seating agents at a batch and asking them for moves, trusting nothing that they return."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral, Real
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..cards.deck import Card
-from ..cards.notation import read_cards
+from ..cards.notation import read_card
 from ..support.errors import AgentError, InputError, RunError
 from ..support.kernels import Array
 from ..support.messages import Message
@@ -40,40 +40,40 @@ class _OneByOne(BatchInvestigator):
     def __init__(self, make: Callable[[], Investigator]) -> None:
         self.make, self.instances = make, dict[int, Investigator]()
 
-    def ask(self, method: str, view: BatchView, i: int) -> Any:
-        row = int(view.rows[i])
-        try:
-            if row not in self.instances:
-                self.instances[row] = self.make()
-            return getattr(self.instances[row], method)(view[i])
-        except RunError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise IllegalMove(row, raised(error)) from error
+    def ask(self, method: str, views: BatchView) -> Iterator[tuple[int, Any]]:
+        """Each round's row, and its instance's answer."""
+        for row, view in zip(views.rows.tolist(), views, strict=True):
+            try:
+                if row not in self.instances:
+                    self.instances[row] = self.make()
+                answer = getattr(self.instances[row], method)(view)
+            except RunError:
+                raise
+            except (Exception, SystemExit) as error:
+                raise IllegalMove(row, raised(error)) from error
+            yield row, answer
 
     def play(self, view: BatchView) -> Array:
-        cards = np.empty(len(view), np.int64)
-        for i, row in enumerate(view.rows):
-            card = self.ask("play", view, i)
+        cards, deck = [], view.deck
+        for row, card in self.ask("play", view):
             try:
-                if not isinstance(card, Card | str):
+                if not isinstance(card, (Card, str)):
                     raise InputError
-                cards[i] = read_cards([card], view.deck)[0].index
+                cards.append(read_card(card, deck).index)
             except InputError:
                 raise IllegalMove(row, Message("game.played_no_card", card=card)) from None
-        return cards
+        return np.array(cards)
 
     def act(self, view: BatchView) -> Actions:
         guesses, swap, confidence = {}, np.zeros(len(view), bool), np.full(len(view), np.nan)
-        for i, row in enumerate(view.rows):
-            action = self.ask("act", view, i)
+        for i, (row, action) in enumerate(self.ask("act", view)):
             if isinstance(action, Guess):
                 if not isinstance(action.confidence, Real | None):
                     raise IllegalMove(row, Message("game.confidence_not_a_number", value=action.confidence))
                 guesses[i], confidence[i] = action.rule, action.confidence
-            elif isinstance(action, Draw | Swap):
-                swap[i] = isinstance(action, Swap)
-            elif not view.final:
+            elif isinstance(action, Swap):
+                swap[i] = True
+            elif not isinstance(action, Draw) and not view.final:
                 raise IllegalMove(row, Message("game.returned_no_action", action=action))
         return Actions(guesses, swap, confidence)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,8 +32,9 @@ class Standing(NamedTuple):
     mover: int
     end: int
     wrong_guesses: int
-    may_swap: tuple[bool, ...]  # [seat]
-    seats: Array  # [turn] who moved
+    turns: int
+    may_swap: list[bool]  # [seat]
+    seats: Array  # [turn] who moved; -1 past `turns`
     actions: Array  # [turn]
 
 
@@ -68,15 +70,20 @@ class Table:
 
     def layout(self, row: int) -> Layout:
         """One round's cards."""
-        deck, played = self.setup.deck, self.cards_played[row]
-        cards = tuple(deck.cards[card] for card in self.cards[row, :played].tolist())
-        return Layout(cards, tuple(self.accepted[row, :played].tolist()), deck)
+        return self.layouts(np.array([row]))[0]
 
-    def standing(self, row: int) -> Standing:
-        """Where one round stands."""
-        numbers = (int(array[row]) for array in (self.phase, self.mover, self.end, self.wrong_guesses))
-        moves = (array[row, : self.turns[row]].copy() for array in (self.seat, self.action))
-        return Standing._make([*numbers, tuple(self.may_swap[row].tolist()), *moves])
+    def layouts(self, rows: Array) -> list[Layout]:
+        """[i] some rounds' cards."""
+        deck, played = self.setup.deck, self.cards_played[rows].tolist()
+        cards = as_tuples(deck.card_array[self.cards[rows, : max(played)]], played)
+        accepted = as_tuples(self.accepted[rows, : max(played)], played)
+        return list(map(Layout, cards, accepted, repeat(deck)))
+
+    def standings(self, rows: Array) -> list[Standing]:
+        """[i] where some rounds stand."""
+        numbers = self.phase, self.mover, self.end, self.wrong_guesses, self.turns, self.may_swap
+        columns = [array[rows].tolist() for array in numbers]
+        return list(map(Standing, *columns, self.seat[rows], self.action[rows]))
 
     def only(self, rows: Array) -> "Table":
         """A copy of some rounds as they stand, with only their guesses."""
@@ -89,11 +96,21 @@ class Table:
 
     def heard(self, row: int) -> tuple[HeardGuess, ...]:
         """One round's guesses, oldest first."""
-        seat, guess, feedback = self.seat[row], self.guess[row], self.feedback[row]
-        return tuple(
-            HeardGuess(int(seat[turn]), self.guesses[guess[turn]], FEEDBACK[feedback[turn]], turn)
-            for turn in np.flatnonzero(guess != NONE).tolist()
-        )
+        return self.heard_in(np.array([row]))[0]
+
+    def heard_in(self, rows: Array) -> list[tuple[HeardGuess, ...]]:
+        """[i] the same for some rounds."""
+        heard: list[tuple[HeardGuess, ...]] = [()] * len(rows)
+        places, turns = np.nonzero(self.guess[rows] != NONE)
+        columns = [array[rows[places], turns].tolist() for array in (self.seat, self.guess, self.feedback)]
+        for i, turn, seat, guess, feedback in zip(places.tolist(), turns.tolist(), *columns, strict=True):
+            heard[i] += (HeardGuess(seat, self.guesses[guess], FEEDBACK[feedback], turn),)
+        return heard
+
+
+def as_tuples(array: Array, lengths: list[int]) -> list[tuple[Any, ...]]:
+    """Each row of an array, up to its length."""
+    return [tuple(row[:length]) for row, length in zip(array.tolist(), lengths, strict=True)]
 
 
 def read_only(array: Array) -> Array:

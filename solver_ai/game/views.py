@@ -1,7 +1,9 @@
 """What an investigator sees when it is their move, for one round or for a batch."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -10,8 +12,8 @@ from ..cards.layout import Layout
 from ..support.kernels import Array
 from ..support.randomness import next_keys, uniforms
 from .house_rules import Setup
-from .notes import Note, Notebook
-from .table import HeardGuess, Standing, Table
+from .notes import Note, checked_values
+from .table import HeardGuess, Standing, Table, as_tuples
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +30,8 @@ class View:
     lives: int | None  # None outside cooperative play
     final: bool  # the last card is down, and anything but a guess passes
     _key: int = field(repr=False)
-    _notebook: Notebook = field(default_factory=lambda: Notebook([], 0), repr=False)
-    _standing: Standing = field(kw_only=True, repr=False)
+    _standing: Standing = field(repr=False)
+    _notebook: tuple[list[Note], int] = field(repr=False)  # the seat's notes, and the round's row
 
     @property
     def deck(self) -> Deck:
@@ -56,7 +58,8 @@ class View:
 
         Its `cell`, `round`, `turn` and `seat` are filled in; `turn` is that of the last card on the table.
         """
-        self._notebook.add(table, self.cards_played - 1, values)
+        notes, row = self._notebook
+        notes.append(Note(table, row, self.cards_played - 1, checked_values(table, values)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,20 +81,28 @@ class BatchView:
 
     def __getitem__(self, i: int) -> View:
         """The simple view of one round."""
-        table, row = self.table, self.rows[i]
-        return View(
-            setup=self.setup,
-            seat=self.seat,
-            hand=tuple(self.deck.cards[card] for card in self.hand[i, : self.hand_size[i]].tolist()),
-            layout=table.layout(row),
-            guesses=table.heard(row),
-            hand_sizes=tuple(table.hand_sizes[row].tolist()),
-            can_swap=bool(self.can_swap[i]),
-            lives=int(table.lives[row]) if self.setup.lives else None,
-            final=self.final,
-            _key=int(next_keys(self._keys, np.array([row]))[0]),
-            _notebook=Notebook(self._notes, int(row)),
-            _standing=table.standing(row),
+        return next(self._views([i]))
+
+    def __iter__(self) -> Iterator[View]:
+        """The simple view of each round. Made together, they cost a fraction of what they do one by one."""
+        return self._views(slice(None))
+
+    def _views(self, some: list[int] | slice) -> Iterator[View]:
+        table, rows = self.table, self.rows[some]
+        return map(  # the columns are in the order of `View`'s fields
+            View,
+            repeat(self.setup),
+            repeat(self.seat),
+            as_tuples(self.deck.card_array[self.hand[some]], self.hand_size[some].tolist()),
+            table.layouts(rows),
+            table.heard_in(rows),
+            map(tuple, table.hand_sizes[rows].tolist()),
+            self.can_swap[some].tolist(),
+            table.lives[rows].tolist() if self.setup.lives else repeat(None),
+            repeat(self.final),
+            next_keys(self._keys, rows.copy()).tolist(),
+            table.standings(rows),
+            zip(repeat(self._notes), rows.tolist()),
         )
 
     @property
