@@ -2,6 +2,7 @@
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 
 from solver_ai import Card, Draw, Guess, Investigator, View, parse_rule, simple_conditions
@@ -13,13 +14,14 @@ class Tree(Investigator):
     """Induces rules with CART (Breiman, Friedman, Olshen and Stone, 1984) over simple conditions on cards."""
 
     def __init__(self) -> None:
-        self.features: dict[int, NDArray[np.bool_]] = {}  # length of the main trail to [card, condition]
+        self.features: dict[int, NDArray[np.float32]] = {}  # length of the main trail to [card, condition]
+        self.random_state = np.random.RandomState()  # seeding one is much quicker than making one
 
-    def after(self, view: View, length: int) -> NDArray[np.bool_]:
+    def after(self, view: View, length: int) -> NDArray[np.float32]:
         if length not in self.features:
             trail = np.array([card.index for card in view.main_trail[:length]])
             self.features[length] = np.array(
-                [c.accepted_after(trail) for c in simple_conditions(view.deck)]
+                [c.accepted_after(trail) for c in simple_conditions(view.deck)], np.float32
             ).T
         return self.features[length]
 
@@ -29,22 +31,27 @@ class Tree(Investigator):
             self.after(view, length)[card.index]
             for card, length in zip(view.layout.cards, lengths, strict=False)
         ]
-        return DecisionTreeClassifier(max_depth=3, random_state=view.rng.integers(2**31)).fit(
-            rows, view.layout.accepted
-        )
+        self.random_state.seed(view.rng.integers(2**31))
+        tree = DecisionTreeClassifier(max_depth=3, random_state=self.random_state)
+        with config_context(skip_parameter_validation=True):  # the checks take far longer than the fit
+            return tree.fit(np.array(rows), np.array(view.layout.accepted), check_input=False)
 
     def play(self, view: View) -> Card:
         hand = self.after(view, len(view.main_trail))[[card.index for card in view.hand]]
         wanted = 2 * len(view.main_trail) <= view.cards_played  # a tree learns best from balanced classes
-        return view.hand[np.argmax((self.fit(view).predict(hand) == wanted) + view.rng.random(len(hand)))]
+        expected = self.fit(view).predict(hand, check_input=False)
+        return view.hand[np.argmax((expected == wanted) + view.rng.random(len(hand)))]
 
     def act(self, view: View) -> Draw | Guess:
+        most_leaves = view.cards_played // (CARDS_PER_LEAF * (1 if view.setup.traits.race else 3))
+        if not view.final and (most_leaves < 2 or len(view.hand) < 2):
+            return Draw()
         tree = self.fit(view)
-        needed = CARDS_PER_LEAF * tree.get_n_leaves() * (1 if view.setup.traits.race else 3)
-        ready = tree.get_n_leaves() > 1 and view.cards_played >= needed and len(view.hand) > 1
+        if not view.final and not 2 <= tree.get_n_leaves() <= most_leaves:
+            return Draw()
         rule = parse_rule(self.text(view, tree, 0), view.deck)
         new = all(guess.rule.fingerprint != rule.fingerprint for guess in view.guesses)
-        return Guess(rule) if (ready or view.final) and new else Draw()
+        return Guess(rule) if new else Draw()
 
     def text(self, view: View, tree: DecisionTreeClassifier, node: int) -> str:
         nodes = tree.tree_
