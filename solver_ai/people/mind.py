@@ -184,8 +184,8 @@ def _book(repertoire: Repertoire) -> Book:
     return Book(
         repertoire.codes,
         repertoire.starts,
-        repertoire.near,
-        np.zeros((cards + 1, cards, len(repertoire.near)), np.uint8),
+        repertoire.cues,
+        np.zeros((cards + 1, cards, len(repertoire.cues)), np.uint8),
         repertoire.deck.table,
         repertoire.clauses.astype(np.uint16),
         repertoire.parts.astype(np.uint16),

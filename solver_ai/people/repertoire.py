@@ -38,8 +38,9 @@ from .prices import (
     switched,
 )
 from .profile import IDEAS, tariff
+from .weighing import cue_of
 
-_OWN = ("prices", "literals", "joining", "repertoire")
+_OWN = ("prices", "literals", "joining", "repertoire", "weighing")
 _SOURCES = (*(f"people/{name}.py" for name in _OWN), "hypotheses/*.py", "rules/*.py", "cards/*.py")
 
 
@@ -55,7 +56,7 @@ class Repertoire:
         self.deck = deck
         self.trees: list[Node] = pickle.loads(arrays["trees"].tobytes())  # [literal]
         self.forms, self.parts, self.clauses, self.bills = (arrays[name] for name in j.Joined._fields)
-        self.codes, self.starts, self.near = arrays["codes"], arrays["starts"], arrays["near"]
+        self.codes, self.starts, self.cues = arrays["codes"], arrays["starts"], arrays["cues"]
         meanings = j.allowed_by(self.clauses, arrays["allows"])
         self._places = {meaning.tobytes(): place for place, meaning in enumerate(meanings)}
         self._literals = {meaning.tobytes(): place for place, meaning in enumerate(arrays["allows"])}
@@ -154,7 +155,7 @@ def _built_arrays(deck: Deck, listing: Array) -> dict[str, Array]:
         "as_test": literals.as_test,
         "codes": np.concatenate(codes).astype(np.int64),
         "starts": np.cumsum([0, *map(len, codes)]),
-        "near": np.array([tree.reads <= {"card", "prev"} for tree in literals.trees[::2]]),
+        "cues": np.array([cue_of(tree.reads) for tree in literals.trees[::2]]),
     }
 
 

@@ -9,6 +9,9 @@ from ..support.kernels import Array, helper, inline, lean_kernel
 
 WINDOW = 32  # older cards are out of sight
 UNSEEN = 3  # in `Book.known`, as either side of a condition that can't be told yet; 0 is not worked out
+# What a condition may read besides the card. One that reads just one of these is judged once for each value.
+CUES = ("position", "prev", "prev2", "prev3", "first")
+POSITION, FIRST, SEVERAL = 0, 4, -1
 
 
 class Book(NamedTuple):
@@ -16,10 +19,8 @@ class Book(NamedTuple):
 
     codes: Array  # the conditions' code, end to end
     starts: Array  # [condition + 1]
-    near: Array  # [condition] whether it reads only the card and the previous one
-    known: (
-        Array  # [previous card + 1, card, condition] for those: a bit for each literal that allows the card
-    )
+    cues: Array  # [condition] a place in `CUES`, or `SEVERAL`
+    known: Array  # [the cue's value, card, condition] a bit for each literal that allows the card
     attributes: Array  # the deck's table
     clauses: Array  # [rule, 4]
     parts: Array  # [rule, 3]
@@ -60,16 +61,33 @@ class Leanings(NamedTuple):
     weights: Array  # [rule]
 
 
+def cue_of(reads: frozenset[str]) -> int:
+    """The entry of `Book.cues` for a condition that reads these."""
+    cue, *others = reads - {"card"} or ["position"]
+    return CUES.index(cue) if cue in CUES and not others else SEVERAL
+
+
+@inline
+def _cue_value(book: Book, cue: int, trail: Array, length: int) -> int:
+    """The trail's length, or an earlier card + 1 and 0 if there is none yet; -1 if there is no one value."""
+    if cue == POSITION:
+        return length if length < len(book.known) else -1
+    if cue == SEVERAL:
+        return -1
+    place = 0 if cue == FIRST else length - cue
+    return int(trail[place]) + 1 if 0 <= place < length else 0
+
+
 @inline
 def _sides(book: Book, condition: int, trail: Array, length: int, card: int) -> int:
-    before = int(trail[length - 1]) + 1 if length else 0
-    sides = int(book.known[before, card, condition])
+    seen = _cue_value(book, book.cues[condition], trail, length)
+    sides = int(book.known[seen, card, condition]) if seen >= 0 else 0
     if sides == 0:
         code = book.codes[book.starts[condition] : book.starts[condition + 1]]
         value = evaluate(code, book.attributes, trail, length, card, book.stack)
         sides = 1 if value == 1 else 2 if value == 0 else UNSEEN
-        if book.near[condition]:
-            book.known[before, card, condition] = sides
+        if seen >= 0:
+            book.known[seen, card, condition] = sides
     return sides
 
 
@@ -78,7 +96,7 @@ def _read(book: Book, seen: Seen, thoughts: Thoughts, row: int) -> int:
     """Judge the new cards by every literal. Returns the Master's answers, as bits."""
     allowed, trail, length, answers = thoughts.allowed[row], seen.trail[row], 0, 0
     for turn in range(seen.played[row]):
-        for condition in range(len(book.near) if turn >= thoughts.read[row] else 0):
+        for condition in range(len(book.cues) if turn >= thoughts.read[row] else 0):
             sides = _sides(book, condition, trail, length, int(seen.cards[row, turn]))
             allowed[2 * condition] = (int(allowed[2 * condition]) << 1 | sides & 1) & 0xFFFFFFFF
             allowed[2 * condition + 1] = (int(allowed[2 * condition + 1]) << 1 | sides >> 1) & 0xFFFFFFFF
@@ -148,17 +166,19 @@ def weigh(
         _hear(book, seen, leanings, guesses, row)
         fitting, heaviest, drawn = thoughts.fitting[row], thoughts.weights[row], thoughts.drawn[row]
         heaviest[:] = 0
-        total, fit = 0.0, 0.0
+        total, fit, lightest, is_long = 0.0, 0.0, 0.0, seen.played[row] > WINDOW // 2
         for rule in range(len(weights)):
             one = allowed[clauses[rule, 0]] | allowed[clauses[rule, 1]]
             wrong = np.uint32(int(one & (allowed[clauses[rule, 2]] | allowed[clauses[rule, 3]])) ^ answers)
             newer = fading[0, np.uint8(wrong & 255)] * fading[1, np.uint8(wrong >> 8 & 255)]
-            older = fading[2, np.uint8(wrong >> 16 & 255)] * fading[3, np.uint8(wrong >> 24)]
-            weight = weights[rule] * newer * older
-            if wrong == 0:
-                fit += weight
-                if weight > heaviest[len(heaviest) - 1]:
-                    _keep(fitting, heaviest, rule, weight)
+            weight = weights[rule] * newer
+            if is_long:
+                weight *= fading[2, np.uint8(wrong >> 16 & 255)] * fading[3, np.uint8(wrong >> 24)]
+            if_fitting = weight * (wrong == 0)  # a branch on it would often be mispredicted
+            fit += if_fitting
+            if if_fitting > lightest:
+                _keep(fitting, heaviest, rule, weight)
+                lightest = heaviest[len(heaviest) - 1]
             total += weight
             weights[rule] = total
         thoughts.totals[row, 0], thoughts.totals[row, 1] = total, fit
