@@ -2,22 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..game.house_rules import Setup
-from ..runs.plugins import AgentLike
+from ..game.master import NamedRule
+from ..rules.rule import parse_rule
+from ..runs.cell import Cell
+from ..runs.plugins import AgentLike, agent_spec
 from ..runs.recorded import PERSON, Player
 from ..runs.replay import Replay, ending_in_brief, replay
 from ..runs.results import Results
-from ..runs.runner import run
+from ..runs.shards import play_rounds
+from ..support import parts
 from ..support.kernels import Array
 from ..support.markup import Shown
 from ..support.messages import Message
-from ..support.parts import Amount, Cell, Code, Line, Note, Part, Table, titles
+from ..support.parts import Amount, Code, Line, Note, Part, Table, titles
 from .statistics import FEWEST_CLUSTERS, Estimate, estimate
 
 SIMULATED_ROUNDS = 200  # of each rule at each table
@@ -112,7 +116,7 @@ class RealPlay(Shown):
             yield Note(Message("studies.these_rules"))
 
 
-def _row(one: RealRound) -> list[Cell]:
+def _row(one: RealRound) -> list[parts.Cell]:
     outcome, unsolved = one.played.outcome, Message("recorded.brief_unsolved")
     low, middle, high = (int(cards) if cards < np.inf else unsolved for cards in one.spread.quantiles)
     spread = unsolved if low is unsolved else Message("studies.interval", mean=middle, low=low, high=high)
@@ -147,13 +151,22 @@ def _spreads(setup: Setup, rules: list[str], runs: Sequence[Results], agent: Age
         for cell in range(len(results.cells)):
             if results.setup(cell) == setup:
                 found = _stored(results, cell, rules) | found
-    # Each alone, so that a rule's spread doesn't depend on what else was played.
-    for rule in (rule for rule in rules if rule not in found):
-        house = setup.house_rules.model_dump() | {"judge": "solved"}  # a folder's own judge is code to run
-        table = {"mode": setup.mode, "players": setup.players, "deck": setup.deck, "house_rules": house}
-        results = run(rule=rule, rounds=SIMULATED_ROUNDS, agents=[agent], log="rounds", **table)  # type: ignore[arg-type]
-        (found[rule],) = _stored(results, 0, [rule for _, rule in results.rules()]).values()
-    return found
+    lacking = [rule for rule in rules if rule not in found]
+    return found | _simulated(setup, lacking, agent) if lacking else found
+
+
+def _simulated(setup: Setup, rules: list[str], agent: AgentLike) -> dict[str, Spread]:
+    """Every rule meets the same deals, so that its spread doesn't depend on what else was played."""
+    house = setup.house_rules.model_copy(update={"judge": "solved"})  # a folder's own judge is code to run
+    secrets, seat = [NamedRule(rule, parse_rule(rule, setup.deck)) for rule in rules], agent_spec(agent)
+    cell = Cell(0, {}, replace(setup, house_rules=house), 0, secrets, (seat,) * setup.seats, None)
+    count, cards = len(rules) * SIMULATED_ROUNDS, []
+    for start in range(0, count, cell.batch_size):
+        rule_of, rounds = np.divmod(np.arange(start, min(start + cell.batch_size, count)), SIMULATED_ROUNDS)
+        game, outcome = play_rounds(cell, rule_of, rounds)
+        cards.append(np.where(outcome.solved, game.trails.cards_played, np.inf))
+    by_rule = np.concatenate(cards).reshape(len(rules), -1)
+    return {rule: Spread(seat.name, own) for rule, own in zip(rules, by_rule, strict=True)}
 
 
 def _stored(results: Results, cell: int, rules: list[str]) -> dict[str, Spread]:
