@@ -17,6 +17,7 @@ from ..runs.store import write_atomically
 from ..studies.ratings.rated import Rating
 from ..studies.ratings.rating import rate
 from ..support.errors import InputError
+from ..support.memory import seldom_collecting
 from ..support.messages import Lang
 from ..support.outputs import check_replaceable, is_guide
 from ..support.text import check_language
@@ -54,6 +55,7 @@ class Guide(Contents):
         return Path(path)
 
 
+@seldom_collecting()
 def guide(
     rules: RulesLike | Rule | None = None,
     *,

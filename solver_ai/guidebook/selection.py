@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+import numpy as np
+
 from ..cards.deck import Deck
 from ..game.master import NamedRule
 from ..masters.generator import checked_seed, invented_rules
@@ -16,11 +18,12 @@ from ..studies.ratings.difficulty_model import predict_difficulty
 from ..studies.ratings.features import shape_of
 from ..studies.ratings.panel import tier_of
 from ..studies.ratings.rated import Rating
+from ..studies.ratings.rating import PRECISION
 from ..support.errors import InputError
 from ..words.describing.sentences import state
 
 GUIDE_TIERS = ("easy", "medium", "hard")
-CANDIDATES_PER_RULE, MOST_CANDIDATES = 60, 20_000
+CANDIDATES_PER_RULE, FEWEST_CANDIDATES = 20, 200  # three times as many give rules that are no easier to read
 SPARE, MOST_PASSES = 1.3, 5  # play so many times the rules that a tier lacks, at most so often
 # Costs, which only rank candidates against each other.
 BRACKET, ROUNDABOUT, ATTRIBUTE_TWICE, NEARLY_IDLE = 30, 60, 25, 60
@@ -38,13 +41,14 @@ class Candidate:
     predicted: str  # its tier
     cost: float  # how much of a chore it is to read and to run
     likenesses: dict[object, float]  # what it may share with other entries, and the cost each time
+    trial: Rating | None = None  # an earlier rating, perhaps rough
 
 
 def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | None = None) -> list[Rating]:
     """`count` of the generating Master's rules, for the study edition."""
     if progress:
         progress(0, count)
-    candidates = _candidates(deck, seed, min(CANDIDATES_PER_RULE * count, MOST_CANDIDATES))
+    candidates = _candidates(deck, seed, max(CANDIDATES_PER_RULE * count, FEWEST_CANDIDATES))
     return choose_among(candidates, count, rate, progress)
 
 
@@ -72,7 +76,7 @@ def choose_among(
         if not batch:
             break
         waiting = [candidate for candidate in waiting if candidate not in batch]
-        for candidate, rating in zip(batch, rate([candidate.named for candidate in batch]), strict=True):
+        for candidate, rating in _rated(batch, rate).items():
             if rating.in_reach and not rating.warnings and rating.tier in shares and is_fit(rating):
                 fit[candidate] = rating
         report(sum((Counter(rating.tier for rating in fit.values()) & Counter(shares)).values()), count)
@@ -83,6 +87,14 @@ def choose_among(
         chosen += varied([c for c, rating in fit.items() if rating.tier == tier], share, chosen)
     chosen += varied([c for c in fit if c not in chosen], count - len(chosen), chosen)
     return [fit[candidate] for candidate in chosen]
+
+
+def _rated(batch: list[Candidate], rate: Rater) -> dict[Candidate, Rating]:
+    """Every rating meets the same deals, so a trial that was precise enough would only be played again."""
+    ratings = {c: c.trial for c in batch if c.trial and np.ptp(c.trial.difficulty_ci) <= 2 * PRECISION}
+    if rough := [c for c in batch if c not in ratings]:
+        ratings.update(zip(rough, rate([c.named for c in rough]), strict=True))
+    return {c: ratings[c] for c in batch}
 
 
 def _candidates(deck: Deck, seed: int, count: int) -> list[Candidate]:

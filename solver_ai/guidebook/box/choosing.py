@@ -51,10 +51,12 @@ def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | 
     tried = varied(
         _without_twins(candidates, TWINS_TRIED, 2 * count), max(TRIED_PER_RULE * count, FEWEST_TRIED), []
     )
-    trials = zip(tried, rate([c.named for c in tried], precision=ROUGHLY), strict=True)
-    promising = [replace(c, predicted=rating.tier) for c, rating in trials if _plays_well(rating)]
     listener = Listener(deck)
-    promising = [c for c in promising if _is_told_well(listener, seed, c.named.rule)]
+    tried = [c for c in tried if listener.help_from_hints(c.named.rule, seed).is_sound]
+    trials = zip(tried, rate([c.named for c in tried], precision=ROUGHLY), strict=True)
+    promising = [
+        replace(c, predicted=r.tier, trial=r) for c, r in trials if _plays_well(r) and _reads_back(r.rule)
+    ]
     promising = _most_distinct(promising, count + count // 4)
     return _in_order(choose_among(promising, count, rate, progress, is_fit=_plays_well))
 
@@ -108,9 +110,8 @@ def _likenesses(rule: Rule) -> dict[object, float]:
     return elements | {(kind, kind(rule)): cost for kind, cost in kinds.items()}
 
 
-def _is_told_well(listener: Listener, seed: int, rule: Rule) -> bool:
-    reads_back = (means(stock_sentence(rule, lang), rule, lang) for lang in LANGUAGES)
-    return listener.help_from_hints(rule, seed).is_sound and all(reads_back)
+def _reads_back(rule: Rule) -> bool:
+    return all(means(stock_sentence(rule, lang), rule, lang) for lang in LANGUAGES)
 
 
 def _plays_well(rating: Rating) -> bool:

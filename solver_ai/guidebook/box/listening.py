@@ -10,8 +10,10 @@ import numpy as np
 from ...cards.deck import Deck
 from ...people.profile import Profile
 from ...people.repertoire import repertoire_of
+from ...rules.machine import evaluate, stack_size
 from ...rules.rule import Rule
-from ...rules.trails import values_along, verdicts_along
+from ...rules.trails import values_along
+from ...support.kernels import Array, kernel
 from ..hints import hints
 
 LAYOUTS, CARDS = 24, 25
@@ -54,8 +56,25 @@ class Listener:
         for _ in range(LAYOUTS):
             cards = rng.permutation(pile)[:CARDS]
             laid = values_along(secret.code, deck.table, cards, np.ones(len(cards), bool), True) != 0
-            verdicts = verdicts_along(self._codes, self._ends, deck.table, cards, laid)
-            standing = np.logical_and.accumulate(verdicts == laid, axis=1)  # [rival, turn]
-            needed.append((beliefs.sum(axis=1) >= own) + (beliefs @ standing >= own).sum(axis=1))
+            standing = _standing(self._codes, self._ends, deck.table, cards, laid, beliefs)
+            needed.append((standing >= own).sum(axis=1))
         unaided, after_first, after_both = np.mean(needed, axis=0).tolist()
         return Help(unaided, after_first, after_both, float(own / (own + beliefs[1].sum())))
+
+
+@kernel
+def _standing(codes: Array, ends: Array, table: Array, cards: Array, laid: Array, beliefs: Array) -> Array:
+    """[hints heard, cards seen] the weight of the rivals that fit so far. Most fall at once, and are left."""
+    stack, trail = np.empty(stack_size(codes), np.int64), cards[laid]
+    standing = np.zeros((len(beliefs), len(cards) + 1))
+    for rival in range(len(ends)):
+        code, length = codes[ends[rival - 1] if rival else 0 : ends[rival]], 0
+        for seen in range(len(cards) + 1):
+            for heard in range(len(beliefs)):
+                standing[heard, seen] += beliefs[heard, rival]
+            if seen == len(cards):
+                break
+            if (evaluate(code, table, trail, length, cards[seen], stack) != 0) != laid[seen]:
+                break
+            length += laid[seen]
+    return standing

@@ -27,6 +27,7 @@ from .panel import IDEAL, IDEAL_ROUNDS, PANEL, Trial, play_ideal, play_panel, ti
 from .rated import Rating, Ratings
 from .reasons import reason_for
 
+PRECISION = 3.0  # points either way
 RULES_AT_ONCE = 16
 MISTAKES_KEPT = 3
 
@@ -37,7 +38,7 @@ def rate(
     deck: DeckLike = None,
     players: int | None = None,
     house_rules: Mapping[str, Any] | None = None,
-    precision: float = 3.0,
+    precision: float = PRECISION,
     profile: ProfileLike = None,
     seed: int = 0,
     workers: int | None = 1,
