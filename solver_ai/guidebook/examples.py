@@ -42,16 +42,23 @@ def _lay_out(
     rule: Rule, rivals: dict[Rule, float], rng: np.random.Generator, thrifty: bool = False
 ) -> tuple[float, Layout]:
     """One layout and its score. A `thrifty` one puts off a dead end by leaving the most cards playable."""
-    deck, standing = rule.deck, dict(rivals)
+    deck, others = rule.deck, list(rivals)
     cards, verdicts, trail = list[int](), list[bool](), list[int]()
     left = np.array(deck.copies)
     seen = np.zeros(len(deck.cards))  # [card] how much it resembles the cards already laid
+    standing = np.array(list(rivals.values()))  # [rival] its worth, or 0 once it is refuted
+    accepts = np.zeros((len(others), len(deck.cards)), bool)  # [rival, card] after the trail
+
+    def ask_rivals() -> None:
+        before = np.array(trail, np.uint8)
+        for place in np.flatnonzero(standing).tolist():
+            accepts[place] = others[place].accepted_after(before)
 
     def play(accepted: bool, least_worth: float = 0.0) -> bool:
         before = np.array(trail, np.uint8)
         allowed = (rule.accepted_after(before) == accepted) & (left > 0)
-        wrong = {rival: rival.accepted_after(before) != accepted for rival in standing}
-        worth = sum((standing[rival] * errs for rival, errs in wrong.items()), 0.0 * seen)
+        wrong = accepts != accepted
+        worth = standing @ wrong
         allowed &= worth >= least_worth
         if not allowed.any():
             return False
@@ -62,15 +69,17 @@ def _lay_out(
         card = int(
             np.argmax(np.where(allowed, worth - seen - NEAR * repeated + 2 * rng.random(len(seen)), -np.inf))
         )
-        for rival in [rival for rival, errs in wrong.items() if errs[card]]:
-            del standing[rival]
+        standing[wrong[:, card]] = 0
         cards.append(card)
         verdicts.append(accepted)
         trail.extend([card] * accepted)
         left[card] -= 1
         seen[:] += (deck.table == deck.table[:, [card]]).mean(axis=0)
+        if accepted:
+            ask_rivals()
         return True
 
+    ask_rivals()
     while len(trail) < MAIN_CARDS and play(True):
         # Errors are spread along the trail, and one that refutes a likely mistake is always worth its place.
         behind = verdicts.count(False) * MAIN_CARDS < ERRORS_WANTED * len(trail)
@@ -78,6 +87,6 @@ def _lay_out(
             play(False, NEAR)
     for _ in range(0 if trail else ERRORS_IN_A_COLUMN):  # a rule that no card can open
         play(False)
-    refuted = sum(rivals.values()) - sum(standing.values())
+    refuted = sum(rivals.values()) - standing.sum()
     score = refuted + 2 * NEAR * len(trail) + 2 * min(verdicts.count(False), ERRORS_WANTED) - len(cards) / 10
     return score, Layout(tuple(deck.cards[card] for card in cards), tuple(verdicts), deck)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -54,11 +55,9 @@ def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | 
     listener = Listener(deck)
     tried = [c for c in tried if listener.help_from_hints(c.named.rule, seed).is_sound]
     trials = zip(tried, rate([c.named for c in tried], precision=ROUGHLY), strict=True)
-    promising = [
-        replace(c, predicted=r.tier, trial=r) for c, r in trials if _plays_well(r) and _reads_back(r.rule)
-    ]
-    promising = _most_distinct(promising, count + count // 4)
-    return _in_order(choose_among(promising, count, rate, progress, is_fit=_plays_well))
+    promising = [replace(c, predicted=r.tier, trial=r) for c, r in trials if _plays_well(r)]
+    leaders = _leaders(promising, count + count // 4)
+    return _in_order(choose_among(leaders, count, rate, progress, is_fit=_plays_well))
 
 
 def _without_twins(candidates: list[Candidate], most: int, enough: int) -> list[Candidate]:
@@ -66,6 +65,16 @@ def _without_twins(candidates: list[Candidate], most: int, enough: int) -> list[
     ranks = _ranks(candidates, outline_of)
     within = sum(rank <= most for rank in ranks.values())
     return sorted(ranks, key=ranks.__getitem__)[: max(within, enough)]
+
+
+def _leaders(candidates: list[Candidate], enough: int) -> list[Candidate]:
+    """The most distinct of those that read back. Reading is slow and seldom fails, so it comes last."""
+    reads_back = cache(_reads_back)
+    while True:
+        leaders = _most_distinct(candidates, enough)
+        if not (misread := [c for c in leaders if not reads_back(c.named.rule)]):
+            return leaders
+        candidates = [c for c in candidates if c not in misread]
 
 
 def _most_distinct(candidates: list[Candidate], enough: int) -> list[Candidate]:

@@ -10,10 +10,10 @@ import numpy as np
 from ...cards.deck import Deck
 from ...people.profile import Profile
 from ...people.repertoire import repertoire_of
-from ...rules.machine import evaluate, stack_size
+from ...rules.machine import evaluate
 from ...rules.rule import Rule
 from ...rules.trails import values_along
-from ...support.kernels import Array, kernel
+from ...support.kernels import Array, lean_kernel
 from ..hints import hints
 
 LAYOUTS, CARDS = 24, 25
@@ -43,7 +43,8 @@ class Listener:
         self._weights = 2.0 ** -self._repertoire.prices(self._profile)
         self._hints = np.array([hints(rule, "en") for rule in known])  # [rule, hint]
         self._codes = np.concatenate([rule.code for rule in known])
-        self._ends = np.cumsum([len(rule.code) for rule in known])
+        self._starts = np.cumsum([0, *(len(rule.code) for rule in known)])
+        self._stack = np.empty(np.diff(self._starts).max() + 2, np.int64)
 
     def help_from_hints(self, secret: Rule, seed: int = 0) -> Help:
         """Watch the same shuffles of the real deck with no hint, with the first, and with both."""
@@ -52,29 +53,37 @@ class Listener:
         first, second = (self._hints == hints(secret, "en")).T
         rivals = self._weights * (np.arange(len(self._weights)) != self._repertoire.place(secret))
         beliefs = np.array([rivals, rivals * first, rivals * first * second])  # [hints heard, rival]
-        pile, needed = np.repeat(np.arange(len(deck.cards)), deck.copies).astype(np.uint8), []
-        for _ in range(LAYOUTS):
+        pile = np.repeat(np.arange(len(deck.cards)), deck.copies).astype(np.uint8)
+        fallen = np.zeros((LAYOUTS, len(beliefs), min(CARDS, len(pile)) + 1))
+        for layout in fallen:
             cards = rng.permutation(pile)[:CARDS]
             laid = values_along(secret.code, deck.table, cards, np.ones(len(cards), bool), True) != 0
-            standing = _standing(self._codes, self._ends, deck.table, cards, laid, beliefs)
-            needed.append((standing >= own).sum(axis=1))
-        unaided, after_first, after_both = np.mean(needed, axis=0).tolist()
+            _refute(
+                self._codes, self._starts, deck.table, cards, laid, cards[laid], beliefs, layout, self._stack
+            )
+        standing = np.cumsum(fallen[..., ::-1], axis=2)  # the weight that is left after each number of cards
+        unaided, after_first, after_both = (standing >= own).sum(axis=2).mean(axis=0).tolist()
         return Help(unaided, after_first, after_both, float(own / (own + beliefs[1].sum())))
 
 
-@kernel
-def _standing(codes: Array, ends: Array, table: Array, cards: Array, laid: Array, beliefs: Array) -> Array:
-    """[hints heard, cards seen] the weight of the rivals that fit so far. Most fall at once, and are left."""
-    stack, trail = np.empty(stack_size(codes), np.int64), cards[laid]
-    standing = np.zeros((len(beliefs), len(cards) + 1))
-    for rival in range(len(ends)):
-        code, length = codes[ends[rival - 1] if rival else 0 : ends[rival]], 0
-        for seen in range(len(cards) + 1):
-            for heard in range(len(beliefs)):
-                standing[heard, seen] += beliefs[heard, rival]
-            if seen == len(cards):
+@lean_kernel
+def _refute(
+    codes: Array,
+    starts: Array,
+    table: Array,
+    cards: Array,
+    laid: Array,
+    trail: Array,
+    beliefs: Array,
+    fallen: Array,
+    stack: Array,
+) -> None:
+    """Add each rival's weight to [hints heard, cards that it gets right] `fallen`. Most fall at once."""
+    for rival in range(len(starts) - 1):
+        code, right, length = codes[starts[rival] : starts[rival + 1]], 0, 0
+        while right < len(cards):
+            if (evaluate(code, table, trail, length, cards[right], stack) != 0) != laid[right]:
                 break
-            if (evaluate(code, table, trail, length, cards[seen], stack) != 0) != laid[seen]:
-                break
-            length += laid[seen]
-    return standing
+            right, length = right + 1, length + laid[right]
+        for heard in range(len(beliefs)):
+            fallen[heard, right] += beliefs[heard, rival]
