@@ -1,7 +1,7 @@
-"""The speed benchmark: `python -m experiments.benchmark [SECTION ...] [--out results]`.
+"""The speed benchmark: `python -m experiments.benchmark [SECTION ...] [--baseline PYTHON] [--out results]`.
 
-Its yardstick H is the rounds per CPU-second of OpenSpiel's `hearts` stepped from Python, measured beside
-every repeat. It needs the `benchmark` extra, Linux or macOS, and a quiet machine.
+With a baseline, each measurement is taken under both installations in turn, and the two are compared.
+It needs Linux or macOS, and a quiet machine.
 """
 
 import argparse
@@ -10,257 +10,277 @@ import math
 import os
 import platform
 import re
+import shutil
 import sys
-from collections.abc import Callable
-from dataclasses import dataclass
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import solver_ai
-from solver_ai.support.extras import require
+import numpy as np
 
+import solver_ai
+
+from . import measures
+from .calls import CALLS, COMMANDS, call_times, command_time
 from .learning_speed import ENVS, steps_per_second
-from .measures import SOLVER, cold_cost, compilations, cost, fresh, judging_times, speed, steady_rate
-from .profiling import rating_costs, shares_of_time
+from .measures import Installation, command_cost
 from .serving import answer_times
 
 SPEED_RULES = str(Path(__file__).with_name("speed-rules.txt"))  # stay the same when the generator changes
+PROGRAM = "python -m experiments.benchmark"
+SUITES = ("published", "novel-practice")
+Runs = list[list[Any]]  # [installation, repeat] measurements; ours come first
 
 
 class Figure(NamedTuple):
-    """One value for each repeat, and the target for their mean."""
+    """One value for each repeat, or each rule, and the baseline's beside them."""
 
     name: str
-    values: list[float]
-    at_least: float | None = None
-    at_most: float | None = None
+    values: Sequence[float]
+    baseline: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
 class Effort:
-    """How much to measure. Repeat `i` plays seed `i`."""
+    """What to measure, and how much. Repeat `i` plays seed `i`."""
 
+    installations: list[Installation]
     repeats: int
     scale: float
     agent: str
+    rule_files: list[str]
 
     def rounds(self, full: int) -> int:
         return max(1, round(full * self.scale))
 
-    def speeds(self, rounds: int, **options: Any) -> dict[str, list[float]]:
-        options = {"rounds": self.rounds(rounds), "agents": self.agent} | options
-        runs = [fresh(speed, min(self.scale, 1), seed=seed, **options) for seed in range(self.repeats)]
-        return {key: [run[key] for run in runs] for key in runs[0]}
+    def runs(self, take: Callable[[Installation, int], Any]) -> Runs:
+        """The installations take turns, so that a change in the machine's load falls on both."""
+        taken = [[take(one, seed) for one in self.installations] for seed in range(self.repeats)]
+        return [list(own) for own in zip(*taken, strict=True)]
+
+    def speeds(self, **options: Any) -> Runs:
+        options = {"agents": self.agent} | options
+        return self.runs(lambda one, seed: one.take(measures.speed, seed=seed, **options))
+
+    def commands(self, *arguments: str) -> Runs:
+        """The costs of `solver run`."""
+        command = "run", "--agent", self.agent, *arguments
+        return self.runs(lambda one, seed: one.take(command_cost, *command, "--seed", str(seed)))
+
+    def without_baseline(self) -> "Effort":
+        return replace(self, installations=self.installations[:1])
 
 
-def table(effort: Effort) -> list[Figure]:
+def figure(name: str, runs: Runs, key: str | int, unit: float = 1) -> Figure:
+    """One entry of each measurement."""
+    return Figure(name, *([run[key] / unit for run in own] for own in runs))
+
+
+def quotient(name: str, above: Figure, below: Figure) -> Figure:
+    """One figure over another, repeat by repeat."""
+    pairs = (above.values, below.values), (above.baseline, below.baseline)
+    return Figure(name, *(np.divide(*pair).tolist() for pair in pairs if all(pair)))
+
+
+def solved(runs: Runs) -> Figure:
+    """By rule, so that its interval treats the rules as a sample."""
+    return Figure("% solved", *(np.mean([run["solved"] for run in own], axis=0).tolist() for own in runs))
+
+
+def table(effort: Effort) -> Iterator[Figure]:
     """The default table, with its turn log, and how well it plays."""
-    fixed, generated = effort.speeds(10_000, rules=SPEED_RULES), effort.speeds(10_000)
-    long, rounds = effort.speeds(50_000, rules=SPEED_RULES), effort.rounds(10_000)
-    return [
-        Figure("H, rounds per CPU-second", fixed["h"]),
-        Figure(f"Default table, {rounds:,} rounds of `speed-rules.txt`: per CPU-second", fixed["rate"]),
-        Figure("The same in H", fixed["ratio"], at_least=1.2),
-        Figure(f"The same over {effort.rounds(50_000):,} rounds", long["ratio"], at_least=1.2),
-        Figure("% solved", fixed["solved"], at_least=96),
-        Figure(f"Default table, {rounds:,} rounds of generated rules: per CPU-second", generated["rate"]),
-        Figure("The same in H", generated["ratio"]),
-        Figure("% solved", generated["solved"]),
-        Figure("Generating its 200 rules beforehand, CPU-seconds", generated["planning"]),
-    ]
-
-
-def engine(effort: Effort) -> list[Figure]:
-    """The engine alone: random play in casual mode."""
-    figures = []
-    for log, target in (("rounds", 60), ("turns", 8)):
-        runs = effort.speeds(500_000, agents="random", mode="casual", rules="eleusis-llm", log=log)
-        name = f"Engine, `--log {log}`"
-        figures += [
-            Figure(f"{name}, {effort.rounds(500_000):,} rounds: per CPU-second", runs["rate"]),
-            Figure(f"{name}, in H", runs["ratio"], at_least=target),
-        ]
-    return figures
-
-
-def workers(effort: Effort) -> list[Figure]:
-    """Two workers against one, on the default table."""
-    options = {"rounds": effort.rounds(60_000), "agents": effort.agent}
-    pairs = [
-        [fresh(steady_rate, workers=count, seed=seed, **options) for count in (1, 2)]
-        for seed in range(effort.repeats)
-    ]
-    command = [*SOLVER, "run", "--agent", effort.agent, "--rounds", str(effort.rounds(10_000))]
-    short = [
-        [cost([*command, "--seed", str(seed), *flags])["clock"] for flags in ([], ["--workers", "1"])]
-        for seed in range(effort.repeats)
-    ]
-    return [
-        Figure(
-            "The default `solver run`, time over `--workers 1`", [own / one for own, one in short], at_most=1
-        ),
-        Figure(f"One worker, {options['rounds']:,} rounds: per second", [one for one, _ in pairs]),
-        Figure("Two workers, as a multiple of one", [two / one for one, two in pairs], at_least=1.8),
-    ]
-
-
-def memory(effort: Effort) -> list[Figure]:
-    """The whole of `solver run` in one process, summary included, at two lengths."""
-    short, long = effort.rounds(100_000), effort.rounds(1_000_000)
-    command = [*SOLVER, "run", "--workers", "1", "--agent", effort.agent]
-    cost([*command, "--rounds", "200"])  # compiling takes memory of its own
-    # From a small process, since a child's peak starts at its parent's size.
-    pairs = [
-        [fresh(cost, [*command, "--seed", str(seed), "--rounds", str(n)]) for n in (short, long)]
-        for seed in range(effort.repeats)
-    ]
-    return [
-        Figure(f"Peak MB at {short:,} rounds", [a["peak"] for a, _ in pairs], at_most=600),
-        Figure(f"Peak MB at {long:,} rounds", [b["peak"] for _, b in pairs], at_most=600),
-        Figure("Peak memory, long run over short", [b["peak"] / a["peak"] for a, b in pairs], at_most=1.25),
-        Figure(
-            "CPU time per round, long run over short",
-            [b["cpu"] / long / (a["cpu"] / short) for a, b in pairs],
-            at_most=1.1,
-        ),
-    ]
-
-
-def startup(effort: Effort) -> list[Figure]:
-    """What is paid before the first round."""
-    run = ["run", "--workers", "1", "--agent", effort.agent]
-    fresh(compilations, [*run, "--rounds", "200"])
-    compiled = fresh(compilations, [*run, "--rounds", "200", "--seed", "1"])
-    commands = {
-        "import pandas": [sys.executable, "-c", "import pandas"],
-        "import solver_ai": [sys.executable, "-c", "import solver_ai"],
-        "solver --help": [*SOLVER, "--help"],
-        "solver run --rounds 1": [*SOLVER, *run, "--rounds", "1"],
-    }
-    times = [{name: cost(line)["clock"] for name, line in commands.items()} for _ in range(effort.repeats)]
-    return [
-        *(Figure(f"`{name}`, seconds", [one[name] for one in times]) for name in commands),
-        *(
-            Figure(f"`{name}` over `import pandas`", [t[name] / t["import pandas"] for t in times], at_most=1)
-            for name in ("import solver_ai", "solver --help")
-        ),
-        Figure("Functions compiled by a second run", [compiled], at_most=0),
-    ]
-
-
-def first_run(effort: Effort) -> list[Figure]:
-    """`solver run --rounds 200` on an empty cache; against the `solver` in `SOLVER_BASELINE`, if set."""
-    arguments, baseline = (
-        ["run", "--agent", effort.agent, "--rounds", "200"],
-        os.environ.get("SOLVER_BASELINE"),
+    rounds = effort.rounds(10_000)
+    whole = effort.commands("--workers", "1", "--rules", SPEED_RULES, "--rounds", str(rounds))
+    alone = effort.speeds(rules=SPEED_RULES, rounds=rounds)
+    yield figure(
+        f"`solver run --workers 1`, {rounds:,} rounds of `speed-rules.txt`: CPU-seconds", whole, "cpu"
     )
-    runs = [cold_cost([*SOLVER, *arguments]) for _ in range(effort.repeats)]
-    figures = [
-        Figure("First `solver run --rounds 200`, seconds", [run["clock"] for run in runs]),
-        Figure("The same, CPU-seconds", [run["cpu"] for run in runs]),
-    ]
-    if baseline:
-        ratios = [run["clock"] / cold_cost([baseline, *arguments])["clock"] for run in runs]
-        figures.append(Figure("The first run's time, over the baseline's", ratios, at_most=0.4))
-    return figures
+    yield figure("Its rounds alone, CPU-seconds", alone, "cpu")
+    yield solved(alone)
 
 
-def vector(effort: Effort) -> list[Figure]:
+def suites(effort: Effort) -> Iterator[Figure]:
+    """The default table and solo mode on other rules."""
+    for rules in (*SUITES, *effort.rule_files):
+        for name, mode, rounds in (("Default table", "competitive", 1_000), ("Solo", "solo", 400)):
+            rounds = effort.rounds(rounds)
+            runs = effort.speeds(rules=rules, mode=mode, rounds=rounds)
+            title = f"{name}, {rounds:,} rounds of `{Path(rules).name}`: CPU-milliseconds a round"
+            yield figure(title, runs, "cpu", rounds / 1e3)
+            yield solved(runs)
+
+
+def engine(effort: Effort) -> Iterator[Figure]:
+    """The engine alone: random play in casual mode."""
+    rounds = effort.rounds(500_000)
+    for log in ("rounds", "turns"):
+        runs = effort.speeds(agents="random", mode="casual", rules="eleusis-llm", log=log, rounds=rounds)
+        title = f"Engine, `--log {log}`, {rounds:,} rounds: CPU-microseconds a round"
+        yield figure(title, runs, "cpu", rounds / 1e6)
+
+
+def workers(effort: Effort) -> Iterator[Figure]:
+    """Two workers against one, on the default table."""
+    ours, short, long = effort.without_baseline(), str(effort.rounds(10_000)), effort.rounds(40_000)
+    usual, alone = (
+        figure("", ours.commands("--rounds", short, *flags), "clock") for flags in ([], ["--workers", "1"])
+    )
+    yield quotient("The default `solver run`, time over `--workers 1`", usual, alone)
+
+    def rates(count: int) -> Runs:
+        options = {"workers": count, "rounds": long, "agents": effort.agent}
+        return ours.runs(lambda one, seed: one.take(measures.steady_rate, seed=seed, **options))
+
+    yield (one := Figure(f"One worker, {long:,} rounds: per second", *rates(1)))
+    yield quotient("Two workers, as a multiple of one", Figure("", *rates(2)), one)
+
+
+def memory(effort: Effort) -> Iterator[Figure]:
+    """The whole of `solver run` in one process, at two lengths. The baseline is spared the longer."""
+    peaks, times = [], []
+    for rounds, who in ((effort.rounds(10**5), effort), (effort.rounds(10**6), effort.without_baseline())):
+        runs = who.commands("--workers", "1", "--rounds", str(rounds))
+        peaks.append(figure(f"Peak MB at {rounds:,} rounds", runs, "peak"))
+        times.append(figure("", runs, "cpu", rounds))
+    yield from peaks
+    yield quotient("Peak memory, long run over short", peaks[1], peaks[0])
+    yield quotient("CPU time per round, long run over short", times[1], times[0])
+
+
+def startup(effort: Effort) -> Iterator[Figure]:
+    """What is paid before the first round."""
+    runs = {
+        "import pandas": effort.runs(lambda one, _: one.take(measures.import_cost, "pandas")),
+        "import solver_ai": effort.runs(lambda one, _: one.take(measures.import_cost, "solver_ai")),
+        "solver --help": effort.runs(lambda one, _: one.take(command_cost, "--help")),
+        "solver run --rounds 1": effort.commands("--workers", "1", "--rounds", "1"),
+    }
+    for name, own in runs.items():
+        yield figure(f"`{name}`, CPU-seconds", own, "cpu")
+
+
+def first_run(effort: Effort) -> Iterator[Figure]:
+    """`solver run --rounds 200` on an empty cache."""
+    command = "run", "--agent", effort.agent, "--rounds", "200"
+    runs = effort.runs(lambda one, _: one.take(measures.cold_cost, *command))
+    yield figure("First `solver run --rounds 200`, seconds", runs, "clock")
+    yield figure("The same, CPU-seconds", runs, "cpu")
+    yield figure("Kernels and libraries that a second run makes", runs[:1], "added")
+
+
+def vector(effort: Effort) -> Iterator[Figure]:
     """The vector environment against the PettingZoo one, in solo mode with random moves."""
-    runs = [fresh(steps_per_second, effort.rounds(400), seed) for seed in range(effort.repeats)]
-    return [
-        Figure("PettingZoo environment: steps per CPU-second", [run["single"] for run in runs]),
-        Figure(f"Vector environment of {ENVS:,}: steps per CPU-second", [run["vector"] for run in runs]),
-        Figure("The vector, as a multiple", [run["vector"] / run["single"] for run in runs], at_least=50),
-        Figure("The same with guesses built at random", [run["built"] / run["single"] for run in runs]),
-    ]
+    runs = effort.runs(lambda one, seed: one.take(steps_per_second, effort.rounds(400), seed))
+    yield (single := figure("PettingZoo environment: steps per CPU-second", runs, "single"))
+    yield (many := figure(f"Vector environment of {ENVS:,}: steps per CPU-second", runs, "vector"))
+    yield quotient("The vector, as a multiple", many, single)
+    yield quotient("The same with guesses built at random", figure("", runs, "built"), single)
 
 
-def rating(effort: Effort) -> list[Figure]:
-    """What it costs to rate one rule by itself, against 5,000 rounds of the default table."""
-    runs = [fresh(rating_costs, effort.rounds(5_000), seed) for seed in range(effort.repeats)]
-    return [
-        Figure("Rating one rule, CPU-seconds: mean of 12 generated", [run["mean"] for run in runs]),
-        Figure("The dearest of them, over 5,000 default rounds", [run["worst"] for run in runs], at_most=1),
-    ]
-
-
-def judging(effort: Effort) -> list[Figure]:
+def judging(effort: Effort) -> Iterator[Figure]:
     """Many parsed rules on a layout of 25 cards: one call against a loop over `Rule.accepts`."""
     count = effort.rounds(10_000)
-    runs = [fresh(judging_times, count, seed) for seed in range(effort.repeats)]
-    return [
-        Figure(
-            f"`judge_rules`, {count:,} rules on 25 cards: CPU-milliseconds", [1e3 * r["call"] for r in runs]
-        ),
-        Figure(
-            "A loop over `Rule.accepts`, as a multiple", [r["loop"] / r["call"] for r in runs], at_least=20
-        ),
-    ]
+    runs = effort.runs(lambda one, seed: one.take(measures.judging_times, count, seed))
+    yield (
+        call := figure(f"`judge_rules`, {count:,} rules on 25 cards: CPU-milliseconds", runs, "call", 1e-3)
+    )
+    yield quotient("A loop over `Rule.accepts`, as a multiple", figure("", runs, "loop", 1e-3), call)
 
 
-def serving(effort: Effort) -> list[Figure]:
+def serving(effort: Effort) -> Iterator[Figure]:
     """How soon `solver serve` answers a move, with one table in play and with fifty."""
     crowds = {1: 9 * effort.scale, 50: 16 * effort.scale}
-    runs = list(zip(*answer_times(crowds, effort.repeats, effort.agent), strict=True))
-    return [
-        Figure("A move's answer at one table: 95th percentile, milliseconds", [1e3 * one for one, _ in runs]),
-        Figure("The same with 50 tables in play", [1e3 * many for _, many in runs]),
-        Figure("50 tables, as a multiple of one", [many / one for one, many in runs], at_most=10),
-    ]
+    one, many = (1e3 * np.array(answer_times(crowds, effort.repeats, effort.agent))).tolist()
+    yield Figure("A move's answer at one table: 95th percentile, milliseconds", one)
+    yield Figure("The same with 50 tables in play", many)
+    yield Figure("50 tables, as a multiple of one", np.divide(many, one).tolist())
 
 
-def profile(effort: Effort) -> list[Figure]:
-    """Where the default table's time goes, once the guesses that recur have been met."""
-    runs = [fresh(shares_of_time, effort.rounds(10_000), seed) for seed in range(effort.repeats)]
-    return [Figure(name, [run[name] for run in runs]) for name in runs[0]]
+def commands(effort: Effort) -> Iterator[Figure]:
+    """Every command on a small input and a large one, start-up included."""
+
+    def times(name: str, size: int) -> Runs:
+        return effort.runs(lambda one, _: one.take(command_time, name, size))
+
+    for name, case in COMMANDS.items():
+        for size in case.sizes(effort.scale):
+            yield Figure(f"`solver {name}`, {case.unit}: {size:,}. CPU-seconds", *times(name, size))
+
+
+def calls(effort: Effort) -> Iterator[Figure]:
+    """The same for the public calls that no command stands for. The small input pays for the first use."""
+
+    def times(name: str, sizes: list[int]) -> Runs:
+        return effort.runs(lambda one, _: one.take(call_times, name, sizes))
+
+    for name, case in CALLS.items():
+        runs = times(name, sizes := case.sizes(effort.scale))
+        for place, size in enumerate(sizes):
+            yield figure(f"{name}, {case.unit}: {size:,}. CPU-seconds", runs, place)
 
 
 # Each section, and how often it is repeated unless told otherwise.
-SECTIONS: dict[str, tuple[Callable[[Effort], list[Figure]], int]] = {
+SECTIONS: dict[str, tuple[Callable[[Effort], Iterator[Figure]], int]] = {
     "table": (table, 3),
-    "engine": (engine, 5),
-    "workers": (workers, 3),
+    "suites": (suites, 3),
+    "engine": (engine, 3),
+    "workers": (workers, 2),
     "memory": (memory, 1),
-    "startup": (startup, 5),
-    "first-run": (first_run, 2),
-    "vector": (vector, 5),
-    "rating": (rating, 3),
-    "judging": (judging, 5),
+    "startup": (startup, 3),
+    "first-run": (first_run, 1),
+    "vector": (vector, 2),
+    "judging": (judging, 2),
     "serving": (serving, 3),
-    "profile": (profile, 3),
+    "commands": (commands, 1),
+    "calls": (calls, 1),
 }
 
 
 def record(figure: Figure) -> dict[str, Any]:
-    """A figure with its mean, its 95% interval over the repeats, and whether the mean meets its target."""
-    mean, low, high, _ = solver_ai.estimate(figure.values)
-    low = 0.0 if low < 0 <= min(figure.values) else low  # no time, size or ratio is negative
-    high = min(high, 100.0) if figure.name.startswith("%") else high
-    target, met = None, None
-    if figure.at_least is not None:
-        target, met = f"at least {figure.at_least}", mean >= figure.at_least
-    if figure.at_most is not None:
-        target, met = f"at most {figure.at_most}", mean <= figure.at_most
-    summary = {"mean": mean, "ci": None if math.isnan(low) else [low, high], "target": target, "met": met}
-    return {"name": figure.name, **summary, "values": figure.values}
+    """A figure with its mean and 95% interval, and how it stands to the baseline's."""
+    name, values, baseline = figure
+    share = name.startswith("%")
+    found = {"name": name, **_summary(values, 0, 100 if share else math.inf), "values": values}
+    if not baseline:
+        return found
+    paired = _summary(np.subtract(values, baseline), -100, 100) if share else _ratio(values, baseline)
+    return found | {"baseline": baseline, "difference" if share else "ratio": paired}
+
+
+def _summary(values: Any, least: float, most: float) -> dict[str, Any]:
+    mean, low, high, _ = solver_ai.estimate(values)
+    return {"mean": mean, "ci": None if math.isnan(low) else [max(low, least), min(high, most)]}
+
+
+def _ratio(values: Sequence[float], baseline: Sequence[float]) -> dict[str, Any]:
+    """The geometric mean, which is the same whichever installation is the baseline."""
+    logs = _summary(np.log(np.divide(values, baseline)), -math.inf, math.inf)
+    return {"mean": math.exp(logs["mean"]), "ci": logs["ci"] and np.exp(logs["ci"]).tolist()}
 
 
 def markdown(sections: dict[str, Any]) -> str:
     """Every section's figures as one table."""
-
-    def number(value: float) -> str:
-        return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
-
-    lines = ["| Figure | Mean | 95% interval | Repeats | Target |", "|---|--:|--:|--:|---|"]
+    lines = ["| Figure | Mean (95% interval) | Baseline | Over the baseline | n |", "|---|--:|--:|--:|--:|"]
     for one in (figure for section in sections.values() for figure in section["figures"]):
-        interval = " to ".join(map(number, one["ci"] or ()))
-        target = f"{one['target']}: {'met' if one['met'] else '**missed**'}" if one["target"] else ""
-        lines.append(
-            f"| {one['name']} | {number(one['mean'])} | {interval} | {len(one['values'])} | {target} |"
-        )
+        baseline = against = ""
+        if "baseline" in one:
+            baseline = _number(np.mean(one["baseline"]))
+            against = f"× {_shown(one['ratio'])}" if "ratio" in one else f"{_shown(one['difference'])} points"
+        lines.append(f"| {one['name']} | {_shown(one)} | {baseline} | {against} | {len(one['values'])} |")
     sources = dict.fromkeys(f"`{s['command']}` on {s['machine']}" for s in sections.values())
     return "\n".join([*lines, "", f"From {'; '.join(sources)}.", ""])
+
+
+def _shown(summary: dict[str, Any]) -> str:
+    interval = f" ({' to '.join(map(_number, summary['ci']))})" if summary["ci"] else ""
+    return _number(summary["mean"]) + interval
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def machine() -> str:
@@ -273,33 +293,53 @@ def machine() -> str:
 
 def main(arguments: list[str]) -> None:
     """Measure the chosen sections, print them, and perhaps store them."""
-    parser = argparse.ArgumentParser(prog="python -m experiments.benchmark", description=__doc__)
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; default: all")
-    parser.add_argument("--repeats", type=int, help="default: each section's own")
-    parser.add_argument(
-        "--scale", type=float, default=1.0, help="multiplies the rounds; 0.1 for a quick look"
-    )
-    parser.add_argument("--agent", default="bayes", help="who sits at the default table")
-    parser.add_argument(
-        "--out", type=Path, help="the folder in which to update benchmark.json and benchmark.md"
-    )
+    given, measured = _parsed(arguments), {}
+    # The record names no folder of this machine.
+    named = (Path(word).name if os.path.isabs(word) else word for word in arguments)
+    about = {"command": " ".join([PROGRAM, *named]), "machine": machine()}
+    with tempfile.TemporaryDirectory() as folder:
+        cache = solver_ai.cache_folder().absolute()
+        installations = [Installation(sys.executable, cache, Path(folder, "ours"))]
+        if given.baseline:
+            python = os.path.abspath(
+                shutil.which(given.baseline) or ""
+            )  # following a link would leave its venv
+            installations.append(Installation(python, Path(f"{cache}-baseline"), Path(folder, "baseline")))
+        files = [os.path.abspath(file) for file in given.rules]
+        for name in given.sections or SECTIONS:
+            section, repeats = SECTIONS[name]
+            start = time.monotonic()
+            figures = section(
+                Effort(installations, given.repeats or repeats, given.scale, given.agent, files)
+            )
+            measured[name] = about | {"figures": list(map(record, figures))}
+            print(f"Measured {name} in {time.monotonic() - start:.0f} s", file=sys.stderr)
+            if given.out:
+                save(given.out, measured)
+    print(markdown(measured))
+
+
+def _parsed(arguments: list[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog=PROGRAM, description=__doc__)
+    add = parser.add_argument
+    add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; default: all")
+    add("--baseline", metavar="PYTHON", help="the Python of another installation, to compare with")
+    add("--rules", action="append", default=[], metavar="FILE", help="more rules for `suites`; repeat it")
+    add("--repeats", type=int, help="default: each section's own")
+    add("--scale", type=float, default=1.0, help="multiplies rounds and large inputs; 0.1 for a quick look")
+    add("--agent", default="bayes", help="who sits at the default table")
+    add("--out", type=Path, help="the folder in which to update benchmark.json and benchmark.md")
     given = parser.parse_args(arguments)
     for name in set(given.sections) - SECTIONS.keys():
         parser.error(f"there is no section {name}; use {', '.join(SECTIONS)}")
     if not 0 < given.scale < math.inf or (given.repeats is not None and given.repeats < 1):
         parser.error("--repeats and --scale must be above 0")
-    if {"table", "engine"} & set(given.sections or SECTIONS):
-        require("pyspiel", "benchmark")
-    measured = {}
-    for name in given.sections or SECTIONS:
-        print(f"Measuring {name}", file=sys.stderr)
-        section, repeats = SECTIONS[name]
-        figures = section(Effort(given.repeats or repeats, given.scale, given.agent))
-        command = " ".join([parser.prog, *arguments])
-        measured[name] = {"command": command, "machine": machine(), "figures": list(map(record, figures))}
-        if given.out:
-            save(given.out, measured)
-    print(markdown(measured))
+    if given.baseline and not shutil.which(given.baseline):
+        parser.error(f"there is no program {given.baseline}")
+    for file in given.rules:
+        if not os.path.isfile(file):
+            parser.error(f"there is no file {file}")
+    return given
 
 
 def save(folder: Path, measured: dict[str, Any]) -> None:

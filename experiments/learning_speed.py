@@ -5,7 +5,6 @@ import time
 import numpy as np
 
 from solver_ai.pettingzoo import env, vector_env
-from solver_ai.support.kernels import Array
 
 ENVS = 1024
 
@@ -18,7 +17,7 @@ def steps_per_second(steps: int, seed: int) -> dict[str, float]:
     return {"single": (before + after) / 2, "vector": vector, "built": built}
 
 
-def _at_random(masks: Array, rng: np.random.Generator) -> Array:
+def _at_random(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return (masks * (1 + rng.random(masks.shape, np.float32))).argmax(axis=-1)
 
 

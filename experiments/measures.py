@@ -1,7 +1,9 @@
-"""The benchmark's single measurements. Each is taken in a fresh process, so that no cache flatters it."""
+"""The benchmark's single measurements, and the installations that take them.
 
-import contextlib
-import io
+They use only the public API and the command line, so that any release can take them.
+"""
+
+import json
 import os
 import random
 import subprocess
@@ -9,59 +11,67 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import solver_ai
-from solver_ai.support.extras import require
 
-Value = TypeVar("Value")
 SOLVER = [sys.executable, "-m", "solver_ai"]
-WARM_UP_SEED = 10**6  # apart from the seeds measured, so that their rules and guesses are new
+WARM_UP_SEED = 10**6  # apart from the seeds measured, so that their deals are new
+MOST_TRIES = 3
+ANSWER = "answer.json"
 
 
-def fresh(measure: Callable[..., Value], *arguments: Any, **options: Any) -> Value:
-    """Take a measurement in a process of its own."""
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(measure, *arguments, **options).result()
+class Installation:
+    """A Python with `solver_ai`, its cache, and a folder for its inputs."""
+
+    def __init__(self, python: str, cache: Path, folder: Path) -> None:
+        self.python, self.cache, self.folder = python, cache, folder
+        # Only this package is put on its path. The whole clone would bring our `solver_ai` along.
+        folder.mkdir()
+        (folder / __package__).symlink_to(Path(__file__).parent)
+
+    def take(self, measure: Callable[..., Any], *arguments: Any, **options: Any) -> Any:
+        """A measurement from a fresh process. One that had to fill the cache is taken again."""
+        request = json.dumps([measure.__module__, measure.__name__, arguments, options])
+        command = [self.python, "-m", __name__, request]
+        environment = os.environ | {"SOLVER_CACHE": str(self.cache)}
+        for _ in range(MOST_TRIES):
+            before = cached_files(self.cache)
+            if subprocess.run(command, cwd=self.folder, env=environment).returncode:
+                raise solver_ai.RunError(f"{measure.__name__} failed under {self.python}")
+            if cached_files(self.cache) <= before:
+                return json.loads((self.folder / ANSWER).read_text())
+        raise solver_ai.RunError(f"{measure.__name__} keeps adding to the cache {self.cache}")
 
 
-def yardstick(seconds: float) -> float:
-    """H: rounds per CPU-second of OpenSpiel's `hearts`, stepped from Python with random moves."""
-    game = require("pyspiel", "benchmark").load_game("hearts")
-    start, rounds = time.process_time(), 0
-    while (spent := time.process_time() - start) < seconds or not rounds:
-        for _ in range(50):
-            state = game.new_initial_state()
-            while not state.is_terminal():
-                state.apply_action(random.choice(state.legal_actions()))
-        rounds += 50
-    return rounds / spent
+def cached_files(cache: Path) -> set[Path]:
+    """The compiled kernels and the libraries in a cache."""
+    return {*cache.rglob("*.nbc"), *cache.glob("*.npz")}
 
 
-def speed(yardstick_seconds: float, **options: Any) -> dict[str, float]:
-    """Rounds per CPU-second of a run that is stored and summarised, with H just before and after it."""
-    from solver_ai.runs.experiment import load_experiment
-    from solver_ai.runs.plan import make_plan
-    from solver_ai.runs.runner import execute
+def seconds(work: Callable[[], object]) -> float:
+    """The CPU time of some work."""
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
-    warm_up: dict[str, Any] = options | {"rounds": min(options["rounds"], 200), "seed": WARM_UP_SEED}
+
+def speed(**options: Any) -> dict[str, Any]:
+    """The CPU time of a run that is stored and summarised, without start-up, and [rule] the % solved."""
+    warm_up: dict[str, Any] = options | {
+        "rounds": min(options["rounds"] // 10 + 1, 200),
+        "seed": WARM_UP_SEED,
+    }
     solver_ai.summarize(solver_ai.run(**warm_up))
     # Only a secret with many rounds loads the kernels that make its automaton.
     solver_ai.run(rounds=200, rule="card.rank > 4", agents="random", mode="casual")
-    start = time.process_time()
-    plan = make_plan(*load_experiment(None, options))
-    planning, before = time.process_time() - start, yardstick(yardstick_seconds)
     with tempfile.TemporaryDirectory() as folder:
-        start = time.process_time()
-        [summary] = solver_ai.summarize(execute(plan, Path(folder)))
-        rate = summary.rounds / (time.process_time() - start)
-    h = (before + yardstick(yardstick_seconds)) / 2
-    figures = {"h": h, "rate": rate, "ratio": rate / h, "planning": planning}
-    figures |= {"solved": 100 * summary.solve_rate.mean, "cards": summary.mean_cards.mean}
-    return figures | ({"score": summary.mean_score.mean} if summary.mean_score else {})
+        cpu = seconds(lambda: solver_ai.summarize(solver_ai.run(**options, out=folder)))
+        rounds = solver_ai.load(folder).table("rounds", ["rule", "solved"])
+    solved = rounds.groupby("rule", observed=True, sort=False).solved.mean()
+    return {"cpu": cpu, "solved": (100 * solved).tolist()}
 
 
 def steady_rate(**options: Any) -> float:
@@ -81,7 +91,8 @@ def cost(command: list[str], environment: dict[str, str] | None = None) -> dict[
     """A command's seconds on the clock and on the CPU, and the peak megabytes of its largest process."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen(command, cwd=folder, env=environment, stdin=quiet, stdout=quiet)
         _, status, usage = os.wait4(process.pid, 0)
         clock = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
@@ -91,20 +102,38 @@ def cost(command: list[str], environment: dict[str, str] | None = None) -> dict[
     return {"clock": clock, "cpu": usage.ru_utime + usage.ru_stime, "peak": peak}
 
 
-def cold_cost(command: list[str]) -> dict[str, float]:
-    """The same with nothing in the cache."""
+def command_cost(*arguments: str) -> dict[str, float]:
+    """The same for a `solver` command."""
+    return cost([*SOLVER, *arguments])
+
+
+def cold_cost(*arguments: str) -> dict[str, float]:
+    """The same with nothing in the cache, and the files that the same command adds to it next time."""
     with tempfile.TemporaryDirectory() as cache:
-        return cost(command, os.environ | {"SOLVER_CACHE": cache})
+        environment = os.environ | {"SOLVER_CACHE": cache}
+        first, before = cost([*SOLVER, *arguments], environment), cached_files(Path(cache))
+        cost([*SOLVER, *arguments, "--seed", "1"], environment)
+        return first | {"added": len(cached_files(Path(cache)) - before)}
 
 
-def judging_times(count: int, seed: int) -> dict[str, float]:
-    """CPU-seconds to judge `count` distinct parsed rules on 25 cards, by `judge_rules` and by a loop."""
+def import_cost(module: str) -> dict[str, float]:
+    """The `cost` of a Python that only imports a module."""
+    return cost([sys.executable, "-c", f"import {module}"])
+
+
+def distinct_rules(count: int, seed: int = 0) -> list[str]:
+    """The texts of many rules, joined from those of a suite."""
     rng, conditions = random.Random(seed), [str(named.rule) for named in solver_ai.load_rules("eleusis-llm")]
     forms = ("({}) and ({})", "({}) or ({})", "if ({}) then ({}) else ({})")
     texts: dict[str, None] = {}
     while len(texts) < count:
         texts[rng.choice(forms).format(*rng.sample(conditions, 3))] = None
-    rules = [solver_ai.parse_rule(text) for text in texts]
+    return list(texts)
+
+
+def judging_times(count: int, seed: int) -> dict[str, float]:
+    """CPU-seconds to judge `count` distinct parsed rules on 25 cards, by `judge_rules` and by a loop."""
+    rng, rules = random.Random(seed), [solver_ai.parse_rule(text) for text in distinct_rules(count, seed)]
     secret = solver_ai.parse_rule("card.color != prev.color")
     layout = secret.judge(rng.sample(secret.deck.cards, 25))
     plays = [
@@ -116,23 +145,12 @@ def judging_times(count: int, seed: int) -> dict[str, float]:
     at_once = solver_ai.judge_rules(rules, layout)
     middle = time.process_time()
     one_by_one = [[rule.accepts(card, trail) for card, trail in plays] for rule in rules]
-    seconds = {"call": middle - start, "loop": time.process_time() - middle}
+    times = {"call": middle - start, "loop": time.process_time() - middle}
     if at_once.tolist() != one_by_one:
         raise solver_ai.RunError("judge_rules and Rule.accepts disagree")
-    return seconds
+    return times
 
 
-def compilations(arguments: list[str]) -> int:
-    """How many functions a `solver` command compiles."""
-    from numba.core import event
-
-    from solver_ai.cli.main import main
-
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        contextlib.redirect_stdout(io.StringIO()),
-        event.install_recorder("numba:compile") as recorder,
-    ):
-        if code := main([*arguments, "--out", folder]):
-            raise solver_ai.RunError(f"solver {' '.join(arguments)} ended with {code}")
-    return sum(compiling.is_start for _, compiling in recorder.buffer)
+if __name__ == "__main__":
+    module, name, arguments, options = json.loads(sys.argv[1])
+    Path(ANSWER).write_text(json.dumps(getattr(import_module(module), name)(*arguments, **options)))
