@@ -75,7 +75,7 @@ class Table:
     def layouts(self, rows: Array) -> list[Layout]:
         """[i] some rounds' cards."""
         deck, played = self.setup.deck, self.cards_played[rows].tolist()
-        cards = as_tuples(deck.card_array[self.cards[rows, : max(played)]], played)
+        cards = as_tuples(deck.card_array.take(self.cards[rows, : max(played)]), played)
         accepted = as_tuples(self.accepted[rows, : max(played)], played)
         return list(map(Layout, cards, accepted, repeat(deck)))
 
@@ -101,8 +101,9 @@ class Table:
     def heard_in(self, rows: Array) -> list[tuple[HeardGuess, ...]]:
         """[i] the same for some rounds."""
         heard: list[tuple[HeardGuess, ...]] = [()] * len(rows)
-        places, turns = np.nonzero(self.guess[rows] != NONE)
-        columns = [array[rows[places], turns].tolist() for array in (self.seat, self.guess, self.feedback)]
+        places, turns = (self.guess[rows] != NONE).nonzero()
+        made = rows[places], turns
+        columns = [array[made].tolist() for array in (self.seat, self.guess, self.feedback)]
         for i, turn, seat, guess, feedback in zip(places.tolist(), turns.tolist(), *columns, strict=True):
             heard[i] += (HeardGuess(seat, self.guesses[guess], FEEDBACK[feedback], turn),)
         return heard

@@ -81,19 +81,20 @@ class BatchView:
 
     def __getitem__(self, i: int) -> View:
         """The simple view of one round."""
-        return next(self._views([i]))
+        i = range(len(self))[i]
+        return next(self._views(slice(i, i + 1)))
 
     def __iter__(self) -> Iterator[View]:
         """The simple view of each round. Made together, they cost a fraction of what they do one by one."""
         return self._views(slice(None))
 
-    def _views(self, some: list[int] | slice) -> Iterator[View]:
+    def _views(self, some: slice) -> Iterator[View]:
         table, rows = self.table, self.rows[some]
         return map(  # the columns are in the order of `View`'s fields
             View,
             repeat(self.setup),
             repeat(self.seat),
-            as_tuples(self.deck.card_array[self.hand[some]], self.hand_size[some].tolist()),
+            as_tuples(self.deck.card_array.take(self.hand[some]), self.hand_size[some].tolist()),
             table.layouts(rows),
             table.heard_in(rows),
             map(tuple, table.hand_sizes[rows].tolist()),

@@ -149,3 +149,22 @@ def test_guesses_are_judged_by_the_true_secret_whatever_slips():
     assert game.play(card) == (card.color == "black")
     assert game.clone().act(Guess("card.color == black")) == "nothing"
     assert game.act(Guess("card.color == red")) == "correct"
+
+
+def test_views_made_together_are_each_rounds_own_and_stay_as_they_were():
+    seen = []
+
+    class Keeper(Whim):
+        def play(self, view):
+            seen.append(view)
+            return super().play(view)
+
+    solver_ai.run(rule=SECRET, mode="cooperative", agents=Keeper, rounds=6, seed=4)
+    alone = []
+    for number in range(6):
+        game = Game(SECRET, "cooperative", seed=4, round=number)
+        while not game.over:
+            alone += [game.view()] * (game.phase == "play")
+            step(game)
+    assert any(view.guesses for view in seen)
+    assert sorted(str(sight(view)) for view in seen) == sorted(str(sight(view)) for view in alone)

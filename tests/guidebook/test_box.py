@@ -15,6 +15,8 @@ import solver_ai
 from experiments.hint_trial import cards_played
 from solver_ai import InputError, load_deck, load_rules, parse_rule
 from solver_ai.game.house_rules import make_setup
+from solver_ai.game.master import NamedRule
+from solver_ai.guidebook.box import choosing
 from solver_ai.guidebook.box.choosing import choose
 from solver_ai.guidebook.box.entries import means, stock_sentence
 from solver_ai.guidebook.box.families import (
@@ -27,6 +29,7 @@ from solver_ai.guidebook.box.families import (
 )
 from solver_ai.guidebook.box.listening import Listener
 from solver_ai.guidebook.guide import box_pdf
+from solver_ai.guidebook.selection import Candidate, choose_among
 from solver_ai.support.messages import LANGUAGES, templates
 
 from .test_guide import Page
@@ -263,3 +266,21 @@ def test_the_committed_booklets_hold_the_suite(lang):
     easy = " ".join(page for page in text if page.startswith(("Easy rules", "Regras fáceis")))
     assert easy
     assert not [rule for rule in rules if needs_arithmetic(rule) and stock_sentence(rule, lang) in easy]
+
+
+def test_a_rule_that_does_not_read_back_yields_to_its_twin(monkeypatch):
+    red, black = (
+        Candidate(NamedRule("", parse_rule(f"card.color == {color}")), "easy", cost, {})
+        for cost, color in enumerate(["red", "black"])
+    )
+    assert choosing._leaders([red, black], 1) == [red]
+    monkeypatch.setattr(choosing, "_reads_back", lambda rule: rule != red.named.rule)
+    assert choosing._leaders([red, black], 1) == [black]
+
+
+@pytest.mark.parametrize(("interval", "played"), [((10.0, 16.0), 0), ((10.0, 16.5), 1)])
+def test_only_a_rough_trial_is_played_again(own, interval, played):
+    trial, asked = replace(own.entries[0].rating, difficulty=13.0, difficulty_ci=interval), []
+    candidate = Candidate(NamedRule("", trial.rule), "easy", 0.0, {}, trial)
+    choose_among([candidate], 1, lambda rules: asked.extend(rules) or [trial])
+    assert len(asked) == played
