@@ -19,14 +19,13 @@ from .views import View
 def batch_like(view: View, secret: Rule, rng: np.random.Generator) -> Batch:
     """A batch of one round in which `view.seat` sees `view`, with the cards it can't see shuffled."""
     setup, standing, layout = view.setup, view._standing, view.layout
-    turns = standing.turns
+    turns = len(standing.seats)
     room = max(setup.most_turns, turns + setup.seats), max(setup.hand_size, len(view.hand))
     state, guesses = empty_state(setup, _unseen(view, rng)[None], *room), list[Rule]()
     _, log, progress, hidden = state
 
     lay_out(state, 0, layout, view.guesses, guesses)
-    log.turns[0] = turns
-    log.seat[0, :turns], log.action[0, :turns] = standing.seats[:turns], standing.actions[:turns]
+    log.turns[0], log.seat[0, :turns], log.action[0, :turns] = turns, standing.seats, standing.actions
     log.slip[0, secret.misjudged(layout)] = True
 
     progress.phase[0], progress.seat[0], progress.end[0] = standing.phase, standing.mover, standing.end
@@ -67,10 +66,9 @@ def onlookers_view(setup: Setup, layout: Layout, hand: Sequence[Card], guesses: 
         mover=0,
         end=NONE,
         wrong_guesses=sum(heard.feedback != FEEDBACK[CORRECT] for heard in guesses),
-        turns=turns,
         may_swap=[False] * setup.seats,
-        seats=seats,
-        actions=np.full(turns, NONE, np.int8),
+        seats=tuple(seats.tolist()),
+        actions=(NONE,) * turns,
     )
     hand = tuple(hand) or (setup.deck.cards * setup.hand_size)[: setup.hand_size]
     sizes = (len(hand), *[setup.hand_size] * (setup.seats - 1))

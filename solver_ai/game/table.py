@@ -32,10 +32,9 @@ class Standing(NamedTuple):
     mover: int
     end: int
     wrong_guesses: int
-    turns: int
     may_swap: list[bool]  # [seat]
-    seats: Array  # [turn] who moved; -1 past `turns`
-    actions: Array  # [turn]
+    seats: tuple[int, ...]  # [turn] who moved
+    actions: tuple[int, ...]  # [turn]
 
 
 @dataclass(eq=False)
@@ -81,9 +80,10 @@ class Table:
 
     def standings(self, rows: Array) -> list[Standing]:
         """[i] where some rounds stand."""
-        numbers = self.phase, self.mover, self.end, self.wrong_guesses, self.turns, self.may_swap
-        columns = [array[rows].tolist() for array in numbers]
-        return list(map(Standing, *columns, self.seat[rows], self.action[rows]))
+        turns = self.turns[rows].tolist()
+        states = self.phase, self.mover, self.end, self.wrong_guesses, self.may_swap
+        moves = [as_tuples(array[rows, : max(turns)], turns) for array in (self.seat, self.action)]
+        return list(map(Standing, *[array[rows].tolist() for array in states], *moves))
 
     def only(self, rows: Array) -> "Table":
         """A copy of some rounds as they stand, with only their guesses."""
