@@ -11,6 +11,7 @@ from ..cards.deck import Card
 from ..cards.notation import read_card
 from ..support.errors import AgentError, InputError, RunError
 from ..support.kernels import Array
+from ..support.memory import seldom_collecting
 from ..support.messages import Message
 from .batch import Batch, IllegalMove
 from .faults import place_of, raised
@@ -53,6 +54,7 @@ class _OneByOne(BatchInvestigator):
                 raise IllegalMove(row, raised(error)) from error
             yield row, answer
 
+    @seldom_collecting()  # the views all live at once, and would set off collections
     def play(self, view: BatchView) -> Array:
         cards, deck = [], view.deck
         for row, card in self.ask("play", view):
@@ -64,6 +66,7 @@ class _OneByOne(BatchInvestigator):
                 raise IllegalMove(row, Message("game.played_no_card", card=card)) from None
         return np.array(cards)
 
+    @seldom_collecting()
     def act(self, view: BatchView) -> Actions:
         guesses, swap, confidence = {}, np.zeros(len(view), bool), np.full(len(view), np.nan)
         for i, (row, action) in enumerate(self.ask("act", view)):
