@@ -16,7 +16,7 @@ from .notes import Note, checked_values
 from .table import HeardGuess, Standing, Table, as_tuples
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # each is a copy, and a frozen one takes several times as long to make
 class View:
     """What one player could see at a real table, and nothing else."""
 
