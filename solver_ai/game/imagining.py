@@ -66,9 +66,9 @@ def onlookers_view(setup: Setup, layout: Layout, hand: Sequence[Card], guesses: 
         mover=0,
         end=NONE,
         wrong_guesses=sum(heard.feedback != FEEDBACK[CORRECT] for heard in guesses),
-        may_swap=(False,) * setup.seats,
-        seats=seats,
-        actions=np.full(turns, NONE, np.int8),
+        may_swap=[False] * setup.seats,
+        seats=tuple(seats.tolist()),
+        actions=(NONE,) * turns,
     )
     hand = tuple(hand) or (setup.deck.cards * setup.hand_size)[: setup.hand_size]
     sizes = (len(hand), *[setup.hand_size] * (setup.seats - 1))
@@ -84,4 +84,5 @@ def onlookers_view(setup: Setup, layout: Layout, hand: Sequence[Card], guesses: 
         final,
         0,
         _standing=standing,
+        _notebook=([], 0),
     )

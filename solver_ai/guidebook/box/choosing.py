@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -51,12 +52,12 @@ def choose(count: int, deck: Deck, seed: int, rate: Rater, progress: Progress | 
     tried = varied(
         _without_twins(candidates, TWINS_TRIED, 2 * count), max(TRIED_PER_RULE * count, FEWEST_TRIED), []
     )
-    trials = zip(tried, rate([c.named for c in tried], precision=ROUGHLY), strict=True)
-    promising = [replace(c, predicted=rating.tier) for c, rating in trials if _plays_well(rating)]
     listener = Listener(deck)
-    promising = [c for c in promising if _is_told_well(listener, seed, c.named.rule)]
-    promising = _most_distinct(promising, count + count // 4)
-    return _in_order(choose_among(promising, count, rate, progress, is_fit=_plays_well))
+    tried = [c for c in tried if listener.help_from_hints(c.named.rule, seed).is_sound]
+    trials = zip(tried, rate([c.named for c in tried], precision=ROUGHLY), strict=True)
+    promising = [replace(c, predicted=r.tier, trial=r) for c, r in trials if _plays_well(r)]
+    leaders = _leaders(promising, count + count // 4)
+    return _in_order(choose_among(leaders, count, rate, progress, is_fit=_plays_well))
 
 
 def _without_twins(candidates: list[Candidate], most: int, enough: int) -> list[Candidate]:
@@ -64,6 +65,16 @@ def _without_twins(candidates: list[Candidate], most: int, enough: int) -> list[
     ranks = _ranks(candidates, outline_of)
     within = sum(rank <= most for rank in ranks.values())
     return sorted(ranks, key=ranks.__getitem__)[: max(within, enough)]
+
+
+def _leaders(candidates: list[Candidate], enough: int) -> list[Candidate]:
+    """The most distinct of those that read back. Reading is slow and seldom fails, so it comes last."""
+    reads_back = cache(_reads_back)
+    while True:
+        leaders = _most_distinct(candidates, enough)
+        if not (misread := [c for c in leaders if not reads_back(c.named.rule)]):
+            return leaders
+        candidates = [c for c in candidates if c not in misread]
 
 
 def _most_distinct(candidates: list[Candidate], enough: int) -> list[Candidate]:
@@ -108,9 +119,8 @@ def _likenesses(rule: Rule) -> dict[object, float]:
     return elements | {(kind, kind(rule)): cost for kind, cost in kinds.items()}
 
 
-def _is_told_well(listener: Listener, seed: int, rule: Rule) -> bool:
-    reads_back = (means(stock_sentence(rule, lang), rule, lang) for lang in LANGUAGES)
-    return listener.help_from_hints(rule, seed).is_sound and all(reads_back)
+def _reads_back(rule: Rule) -> bool:
+    return all(means(stock_sentence(rule, lang), rule, lang) for lang in LANGUAGES)
 
 
 def _plays_well(rating: Rating) -> bool:
