@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, TypeVar
 
-from ..support.memory import shared
-
 CARDS = ("card", "prev", "prev2", "prev3", "first", "it")
 TALLIES = ("count", "total", "streak")
 # Binding, loosest first.
@@ -76,12 +74,12 @@ class Node:
     @once
     def reads(self) -> frozenset[str]:
         """What it depends on: names from `CARDS`, `position`, and `trail` for a count, total or streak."""
-        return shared(self._reads())
+        return self._reads()
 
     @once
     def attributes(self) -> frozenset[str]:
         """The names of the cards' attributes that it reads."""
-        return shared(frozenset([part.attribute for part in self.walk() if isinstance(part, Feature)]))
+        return frozenset([part.attribute for part in self.walk() if isinstance(part, Feature)])
 
     @once
     def height(self) -> int:

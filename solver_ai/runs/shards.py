@@ -19,6 +19,7 @@ from ..game.scoring import Outcome, score
 from ..game.seats import play_out
 from ..rules.rule import Rule, parse_rule
 from ..support.kernels import Array
+from ..support.memory import keep_freed_memory
 from .cell import Cell
 from .judges import load_judge
 
@@ -64,6 +65,7 @@ class Job:
 
 def play_shard(job: Job) -> tuple[Shard, Files]:
     """Play a shard and encode its tables."""
+    keep_freed_memory()
     secrets = [parse_rule(text, job.cell.setup.deck) for _, text in job.rules]
     rounds = np.arange(job.shard.start, job.shard.stop)
     batch = dealt(job.cell, secrets, np.arange(len(rounds)) % len(secrets), rounds)
