@@ -123,7 +123,7 @@ def rank(facts: Facts, sorter: Sorter, held: Survivors, row: int, negligible: fl
             # Accepting the same cards now is a cheap first test.
             if grouped[i] or held.accepts[row, i, 0] != held.accepts[row, head, 0]:
                 continue
-            if weight >= heaviest * negligible:
+            if i == head or weight > heaviest * negligible:
                 joins = classify(facts, sorter, held, row, i) == own
             else:
                 joins = _agree(sorter.sample, held.records[row, i], held.records[row, head])

@@ -20,7 +20,7 @@ class Effort(NamedTuple):
     most_bits: float
     deep_bits: float  # a search past so many bits is not repeated
     patience: int  # until there are so many more cards, or the last card is down
-    steps: int  # of `and`, `or` and `if` in one rule
+    steps: int  # of `and`, `or` and `if` in one rule; the last of them is no `if`
     work: int  # in one search, in looks at 32 bodies
     room: int  # the most hypotheses that a round holds at once
     terms: int  # that the proposer of unusual conditions tries
@@ -29,7 +29,7 @@ class Effort(NamedTuple):
     daring: float  # one condition may cost so many bits more than there are cards
     praise_bits: float  # once a guess has earned a card, it must leave so many bits of the budget to the rest
     negligible: (
-        float  # a rule under this share of the leader's weight joins its class only if the probes agree
+        float  # a rule of up to this share of the leader's weight joins its class only if the probes agree
     )
     headroom: float = math.inf  # a whole rule may cost so many bits more than there are cards
     slipping_bits: float = 0.0  # a long table has more slips, so `most_bits` grows with its cards, this far
@@ -59,20 +59,20 @@ QUICK = Effort(
     quick=True,
     enough=1,
     margin=1.0,
-    step=3.0,
+    step=3.5,
     most_bits=34.0,
-    deep_bits=26.0,
+    deep_bits=23.0,
     patience=5,
     steps=2,
     work=500_000,
     room=128,
-    terms=20_000,
+    terms=10_000,
     caution=4,
     first_card=25,
     daring=8.0,
     praise_bits=10.0,
     negligible=1.0,
-    headroom=15.0,
+    headroom=14.0,
 )
 CAREFUL = Effort(
     quick=False,

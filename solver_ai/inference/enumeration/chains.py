@@ -43,7 +43,8 @@ def find_chains(search: Search) -> None:
         settled = chain["turns"] != search.read[0]["all"]
         if depth == 0 or (depth < aim["steps"] and settled and room >= least_step(search)):
             _add_guards(search, chain, room)
-            _add_tests(search, chain, room)
+            if depth + 1 < aim["steps"]:
+                _add_tests(search, chain, room)
 
 
 @inline
