@@ -20,7 +20,7 @@ from .guesses import GuessList, Joined
 from .house_rules import Setup
 from .state import Secrets, Trails
 
-FEW_CARDS, MANY_CARDS = 48, 2000  # played against every guess, and against one that is about to be searched
+FEW_CARDS, MANY_CARDS = 24, 2000  # played against every guess, and against one that is about to be searched
 WALK = 24  # cards, after which the play starts over
 REMEMBERED_GUESSES = 1000  # for each secret
 UNSURE = -1

@@ -11,7 +11,9 @@ from .belief import Belief
 from .effort import CAREFUL
 
 LIKELIEST = 5
-JUDGING = CAREFUL._replace(enough=2 * LIKELIEST, margin=9.0, step=4.0, most_bits=28.0, room=64, steps=2)
+JUDGING = CAREFUL._replace(
+    enough=2 * LIKELIEST, margin=9.0, step=4.0, most_bits=28.0, steps=2, room=64, praise_bits=10.0
+)
 
 
 def deducible_if_likely(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:

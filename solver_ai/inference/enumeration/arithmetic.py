@@ -29,7 +29,8 @@ from .several import Found, fitting_threes
 from .terms import Terms, terms_of
 
 AT_A_TIME = 4  # values; so few are enough to rule out most terms
-LIBRARY_BITS = 21.0  # survivors this cheap leave it nothing to add
+LIBRARY_BITS = 24.0  # survivors this cheap leave it nothing to add
+OUTWEIGHED_BITS = 4.0  # past the survivors' cost, a proposal could not lead
 LEAST_SAID = 3.0  # bits, that it takes to say anything of a term
 MOST_SUBJECTS, MOST_SAID = 4, 2  # that it proposes at once, and says of each
 COUNTING_BITS = 2  # each three of conditions can be counted in four ways
@@ -51,8 +52,9 @@ class Arithmetic(Proposer):
         tries = math.comb(len(layout), len(layout.main_trail)) >> self.caution
         found = list(fitting_threes(layout, table, self.weights, tries >> COUNTING_BITS))
         found += self._ranges(table, verdicts, standing.cost, tries)
-        deck = layout.deck
-        return (Priced(Rule(node, deck), bits) for node, bits in found if not may_overflow(node, deck))
+        for node, bits in found:
+            if bits < standing.cost + OUTWEIGHED_BITS and not may_overflow(node, layout.deck):
+                yield Priced(Rule(node, layout.deck), bits)
 
     def _ranges(self, table: Situations, verdicts: Array, most_bits: float, tries: int) -> Found:
         terms = terms_of(table.deck, self.weights, self.terms)
