@@ -17,10 +17,10 @@ from solver_ai.game.seats import Agent, play_out
 
 RULES = Path(__file__).parents[1] / "experiments" / "speed-rules.txt"
 DIGESTS = {
-    ("bayes", "casual"): "ecdb857d99c0",
-    ("bayes", "competitive"): "0a54eb8482ce",
-    ("bayes", "cooperative"): "32688ef65e37",
-    ("bayes", "solo"): "86f60d1dac89",
+    ("bayes", "casual"): "0423fb2dd13c",
+    ("bayes", "competitive"): "ec13684ccd38",
+    ("bayes", "cooperative"): "069f53f6878d",
+    ("bayes", "solo"): "95ededffbee3",
     ("human", "casual"): "17a9989d717f",
     ("human", "competitive"): "8e0102d93622",
     ("human", "cooperative"): "d4603f6ae1f9",
@@ -30,7 +30,7 @@ DIGESTS = {
     ("tree", "cooperative"): "1268c209af17",
     ("tree", "solo"): "fe807e7f4302",
 }
-WORK = {"competitive": (181, 2062471), "cooperative": (407, 50262258), "solo": (322, 19579406)}
+WORK = {"competitive": (192, 590454), "cooperative": (414, 57133786), "solo": (321, 17787779)}
 
 
 def digest(agent, mode):

@@ -9,7 +9,7 @@ from ..cards.layout import Layout
 from ..rules.bytecode import compiled, words_of
 from ..rules.machine import CARD, FEATURE, UNKNOWN
 from ..rules.nodes import Comparison, Constant, Member, Node
-from ..rules.probes import probes_of
+from ..rules.probes import graded, probes_of
 from ..rules.trails import values_at
 from ..support.kernels import Array
 
@@ -32,7 +32,7 @@ class Situations:
         match condition:
             case Comparison((subject, Constant())) | Member((subject,)):
                 return self._truths_by_value(condition, subject)
-        return _graded(self._run(condition))
+        return graded(self._run(condition))
 
     def values(self, tree: Node) -> Array:
         """[situation] numbers, with NaN where unknown."""
@@ -47,7 +47,7 @@ class Situations:
         distinct, places = self._distinct(subject)
         code = np.array([FEATURE, CARD, 0, *words_of(condition)[len(words_of(subject)) :]])
         cards = np.arange(len(distinct))
-        return _graded(values_at(code, distinct[None], self.trails, self.lengths, cards)).take(places)
+        return graded(values_at(code, distinct[None], self.trails, self.lengths, cards)).take(places)
 
     def _distinct_values(self, tree: Node) -> tuple[Array, Array]:
         """The values that it takes, and for each [situation] its place among them."""
@@ -55,10 +55,6 @@ class Situations:
 
     def _run(self, tree: Node) -> Array:
         return values_at(compiled(tree), self.deck.table, self.trails, self.lengths, self.cards)
-
-
-def _graded(values: Array) -> Array:
-    return np.where(values == UNKNOWN, 1, 2 * values).astype(np.uint8)
 
 
 @cache

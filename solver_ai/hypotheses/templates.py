@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from ..rules.caches import per_node
 from ..rules.nodes import Compound, Node
 
 
@@ -60,7 +59,6 @@ class Range(Group):
     """The ends of a range in a list."""
 
 
-@per_node
 def has_holes(template: Node) -> bool:
     """Whether anything in it is left to fill."""
     return isinstance(template, Hole) or any(map(has_holes, template.parts))

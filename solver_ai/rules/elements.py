@@ -11,7 +11,6 @@ import numpy as np
 from ..cards.deck import Deck
 from ..support.kernels import Array
 from . import nodes as n
-from .caches import per_node
 from .meanings import Meanings
 from .probes import signature
 
@@ -29,8 +28,7 @@ class Element(NamedTuple):
     @property
     def attributes(self) -> frozenset[str]:
         """What it is about; `position` counts as an attribute."""
-        features = {part.attribute for part in self.condition.walk() if isinstance(part, n.Feature)}
-        return frozenset(features | self.condition.reads & {"position"})
+        return self.condition.attributes | self.condition.reads & {"position"}
 
 
 def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Iterator[tuple[n.Node, bool]]:
@@ -60,7 +58,6 @@ def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Itera
                     yield from conditions(part, test=True)
 
 
-@per_node
 def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
     """The distinct elements of a rule."""
     found = [Element(condition, test, signature(condition, deck)) for condition, test in conditions(node)]

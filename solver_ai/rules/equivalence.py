@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -12,7 +13,6 @@ from ..cards.notation import read_cards
 from ..support.errors import InputError
 from ..support.kernels import Array
 from .bytecode import compiled
-from .caches import per_arguments
 from .elements import matching
 from .machine import values_after, walk
 from .nodes import Node
@@ -107,7 +107,7 @@ def _first_difference(
     return next(_sampled_differences(secret, guess, start, excused, work), None), False
 
 
-@per_arguments
+@lru_cache(maxsize=256)
 def _ever_true(rule: Node, work: int, deck: Deck) -> tuple[Array, bool]:
     """[card] whether the rule is definitely true for it after some trail; and whether that is exact."""
     explored = explore([rule], deck, any_trail=True, steps=work)

@@ -14,7 +14,6 @@ from ..support.kernels import Array
 from . import nodes as n
 from .bounds import bounds
 from .bytecode import compiled
-from .caches import per_node
 from .machine import UNKNOWN, values_after
 
 MAX_COUNTERS = 256
@@ -90,16 +89,10 @@ def _first_alike(views: frozenset[bytes]) -> Array:
 def _views(node: n.Node, deck: Deck) -> Iterator[tuple[str, Array]]:
     """The largest parts that look at a single card, each with its [card or none] values."""
     if len(node.reads) == 1 and (whose := min(node.reads)) in n.CARDS:
-        yield whose, _own_view(node, deck)
+        yield whose, _view(node, whose, deck)
     else:
         for part in node.parts:
             yield from _views(part, deck)
-
-
-@per_node
-def _own_view(node: n.Node, deck: Deck) -> Array:
-    [whose] = node.reads
-    return _view(node, whose, deck)
 
 
 def _view(node: n.Node, whose: str, deck: Deck) -> Array:

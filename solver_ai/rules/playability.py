@@ -4,7 +4,6 @@ import numpy as np
 
 from ..cards.deck import Deck
 from .bytecode import compiled
-from .caches import per_node
 from .lint import TOO_STRICT, lint, lint_explored
 from .machine import values_after
 from .nodes import Node
@@ -35,7 +34,6 @@ def is_plainly_playable(rule: Rule, cells: int) -> bool:
     )
 
 
-@per_node
 def _runs_out(node: Node, deck: Deck) -> bool:
     """Whether most main trails, laid from the deck's own copies, soon leave next to nothing that fits.
 

@@ -41,8 +41,12 @@ def probes_of(deck: Deck) -> Probes:
 
 
 def truths(code: Array, deck: Deck) -> Array:
-    """[probe] 0 where a compiled condition is false, 1 where it is unknown, and 2 where it is true."""
-    values = values_at(code, deck.table, *probes_of(deck))
+    """[probe] a compiled condition's `graded` values."""
+    return graded(values_at(code, deck.table, *probes_of(deck)))
+
+
+def graded(values: Array) -> Array:
+    """The machine's values of a condition as 0 where it is false, 1 where unknown, and 2 where true."""
     return np.where(values == UNKNOWN, 1, 2 * values).astype(np.uint8)
 
 

@@ -9,7 +9,6 @@ from ..cards.deck import Deck
 from ..support.kernels import Array, kernel
 from .bounds import bounds
 from .bytecode import compiled, words_of
-from .caches import per_node
 from .machine import UNKNOWN, evaluate, stack_size
 from .memory import Memory, memory
 from .nodes import Call, Node
@@ -58,7 +57,6 @@ def step_cost(rules: Sequence[Node], deck: Deck, length: int) -> int:
     return 1 + sum(_steps(rule, deck) * (1 + length if "trail" in rule.reads else 1) for rule in rules)
 
 
-@per_node
 def _steps(rule: Node, deck: Deck) -> int:
     parts = rule.walk() if "prime(" in rule.text or "gcd(" in rule.text else ()
     calls = (part for part in parts if isinstance(part, Call) and part.name in ("prime", "gcd"))

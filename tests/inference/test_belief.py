@@ -141,11 +141,11 @@ def test_no_proposal_has_arithmetic_that_the_language_refuses(monkeypatch):
     deck = solver_ai.load_deck({"copies": 2500, "attributes": {"size": [1, 2, 3, 10**6]}})
     card, prev, it = (feature(who, "size", deck) for who in ("card", "prev", "it"))
     products = apply("*", apply("*", card, apply("total", it)), prev), apply("*", card, prev)
-    found = [apply(">", product, 5) for product in products]
+    found = [(apply(">", product, 5), 30.0) for product in products]
     monkeypatch.setattr(Arithmetic, "_ranges", lambda *_: found)
-    standing = Standing(random_layout(parse_rule("card.size > 2", deck), 4), 0.0, list)
+    standing = Standing(random_layout(parse_rule("card.size > 2", deck), 4), math.inf, list)
     proposed = Arithmetic(Grammar().weights, 100, 9, 0).propose(standing, np.random.default_rng(0))
-    assert [rule.text for rule in proposed] == ["card.size * prev.size > 5"]
+    assert [rule.text for rule, _ in proposed] == ["card.size * prev.size > 5"]
 
 
 def test_a_prior_of_ones_own_rules_hypotheses_out():

@@ -3,12 +3,11 @@
 import operator as op
 from collections.abc import Callable
 from dataclasses import replace
-from functools import wraps
+from functools import lru_cache
 from itertools import groupby
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from ...rules import nodes as n
-from ...rules.caches import per_arguments
 from ..grammar import Mood
 from ..lexicon import Words
 from .cards import Claim, having, kind, trait
@@ -29,13 +28,8 @@ _COMPARE = {"==": op.eq, "!=": op.ne, "<": op.lt, "<=": op.le, ">": op.gt, ">=":
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "%": "remainder"}
 _FUNCTIONS = {"abs": "absolute", "-": "negative", "min": "lowest", "max": "highest", "gcd": "common_divisor"}
 LAST_TWO = ("prev", "prev2")
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def _remembered(function: Function) -> Function:
-    """Idioms are tried in turn, which would otherwise take time exponential in a rule's depth."""
-    kept = per_arguments(wraps(function)(lambda node, w: function(w, node)))
-    return cast(Function, wraps(function)(lambda w, node: kept(node, w)))
+# Idioms are tried in turn, which would otherwise take time exponential in a rule's depth.
+_remembered = lru_cache(maxsize=4096)
 
 
 def opposite(node: n.Node) -> n.Node:
