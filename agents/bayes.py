@@ -29,7 +29,7 @@ class Bayes(BatchInvestigator):
 
     Three options each switch an ability off, to measure what it is worth; `threshold` fixes the confidence
     from which it guesses. `effort` multiplies the work of its search. `prior` is a file of weights or a
-    `Prior`, and `proposer` a `Proposer` in place of the standard ones; either may be `FILE.py:Class`.
+    `Prior`, and `proposer` a `Proposer` in place of the standard one; either may be `FILE.py:Class`.
     """
 
     def __init__(

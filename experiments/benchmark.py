@@ -105,7 +105,7 @@ def table(effort: Effort) -> Iterator[Figure]:
 def suites(effort: Effort) -> Iterator[Figure]:
     """The default table and solo mode on other rules."""
     for rules in (*SUITES, *effort.rule_files):
-        for name, mode, rounds in (("Default table", "competitive", 1_000), ("Solo", "solo", 400)):
+        for name, mode, rounds in (("Default table", "competitive", 3_000), ("Solo", "solo", 400)):
             rounds = effort.rounds(rounds)
             runs = effort.speeds(rules=rules, mode=mode, rounds=rounds)
             title = f"{name}, {rounds:,} rounds of `{Path(rules).name}`: CPU-milliseconds a round"

@@ -1,8 +1,8 @@
-"""Fit the standard prior, and then the calibrator that goes with it: `python -m experiments.fit_prior`."""
+"""Fit the standard prior, and then the calibrators that go with it: `python -m experiments.fit_prior`."""
 
-import argparse
 import json
-from itertools import cycle, islice
+import math
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,20 +12,26 @@ from scipy.special import expit, log_expit, logsumexp
 
 import solver_ai
 from solver_agents.bayes import Bayes
-from solver_ai import Actions, BatchView, Grammar, Rule
+from solver_ai import Actions, BatchView, Belief, Grammar, Layout, Rule
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import make_setup
+from solver_ai.game.house_rules import Setup, make_setup
+from solver_ai.game.referee import is_right
 from solver_ai.game.seats import Agent, play_out
+from solver_ai.game.table import typed_table
 from solver_ai.hypotheses.weights import STANDARD, standard_weights
-from solver_ai.inference.calibration import FITTED, SIGNS, calibrator_for, most_boost
+from solver_ai.inference.calibration import FITTED, SIGNS, most_boost
+from solver_ai.inference.effort import ADVICE, CAREFUL, Effort
 from solver_ai.masters.rule_lists import SUITES
-from solver_ai.rules.fingerprint import fingerprint
+from solver_ai.studies.advice import SLIP_RATE
 
 PEOPLES_SUITES = ("published", "more-published", "eleusis-llm")
-TABLES = {"quick": ("competitive", 8000), "careful": ("cooperative", 4000), "solo": ("solo", 6000)}
 SEED, RIVALS, RIDGE = 1300, 8, 6.0
+GENERATED, ROUNDS = 1600, 4000
 GUESS_WEIGHT = 6.0  # of an action in the fit, if it was a guess
-SHARES = {"generated": 0.64, "people": 0.32, "novel": 0.04}  # of the secrets
+# Of the secrets. Advice is for real tables, where new kinds of rule are common.
+IN_PLAY = {"generated": 0.45, "people": 0.31, "easy": 0.2, "novel": 0.04}
+FROM_TRAIL = {"generated": 0.25, "people": 0.25, "easy": 0.5}  # that house rule is for `eleusis-llm`
+IN_ADVICE = {"generated": 0.3, "people": 0.3, "novel": 0.4}
 
 
 def peoples_rules() -> pd.DataFrame:
@@ -42,50 +48,102 @@ def fit_grammar() -> None:
     standard_weights.cache_clear()
 
 
-def practice_rules(count: int) -> list[Rule]:
-    """Secrets as Masters might set them: from the generator, from people, and a few of new kinds."""
-    wanted = {kind: round(share * count) for kind, share in SHARES.items()}
-    seeds = range(SEED, SEED + wanted["generated"] // 200 + 1)
-    pools = {
-        "generated": [rule for seed in seeds for _, rule in solver_ai.generate(200, seed=seed)],
+@cache
+def pools(generated: int) -> dict[str, list[Rule]]:
+    """Secrets as Masters might set them: from the generator, from people, easy ones, and of new kinds."""
+    seeds = range(SEED, SEED + math.ceil(generated / 200))
+    return {
+        "generated": [
+            rule for seed in seeds for _, rule in solver_ai.generate(min(generated, 200), seed=seed)
+        ],
         "people": [solver_ai.parse_rule(text) for text in peoples_rules().rule],
+        "easy": [rule for _, rule in solver_ai.load_rules("eleusis-llm")],
         "novel": [rule for _, rule in solver_ai.load_rules("novel-practice")],
     }
-    return [rule for kind, pool in pools.items() for rule in islice(cycle(pool), wanted[kind])]
 
 
-def observe(mode: str, secrets: list[Rule], seed: int) -> pd.DataFrame:
-    """One row for each action of `bayes`: what its calibrator read, and where the secret turned out to be."""
+def practice_rules(count: int, shares: dict[str, float], rng: np.random.Generator) -> list[Rule]:
+    """So many secrets, drawn from the pools in these shares."""
+    kinds = rng.choice(list(shares), count, p=list(shares.values()))
+    own = pools(min(count, GENERATED))
+    return [own[kind][rng.integers(len(own[kind]))] for kind in kinds]
+
+
+def outcomes(belief: Belief, rows: Any, secrets: list[Rule]) -> pd.DataFrame:
+    """What the calibrator read in `rows`, and whether the secret led (0), was a rival (1) or neither."""
+    masses, signs, slipped = belief._posterior.signs(rows, belief._update(rows, 1))
+    found = belief.behaviours(rows, RIVALS) == np.array([secrets[row].fingerprint for row in rows])[:, None]
+    outcome = np.where(found[:, 0], 0, np.where(found.any(axis=1), 1, 2))
+    return pd.DataFrame(signs, columns=SIGNS).assign(
+        leader=masses[:, 0], slipped=slipped, outcome=outcome, weight=1.0
+    )
+
+
+def observe_play(mode: str, secrets: list[Rule], seed: int, **house_rules: str) -> pd.DataFrame:
+    """The `outcomes` at each action of `bayes`."""
     seen: list[pd.DataFrame] = []
 
     class Watched(Bayes):
         def act(self, view: BatchView) -> Actions:
-            actions, belief, rows = super().act(view), self.belief(view), np.array(view.rows)
-            masses, signs = belief._posterior.signs(rows, belief._update(rows, 1))
-            table, from_trail = view.table, view.setup.traits.guess_from_trail
-            starts = (np.array(table.main_trail[row, : table.main_length[row] * from_trail]) for row in rows)
-            own = [
-                fingerprint(secrets[row].code, view.deck.table, s)
-                for row, s in zip(rows, starts, strict=True)
-            ]
-            found = belief.behaviours(rows, RIVALS) == np.array(own)[:, None]
-            frame = pd.DataFrame(signs, columns=SIGNS).assign(
-                leader=masses[:, 0],
-                outcome=np.where(found[:, 0], 0, np.where(found.any(axis=1), 1, 2)),
-                guessed=np.isin(np.arange(len(rows)), list(actions.guesses)),
-            )
-            seen.append(frame[masses[:, 0] > 0])
+            actions = super().act(view)
+            seen.append(outcomes(self.belief(view), np.array(view.rows), secrets))
+            seen[-1].loc[list(actions.guesses), "weight"] = GUESS_WEIGHT
+            if setup.guess_from_trail:
+                leaders = self.belief(view).leaders(view.rows).guesses(np.ones(len(view), bool))
+                for i, leader in leaders.items():
+                    trail = [card.index for card in view.table.layout(view.rows[i]).main_trail]
+                    if is_right(secrets[view.rows[i]], leader, np.array(trail, np.uint8)):
+                        seen[-1].loc[i, "outcome"] = 0
             return actions
 
-    setup, rounds = make_setup(mode, None, None, None), np.arange(len(secrets))
+    setup, rounds = make_setup(mode, None, None, house_rules), np.arange(len(secrets))
     play_out(Batch(setup, secrets, rounds, rounds, seed), [Agent("bayes", Watched)] * setup.seats)
     return pd.concat(seen)
 
 
+def random_layout(secret: Rule, rng: np.random.Generator) -> Layout:
+    """Up to 50 cards, from players who aim at an accepted one never, sometimes or often."""
+    cards, trail, aim = secret.deck.cards, list[int](), rng.choice([0.0, 0.25, 0.5])
+    played = []
+    for _ in range(rng.integers(1, 51)):
+        accepted = secret.accepted_after(np.array(trail))
+        aiming = accepted.any() and rng.random() < aim
+        card = int(rng.choice(np.flatnonzero(accepted) if aiming else len(cards)))
+        played.append(cards[card])
+        trail += [card] * bool(accepted[card])
+    return secret.judge(played)
+
+
+def observe_layouts(secrets: list[Rule], effort: Effort, slip_rate: float, seed: int) -> pd.DataFrame:
+    """The `outcomes` of honest layouts. Unlike play, these go on after the secret is clear."""
+    rng = np.random.default_rng(seed)
+    table = typed_table(Setup(), [random_layout(secret, rng) for secret in secrets], [()] * len(secrets))
+    seen = outcomes(Belief(table, effort=effort, slip_rate=slip_rate), np.arange(len(secrets)), secrets)
+    return seen.assign(weight=GUESS_WEIGHT)
+
+
+def observe(rounds: int, seed: int) -> dict[str, list[pd.DataFrame]]:
+    """What each calibrator is fitted to."""
+    rng = np.random.default_rng(seed)
+    usual, new = (practice_rules(rounds, shares, rng) for shares in (IN_PLAY, IN_ADVICE))
+    easy = practice_rules(rounds // 2, FROM_TRAIL, rng)
+    return {
+        "quick": [observe_play("competitive", usual, seed)],
+        "careful": [
+            observe_play("solo", usual[::2], seed),
+            observe_play("cooperative", usual[1::4], seed),
+            observe_layouts(usual, CAREFUL, 0.0, seed),
+        ],
+        "from_trail": [observe_play("solo", easy, seed, guess_test="from_trail")],
+        "advice": [observe_layouts(new, ADVICE, SLIP_RATE, seed)],
+    }
+
+
 def fitted(seen: pd.DataFrame) -> Any:
     """[rivals | unknown, sign] by the likelihood of the three outcomes."""
+    seen = seen[(seen.leader > 0) & (seen.slipped < 0.5)]  # the calibrator allows for slips by itself
     signs, leader = seen[list(SIGNS)].to_numpy(), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
-    outcome, weight = np.eye(3)[seen.outcome].T, np.where(seen.guessed, GUESS_WEIGHT, 1.0)
+    outcome, weight = np.eye(3)[seen.outcome].T, seen.weight.to_numpy()
 
     def loss(flat: Any) -> tuple[float, Any]:
         rivals, unknown = flat.reshape(2, -1) @ signs.T
@@ -100,26 +158,15 @@ def fitted(seen: pd.DataFrame) -> Any:
     return minimize(loss, np.zeros(2 * len(SIGNS)), jac=True, method="L-BFGS-B").x.reshape(2, -1)
 
 
-def fit_calibrator(passes: int) -> None:
-    """Confidence decides when `bayes` guesses and so what it sees: each pass plays by the last one's fit."""
-    secrets = practice_rules(max(rounds for _, rounds in TABLES.values()))
-    seen: dict[str, list[pd.DataFrame]] = {kind: [] for kind in TABLES}
-    for number in range(passes):
-        content, rng = json.loads(FITTED.read_text("utf-8")), np.random.default_rng(number)
-        for kind, (mode, rounds) in TABLES.items():
-            some = [secrets[i] for i in rng.permutation(len(secrets))[:rounds]]
-            seen[kind].append(observe(mode, some, SEED + number))
-            parts = zip(("rivals", "unknown"), fitted(pd.concat(seen[kind])).round(3).tolist(), strict=True)
-            content[kind] = {part: dict(zip(SIGNS, row, strict=True)) for part, row in parts}
-            print(
-                f"pass {number + 1}, {kind}: {len(seen[kind][-1]):,} actions in {rounds:,} rounds", flush=True
-            )
-        FITTED.write_text(json.dumps(content, indent=1) + "\n", "utf-8")
-        calibrator_for.cache_clear()
+def fit_calibrators(rounds: int) -> str:
+    """The content of their file. `bayes` plays by the last fit, which decides when it guesses."""
+    content = {}
+    for kind, seen in observe(rounds, SEED).items():
+        parts = zip(("rivals", "unknown"), fitted(pd.concat(seen)).round(3).tolist(), strict=True)
+        content[kind] = {part: dict(zip(SIGNS, row, strict=True)) for part, row in parts}
+    return json.dumps(content, indent=1) + "\n"
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--passes", type=int, default=1, help="of the calibrator's fit")
     fit_grammar()
-    fit_calibrator(parser.parse_args().passes)
+    FITTED.write_text(fit_calibrators(ROUNDS), "utf-8")

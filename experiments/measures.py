@@ -60,6 +60,8 @@ def seconds(work: Callable[[], object]) -> float:
 
 def speed(**options: Any) -> dict[str, Any]:
     """The CPU time of a run that is stored and summarised, without start-up, and [rule] the % solved."""
+    if options.get("mode") == "solo" and "guess_test" in dict(solver_ai.Game("true").setup.house_rules):
+        options["house_rules"] = {"guess_test": "from_trail"}  # as releases without that house rule judge
     warm_up: dict[str, Any] = options | {
         "rounds": min(options["rounds"] // 10 + 1, 200),
         "seed": WARM_UP_SEED,

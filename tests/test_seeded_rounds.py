@@ -17,20 +17,20 @@ from solver_ai.game.seats import Agent, play_out
 
 RULES = Path(__file__).parents[1] / "experiments" / "speed-rules.txt"
 DIGESTS = {
-    ("bayes", "casual"): "0423fb2dd13c",
-    ("bayes", "competitive"): "ec13684ccd38",
-    ("bayes", "cooperative"): "069f53f6878d",
-    ("bayes", "solo"): "95ededffbee3",
+    ("bayes", "casual"): "eac85abf0f53",
+    ("bayes", "competitive"): "d59aa705fc16",
+    ("bayes", "cooperative"): "a6d692ac1be7",
+    ("bayes", "solo"): "1c197359090d",
     ("human", "casual"): "17a9989d717f",
     ("human", "competitive"): "8e0102d93622",
     ("human", "cooperative"): "d4603f6ae1f9",
-    ("human", "solo"): "f21156528b1e",
+    ("human", "solo"): "1ce08894ee24",
     ("tree", "casual"): "3339f607950b",
     ("tree", "competitive"): "37968db68193",
     ("tree", "cooperative"): "1268c209af17",
-    ("tree", "solo"): "fe807e7f4302",
+    ("tree", "solo"): "b4f8bb2d4511",
 }
-WORK = {"competitive": (192, 590454), "cooperative": (414, 57133786), "solo": (321, 17787779)}
+WORK = {"competitive": (191, 588478), "cooperative": (408, 47873145), "solo": (319, 17854708)}
 
 
 def digest(agent, mode):

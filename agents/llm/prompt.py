@@ -61,11 +61,15 @@ def _data(value: Any) -> str:
 def _mode(view: View) -> str:
     setup, house = view.setup, view.setup.house_rules
     if setup.traits.score:
+        test = (
+            "agrees with the secret on every continuation of the present main trail"
+            if setup.guess_from_trail
+            else "gives the secret's answer for every card after every main trail, from an empty table on"
+        )
         return (
             f"You have {(setup.last_card or 1) - 1} turns. On each you play a card, draw, and may guess. "
-            "A guess is correct if it agrees with the secret on every continuation of the present main "
-            f"trail. Your score is {setup.last_card}, less the winning turn, less 2 for each wrong guess; "
-            "0 if unsolved."
+            f"A guess is correct if it {test}. Your score is {setup.last_card}, less the winning turn, "
+            "less 2 for each wrong guess; 0 if unsolved."
         )
     discards = f", and discards {house.guess_discards} more" if house.guess_discards else ""
     generous = house.feedback == "attribute"

@@ -9,9 +9,11 @@ import pandas as pd
 import solver_ai
 from solver_ai import Estimate, Rule
 
+from ..fit_prior import random_layout
 from .common import row, write
 
 SEED, RESAMPLES = 7, 200
+LAYOUTS, SURE = 4000, 0.9
 LISTS = 5  # of generated rules: the error on one list is mostly the luck of which rules it has
 ROUNDS_PER_RULE = {"novel": 4, "published": 20, "generated": 3}
 Row = dict[str, Any]
@@ -27,6 +29,27 @@ def study(workers: int | None) -> None:
             )
             rows += _calibration(results, rules=suite, mode=mode)
     write("calibration", rows)
+    write("advice", list(advice_figures([rule for _, rule in _secrets("generated")], LAYOUTS)))
+
+
+def advice_figures(familiar: Sequence[Rule], layouts: int) -> Iterator[Row]:
+    """How `advise` does on honest layouts, of which one in four has a secret of a new kind."""
+    rng, novel, seen = np.random.default_rng(SEED), [rule for _, rule in solver_ai.load_rules("novel")], []
+    for number in range(layouts):
+        pool = familiar if number % 4 else novel
+        secret = pool[rng.integers(len(pool))]
+        advice = solver_ai.advise(random_layout(secret, rng), count=1)
+        slip = advice.misjudged.probability if advice.misjudged else 0.0
+        sure = [best.rule for best in advice.hypotheses if best.probability >= SURE]
+        right = float(solver_ai.compare(secret, sure[0]).equivalent) if sure else np.nan
+        seen.append({"rule": secret.text, "right": right, "slip": slip})
+    frame = pd.DataFrame(seen)
+    answered = frame.dropna()
+    yield row(
+        solver_ai.estimate(answered.right, answered.rule), measure=f"right, of answers at {SURE:.0%} or more"
+    )
+    yield row(solver_ai.estimate(frame.slip > 0, frame.rule), measure="a slip is suggested")
+    yield row(Estimate(frame.slip.max(), np.nan, np.nan, layouts), measure="most given to a slip")
 
 
 def _secrets(suite: str) -> Sequence[tuple[str, Rule]]:

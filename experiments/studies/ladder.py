@@ -1,5 +1,7 @@
 """How strong each agent is on the suites of people's rules."""
 
+from typing import Any
+
 import solver_ai
 from solver_ai import estimate
 from solver_ai.display.plots.style import save
@@ -16,8 +18,11 @@ def study(workers: int | None) -> None:
     for suite, each in ROUNDS_PER_RULE.items():
         rules = solver_ai.load_rules(suite)
         open_ended = {rule.text for _, rule in rules if "dead_end" not in solver_ai.check(rule).warnings}
+        # The language models' guesses were judged from the trail.
+        test = "from_trail" if suite == "eleusis-llm" else "exact"
+        options: dict[str, Any] = {"house_rules": {"guess_test": test}, "workers": workers}
         fast, slow = (
-            solver_ai.bench(agents, mode="solo", rules=suite, rounds=len(rules) * rounds, workers=workers)
+            solver_ai.bench(agents, mode="solo", rules=suite, rounds=len(rules) * rounds, **options)
             for agents, rounds in ((AGENTS, each), ([SLOW_AGENT], each // SLOW_SHARE))
         )
         for found in (fast, slow):

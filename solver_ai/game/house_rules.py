@@ -65,6 +65,7 @@ class HouseRules(BaseModel):
     last_card_guess: bool = True
     public_guesses: bool = True
     feedback: Annotated[Literal["exact", "attribute"], KEYWORD] = "exact"
+    guess_test: Annotated[Literal["exact", "from_trail"], KEYWORD] = "exact"
     verdict_when: Annotated[Literal["always", "unsolved"], KEYWORD] = "always"
     judge: str = "plausible"
     swap_limit: Annotated[Literal["match", "round"], KEYWORD] = "match"
@@ -135,6 +136,11 @@ class Setup:
         """Whether someone who just played their last card may guess; else they must draw."""
         return self.house_rules.last_card_guess or not self.traits.guess_costs_card
 
+    @property
+    def guess_from_trail(self) -> bool:
+        """Whether a guess need only agree with the secret on continuations of the present main trail."""
+        return self.solo and self.house_rules.guess_test == "from_trail"
+
     @cached_property
     def last_card(self) -> int | None:
         """The number of cards on the trails, the opening one included, at which play stops."""
@@ -168,3 +174,8 @@ def make_setup(mode: Any, players: int | None, deck: Any, house_rules: Any) -> S
         raise InputError.of("game.not_a_deck", deck=deck)
     house = validated(HouseRules, house_rules or {}, Message("game.house_rules"))
     return Setup(mode, mode_named(mode).usual_players if players is None else players, load_deck(deck), house)
+
+
+def add_guess_test(stored: dict[str, Any]) -> None:
+    """Complete a stored mode and house rules from before `guess_test`, when solo judged from the trail."""
+    stored["house_rules"].setdefault("guess_test", "from_trail" if stored["mode"] == SOLO.name else "exact")

@@ -25,7 +25,6 @@ class Mode:
     final_guesses: bool = True  # follow the last card, in place of an ordinary action
     guess_costs_card: bool = True  # else the investigator draws whatever they do
     opening_follows_rule: bool = False  # cards are set aside until one does
-    guess_from_trail: bool = False  # a guess need only agree on continuations of the present main trail
 
 
 _PAIR = range(2, 3)
@@ -46,7 +45,6 @@ SOLO = Mode(
     final_guesses=False,
     guess_costs_card=False,
     opening_follows_rule=True,
-    guess_from_trail=True,
 )
 MODES = {mode.name: mode for mode in (CASUAL, COMPETITIVE, COOPERATIVE, SOLO)}
 WRONG_GUESS_PENALTY = 2  # of a score

@@ -37,8 +37,7 @@ class Referee:
 
     def answers(self, trails: Trails, rows: Array, guesses: GuessList, places: Array) -> Array:
         """[i] the feedback in each of `rows` for the guess with that number."""
-        mode, asked = self._setup.traits, self._secret_of[rows]
-        from_trail = mode.guess_from_trail
+        from_trail, asked = self._setup.guess_from_trail, self._secret_of[rows]
         lengths = trails.main_length[rows] * from_trail
         standing = _standing(
             self._compiled, trails.main_trail, rows, lengths, *guesses.codes(), places, self._setup.deck.size
@@ -53,7 +52,7 @@ class Referee:
         for i, secret, guess in unsettled(standing):
             if is_right(secret, guess, trails.main_trail[rows[i], : lengths[i]] if from_trail else NO_CARDS):
                 answers[i] = CORRECT
-        if mode.feedback_cards:
+        if self._setup.traits.feedback_cards:
             generous = self._setup.house_rules.feedback == "attribute"
             ours, theirs = self._element_rows(), guesses.element_rows()
             _match(*ours, asked, *theirs, places, generous, _SYNONYMS, answers)

@@ -15,9 +15,9 @@ from ..hypotheses.prior import Prior
 from ..rules.rule import Rule
 from ..support.errors import InputError
 from ..support.kernels import Array
-from .calibration import calibrator_for
+from .calibration import Calibrator, fitted_weights
 from .counsel import Counsel
-from .effort import CAREFUL, QUICK, Effort
+from .effort import CALIBRATORS, CAREFUL, QUICK, Effort
 from .enumeration.arithmetic import Arithmetic
 from .evidence import Evidence
 from .leaders import Hypothesis, Leaders
@@ -34,7 +34,7 @@ class Belief:
 
     Agents get one from `Belief.of(view)`. Asking about a round may deepen its search, so whether an agent
     asks must depend on that round alone. `effort` multiplies the work of searching. `proposers` replace the
-    standard ones behind the enumerator. `slip_rate` is by default the table's.
+    standard one behind the enumerator. `slip_rate` is by default the table's.
     """
 
     def __init__(
@@ -68,9 +68,9 @@ class Belief:
         self._checked = table.checked_rows
         self._posterior, self._cards = Posterior(evidence, effort), len(setup.deck.cards)
         self._counsel = Counsel(self._posterior, prior or grammar, proposers, reweighs)
-        self._calibrator = calibrator_for(
-            "solo" if setup.traits.guess_from_trail else "quick" if effort.quick else "careful"
-        )
+        # More guesses are right where they need only agree from the trail on.
+        fitted = fitted_weights("from_trail" if setup.guess_from_trail else CALIBRATORS[effort.calibrator])
+        self._calibrator = Calibrator(fitted, slip_rate)
 
     @classmethod
     def of(cls, view: BatchView, *, feedback: bool = True, **options: Any) -> "Belief":

@@ -15,27 +15,31 @@ from .evidence import Facts, main_length
 from .survivors import Survivors
 
 FITTED = Path(__file__).parent / "data" / "calibration.json"
-SIGNS = ("constant", "cards", "early", "depth", "odds", "edge", "refuted", "balance")
+SIGNS = ("constant", "cards", "early", "depth", "odds", "edge", "refuted", "balance", "surplus")
 EDGE_BITS = 3.0
 MOST_BOOST = 16
+# The share of an honest Master's cards that go against the best rule found, because the secret has an
+# exception that wasn't thought of. The cards can't tell those from slips.
+EXCEPTION_RATE = 0.01
 
 
 class Calibrator:
-    """`weights` is [rivals | unknown, sign]."""
+    """`weights` is [rivals | unknown, sign]. The Master is taken to misjudge `slip_rate` of the cards."""
 
-    def __init__(self, weights: Array) -> None:
-        self.weights = weights
+    def __init__(self, weights: Array, slip_rate: float) -> None:
+        self.weights, self._exceptions = weights, EXCEPTION_RATE / slip_rate if slip_rate else 0.0
 
-    def shares(self, masses: Array, signs: Array) -> tuple[Array, Array]:
+    def shares(self, masses: Array, signs: Array, slipped: Array) -> tuple[Array, Array]:
         """From classes' [i, rank] shares of the survivors' weight: their chances, and [i] the unknown's."""
         leader = masses[:, :1]
         rivals_count, unknown = (
             np.exp(np.clip((signs * row).sum(axis=1, keepdims=True), -30, 30)) for row in self.weights
         )
         rivals_count = most_boost(leader) * rivals_count / (1 + rivals_count)
-        total = leader + rivals_count * (1 - leader) + unknown
-        chances = np.concatenate([leader, rivals_count * masses[:, 1:]], axis=1) / total
-        return chances, np.where(leader > 0, unknown / total, 1.0)[:, 0]
+        known = leader + rivals_count * (1 - leader)
+        unknown += known * slipped[:, None] * self._exceptions
+        chances = np.concatenate([leader, rivals_count * masses[:, 1:]], axis=1) / (known + unknown)
+        return chances, np.where(leader > 0, unknown / (known + unknown), 1.0)[:, 0]
 
 
 def most_boost(leader: Array) -> Array:
@@ -44,41 +48,45 @@ def most_boost(leader: Array) -> Array:
 
 
 @cache
-def calibrator_for(kind: str) -> Calibrator:
-    """The fitted one for `quick`, `careful` or `solo` reasoning."""
+def fitted_weights(kind: str) -> Array:
+    """[rivals | unknown, sign] of one calibrator."""
     fitted = json.loads(FITTED.read_text("utf-8"))[kind]
-    return Calibrator(np.array([[fitted[part][sign] for sign in SIGNS] for part in ("rivals", "unknown")]))
+    return np.array([[fitted[part][sign] for sign in SIGNS] for part in ("rivals", "unknown")])
 
 
 @kernel
-def signs_of(facts: Facts, held: Survivors, rows: Array, masses: Array) -> Array:
-    """[i, sign] what the calibrator reads. Turns [i, rank] `masses` into shares of the survivors' weight."""
-    signs = np.zeros((len(rows), len(SIGNS)))
+def signs_of(facts: Facts, held: Survivors, rows: Array, masses: Array) -> tuple[Array, Array]:
+    """[i, sign] what the calibrator reads, and [i] the share of the survivors' weight that needs a slip.
+
+    Turns [i, rank] `masses` into shares of that weight.
+    """
+    signs, slipped = np.zeros((len(rows), len(SIGNS))), np.zeros(len(rows))
     for i in range(len(rows)):
         now, total, edge, refuted = held.rounds[rows[i]], 0.0, 0.0, 0
         if masses[i, 0] == 0:
             continue
         near_floor = np.exp2(EDGE_BITS - now["budget"])
-        for j in range(now["size"]):
-            weight = held.each[rows[i], j]["weight"]
-            total, edge = total + weight, edge + weight * (weight < near_floor)
-        laid = main_length(facts, rows[i], now["cards"])
+        for one in held.each[rows[i], : now["size"]]:
+            total += one["weight"]
+            edge += one["weight"] * (one["weight"] < near_floor)
+            slipped[i] += one["weight"] * one["slipped"]
         for turn in range(now["turns"]):
             refuted += facts.guess[rows[i], turn] >= 0
-        cards, cost = min(now["cards"], 40), -np.log2(total)
         for place in range(masses.shape[1]):
             masses[i, place] = min(masses[i, place] / total, 1.0)
-        leader = min(masses[i, 0], 0.999)
+        cards, cost, leader = now["cards"], -np.log2(total), min(masses[i, 0], 0.999)
+        slipped[i] /= total
         values = (
             1.0,
-            cards / 20,
+            min(cards, 40) / 20,
             max(8 - cards, 0) / 4,
             min(max(now["budget"] - cost, -10.0), 14.0) / 5,  # how far past their mass the search went
             np.log2(max(leader, 0.01) / (1 - leader)) / 4,
             edge / total,
             np.log2(1.0 + min(refuted, 20)) / 2,
-            4 * abs(laid / max(now["cards"], 1) - 0.5),  # lopsided verdicts tell less
+            4 * abs(main_length(facts, rows[i], cards) / max(cards, 1) - 0.5),  # lopsided verdicts tell less
+            min(max(cards - cost, -15.0), 30.0) / 5,  # the cards that they explain, less their bits
         )
         for sign in range(len(SIGNS)):
             signs[i, sign] = values[sign]
-    return signs
+    return signs, slipped

@@ -9,11 +9,10 @@ import numpy as np
 from ..game.table import Table
 from ..support.kernels import Array, helper, inline
 from ..support.randomness import mix
-from .evidence import Facts, lay_trail
-from .library.allowing import look_after
+from .evidence import Facts, is_refuted
 from .library.circuit import new_bench
 from .library.library import Library
-from .records import DEPTH, WRITTEN, Lookout, Written, accepted, behaviour, predicted
+from .records import DEPTH, WRITTEN, Lookout, Written, behaviour, predicted
 from .survivors import Survivors
 
 KNOWN_BEHAVIOURS = 1 << 18
@@ -43,37 +42,17 @@ def _known_behaviours(library: Library, thread: int) -> Array:
     return np.zeros(KNOWN_BEHAVIOURS, KNOWN)
 
 
-@inline
-def _behaviour_at(facts: Facts, sorter: Sorter, record: Array, row: int, turns: int) -> int:
-    """A record's behaviour, as a guess after so many turns would be tested."""
-    low = high = start = 0
+@helper
+def _behaviour_of(sorter: Sorter, record: Array) -> int:
+    if record[DEPTH] == WRITTEN:  # its number holds for one belief only
+        return behaviour(sorter.lookout, record)
+    low = high = 0
     for field in range(4):
         low, high = low ^ int(record[field]) << 16 * field, high ^ int(record[4 + field]) << 16 * field
     known = sorter.known[mix(mix(0, low), high) & len(sorter.known) - 1]
-    lasting = not facts.guess_from_trail and record[DEPTH] != WRITTEN
-    if lasting and known["low"] == low and known["high"] == high:
-        return known["behaviour"]
-    if facts.guess_from_trail:
-        start = lay_trail(facts, row, turns, sorter.lookout.bench.trail)
-    own = behaviour(sorter.lookout, record, start)
-    if lasting:
-        known["low"], known["high"], known["behaviour"] = low, high, own
-    return own
-
-
-@helper
-def unrefuted_behaviour(facts: Facts, sorter: Sorter, record: Array, row: int) -> int:
-    """A record's behaviour now; 0 if it behaves as a guess that was wrong."""
-    lookout, own = sorter.lookout, _behaviour_at(facts, sorter, record, row, facts.cards_played[row])
-    for turn in range(facts.turns[row]):
-        wrong, then = facts.refuted[row, turn], own
-        if wrong and facts.guess_from_trail:
-            look_after(lookout.bench, lay_trail(facts, row, turn + 1, lookout.bench.trail))
-            alike = accepted(lookout, record, 0) == facts.refuted_next[row, turn]  # a cheap first test
-            then = _behaviour_at(facts, sorter, record, row, turn + 1) if alike else 0
-        if wrong and wrong == then:
-            return 0
-    return own
+    if known["low"] != low or known["high"] != high:
+        known["low"], known["high"], known["behaviour"] = low, high, behaviour(sorter.lookout, record)
+    return known["behaviour"]
 
 
 @inline
@@ -81,7 +60,8 @@ def classify(facts: Facts, sorter: Sorter, held: Survivors, row: int, i: int) ->
     """A survivor's behaviour. One that turns out to be refuted loses its weight, and has none."""
     one = held.each[row, i]
     if one["behaviour"] == 0 and one["weight"] > 0:
-        one["behaviour"] = unrefuted_behaviour(facts, sorter, held.records[row, i], row)
+        own = _behaviour_of(sorter, held.records[row, i])
+        one["behaviour"] = 0 if is_refuted(facts, row, 0, own) else own
         one["weight"] *= one["behaviour"] != 0
     return one["behaviour"]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..support.errors import InputError
 
 NEAR_BITS = 13.0  # conditions up to this cost are always within a search's reach
+CALIBRATORS = ("quick", "careful", "advice")
 MOST_TERMS = 1_000_000
 LEAST_EFFORT, MOST_EFFORT = 0.01, 1000
 
@@ -13,7 +14,7 @@ LEAST_EFFORT, MOST_EFFORT = 0.01, 1000
 class Effort(NamedTuple):
     """The limits of a search. All count work done and none the clock, so that rounds can be reproduced."""
 
-    quick: bool  # which calibrator was fitted for it
+    calibrator: int  # the place in `CALIBRATORS` of the one that was fitted for it
     enough: int  # survivors; with fewer, search on until the budget is `margin` bits past their mass
     margin: float
     step: float  # bits added to the budget at a time
@@ -56,7 +57,7 @@ class Effort(NamedTuple):
 
 # Where a guess costs only a card and earns feedback, asking the Master beats thinking longer.
 QUICK = Effort(
-    quick=True,
+    calibrator=CALIBRATORS.index("quick"),
     enough=1,
     margin=1.0,
     step=3.5,
@@ -75,7 +76,7 @@ QUICK = Effort(
     headroom=14.0,
 )
 CAREFUL = Effort(
-    quick=False,
+    calibrator=CALIBRATORS.index("careful"),
     enough=24,
     margin=10.0,
     step=3.0,
@@ -92,3 +93,5 @@ CAREFUL = Effort(
     praise_bits=7.0,
     negligible=1 / 4,
 )
+# For a real table, whose Master may well have thought of a new kind of rule.
+ADVICE = CAREFUL._replace(calibrator=CALIBRATORS.index("advice"))

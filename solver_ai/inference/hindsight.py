@@ -56,7 +56,7 @@ def moments(setup: Setup, secret: Rule, layout: Layout, guesses: Sequence[HeardG
             continue
         start = (
             np.array([card.index for card in then.main_trail], np.uint8)
-            if setup.traits.guess_from_trail
+            if setup.guess_from_trail
             else NO_CARDS
         )
         leader = likeliest[0]

@@ -37,14 +37,14 @@ class Posterior:
 
     def update(self, rows: Array, count: int, searching: bool = True) -> Array:
         """Take in what is new in `rows`, and return their [i, rank] leading classes, as CLASS."""
-        facts, classes = self.evidence.read(rows), np.empty((len(rows), count), CLASS)
+        facts, classes = self.evidence.read(), np.empty((len(rows), count), CLASS)
         update(facts, self._thinker(searching), rows, classes)
         return classes
 
-    def signs(self, rows: Array, classes: Array) -> tuple[Array, Array]:
-        """Those classes' [i, rank] shares of the survivors' weight, and the calibrator's [i, sign]."""
+    def signs(self, rows: Array, classes: Array) -> tuple[Array, Array, Array]:
+        """Those classes' [i, rank] shares of the survivors' weight, and what `signs_of` finds."""
         masses = classes["mass"].copy()
-        return masses, signs_of(self.evidence.facts, self.held, rows, masses)
+        return masses, *signs_of(self.evidence.facts, self.held, rows, masses)
 
     def costs(self, rows: Array) -> Array:
         """[i] minus the base-2 logarithm of the survivors' weight."""
@@ -60,7 +60,7 @@ class Posterior:
     def rules(self, records: Array, behaviours: Array | None = None) -> list[Rule]:
         """[i, field] records as rules. Their `behaviours`, if known, save fingerprints."""
         written = records[:, DEPTH] == WRITTEN
-        known = None if behaviours is None or self.evidence.facts.guess_from_trail else behaviours[~written]
+        known = None if behaviours is None else behaviours[~written]
         rules = guesses_of(self.evidence.library).rules(records[~written], known)
         for place in np.flatnonzero(written).tolist():
             rules.insert(place, self._manuscript.rule(records[place]))

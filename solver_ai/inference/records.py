@@ -116,20 +116,20 @@ def predict(lookout: Lookout, records: Array, length: int, accepts: Array) -> No
 
 
 @helper
-def behaviour(lookout: Lookout, record: Array, start: int) -> int:
-    """A record's `fingerprint` from so many cards of the bench's trail, the rest of which it overwrites."""
+def behaviour(lookout: Lookout, record: Array) -> int:
+    """A record's `fingerprint`. It overwrites the bench's trail."""
     digest, cards = 0, lookout.accepted
     for number in range(len(WALKS)):
         key = mix(0, number)
         for step in range(WALKS[number]):
-            look_after(lookout.bench, start + step)
+            look_after(lookout.bench, step)
             count = 0
             for word in range(len(cards)):
                 cards[word] = accepted(lookout, record, word)
                 digest, count = mix(digest, cards[word]), count + popcount(cards[word])
             if count == 0:
                 break
-            lookout.bench.trail[start + step] = _nth_card(cards, below(mix(key, step), count))
+            lookout.bench.trail[step] = _nth_card(cards, below(mix(key, step), count))
     return digest | 1
 
 

@@ -27,6 +27,7 @@ SURVIVOR = np.dtype(
         ("weight", np.float32),  # prior times likelihood
         ("bits", np.float32),  # under the prior
         ("surprises", np.int32),  # feedback cards that it doesn't explain
+        ("slipped", np.bool_),  # it takes some card to be misjudged
     ],
     align=True,
 )
@@ -87,11 +88,10 @@ def weigh_cards(facts: Facts, lookout: Lookout, held: Survivors, row: int, since
     length, slip = main_length(facts, row, since), np.exp2(-facts.slip_bits)
     for turn in range(since, facts.cards_played[row]):
         card, verdict = int(facts.cards[row, turn]), facts.verdicts[row, turn]
-        new_trail = facts.guess_from_trail and facts.accepted[row, turn]
         for i in range(held.rounds[row]["size"]):
             one = held.each[row, i]
-            one["weight"] *= 1.0 if (held.accepts[row, i, card >> 6] >> (card & 63) & 1) == verdict else slip
-            one["behaviour"] *= not new_trail
+            if (held.accepts[row, i, card >> 6] >> (card & 63) & 1) != verdict:
+                one["weight"], one["slipped"] = one["weight"] * slip, True
         drop_light(held, row)
         if facts.accepted[row, turn]:
             length += 1

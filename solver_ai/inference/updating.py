@@ -15,7 +15,7 @@ from .enumeration.cases import find_cases
 from .enumeration.chains import find_chains
 from .enumeration.search import Search, tighten
 from .enumeration.sieve import list_praised
-from .evidence import Facts, lay_trail
+from .evidence import Facts, is_refuted, lay_trail
 from .feedback import counted, listen, record_hits, surprise_bits
 from .readings import WINDOW, Readings, read_within, take_up
 from .records import copy_record, predict
@@ -87,10 +87,8 @@ def _hear(facts: Facts, thinker: Thinker, row: int) -> None:
         )["surprises"]
         if one["surprises"] > before:
             one["weight"] *= np.exp2(surprise_bits(before) - surprise_bits(one["surprises"]))
-        for turn in range(
-            since, until if one["behaviour"] else since
-        ):  # the others are checked if they come to matter
-            one["weight"] *= one["behaviour"] != facts.refuted[row, turn]
+        if one["behaviour"] and is_refuted(facts, row, since, one["behaviour"]):
+            one["weight"] = 0  # the others are checked if they come to matter
     drop_light(held, row)
 
 
@@ -180,7 +178,7 @@ def _take_in(facts: Facts, thinker: Thinker, row: int) -> None:
     for i in range(count):
         one, found = held.each[row, i], search.found[i]
         one["bits"], one["surprises"], one["behaviour"] = found["bits"], found["surprises"], 0
-        one["weight"] = np.exp2(-found["cost"])
+        one["weight"], one["slipped"] = np.exp2(-found["cost"]), found["slips"] > 0
         copy_record(search.found_records[i], held.records[row, i])
     if facts.opening_follows_rule and facts.accepted[row, 0]:
         predict(lookout, held.records[row, :count], 0, held.accepts[row])
@@ -216,7 +214,7 @@ def admit(facts: Facts, thinker: Thinker, row: int, record: Array, bits: float, 
     listen(facts, hearing, row, 0)
     one, heard = held.each[row, new], counted(hearing, record_hits(hearing, lookout.written, record))
     one["bits"], one["surprises"], one["behaviour"] = bits, heard["surprises"], 0
-    one["weight"] = np.exp2(-bits - slips * facts.slip_bits - heard["whole_bits"])
+    one["weight"], one["slipped"] = np.exp2(-bits - slips * facts.slip_bits - heard["whole_bits"]), slips > 0
     records, accepts = held.records[row, new : new + 1], held.accepts[row, new:]
     if facts.opening_follows_rule and facts.accepted[row, 0]:
         predict(lookout, records, 0, accepts)

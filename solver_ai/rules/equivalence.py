@@ -12,17 +12,16 @@ from ..cards.deck_file import DeckLike
 from ..cards.notation import read_cards
 from ..support.errors import InputError
 from ..support.kernels import Array
-from .bytecode import compiled
 from .elements import matching
-from .machine import values_after, walk
+from .machine import values_after
 from .nodes import Node
 from .rule import Cards, Rule, parse_rule
-from .search import MAX_STEPS, NO_CARDS, explore, step_cost
+from .search import MAX_STEPS, NO_CARDS, explore
 from .trails import value_of_last
+from .walks import sampled_walks
 
 FEEDBACK = ("nothing", "one", "two_or_more", "correct", "wrong")
 NOTHING, ONE, TWO_OR_MORE, CORRECT, WRONG = range(5)
-SAMPLED_WALKS = 200
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ def compare(
     feedback: Literal["exact", "attribute"] = "exact",
     main_trail: Cards = (),
 ) -> Answer:
-    """Answer `guess` as the Master of `secret`. With a `main_trail`, only its continuations count."""
+    """Answer `guess` as the Master of `secret`. With a `main_trail`, only its continuations count, if any."""
     if feedback not in ("exact", "attribute"):
         raise InputError.of("rules.bad_feedback", given=repr(feedback))
     secret = parse_rule(secret, deck)
@@ -85,6 +84,8 @@ def difference(
     """
     if secret.text == guess.text:
         return None, True
+    if len(start) and not secret.accepted_after(start).any():
+        start = NO_CARDS  # at a dead end, any guess that accepts nothing would pass
     found, exact = _first_difference(secret, guess, start, [], work)
     if found is None or any(
         value_of_last(rule.code, rule.deck.table, found) == 1 for rule in (secret, guess)
@@ -115,16 +116,6 @@ def _ever_true(rule: Node, work: int, deck: Deck) -> tuple[Array, bool]:
     for _, values in () if explored.complete or ever_true.all() else sampled_walks([rule], deck, work=work):
         ever_true |= (values == 1).any(axis=0)
     return ever_true, explored.complete
-
-
-def sampled_walks(
-    rules: list[Node], deck: Deck, start: Array = NO_CARDS, work: int = MAX_STEPS
-) -> Iterator[tuple[Array, Array]]:
-    """Seeded walks of the first rule, and the values met; as many as the limit on work allows."""
-    code, steps = compiled(rules[0]), min(max(deck.size - len(start), 0) + 1, 200)
-    affordable = work // 4 // (step_cost(rules, deck, len(start) + steps // 2) * len(deck.cards))
-    for number in range(min(SAMPLED_WALKS, affordable // steps + 1)):
-        yield walk(code, deck.table, start, max(1, min(steps, affordable)), number, (0, 1, 2, 5)[number % 4])
 
 
 def _sampled_differences(

@@ -10,12 +10,12 @@ from ..support.randomness import below, mix
 from .bytecode import compiled
 from .caches import per_node
 from .elements import conditions
-from .equivalence import sampled_walks
 from .machine import evaluate, stack_size, values_after
 from .nodes import Node, Repeats
 from .rule import Rule
 from .search import MAX_STEPS, REJECTED, UNEXPLORED, Exploration, explore, step_cost
 from .states import START
+from .walks import sampled_walks
 
 DRAWS = 24
 TOO_STRICT, TOO_LOOSE = 0.10, 0.85

@@ -18,7 +18,6 @@ import math
 import numpy as np
 
 from ..support.kernels import Array, helper, inline, kernel
-from ..support.randomness import below, mix
 from .primes import is_prime
 
 UNKNOWN = -(2**63)  # otherwise a condition is 0 or 1
@@ -176,29 +175,3 @@ def values_after(code: Array, table: Array, trails: Array, lengths: Array) -> Ar
         for card in range(table.shape[1]):
             values[i, card] = evaluate(code, table, trails[i], lengths[i], card, stack)
     return values
-
-
-@kernel
-def walk(code: Array, table: Array, start: Array, steps: int, key: int, variety: int) -> tuple[Array, Array]:
-    """Extend `start` with random accepted cards, for `steps` or to a dead end.
-
-    Returns the trail and the [step, card] values met. A small `variety` keeps repeating a few picks.
-    """
-    stack = np.empty(stack_size(code), np.int64)
-    trail = np.zeros(len(start) + steps, np.uint8)
-    for place in range(len(start)):
-        trail[place] = start[place]
-    values = np.empty((steps, table.shape[1]), np.int64)
-    accepted = np.empty(table.shape[1], np.uint8)
-    for step in range(steps):
-        count = 0
-        for card in range(table.shape[1]):
-            values[step, card] = evaluate(code, table, trail, len(start) + step, card, stack)
-            if values[step, card] != 0:
-                accepted[count] = card
-                count += 1
-        if count == 0:
-            return trail[: len(start) + step], values[: step + 1]
-        pick = mix(key, below(mix(~key, step), variety) if variety else step)
-        trail[len(start) + step] = accepted[below(pick, count)]
-    return trail, values

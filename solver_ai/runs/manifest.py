@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from .. import __version__
+from ..game.house_rules import add_guess_test
 from ..hypotheses.grammar import prior_version
 from ..support.errors import InputError
 from ..support.messages import Message
@@ -18,7 +19,7 @@ from .shards import Shard
 from .sources import digest_of
 from .store import Store
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
 _NAMES = {
@@ -133,6 +134,8 @@ def read_manifest(store: Store) -> Manifest | None:
         counts += [len(configuration[key]) for key in ("log", "cells", "decks", "rule_lists")]
         if not all(isinstance(count, int) and count > 0 for count in counts):
             raise KeyError
+        for cell in configuration["cells"]:
+            add_guess_test(cell)
         if "run" in manifest and not re.fullmatch("[0-9a-f]{16}", manifest["run"]):
             raise KeyError
         if any(

@@ -17,7 +17,7 @@ from ..game.house_rules import Setup, make_setup
 from ..game.table import HeardGuess
 from ..inference.belief import Belief
 from ..inference.decisions import guess_threshold, most_informative_of
-from ..inference.effort import CAREFUL
+from ..inference.effort import ADVICE
 from ..inference.leaders import Hypothesis
 from ..rules.judging import judge_rules
 from ..rules.rule import Cards, Rule
@@ -79,6 +79,7 @@ class Advice(Shown):
             yield Heading(Message("studies.slip"))
             yield Line(Message(should, place=slip.place + 1, card=label(slip.card), chance=slip.probability))
             yield Line(Message("studies.rule_if_so", rule=Code(slip.rule.in_language)))
+            yield Line(Message("studies.or_an_exception"))
         if self.play and self.accept_chance is not None:
             yield Heading(
                 Message("studies.play" if from_hand else "studies.best_in_deck", card=label(self.play))
@@ -111,7 +112,7 @@ def advise(
     heard = _heard(guesses, layout, setup)
     view = Game.typed_in(setup, layout, held.cards, heard).batch.peek(ROW, 0)
     stated = "slip_rate" in setup.house_rules.model_fields_set
-    belief = Belief(view.table, effort=CAREFUL, slip_rate=None if stated else SLIP_RATE)
+    belief = Belief(view.table, effort=ADVICE, slip_rate=None if stated else SLIP_RATE)
     hypotheses, unknown = belief.hypotheses(0, count), float(belief.unknown(ROW)[0])
     if not hypotheses:
         return Advice(layout, [], held.cards[0] if held else None, None, None, None)

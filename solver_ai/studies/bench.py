@@ -107,7 +107,7 @@ class Bench(Shown):
         """The published scores, when this is the very benchmark that they were measured on; else empty."""
         setup, models = self.results.setup(), pd.read_csv(LANGUAGE_MODELS)
         suite = sorted(rule.text for _, rule in load_rules("eleusis-llm"))
-        same_game = setup == Setup("solo", 2, house_rules=HouseRules())
+        same_game = setup == Setup("solo", 2, house_rules=HouseRules(guess_test="from_trail"))
         return (
             models if same_game and sorted(rule for _, rule in self.results.rules()) == suite else models[:0]
         )

@@ -84,8 +84,8 @@ def _rows(played: Replay, game: Game) -> Iterator[dict[str, Any]]:
 
 
 def _chance_of(secret: Rule, found: list[Hypothesis], game: Game) -> float:
-    """In solo play a rule is as good as the secret if they agree from the present main trail on."""
-    trail = game.layout.main_trail if game.setup.traits.guess_from_trail else ()
+    """Where guesses are judged from the trail, a rule that agrees from there on is as good as the secret."""
+    trail = game.layout.main_trail if game.setup.guess_from_trail else ()
     start = np.array([card.index for card in trail], np.uint8)
     wanted = fingerprint(secret.code, secret.deck.table, start)
     return sum(

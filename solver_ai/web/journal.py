@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from ..game.house_rules import make_setup
+from ..game.house_rules import add_guess_test, make_setup
 from ..hosting.deeds import Deed
 from ..hosting.members import Charter, Supplies
 from ..hosting.room import Room
@@ -49,6 +49,7 @@ class Journal:
             head, *deeds = map(json.loads, lines)
             if head.pop("format") != FORMAT:
                 raise ValueError
+            add_guess_test(head["setup"])
             head |= {"setup": make_setup(**head["setup"]), "agents": tuple(head["agents"])}
             room = Room(Charter(**head), supplies)
             for deed in deeds:

@@ -74,10 +74,35 @@ def test_many_elements_that_differ_only_on_long_trails_stay_distinct():
 
 def test_the_leniency_is_not_called_exact_when_its_search_runs_out(monkeypatch):
     monkeypatch.setattr("solver_ai.rules.search.MAX_STATES", 50)
-    monkeypatch.setattr("solver_ai.rules.equivalence.SAMPLED_WALKS", 4)
+    monkeypatch.setattr("solver_ai.rules.walks.SAMPLED_WALKS", 4)
     secret = "position == 1 and card.rank > prev.rank + count(it.rank == card.rank)"
     answer = compare(secret, "false")
     assert (answer.equivalent, answer.exact) == (True, False)
+
+
+NO_REPEAT = "count(it.rank == card.rank and it.suit == card.suit) == 0"
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        "streak(it.suit == card.suit) < 7",
+        "streak(it.rank == card.rank) < 3",
+        "streak(it.face) < 11",
+        "streak(it.rank > card.rank) != 30",
+        "streak(it.suit == prev.suit) < 12",
+        "(streak(it.color == red) < 9 or streak(it.parity == odd) < 9)",
+        "(count(it.suit == hearts) < 10 or count(it.color == black) > 0)",
+        "(position < 16 or count(it.rank < 9) > 0)",
+    ],
+)
+def test_sampling_drives_each_tally_to_its_constant(extra, monkeypatch):
+    monkeypatch.setattr("solver_ai.rules.search.MAX_STATES", 1000)  # it would run out later all the same
+    guess = parse_rule(f"{NO_REPEAT} and {extra}")
+    answer = compare(NO_REPEAT, guess)
+    assert not answer.equivalent
+    assert not guess.accepts(answer.counterexample.card, answer.counterexample.main_trail)
+    assert all(parse_rule(NO_REPEAT).judge(answer.counterexample.main_trail).accepted)
 
 
 def test_a_deck_of_256_cards():

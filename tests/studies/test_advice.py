@@ -73,3 +73,18 @@ def test_a_list_of_cards_is_a_main_trail():
 def test_guesses_that_are_no_pairs_are_refused(guesses):
     with pytest.raises(solver_ai.InputError, match="no such pair"):
         solver_ai.advise("9C", guesses=guesses)
+
+
+def test_a_card_that_may_be_an_exception_is_not_surely_a_slip():
+    layout = "JH QH [8D] 9C [9H] 7C [6H QS] 8C 6C QD KH 9S [KS 10H] 7S [AH] 5S [3H 4H] 7H [KD] 10D [QC] 4C"
+    advice = solver_ai.advise(layout)
+    assert advice.hypotheses[0].probability <= 0.5 <= advice.unknown
+    assert advice.misjudged.probability <= 0.5
+
+
+def test_the_more_a_master_is_said_to_slip_the_likelier_a_slip_is_than_an_exception():
+    layout = "2H [3S] 9D [KC] 5H [7C] QD [2S] 8H 4S [JC] AD [6S] 10H [9C] 3D [5S] KH [8C] 6D [QS] JH [4C] 7D"
+    usual, careless = (solver_ai.advise(layout, house_rules=house) for house in ({}, {"slip_rate": 0.1}))
+    assert usual.misjudged.card.code == careless.misjudged.card.code == "4S"
+    assert 0.4 < usual.misjudged.probability <= 0.5
+    assert 0.75 < careless.misjudged.probability <= 0.1 / 0.11

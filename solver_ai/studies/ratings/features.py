@@ -6,9 +6,9 @@ from ...people.profile import Profile
 from ...people.repertoire import repertoire_of
 from ...rules import nodes as n
 from ...rules.lint import lint
-from ...rules.machine import walk
 from ...rules.rule import Rule
 from ...rules.search import NO_CARDS
+from ...rules.walks import NO_GOAL, walk
 
 WALK_STEPS = 60
 
@@ -21,7 +21,7 @@ def features_of(rule: Rule) -> dict[str, float]:
     costs = [
         repertoire.price(Rule(element.condition, rule.deck), profile) for element in rule.elements[:20]
     ] or [0.0]
-    shares = (walk(rule.code, rule.deck.table, NO_CARDS, WALK_STEPS, 0, 0)[1] != 0).mean(axis=1)
+    shares = (walk(rule.code, rule.deck.table, NO_CARDS, WALK_STEPS, 0, 0, NO_GOAL)[1] != 0).mean(axis=1)
     features = {
         "bits": repertoire.price(rule, profile),
         "dearest_element": max(costs),
