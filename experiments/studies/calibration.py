@@ -37,7 +37,7 @@ def advice_figures(familiar: Sequence[Rule], layouts: int) -> Iterator[Row]:
     rng, novel, seen = np.random.default_rng(SEED), [rule for _, rule in solver_ai.load_rules("novel")], []
     for number in range(layouts):
         pool = familiar if number % 4 else novel
-        secret = pool[rng.integers(len(pool))]
+        secret = pool[int(rng.integers(len(pool)))]
         advice = solver_ai.advise(random_layout(secret, rng), count=1)
         slip = advice.misjudged.probability if advice.misjudged else 0.0
         sure = [best.rule for best in advice.hypotheses if best.probability >= SURE]
