@@ -17,8 +17,8 @@ from solver_ai.game.seats import Agent, play_out
 
 RULES = Path(__file__).parents[1] / "experiments" / "speed-rules.txt"
 DIGESTS = {
-    ("bayes", "casual"): "eac85abf0f53",
-    ("bayes", "competitive"): "d59aa705fc16",
+    ("bayes", "casual"): "1814688c63fa",
+    ("bayes", "competitive"): "7cda9cd19d99",
     ("bayes", "cooperative"): "a6d692ac1be7",
     ("bayes", "solo"): "1c197359090d",
     ("human", "casual"): "17a9989d717f",
@@ -30,7 +30,7 @@ DIGESTS = {
     ("tree", "cooperative"): "1268c209af17",
     ("tree", "solo"): "b4f8bb2d4511",
 }
-WORK = {"competitive": (191, 588478), "cooperative": (408, 47873145), "solo": (319, 17854708)}
+WORK = {"competitive": (181, 570570), "cooperative": (406, 48184696), "solo": (319, 17966287)}
 
 
 def digest(agent, mode):

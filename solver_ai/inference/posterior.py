@@ -87,4 +87,4 @@ class Posterior:
         search = new_search(library.costs, readings, new_hearing(library.elements[self.evidence.generous]))
         sorter = new_sorter(library, table, self._effort.room + 1, self._manuscript.written)
         openings = np.zeros(4 * len(library.deck.cards), np.int64)
-        return Thinker(self._effort, library.dearest, self.held, readings, search, sorter, openings)
+        return Thinker(self._effort, self.held, readings, search, sorter, openings)

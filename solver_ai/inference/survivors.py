@@ -16,7 +16,6 @@ ROUND = np.dtype(
         ("cards", np.int64),  # taken in so far
         ("turns", np.int64),  # whose guesses have been taken in
         ("searched_at", np.int64),  # the cards at the last search
-        ("reach", np.float64),  # and its dearest condition
         ("searches", np.int64),
         ("work", np.int64),  # of all its searches, as `Effort.work` counts it
     ]

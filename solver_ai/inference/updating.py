@@ -31,7 +31,6 @@ class Thinker(NamedTuple):
     """A batch's posteriors, and all that updating them takes."""
 
     effort: Effort
-    dearest: float  # the bits within which all of the library lies
     held: Survivors
     readings: Readings
     search: Search
@@ -93,9 +92,12 @@ def _hear(facts: Facts, thinker: Thinker, row: int) -> None:
 
 
 @inline
-def _reach(thinker: Thinker, budget: float, cards: int) -> float:
-    """The dearest condition worth a look: a few cards can't tell one much dearer from its many rivals."""
-    return min(budget, max(NEAR_BITS, cards + thinker.effort.daring), thinker.dearest)
+def _reach(effort: Effort, budget: float, cards: int, praised: bool) -> float:
+    """The dearest condition worth reading. A few cards can't tell one much dearer from its many rivals.
+
+    Once a guess has earned a card, a dear one must leave room for a praised element, or pay for its lack.
+    """
+    return min(budget, max(NEAR_BITS, min(cards + effort.daring, budget - praised * effort.praise_bits)))
 
 
 @inline
@@ -105,19 +107,11 @@ def _limit(effort: Effort, cards: int) -> float:
 
 
 @inline
-def _mass(held: Survivors, row: int) -> float:
-    mass = 0.0
-    for i in range(held.rounds[row]["size"]):
-        mass += held.each[row, i]["weight"]
-    return mass
-
-
-@inline
 def _is_thin(held: Survivors, row: int, effort: Effort) -> bool:
-    strong, floor = 0, np.exp2(-held.rounds[row]["budget"])
-    for i in range(held.rounds[row]["size"]):
-        strong += held.each[row, i]["weight"] >= floor
-    return strong < effort.enough and _mass(held, row) < floor * np.exp2(effort.margin)
+    strong, mass, floor = 0, 0.0, np.exp2(-held.rounds[row]["budget"])
+    for one in held.each[row, : held.rounds[row]["size"]]:
+        strong, mass = strong + (one["weight"] >= floor), mass + one["weight"]
+    return strong < effort.enough and mass < floor * np.exp2(effort.margin)
 
 
 @inline
@@ -127,15 +121,7 @@ def _is_worth_searching(facts: Facts, thinker: Thinker, row: int) -> bool:
     waited, at_limit = now["cards"] - now["searched_at"], now["budget"] >= _limit(effort, now["searched_at"])
     patience = effort.patience if now["budget"] > effort.deep_bits else PATIENCE * at_limit
     too_soon = at_limit if waited == 0 else waited < patience and now["cards"] != facts.last_card
-    if effort.work == 0 or too_soon:
-        return False
-    # A contrived survivor may hide a rule of one condition that was out of reach at the last search.
-    outgrown = (
-        _reach(thinker, now["budget"], now["cards"])
-        >= min(now["reach"] + PATIENCE, thinker.dearest)
-        > now["reach"]
-    )
-    return _is_thin(held, row, effort) or (outgrown and _mass(held, row) < np.exp2(-now["reach"]))
+    return effort.work > 0 and not too_soon and _is_thin(held, row, effort)
 
 
 @helper
@@ -146,12 +132,8 @@ def _refill(facts: Facts, thinker: Thinker, row: int) -> bool:
     take_up(facts, readings, row)
     listen(facts, search.hearing, row, 0)
     while True:
-        step = effort.step if _is_thin(held, row, effort) else 0.0
-        wanted = min(max(now["budget"] + step, FIRST_BUDGET), _limit(effort, now["cards"]))
-        now["reach"] = reach = _reach(thinker, wanted, now["cards"])
-        if search.hearing.now[0]["praised"]:
-            # A dear condition now has to share its rule with a praised element, or pay for lacking one.
-            reach = min(reach, max(wanted - effort.praise_bits, NEAR_BITS))
+        wanted = min(max(now["budget"] + effort.step, FIRST_BUDGET), _limit(effort, now["cards"]))
+        reach = _reach(effort, wanted, now["cards"], search.hearing.now[0]["praised"] != 0)
         read_within(thinker.sorter.lookout.judging, search.costs, readings, reach)
         list_praised(search)
         aim["budget"], aim["slip_bits"], aim["steps"] = wanted, facts.slip_bits, effort.steps

@@ -40,7 +40,7 @@ def _weights(count: int, rng: np.random.Generator) -> Iterator[Array]:
         yield rng.choice([-1, 0, 1, 1, 3], count)
 
 
-def _goal(tallies: list[Node], weights: Array) -> Array:
+def _goal(tallies: list[Tally], weights: Array) -> Array:
     """The code of a weighted sum."""
     words = [m.CONSTANT, 0]
     for tally, weight in zip(tallies, weights.tolist(), strict=True):

@@ -35,7 +35,6 @@ class Library:
         circuit = Circuit(arrays["nodes"].view(NODE), arrays["tables"], len(deck.cards))
         self.judging = Judging(circuit, *(arrays[name] for name in Judging._fields[1:]))
         self.costs = Costs(*(arrays[name] for name in Costs._fields))
-        self.dearest = int(self.costs.literals_within.argmax()) / 4
         self.literals = Literals(*(arrays[name] for name in Literals._fields))
         self.elements = arrays["elements"], arrays["generous_elements"]  # [generous][literal, place] codes
         self.texts: list[str] = arrays["texts"].tobytes().decode().split("\n")  # [literal]
