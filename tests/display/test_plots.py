@@ -171,7 +171,9 @@ def test_bench_writes_its_plot(solver, tmp_path):
 
 
 def test_published_scores_appear_only_on_their_own_benchmark():
-    found = solver_ai.bench(["random"], mode="solo", rules="eleusis-llm", rounds=26)
+    found = solver_ai.bench(
+        ["random"], mode="solo", rules="eleusis-llm", rounds=26, house_rules={"guess_test": "from_trail"}
+    )
     assert len(found.language_models)
     assert set(found.language_models.model) < set(words(solver_ai.plot_bench(found)))
     assert not set(found.language_models.model) & set(words(solver_ai.plot_bench(found, "solved")))

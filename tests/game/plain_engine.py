@@ -13,6 +13,7 @@ HOUSE_RULES = {
     **{"hand_size": None, "card_limit": None, "lives": 8, "solver_points": 3, "verdict_points": 3},
     **{"brackets": (8, 16), "bracket_points": (1, 3, 5), "opening_counts": True, "guess_discards": 0},
     **{"last_card_guess": True, "public_guesses": True, "feedback": "exact", "verdict_when": "always"},
+    "guess_test": "exact",
 }
 
 
@@ -143,7 +144,9 @@ class PlainRound:
     def answer(self, seat, text):
         rules = self.secret, read(text, self.deck), self.deck
         if self.mode == "solo":
-            card = "correct" if works_the_same(*rules, shortened(self.main_trail)) else "wrong"
+            goes_on = any(accepts(self.secret, card, tuple(self.main_trail)) for card in self.deck.cards)
+            start = shortened(self.main_trail) if goes_on and self.house["guess_test"] == "from_trail" else ()
+            card = "correct" if works_the_same(*rules, start) else "wrong"
         else:
             card = feedback_card(*rules, self.house["feedback"] == "attribute")
         self.turns[-1] |= {"guess": text, "feedback": card}

@@ -56,6 +56,7 @@ VARIANTS = {
     "public_guesses": [False],
     "feedback": ["attribute"],
     "verdict_when": ["unsolved"],
+    "guess_test": ["from_trail"],
 }
 
 

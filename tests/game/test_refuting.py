@@ -49,22 +49,6 @@ def test_a_dead_end_is_not_solved_by_a_guess_that_accepts_nothing(house_rules):
     assert not results.rounds.solved.any()
 
 
-class SameColour(Investigator):
-    def play(self, view):
-        return view.hand[0]
-
-    def act(self, view):
-        return Guess("card.color == prev.color")
-
-
-@pytest.mark.parametrize(("house_rules", "solved"), [({}, False), ({"guess_test": "from_trail"}, True)])
-def test_a_guess_that_agrees_only_from_the_trail_on_needs_the_house_rule(house_rules, solved):
-    results = run(
-        rule="card.color == red", mode="solo", agents=[SameColour], rounds=3, house_rules=house_rules
-    )
-    assert results.rounds.solved.tolist() == [solved] * 3
-
-
 @pytest.mark.parametrize(("mode", "test"), [("solo", "from_trail"), ("casual", "exact")])
 def test_a_run_from_before_the_house_rule_opens_as_it_was_judged(tmp_path, mode, test):
     run(rule="card.face", mode=mode, agents="random", rounds=2, out=tmp_path)

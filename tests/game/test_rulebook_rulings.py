@@ -217,9 +217,13 @@ def test_solo_lasts_thirty_turns_and_scores_nothing_unsolved():
     assert unsolved(mode="solo").result("end", "cards", "score") == ("card_limit", 31, 0)
 
 
-@pytest.mark.parametrize(("mode", "answer"), [("solo", "correct"), ("cooperative", "nothing")])
-def test_a_solo_guess_need_only_agree_from_the_present_trail_on(mode, answer):
-    assert scripted_round("card.color == prev.color", mode=mode, top_of_deck="2H").turn(guess=RED) == answer
+@pytest.mark.parametrize(
+    ("mode", "test", "answer"),
+    [("solo", "exact", "wrong"), ("solo", "from_trail", "correct"), ("cooperative", "from_trail", "nothing")],
+)
+def test_by_a_house_rule_a_solo_guess_need_only_agree_from_the_present_trail_on(mode, test, answer):
+    game = scripted_round("card.color == prev.color", mode=mode, top_of_deck="2H", guess_test=test)
+    assert game.turn(guess=RED) == answer
 
 
 @pytest.mark.parametrize(("turn", "wrong", "points"), [(1, 0, 30), (10, 3, 15), (30, 0, 1), (20, 9, 0)])

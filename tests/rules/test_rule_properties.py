@@ -53,6 +53,8 @@ def differences(secret, guess, deck, start=()):
 
 def assert_answered_as_by_brute_force(secret, guess, deck, start=()):
     answer = compare(secret, guess, deck, main_trail=start)
+    if not any(accepts(read(secret, deck), card, start) for card in deck.cards):
+        start = ()  # a dead end has no continuations to judge by
     found = differences(read(secret, deck), read(guess, deck), deck, start)
     shortest = next(found, None)
     assert answer.exact

@@ -36,7 +36,7 @@ def test_plain_pandas_opens_the_tables(stored, name, columns):
 
 def test_the_manifest_says_what_made_the_run(stored):
     manifest = json.loads((stored.out / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["seed"], manifest["rounds"]) == (2, 5, 150)
+    assert (manifest["format_version"], manifest["seed"], manifest["rounds"]) == (3, 5, 150)
     assert manifest["versions"]["solver_ai"] == solver_ai.__version__
     assert manifest["configuration"]["cells"][0]["house_rules"]["judge"] == "solved"
 

@@ -65,7 +65,9 @@ def test_bayes_is_calibrated_on_generated_rules():
 
 
 def test_language_models_stand_beside_their_own_benchmark_only(solver):
-    options = ("bench", "--mode", "solo", "--rounds", 52, "--rules", "eleusis-llm")
+    exact = ("bench", "--mode", "solo", "--rounds", 52, "--rules", "eleusis-llm")
+    assert solver(*exact, "--json").json["language_models"] == []
+    options = (*exact, "--set", "guess_test=from_trail")
     found = solver(*options, "--json").json
     assert {"agent", "solve_rate", "solve_rate_ci", "mean_cards", "mean_score"} <= found["agents"][0].keys()
     assert found["agents"][0]["mean_score"] > max(model["mean_score"] for model in found["language_models"])
