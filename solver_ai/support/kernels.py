@@ -6,6 +6,7 @@ With `NUMBA_DISABLE_JIT=1` nothing is compiled, and the same functions run as Py
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
@@ -75,6 +76,8 @@ def _digest(function: Callable[..., Any]) -> str:
                 digest.update(repr(value).encode())
             elif isinstance(value, type):
                 digest.update(repr(getattr(value, "_fields", "")).encode())
+            elif isinstance(value, ModuleType):
+                digest.update(_digests.get(value.__name__, "").encode())
             elif hasattr(value, "py_func"):
                 digest.update(_digests.get(value.py_func.__module__, "").encode())
         _digests[module] = digest.hexdigest()[:16]
