@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -12,6 +12,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ..support.errors import InputError
 from ..support.messages import Lang
 from ..support.text import fold
 
@@ -132,6 +133,14 @@ class Deck:
         ]
         twins = {fold(twin): word for word in words for twin in self.spellings(word)}
         return twins | {fold(word): word for word in words}
+
+    def check_cards(self, cards: Iterable[Card]) -> None:
+        """Refuse a card of another deck: its index, or its code, would stand for some other card here."""
+        own = self.cards
+        for card in cards:
+            twin = own[card.index] if isinstance(card, Card) and card.index < len(own) else None
+            if twin is None or not (twin is card or twin.attributes == card.attributes):
+                raise InputError.of("cards.card_of_other_deck", card=repr(card), deck=self.name)
 
     def is_value(self, word: str) -> bool:
         """Whether a word can stand in a rule as a constant."""

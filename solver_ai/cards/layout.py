@@ -27,6 +27,11 @@ class Layout:
     accepted: tuple[bool, ...]  # False is the error trail
     deck: Deck = field(repr=False)
 
+    def __post_init__(self) -> None:
+        if len(self.cards) != len(self.accepted):
+            raise InputError.of("cards.unequal_layout", cards=len(self.cards), verdicts=len(self.accepted))
+        self.deck.check_cards(self.cards)
+
     def __len__(self) -> int:
         return len(self.cards)
 
@@ -57,6 +62,17 @@ class Layout:
 def parse_layout(text: str, deck: DeckLike = None, lang: Lang = "en") -> Layout:
     """Read a layout, or a plain list of cards."""
     return parse_layouts([text], load_deck(deck), lang)[0]
+
+
+def layout_of_deck(layout: Layout | str, deck: DeckLike, lang: Lang = "en") -> Layout:
+    """Text is read for `deck`; a layout must be of that deck already, if one is given."""
+    if isinstance(layout, str):
+        return parse_layout(layout, deck, lang)
+    if not isinstance(layout, Layout):
+        raise InputError.of("cards.not_a_layout", given=type(layout).__name__)
+    if deck is not None and (wanted := load_deck(deck)) is not layout.deck:
+        raise InputError.of("cards.layout_of_other_deck", own=layout.deck.name, deck=wanted.name)
+    return layout
 
 
 def parse_layouts(texts: Sequence[str], deck: Deck, lang: Lang = "en") -> list[Layout]:

@@ -91,12 +91,14 @@ def notation(deck: Deck) -> Notation:
 
 def read_card(card: Card | str, deck: Deck) -> Card:
     """One card, as an object or as text."""
-    return notation(deck).codes.get(str(card)) or read_cards([card], deck)[0]
+    own = notation(deck).codes.get(str(card))
+    return own if own and (own is card or isinstance(card, str)) else read_cards([card], deck)[0]
 
 
 def read_cards(cards: Sequence[Card | str], deck: Deck, lang: Lang = "en") -> list[Card]:
     """Cards given one by one, as objects or as text."""
     reader = notation(deck)
+    deck.check_cards(card for card in cards if isinstance(card, Card))
     if lang == "en" and all(str(card) in reader.codes for card in cards):
         return [reader.codes[str(card)] for card in cards]
     spellings = {}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..cards.deck import Card
-from ..cards.layout import Layout
+from ..cards.layout import Layout, layout_of_deck
 from ..rules.equivalence import CORRECT, FEEDBACK
 from ..rules.rule import Rule
 from ..support.kernels import Array
@@ -57,6 +57,8 @@ def _unseen(view: View, rng: np.random.Generator) -> Array:
 
 def onlookers_view(setup: Setup, layout: Layout, hand: Sequence[Card], guesses: Sequence[HeardGuess]) -> View:
     """Seat 0's view of a table of which only the cards and guesses are known. All else is as at the deal."""
+    layout = layout_of_deck(layout, setup.deck)
+    setup.deck.check_cards(hand)
     turns = max([len(layout), *(heard.turn + 1 for heard in guesses)])
     seats = np.full(turns, NONE, np.int8)
     seats[[heard.turn for heard in guesses]] = [heard.seat for heard in guesses]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..cards.layout import Layout
+from ..cards.layout import Layout, layout_of_deck
 from ..rules.equivalence import CORRECT, FEEDBACK
 from ..rules.rule import Rule
 from ..support.kernels import Array
@@ -193,7 +193,7 @@ def typed_table(setup: Setup, layouts: list[Layout], guesses: list[tuple[HeardGu
     state, rules = empty_state(setup, np.zeros((len(layouts), 0), np.uint8), max(turns) + 1), list[Rule]()
     state.log.turns[:], state.progress.hand_sizes[:] = turns, setup.hand_size
     for row, (layout, heard) in enumerate(zip(layouts, guesses, strict=True)):
-        lay_out(state, row, layout, heard, rules)
+        lay_out(state, row, layout_of_deck(layout, setup.deck), heard, rules)
     table = _opened(setup, state, state.log.guess, state.log.feedback)
     table.guesses.extend(rules)
     return table

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from ..cards.deck_file import DeckLike, load_deck
-from ..cards.layout import Layout, parse_layout
+from ..cards.deck_file import DeckLike
+from ..cards.layout import Layout, layout_of_deck
 from ..support.errors import InputError
 from .bytecode import words_of
 from .rule import Rule, rule_of_deck
@@ -24,14 +24,9 @@ def judge_rules(
     if isinstance(rules, str) or not isinstance(rules, Iterable):
         raise InputError.of("rules.not_a_list", given=type(rules).__name__)
     rules = list(rules)
-    if isinstance(layout, str):
-        if deck is None:
-            deck = next((rule.deck for rule in rules if isinstance(rule, Rule)), None)
-        layout = parse_layout(layout, deck)
-    elif not isinstance(layout, Layout):
-        raise InputError.of("rules.not_a_layout", given=type(layout).__name__)
-    elif deck is not None and load_deck(deck) is not layout.deck:
-        raise InputError.of("rules.layout_of_other_deck")
+    if isinstance(layout, str) and deck is None:
+        deck = next((rule.deck for rule in rules if isinstance(rule, Rule)), None)
+    layout = layout_of_deck(layout, deck)
     codes, ends = array("q"), []
     for rule in rules:
         codes.fromlist(words_of(rule_of_deck(rule, layout.deck).node))

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..cards.deck import Card, Deck
 from ..cards.deck_file import DeckLike, load_deck
-from ..cards.layout import Layout, parse_layout, parse_layouts
+from ..cards.layout import Layout, layout_of_deck, parse_layout, parse_layouts
 from ..cards.notation import read_cards
 from ..support import markup
 from ..support.errors import InputError
@@ -119,6 +119,7 @@ class Rule:
 
     def misjudged(self, layout: Layout) -> list[int]:
         """The places in `layout` whose card lies on the other trail than this rule says."""
+        layout = layout_of_deck(layout, self.deck)
         answers = self._accepts_each(layout.cards, layout.accepted, False)
         return [place for place, answer in enumerate(answers) if answer != layout.accepted[place]]
 

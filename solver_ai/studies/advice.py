@@ -11,7 +11,7 @@ import numpy as np
 from ..cards.deck import Card, Deck
 from ..cards.deck_file import DeckLike
 from ..cards.faces import layout_html
-from ..cards.layout import Layout, parse_layouts
+from ..cards.layout import Layout, layout_of_deck, parse_layouts
 from ..game.game import ROW, Game
 from ..game.house_rules import Setup, make_setup
 from ..game.table import HeardGuess
@@ -126,7 +126,9 @@ def advise(
 
 def _typed(cards: Layout | Cards, deck: Deck) -> str:
     if isinstance(cards, str | Layout):
-        return cards if isinstance(cards, str) else cards.text(deck.label)
+        return cards if isinstance(cards, str) else layout_of_deck(cards, deck).text(deck.label)
+    cards = list(cards)
+    deck.check_cards(card for card in cards if not isinstance(card, str))
     return ", ".join(card if isinstance(card, str) else deck.label(card) for card in cards)
 
 

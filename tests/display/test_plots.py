@@ -152,7 +152,7 @@ def test_errors_hang_below_the_card_that_they_failed_to_follow(deck, layout):
         ("plot_story", {"round": 60}, "no round 60"),
         ("plot_difficulty", {}, "expected one rating"),
         ("plot_bench", {}, "expected what bench returns"),
-        ("plot_layout", {}, "expected a layout"),
+        ("plot_layout", {}, "a Layout or text, not Results"),
     ],
 )
 def test_bad_input_is_named(sweep, plot, options, cause):

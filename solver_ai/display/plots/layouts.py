@@ -8,9 +8,8 @@ from matplotlib.transforms import Affine2D
 
 from ...cards.deck_file import DeckLike
 from ...cards.faces import columns
-from ...cards.layout import Layout, parse_layout
+from ...cards.layout import Layout, layout_of_deck
 from ...guidebook.faces import Face, face
-from ...support.errors import InputError
 from ...support.messages import Lang, say
 from ...words.lexicon import Words
 from .style import GREY, INK, canvas, plain, styled
@@ -28,9 +27,7 @@ def plot_layout(
 
     A card's corner gives its place in the order of play.
     """
-    layout = parse_layout(layout, deck, lang) if isinstance(layout, str) else layout
-    if not isinstance(layout, Layout):
-        raise InputError.of("plots.not_a_layout", kind=type(layout).__name__)
+    layout = layout_of_deck(layout, deck, lang)
     words, piles = Words(layout.deck, lang), columns(layout)
     faces = {card.index: face(words, card) for card in layout.cards}
     height = max([1.4, *(0.4 + sum(size for _, size in _lines(one)) for one in faces.values())])
