@@ -9,6 +9,7 @@ from typing import Any
 from typer.core import TyperCommand, TyperGroup
 
 from ..support.messages import Lang, templates
+from .options import refuse_repeats
 
 _DEFAULT = re.compile(r"\[default: ([^\]]*)\]")
 _NAMES = re.compile(r"(?<=\.) \([\w, -]+\)$")  # a closing list of names, the same in every language
@@ -58,12 +59,20 @@ def _page(command: Any, context: Any, render: Any) -> str:
 class Command(TyperCommand):
     """A subcommand."""
 
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        refuse_repeats(ctx, args)
+        return super().parse_args(ctx, args)
+
     def get_help(self, ctx: Any) -> str:
         return _page(self, ctx, super().get_help)
 
 
 class Group(TyperGroup):
     """`solver` itself."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        refuse_repeats(ctx, args)
+        return super().parse_args(ctx, args)
 
     def get_help(self, ctx: Any) -> str:
         return _page(self, ctx, super().get_help)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 from typer import BadParameter, Option
 
 from ..masters.suite_files import suite_names
+from ..support.errors import InputError
 from ..support.messages import Message, templates
 from ..support.text import fold
 
@@ -45,6 +46,17 @@ def term(kind: str) -> Callable[[str], str]:
         return text
 
     return stored
+
+
+def refuse_repeats(context: Any, arguments: list[str]) -> None:
+    """Typer would keep the last value of an option that is given twice."""
+    seen = context.meta.setdefault("solver.options", set())  # `--lang` may also come before the subcommand
+    *_, given = context.command.make_parser(context).parse_args(list(arguments))
+    for option in given:
+        if option.param_type_name == "option" and not (option.multiple or option.is_flag):
+            if option.name in seen:
+                raise InputError.of("runs.given_twice", name=option.opts[0])
+            seen.add(option.name)
 
 
 def number(*names: str, help: str) -> Any:
@@ -114,9 +126,9 @@ OutFolder = Annotated[
 
 def house_rules(settings: list[str] | None) -> dict[str, Any]:
     """`--set` options as a mapping. A list may be written with or without its brackets."""
-    from ..runs.plugins import parse_setting
+    from ..runs.plugins import each_once, parse_setting
 
-    pairs = dict(map(parse_setting, settings or ()))
+    pairs = each_once(map(parse_setting, settings or ()))
     for key in pairs.keys() & {"brackets", "bracket_points"}:
         if not isinstance(pairs[key], list):
             pairs[key] = parse_setting(f"{key}=[{pairs[key]}]")[1]

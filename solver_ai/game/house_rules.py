@@ -169,6 +169,8 @@ def make_setup(mode: Any, players: int | None, deck: Any, house_rules: Any) -> S
     """A setup from options as users give them."""
     if isinstance(house_rules, Mapping) and "deck" in house_rules:
         house_rules = dict(house_rules)
+        if deck is not None and load_deck(deck) is not load_deck(house_rules["deck"]):
+            raise InputError.of("runs.given_twice", name="deck")
         deck = house_rules.pop("deck")
     if not isinstance(deck, Deck | str | os.PathLike | dict | None):
         raise InputError.of("game.not_a_deck", deck=deck)

@@ -17,7 +17,7 @@ from ..support.errors import InputError
 from ..support.messages import Message
 from ..support.text import suggestion
 from ..support.toml_files import read_toml, validated
-from .plugins import is_with_options
+from .plugins import each_once, is_with_options
 
 MAX_CELLS = 10_000
 MAX_ROUNDS = 10**10  # over all cells
@@ -106,11 +106,12 @@ def _tidied(settings: dict[str, Any], source: str) -> dict[str, Any]:
         settings["house_rules"] = house.model_dump(exclude_unset=True)
     elif isinstance(house, Mapping) and "deck" in house:
         settings["house_rules"] = dict(house)
-        settings["deck"] = settings["house_rules"].pop("deck")
+        settings = each_once([*settings.items(), ("deck", settings["house_rules"].pop("deck"))])
     if isinstance(settings.get("sweep"), Mapping):
-        sweep = {str(key).removeprefix("house_rules."): values for key, values in settings["sweep"].items()}
-        if isinstance(sweep.get("house_rules"), Mapping):
-            sweep |= sweep.pop("house_rules")
+        sweep = dict(settings["sweep"])
+        nested = sweep.pop("house_rules") if isinstance(sweep.get("house_rules"), Mapping) else {}
+        listed = (*sweep.items(), *nested.items())
+        sweep = each_once((str(key).removeprefix("house_rules."), values) for key, values in listed)
         known = {*Experiment.model_fields, *HouseRules.model_fields} - _UNSWEPT
         for key in sweep.keys() - known:
             raise InputError.of("runs.not_sweepable", source=source, key=key, hint=suggestion(key, known))

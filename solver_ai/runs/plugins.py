@@ -6,6 +6,7 @@ import inspect
 import json
 import re
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.metadata import entry_points
@@ -132,7 +133,7 @@ def _spec(role: Role, given: Any, folder: Path) -> Spec:
     plugin = (
         _named_plugin(role, target.strip(), folder) if isinstance(kind, str) else _class_plugin(role, kind)
     )
-    options, kind = dict(map(parse_setting, typed)) | options, plugin.load()
+    options, kind = each_once([*map(parse_setting, typed), *options.items()]), plugin.load()
     counted = {key: value for key, value in options.items() if key not in getattr(kind, "unrecorded", ())}
     digest = options_digest(counted) if counted else ""
     _check(role, target, kind, options)  # a refused option may hold a secret, so none is repeated
@@ -167,6 +168,16 @@ def parse_setting(setting: str) -> tuple[str, Any]:
         return key, json.loads(text.lower() if text in ("True", "False") else text)
     except (ValueError, RecursionError):
         return key, text
+
+
+def each_once(settings: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Settings by key. Nobody can tell which of two values was meant, so a repeated key is refused."""
+    found: dict[str, Any] = {}
+    for key, value in settings:
+        if key in found:
+            raise InputError.of("runs.given_twice", name=key)
+        found[key] = value
+    return found
 
 
 @cache

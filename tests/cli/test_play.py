@@ -30,7 +30,8 @@ class Guesser(solver_ai.Investigator):
 def sit(solver, monkeypatch):
     def sit(lines, *options, rule=RED):
         monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
-        return solver("play", *["--rule", rule] * bool(rule), "--seed", 1, "--out", "game", *options)
+        seed = [] if "--seed" in options else ["--seed", 1]
+        return solver("play", *["--rule", rule] * bool(rule), *seed, "--out", "game", *options)
 
     return sit
 

@@ -172,7 +172,9 @@ def test_a_read_only_install_with_no_home_starts_workers_on_a_cold_cache(tmp_pat
         return {file: file.stat().st_mtime_ns for file in (tmp_path / "temporary").rglob("*.nbc")}
 
     before = compiled()
-    finished(start([*COMMAND, "--agent", "random", "--workers", 1, "--rounds", 210], tmp_path, **machine))
+    longer = [word.replace("--rounds=200", "--rounds=210") for word in COMMAND]
+    finished(start([*longer, "--agent", "random", "--workers", 1], tmp_path, **machine))
+    assert len(solver_ai.load(tmp_path / "run").rounds) == 210
     assert before
     assert compiled() == before
 
