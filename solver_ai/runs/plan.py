@@ -4,8 +4,9 @@ import hashlib
 import json
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
@@ -110,7 +111,6 @@ def abridged(configuration: dict[str, Any], rounds: int) -> dict[str, Any]:
 def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
     """Resolve an experiment. Whatever is wrong with it is raised here, before anything is written."""
     variants = list(experiment.cells())
-    columns = {key: _column(values) for key, values in experiment.sweep.items()}
     # Cheap checks for every cell come before the slower work of any.
     setups = [make_setup(one.mode, one.players, one.deck, one.house_rules) for _, one in variants]
     specs, lists, cells = dict[str, Spec](), dict[Any, Sequence[NamedRule]](), []
@@ -125,7 +125,7 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
         key = _key(one.rule), _key(one.rules), one.rule_count, one.seed, setup.deck
         if key not in lists:
             lists[key] = _rules(one, setup.deck)
-        shown = {name: columns[name][_key(value)] for name, value in swept.items()}
+        shown = {name: _label(value) for name, value in swept.items()}
         if "agents" in shown:
             shown["agents"] = " + ".join(specs[_key(agent)].name for agent in one.agents)  # as recorded
         judge = judges(setup.house_rules.judge, _folder_of(setup.house_rules.judge, folder))
@@ -137,7 +137,29 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
         if "master" in shown:
             shown["master"] = master.name
         cells.append(with_master(Cell(number, shown, setup, one.seed, lists[key], seats, judge), master))
+    played = [
+        vars(one) | {"swept": cell.swept, "house_rules": vars(cell.setup.house_rules)}
+        for (_, one), cell in zip(variants, cells, strict=True)
+    ]
+    cells = [replace(cell, swept=swept) for cell, swept in zip(cells, swept_values(played), strict=True)]
     return Plan(tuple(cells), experiment.rounds, experiment.seed, experiment.log)
+
+
+def swept_values(cells: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """[cell of a configuration] its swept values: the numbers or truths that were played, if all are.
+
+    So it makes no difference how they were typed, or that earlier releases stored decimals as text.
+    """
+    played = [
+        cell["house_rules"] | {key: cell.get(key) for key in ("players", "seed", "rule_count")}
+        for cell in cells
+    ]
+    keys = {key for cell in cells for key in cell["swept"]}
+    numeric = {key for key in keys if all(isinstance(one.get(key), Number) for one in played)}
+    return [
+        {key: one[key] if key in numeric else label for key, label in cell["swept"].items()}
+        for cell, one in zip(cells, played, strict=True)
+    ]
 
 
 def _recorded(spec: Spec) -> dict[str, Any]:
@@ -160,12 +182,6 @@ def _folder_of(spec: Any, folder: Path) -> Path:
 
 def _key(value: Any) -> str:
     return repr(value) if isinstance(value, str | int | float | None) else f"object {id(value)}"
-
-
-def _column(values: list[Any]) -> dict[str, Any]:
-    """Swept values as one column holds them: numbers or truths if all are, else text."""
-    plain = len({type(value) for value in values}) == 1 and isinstance(values[0], int)
-    return {_key(value): value if plain else _label(value) for value in values}
 
 
 def _label(value: Any) -> str:

@@ -20,6 +20,7 @@ from ..support.parts import Amount, Note, Part, Table, titles
 from . import played
 from .columns import widened, widest
 from .manifest import Manifest, read_manifest, shards_of, stage_of
+from .plan import swept_values
 from .played import RulesPlayed
 from .recorded import PERSON, Player
 from .shards import Shard
@@ -76,10 +77,10 @@ class Results(Shown):
         """One row per turn; empty if the run logged only rounds."""
         return self.table("turns")
 
-    @property
+    @cached_property
     def cells(self) -> list[dict[str, Any]]:
         """Each cell's swept values."""
-        return [cell["swept"] for cell in self._cells]
+        return swept_values(self._cells)
 
     @property
     def planned_rounds(self) -> int:
@@ -205,12 +206,21 @@ class Results(Shown):
             return None
         if lacks_slips:
             table = with_slips(table)
+        if name == "rounds":
+            table = self._with_swept_numbers(table, shard.cell)
         if name not in SCHEMAS:
             table = widened(table, self._columns_of(name))
         check_columns(name, columns, table.column_names)
         if shard.stop > self._rounds:
             table = table.filter(pa.array(table["round"].to_numpy() < self._rounds))
         return table.select(columns) if columns else table
+
+    def _with_swept_numbers(self, rounds: pa.Table, cell: int) -> pa.Table:
+        """Earlier releases stored decimals as text."""
+        for key, value in self.cells[cell].items():
+            if key in rounds.column_names and type(value) is not type(self._cells[cell]["swept"][key]):
+                rounds = rounds.set_column(rounds.column_names.index(key), key, pa.repeat(value, len(rounds)))
+        return rounds
 
     def _stored(self, shard: Shard, name: str, columns: Sequence[str] | None = None) -> pa.Table | None:
         try:

@@ -108,11 +108,11 @@ def plot_sweep(
     values = {key: list(dict.fromkeys(cell[key] for cell in swept[: len(names)])) for key in swept[0]}
     if not values:
         raise InputError.of("plots.no_sweep")
-    numeric = {key: type(found[0]) is int for key, found in values.items()}
+    numeric = {key: type(found[0]) in (int, float) for key, found in values.items()}
     x = x or max(values, key=lambda key: (len(values[key]) > 1, numeric[key], len(values[key])))
     if x not in values:
         raise InputError.of("plots.not_swept", key=x, keys=list(values))
-    sums, series = sums_by_rule(results, names, measure), defaultdict[str, dict[int, Estimate]](dict)
+    sums, series = sums_by_rule(results, names, measure), defaultdict[str, dict[float, Estimate]](dict)
     for cell, part in sums.items():
         place = swept[cell][x] if numeric[x] else values[x].index(swept[cell][x])
         rest = swept_name({key: value for key, value in swept[cell].items() if key != x})
@@ -120,7 +120,8 @@ def plot_sweep(
     labels = [plain(name) for name in series][:MOST_SERIES]
     figure, ax = canvas(ax, (SIZE[0], 3.6 + legend_height(labels) * any(labels)))
     ticks = sorted(values[x]) if numeric[x] else list(range(len(values[x])))
-    room, marks = min(np.diff(ticks), default=1) * (0.12 if numeric[x] else 0.5), []
+    gap, marks = min(np.diff(ticks), default=1), []
+    room = gap * (0.12 if numeric[x] else 0.5)
     for number, points in enumerate(list(series.values())[:MOST_SERIES]):
         places, found = zip(*sorted(points.items()), strict=True)
         drawn = look(number) if numeric[x] else look(number, linestyle="none")
@@ -129,8 +130,12 @@ def plot_sweep(
     if not numeric[x]:
         ax.set_xlim(-0.5, len(ticks) - 0.5)
         name_columns(ax, values[x])
-    elif len(ticks) <= 15:
-        ax.set_xticks(ticks)
+    else:
+        as_numbers(ax.xaxis, lang)
+        if ticks[-1] - ticks[0] < 15 * gap:  # or their labels would run into each other
+            ax.set_xticks(ticks)
+        elif type(ticks[0]) is int:
+            ax.locator_params("x", integer=True)
     ax.set(xlabel=plain(x), ylabel=MEASURES[measure].worded(lang))
     (as_percent if measure in SHARES else as_numbers)(ax.yaxis, lang)
     note = first_of(len(series), sample_note((part[0] for part in sums.values()), "point", lang), lang)
