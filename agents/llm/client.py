@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
@@ -15,11 +16,18 @@ from solver_ai import InputError, RunError
 
 from .cache import Reply, ReplyCache
 from .limits import Limits
+from .proxies import http_client
 
 Messages = list[dict[str, str]]
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0  # seconds
 LONGEST_RETRY_AFTER = 600.0  # a longer wait is an outage
 REJECTED = (400, 413, 422)  # what servers answer to one prompt, as too long or against their policy
+# Local servers say this with a 500. A bare "context" won't do: Go's time-out is "context deadline exceeded".
+CONTEXT_FULL = re.compile(
+    r"context[ _-](size|length|window|limit|shift|overflow|exceeded|(is )?full)|n_ctx"
+    r"|(exceeds?|out of|full) (the )?(\S+ )?context|(prompt|input) (is )?too (long|large)",
+    re.IGNORECASE,
+)
 KEY_ENV = "OPENAI_API_KEY"
 
 
@@ -58,7 +66,11 @@ class Client:
         self.settings, self.retries, self.cache, self.limits = settings, retries, cache, limits
         # The library's own retries would slip past the cap. It insists on a key; local servers ignore it.
         self._api = openai.OpenAI(
-            base_url=self.base_url, api_key=self._key or "none", timeout=timeout, max_retries=0
+            base_url=self.base_url,
+            api_key=self._key or "none",
+            timeout=timeout,
+            max_retries=0,
+            http_client=http_client(self.base_url),
         )
 
     def ask(self, questions: Sequence[Question]) -> list[Reply]:
@@ -130,7 +142,7 @@ class Client:
             reason = RunError.of("agents.answered", url=self.base_url, status=status, text=said[:200])
             if status == 402 or (status < 500 and "insufficient_quota" in (error.code, error.type)):
                 raise RunError.of("agents.no_quota", failure=reason) from None
-            if status in REJECTED:
+            if status in REJECTED or (status >= 500 and CONTEXT_FULL.search(said)):
                 self.limits.rejected(reason)
                 return Reply("", None, None, None, rejection=f"{status} {said[:1000]}")
             if status in (408, 409, 429) or status >= 500:

@@ -1,6 +1,8 @@
 """The `llm` investigator against a server that the tests start."""
 
 import json
+import re
+import socket
 import sys
 import threading
 import time
@@ -20,7 +22,6 @@ KEY = "sk-made-up-for-this-test"
 def server(monkeypatch):
     monkeypatch.setattr(client, "FIRST_PAUSE", 0.001)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with ChatServer() as server:
         yield server
         server.shutdown()
@@ -107,6 +108,7 @@ def test_markdown_and_reasoning_are_read_past(run, server):
     "failure",
     [
         (500, {}, "oops"),
+        (500, {}, "context deadline exceeded"),
         (429, {"Retry-After": "soon"}, "{}"),
         (200, {}, "<html>"),
         (200, {}, '{"choices": []}'),
@@ -178,6 +180,71 @@ def test_a_rejected_prompt_forfeits_its_move_and_is_not_cached(run, server):
     assert calls.forfeit.tolist() == [False, True, False, False]
     assert (calls.cause[1], "context_length_exceeded" in calls.error[1]) == ("rejected", True)
     assert not run().table("calls").forfeit.any()
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Context size has been exceeded.",
+        "the request exceeds the available context size, try increasing it",
+        "context shift is disabled",
+        "the input length exceeds the context length",
+        "input is too large to process",
+        "The context is full",
+    ],
+)
+def test_a_500_for_a_full_context_forfeits_only_its_move(run, server, said):
+    server.script = [sensible, (500, {}, json.dumps({"error": {"message": said}}))]
+    results = run(",retries=0")
+    assert results.rounds.solved.all()
+    assert results.table("calls").cause.dropna().tolist() == ["rejected"]
+
+
+@pytest.fixture
+def proxy(monkeypatch):
+    """A stand-in for the only proxy in the environment. No name is looked up beyond this machine."""
+    for name in ("http", "https", "all", "no"):
+        monkeypatch.delenv(f"{name}_proxy", raising=False)
+        monkeypatch.delenv(f"{name.upper()}_PROXY", raising=False)
+    usual, hosts = socket.getaddrinfo, dict.fromkeys(["localhost", "my-box", "a.localhost"], "127.0.0.1")
+
+    def numeric(host, port, family=0, type=0, *_):
+        return usual(hosts.get(host, host), port, family, type, flags=socket.AI_NUMERICHOST)
+
+    monkeypatch.setattr(socket, "getaddrinfo", numeric)
+    with ChatServer() as proxy:
+        yield proxy
+        proxy.shutdown()
+
+
+def run_at(url, cache):
+    agent = f"llm,base_url={url},model=tiny,retries=0,cache={cache}"
+    return solver_ai.run(agents=agent, rule=SECRET, mode="solo", rounds=1)
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "127.1", "a.localhost", "my-box"])
+@pytest.mark.parametrize(("variable", "scheme"), [("HTTP_PROXY", "http"), ("all_proxy", "socks5")])
+def test_a_local_server_is_never_asked_through_a_proxy(
+    server, proxy, monkeypatch, tmp_path, host, variable, scheme
+):
+    monkeypatch.setenv(variable, f"{scheme}://127.0.0.1:{proxy.server_port}")
+    assert run_at(server.url.replace("127.0.0.1", host), tmp_path).rounds.solved.all()
+    assert (server.keys, proxy.keys) == ({f"Bearer {KEY}"}, set())
+
+
+def test_any_other_server_is_asked_through_the_proxy(server, proxy, monkeypatch, tmp_path):
+    monkeypatch.setenv("HTTP_PROXY", f"http://127.0.0.1:{proxy.server_port}")
+    assert run_at("http://model.invalid/v1", tmp_path).rounds.solved.all()
+    assert len(proxy.requests) == 4
+
+
+@pytest.mark.parametrize("address", ["socks4://ADDRESS", "socks5://ADDRESS", "http://me:hush@ADDRESS:x"])
+def test_a_proxy_that_cannot_be_used_is_named(proxy, monkeypatch, tmp_path, address):
+    monkeypatch.setitem(sys.modules, "socksio", None)
+    monkeypatch.setenv("ALL_PROXY", address.replace("ADDRESS", f"127.0.0.1:{proxy.server_port}"))
+    with pytest.raises(InputError, match="ALL_PROXY") as caught:
+        run_at("http://model.invalid/v1", tmp_path)
+    assert "hush" not in str(caught.value)
 
 
 def test_rejections_stop_the_run_only_when_they_persist(run, server):
@@ -286,6 +353,7 @@ def test_the_key_is_sent_but_never_stored_or_shown(run, server, tmp_path):
 )
 def test_bad_options_are_refused_before_anything_is_written_or_sent(solver, agent, server, options, tmp_path):
     options = options.replace("ADDRESS", server.url.removeprefix("http://"))
+    agent = re.sub(options.partition("=")[0] + "=[^,]*", "", agent)  # or it is refused as given twice
     refused = solver("run", "--agent", agent + options, "--rule", SECRET, "--rounds", 1)
     assert (refused.code, KEY in refused.err, server.requests, list(tmp_path.iterdir())) == (2, False, [], [])
 
