@@ -7,6 +7,7 @@ At a lone table, where no move meets another, people take a tenth of that, so as
 
 import asyncio
 import json
+import os
 import random
 import re
 import subprocess
@@ -30,8 +31,9 @@ WARM_UP = 3  # seconds in which nothing is counted
 def served(*options: str) -> Iterator[int]:
     """The port of a `solver serve` whose rounds are thrown away."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [*SOLVER, "serve", "--port", "0", "--out", folder, *options]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        command = [*SOLVER, "serve", "--port", "0", "--out", f"{folder}/out", *options]
+        environment = os.environ | {"SOLVER_STATE": f"{folder}/state"}
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
             try:
                 assert server.stdout is not None
                 yield next(int(found[1]) for line in server.stdout if (found := re.search(r":(\d+)/", line)))

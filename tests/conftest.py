@@ -15,6 +15,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def state_folder(tmp_path_factory):
+    """Servers keep their tables here, and not in the home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SOLVER_STATE", str(folder := tmp_path_factory.mktemp("state")))
+        yield folder
+
+
 @dataclass(frozen=True)
 class Finished:
     """How a command ended."""

@@ -17,7 +17,7 @@ def command(
     ] = "127.0.0.1",
     out: Annotated[
         Path | None,
-        Option(metavar="DIR", help="Where to store the rounds and the tables. [default: results/runs/serve]"),
+        Option(metavar="DIR", help="Where to store the rounds. [default: results/runs/serve]"),
     ] = None,
     agent: Annotated[
         list[str] | None,

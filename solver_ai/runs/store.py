@@ -24,7 +24,7 @@ from .ownership import is_own
 from .shards import BOUNDS, CHECKSUMS, Files, Shard, sealed, tied
 
 LOCK = ".lock"
-LIVE = ".live"  # a server's tables in play, with their secrets; no part of the results
+LIVE = ".live"  # a server's lock, and the tag by which it finds its tables; no part of the results
 PARTIAL = ".partial-"  # Parquet readers skip names that start with a dot
 SET_ASIDE = "set-aside"  # no table's name has a hyphen
 

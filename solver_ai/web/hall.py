@@ -1,6 +1,7 @@
 """Opening tables, finding them again, and keeping their number within the limit."""
 
 import asyncio
+import math
 import re
 import secrets
 import time
@@ -14,7 +15,7 @@ from .guard import Refusal
 from .journal import Journal
 from .live import LiveTable, Services, log
 
-BUSY_SECONDS = 60
+NAME = "[0-9a-f]{16}"
 
 
 class Hall:
@@ -45,24 +46,22 @@ class Hall:
         """The table with this name."""
         if name not in self.tables:
             journal = Journal(self.folder / f"{name}.jsonl")
-            if not re.fullmatch("[0-9a-f]{16}", name) or not journal.path.exists():
+            if not re.fullmatch(NAME, name) or not journal.path.exists():
                 raise Refusal.http(404, "web.no_table")
             async with self._admitting:
                 if name not in self.tables:
                     self._make_room()
-                    room = await asyncio.to_thread(journal.room, self.supplies)
-                    self.tables[name] = LiveTable(self.services, name, room, journal)
+                    await self._take_up(journal)
         table = self.tables[name]
         table.visited = time.monotonic()
         return table
 
     async def resume(self) -> None:
-        """Take up the tables that were busy when the server stopped, which may have a round left to store."""
-        written = {path.stem: path.stat().st_mtime for path in self.folder.glob("*.jsonl")}
-        since = max(written.values(), default=0) - BUSY_SECONDS
-        for name in (name for name, when in written.items() if when > since):
+        """Take up every table that may have a round to store or an agent to move, however many they are."""
+        for journal in map(Journal, sorted(self.folder.glob("*.jsonl"))):
             try:
-                await self.find(name)
+                if re.fullmatch(NAME, journal.path.stem) and not journal.is_settled:
+                    (await self._take_up(journal)).visited = -math.inf  # once at rest, it makes room
             except SolverError as error:
                 log.error("%s", error)
 
@@ -71,6 +70,11 @@ class Hall:
         self.services.close()
         for table in self.tables.values():
             table.announce()
+
+    async def _take_up(self, journal: Journal) -> LiveTable:
+        name, room = journal.path.stem, await asyncio.to_thread(journal.room, self.supplies)
+        self.tables[name] = LiveTable(self.services, name, room, journal)
+        return self.tables[name]
 
     def _make_room(self) -> None:
         for name, table in list(self.tables.items()):

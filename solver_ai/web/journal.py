@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from ..game.house_rules import add_guess_test, make_setup
@@ -20,6 +21,19 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.path, self.deeds = path, 0
+        self._mark = path.with_suffix(".settled")
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether nothing was written since `settle`. If so, a new server can leave the room on disk."""
+        with suppress(OSError):
+            return self._mark.read_bytes() == self._length()
+        return False
+
+    def settle(self) -> None:
+        """Note that every finished round is stored, and that the room waits for a person."""
+        with suppress(OSError):  # then the next server looks for itself
+            self._mark.write_bytes(self._length())
 
     def start(self, charter: Charter, first: Deed) -> None:
         """Write a new room, with the deed of the person who opened it."""
@@ -62,6 +76,9 @@ class Journal:
             raise RunError.of("web.damaged_journal", path=self.path) from error
         self.deeds = len(deeds)
         return room
+
+    def _length(self) -> bytes:
+        return b"%d" % self.path.stat().st_size
 
 
 def _line(deed: Deed) -> bytes:

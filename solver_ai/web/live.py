@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
@@ -15,6 +15,8 @@ from ..hosting.room import Room
 from ..inference.hindsight import Moment, moments
 from ..runs.logbook import Logbook
 from ..support.errors import SolverError
+from ..support.messages import Message
+from ..support.text import system_reason
 from .background import Background
 from .guard import Limits
 from .journal import Journal
@@ -59,7 +61,9 @@ class LiveTable:
         self.beliefs: dict[int, list[Moment] | None] = {}  # by round; None while they are worked out
         self.shown: dict[object, str] = {}  # the answers given since the last change, by who was looking
         self._asked_at: float | None = None  # when the present move fell due; unknown across a restart
-        self._stored, self._unwritten = "", False
+        self.troubles: dict[str, Message] = {}  # what keeps failing, by its code
+        self._stored: dict[int, bool] = {}  # by round, whether with its verdict
+        self._unwritten = False
         self._driver = services.start(self._drive())
 
     @property
@@ -101,6 +105,13 @@ class LiveTable:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), seconds)
 
+    def look_back(self) -> None:
+        """Start on the beliefs of a round that has ended, now that someone is there to see them."""
+        if self.room.stage == "ended" and (round := self.room.round).number not in self.beliefs:
+            self.beliefs, game = {round.number: None}, round.host.game
+            evidence = game.setup, game.rule, game.layout, round.host.heard_by(None)
+            self.services.start(self._look_back(round.number, evidence))
+
     def announce(self) -> None:
         """Wake the browsers that wait."""
         self.shown.clear()
@@ -131,38 +142,42 @@ class LiveTable:
         """Store what is finished and make the moves that need no person, until neither is left."""
         while True:
             version = self.version
-            try:
-                if not await self._store() and not await self._step() and version == self.version:
-                    return
-            except Exception as error:
-                log.error("%s", error, exc_info=not isinstance(error, SolverError))
-                await asyncio.sleep(RETRY_SECONDS)
+            await self._attempt(self._store, "web.not_stored")  # the journal has it, so play needn't wait
+            await self._attempt(self._step, "web.cannot_go_on")
+            async with self.lock:  # or a deed that is written but not yet announced would count as settled
+                if version == self.version and not self.troubles:
+                    return self._journal.settle()
+            await self.changed_from(version, RETRY_SECONDS)
 
-    async def _store(self) -> bool:
+    async def _attempt(self, work: Callable[[], Awaitable[None]], code: str) -> None:
+        """While the work keeps failing, the table is told so. The terminal is told once."""
+        try:
+            await work()
+        except Exception as error:
+            if code not in self.troubles:
+                log.error("%s", error, exc_info=not isinstance(error, SolverError))
+                self.troubles[code] = Message(code, reason=_fit_to_show(error))
+                self.announce()
+        else:
+            if self.troubles.pop(code, None):
+                self.announce()
+
+    async def _store(self) -> None:
         """A round is stored as it ends, and again with its verdict."""
         async with self.lock:
-            room = self.room
-            over = [one for one in room.rounds[-2:] if one.host.ended]
-            state = " ".join(f"{one.number}:{one.outcome is not None}" for one in over[-1:])
-            if state == self._stored:
-                return False
+            over = {one.number: one.outcome is not None for one in self.room.rounds if one.host.ended}
+            due = sorted(number for number, _ in over.items() - self._stored.items())
             # Its name opens the table to onlookers, so the results get only a part of it.
             label = f"table-{self.name[:8]}"
-            rounds = {f"{label}-{one.number}": one.recorded(label) for one in over}
-            looks_back = room.stage == "ended" and room.round.number not in self.beliefs
-            if looks_back:
-                self.beliefs = {room.round.number: None}
-                game = room.round.host.game
-                evidence = game.setup, game.rule, game.layout, room.round.host.heard_by(None)
-                self.services.start(self._look_back(room.round.number, evidence))
-        await asyncio.to_thread(self.services.logbook.add_all, rounds)
-        self._stored = state
-        return True
+            rounds = {f"{label}-{number}": self.room.rounds[number].recorded(label) for number in due}
+        if rounds:
+            await asyncio.to_thread(self.services.logbook.add_all, rounds)
+            self._stored = over
 
-    async def _step(self) -> bool:
+    async def _step(self) -> None:
         async with self.lock:
             if not self.room.can_step:
-                return False
+                return
             plays_card = self.room.stage == "playing" and self.room.round.host.game.phase == "play"
         await asyncio.sleep(self.services.pause * plays_card)  # so that people can follow
         async with self.services.thinking, self.lock:
@@ -171,7 +186,6 @@ class LiveTable:
             if self.room.can_step:
                 await asyncio.get_running_loop().run_in_executor(self.services.thinker, self._written, None)
         self.announce()
-        return True
 
     async def _look_back(self, number: int, evidence: tuple[Any, ...]) -> None:
         try:
@@ -182,6 +196,12 @@ class LiveTable:
         if number in self.beliefs:
             self.beliefs[number] = found
             self.announce()
+
+
+def _fit_to_show(error: Exception) -> str:
+    """The system's reason, as a full disk. Any other may name the server's files, or a secret."""
+    causes = (system_reason(one) for one in (error, error.__context__) if isinstance(one, OSError))
+    return next(causes, Message("web.see_the_terminal"))
 
 
 def _beliefs(*evidence: Any) -> list[Moment]:

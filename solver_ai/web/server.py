@@ -2,16 +2,13 @@
 
 import ipaddress
 import os
-import secrets
 import socket
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 import psutil
-from filelock import FileLock, Timeout
 
 from ..cards.deck_file import DeckLike
 from ..game.game import Game
@@ -26,7 +23,6 @@ from ..runs.judges import judge_plugin
 from ..runs.logbook import Logbook
 from ..runs.names import Roster
 from ..runs.plugins import AgentLike, agent_spec
-from ..runs.store import LIVE, write_atomically
 from ..support.errors import InputError
 from ..support.extras import require
 from ..support.messages import Lang, say
@@ -56,11 +52,12 @@ def serve(
 
     `port=0` takes any free one. With no `lang`, each browser gets its own language.
     """
-    for module in ("starlette", "uvicorn", "segno"):
+    for module in ("starlette", "uvicorn", "segno", "platformdirs"):
         require(module, "web")
     from .guard import Limits, is_loopback
     from .hall import Hall
     from .live import Services
+    from .private import kept_token, private_folder
     from .running import Server
     from .site import Site
 
@@ -74,19 +71,18 @@ def serve(
         agent_spec(agent).among(roster)
         for agent in ([agents] if isinstance(agents, str) else agents or AGENTS)
     ]
-    supplies = Supplies({spec.name: spec for spec in specs}, load_rules(rules, usual.deck) if rules else ())
-    logbook, live = Logbook(out), Path(out, LIVE)
-    with _listening(host, port) as listener, _alone_in(live), saying_back(None):  # no secret in the terminal
+    with saying_back(None):  # the host may be playing too
+        secrets = load_rules(rules, usual.deck) if rules else ()
+    supplies, logbook = Supplies({spec.name: spec for spec in specs}, secrets), Logbook(out)
+    with _listening(host, port) as listener, private_folder(Path(out)) as live, saying_back(None):
         hall, port = Hall(Services(logbook, supplies, Limits(), pause), live), listener.getsockname()[1]
         address = _outward(host)
         link = f"http://{address}:{port}/"
         if is_loopback(host):
             site, code = Site(hall, usual, lang), "web.serving"
         else:
-            machine = socket.gethostname().lower()
-            site = Site(
-                hall, usual, lang, _host_key(live), {host.lower(), machine, f"{machine}.local"}, address
-            )
+            machine, key = socket.gethostname().lower(), kept_token(live / "host-key")
+            site = Site(hall, usual, lang, key, {host.lower(), machine, f"{machine}.local"}, address)
             link, code = f"{link}host/{site.host_key}", "web.serving_a_network"
         print(say("web.warming_up", told), flush=True)
         _warm_up(usual, supplies)
@@ -107,33 +103,6 @@ def _listening(host: str, port: int) -> socket.socket:
     # Connections inherit this. Without it an answer's body waits some 40 ms behind its headers.
     made.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return made
-
-
-@contextmanager
-def _alone_in(folder: Path) -> Iterator[None]:
-    """Two servers would write over each other's journals."""
-    lock = FileLock(folder / "lock")
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise InputError.of("web.already_served", folder=folder.parent) from None
-    except OSError as error:
-        raise InputError.of(
-            "runs.unusable_folder", folder=folder.parent, reason=system_reason(error)
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
-def _host_key(folder: Path) -> str:
-    """Kept, so that the host's link outlasts a restart."""
-    file = folder / "host-key"
-    if not file.exists() or not file.read_text().strip():
-        write_atomically(file, secrets.token_urlsafe(24).encode(), durable=True)
-    return file.read_text().strip()
 
 
 def _outward(host: str) -> str:

@@ -149,6 +149,7 @@ async def _shown(site: Site, request: Request, table: LiveTable, chair: int | No
     """Whoever moves gets the new table twice, as an answer and as news, so it is drawn once and kept."""
     lang = site.language(request)
     async with table.lock:
+        table.look_back()
         looking = chair, lang, tuple(filter(table.is_absent, table.seen))
         if looking not in table.shown:
             drawn = parts("table_parts", lang, **view(table, chair, lang))

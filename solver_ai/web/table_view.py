@@ -13,7 +13,7 @@ from ..hosting.room_round import RoomRound
 from ..inference.hindsight import Moment
 from ..rules.rule import Rule
 from ..runs.recorded import PERSON
-from ..support.messages import Lang, say
+from ..support.messages import Lang, say, worded
 from .live import LiveTable
 
 OPENER = 0  # the chair of whoever started the table
@@ -72,6 +72,7 @@ def view(table: LiveTable, chair: int | None, lang: Lang) -> dict[str, Any]:
         "setup": setup,
         "stage": room.stage,
         "moment": room.moment,
+        "troubles": [worded(trouble, lang) for trouble in table.troubles.values()],
         "round": len(room.rounds) + (round is None),
         "match_rounds": len(room.members) if room.charter.master == "rotating" else None,
         "seated": chair is not None,

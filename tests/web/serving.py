@@ -17,15 +17,15 @@ from solver_ai.hosting.members import Supplies
 from solver_ai.masters.rule_lists import load_rules
 from solver_ai.runs.logbook import Logbook
 from solver_ai.runs.plugins import agent_spec
-from solver_ai.runs.store import LIVE
 from tests.processes import PATIENCE, SOLVER
 
-for module in ("starlette", "uvicorn", "segno"):
+for module in ("starlette", "uvicorn", "segno", "platformdirs"):
     pytest.importorskip(module, reason="the `web` extra is not installed")
 
 from solver_ai.web.guard import Limits  # noqa: E402
 from solver_ai.web.hall import Hall  # noqa: E402
 from solver_ai.web.live import Services  # noqa: E402
+from solver_ai.web.private import private_folder  # noqa: E402
 from solver_ai.web.running import Server  # noqa: E402
 from solver_ai.web.site import Site  # noqa: E402
 
@@ -38,11 +38,10 @@ def serving(out, house_rules=None, host_key=None, **limits):
     usual = make_setup("competitive", 3, None, {"judge": "solved"} | (house_rules or {}))
     supplies = Supplies({"random": agent_spec("random")}, load_rules([("fibonacci", SECRET)]))
     limits = Limits(**{"table_rate": (1000, 1000)} | limits)
-    site = Site(
-        Hall(Services(Logbook(out), supplies, limits, 0), out / LIVE), usual, None, host_key, {"mesa.local"}
-    )
-    server = Server(site)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    services = Services(Logbook(out), supplies, limits, 0)
+    with private_folder(out) as folder, socket.create_server(("127.0.0.1", 0)) as listener:
+        site = Site(Hall(services, folder), usual, None, host_key, {"mesa.local"})
+        server = Server(site)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         site.port = listener.getsockname()[1]
         thread = threading.Thread(target=server.run_on, args=(listener,), daemon=True)

@@ -7,7 +7,6 @@ import time
 import pytest
 
 import solver_ai
-from solver_ai.runs.store import LIVE
 from solver_ai.support.errors import RunError
 from tests.processes import PATIENCE
 from tests.web.serving import SECRET, Visitor, serving
@@ -43,8 +42,8 @@ def room_of(site, visitor):
     return site.hall.tables[visitor.table.rpartition("/")[2]].room
 
 
-def journal_of(folder):
-    (file,) = (folder / LIVE).glob("*.jsonl")
+def journal_of(site):
+    (file,) = site.hall.folder.glob("*.jsonl")
     return file
 
 
@@ -101,7 +100,7 @@ def test_a_move_sent_twice_or_out_of_turn_changes_nothing(site, tmp_path):
     ana, bia = two_people(site)
     at, card = ana.moment(), ana.hand()[0]
     assert ana.do("play", card, at=at).status == 200
-    before, now = (journal_of(tmp_path).read_bytes(), ana.look()), ana.moment()
+    before, now = (journal_of(site).read_bytes(), ana.look()), ana.moment()
     refused = [
         ana.do("play", card, at=at),
         ana.do("play", ana.hand()[0], at=now),
@@ -116,7 +115,7 @@ def test_a_move_sent_twice_or_out_of_turn_changes_nothing(site, tmp_path):
         Visitor(site.port, ana.table).do("sit", "Caio", at=now),
     ]
     assert [answer.status for answer in refused] == [409, *[400] * 7, 403, 403, 400]
-    assert (journal_of(tmp_path).read_bytes(), ana.look()) == before
+    assert (journal_of(site).read_bytes(), ana.look()) == before
 
 
 def test_markup_in_a_nickname_or_a_rule_stays_text(site):
@@ -143,7 +142,7 @@ def test_a_round_is_stored_as_it_ends_and_again_with_its_vote(site, tmp_path):
     assert (row.winner_agent, list(row.nicknames)) == ("person:Bia", ["Ana", "Bia"])
     assert results.turns.action.tolist()[1:] == ["swap", "guess"]
     assert results.turns[["play_seconds", "act_seconds"]][1:].notna().all(axis=None)
-    kept = b"".join(file.read_bytes() for file in tmp_path.rglob("*") if file.is_file())
+    kept = b"".join(file.read_bytes() for file in (*tmp_path.rglob("*"), journal_of(site)) if file.is_file())
     assert not [one for one in ("127.0.0.1", *ana.cookies.values()) if one.encode() in kept]
 
 
@@ -155,7 +154,7 @@ def test_a_restart_loses_no_move_even_after_half_a_line(tmp_path):
         ana.look(lambda parts: "Your turn" in parts["status"])
         ana.do("play", ana.hand()[0])
         before = ana.look(), bia.look()
-    with journal_of(tmp_path).open("ab") as file:
+    with journal_of(site).open("ab") as file:
         file.write(b'{"kind": "dr')
     for _ in range(2):
         with serving(tmp_path, {"hand_size": 3}) as site:
