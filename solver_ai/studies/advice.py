@@ -1,9 +1,7 @@
 """Advice for a real table: the likeliest rules, the best card, whether to guess, and the Master's slips."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -23,18 +21,11 @@ from ..rules.judging import judge_rules
 from ..rules.rule import Cards, Rule
 from ..support.errors import InputError
 from ..support.markup import Shown
-from ..support.messages import LANGUAGES, Lang, Message, say
+from ..support.messages import Lang, Message
 from ..support.parts import Amount, Code, Drawing, Heading, Line, Part, Stack, Table, Text
-from ..support.text import fold
+from ..words.feedback import feedback_in
 from ..words.taking import take_rule
 
-# Beside these, each answer goes by its feedback card's name, in both languages.
-SHORT_ANSWERS = {
-    "nothing": ("none", "0", "nada", "nenhum"),
-    "one": ("1", "um"),
-    "two_or_more": ("two", "2", "dois"),
-    "wrong": ("errou",),
-}
 MOST_GUESSES, MOST_HYPOTHESES = 100, 50
 SLIP_RATE = 0.01  # assumed of a real Master, unless the house rules say
 
@@ -136,29 +127,13 @@ def _heard(guesses: Iterable[tuple[Rule | str, str]], layout: Layout, setup: Set
         if isinstance(pair, str) or not isinstance(pair, Collection) or len(pair) != 2:
             raise InputError.of("studies.bad_guess_pair", given=repr(pair))
         rule, feedback = pair
-        answer = _answers().get(_gist(str(feedback)))
-        if answer is None:
+        answer = feedback_in(str(feedback))
+        if answer is None or answer == "correct":
             raise InputError.of("studies.bad_feedback", feedback=feedback)
         heard.append(HeardGuess(0, take_rule(rule, setup.deck), answer, turn))
     if len(heard) > MOST_GUESSES:
         raise InputError.of("studies.too_many_guesses", count=len(heard), most=MOST_GUESSES)
     return tuple(heard)
-
-
-@cache
-def _answers() -> dict[str, str]:
-    return {
-        _gist(name): answer
-        for answer, short in SHORT_ANSWERS.items()
-        for name in (answer, *short, *(say(f"terms.feedback_{answer}", lang) for lang in LANGUAGES))
-    }
-
-
-def _gist(feedback: str) -> str:
-    """Without the words that any card may have: `Um elemento está correto` is `um`."""
-    words = re.findall(r"-?[^\W_]+", fold(feedback[:100]))
-    shared = r"element(o?s?)|corret[oa]s?|cert[oa]s?|correct|right|esta|estao|is|are"
-    return " ".join(word for word in words if not re.fullmatch(shared, word))
 
 
 def _likeliest_slip(layout: Layout, belief: Belief) -> Slip | None:
