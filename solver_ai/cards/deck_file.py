@@ -6,6 +6,7 @@ import json
 import math
 import os
 import re
+import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
@@ -89,7 +90,7 @@ def _built_in_names() -> list[str]:
 
 @cache
 def _built_in(name: str) -> Deck:
-    return load_deck(read_toml(BUILT_IN / f"{name}.toml", Message("support.deck_file")))
+    return load_deck(tomllib.loads((BUILT_IN / f"{name}.toml").read_text("utf-8")))
 
 
 @cache  # one object per definition, so that decks compare by identity

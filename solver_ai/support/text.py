@@ -1,6 +1,5 @@
 """Text as people type and save it."""
 
-import codecs
 import difflib
 import errno
 import re
@@ -15,13 +14,7 @@ from .messages import LANGUAGES, Message, templates
 MAX_MEGABYTES = 64
 _CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
 @lru_cache(maxsize=4096)
@@ -76,9 +69,12 @@ def read_bytes(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> bytes:
 
 def read_text(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> str:
     """Read a file saved as UTF-8, UTF-16 or Windows-1252, with any line ends, and blank its code fences."""
+    import chardet  # slow to load, and most commands read no file
+
     data = read_bytes(path, what, megabytes)
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     try:
-        text = _decode(data)
+        text = data.decode(encoding or "utf-8")
     except UnicodeError:
         text = "\0"
     if "\0" in text:
@@ -87,18 +83,6 @@ def read_text(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> str:
         raise InputError.of("support.binary", what=what, path=path)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
     return _CODE_FENCE.sub("", text) if "```" in text else text
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding)
-    if data.count(0) > len(data) // 4:  # UTF-16 without its mark: Latin text is half zeros
-        return data.decode("utf-16-le" if data[1::2].count(0) > data[::2].count(0) else "utf-16-be")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.decode("cp1252")
 
 
 def spreadsheet_text(text: str) -> str:
