@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from ..support.errors import InputError
 from ..support.messages import Message
-from ..support.sheets.reading import Table, heading, is_error, read_table
+from ..support.sheets.reading import Table, heading, read_table
 from ..support.text import fold, plain_line
 from .deck import Value
 
@@ -16,22 +16,28 @@ _COPIES = re.compile(r"((n|no|numero|number) (de |of )?)?(copias?|copies)|quanti
 _REMARKS = re.compile(
     r"id|notas|notes?|remarks?|obs|observac(ao|oes)|comentarios?|comments?|descricao|description"
 )
-_WHOLE = re.compile(r"\+?(-?[0-9]{1,18})(?:[.,]00?)?(?:[eE]\+00)?")
+_NUMBER = re.compile(r"[-+]?[0-9]{1,15}([.,]00?|([.,][0-9]+)?[eE][-+]?[0-9]{1,2})?")  # 1.000 is ambiguous
 _COLOUR_ENDING = re.compile(r"^(pret|branc|vermelh|amarel|rox|dourad|pratead)[oa]$")
 _TRUE, _FALSE = {"sim", "yes", "true", "verdadeiro"}, {"nao", "no", "false", "falso"}
 
 
 def read_deck_sheet(path: Path) -> dict[str, Any]:
     """What a TOML deck file would say of the same cards."""
-    table = read_table(path, Message("support.deck_file"), _fit, MAX_MEGABYTES)
-    if table is None or not table.rows:
+    tables = read_table(path, Message("support.deck_file"), _fit, MAX_MEGABYTES)
+    table = max(tables, key=lambda one: one.fit, default=None)
+    if table is None or not table.fit or not table.rows:
         raise InputError.of("deck_sheets.no_table", path=path)
+    # They may be two halves of a deck, or two versions of it.
+    if len(twins := [one.tab for one in tables if one.rows and _attributes(one) == _attributes(table)]) > 1:
+        raise InputError.of("deck_sheets.twin_tabs", path=path, tabs=twins)
+    titles = _titles(table)
+    table.check(titles)
     columns: dict[str, list[Value]] = {}
-    for place, title in _titles(table, path).items():
+    for place, title in titles.items():
         name = "copies" if _COPIES.fullmatch(heading(title)) else plain_line(title).strip("?:*")
         if fold(name) in map(fold, columns):
-            raise InputError.of("deck_sheets.twin_columns", path=path, title=title)
-        columns[name] = _copies(table, place, path) if name == "copies" else _values(table, place, path)
+            raise table.error(table.header.number, "sheets.twin_columns", headings=[title])
+        columns[name] = _copies(table, place) if name == "copies" else _values(table, place)
     cards = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
     return {"name": path.stem, "cards": [card for card in cards if card.get("copies") != 0]}
 
@@ -44,7 +50,12 @@ def _fit(cells: list[str]) -> float:
     return len(set(names)) + any(map(_COPIES.fullmatch, names))
 
 
-def _titles(table: Table, path: Path) -> dict[int, str]:
+def _attributes(table: Table) -> set[str]:
+    names = filter(None, map(heading, table.header.cells))
+    return {name for name in names if not _COPIES.fullmatch(name) and not _REMARKS.fullmatch(name)}
+
+
+def _titles(table: Table) -> dict[int, str]:
     """The headings that matter, by their places. Remarks and the rows' numbering are no part of a card."""
     titles, count = table.header.cells, len(table.rows)
     numberings = [list(map(str, range(start, start + count))) for start in (0, 1)]
@@ -53,9 +64,9 @@ def _titles(table: Table, path: Path) -> dict[int, str]:
         cells = [row.cells[place] if place < len(row.cells) else "" for row in table.rows]
         if not title and any(cells) and cells not in numberings:
             line = next(row.number for row, cell in zip(table.rows, cells, strict=True) if cell)
-            raise InputError.of("deck_sheets.no_heading", path=path, line=line, column=place + 1)
+            raise table.error(line, "deck_sheets.no_heading", column=place + 1)
         if title and title in map(heading, cells) and not _REMARKS.fullmatch(title):  # that row was a card
-            raise InputError.of("deck_sheets.no_table", path=path)
+            raise InputError.of("deck_sheets.no_table", path=table.path)
     return {
         place: title
         for place, title in enumerate(titles)
@@ -63,41 +74,43 @@ def _titles(table: Table, path: Path) -> dict[int, str]:
     }
 
 
-def _copies(table: Table, place: int, path: Path) -> list[Value]:
+def _copies(table: Table, place: int) -> list[Value]:
     counts: list[Value] = []
     for line, cells in table.rows:
-        whole = _WHOLE.fullmatch(cells[place] or "1")
-        if whole is None or int(whole[1]) < 0:
-            raise InputError.of("deck_sheets.bad_copies", path=path, line=line, cell=cells[place])
-        counts.append(int(whole[1]))
+        count = _whole(cells[place] or "1")
+        if count is None or count < 0:
+            raise table.error(line, "deck_sheets.bad_copies", cell=cells[place])
+        counts.append(count)
     return counts
 
 
-def _values(table: Table, place: int, path: Path) -> list[Value]:
+def _values(table: Table, place: int) -> list[Value]:
     """A column of whole numbers, of yes and no, or of words."""
-    title, cells = (
-        table.header.cells[place],
-        [plain_line(normalize("NFKC", row.cells[place])) for row in table.rows],
-    )
+    title = table.header.cells[place]
+    cells = [plain_line(normalize("NFKC", row.cells[place])) for row in table.rows]
     folded = list(map(fold, cells))
     if set(folded) == {"x", ""}:
         return [bool(cell) for cell in cells]
-    numbers = [_WHOLE.fullmatch(cell.replace("−", "-")) for cell in cells]
-    of_numbers = 2 * sum(map(bool, numbers)) > len(cells)
+    numbers = [_whole(cell.replace("−", "-")) for cell in cells]
+    of_numbers = 2 * numbers.count(None) < len(cells)
     for row, cell, number in zip(table.rows, cells, numbers, strict=True):
-        where = {"path": path, "line": row.number, "title": title}
-        if not cell or is_error(cell):
-            raise InputError.of("deck_sheets.no_value", **where)
-        if not (number if of_numbers else cell[0].isalpha()):
+        if not cell:
+            raise table.error(row.number, "deck_sheets.no_value", title=title)
+        if (number if of_numbers else re.fullmatch(r"[^\W\d][\w -]*", cell)) is None:
             code = "deck_sheets.not_a_number" if of_numbers else "deck_sheets.not_a_word"
-            raise InputError.of(code, cell=cell, **where)
+            raise table.error(row.number, code, cell=cell, title=title)
     if of_numbers:
-        return [int(number[1]) for number in numbers if number]
+        return [number for number in numbers if number is not None]
     if set(folded) <= _TRUE | _FALSE:
         return [word in _TRUE for word in folded]
     # `circulo` is `círculo` typed in haste; accented letters sort last.
     spellings = {_ungendered(fold(cell)): cell for cell in sorted(cell.lower() for cell in cells)}
     return [spellings[_ungendered(word)] for word in folded]
+
+
+def _whole(cell: str) -> int | None:
+    number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+    return int(number) if number is not None and number.is_integer() else None
 
 
 def _ungendered(word: str) -> str:

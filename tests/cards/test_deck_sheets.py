@@ -3,7 +3,7 @@
 import pytest
 
 from solver_ai import InputError, check, load_deck
-from tests.support.workbooks import save_workbook
+from tests.support.workbooks import Formula, Merged, save_workbook
 
 ROWS = [
     ["Forma", "Cor", "Número", "Cópias"],
@@ -33,6 +33,7 @@ def cards(deck):
         TEXT.replace("círculo;azul", "Circulo ;AZUL"),
         TEXT.replace("estrela;amarelo", "estrela;amarela"),
         TEXT.replace(";2;1", ";2,0;") + "estrela;azul;1;0\n",
+        TEXT.replace(";1;3", ";1,00E+00;0.3e1"),
         TEXT.replace("Cópias", "Qtd.;Remarks").replace(";1;3", ";1;3;rever, talvez"),
         "".join(f"{n or ''};{line}\n" for n, line in enumerate(TEXT.splitlines())),
     ],
@@ -80,3 +81,35 @@ def test_its_words_have_genders_and_plurals(tmp_path, sentence, formula, said):
 def test_a_sheet_that_cannot_be_trusted_is_refused_with_the_place(tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         saved(tmp_path, text)
+
+
+@pytest.mark.parametrize("name", ["baralho.xlsx", "baralho.ods"])
+def test_copies_may_be_merged_or_computed_and_remarks_may_fail(tmp_path, name):
+    rows = [
+        ["Forma", "Cópias", "Obs"],
+        ["sol", Merged("3", 2), Formula("#REF!")],
+        ["lua", None, Formula()],
+        ["mar", Formula(2)],
+    ]
+    assert cards(load_deck(save_workbook(tmp_path / name, rows))) == {"sol": 3, "lua": 3, "mar": 2}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "message"),
+    [
+        ("a.xlsx", "", "column D has a formula with no saved value"),
+        ("a.xlsx", 0, "column D has a formula with no saved value"),  # XlsxWriter's stand-in
+        ("a.ods", "", "column D has a formula with no saved value"),
+        ("a.xlsx", "#DIV/0!", "the spreadsheet saved the error #DIV/0! in column D"),
+        ("a.ods", "#DIV/0!", "the spreadsheet saved the error #DIV/0! in column D"),
+        ("a.ods", "Err:502", "the spreadsheet saved the error Err:502 in column D"),
+    ],
+)
+def test_a_formula_without_a_value_is_refused_by_its_place(tmp_path, name, value, message):
+    with pytest.raises(InputError, match=f"{name}, line 6: {message}"):
+        load_deck(save_workbook(tmp_path / name, [*ROWS, ["sol", "azul", 1, Formula(value)]]))
+
+
+def test_cards_in_a_second_tab_are_not_lost(tmp_path):
+    with pytest.raises(InputError, match=r"several tabs \(Sheet1, Sheet2\)"):
+        load_deck(save_workbook(tmp_path / "a.xlsx", ROWS[:3], ROWS[:1] + ROWS[3:]))

@@ -90,7 +90,7 @@ def test_good_rows_are_rated_and_each_bad_one_gets_its_reason(solver, tmp_path, 
         done = solver("rate", "--rules", "ideias.ods", "--lang", "pt", "--out", out, *QUICKLY)
         assert done.code == 2
         assert "2 de 3 regras ficaram sem nota" in done.err
-    table = read_table(tmp_path / out, "file", lambda cells: "regra" in cells)
+    (table,) = read_table(tmp_path / out, "file", lambda cells: "regra" in cells)
     assert [row.cells[:2] for row in table.rows] == IDEAS[1:]
     tiers, reasons = (
         [row.cells[table.column(title)] for row in table.rows]

@@ -10,7 +10,7 @@ import pytest
 import solver_ai
 from solver_ai import InputError, generate, load_rules
 from solver_ai.support.toml_files import read_toml
-from tests.support.workbooks import save_workbook
+from tests.support.workbooks import Formula, save_workbook
 
 RULES = [("ímpares", "card.parity == odd"), ("some", "card.rank in {1, 4..6}")]
 TABLE = "Nome;Regra\nímpares;carta.paridade = ímpar\nsome;card.rank in {1, 4..6}\n"
@@ -200,3 +200,35 @@ def test_no_sentence_is_lost_to_a_comma_or_a_heading(saved, content):
         "if prev.color == black then card.face",
         "card.parity == even",
     ]
+
+
+@pytest.mark.parametrize("header", ["", "Regra\n"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "só vermelhas, menos a #7",
+        "só vermelhas com # bonito",
+        "só vermelhas # par",
+        "#7 não vale",
+        "red, # 5",
+    ],
+)
+def test_a_sentence_is_not_cut_at_a_number_sign(saved, header, line):
+    with pytest.raises(InputError, match=r"line \d: '#' may be part of the rule"):
+        load_rules(saved(f"{header}{line}\ncard.face\n", "rules.txt"))
+
+
+@pytest.mark.parametrize("header", ["", "Regra\n", "# Regras\n#\n#1 de 3 listas\n"])
+@pytest.mark.parametrize("line", ["só vermelhas # fácil", "só vermelhas  # par", "card.color == red #7"])
+def test_a_comment_may_follow_a_rule(saved, header, line):
+    assert [text for _, text in read(saved(header + line, "rules.txt"))] == ["card.color == red"]
+
+
+def test_a_tab_of_rules_needs_no_names(tmp_path):
+    tabs = [["Nome", "Regra"], RULES[0]], [["Regra", "Nível"], ["card.face", "fácil"]]
+    assert read(save_workbook(tmp_path / "a.xlsx", *tabs)) == [RULES[0], ("card.face", "card.face")]
+
+
+def test_a_rule_that_was_never_computed_is_not_skipped(tmp_path):
+    with pytest.raises(InputError, match="line 2: column A has a formula with no saved value"):
+        read(save_workbook(tmp_path / "a.xlsx", [["Regra"], [Formula()], ["card.face"]]))

@@ -6,6 +6,7 @@ import solver_ai
 from solver_ai import InputError, import_playtests
 from solver_ai.cli.main import main
 from solver_ai.support.sheets.writing import sheet_bytes
+from tests.support.workbooks import Formula, Merged, save_workbook
 
 GAMES = """Partida;Regra;Jogadores;Cartas;Palpites;Vencedor;Veredito
 a;só cartas vermelhas;4;[9P] 2O 5C [3E];"J1: só pares (nada); J3 @3: figuras";J2;3 x 0
@@ -69,6 +70,12 @@ def test_a_workbook_with_english_headings(tmp_path):
         ("card.face;Ana, Bia;KS QS;;Caio;", "no seat for 'Caio'"),
         ("card.face;4;KS QS;;Ana;Ana", "is the Master"),
         ("card.face;4;KS QS;Bia: face cards (correct);Ana;", "someone else's guess"),
+        ("card.face;4;KS QS;;Empate;", "one player's nickname"),
+        ("card.face;4;KS QS;;acabou o tempo;", "one player's nickname"),
+        ("card.face;4;KS QS;;Ana e Bia;", "one player's nickname"),
+        ("card.face;4;KS QS;;ninguém lembra;", "one player's nickname"),
+        ("card.face;4 ou 5;KS QS;;;", "a number or a list"),
+        ("card.face;Ana, Bia e mais dois;KS QS;;;", "a number or a list"),
         ("card.face;4;KS QS;Bia @9: red cards;;", "card 9"),
     ],
 )
@@ -92,3 +99,75 @@ def test_a_sheet_may_grow_but_no_game_counts_twice(tmp_path):
     )
     with pytest.raises(InputError, match="another folder"):
         import_playtests(sheet(tmp_path, GAMES.replace("9P;", "9E;")), out)
+
+
+def rounds_of(folder, *rows, **options):
+    text = "Regra;Jogadores;Cartas;Palpites;Vencedor;Veredito\n" + "\n".join(rows)
+    return import_playtests(sheet(folder, text), **options).results
+
+
+def test_a_word_for_nobody_wins_nothing(tmp_path):
+    words = ["ninguém acertou", "Ninguém!", "sem vencedor", "não houve", "no one got it", "no winner"]
+    rounds = rounds_of(tmp_path, *(f"card.face;4;KE QO;;{word}" for word in [*words, "Ana Paula"])).rounds
+    assert rounds.winner_points.tolist() == [0] * len(words) + [3]
+
+
+def test_a_count_of_players_may_have_words(tmp_path):
+    counts = ["4 jogadores", "quatro", "4 players", "4,0", "3 investigadores", "3 + mestre", "Quatro pessoas"]
+    rounds = rounds_of(tmp_path, *(f"card.face;{count};KE QO" for count in counts)).rounds
+    assert rounds[["players", "mode"]].values.tolist() == [[4, "competitive"]] * len(counts)
+
+
+def test_the_feedback_cards_own_names_are_no_part_of_a_guess(tmp_path):
+    answers = {
+        "(Nada está correto)": "nothing",
+        "(Um elemento está correto)": "one",
+        "(Dois ou mais elementos estão corretos)": "two_or_more",
+        "- nada está correto": "nothing",
+        "[one element is right]": "one",
+    }
+    turns = rounds_of(tmp_path, *(f"card.face;4;KE QO;Ana: ímpar {answer}" for answer in answers)).turns
+    guesses = turns.dropna(subset="guess")
+    assert guesses.guess.tolist() == ["card.parity == odd"] * len(answers)
+    assert guesses.feedback.tolist() == list(answers.values())
+
+
+def test_each_card_has_its_own_number_of_copies(tmp_path):
+    deck = {"cards": [{"forma": "sol", "copies": 3}, {"forma": "lua"}, {"forma": "mar", "copies": 30}]}
+    assert rounds_of(tmp_path, "true;4;sol sol sol", deck=deck).rounds.cards.tolist() == [3]
+    with pytest.raises(InputError, match="lua was played 2 times, and the deck has 1"):
+        rounds_of(tmp_path, "true;4;sol sol lua lua", deck=deck)
+
+
+@pytest.mark.parametrize("vote", ["2026-01-02", "02/jan", "2-Jan", "02/01/2026", "02:01:00"])
+def test_a_vote_that_became_a_date_says_so(tmp_path, vote):
+    with pytest.raises(InputError, match="row 2: the spreadsheet turned the vote into a date"):
+        rounds_of(tmp_path, f"card.face;4;KE QO;;Ana;{vote}")
+
+
+def test_every_tab_of_games_is_read(tmp_path):
+    monday = [["Regra", "Cartas", "Jogadores"], ["card.face", "KE QC", 3]]
+    tuesday = [["Players", "Layout", "Rule"], [4, "KS 2C", "card.face"]]
+    ideas = [["Nome", "Regra"], ["Figuras", "card.face"]]
+    imported = import_playtests(save_workbook(tmp_path / "a.xlsx", ideas, monday, tuesday))
+    assert imported.results.rounds.players.tolist() == [3, 4]
+    assert [(slip.tab, slip.row, slip.card) for slip in imported.slips] == [("Sheet3", 2, "2C")]
+    for row, message in [
+        ([9, "KS", "card.face"], "tab 'Sheet2', row 3: .*9"),
+        ([Formula(), "KS", "card.face"], "tab 'Sheet2', line 3: column A has a formula"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            import_playtests(save_workbook(tmp_path / "a.xlsx", monday, [*tuesday, row]), players=4)
+    with pytest.raises(InputError, match=r"tab 'Sheet2' of .* has no column headed rule"):
+        import_playtests(save_workbook(tmp_path / "a.xlsx", monday, [["Regar", "Cartas", "Mestre", "Modo"]]))
+
+
+def test_merged_cells_share_a_mode_or_spread_one_game_over_rows(tmp_path):
+    rows = [
+        ["Regra", "Jogadores", "Modo", "Cartas", "Palpites"],
+        [Merged("card.face", 3), Merged("4", 3), Merged("casual", 3), Merged("KE QO", 2), "Ana: ímpar"],
+        [None, None, None, None, "Bia: par"],
+        [None, None, None, "JE", "nenhum"],
+    ]
+    rounds = import_playtests(save_workbook(tmp_path / "a.xlsx", rows)).results.rounds
+    assert rounds[["mode", "wrong_guesses"]].values.tolist() == [["casual", 2], ["casual", 0]]

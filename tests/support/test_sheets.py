@@ -9,13 +9,14 @@ from solver_ai import InputError
 from solver_ai.support.messages import Message
 from solver_ai.support.sheets.reading import read_table
 from solver_ai.support.sheets.writing import is_unedited, sheet_bytes
-from tests.support.workbooks import save_ods, save_workbook
+from tests.support.workbooks import Merged, save_ods, save_workbook, save_xlsb
 
 ROWS = [["Título"], [], ["Nome", "Número"], ["ás", 1], [], ["a; b", 2.5]]
 
 
 def read(path):
-    return read_table(path, "file", lambda cells: len({"nome", "numero"} & set(cells)))
+    (table,) = read_table(path, "file", lambda cells: len({"nome", "numero"} & set(cells)))
+    return table
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.ods", "a.csv"])
@@ -90,3 +91,28 @@ def test_a_seal_tells_an_unedited_sheet_of_its_own_kind(tmp_path, format):
     assert is_unedited("ratings", data)
     assert not is_unedited("guide", data)
     assert not is_unedited("ratings", edited)
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.ods"])
+def test_a_merged_cell_holds_its_value_in_every_row(tmp_path, name):
+    rows = [
+        [Merged("Título", 1, 2), None],
+        ["Nome", "Número"],
+        ["a", Merged("3", 2)],
+        ["b", None],
+        [Merged("c", 2), Merged("4", 2)],  # one tall row
+        [None, None],
+        ["d", ""],
+    ]
+    table = read(save_workbook(tmp_path / name, [["notes"]], rows))
+    assert table.rows == [(3, ["a", "3"]), (4, ["b", "3"]), (5, ["c", "4"]), (7, ["d", ""])]
+
+
+def test_a_chart_tab_is_passed_over(tmp_path):
+    assert read(save_xlsb(tmp_path / "a.xlsb", ["Nome", "ás"])).rows == [(2, ["ás"])]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le"])
+def test_symbols_are_not_taken_for_another_encoding(tmp_path, encoding):
+    (tmp_path / "a.csv").write_text("Nome;Número;Duração, em minutos\n7♥ 🐱;1;2\n", encoding)
+    assert read(tmp_path / "a.csv").rows == [(2, ["7♥ 🐱", "1", "2"])]

@@ -10,7 +10,7 @@ from ...masters.rule_lists import load_rules, suite_names
 from ...studies.ratings.panel import TIERS
 from ...support.errors import InputError
 from ...support.messages import LANGUAGES, Lang, Message, say
-from ...support.sheets.reading import SUFFIXES, Table, heading, is_error, read_table
+from ...support.sheets.reading import SUFFIXES, Table, heading, read_table
 from ...support.sheets.writing import Cell, Format, sheet_bytes
 from ...support.text import plain_line
 from .entries import BoxEntry, Edits
@@ -47,6 +47,7 @@ def read_edits(source: object, rules: Sequence[NamedRule]) -> list[Edits]:
     columns = [table.column(*_headings(name)) for name in Edits._fields]
     if all(column is None for column in columns):
         return [Edits()] * len(rules)
+    table.check(columns)
     rule_column = table.column(*_headings("rule")) or 0
     rows = [row for row in table.rows if row.cells[rule_column]]
     if len(rows) != len(rules):  # some are comments
@@ -56,8 +57,6 @@ def read_edits(source: object, rules: Sequence[NamedRule]) -> list[Edits]:
     found = []
     for (line, cells), (_, rule) in zip(rows, rules, strict=True):
         level, *texts = ("" if column is None else plain_line(cells[column]) for column in columns)
-        if spoiled := next(filter(is_error, texts), None):
-            raise InputError.of("box.error_cell", source=str(source), line=line, cell=spoiled)
         found.append(Edits(_level(level, str(source), line), *texts).own(rule))
     return found
 
@@ -82,7 +81,7 @@ def _table_of(source: object) -> Table | None:
         found = [not group.isdisjoint(cells) for group in groups]
         return found[0] * sum(found)
 
-    return read_table(path, Message("support.rules_file"), fit)
+    return max(read_table(path, Message("support.rules_file"), fit), key=lambda one: one.fit, default=None)
 
 
 def _headings(column: str) -> list[str]:

@@ -17,8 +17,9 @@ from ...game.modes import COMPETITIVE, COOPERATIVE
 from ...rules.rule import parse_rule
 from ...support.errors import InputError
 from ...support.markup import Shown
-from ...support.messages import Lang, Message
+from ...support.messages import LANGUAGES, Lang, Message
 from ...support.parts import Amount, Code, Heading, Line, Part, Table, titles
+from ...support.sheets.reading import row_place
 from ..logbook import Logbook
 from ..recorded import RecordedRound
 from ..replay import ending_in_brief
@@ -40,6 +41,7 @@ class NotedSlip(NamedTuple):
     turn: int
     card: str
     accepted: bool  # what the Master said
+    tab: str = ""  # if the workbook has several
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ class Imported(Shown):
         for slip in self.slips:
             code = "paper.slip_accepted" if slip.accepted else "paper.slip_rejected"
             game = slip.label or slip.round + 1
-            yield Line(Message(code, row=slip.row, game=game, place=slip.turn + 1, card=labels[slip.card]))
+            row = row_place(slip.tab, slip.row, "row")
+            yield Line(Message(code, row=row, game=game, place=slip.turn + 1, card=labels[slip.card]))
 
 
 def import_playtests(
@@ -81,12 +84,15 @@ def import_playtests(
 
     `mode` and `players` are for rows that state none. If any row can't be, nothing is written.
     """
-    (rows, lang), logbook = read_sheet(Path(file)), Logbook(out)
+    rows, logbook = read_sheet(Path(file)), Logbook(out)
     deck = make_setup(mode or COMPETITIVE.name, None, deck, house_rules).deck
-    layouts, rounds, faults = _layouts_together(rows, deck, lang), list[RecordedRound](), []
-    for number, cells in rows:
+    layouts, rounds, faults = dict[int, Layout](), list[RecordedRound](), []
+    for lang in LANGUAGES:
+        layouts |= _layouts_together(rows, deck, lang)
+    for index, (tab, number, cells, lang) in enumerate(rows):
+        place = row_place(tab, number, "row")
 
-        def doubt(message: Message, row: int = number) -> None:
+        def doubt(message: Message, row: Message = place) -> None:
             warnings.warn(Message("paper.in_row", row=row, text=message), stacklevel=2)
 
         try:
@@ -95,10 +101,10 @@ def import_playtests(
             count, listed = table_in(noted, name_in(cells.get("master", "")))
             usual = COOPERATIVE if count in COOPERATIVE.players else COMPETITIVE
             setup = make_setup(mode_in(cells.get("mode") or mode or usual.name), count, deck, house_rules)
-            layout = layouts.get(number) or parse_layout(cells["cards"], deck, lang)
+            layout = layouts.get(index) or parse_layout(cells["cards"], deck, lang)
             rounds.append(NotedRound(cells, setup, listed, layout, lang, doubt).recorded())
         except InputError as error:
-            faults.append(Message("paper.in_row", row=number, text=error))
+            faults.append(Message("paper.in_row", row=place, text=error))
     if len(faults) > MOST_FAULTS:
         faults[MOST_FAULTS:] = [Message("store.and_more", count=len(faults) - MOST_FAULTS)]
     if faults:
@@ -108,21 +114,22 @@ def import_playtests(
     if not keyed.keys() >= set(logbook.keys()):  # a sheet may have grown, but a correction would count twice
         raise InputError.of("paper.other_games", folder=out)
     slips = [
-        NotedSlip(row.number, number, round.outcome["label"], turn["turn"], turn["card"], turn["accepted"])
+        NotedSlip(row.number, number, round.outcome["label"], t["turn"], t["card"], t["accepted"], row.tab)
         for row, round, number in zip(rows, rounds, logbook.add_all(keyed), strict=True)
-        for turn in round.turns
-        if turn.get("slip")
+        for t in round.turns
+        if t.get("slip")
     ]
     return Imported(logbook.results(), slips)
 
 
 def _layouts_together(rows: list[SheetRow], deck: Any, lang: Lang) -> dict[int, Layout]:
-    """By row, if all use one language's letters: then one game's O or P settles another's C."""
+    """By index, if all use one language's letters: then one game's O or P settles another's C."""
     texts = {}
-    for number, cells in rows:
+    for index, row in enumerate(rows):
         with suppress(InputError):  # it is raised again, for its own row
-            parse_layout(cells["cards"], deck)
-            texts[number] = cells["cards"]
+            if row.lang == lang:
+                parse_layout(row.cells["cards"], deck)
+                texts[index] = row.cells["cards"]
     with suppress(InputError):
         return dict(zip(texts, parse_layouts(list(texts.values()), deck, lang), strict=True))
     return {}

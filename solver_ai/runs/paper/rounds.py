@@ -17,7 +17,7 @@ from ...support.messages import Lang, Message
 from ...support.text import plain_line
 from ...words.reading.reader import understand
 from ..recorded import ON_PAPER, PERSON, Player, RecordedRound, Row, counted, seating
-from .notes import NotedGuess, guesses_in, name_in, says_none, seat_of, seated, vote_in
+from .notes import NotedGuess, guesses_in, is_nickname, name_in, says_none, seat_of, seated, vote_in
 
 
 @dataclass
@@ -79,6 +79,9 @@ class NotedRound:
     def _winner(self) -> str | None:
         cell = self.cells.get("winner", "")
         winner, guesser = name_in(cell), None if self._winning is None else self._guesses[self._winning].who
+        known = [*self.listed, self._master, *(guess.who for guess in self._guesses)]
+        if winner and seat_of(winner, known) is None and not is_nickname(winner):
+            raise InputError.of("paper.bad_winner", cell=cell)
         other = winner and guesser and seat_of(guesser, [winner]) is None
         if self._winning is not None and (says_none(cell) or other):
             raise InputError.of("paper.other_winner", winner=cell)
@@ -111,9 +114,9 @@ class NotedRound:
             raise InputError.of("paper.no_cards")
         if count > (self.setup.last_card or count):
             raise InputError.of("paper.past_limit", cards=count, limit=self.setup.last_card)
-        card, times = Counter(self.layout.cards).most_common(1)[0]
-        if times > (copies := deck.size // len(deck.cards)):
-            raise InputError.of("paper.too_many_copies", card=deck.label(card), times=times, copies=copies)
+        for card, times in Counter(self.layout.cards).items():
+            if times > (most := deck.copies[card.index]):
+                raise InputError.of("paper.too_many_copies", card=deck.label(card), times=times, copies=most)
         if self._solved and count == 1:
             raise InputError.of("paper.won_unplayed")
 
