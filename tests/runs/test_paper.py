@@ -107,7 +107,7 @@ def rounds_of(folder, *rows, **options):
 
 
 def test_a_word_for_nobody_wins_nothing(tmp_path):
-    words = ["ninguém acertou", "Ninguém!", "sem vencedor", "não houve", "no one got it", "no winner"]
+    words = ["ninguém acertou", "Ninguém!", "ngm", "sem vencedor", "não houve", "no one got it", "no winner"]
     rounds = rounds_of(tmp_path, *(f"card.face;4;KE QO;;{word}" for word in [*words, "Ana Paula"])).rounds
     assert rounds.winner_points.tolist() == [0] * len(words) + [3]
 
@@ -124,6 +124,7 @@ def test_the_feedback_cards_own_names_are_no_part_of_a_guess(tmp_path):
         "(Um elemento está correto)": "one",
         "(Dois ou mais elementos estão corretos)": "two_or_more",
         "- nada está correto": "nothing",
+        ", nada está correto": "nothing",
         "[one element is right]": "one",
     }
     turns = rounds_of(tmp_path, *(f"card.face;4;KE QO;Ana: ímpar {answer}" for answer in answers)).turns

@@ -12,7 +12,7 @@ from ...support.text import fold, plain_line
 from ...words.feedback import feedback_in
 
 _NONE = re.compile(
-    r"[-–—]+|0|(ninguem|nenhuma?|nobody|no.?one|none|(no|sem)(?= )|nao (houve|teve))"
+    r"[-–—]+|0|(ninguem|ngm|nenhuma?|nobody|no.?one|none|(no|sem)(?= )|nao (houve|teve))"
     r"( (palpites?|guess(es)?|vencedora?|ganhadora?|winner|jogadora?|investigadora?|player|deles))?"
     r"( (acertou|ganhou|venceu|descobriu|adivinhou|conseguiu|won|(got|guessed|solved|found)( it)?( right)?))?"
     r"( a regra| the rule)?( \(.*\))?"
@@ -21,10 +21,10 @@ _NONE = re.compile(
 _NO_NAME = re.compile(
     r"ninguem|nenhuma?|nada|nao|sem|sim|empat\w+|tod[oa]s|ambos|vari[oa]s|outr[oa]s|mais|mestre|mesa|time|equipe"
     r"|grupo|dupla|jogadores|pessoas|investigadores|vitoria|derrota|desist\w+|\w{3,}(aram|eram|iram|amos|emos)"
-    r"|(cancel|anul|abandon|inacab|encerr|interromp)\w+|acabou|nobody|none|no|not|yes|tie|draw|all|everyone|both"
+    r"|(cancel|anul|abandon|inacab|encerr|interromp)\w+|acabou|nobody|none|x|not|yes|tie|draw|all|everyone|both"
     r"|several|others|more|master|table|team|group|players|people|investigators|won|lost|unsolved|unfinished"
 )
-_NUMBERS = ("um one", "dois duas two", "tres three", "quatro four", "cinco five", "seis six")
+_NUMBERS = "um one, dois duas two, tres three, quatro four, cinco five, seis six, sete seven, oito eight"
 _COUNT = re.compile(
     r"(\d{1,4}|[a-z]+?)(?:[.,]0+)? ?(?:j|p|jog\.?|jogador[ae]?s?|pessoas?|participantes|players?|people)?"
     r"(?P<but_master> ?investiga[dt]or[ae]?s?)?"
@@ -35,8 +35,11 @@ _NUMBERED = re.compile(r"(?:[jp]|jogadora?|player)? ?(\d{1,3})")
 _BETWEEN_NAMES = re.compile(r"[,;/\n&+]| e | and ")
 _BETWEEN_GUESSES = re.compile(r"[;\n]|(?<!\|)\|(?!\|)|(?<=\))\s*[,./]?\s+(?=\w[\w ]{0,39}(?:@\s*\d+\s*)?:)")
 _GUESSER = re.compile(r"(?P<who>\w[\w .'-]{0,39}?)?\s*(?:@\s*(?P<card>\d{1,4})\s*)?:")
-# In brackets, or in words after a dash or an arrow: `- 1` would be part of a formula.
-_ANSWER = re.compile(r"(?:[(\[]([^()\[\]]*)[)\]]|(?:[-=]>|[→:]|\s[-–—])\s*([^\W\d][\w ]*))[.!]?$")
+# In brackets, or in words after a dash or the like: `- 1` would be part of a formula.
+_ANSWER = re.compile(
+    r"(?:[(\[]([^()\[\]]*)[)\]]"
+    r"|(?:[-=]>|[→:]|\s[-–—]|[,.](?=[\w ]+(?:corretos?|right)))\s*([^\W\d][\w ]*))[.!]?$"
+)
 
 
 class NotedGuess(NamedTuple):
@@ -67,7 +70,7 @@ def is_nickname(text: str) -> bool:
 
 def _may_be_name(text: str) -> bool:
     is_remark = any(map(_NO_NAME.fullmatch, re.findall(r"\w+", fold(text))))
-    return not is_remark and not re.search(r"^[\d#]|[(),;/&+?]", text)
+    return not is_remark and not re.search(r"^[\d#]|[(),;/&+?]|\bno\b", text.lower())  # `Nô` is a name
 
 
 def guesses_in(cell: str) -> list[NotedGuess]:
@@ -86,7 +89,7 @@ def guesses_in(cell: str) -> list[NotedGuess]:
 def table_in(cell: str, master: str | None) -> tuple[int, list[str]]:
     """How many played, the Master included, and the investigators' nicknames if the cell lists them."""
     if count := _COUNT.fullmatch(fold(plain_line(cell))):
-        spelt = (number for number, words in enumerate(_NUMBERS, 1) if count[1] in words.split())
+        spelt = (number for number, words in enumerate(_NUMBERS.split(","), 1) if count[1] in words.split())
         if number := int(count[1]) if count[1].isdigit() else next(spelt, 0):
             return number + bool(count["but_master"] or count["and_master"]), []
     names = [name for part in _BETWEEN_NAMES.split(cell) if (name := plain_line(part))]
