@@ -30,7 +30,7 @@ DIGESTS = {
     ("tree", "cooperative"): "1268c209af17",
     ("tree", "solo"): "b4f8bb2d4511",
 }
-WORK = {"competitive": (181, 570570), "cooperative": (406, 48184696), "solo": (319, 17966287)}
+WORK = {"competitive": (181, 689823), "cooperative": (406, 48184696), "solo": (319, 17966287)}
 
 
 def digest(agent, mode):

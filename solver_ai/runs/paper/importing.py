@@ -139,7 +139,9 @@ def _keyed(rounds: list[RecordedRound]) -> dict[str, RecordedRound]:
     """Each round under a digest of all that it holds."""
     keyed, seen = {}, Counter[str]()
     for round in rounds:
-        digest = digest_of(json.dumps([round.outcome, round.turns, round.setup.house_rules.model_dump()]))
+        # People judged these guesses, and keys that were stored before that house rule must still match.
+        house = round.setup.house_rules.model_dump(exclude={"guess_test"})
+        digest = digest_of(json.dumps([round.outcome, round.turns, house]))
         seen[digest] += 1
         keyed[f"{digest}-{seen[digest]}"] = round
     return keyed
