@@ -43,7 +43,6 @@ class Belief:
         *,
         feedback: bool = True,
         effort: Effort | float | None = None,
-        verdicts: Array | None = None,
         prior: Prior | None = None,
         proposers: Sequence[Proposer] | None = None,
         slip_rate: float | None = None,
@@ -64,7 +63,7 @@ class Belief:
             proposers = [Arithmetic(grammar.weights, effort.terms, effort.caution, effort.first_card)]
         self._options: dict[str, Any] = {"feedback": feedback, "effort": effort, "slip_rate": slip_rate}
         self._options |= {"prior": prior, "proposers": proposers}
-        evidence = Evidence(table, library_of(setup.deck, grammar.weights), feedback, slip_rate, verdicts)
+        evidence = Evidence(table, library_of(setup.deck, grammar.weights), feedback, slip_rate)
         self._checked = table.checked_rows
         self._posterior, self._cards = Posterior(evidence, effort), len(setup.deck.cards)
         self._counsel = Counsel(self._posterior, prior or grammar, proposers, reweighs)

@@ -103,13 +103,14 @@ def rank(facts: Facts, sorter: Sorter, held: Survivors, row: int, negligible: fl
             # Accepting the same cards now is a cheap first test.
             if grouped[i] or held.accepts[row, i, 0] != held.accepts[row, head, 0]:
                 continue
-            if i == head or weight > heaviest * negligible:
-                joins = classify(facts, sorter, held, row, i) == own
-            else:
-                joins = _agree(sorter.sample, held.records[row, i], held.records[row, head])
-            if joins:
+            light = i != head and weight <= heaviest * negligible
+            simpler = each[i]["bits"] < each[simplest]["bits"]
+            if light and not _agree(sorter.sample, held.records[row, i], held.records[row, head]):
+                continue
+            # The simplest member is the one that is guessed, so its behaviour must be known.
+            if (light and not simpler) or classify(facts, sorter, held, row, i) == own:
                 grouped[i], left, mass = True, left - weight, mass + weight
-                simplest = i if each[i]["bits"] < each[simplest]["bits"] else simplest
+                simplest = i if simpler else simplest
         formed += 1
         for place in range(wanted):
             if mass > classes[place]["mass"]:

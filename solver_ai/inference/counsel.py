@@ -62,18 +62,15 @@ class Counsel:
 
     def _offered(self, proposer: Proposer, standing: Standing, rng: np.random.Generator) -> dict[Rule, float]:
         """A proposer's rules that fit the table well enough, with their bits."""
-        given, offered = proposer.propose(standing, rng), {}
+        given, layout, offered = proposer.propose(standing, rng), standing.layout, {}
         if isinstance(given, str | NamedRule) or not isinstance(given, Iterable):
             name = type(proposer).__name__
             raise TypeError(Message("hypotheses.bad_proposal", proposer=name, given=repr(given)))
         for one in given:
-            rule = rule_of_deck(
-                one.rule if isinstance(one, NamedRule | Priced) else one, standing.layout.deck
-            )
-            if self._slips(rule, standing.layout) is not None:
-                offered[rule] = (
-                    one.bits if isinstance(one, Priced) and not self._reweighs else self._bits(rule)
-                )
+            rule = rule_of_deck(one.rule if isinstance(one, NamedRule | Priced) else one, layout.deck)
+            if self._slips(rule, layout) is not None:
+                known = one.bits if isinstance(one, Priced) and not self._reweighs else None
+                offered[rule] = self._bits(rule) if known is None else known
         return offered
 
     def _slips(self, rule: Rule, layout: Layout) -> int | None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.table import Table, read_only
+from ..game.table import Table
 from ..support.kernels import Array, inline
 from .library.library import Library
 
@@ -27,7 +27,6 @@ class Facts(NamedTuple):
     turns: Array
     guess: Array
     feedback: Array
-    verdicts: Array  # [round, turn] what the secret is taken to say; as a rule, `accepted`
     guess_codes: Array  # [guess, GUESS_ELEMENTS] its elements, numbered as in the library; 0 pads
     refuted: Array  # [guess] its behaviour. A guess that is on the table of a round in play was wrong.
 
@@ -36,12 +35,7 @@ class Evidence:
     """Keeps `facts` in step with a table."""
 
     def __init__(
-        self,
-        table: Table,
-        library: Library,
-        use_feedback: bool = True,
-        slip_rate: float = 0.0,
-        verdicts: Array | None = None,
+        self, table: Table, library: Library, use_feedback: bool = True, slip_rate: float = 0.0
     ) -> None:
         self.table, self.library, mode = table, library, table.setup.traits
         self.generous = table.setup.house_rules.feedback == "attribute"
@@ -52,7 +46,6 @@ class Evidence:
             slip_bits(slip_rate),
             *(table.cards, table.accepted, table.cards_played, table.main_trail),
             *(table.turns, table.guess, table.feedback),
-            verdicts=table.accepted if verdicts is None else read_only(verdicts),
             guess_codes=np.zeros((64, GUESS_ELEMENTS), np.uint32),
             refuted=np.zeros(64, np.int64),
         )

@@ -86,5 +86,5 @@ class Posterior:
         readings = new_readings(library, table.cards.shape[1])
         search = new_search(library.costs, readings, new_hearing(library.elements[self.evidence.generous]))
         sorter = new_sorter(library, table, self._effort.room + 1, self._manuscript.written)
-        openings = np.zeros(4 * len(library.deck.cards), np.int64)
+        openings = np.zeros(2 * len(library.deck.cards), np.int64)
         return Thinker(self._effort, self.held, readings, search, sorter, openings)

@@ -58,7 +58,7 @@ def take_up(facts: Facts, readings: Readings, row: int) -> None:
     for turn in range(played):
         bench.cards[turn], bench.lengths[turn] = facts.cards[row, turn], length
         length += facts.accepted[row, turn]
-        yes |= int(facts.verdicts[row, turn]) << turn
+        yes |= int(facts.accepted[row, turn]) << turn
     bench.setting[0]["situations"] = played
     so_far["all"], so_far["yes"] = (1 << played) - 1 if played < WINDOW else -1, yes
     so_far["nodes"], so_far["literals"], so_far["bodies"] = 1, 0, 0

@@ -17,7 +17,6 @@ from .library.arrays import Judging
 from .library.circuit import Bench
 
 DEPTH, LAST, RECORD = 0, 7, 8  # fields, and how many
-MAX_DEPTH = 3
 WRITTEN = 4  # in place of a depth; the first test and arm then hold its number
 FIELD = np.uint16
 

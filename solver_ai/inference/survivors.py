@@ -86,7 +86,7 @@ def weigh_cards(facts: Facts, lookout: Lookout, held: Survivors, row: int, since
     lay_trail(facts, row, facts.cards_played[row], lookout.bench.trail)
     length, slip = main_length(facts, row, since), np.exp2(-facts.slip_bits)
     for turn in range(since, facts.cards_played[row]):
-        card, verdict = int(facts.cards[row, turn]), facts.verdicts[row, turn]
+        card, verdict = int(facts.cards[row, turn]), facts.accepted[row, turn]
         for i in range(held.rounds[row]["size"]):
             one = held.each[row, i]
             if (held.accepts[row, i, card >> 6] >> (card & 63) & 1) != verdict:

@@ -35,7 +35,7 @@ class Thinker(NamedTuple):
     readings: Readings
     search: Search
     sorter: Sorter
-    opened: Array  # [opening card, accepted, verdict] a round that has been worked out for it, or -1
+    opened: Array  # [opening card, accepted] a round that has been worked out for it, or -1
 
 
 @lean_kernel
@@ -49,7 +49,7 @@ def update(facts: Facts, thinker: Thinker, rows: Array, classes: Array) -> None:
         now = held.rounds[row]
         if facts.turns[row] == 1 and facts.guess[row, 0] < 0 and now["budget"] == 0 and not ranking:
             # Rounds that have only their opening card have all their evidence in common.
-            opening = 4 * int(facts.cards[row, 0]) + 2 * facts.accepted[row, 0] + facts.verdicts[row, 0]
+            opening = 2 * int(facts.cards[row, 0]) + facts.accepted[row, 0]
             if opened[opening] >= 0:
                 copy_survivors(held, opened[opening], row)
                 continue

@@ -11,8 +11,9 @@ from solver_agents.bayes import Bayes
 from solver_agents.human import Human
 from solver_agents.random_play import RandomPlay
 from solver_ai import Belief, Grammar, load_deck, parse_rule
-from solver_ai.game.house_rules import HouseRules, Setup
-from solver_ai.game.seats import Agent
+from solver_ai.game.batch import Batch
+from solver_ai.game.house_rules import HouseRules, Setup, make_setup
+from solver_ai.game.seats import Agent, play_out
 from solver_ai.game.table import HeardGuess, typed_table
 from solver_ai.hypotheses.grammar import forms_of
 from solver_ai.inference.effort import CAREFUL, QUICK
@@ -21,7 +22,9 @@ from solver_ai.inference.judge import deducible_if_likely
 from solver_ai.inference.library.building import build_arrays
 from solver_ai.inference.library.library import Library, library_of
 from solver_ai.inference.reach import in_reach
+from solver_ai.rules.fingerprint import fingerprint
 from solver_ai.rules.rule import Rule
+from solver_ai.rules.search import NO_CARDS
 from solver_ai.runs.judges import load_judge
 
 WIDE_DECK = {
@@ -306,3 +309,14 @@ def test_a_library_from_the_cache_has_the_types_of_a_new_one():
     assert {name: typeof(array) for name, array in arrays.items()} == {
         name: typeof(new[name]) for name in arrays
     }
+
+
+@pytest.mark.parametrize(("mode", "rounds"), [("casual", 1500), ("solo", 150)])
+def test_every_guess_of_bayes_carries_its_true_fingerprint_and_none_is_made_twice(mode, rounds):
+    secrets, rows = [rule for _, rule in solver_ai.load_rules("published")], np.arange(rounds)
+    batch = Batch(make_setup(mode, None, None, None), secrets, rows % len(secrets), rows)
+    play_out(batch, [Agent("bayes", Bayes)] * batch.setup.seats)
+    fingerprints = [fingerprint(guess.code, guess.deck.table, NO_CARDS) for guess in batch.guesses]
+    assert [guess.fingerprint for guess in batch.guesses] == fingerprints
+    made = [[fingerprints[guess] for guess in row if guess >= 0] for row in batch.log.guess.tolist()]
+    assert all(len(set(own)) == len(own) for own in made)
