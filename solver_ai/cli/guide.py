@@ -94,7 +94,7 @@ def command(
 
 
 def _box_remarks(made: "Booklet", out: list[Path]) -> Iterator[str]:
-    from ..guidebook.box.drawing import missing_glyphs
+    from ..guidebook.faces import missing_glyphs
 
     printed = any(path.suffix.lower() == ".pdf" for path in out)
     for entry in made.entries:

@@ -1,9 +1,14 @@
 """What a drawn card shows, on any deck."""
 
+import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from ..cards.deck import Card
 from ..cards.faces import BLACK, inks_of
+from ..support.text import plain_line
 from ..words.grammar import part_of_speech
 from ..words.lexicon import Words
 
@@ -23,8 +28,37 @@ class Face(NamedTuple):
         return " ".join(filter(None, [" ".join(self.marks) + self.symbols, *self.words]))
 
 
-def face(w: Words, card: Card) -> Face:
-    """A card's printed attributes."""
+def font_file(name: str) -> str:
+    """One of the fonts that matplotlib ships, found without the second that importing it takes."""
+    package = find_spec("matplotlib")
+    assert package is not None
+    return str(Path(str(package.origin)).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf")
+
+
+@cache
+def _glyphs() -> set[int]:
+    from reportlab.pdfbase.ttfonts import TTFontFile  # slow to import
+
+    plain, bold = (TTFontFile(font_file(name)).charToGlyph for name in ("DejaVuSans", "DejaVuSans-Bold"))
+    return plain.keys() & bold.keys()
+
+
+def missing_glyphs(text: str) -> str:
+    """The characters that a PDF or a plot would show as empty boxes."""
+    return "".join(dict.fromkeys(letter for letter in plain_line(text) if ord(letter) not in _glyphs()))
+
+
+def spelt_out(w: Words, text: str) -> str:
+    """A text for a PDF or a plot, with words in place of the deck's symbols that the font lacks."""
+    for word, symbols in w.deck.symbols.items():
+        for symbol in filter(missing_glyphs, symbols):
+            text = re.sub(rf"(?<=\w)(?={re.escape(symbol)})|(?<={re.escape(symbol)})(?=\w)", " ", text)
+            text = text.replace(symbol, w.word(word))
+    return text
+
+
+def face(w: Words, card: Card, our_font: bool = False) -> Face:
+    """A card's printed attributes. A browser has every symbol, but with `our_font` some become words."""
     deck, marks, symbols, words = w.deck, list[str](), "", list[str]()
     numbers = [attribute for attribute in deck.printed if attribute.kind == "number"]
     nouns = [a for a in deck.printed if a.kind == "category" and part_of_speech(a.name) == "noun"]
@@ -32,7 +66,7 @@ def face(w: Words, card: Card) -> Face:
     for attribute in deck.printed:
         value = card[attribute.name]
         word, name = attribute.word(value), w.name(attribute)
-        if word in deck.symbols:
+        if word in deck.symbols and not (our_font and missing_glyphs(deck.symbols[word][0])):
             symbols += deck.symbols[word][0]
         elif attribute.kind == "flag":
             words += [name.word] * bool(value)

@@ -29,7 +29,7 @@ def plot_layout(
     """
     layout = layout_of_deck(layout, deck, lang)
     words, piles = Words(layout.deck, lang), columns(layout)
-    faces = {card.index: face(words, card) for card in layout.cards}
+    faces = {card.index: face(words, card, our_font=True) for card in layout.cards}
     height = max([1.4, *(0.4 + sum(size for _, size in _lines(one)) for one in faces.values())])
     bands = [piles[start : start + ACROSS] for start in range(0, len(piles), ACROSS)] or [[[None]]]
     depths = [max(map(len, band)) * (height + GAP) + 0.6 for band in bands]

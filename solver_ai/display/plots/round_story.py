@@ -7,12 +7,14 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from ...guidebook.faces import spelt_out
 from ...rules.rule import Rule
 from ...runs.replay import Replay, replay
 from ...runs.results import Results
 from ...studies.story import story
 from ...support.messages import Lang, Message, say
 from ...support.text import check_language
+from ...words.lexicon import Words
 from .fitting import trimmings
 from .style import (
     BLUE,
@@ -105,7 +107,8 @@ def _label_cards(ax: Axes, played: Replay, lang: Lang) -> None:
     if len(layout) > MOST_LABELLED:
         ax.set_xlabel(say("plots.cards_on_table", lang))
         return
-    names = [plain(layout.deck.label(card), 20) for card in layout.cards]
+    words = Words(layout.deck, lang)
+    names = [plain(spelt_out(words, layout.deck.label(card)), 20) for card in layout.cards]
     names = [name if accepted else f"[{name}]" for name, accepted in zip(names, layout.accepted, strict=True)]
     crowded = max(map(len, names)) * len(names) > 100
     ax.set_xticks(range(1, len(names) + 1), names, rotation=90 * crowded)

@@ -2,8 +2,6 @@
 
 import re
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -19,7 +17,7 @@ from ...cards.faces import columns
 from ...cards.layout import Layout
 from ...support.text import plain_line
 from ...words.lexicon import Words
-from ..faces import Face, face
+from ..faces import Face, face, font_file
 
 SANS, BOLD, ITALIC, DISPLAY = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-Oblique", "DejaVuSerif-Bold"
 INK, SOFT, LINE, WASH, PAPER = "#111111", "#4a4a4a", "#b5b5b5", "#eeeeee", "#ffffff"
@@ -28,19 +26,9 @@ GAP, WIDEST_CARD = 1.1 * mm, 14 * mm
 
 @cache
 def load_fonts() -> None:
-    """Make the fonts known to reportlab, without the second that importing matplotlib takes."""
-    package = find_spec("matplotlib")
-    assert package is not None
-    folder = Path(str(package.origin)).parent / "mpl-data" / "fonts" / "ttf"
+    """Make the fonts known to reportlab."""
     for name in (SANS, BOLD, ITALIC, DISPLAY):
-        pdfmetrics.registerFont(TTFont(name, str(folder / f"{name}.ttf")))
-
-
-def missing_glyphs(text: str) -> str:
-    """The characters that would print as empty boxes."""
-    load_fonts()
-    known = pdfmetrics.getFont(SANS).face.charToGlyph
-    return "".join(dict.fromkeys(letter for letter in plain_line(text) if ord(letter) not in known))
+        pdfmetrics.registerFont(TTFont(name, font_file(name)))
 
 
 def colour(ink: str) -> Any:
@@ -113,7 +101,7 @@ class Example(Flowable):
 
     def __init__(self, layout: Layout, w: Words, width: float, numbered: bool) -> None:
         super().__init__()
-        self.piles = [[card and face(w, card) for card in pile] for pile in columns(layout)]
+        self.piles = [[card and face(w, card, our_font=True) for card in pile] for pile in columns(layout)]
         self.card_width = min(WIDEST_CARD, (width + GAP) / max(len(self.piles), 1) - GAP)
         lines = max((len(shown.words) for pile in self.piles for shown in pile if shown), default=0)
         self.error_height = self.card_width * (0.56 + 0.17 * min(lines, 3))

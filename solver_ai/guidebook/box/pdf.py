@@ -12,7 +12,7 @@ from reportlab.platypus import Spacer
 from ...cards.deck import Card, Deck
 from ...support.messages import say
 from ...support.sheets.writing import MAKER
-from ..faces import face
+from ..faces import face, spelt_out
 from .contents import LEVEL_INKS, BoxContents, pips
 from .drawing import (
     BOLD,
@@ -93,7 +93,7 @@ def _cover(canvas: Canvas, book: BoxContents) -> None:
     look: dict[str, Any] = {"ink": PAPER, "align": 0.5}
     line_of(canvas, "SOLVER", WIDTH / 2, HEIGHT - 48 * mm, 50, TEXT_WIDTH, font=DISPLAY, **look)
     line_of(canvas, book.say("title"), WIDTH / 2, HEIGHT - 62 * mm, 20, TEXT_WIDTH, **look)
-    fan = [face(book.words, card) for card in _unlike_cards(book.setup.deck, 4)]
+    fan = [face(book.words, card, our_font=True) for card in _unlike_cards(book.setup.deck, 4)]
     fan.append(fan[0]._replace(marks=["?"], symbols="", words=[], ink=COVER_INK))
     for place, shown in enumerate(fan):
         canvas.saveState()
@@ -138,18 +138,22 @@ def _entry(
     band, small = 7 * mm, width < TEXT_WIDTH
     canvas.setFillColor(colour(LEVEL_INKS[entry.level]))
     canvas.roundRect(left, top - band, width, band, 1.2 * mm, stroke=0, fill=1)
-    title, badge = f"{entry.number}. {entry.name}", f"{pips(entry.level)} {book.badge(entry)}"
+    title, badge = (
+        f"{entry.number}. {spelt_out(book.words, entry.name)}",
+        f"{pips(entry.level)} {book.badge(entry)}",
+    )
     baseline = top - 4.8 * mm
     line_of(canvas, title, left + 2 * mm, baseline, 10.5, 0.53 * width, font=BOLD, ink=PAPER)
     line_of(canvas, badge, left + width - 2 * mm, baseline + 0.7, 7.5, 0.41 * width, ink=PAPER, align=1)
     size = 7.6 if small else 9
-    parts = [paragraph(entry.sentence, size + 1.6, BOLD)]
+    parts = [paragraph(spelt_out(book.words, entry.sentence), size + 1.6, BOLD)]
     if entry.opening:
         parts.append(paragraph(entry.opening, size, ITALIC, SOFT, spaceBefore=1))
     example = Example(entry.example, book.words, width, "position" in entry.rule.node.reads)
     parts += [Spacer(1, 2.2 * mm), example, Spacer(1, 2.2 * mm)]
     for number, hint in enumerate(entry.hints, 1):
-        parts.append(paragraph(hint, size, lead=book.say("hint", number=number), spaceAfter=1.5))
+        lead = book.say("hint", number=number)
+        parts.append(paragraph(spelt_out(book.words, hint), size, lead=lead, spaceAfter=1.5))
     parts.append(paragraph(book.elements(entry), size, lead=book.say("elements", count=len(entry.elements))))
     fill(canvas, parts, left, top - band - 2 * mm, width, height - band - 2 * mm)
 
@@ -162,7 +166,7 @@ def _index(canvas: Canvas, book: BoxContents, pages: dict[int, int]) -> None:
         for place, entry in enumerate(some):
             left = MARGIN + place // INDEX_ROWS * (width + 8 * mm)
             y = TOP - 2 * mm - (place % INDEX_ROWS + 1) * step
-            line_of(canvas, entry.name, left, y, 8.2, width - 18 * mm)
+            line_of(canvas, spelt_out(book.words, entry.name), left, y, 8.2, width - 18 * mm)
             line_of(
                 canvas, pips(entry.level), left + width - 16 * mm, y, 7, 9 * mm, ink=LEVEL_INKS[entry.level]
             )
