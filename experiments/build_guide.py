@@ -19,9 +19,10 @@ from solver_ai.studies.statistics import estimate
 from solver_ai.support.messages import LANGUAGES
 
 from .hint_trial import cards_played
+from .studies.common import cleared
 
 ROOT = Path(__file__).parent.parent
-RESULTS, PAGE = ROOT / "results", ROOT / "docs" / "guide.md"
+PAGE = ROOT / "docs" / "guide.md"
 SUITE = ROOT / "solver_ai" / "masters" / "suites" / "box.csv"
 FRESH_SEED = 1  # the rounds that chose the rules would flatter them
 
@@ -37,7 +38,7 @@ def build_box(workers: int | None = None) -> None:
     book: Booklet = solver_ai.guide(edition="box", workers=workers)
     for lang in LANGUAGES:
         for suffix in ("pdf", "html", "csv"):
-            print(book.in_language(lang).save(RESULTS / f"guide-box-{lang}.{suffix}").relative_to(ROOT))
+            print(book.in_language(lang).save(cleared(f"guide-box-{lang}.{suffix}")).relative_to(ROOT))
     with SUITE.open("w", encoding="utf-8", newline="") as file:
         rows = [(entry.name, entry.rule.text, entry.level) for entry in book.entries]
         csv.writer(file, lineterminator="\n").writerows([("name", "rule", "tier"), *rows])
@@ -50,7 +51,7 @@ def build_study(workers: int | None = None) -> None:
     guide = solver_ai.guide("guide", workers=workers)
     for lang in LANGUAGES:
         for suffix in ("html", "md", "csv"):
-            print(guide.in_language(lang).save(RESULTS / f"guide-{lang}.{suffix}").relative_to(ROOT))
+            print(guide.in_language(lang).save(cleared(f"guide-{lang}.{suffix}")).relative_to(ROOT))
 
 
 def _levels(book: Booklet, workers: int | None) -> list[str]:

@@ -44,7 +44,7 @@ def peoples_rules() -> pd.DataFrame:
 def fit_grammar() -> None:
     rules = peoples_rules()
     about = f"Fitted to the {len(rules)} rules of the suites {', '.join(PEOPLES_SUITES)}."
-    Grammar.fit(rules.rule).save(STANDARD, about)
+    STANDARD.write_text(Grammar.fit(rules.rule).weights.text(about), "utf-8")
     standard_weights.cache_clear()
 
 

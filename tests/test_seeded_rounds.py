@@ -19,7 +19,7 @@ RULES = Path(__file__).parents[1] / "experiments" / "speed-rules.txt"
 DIGESTS = {
     ("bayes", "casual"): "1814688c63fa",
     ("bayes", "competitive"): "7cda9cd19d99",
-    ("bayes", "cooperative"): "34eaa485a3ff",
+    ("bayes", "cooperative"): "a6d692ac1be7",
     ("bayes", "solo"): "1c197359090d",
     ("human", "casual"): "17a9989d717f",
     ("human", "competitive"): "8e0102d93622",
@@ -30,7 +30,7 @@ DIGESTS = {
     ("tree", "cooperative"): "1268c209af17",
     ("tree", "solo"): "b4f8bb2d4511",
 }
-WORK = {"competitive": (181, 689823), "cooperative": (407, 48941591), "solo": (319, 17966287)}
+WORK = {"competitive": (181, 689823), "cooperative": (406, 48184696), "solo": (319, 17966287)}
 
 
 def digest(agent, mode):

@@ -22,6 +22,12 @@ SMALL_PRINT = (
 )
 
 
+def cleared(name: str) -> Path:
+    """The place of a result, made free: the library won't replace a file that came with the clone."""
+    (RESULTS / name).unlink(missing_ok=True)
+    return RESULTS / name
+
+
 def rounds_of(name: str, workers: int | None, **options: Any) -> pd.DataFrame:
     """The rounds of `experiments/NAME.toml`."""
     return solver_ai.run(EXPERIMENTS / f"{name}.toml", workers=workers, **options).rounds
@@ -104,4 +110,4 @@ def forest(ax: Axes, table: pd.DataFrame, by: str, label: str, percent: bool = F
 def finish(figure: Plot, name: str, legend_from: Axes) -> None:
     """Add the legend and store the figure."""
     figure.legend(*legend_from.get_legend_handles_labels(), loc="outside right upper")
-    save(figure, RESULTS / f"{name}.png")
+    save(figure, cleared(f"{name}.png"))

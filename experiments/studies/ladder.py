@@ -6,7 +6,7 @@ import solver_ai
 from solver_ai import estimate
 from solver_ai.display.plots.style import save
 
-from .common import RESULTS, row, write
+from .common import cleared, row, write
 
 AGENTS = ["bayes", "confirmer", "human,skill=1", "human", "human,skill=0.25"]
 SLOW_AGENT, SLOW_SHARE = "tree", 10  # it plays a tenth of the rounds
@@ -36,5 +36,5 @@ def study(workers: int | None) -> None:
                 }
                 rows += [row(e, suite=suite, agent=found.names[cell], measure=m) for m, e in measures.items()]
         if len(fast.language_models):
-            save(solver_ai.plot_bench(fast), RESULTS / "ladder.png")
+            save(solver_ai.plot_bench(fast), cleared("ladder.png"))
     write("ladder", rows)

@@ -45,12 +45,11 @@ def command(
 ) -> None:
     """Compare agents: each fills the table, on the same deals."""
     from ..display.plots.rankings import plot_bench
-    from ..display.plots.style import check_picture_name, save
+    from ..display.plots.style import save
     from ..runs.runner import execute
     from ..studies.bench import bench_of, bench_plan
+    from ..support.outputs import check_output
 
-    if plot:
-        check_picture_name(plot)
     agents = agent or ["bayes"]
     options = {
         **{"rounds": rounds, "mode": mode, "players": players, "rule": rule, "rules": rules, "log": log},
@@ -59,8 +58,9 @@ def command(
     with progress_bar("commands.playing", lang.value) as progress:
         plan = bench_plan(agents, mixed, options)
         folder = out or plan.default_folder
+        check_output(plot := plot or folder / "bench.png", "plot")
         found = bench_of(plan, execute(plan, folder, workers, scheduler, batch_size, progress), len(agents))
-    save(plot_bench(found, lang=lang.value), plot := plot or folder / "bench.png")
+    save(plot_bench(found, lang=lang.value), plot)
     if as_json:
         tables = (
             "agents",

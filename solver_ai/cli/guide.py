@@ -89,24 +89,24 @@ def command(
         Message("commands.in_tier", count=n, tier=Message(f"terms.tier_{tier}")) for tier, n in tiers.items()
     ]
     show([Line(Message("commands.wrote_guide", files=files, tiers=counts))], lang.value)
-    for remark in _box_remarks(made, out or []) if boxed else _study_remarks(made, rules):
+    for remark in _box_remarks(made, out or []) if boxed else _study_remarks(made):
         complain(remark)
 
 
 def _box_remarks(made: "Booklet", out: list[Path]) -> Iterator[str]:
-    from ..guidebook.faces import missing_glyphs
+    from ..guidebook.faces import missing_glyphs, spelt_out
 
     printed = any(path.suffix.lower() == ".pdf" for path in out)
     for entry in made.entries:
         remarks = entry.remarks
-        if printed and (letters := missing_glyphs("".join([entry.name, entry.sentence, *entry.hints]))):
+        text = " ".join([entry.name, entry.sentence, *entry.hints])
+        if printed and (letters := missing_glyphs(spelt_out(made.words, text))):
             remarks.append(made.say("no_glyphs", letters=letters))
         for remark in remarks:
             yield made.say("remark", number=entry.number, name=entry.name[:60], remark=remark)
 
 
-def _study_remarks(made: "Guide", source: str | None) -> Iterator[str]:
-    from ..guidebook.box.sheet import has_own_wording
+def _study_remarks(made: "Guide") -> Iterator[str]:
     from ..words.explaining import warning_names
 
     for entry in made.entries:
@@ -117,5 +117,5 @@ def _study_remarks(made: "Guide", source: str | None) -> Iterator[str]:
         ]:
             facts = {"number": entry.number, "name": rating.name[:60], "faults": faults}
             yield say("commands.rule_warning", made.lang, **facts)
-    if source and has_own_wording(source, made.setup.deck):
-        yield say("box.edits_unused", made.lang)
+        for remark in entry.edits.remarks(entry.rule, made.lang):
+            yield say("box.remark", made.lang, number=entry.number, name=rating.name[:60], remark=remark)

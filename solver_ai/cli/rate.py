@@ -42,9 +42,10 @@ def command(
     """Rate how hard rules are to deduce, from 0 to 100."""
     from ..cards.deck_file import load_deck
     from ..masters.rule_lists import MOST_ERRORS_SHOWN, listed_rules
-    from ..studies.rating_sheet import check_rating_sheet, write_rating_sheet
+    from ..studies.rating_sheet import write_rating_sheet
     from ..studies.ratings.rated import Ratings
     from ..studies.ratings.rating import rate
+    from ..support.outputs import check_output
     from ..support.sheets.reading import SUFFIXES
 
     texts = [*(rule or ()), *([] if one is None else [one])]
@@ -53,7 +54,7 @@ def command(
     if file := next((text for text in texts if text.lower().endswith((*SUFFIXES, ".txt"))), None):
         raise InputError.of("commands.file_as_rule", file=file)
     if out:
-        check_rating_sheet(out, rules)
+        check_output(out, "ratings", read=rules)
     house = o.house_rules(settings)
     cards = load_deck(house.pop("deck", deck))
     rows = [row for source in (texts, rules) if source for row in listed_rules(source, cards)]

@@ -1,12 +1,10 @@
 """`solver run`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..support.errors import InputError
 from ..support.messages import Message
 from ..support.parts import Line
 from ..support.terminal import show
@@ -41,7 +39,8 @@ def command(
     out: o.OutFolder = None,
     batch_size: o.BatchSize = None,
     csv: Annotated[
-        Path | None, Option("--csv", metavar="FILE", help="Also write the summary, a row for each cell.")
+        Path | None,
+        Option("--csv", metavar="FILE", help="Also write the summary, a row for each cell: .csv or .xlsx."),
     ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="List the cells and estimate time and disk; store nothing.")
@@ -54,12 +53,13 @@ def command(
     from ..runs.plan import make_plan
     from ..runs.preview import preview
     from ..runs.runner import execute
-    from ..runs.store import write_atomically
     from ..runs.warming import warming_up
     from ..studies.summary import summarize
+    from ..studies.summary_sheet import write_summary
+    from ..support.outputs import check_output
 
     if csv:
-        _check_csv(csv)
+        check_output(csv, "summary")
     given = {
         **{"rounds": rounds, "mode": mode, "players": players, "agents": agent or None, "master": master},
         **{"rule": rule, "rules": rules, "rule_count": rule_count, "house_rules": o.house_rules(settings)},
@@ -78,20 +78,8 @@ def command(
             results = execute(plan, out, workers, scheduler, batch_size, progress)
     summaries = summarize(results)
     if csv:
-        write_atomically(csv, summaries.csv(lang.value).encode("utf-8-sig"))  # the mark is for Excel
+        write_summary(csv, summaries.frame, lang.value)
     if as_json:
         show_json(summaries_json(summaries) | {"out": str(out)})
     else:
         show([*summaries.parts(), Line(Message("commands.stored", out=out))], lang.value)
-
-
-def _check_csv(path: Path) -> None:
-    """Only an earlier summary is written over."""
-    from ..studies.summary_sheet import is_summary_header
-
-    with suppress(OSError), path.open(encoding="utf-8-sig", errors="replace") as file:
-        header = file.readline(10_000)
-        if not header or is_summary_header(header):
-            return
-    if path.exists():
-        raise InputError.of("store.not_our_csv", path=path)

@@ -10,14 +10,13 @@ import jinja2
 
 from ..runs.plugins import AgentLike
 from ..runs.results import Results
-from ..runs.store import write_atomically
 from ..studies.bench import Bench
 from ..studies.measures import RunLike, cells_of
 from ..studies.real_play import RealPlay, real_play
-from ..support.errors import InputError, RunError
+from ..support.errors import InputError
 from ..support.markup import as_html
 from ..support.messages import Lang, say
-from ..support.outputs import check_replaceable, is_report
+from ..support.outputs import check_output, write_output
 from ..support.text import check_language, plain_line
 from .plots.spreads import plot_real_play
 from .run_report import MOST_CELLS, folder_name, picture, run_section
@@ -38,18 +37,13 @@ def report(
     simulated runs given, or else played now by `agent`.
     """
     check_language(lang)
-    if out is not None and Path(out).suffix.lower() not in (".html", ".htm"):
-        raise InputError.of("report.bad_ending", out=out)
     runs = _opened(run if isinstance(run, list | tuple) else [run])
     path = Path(out or _own_page(list(runs)))
-    check_replaceable(path, is_report)
+    check_output(path, "report")
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser supplies the letters
         page = _page(runs, agent, lang)
-    try:
-        write_atomically(path, page.encode("utf-8", "replace"))
-    except RunError as error:  # the user chose the place, and no run is at stake
-        raise InputError(error.message) from None
+    write_output({path: page.encode("utf-8", "replace")}, "report")
     return path
 
 

@@ -1,6 +1,7 @@
 """What a guide holds: an entry for each rule."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +14,8 @@ from ..studies.ratings.rated import Rating
 from ..studies.statistics import Estimate, estimate
 from ..support.messages import Lang
 from ..words.explaining import explain_elements, explain_warning
+from .edits import Edits
 from .examples import example_layout
-from .hints import hints
 
 
 class WrongGuess(NamedTuple):
@@ -33,6 +34,7 @@ class Entry:
     rating: Rating
     example: Layout
     wrong_guesses: tuple[WrongGuess, ...]
+    edits: Edits
     lang: Lang
 
     @property
@@ -43,12 +45,12 @@ class Entry:
     @property
     def sentence(self) -> str:
         """The rule in words."""
-        return self.rule.describe(self.lang)
+        return self.edits.sentence or self.rule.describe(self.lang)
 
     @property
     def hints(self) -> tuple[str, str]:
         """A gentle hint, then a strong one."""
-        return hints(self.rule, self.lang)
+        return self.edits.hints(self.rule, self.lang)
 
     @property
     def elements(self) -> list[str]:
@@ -104,9 +106,10 @@ class Contents:
     seed: int
     lang: Lang
     generated: bool  # False for a designer's own list, whose names are then shown
+    source: Path | None = None  # the edited sheet that it was made from
 
 
-def entry(number: int, rating: Rating, setup: Setup, seed: int, lang: Lang) -> Entry:
+def entry(number: int, rating: Rating, edits: Edits, setup: Setup, seed: int, lang: Lang) -> Entry:
     """Find a rated rule's example and the answers to its likely wrong guesses."""
     guesses = tuple(
         WrongGuess(
@@ -117,4 +120,4 @@ def entry(number: int, rating: Rating, setup: Setup, seed: int, lang: Lang) -> E
         for guess, share in rating.mistaken_for
     )
     example = example_layout(rating.rule, [guess.rule for guess in guesses], seed)
-    return Entry(number, rating, example, guesses, lang)
+    return Entry(number, rating, example, guesses, edits, lang)

@@ -3,7 +3,6 @@
 import csv
 import html
 import io
-import os
 import re
 from functools import partial
 from itertools import groupby, zip_longest
@@ -18,40 +17,49 @@ from ..studies.ratings.rated import shown_difficulty
 from ..studies.statistics import columns_of
 from ..support.errors import InputError
 from ..support.messages import Message, say
+from ..support.outputs import PathLike, suffix_of
 from ..support.text import plain_line, spreadsheet_text
 from ..words.lexicon import Words
 from . import wording
+from .edits import STUDY_COLUMNS
 from .entries import Contents, Entry
 from .faces import face
 
-FORMATS = {".html": "html", ".htm": "html", ".md": "md", ".markdown": "md", ".csv": "csv"}
+FORMATS = {"box": ("pdf", "html", "csv", "xlsx"), "study": ("html", "md", "csv")}
 
 
-def format_of(path: str | os.PathLike[str]) -> str:
+def format_of(path: PathLike, edition: str) -> str:
     """The format that a file's suffix asks for."""
-    if (suffix := Path(path).suffix.lower()) not in FORMATS:
-        tip = Message("guidebook.print_for_pdf") if suffix == ".pdf" else ""
-        raise InputError.of("guidebook.unknown_format", name=Path(path).name, hint=tip)
-    return FORMATS[suffix]
+    suffix = suffix_of(path)[1:]
+    if (format := {"htm": "html", "markdown": "md"}.get(suffix, suffix)) in FORMATS[edition]:
+        return format
+    tip = Message("guidebook.print_for_pdf") if format == "pdf" else ""
+    code = "box.unknown_format" if edition == "box" else "guidebook.unknown_format"
+    raise InputError.of(code, name=Path(path).name, hint=tip)
+
+
+def template(name: str) -> jinja2.Template:
+    """A page of either edition, in which users' text is escaped."""
+    is_markdown = name.endswith(".md.jinja")
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=not is_markdown,
+        finalize=_markdown_text if is_markdown else None,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    ).get_template(name)
 
 
 def render(guide: Contents, format: str) -> str:
     """The whole guide."""
     w = Words(guide.setup.deck, guide.lang)
     if format == "csv":
-        return _csv([_row(w, entry, guide.setup.players) for entry in guide.entries])
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=format == "html",
-        finalize=_markdown_text if format == "md" else None,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+        return _csv(w, guide)
     drawn = sorted({card.index for entry in guide.entries for card in entry.example.cards})
     out_of_reach = say("guidebook.out_of_reach", w.lang)
     tiers = groupby(guide.entries, lambda entry: entry.rating.tier)
-    return environment.get_template(f"guide.{format}.jinja").render(
+    return template(f"guide.{format}.jinja").render(
         guide=guide,
         t=lambda name: say(f"guidebook.{name}", w.lang),
         deck_name=say("guidebook.standard_deck", w.lang) if w.deck is load_deck() else w.deck.name,
@@ -101,10 +109,13 @@ def _row(w: Words, entry: Entry, players: int) -> dict[str, Any]:
     return row | columns_of("difficulty", shown_difficulty(entry.rating, 3)) | {"players": players}
 
 
-def _csv(rows: list[dict[str, Any]]) -> str:
+def _csv(w: Words, guide: Contents) -> str:
     file = io.StringIO()
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerows([rows[0], *(map(_cell, row.values()) for row in rows)])
+    writer.writerow(map(_cell, [*STUDY_COLUMNS, *(title for title, _ in guide.entries[0].edits.notes)]))
+    for entry in guide.entries:
+        row, notes = _row(w, entry, guide.setup.players), [note for _, note in entry.edits.notes]
+        writer.writerow(map(_cell, [*(row[name] for name in STUDY_COLUMNS), *notes]))
     return file.getvalue()
 
 

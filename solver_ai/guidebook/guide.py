@@ -13,24 +13,21 @@ from ..masters.rule_lists import RulesLike, deck_of, load_rules
 from ..people.profile import ProfileLike
 from ..rules.rule import Rule
 from ..runs.runner import Progress
-from ..runs.store import write_atomically
 from ..studies.ratings.rated import Rating
 from ..studies.ratings.rating import rate
 from ..support.errors import InputError
 from ..support.memory import seldom_collecting
 from ..support.messages import Lang
-from ..support.outputs import check_replaceable, is_guide
+from ..support.outputs import PathLike, check_output, write_output
 from ..support.text import check_language
-from .box import booklet, choosing, making
+from .box import choosing, making
 from .box.booklet import Booklet
-from .box.entries import Edits
-from .box.sheet import read_edits
+from .edits import Edits, read_edits
 from .entries import Contents, entry
 from .formats import format_of, render
 from .selection import choose
 
 DEFAULT_COUNT, MOST_ENTRIES = 60, 1_000
-PathLike = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -44,14 +41,15 @@ class Guide(Contents):
 
     def text(self, format: str = "html") -> str:
         """The whole guide as `html`, `md` or `csv`."""
-        return render(self, format_of(f"guide.{format}"))
+        return render(self, format_of(f"guide.{format}", "study"))
+
+    def data(self, format: str = "html") -> bytes:
+        """The same as a file's content. Without a byte-order mark, spreadsheets garble accents and suits."""
+        return self.text(format).encode("utf-8-sig" if format == "csv" else "utf-8")
 
     def save(self, path: PathLike) -> Path:
         """Write the guide; the suffix picks the format."""
-        format = format_of(path)
-        check_replaceable(path, is_guide)
-        # Without the mark, spreadsheets garble accents and suits.
-        write_atomically(Path(path), self.text(format).encode("utf-8-sig" if format == "csv" else "utf-8"))
+        write_output({Path(path): self.data(format_of(path, "study"))}, "guide", self.source)
         return Path(path)
 
 
@@ -80,8 +78,7 @@ def guide(
     check_language(lang)
     paths = [Path(path) for path in ([out] if isinstance(out, str | os.PathLike) else out or ())]
     boxed = _is_box(edition, paths, cards)
-    for path in paths:  # before the rating, which takes a while
-        _check_destination(path, rules, boxed)
+    formats = {path: format_of(path, "box" if boxed else "study") for path in paths}
     setup = make_setup("competitive", players, deck or deck_of(rules), house_rules)
     rater = partial(
         rate,
@@ -92,25 +89,28 @@ def guide(
         seed=seed,
         workers=workers,
     )
-    ratings: Sequence[Rating]
     if rules is None:
-        count = _checked(DEFAULT_COUNT if count is None else count)
-        ratings = (choosing.choose if boxed else choose)(count, setup.deck, seed, rater, progress)
-        edits = [Edits()] * count
+        listed, source = None, None
+        edits = [Edits()] * _checked(DEFAULT_COUNT if count is None else count)
     elif count is not None:
         raise InputError.of("guidebook.rules_and_count")
     else:
         listed = load_rules(rules, setup.deck)
         _checked(len(listed))
-        edits = read_edits(rules, listed) if boxed else []
+        edits, source = read_edits(rules, listed, levels=boxed)
+    for path in paths:  # before the rating, which takes a while
+        check_output(path, "guide", source, read=rules)
+    ratings: Sequence[Rating]
+    if listed is None:
+        ratings = (choosing.choose if boxed else choose)(len(edits), setup.deck, seed, rater, progress)
+    else:
         ratings = rater(listed, progress=progress)
     made: Guide | Booklet
     if boxed:
-        made = making.booklet(ratings, edits, setup, seed, lang, cards)
+        made = replace(making.booklet(ratings, edits, setup, seed, lang, cards), source=source)
     else:
-        made = _study(ratings, setup, seed, lang, generated=rules is None)
-    for path in paths:
-        made.save(path)
+        made = replace(_study(ratings, edits, setup, seed, lang, generated=rules is None), source=source)
+    write_output({path: made.data(format) for path, format in formats.items()}, "guide", source)
     return made
 
 
@@ -120,12 +120,15 @@ def box_pdf(rules: RulesLike | Rule, **options: Any) -> bytes:
     return made.data("pdf")
 
 
-def _study(ratings: Sequence[Rating], setup: Setup, seed: int, lang: Lang, generated: bool) -> Guide:
-    ratings = sorted(ratings, key=lambda rating: rating.difficulty)
-    if generated:
-        ratings = [replace(rating, name=f"guide-{number:02}") for number, rating in enumerate(ratings, 1)]
-    entries = tuple(entry(number, rating, setup, seed, lang) for number, rating in enumerate(ratings, 1))
-    return Guide(entries, setup, seed, lang, generated)
+def _study(
+    ratings: Sequence[Rating], edits: Sequence[Edits], setup: Setup, seed: int, lang: Lang, generated: bool
+) -> Guide:
+    rows = sorted(zip(ratings, edits, strict=True), key=lambda row: row[0].difficulty)
+    entries = []
+    for number, (rating, edited) in enumerate(rows, 1):
+        named = replace(rating, name=f"guide-{number:02}") if generated else rating
+        entries.append(entry(number, named, edited, setup, seed, lang))
+    return Guide(tuple(entries), setup, seed, lang, generated)
 
 
 def _is_box(edition: str | None, paths: list[Path], cards: bool) -> bool:
@@ -142,16 +145,3 @@ def _checked(count: int) -> int:
     if not 1 <= count <= MOST_ENTRIES:
         raise InputError.of("guidebook.bad_count", most=MOST_ENTRIES, count=count)
     return count
-
-
-def _check_destination(path: Path, rules: object, boxed: bool) -> None:
-    (booklet.format_of if boxed else format_of)(path)
-    if os.path.isdir(path):
-        raise InputError.of("guidebook.is_a_folder", path=path)
-    folder = next(parent for parent in path.absolute().parents if os.path.exists(parent))
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError.of("guidebook.unwritable", path=path, folder=folder)
-    is_file = isinstance(rules, str | os.PathLike) and os.path.exists(rules) and os.path.exists(path)
-    if is_file and path.samefile(rules):  # type: ignore[arg-type]
-        raise InputError.of("guidebook.is_the_rules_file", path=path)
-    check_replaceable(path, booklet.is_booklet if boxed else is_guide)

@@ -1,11 +1,18 @@
 """Two graded hints for a rule: first where to look, then what to look at."""
 
+import re
+from collections.abc import Iterable
+
 from ..rules import nodes as n
 from ..rules.rule import Rule
-from ..support.messages import Lang, say
+from ..support.messages import LANGUAGES, Lang, say
 from ..words.lexicon import Words, sentence
 
 _PLACES = ("prev", "prev2", "prev3", "first", "trail", "position")
+_WHOLE_SENTENCES = (
+    *("no_order", "several_tests", "several_ways", "sometimes", "cases"),
+    *("no_attribute", "cycle", "divisors", "count", "add"),
+)
 
 
 def hints(rule: Rule, lang: Lang) -> tuple[str, str]:
@@ -15,6 +22,37 @@ def hints(rule: Rule, lang: Lang) -> tuple[str, str]:
     strong = [_what(w, rule.node), _method(w, rule.node)]
     first, second = (" ".join(sentence(part) for part in hint if part) for hint in (gentle, strong))
     return first, second
+
+
+def without_stale(hint: str, rule: Rule) -> str:
+    """A hint without the sentences that we write for other rules; empty if all of it is ours."""
+    true = " ".join(said for lang in LANGUAGES for said in hints(rule, lang))
+    stock = re.compile("|".join(_any_sentence(Words(rule.deck, lang)) for lang in LANGUAGES), re.IGNORECASE)
+    sentences = re.split(r"(?<=[.!?]) ", hint)
+    if all(map(stock.fullmatch, sentences)):
+        return ""
+    return " ".join(said for said in sentences if said in true or not stock.fullmatch(said))
+
+
+def _any_sentence(w: Words) -> str:
+    """A regular expression for each sentence of a hint that a rule on this deck could get."""
+
+    def some(phrases: Iterable[str]) -> str:
+        return several("|".join(map(re.escape, phrases)))
+
+    def several(pattern: str) -> str:
+        return f"(?:{pattern})(?:(?:,|,? {w.lexicon.and_word}) (?:{pattern}))*"
+
+    places = some(say(f"hints.reads_{name}", w.lang) for name in _PLACES)
+    aspects = some(_aspect(w, name) for name in w.deck.attributes)
+    owners = some(w.after("of", _owner(w, who)) for who in ("card", "it", "prev", "prev2", "prev3", "first"))
+    fixed = [say(f"hints.{name}", w.lang) for name in _WHOLE_SENTENCES]
+    patterns = [
+        *map(re.escape, fixed),
+        *(say("hints.matters", w.lang, places=places, count=count) for count in (1, 2)),
+        say("hints.look_at", w.lang, places=several(f"{aspects} {owners}")),
+    ]
+    return rf"(?:{'|'.join(patterns)})\."
 
 
 def _where(w: Words, node: n.Node) -> str:

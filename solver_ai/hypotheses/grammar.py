@@ -17,6 +17,7 @@ from ..rules.builders import normalised
 from ..rules.rule import Rule, parse_rule
 from ..rules.typecheck import check_length
 from ..support.errors import InputError
+from ..support.outputs import write_output
 from .conditions import Conditions
 from .editing import edited
 from .forms import Forms
@@ -69,7 +70,7 @@ class Grammar(Prior):
 
     def save(self, path: str | os.PathLike[str], about: str = "") -> None:
         """Write the weights as JSON."""
-        Path(path).write_text(self.weights.text(about), "utf-8")
+        write_output({Path(path): self.weights.text(about).encode()}, "grammar")
 
     def bits(self, rule: Rule | str) -> float:
         """The rule's description length as it is worded, but for synonyms and the order of operands."""

@@ -10,13 +10,13 @@ from ..cards.deck import Deck
 from ..rules.rule import Rule
 from ..support.errors import InputError
 from ..support.messages import Message
-from ..support.sheets.reading import Table, heading, read_table, row_place
+from ..support.sheets.reading import Row, Table, heading, read_table, row_place
 from ..support.text import plain_line
 from ..words.taking import is_formula, is_rule
 
 # Best first, since a title such as "Regras" can stand above the header.
-_RULE_HEADINGS = ("rule", "regra", "secret rule", "regra secreta", "rules", "regras")
-_NAME_HEADINGS = ("name", "nome", "rule name", "nome da regra")
+RULE_HEADINGS = ("rule", "regra", "secret rule", "regra secreta", "rules", "regras")
+NAME_HEADINGS = ("name", "nome", "rule name", "nome da regra")
 _GAME_HEADINGS = {"game", "partida", "jogo", "cards", "cartas", "players", "jogadores", "winner", "vencedor"}
 _BULLET = re.compile(r"^(?:[-*•–]|\d+[.)])\s+")
 # No rule ends with one of these, so the sentence goes on.
@@ -37,15 +37,23 @@ class Entry(NamedTuple):
 
 def entries(path: Path, source: str, deck: Deck) -> Iterator[Entry]:
     """The rules in a file, which errors call `source`: of every tab that lists them, or one to a line."""
+    for table in rule_tables(path, deck):
+        if table.fit:
+            yield from (entry for _, entry in rule_rows(table, deck))
+        else:
+            yield from _lines(table, source, deck)
+
+
+def rule_tables(path: Path, deck: Deck) -> list[Table]:
+    """The tabs of a file that list rules."""
     tables = read_table(path, Message("support.rules_file"), _fit, veto=partial(_no_header, deck=deck))
-    for table in [table for table in tables if not _is_of_games(table)] or tables:
-        yield from _rows(table, deck) if table.fit else _lines(table, source, deck)
+    return [table for table in tables if not _is_of_games(table)] or tables
 
 
 def _fit(headings: list[str]) -> float:
     """A header with names beats one without, then a wider one wins, then the better word for a rule."""
-    ranks = [rank for rank, word in enumerate(_RULE_HEADINGS) if word in headings]
-    named = any(word in headings for word in _NAME_HEADINGS)
+    ranks = [rank for rank, word in enumerate(RULE_HEADINGS) if word in headings]
+    named = any(word in headings for word in NAME_HEADINGS)
     return 1000 * named + sum(map(bool, headings)) - ranks[0] / 10 if ranks else 0
 
 
@@ -60,7 +68,7 @@ def _no_header(cells: list[str], above: list[str], deck: Deck) -> bool:
 def _is_of_games(table: Table) -> bool:
     """A tab of recorded games has a column of rules too, but it is no list of them."""
     headings = set(map(heading, table.header.cells))
-    return headings.isdisjoint(_NAME_HEADINGS) and not headings.isdisjoint(_GAME_HEADINGS)
+    return headings.isdisjoint(NAME_HEADINGS) and not headings.isdisjoint(_GAME_HEADINGS)
 
 
 def _lines(table: Table, source: str, deck: Deck) -> Iterator[Entry]:
@@ -98,12 +106,13 @@ def _uncommented(text: str, deck: Deck) -> tuple[str, str]:
     return rule, ""
 
 
-def _rows(table: Table, deck: Deck) -> Iterator[Entry]:
+def rule_rows(table: Table, deck: Deck) -> Iterator[tuple[Row, Entry]]:
+    """The rows under a header that stand for rules, each with its entry."""
     headings, width = list(map(heading, table.header.cells)), len(table.header.cells)
-    for twins in (_RULE_HEADINGS[:2], _NAME_HEADINGS[:2]):
+    for twins in (RULE_HEADINGS[:2], NAME_HEADINGS[:2]):
         if sum(map(headings.count, twins)) > 1:
             raise table.error(table.header.number, "sheets.twin_columns", headings=twins)
-    rule_column, name_column = table.column(*_RULE_HEADINGS) or 0, table.column(*_NAME_HEADINGS)
+    rule_column, name_column = table.column(*RULE_HEADINGS) or 0, table.column(*NAME_HEADINGS)
     for number, row in table.rows:
         cells = _rejoined(row, rule_column, table.delimiter)
         cells += [""] * (width - len(cells))
@@ -114,14 +123,17 @@ def _rows(table: Table, deck: Deck) -> Iterator[Entry]:
         comment = cells[0][:1] == "#" and (
             not any(cells[1:]) or (cells[0][1:2] == " " and not is_rule(rule, deck))
         )
-        repeated = len(rule) < 20 and heading(rule) in _RULE_HEADINGS
+        repeated = len(rule) < 20 and heading(rule) in RULE_HEADINGS
         if not (spoiled or fault) and (ruled_off or comment or repeated):
             continue
         if any(cells[width:]):
             fault = Message("rule_lists.extra_cells", delimiter=table.delimiter)
         elif not rule:
             fault = Message("rule_lists.row_without_rule", row=name or next(filter(None, cells)))
-        yield Entry(row_place(table.tab, number), plain_line(name), rule, spoiled or fault)
+        yield (
+            Row(number, cells),
+            Entry(row_place(table.tab, number), plain_line(name), rule, spoiled or fault),
+        )
 
 
 def _rejoined(row: list[str], column: int, delimiter: str) -> list[str]:

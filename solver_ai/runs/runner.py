@@ -13,6 +13,7 @@ from ..masters.rule_lists import RulesLike
 from ..rules.rule import Rule
 from ..support.errors import InputError
 from ..support.messages import Message
+from ..support.outputs import PARTIAL, RECORDS
 from ..support.text import system_reason
 from .cluster import connected
 from .experiment import load_experiment
@@ -30,7 +31,7 @@ from .plan import MAX_BATCH, Plan, make_plan
 from .plugins import AgentLike, MasterLike
 from .results import Results
 from .shards import Shard
-from .store import LIVE, LOCK, PARTIAL, Damaged, FolderStore, Store
+from .store import LIVE, LOCK, Damaged, FolderStore, Store
 from .strays import warn_of_strays
 from .waves import waves
 from .workers import all_cores, local_workers
@@ -133,9 +134,7 @@ def manifest_in(store: Store) -> Manifest | None:
     if (folder := store.folder) is None or not os.path.exists(folder):
         return None
     try:  # listed first, since a manifest is written before its shards
-        names = {
-            name for name in os.listdir(folder) if name not in (LOCK, LIVE) and not name.startswith(PARTIAL)
-        }
+        names = {name for name in os.listdir(folder) if not name.startswith(PARTIAL)} - {LOCK, LIVE, RECORDS}
     except OSError as error:
         raise InputError.of("runs.unusable_folder", folder=folder, reason=system_reason(error)) from None
     manifest = read_manifest(store)

@@ -1,8 +1,6 @@
 """Where shards are kept: a folder that survives any interruption, or memory."""
 
 import json
-import os
-import uuid
 import warnings
 import zlib
 from collections.abc import Iterator, Sequence
@@ -18,6 +16,7 @@ from filelock import FileLock, Timeout
 from ..game.records import SCHEMAS
 from ..support.errors import InputError, RunError, SolverError
 from ..support.messages import Message
+from ..support.outputs import PARTIAL, write_atomically
 from ..support.text import suggestion, system_reason
 from .columns import COLUMNS_FILE, columns_file, widest
 from .ownership import is_own
@@ -25,7 +24,6 @@ from .shards import BOUNDS, CHECKSUMS, Files, Shard, sealed, tied
 
 LOCK = ".lock"
 LIVE = ".live"  # a server's lock, and the tag by which it finds its tables; no part of the results
-PARTIAL = ".partial-"  # Parquet readers skip names that start with a dot
 SET_ASIDE = "set-aside"  # no table's name has a hyphen
 
 
@@ -171,7 +169,7 @@ class FolderStore(Store):
             ) from None
 
     def put(self, name: str, data: bytes, durable: bool = False) -> None:
-        write_atomically(self.folder / name, data, durable)
+        write_atomically({self.folder / name: data}, RunError, durable)
 
     def _schemas(self, table: str) -> Iterator[pa.Schema]:
         for path in sorted(self.folder.glob(f"{table}/part-*.parquet")):
@@ -185,7 +183,7 @@ class FolderStore(Store):
             place.parent.mkdir(parents=True, exist_ok=True)
             path.rename(place)
         except OSError as error:
-            raise RunError.of("runs.cannot_write", path=place, reason=system_reason(error)) from None
+            raise RunError.of("outputs.cannot_write", path=place, reason=system_reason(error)) from None
         warnings.warn(Message("store.set_aside", path=path, place=place), stacklevel=1)
 
     @contextmanager
@@ -207,21 +205,3 @@ class FolderStore(Store):
             yield
         finally:
             lock.release()
-
-
-def write_atomically(path: Path, data: bytes, durable: bool = False) -> None:
-    """Replace `path` with `data`, so that a crash or a full disk leaves the old file or the new."""
-    partial = path.with_name(PARTIAL + uuid.uuid4().hex)
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(data)
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        os.replace(partial, path)
-    except OSError as error:
-        raise RunError.of("runs.cannot_write", path=path, reason=system_reason(error)) from None
-    finally:
-        with suppress(OSError):
-            partial.unlink()

@@ -10,12 +10,11 @@ import numpy as np
 from ..people.moves import Moves
 from ..people.profile import PLAYING, Profile, ProfileLike, profile_text
 from ..runs.results import Results, open_run
-from ..runs.store import write_atomically
 from ..support.errors import InputError
 from ..support.kernels import Array
 from ..support.markup import Shown
 from ..support.messages import Message
-from ..support.outputs import check_replaceable
+from ..support.outputs import check_output, write_output
 from ..support.parts import Amount, Cell, Line, Note, Part, Table
 from .statistics import Estimate
 from .stored_moves import moves_in, stored_rounds
@@ -36,12 +35,11 @@ class Fitted(Shown):
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the profile, for `human,profile=FILE`, `rate` and `guide`."""
-        _check_destination(path)
         about = (
             f"Fitted to {self.rounds} {'rounds, not all by people' if self.simulated else 'recorded rounds'}."
         )
         intervals = {name: (found.low, found.high) for name, found in self.parameters.items()}
-        write_atomically(Path(path), profile_text(self.profile, intervals, about).encode())
+        write_output({Path(path): profile_text(self.profile, intervals, about).encode()}, "profile")
         return Path(path)
 
     def parts(self) -> Iterator[Part]:
@@ -61,7 +59,7 @@ def fit(results: Source | Iterable[Source], out: str | os.PathLike[str] | None =
     from scipy.optimize import minimize
 
     if out is not None:
-        _check_destination(out)
+        check_output(out, "profile")
     sources, shipped = _opened(results), Profile()
     rounds = [moves for source in sources for moves in _rounds(source, shipped)]
     if not rounds:
@@ -115,11 +113,3 @@ def _rounds(results: Results, profile: Profile) -> Iterator[Moves]:
         plays, chances = moves_in(round, seed)
         if plays:
             yield Moves(round.setup, plays, chances, profile)
-
-
-def _check_destination(path: str | os.PathLike[str]) -> None:
-    if os.path.isdir(path):
-        raise InputError.of("rating_sheet.folder", path=path)
-    check_replaceable(
-        path, lambda data: data.startswith(b'{\n "about": "Fitted to') and b'"parameters"' in data
-    )

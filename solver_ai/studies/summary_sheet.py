@@ -1,10 +1,12 @@
-"""A run's summary as CSV, in a language's headings and conventions."""
+"""A run's summary as a spreadsheet, in a language's headings and conventions."""
 
 import re
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..support.messages import LANGUAGES, Lang, say, templates
-from ..support.sheets.writing import DELIMITERS
+from ..support.messages import Lang, say, templates
+from ..support.outputs import suffix_of, write_output
+from ..support.sheets.writing import DELIMITERS, sheet_bytes
 from ..support.text import spreadsheet_text
 
 if TYPE_CHECKING:
@@ -13,22 +15,28 @@ if TYPE_CHECKING:
 
 def summary_csv(frame: "pd.DataFrame", lang: Lang) -> str:
     """No text in it reads as a formula. In English, it has the frame's own names and values."""
-    if lang != "en" and "mode" in frame:
-        frame = frame.assign(mode=[say(f"terms.mode_{mode}", lang) for mode in frame["mode"]])
-    safe = frame.map(lambda value: spreadsheet_text(value) if isinstance(value, str) else value)
-    safe = safe.rename(columns=lambda name: _heading(name, lang))
+    safe = _worded(frame, lang).map(
+        lambda value: spreadsheet_text(value) if isinstance(value, str) else value
+    )
     return safe.to_csv(
         index=False, lineterminator="\n", sep=DELIMITERS[lang], decimal="," if lang == "pt" else "."
     )
 
 
-def is_summary_header(line: str) -> bool:
-    """Whether a file that starts with this line is a summary, in any language."""
-    return any(
-        line.startswith(_heading("cell", lang) + DELIMITERS[lang])
-        and _heading("solve_rate_low", lang) in line
-        for lang in LANGUAGES
-    )
+def write_summary(path: Path, frame: "pd.DataFrame", lang: Lang) -> None:
+    """Write the summary's frame; the suffix picks the format."""
+    if suffix_of(path) == ".csv":
+        data = summary_csv(frame, lang).encode("utf-8-sig")  # the mark is for Excel
+    else:
+        table = _worded(frame, lang).to_dict("split")
+        data = sheet_bytes("xlsx", [table["columns"], *table["data"]], lang)
+    write_output({path: data}, "summary")
+
+
+def _worded(frame: "pd.DataFrame", lang: Lang) -> "pd.DataFrame":
+    if lang != "en" and "mode" in frame:
+        frame = frame.assign(mode=[say(f"terms.mode_{mode}", lang) for mode in frame["mode"]])
+    return frame.rename(columns=lambda name: _heading(name, lang))
 
 
 def _heading(name: str, lang: Lang) -> str:

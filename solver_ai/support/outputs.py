@@ -1,48 +1,134 @@
-"""Telling the reports, guides and plots that we wrote from other files, which are never overwritten.
+"""Writing files for the user without ever writing over their work.
 
-Each is known by how it starts, so those of earlier releases are known too.
+Each output has a record under its name in a hidden folder beside it, so the output itself carries no mark.
+A file with no record, or one that no longer fits, is the user's.
 """
 
+import hashlib
+import json
 import os
-import re
-import struct
-from collections.abc import Callable
+import shutil
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
 
-from .errors import InputError
+from .errors import InputError, SolverError
 from .text import system_reason
 
-Recogniser = Callable[[bytes], object]
-ENOUGH = 16 << 20  # bytes; a PDF says at its end who made it
-PLOT_DPI = 130
-
-_PAGE = rb'\s*<!doctype html>\s*<html lang="[\w-]+">\s*<head>(\s*<meta [^>]*>)*\s*<title>'
-_ICON = rb'[^<]*</title>\s*<link rel="icon" href="data:,">'
-is_report: Recogniser = re.compile(_PAGE + rb"[^<]*Solver(?!:)" + _ICON).match
-is_guide: Recogniser = re.compile(
-    _PAGE + rb"Solver: Gui" + _ICON + rb"|# Solver: gui[^\n]*\s+[^\n]*: \d+ \xc2\xb7 "
-    rb"|(\xef\xbb\xbf)?number,name,rule,description,tier,difficulty,difficulty_low,"
-).match
-
-
-def is_plot(data: bytes) -> bool:
-    """Whether it is a picture without the date or the maker that other programs, and matplotlib, put in."""
-    if data.startswith(b"\x89PNG"):
-        per_metre = round(PLOT_DPI / 0.0254)
-        head = data.partition(b"IDAT")[0]
-        return struct.pack(">4sII", b"pHYs", per_metre, per_metre) in head and b"tEXt" not in head
-    if data.startswith(b"%PDF"):
-        return b"(Matplotlib v" in data and b"/CreationDate" not in data
-    return b"<dc:title>Matplotlib v" in data[:2000] and b"<dc:date>" not in data[:2000]
+PathLike = str | os.PathLike[str]
+RECORDS = ".solver-outputs"
+PARTIAL = ".partial-"  # Parquet readers skip names that start with a dot
+SHEETS = (".csv", ".xlsx")
+SUFFIXES = {  # by the kind of output
+    "grammar": (".json",),
+    "guide": (".pdf", ".html", ".htm", ".md", ".markdown", *SHEETS),
+    "plot": (".png", ".svg", ".pdf"),
+    "profile": (".json",),
+    "ratings": SHEETS,
+    "report": (".html", ".htm"),
+    "summary": SHEETS,
+}
 
 
-def check_replaceable(path: str | os.PathLike[str], is_ours: Recogniser) -> None:
-    """Refuse a file that is there already, unless it is empty or one of ours."""
-    if not os.path.isfile(path):
-        return
+def suffix_of(path: PathLike) -> str:
+    """A file's suffix in lower case, which picks its format."""
+    return Path(path).suffix.lower()
+
+
+def write_output(files: Mapping[Path, bytes], kind: str, source: Path | None = None) -> None:
+    """Write all of these files, or none if `check_output` refuses one.
+
+    `source` is a file whose hand edits were copied into them. A sheet may end up as the only copy of those
+    that can be read back, so it is replaced only from the same source.
+    """
+    contents: dict[Path, bytes] = {}
+    for path, data in files.items():
+        check_output(path, kind, source)
+        file, digest = _real(path), hashlib.sha256(data).hexdigest()
+        record = {"kind": kind, "sha256": digest, "source": _source_for(file, source)}
+        contents |= {file: data, file.parent / RECORDS / file.name: json.dumps(record).encode()}
+    write_atomically(contents, InputError)
+    for folder in {_real(path).parent for path in files}:
+        with suppress(OSError):  # whoever may write in a shared folder needs its records too
+            shutil.copymode(folder, folder / RECORDS)
+
+
+def check_output(path: PathLike, kind: str, source: Path | None = None, read: object = None) -> None:
+    """Refuse a file that `write_output` would refuse, before the work that it is to hold.
+
+    `read` is what that work starts from, which may be a file.
+    """
+    file = _real(path)
+    if os.path.isdir(file):
+        raise InputError.of("outputs.folder", path=path)
+    if suffix_of(path) not in SUFFIXES[kind]:
+        raise InputError.of("outputs.bad_suffix", path=path, suffixes=SUFFIXES[kind])
+    folder = next(parent for parent in file.parents if os.path.exists(parent))
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError.of("outputs.unwritable", path=path, folder=folder)
+    if isinstance(read, str | os.PathLike) and _real(read) == file:
+        raise InputError.of("outputs.is_the_rules_file", path=path)
     try:
-        with open(path, "rb") as file:
-            data = file.read(ENOUGH)
+        with file.open("r+b") as old:  # fails if it is read-only, or open in Excel
+            digest, size = hashlib.file_digest(old, "sha256").hexdigest(), old.tell()
+    except FileNotFoundError:
+        return
     except OSError as error:
-        raise InputError.of("outputs.unreadable", path=path, reason=system_reason(error)) from None
-    if data and not is_ours(data):
+        raise InputError.of("outputs.cannot_write", path=path, reason=system_reason(error)) from None
+    if not size:
+        return
+    record = _record(file)
+    if record.get("kind") != kind:
         raise InputError.of("outputs.not_ours", path=path)
+    if record.get("sha256") != digest:
+        raise InputError.of("outputs.edited", path=path)
+    if record.get("source") and record["source"] != _source_for(file, source):
+        raise InputError.of("outputs.holds_edits", path=path, source=record["source"])
+
+
+def holds_work(path: Path) -> bool:
+    """Whether a file has anything of the user's in it: all but an output that could be made afresh."""
+    record = _record(_real(path))
+    return bool(record.get("source")) or record.get("sha256") != hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def write_atomically(files: Mapping[Path, bytes], failure: type[SolverError], durable: bool = False) -> None:
+    """Replace files once all their contents are on disk, so that a crash leaves each one old or new."""
+    partials = {path: path.with_name(PARTIAL + uuid.uuid4().hex) for path in files}
+    try:
+        for path, partial in partials.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with partial.open("wb") as file:
+                file.write(files[path])
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
+        for path, partial in partials.items():
+            os.replace(partial, path)
+    except OSError as error:
+        raise failure.of("outputs.cannot_write", path=path, reason=system_reason(error)) from None
+    finally:
+        for partial in partials.values():
+            with suppress(OSError):
+                partial.unlink()
+
+
+def _real(path: PathLike) -> Path:
+    """A link stays, and the file that it points to is written."""
+    return Path(os.path.realpath(path))
+
+
+def _record(file: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((file.parent / RECORDS / file.name).read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return {}
+
+
+def _source_for(file: Path, source: Path | None) -> str:
+    """The source as seen from a sheet, so that their folder can be moved."""
+    if source is None or suffix_of(file) not in SHEETS:
+        return ""
+    source = _real(source)
+    return os.path.relpath(source, file.parent) if source.drive == file.drive else str(source)

@@ -9,8 +9,8 @@ from ..game.house_rules import add_guess_test, make_setup
 from ..hosting.deeds import Deed
 from ..hosting.members import Charter, Supplies
 from ..hosting.room import Room
-from ..runs.store import write_atomically
 from ..support.errors import RunError
+from ..support.outputs import write_atomically
 from ..support.text import system_reason
 
 FORMAT = 1
@@ -41,7 +41,7 @@ class Journal:
         game = {"mode": setup.mode, "players": setup.players, "deck": setup.deck.definition}
         game["house_rules"] = setup.house_rules.model_dump(mode="json")
         head = json.dumps(charter._asdict() | {"setup": game, "format": FORMAT}).encode()
-        write_atomically(self.path, head + b"\n" + _line(first), durable=True)
+        write_atomically({self.path: head + b"\n" + _line(first)}, RunError, durable=True)
         self.deeds = 1
 
     def add(self, deed: Deed) -> None:
@@ -52,7 +52,7 @@ class Journal:
                 file.flush()
                 os.fsync(file.fileno())
         except OSError as error:
-            raise RunError.of("runs.cannot_write", path=self.path, reason=system_reason(error)) from None
+            raise RunError.of("outputs.cannot_write", path=self.path, reason=system_reason(error)) from None
         self.deeds += 1
 
     def room(self, supplies: Supplies) -> Room:

@@ -9,8 +9,9 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from platformdirs import user_state_path
 
-from ..runs.store import LIVE, write_atomically
-from ..support.errors import InputError
+from ..runs.store import LIVE
+from ..support.errors import InputError, RunError
+from ..support.outputs import write_atomically
 from ..support.text import system_reason
 from .guard import digest
 
@@ -39,7 +40,7 @@ def private_folder(out: Path) -> Iterator[Path]:
 def kept_token(file: Path) -> str:
     """A random text that outlasts a restart."""
     if not file.exists() or not file.read_bytes().strip():
-        write_atomically(file, secrets.token_urlsafe(24).encode(), durable=True)
+        write_atomically({file: secrets.token_urlsafe(24).encode()}, RunError, durable=True)
     return file.read_text("ascii", "replace").strip()
 
 
@@ -56,5 +57,5 @@ def _take_over(shared: Path, folder: Path) -> None:
             data, copy = file.read_bytes(), folder / file.name
             # Journals only grow, so one that comes back from a backup must not undo later moves.
             if not copy.exists() or copy.stat().st_size < len(data):
-                write_atomically(copy, data, durable=True)
+                write_atomically({copy: data}, RunError, durable=True)
             file.unlink()

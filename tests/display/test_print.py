@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 from matplotlib.figure import Figure
@@ -11,7 +10,6 @@ import solver_ai
 from solver_ai import InputError
 from solver_ai.display.plots.style import save
 from solver_ai.guidebook.formats import render
-from solver_ai.support.outputs import is_guide, is_report
 
 COLUMN = (3.3, 2.5)
 RULES = ["card.color == red", "card.suit != prev.suit or card.rank > prev.rank or card.face"]
@@ -70,7 +68,7 @@ def test_a_story_holds_up_in_a_papers_column(sweep):
 def test_pdfs_embed_no_type_3_fonts(bench, tmp_path):
     solver_ai.plot_bench(bench).savefig(tmp_path / "direct.pdf")
     save(solver_ai.plot_bench(bench), tmp_path / "saved.pdf")
-    for path in tmp_path.iterdir():
+    for path in (tmp_path / "direct.pdf", tmp_path / "saved.pdf"):
         assert (b"/Type3" in path.read_bytes(), b"/FontFile2" in path.read_bytes()) == (False, True)
 
 
@@ -110,17 +108,6 @@ def test_only_our_own_files_are_overwritten(name, lang, sweep, guide, tmp_path):
     else:
         path.write_text("<!doctype html><title>Solver report: my notes</title>")
     theirs = path.read_bytes()
-    with pytest.raises(InputError, match="didn't write it"):
+    with pytest.raises(InputError, match="was edited"):
         write()
     assert path.read_bytes() == theirs
-
-
-def test_the_files_of_release_829081c_are_known_as_ours():
-    head = '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n<title>{}</title>\n'
-    head += '<link rel="icon" href="data:,">'
-    report, guide = (
-        head.format(t).encode() for t in ("Solver report run", "Solver: Guide of suggested rules")
-    )
-    assert [bool(known(page)) for known in (is_report, is_guide) for page in (report, guide)] == [1, 0, 0, 1]
-    studies = list((Path(__file__).parents[2] / "results").glob("guide-??.*"))
-    assert [bool(is_guide(path.read_bytes())) for path in studies] == [True] * 6

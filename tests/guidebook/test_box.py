@@ -18,7 +18,6 @@ from solver_ai.game.house_rules import make_setup
 from solver_ai.game.master import NamedRule
 from solver_ai.guidebook.box import choosing
 from solver_ai.guidebook.box.choosing import choose
-from solver_ai.guidebook.box.entries import means, stock_sentence
 from solver_ai.guidebook.box.families import (
     family_of,
     gist_of,
@@ -28,6 +27,7 @@ from solver_ai.guidebook.box.families import (
     translated,
 )
 from solver_ai.guidebook.box.listening import Listener
+from solver_ai.guidebook.edits import means, stock_sentence
 from solver_ai.guidebook.guide import box_pdf
 from solver_ai.guidebook.selection import Candidate, choose_among
 from solver_ai.support.messages import LANGUAGES, templates
@@ -61,8 +61,8 @@ def sheet_rows(book):
     return list(csv.DictReader(io.StringIO(book.data("csv").decode("utf-8-sig")), delimiter=";"))
 
 
-def save_rows(path, rows):
-    with path.open("w", encoding="cp1252", errors="replace", newline="") as file:
+def save_rows(path, rows, encoding="cp1252"):
+    with path.open("w", encoding=encoding, errors="replace", newline="") as file:
         writer = csv.DictWriter(file, rows[0], delimiter=";")
         writer.writeheader()
         writer.writerows(rows)
@@ -126,7 +126,8 @@ def test_a_designers_edits_are_kept_and_a_changed_meaning_is_pointed_out(own, so
     assert [number for number, start in remarks if start == "fica com o"] == ["1", "3"]  # their levels
     assert "já não corresponde" in " ".join(ran.err.split())
     study = solver("guide", "--rules", "meu.csv", "--out", "g.md", "--workers", 1)
-    assert "--edition box" in " ".join(study.err.split())
+    assert "no longer means its rule" in " ".join(study.err.split())
+    assert all(said in (tmp_path / "g.md").read_text("utf-8") for said in (kept[1], "Olhe para trás!"))
 
 
 def test_a_sentence_that_cant_be_read_is_kept_with_a_remark(own):

@@ -8,7 +8,7 @@ import xlsxwriter
 from solver_ai import InputError
 from solver_ai.support.messages import Message
 from solver_ai.support.sheets.reading import read_table
-from solver_ai.support.sheets.writing import is_unedited, sheet_bytes
+from solver_ai.support.sheets.writing import sheet_bytes
 from tests.support.workbooks import Merged, save_ods, save_workbook, save_xlsb
 
 ROWS = [["Título"], [], ["Nome", "Número"], ["ás", 1], [], ["a; b", 2.5]]
@@ -78,19 +78,6 @@ def test_text_stays_text(tmp_path, format):
     data = sheet_bytes(format, [["Nome", "Número"], *([name, 1] for name in names)], "pt")
     (tmp_path / "a").write_bytes(data)
     assert [row.cells[0] for row in read(tmp_path / "a").rows] == names
-
-
-@pytest.mark.parametrize("format", ["csv", "xlsx"])
-def test_a_seal_tells_an_unedited_sheet_of_its_own_kind(tmp_path, format):
-    data = sheet_bytes(format, [["Nome"], ["Zebra"]], "pt", seal="ratings")
-    edited = (
-        data.replace(b"Zebra", b"Listras")
-        if format == "csv"
-        else save_workbook(tmp_path / "b.xlsx", ROWS).read_bytes()
-    )
-    assert is_unedited("ratings", data)
-    assert not is_unedited("guide", data)
-    assert not is_unedited("ratings", edited)
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.ods"])

@@ -20,9 +20,8 @@ from matplotlib.rcsetup import cycler
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import ScaledTranslation
 
-from ...support.errors import InputError
 from ...support.messages import Lang, say, worded
-from ...support.outputs import PLOT_DPI, check_replaceable, is_plot
+from ...support.outputs import check_output, suffix_of, write_output
 from ...support.text import plain_line
 from .fitting import ROOMY, fit, trimmings
 
@@ -36,6 +35,7 @@ INK, GREY, PALE = "#222222", "#666666", "#E6E6E6"
 MARKERS, DASHES = "osD^v", ("-", "--", "-.", ":")
 MOST_SERIES = 12
 SIZE = (7.2, 4.2)  # inches
+PLOT_DPI = 130
 SETTINGS: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.edgecolor": GREY,
@@ -229,23 +229,12 @@ def legend_height(labels: Sequence[str]) -> float:
     return 0.19 * -(-len(labels) // columns)
 
 
-def check_picture_name(path: str | os.PathLike[str]) -> None:
-    """Refuse a file that `save` could not write, before the work that it would show."""
-    if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise InputError.of("plots.bad_ending", path=path)
-    if os.path.isdir(path):
-        raise InputError.of("plots.is_folder", path=path)
-    check_replaceable(path, is_plot)
-
-
 def save(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Write a figure as PNG, SVG or PDF, with no date in it, making its folder if need be."""
-    check_picture_name(path)
-    undated = {".png": "Software", ".svg": "Date", ".pdf": "CreationDate"}[Path(path).suffix.lower()]
-    try:
-        Path(path).parent.mkdir(parents=True, exist_ok=True)
-        with style(), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
-            figure.savefig(path, metadata={undated: None})
-    except OSError as error:
-        raise InputError.of("plots.cannot_write", path=path, cause=error.strerror) from None
+    check_output(path, "plot")
+    format = suffix_of(path)[1:]
+    undated = {"png": "Software", "svg": "Date", "pdf": "CreationDate"}[format]
+    with style(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(image := io.BytesIO(), format=format, metadata={undated: None})
+    write_output({Path(path): image.getvalue()}, "plot")

@@ -1,38 +1,19 @@
 """A finished booklet, in each of its formats."""
 
-import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import jinja2
-
 from ...cards.faces import columns
-from ...runs.store import write_atomically
-from ...support.errors import InputError
 from ...support.messages import Lang, say
-from ...support.outputs import check_replaceable, is_guide
-from ...support.sheets.writing import MAKER, is_unedited
+from ...support.outputs import PathLike, write_output
+from ...support.sheets.writing import Cell, sheet_bytes
 from ...support.text import check_language
+from ..edits import BOX_COLUMNS
 from ..faces import face
+from ..formats import format_of, template
 from .contents import LEVEL_INKS, BoxContents, pips
+from .entries import BoxEntry
 from .families import translated
-from .sheet import SEAL, as_sheet
-
-FORMATS = {".pdf": "pdf", ".html": "html", ".htm": "html", ".csv": "csv", ".xlsx": "xlsx"}
-
-
-def format_of(path: str | os.PathLike[str]) -> str:
-    """The format that a file's suffix asks for."""
-    if (suffix := Path(path).suffix.lower()) not in FORMATS:
-        raise InputError.of("box.unknown_format", name=Path(path).name)
-    return FORMATS[suffix]
-
-
-def is_booklet(data: bytes) -> bool:
-    """Whether a file is a guide of ours that nobody has put work into."""
-    if data.startswith(b"%PDF"):
-        return f"/Creator ({MAKER})".encode() in data and data.count(b"%%EOF") == 1
-    return bool(is_guide(data)) or is_unedited(SEAL, data)
 
 
 @dataclass(frozen=True)
@@ -47,31 +28,38 @@ class Booklet(BoxContents):
 
     def data(self, format: str = "pdf") -> bytes:
         """The content of a `pdf`, `html`, `csv` or `xlsx` file."""
-        format = format_of(f"guide.{format}")
+        format = format_of(f"guide.{format}", "box")
         if format == "pdf":
             from .pdf import as_pdf  # reportlab is slow to import
 
             return as_pdf(self)
         if format == "html":
             return self._html().encode()
-        return as_sheet(self.entries, "csv" if format == "csv" else "xlsx", self.lang)
+        header: list[Cell] = [self.say(f"column_{name}") for name in BOX_COLUMNS]
+        header += [title for title, _ in self.entries[0].edits.notes]
+        return sheet_bytes(format, [header, *map(self._row, self.entries)], self.lang)
 
-    def save(self, path: str | os.PathLike[str]) -> Path:
+    def save(self, path: PathLike) -> Path:
         """Write the booklet; the suffix picks the format."""
-        format = format_of(path)
-        check_replaceable(path, is_booklet)
-        write_atomically(Path(path), self.data(format))
+        write_output({Path(path): self.data(format_of(path, "box"))}, "guide", self.source)
         return Path(path)
 
+    def _row(self, entry: BoxEntry) -> list[Cell]:
+        return [
+            entry.name,
+            self.say(f"level_{entry.level}"),
+            entry.sentence,
+            *entry.hints,
+            entry.rule.in_language(self.lang),
+            entry.usual_cards,
+            entry.example.text(entry.rule.deck.label),
+            " | ".join(entry.elements),
+            self.say(f"level_{entry.rating.tier}"),
+            *(note for _, note in entry.edits.notes),
+        ]
+
     def _html(self) -> str:
-        environment = jinja2.Environment(
-            loader=jinja2.PackageLoader("solver_ai.guidebook"),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        return environment.get_template("box.html.jinja").render(
+        return template("box.html.jinja").render(
             book=self,
             language=say("guidebook.language_tag", self.lang),
             face=lambda card: face(self.words, card),

@@ -18,8 +18,9 @@ from ...studies.ratings.panel import TIERS
 from ...studies.ratings.rated import Rating
 from ...support.errors import InputError
 from ...support.messages import LANGUAGES
+from ..edits import means, stock_sentence
 from ..selection import Candidate, Rater, choose_among, varied
-from .entries import means, opens_freely, stock_sentence
+from .entries import opens_freely
 from .families import family_of, gist_of, needs_arithmetic, outline_of
 from .ideas import ideas
 from .listening import Listener

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from ...cards.deck_file import load_deck
@@ -26,6 +27,7 @@ class BoxContents:
     seed: int
     lang: Lang
     cut_out: bool  # a card for each rule, in place of the booklet
+    source: Path | None = None  # the edited sheet that it was made from
 
     @property
     def words(self) -> Words:

@@ -1,39 +1,16 @@
 """What the booklet says of one rule: our wording, unless the designer has put in theirs."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ...cards.layout import Layout
-from ...rules.equivalence import difference
 from ...rules.rule import Rule
 from ...studies.ratings.rated import Rating
-from ...support.messages import LANGUAGES, Lang, Message, say
-from ...words.describing.sentences import describe
+from ...support.messages import Lang, Message, say
 from ...words.explaining import explain_elements, explain_warning
-from ...words.reading.reader import read_rule
-from ..hints import hints
-
-
-class Edits(NamedTuple):
-    """A designer's cells for one rule. An empty one leaves ours."""
-
-    level: str = ""
-    sentence: str = ""
-    hint_1: str = ""
-    hint_2: str = ""
-
-    def own(self, rule: Rule) -> "Edits":
-        """Without the cells that are as we wrote them, which then follow the booklet's language."""
-        ours = {
-            said
-            for lang in LANGUAGES
-            for said in (stock_sentence(rule, lang), rule.describe(lang), rule.in_language(lang))
-        }
-        sentence = "" if self.sentence in ours else self.sentence
-        given = zip((self.hint_1, self.hint_2), *(hints(rule, lang) for lang in LANGUAGES), strict=True)
-        return Edits(self.level, sentence, *("" if hint in stock else hint for hint, *stock in given))
+from ..edits import Edits, stock_sentence
 
 
 @dataclass(frozen=True)
@@ -77,8 +54,7 @@ class BoxEntry:
     @property
     def hints(self) -> tuple[str, str]:
         """A gentle hint, then a strong one."""
-        gentle, strong = hints(self.rule, self.lang)
-        return self.edits.hint_1 or gentle, self.edits.hint_2 or strong
+        return self.edits.hints(self.rule, self.lang)
 
     @property
     def elements(self) -> list[str]:
@@ -97,18 +73,7 @@ class BoxEntry:
         if self.level != self.rating.tier:
             kept, rated = (Message(f"box.level_{tier}") for tier in (self.level, self.rating.tier))
             found.append(say("box.level_differs", self.lang, kept=kept, rated=rated))
-        if not self.edits.sentence or means(self.sentence, self.rule, self.lang):
-            return found
-        readings = read_rule(self.sentence, self.lang, self.rule.deck)
-        if not readings:
-            remark = Message("box.sentence_unread", ours=stock_sentence(self.rule, self.lang))
-        elif len(readings) > 1 and any(_alike(self.rule, reading) for reading in readings):
-            other = next(reading for reading in readings if not _alike(self.rule, reading))
-            remark = Message("box.sentence_ambiguous", read=other.describe(self.lang))
-        else:
-            read, ours = readings[0].describe(self.lang), stock_sentence(self.rule, self.lang)
-            remark = Message("box.sentence_differs", read=read, ours=ours)
-        return [*found, remark.worded(self.lang)]
+        return found + self.edits.remarks(self.rule, self.lang)
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, for JSON."""
@@ -130,22 +95,7 @@ class BoxEntry:
         }
 
 
-def stock_sentence(rule: Rule, lang: Lang) -> str:
-    """Our own sentence, which also names the cases in which any card goes."""
-    return describe(rule.node, rule.deck, lang, every_case=True)
-
-
-def means(sentence: str, rule: Rule, lang: Lang) -> bool:
-    """Whether a sentence reads back as this rule and no other."""
-    readings = read_rule(sentence, lang, rule.deck)
-    return len(readings) == 1 and _alike(rule, readings[0])
-
-
 def opens_freely(rule: Rule, cards: int = 1) -> bool:
     """Whether the first card of the main trail, or the first two, may be any."""
     trails = [[], *([card] for card in range(len(rule.deck.cards)) if cards > 1)]
     return all(rule.accepted_after(np.array(trail)).all() for trail in trails)
-
-
-def _alike(rule: Rule, reading: Rule) -> bool:
-    return difference(rule, reading)[0] is None

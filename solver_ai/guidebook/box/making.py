@@ -7,9 +7,10 @@ from ...game.house_rules import Setup
 from ...studies.ratings.panel import TIERS
 from ...studies.ratings.rated import Rating
 from ...support.messages import Lang
+from ..edits import Edits
 from ..examples import example_layout
 from .booklet import Booklet
-from .entries import BoxEntry, Edits
+from .entries import BoxEntry
 from .families import names_for, translated
 
 

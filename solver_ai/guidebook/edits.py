@@ -1,0 +1,196 @@
+"""A designer's edits, read back from a guide's spreadsheet and told from what we wrote there."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..cards.layout import parse_layout
+from ..game.master import NamedRule
+from ..masters.rule_files import NAME_HEADINGS, RULE_HEADINGS, rule_rows, rule_tables
+from ..masters.rule_lists import suite_names
+from ..rules.equivalence import difference
+from ..rules.rule import Rule
+from ..studies import rating_sheet
+from ..studies.ratings.panel import TIERS
+from ..support.errors import InputError
+from ..support.messages import LANGUAGES, Lang, Message, say, worded
+from ..support.outputs import holds_work
+from ..support.parts import titles
+from ..support.sheets.reading import Row, Table, heading
+from ..support.text import plain_line
+from ..words.describing.sentences import describe
+from ..words.explaining import explain_elements
+from ..words.reading.reader import read_rule
+from .hints import hints, without_stale
+
+BOX_COLUMNS = (
+    "name",
+    "level",
+    "sentence",
+    "hint_1",
+    "hint_2",
+    "rule",
+    "cards",
+    "example",
+    "elements",
+    "rated",
+)
+STUDY_COLUMNS = (
+    *("number", "name", "rule", "description", "tier", "difficulty", "difficulty_low", "difficulty_high"),
+    *("solve_rate", "solve_rate_low", "solve_rate_high", "mean_cards", "mean_cards_low", "mean_cards_high"),
+    *("master_points", "master_points_low", "master_points_high", "acceptance_rate", "rounds", "in_reach"),
+    *("warnings", "example", "hint_1", "hint_2", "elements", "wrong_guesses", "players"),
+)
+_TWINS = {"name": NAME_HEADINGS, "rule": RULE_HEADINGS, "level": ["tier"]}
+_STUDY_TWINS = {"sentence": ["description"], "example": ["example"], "elements": ["elements"]}
+
+
+class Edits(NamedTuple):
+    """A designer's cells for one rule. An empty one leaves ours."""
+
+    level: str = ""
+    sentence: str = ""
+    hint_1: str = ""
+    hint_2: str = ""
+    notes: tuple[tuple[str, str], ...] = ()  # the heading and cell of each column that isn't ours
+    outdated: str = ""  # a sentence that is left out, since it is of another rule
+
+    def hints(self, rule: Rule, lang: Lang) -> tuple[str, str]:
+        """A gentle hint, then a strong one."""
+        gentle, strong = hints(rule, lang)
+        return self.hint_1 or gentle, self.hint_2 or strong
+
+    def remarks(self, rule: Rule, lang: Lang) -> list[str]:
+        """What is doubtful about the designer's sentence."""
+        if self.outdated:
+            return [say("box.sentence_outdated", lang, old=self.outdated, ours=stock_sentence(rule, lang))]
+        if not self.sentence or means(self.sentence, rule, lang):
+            return []
+        readings, ours = read_rule(self.sentence, lang, rule.deck), stock_sentence(rule, lang)
+        others = [reading.describe(lang) for reading in readings if not _alike(rule, reading)]
+        if not others:
+            return [say("box.sentence_unread", lang, ours=ours)]
+        if len(others) < len(readings):
+            return [say("box.sentence_ambiguous", lang, read=others[0])]
+        return [say("box.sentence_differs", lang, read=others[0], ours=ours)]
+
+
+def stock_sentence(rule: Rule, lang: Lang) -> str:
+    """Our own sentence, which also names the cases in which any card goes."""
+    return describe(rule.node, rule.deck, lang, every_case=True)
+
+
+def means(sentence: str, rule: Rule, lang: Lang) -> bool:
+    """Whether a sentence reads back as this rule and no other."""
+    readings = read_rule(sentence, lang, rule.deck)
+    return len(readings) == 1 and _alike(rule, readings[0])
+
+
+def read_edits(source: object, rules: Sequence[NamedRule], levels: bool) -> tuple[list[Edits], Path | None]:
+    """The edits to each of the `rules` that were loaded from `source`, and its path if it is an edited guide.
+
+    Without `levels`, that column is not read.
+    """
+    if not isinstance(source, str | os.PathLike) or source in suite_names():
+        return [Edits()] * len(rules), None
+    path, deck = Path(source), rules[0].rule.deck
+    tables = [
+        table._replace(rows=[row for row, _ in rule_rows(table, deck)])
+        for table in rule_tables(path, deck)
+        if table.fit
+    ]
+    if not tables:
+        return [Edits()] * len(rules), None
+    rows = [(table, row) for table in tables for row in table.rows]
+    columns = {table.tab: _columns(table) for table in tables}
+    notes = {table.tab: dict(_note_columns(table, columns[table.tab])) for table in tables}
+    noted = list(dict.fromkeys(key for found in notes.values() for key in found))  # of all tabs
+    edits = []
+    for (table, row), (_, rule) in zip(rows, rules, strict=True):
+        cells = {name: plain_line(row.cells[place]) for name, place in columns[table.tab].items()}
+        own = {key: row.cells[place] for key, place in notes[table.tab].items()}
+        found = _edits(table, row, cells if levels else cells | {"level": ""}, rule)
+        edits.append(found._replace(notes=tuple((key[0], own.get(key, "")) for key in noted)))
+    is_guide = noted or any(found.keys() - {"name", "rule"} for found in columns.values())
+    return edits, path if is_guide and holds_work(path) else None
+
+
+def _edits(table: Table, row: Row, cells: dict[str, str], rule: Rule) -> Edits:
+    """Without the cells that we wrote, for this rule or for one that the row held before."""
+    level, sentence, *given = (cells.get(name, "") for name in ("level", "sentence", "hint_1", "hint_2"))
+    if level and not _tier(level):
+        levels = [Message(f"box.level_{tier}") for tier in TIERS]
+        raise table.error(row.number, "box.unknown_level", level=level, levels=levels)
+    same = _is_of_rule(cells, rule)
+    if same is False and _tier(level) == _tier(cells.get("rated") or level):
+        level = ""
+    if sentence in _wordings(rule):
+        sentence = ""
+    outdated = ""
+    if not same:
+        readings = read_rule(sentence, None, rule.deck) if sentence else []
+        if readings and not any(_alike(rule, reading) for reading in readings):
+            sentence, outdated = "", sentence
+        given = [without_stale(hint, rule) for hint in given]
+    stock = zip(*(hints(rule, lang) for lang in LANGUAGES), strict=True)
+    gentle, strong = ("" if hint in ours else hint for hint, ours in zip(given, stock, strict=True))
+    return Edits(_tier(level), sentence, gentle, strong, outdated=outdated)
+
+
+def _is_of_rule(cells: dict[str, str], rule: Rule) -> bool | None:
+    """Whether a row's example and elements were computed for the rule that it holds; None if unclear."""
+    example, elements = cells.get("example", ""), cells.get("elements", "")
+    with suppress(InputError):  # it was typed over
+        if rule.misjudged(parse_layout(example, rule.deck)):
+            return False
+    if elements in (" | ".join(explain_elements(rule, lang)) for lang in LANGUAGES):
+        return True
+    # Our own sentence for this rule suggests that the elements were only worded in another way.
+    return False if elements and cells.get("sentence", "") not in _wordings(rule) else None
+
+
+def _columns(table: Table) -> dict[str, int]:
+    """The place of each of the box edition's columns, or of its twin in the study edition."""
+    twins = _TWINS | (_STUDY_TWINS if _has_most(table, STUDY_COLUMNS) else {})
+    places = {}
+    for name in BOX_COLUMNS:
+        words = [say(f"box.column_{name}", lang) for lang in LANGUAGES]
+        if (place := table.column(*words, *twins.get(name, ()))) is not None:
+            places[name] = place
+    table.check(places.get(name) for name in Edits._fields)
+    return places
+
+
+def _note_columns(table: Table, columns: dict[str, int]) -> Iterator[tuple[tuple[str, int], int]]:
+    """Each of the designer's own columns: its heading, how many before it share that, and its place."""
+    ratings = ([worded(title, lang) for title in titles(*rating_sheet.COLUMNS)] for lang in LANGUAGES)
+    computed = {name for ours in (STUDY_COLUMNS, *ratings) if _has_most(table, ours) for name in ours}
+    for place, title in enumerate(table.header.cells):
+        # The box edition's CSV used to end with a checksum for a heading, over an empty column.
+        is_used = any(row.cells[place] for row in table.rows) or (title and not title.startswith("solver-"))
+        if is_used and place not in columns.values() and title not in computed:
+            yield (title, table.header.cells[:place].count(title)), place
+
+
+def _has_most(table: Table, headings: Sequence[str]) -> bool:
+    return 2 * len(set(headings).intersection(table.header.cells)) > len(headings)
+
+
+def _tier(level: str) -> str:
+    """A level in either language and gender, or as a number from 1; empty if it is none."""
+    for number, tier in enumerate(TIERS, 1):
+        words = [say(f"{code}_{tier}", lang) for code in ("box.level", "terms.tier") for lang in LANGUAGES]
+        if heading(level) in (str(number), *map(heading, words)):
+            return tier
+    return ""
+
+
+def _wordings(rule: Rule) -> Iterator[str]:
+    for lang in LANGUAGES:
+        yield from (stock_sentence(rule, lang), rule.describe(lang), rule.in_language(lang))
+
+
+def _alike(rule: Rule, reading: Rule) -> bool:
+    return difference(rule, reading)[0] is None
