@@ -117,5 +117,5 @@ def _study_remarks(made: "Guide") -> Iterator[str]:
         ]:
             facts = {"number": entry.number, "name": rating.name[:60], "faults": faults}
             yield say("commands.rule_warning", made.lang, **facts)
-        for remark in entry.edits.remarks(entry.rule, made.lang):
+        for remark in entry.remarks:
             yield say("box.remark", made.lang, number=entry.number, name=rating.name[:60], remark=remark)

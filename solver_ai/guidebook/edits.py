@@ -57,11 +57,6 @@ class Edits(NamedTuple):
     notes: tuple[tuple[str, str], ...] = ()  # the heading and cell of each column that isn't ours
     outdated: str = ""  # a sentence that is left out, since it is of another rule
 
-    def hints(self, rule: Rule, lang: Lang) -> tuple[str, str]:
-        """A gentle hint, then a strong one."""
-        gentle, strong = hints(rule, lang)
-        return self.hint_1 or gentle, self.hint_2 or strong
-
     def remarks(self, rule: Rule, lang: Lang) -> list[str]:
         """What is doubtful about the designer's sentence."""
         if self.outdated:

@@ -16,6 +16,7 @@ from ..support.messages import Lang
 from ..words.explaining import explain_elements, explain_warning
 from .edits import Edits
 from .examples import example_layout
+from .hints import hints
 
 
 class WrongGuess(NamedTuple):
@@ -27,13 +28,12 @@ class WrongGuess(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Entry:
-    """A rated rule and what the guide says of it."""
+class BaseEntry:
+    """A rated rule and what both editions say of it."""
 
     number: int
     rating: Rating
     example: Layout
-    wrong_guesses: tuple[WrongGuess, ...]
     edits: Edits
     lang: Lang
 
@@ -50,7 +50,8 @@ class Entry:
     @property
     def hints(self) -> tuple[str, str]:
         """A gentle hint, then a strong one."""
-        return self.edits.hints(self.rule, self.lang)
+        gentle, strong = hints(self.rule, self.lang)
+        return self.edits.hint_1 or gentle, self.edits.hint_2 or strong
 
     @property
     def elements(self) -> list[str]:
@@ -58,9 +59,37 @@ class Entry:
         return explain_elements(self.rule, self.lang)
 
     @property
+    def remarks(self) -> list[str]:
+        """What the designer should know before printing. The guide shows none of it."""
+        return self.edits.remarks(self.rule, self.lang)
+
+    @property
     def warnings(self) -> list[str]:
         """Its warnings, in words."""
         return [explain_warning(code, self.lang) for code in self.rating.warnings]
+
+    def as_dict(self) -> dict[str, Any]:
+        """Plain values, for JSON."""
+        return {
+            "number": self.number,
+            "name": self.rating.name,
+            "rule": self.rule.text,
+            "description": self.sentence,
+            "tier": self.rating.tier,
+            "acceptance_rate": self.rating.acceptance_rate,
+            "warnings": list(self.rating.warnings),
+            "remarks": self.remarks,
+            "example": str(self.example),
+            "hints": list(self.hints),
+            "elements": self.elements,
+        }
+
+
+@dataclass(frozen=True)
+class Entry(BaseEntry):
+    """One rule of the study edition."""
+
+    wrong_guesses: tuple[WrongGuess, ...]
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, for JSON. Each `_ci` is a 95% interval."""
@@ -77,22 +106,12 @@ class Entry:
             }
             for rule, share, card in self.wrong_guesses
         ]
-        return {
-            "number": self.number,
-            "name": rating.name,
-            "rule": self.rule.text,
-            "description": self.sentence,
-            "tier": rating.tier,
+        return super().as_dict() | {
             "difficulty": rating.difficulty,
             "difficulty_ci": list(rating.difficulty_ci),
             **figures,
-            "acceptance_rate": rating.acceptance_rate,
             "rounds": rating.rounds,
             "in_reach": rating.in_reach,
-            "warnings": list(rating.warnings),
-            "example": str(self.example),
-            "hints": list(self.hints),
-            "elements": self.elements,
             "wrong_guesses": guesses,
         }
 
@@ -120,4 +139,4 @@ def entry(number: int, rating: Rating, edits: Edits, setup: Setup, seed: int, la
         for guess, share in rating.mistaken_for
     )
     example = example_layout(rating.rule, [guess.rule for guess in guesses], seed)
-    return Entry(number, rating, example, guesses, edits, lang)
+    return Entry(number, rating, example, edits, lang, guesses)

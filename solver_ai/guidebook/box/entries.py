@@ -5,29 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ...cards.layout import Layout
 from ...rules.rule import Rule
-from ...studies.ratings.rated import Rating
-from ...support.messages import Lang, Message, say
-from ...words.explaining import explain_elements, explain_warning
-from ..edits import Edits, stock_sentence
+from ...support.messages import Message, say
+from ..edits import stock_sentence
+from ..entries import BaseEntry
 
 
 @dataclass(frozen=True)
-class BoxEntry:
+class BoxEntry(BaseEntry):
     """One rule of the booklet."""
 
-    number: int
     name: str
-    rating: Rating
-    example: Layout
-    edits: Edits
-    lang: Lang
-
-    @property
-    def rule(self) -> Rule:
-        """The secret rule."""
-        return self.rating.rule
 
     @property
     def level(self) -> str:
@@ -52,16 +40,6 @@ class BoxEntry:
         return say("box.one_opens_then_some" if "prev2" in reads else "box.one_opens", self.lang)
 
     @property
-    def hints(self) -> tuple[str, str]:
-        """A gentle hint, then a strong one."""
-        return self.edits.hints(self.rule, self.lang)
-
-    @property
-    def elements(self) -> list[str]:
-        """What feedback cards count, in words."""
-        return explain_elements(self.rule, self.lang)
-
-    @property
     def usual_cards(self) -> int | None:
         """The cards by which half of the simulated tables had solved it; None if half never did."""
         return self.rating.median_cards
@@ -69,29 +47,20 @@ class BoxEntry:
     @property
     def remarks(self) -> list[str]:
         """What the designer should know before printing. The booklet shows none of it."""
-        found = [explain_warning(code, self.lang) for code in self.rating.warnings]
+        found = self.warnings
         if self.level != self.rating.tier:
             kept, rated = (Message(f"box.level_{tier}") for tier in (self.level, self.rating.tier))
             found.append(say("box.level_differs", self.lang, kept=kept, rated=rated))
-        return found + self.edits.remarks(self.rule, self.lang)
+        return found + super().remarks
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, for JSON."""
-        return {
-            "number": self.number,
+        return super().as_dict() | {
             "name": self.name,
-            "rule": self.rule.text,
-            "description": self.sentence,
             "opening": self.opening,
             "tier": self.level,
             "usual_cards": self.usual_cards,
             "solve_rate": self.rating.solve_rate.mean,
-            "acceptance_rate": self.rating.acceptance_rate,
-            "warnings": list(self.rating.warnings),
-            "remarks": self.remarks,
-            "example": str(self.example),
-            "hints": list(self.hints),
-            "elements": self.elements,
         }
 
 

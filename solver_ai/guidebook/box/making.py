@@ -35,5 +35,5 @@ def booklet(
     entries = []
     for number, (name, (rating, edited)) in enumerate(zip(own, rows, strict=True), 1):
         example = example_layout(rating.rule, [guess for guess, _ in rating.mistaken_for], seed)
-        entries.append(BoxEntry(number, name or next(ours), rating, example, edited, lang))
+        entries.append(BoxEntry(number, rating, example, edited, lang, name or next(ours)))
     return Booklet(tuple(entries), setup, seed, lang, cut_out)
