@@ -7,9 +7,10 @@ from ...game.house_rules import Setup
 from ...studies.ratings.panel import TIERS
 from ...studies.ratings.rated import Rating
 from ...support.messages import Lang
+from ..edits import Edits
 from ..examples import example_layout
 from .booklet import Booklet
-from .entries import BoxEntry, Edits
+from .entries import BoxEntry
 from .families import names_for, translated
 
 
@@ -34,5 +35,5 @@ def booklet(
     entries = []
     for number, (name, (rating, edited)) in enumerate(zip(own, rows, strict=True), 1):
         example = example_layout(rating.rule, [guess for guess, _ in rating.mistaken_for], seed)
-        entries.append(BoxEntry(number, name or next(ours), rating, example, edited, lang))
+        entries.append(BoxEntry(number, rating, example, edited, lang, name or next(ours)))
     return Booklet(tuple(entries), setup, seed, lang, cut_out)
