@@ -19,11 +19,15 @@ _CHATTER = {"Chat", "Filler", "Article", "Verb", "Be"}
 _OPENERS = {"Only", "Must", "Cannot", "If", "After"}
 
 
+def clauses(typed: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The places just before and just after each stretch with no pause in it."""
+    return pairwise([-1, *(place for place, word in enumerate(typed) if word in PAUSES), len(typed)])
+
+
 def asides(typed: Sequence[str], edges: Sequence[Edge]) -> Iterator[Edge]:
     """The stretches that may be passed over, each with a pause beside it."""
     size, leading = len(typed), True
-    pauses = [-1, *(place for place, word in enumerate(typed) if word in PAUSES), size]
-    for before, after in pairwise(pauses):
+    for before, after in clauses(typed):
         inside = [edge for edge in edges if before < edge.start and edge.end <= after]
         # `No:` heads a list, but in `haven't you noticed:` the negation is spent.
         spent = {edge.category for edge in inside if edge.end == after} == {"Chat"}

@@ -216,5 +216,5 @@ def tallies(rules: Sequence[Rule]) -> int:
 
 def by_cases(deck: Deck, rows: Sequence[tuple[str, str]]) -> str:
     """Tests and arms with no `otherwise`: what they leave out is free."""
-    complete = len(rows) > 1 and always(deck, any_of([test for test, _ in rows]))
+    complete = always(deck, any_of([test for test, _ in rows]))
     return chain(rows, "" if complete else "true")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...support.errors import InputError
 from ..lexicon import Words
-from .asides import asides
+from .asides import asides, clauses
 from .chart import Costs, Edge, Work, parse
 from .grammars import grammar
 from .senses import likely, within
@@ -18,6 +18,8 @@ MAX_CORRECTIONS = 12
 # What it costs to pass over a word that the grammar has no place for. No other word is ever passed over.
 SKIPS = {"Filler": 1, "Article": 1, "Cards": 1, "Verb": 5, "Be": 5, "Ok": 7, "Number": 7, "OnTrail": 9}
 SKIPS |= {"Usually": 1, "Each": 6, "Must": 30, ",": 28, ":": 28, "(": 12, ")": 12}
+_NEGATIONS = ("Not", "Cannot", "None", "Nothing")
+_VERDICT = ("Not", "Cannot", "Ok", "Be", "Verb", "Too")  # all that `kings, not allowed` may say after its pause
 _TALK = ("Chat", "That", "Talk", "Hedge", "Story", "Outcry", "Stating", "Pointing")
 
 
@@ -56,7 +58,7 @@ class Hearing:
             if re.fullmatch("[0-9]{1,19}", typed)
         ]
         if name == "speech":
-            self.edges = likely(self.edges)
+            self.edges = likely(self.typed, self.edges)
         self.known = speller
 
     def _fits(self, edge: Edge) -> bool:
@@ -126,9 +128,7 @@ class Hearing:
         ]
         if self.name == "speech":
             skips += asides(self.typed, self.edges)
-            # In `no, it's red` the `no` doesn't reach past its pause.
-            ends = {edge.end for edge in edges if edge.category == "Not"}
-            skips = [one for one in skips if one.start not in ends or self.typed[one.start] not in ",.;"]
+            skips = [one for one in skips if not self._stretches_a_negation(one)]
         return parse(
             grammar(self.name, self.w.lang),
             edges,
@@ -138,6 +138,15 @@ class Hearing:
             MAX_STEPS[self.name],
             work,
         )
+
+    def _stretches_a_negation(self, skip: Edge) -> bool:
+        """Whether passing over it would carry one past a pause: `no, it's red` and `red? no idea`."""
+        if self.typed[skip.start] in ",.;" and any(e[1:3] == (skip.start, "Not") for e in self.edges):
+            return True
+        after = dict(clauses(self.typed)).get(skip.start, 0) if skip.category != "Aside" else 0
+        inside = [edge for edge in self.edges if skip.start < edge.start and edge.end <= after]
+        verdict = {p for edge in inside if edge.category in _VERDICT for p in range(edge.start, edge.end)}
+        return any(edge.category in _NEGATIONS for edge in inside) and len(verdict) < after - skip.end
 
     def _single_words(self) -> Iterator[Edge]:
         for place, spellings in enumerate(self.words):

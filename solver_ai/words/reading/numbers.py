@@ -20,12 +20,10 @@ def either_bound(deck: Deck, one: str, other: str, word: str) -> str | None:
 
 
 def on_a_card(deck: Deck, bound: str) -> str | None:
-    """What is said of a number, said of the card's; not if no card has such a number."""
-    if "card." in bound:  # then it is said of an earlier card: `the last is lower than yours`
-        return about(bound, "@.#")
-    listed = re.findall(r"\w+", bound[5:]) if re.fullmatch(r"~ in \{[\w, ]+\}", bound) else []
-    kinds = [about(bound, "@.#"), *(f"@.# == {value}" for value in listed)]
-    return kinds[0] if the_number(deck) and all(cards_of(deck, one) != frozenset() for one in kinds) else None
+    """What is said of a number, said of the card's; not if it names a number that no card has."""
+    listed = re.findall(r"\w+", bound) if re.fullmatch(r"~ (in \{[\w, ]+\}|== \w+)", bound) else []
+    absent = any(cards_of(deck, f"@.# == {value}") == frozenset() for value in listed)
+    return about(bound, "@.#") if the_number(deck) and not absent else None
 
 
 def stepped(amount: str, way: str) -> Rivals:
@@ -212,6 +210,11 @@ def wrapping(deck: Deck, remark: str, *ends: str) -> str | None:
         return None
     said = {str(number.names.get(end, end)) for end in ends}
     return remark if said in ({span(deck)}, {str(min(number.values)), str(max(number.values))}) else None
+
+
+def denying(remark: str) -> str | None:
+    """`No wrapping`, which is how steps go anyway."""
+    return "idle" if remark == "wrap" else None
 
 
 def digits(count: str) -> str | None:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from ...cards.deck import Deck
+from ...rules.nodes import Constant, Node, Or
 from ...rules.pruning import pruned
-from ...rules.rule import Rule
+from ...rules.rule import Rule, parse_rule
 from ..lexicon import forms
-from .conditions import attributes
-from .formulas import always, negated, tallies, the_number
+from .conditions import attributes, is_relation
+from .formulas import always, negated, the_number
 from .hearing import Hearing
 from .moods import is_a_remark
 
@@ -15,31 +17,62 @@ _UP_OR_DOWN = re.compile(r"(card\.\w+) [<>] (prev\.\w+) or \1 [<>] \2")  # asks 
 
 _MARKS = {"Num": "N", "Flag": "N", "Adj": "A", "Noun": "S", "Filler": " "}  # a letter for each word
 
-# A value compared with itself, or one alternative given twice.
-_STUTTER = re.compile(
-    r"(?:^|if |and |or )(?:([\w.]+) [=!<>]=? \1|(\S+ \S+ \S+) or \2)(?: (?:and|or|then)\b|$)"
-)
+# What pruning leaves of a part that was said twice.
+_TRACE = re.compile(r"(?<!= )\b(true and|false or) | (and true|or false)\b|^if true then (?!.* else )")
 
 
-def is_a_rule(rule: Rule) -> bool:
-    """Nobody means a rule that doesn't look at the card, or that every card meets, or none."""
-    if rule.text == "true":
+def sensible(readings: Sequence[Rule]) -> list[Rule]:
+    """Those with no part that does nothing, contradicts another or fits no card: nobody means the others.
+
+    Only where there are none may a reading have said a thing twice: `only red, no black`.
+    """
+    left = {rule: pruned(rule.node, rule.deck) for rule in readings if _sorts_cards(rule)}
+    if lean := [rule for rule, node in left.items() if node is rule.node]:
+        return lean
+    once = {rule: _TRACE.sub("", node.text) for rule, node in left.items()}
+    return [
+        parse_rule(once[rule], rule.deck)
+        for rule, node in left.items()
+        if not re.search(r"\b(true|false)\b", once[rule])
+        if all(_restates(rule.deck, part, node) for part in _idle_parts(rule.node, node))
+    ]
+
+
+def _sorts_cards(rule: Rule) -> bool:
+    return rule.text == "true" or ("card" in rule.node.reads and _may_go_either_way(rule.deck, rule.text))
+
+
+def _may_go_either_way(deck: Deck, text: str) -> bool:
+    return not always(deck, text) and not always(deck, negated(text))
+
+
+def _idle_parts(node: Node, left: Node) -> list[Node]:
+    """The parts of `node` that pruning took out."""
+    if isinstance(left, Constant) or len(left.parts) != len(node.parts):
+        return [] if left == node else [node]
+    return [part for pair in zip(node.parts, left.parts, strict=True) for part in _idle_parts(*pair)]
+
+
+def _restates(deck: Deck, part: Node, left: Node) -> bool:
+    """Whether it draws the same line as a part that is left. A likeness may just follow from another."""
+    if is_relation(part.text):
+        return _may_go_either_way(deck, part.text)
+    if isinstance(part, Or) and always(deck, part.text):  # `red or black`
         return True
-    deck, text = rule.deck, rule.text
-    return "card" in rule.node.reads and not always(deck, text) and not always(deck, negated(text))
+    others = [one for one in left.walk() if one.is_condition and one.reads == part.reads]
+    return any(not _may_go_either_way(deck, f"({part.text}) == ({one.text})") for one in others)
 
 
 def plausible(readings: Sequence[Rule], hearing: Hearing) -> list[Rule]:
-    """Without those that are talk about one card, a shrug, or less lean than a rival."""
-    kept = [
+    """Without those that are talk about one card, or a shrug."""
+    return [
         rule
         for rule in readings
         if rule.text != "true" or _frees_every_card(hearing)
-        if not _UP_OR_DOWN.fullmatch(rule.text) and not _STUTTER.search(rule.text)
+        if not _UP_OR_DOWN.fullmatch(rule.text)
         if not _forgets_the_number(rule, hearing)
         if not is_a_remark(rule, hearing)
     ]
-    return leanest(kept)
 
 
 def shares_a_trait(hearing: Hearing) -> bool:
@@ -57,19 +90,6 @@ def shares_a_trait(hearing: Hearing) -> bool:
             marks[place] = "|"
     shared = r"N\|N[AS]" if w.style.head_first else r"N\|NS|AN\|N"
     return bool(re.search(shared, "".join(marks).replace(" ", "")))
-
-
-def wastes_words(rule: Rule) -> bool:
-    """Whether a conjunction has an idle part. Only those on two cards are tried, which is quick."""
-    simple = rule.node.reads <= {"card", "prev"} and not re.search(r"\b(or|if|it)\b", rule.text)
-    return simple and pruned(rule.node, rule.deck) is not rule.node
-
-
-def leanest(readings: list[Rule]) -> list[Rule]:
-    """Those in which every part does something, if there are any: a reading shouldn't waste words."""
-    if len(readings) < 2 or tallies(readings):
-        return readings
-    return [rule for rule in readings if pruned(rule.node, rule.deck) is rule.node] or readings
 
 
 def _forgets_the_number(rule: Rule, hearing: Hearing) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby
 
 from ...cards.deck import Deck
 from ...cards.deck_file import DeckLike, load_deck
@@ -18,13 +17,13 @@ from .chart import Work
 from .formulas import MAX_TALLIES, agree_on_a_sample, alike_within, rule_of, steps_per_search, tallies
 from .hearing import Hearing
 from .moods import states_no_rule
-from .plausibility import is_a_rule, leanest, plausible, shares_a_trait, wastes_words
+from .plausibility import plausible, sensible, shares_a_trait
 from .refusals import ambiguous, unread
 from .statements import formulas_of
 from .tokens import lowered
 
 MARGIN = 2  # a reading that costs no more than this above the best is its rival
-SECOND_BEST = 12  # how much dearer a reading may be, when the cheaper ones make no sense
+SECOND_BEST = 12  # how much dearer a reading may be, when the cheaper ones add up to no rule
 MAX_READINGS = 6
 CHART_STEPS = 150_000  # for one sentence, under all grammars and in both languages
 LONG_FORMULA = 150  # characters, past which rivals with even one tally take seconds to tell apart
@@ -122,28 +121,23 @@ def _as_described(text: str, w: Words, work: Work, respell: bool) -> list[Rule]:
         return exact
     if shares_a_trait(hearing):
         return []
-    found = [(rule, cost) for rule, cost in found if is_a_rule(rule)]
-    near = leanest([rule for rule, cost in found if cost <= found[0][1] + MARGIN])
-    found = [(rule, cost) for rule, cost in found if rule in near]
-    return [rule for rule, cost in found if cost == found[0][1]]
+    return sensible([rule for rule, cost in found if cost == found[0][1]])
 
 
 def _as_spoken(hearing: Hearing, work: Work) -> list[Rule]:
+    """The cheapest readings. If those make no sense, a dearer one would be a guess."""
     if states_no_rule(hearing):
         return []
     deck, costs = hearing.w.deck, hearing.meanings(work)
     found: list[Rule] = []
     limit = min(costs.values(), default=0) + SECOND_BEST
-    for cost, meanings in groupby(sorted(costs, key=costs.__getitem__)[:MAX_READINGS], costs.__getitem__):
-        if cost > limit:
+    for said in sorted(costs, key=costs.__getitem__)[:MAX_READINGS]:
+        if costs[said] > limit:
             break
-        for said in meanings:
-            formulas = list(dict.fromkeys(formulas_of(deck, said)))[:MAX_READINGS]
-            rules = [rule for text in formulas if (rule := _tidy(deck, text)) and is_a_rule(rule)]
-            # One statement may repeat another, but doesn't repeat itself.
-            found += [rule for rule in rules if said[1:] or not wastes_words(rule)]
-        limit = min(limit, cost + MARGIN) if found else limit
-    return plausible(found, hearing)
+        formulas = list(dict.fromkeys(formulas_of(deck, said)))[:MAX_READINGS]
+        found += [rule for text in formulas if (rule := _tidy(deck, text))]
+        limit = min(limit, costs[said] + MARGIN) if found else limit
+    return plausible(sensible(found), hearing)
 
 
 def _tidy(deck: Deck, formula: str) -> Rule | None:

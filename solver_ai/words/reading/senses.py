@@ -1,7 +1,9 @@
 """Of the senses that a sentence's phrases have in the vocabulary, those that their neighbours leave open."""
 
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 
+from .asides import PAUSES
 from .chart import Edge
 from .numbers import ACE
 from .tokens import MISSPELT
@@ -9,10 +11,13 @@ from .vocabulary import WORD
 
 UNLIKELY = 14
 _DECK_WORDS = ("Attr", "Adj", "Noun", "Flag")
+_KINDS = ("Adj", "Noun", "Flag", "Num", "Plural", "Vague", "Bound")
 _PLURALS = ("Things", "Plurals")
 _IDLE = ("Filler", "Verb", "Ok", "Chat", "That")
+_VERBS = ("Implies", "Precedes", "Plays", "Sets", "Answer", "Must", "Cannot", "Look", "Start", "Resets")
 _SMALL = ("Filler", "Article")
 _RANKING = ("Cmp", "Move", "Vague", "Extreme", "AtMost", "AtLeast")
+_COMPARING = ("Cmp", "Same", "Diff", "Follow", "Attr", "Away", "Op")
 _BINDING = ("If", "Unless", "Must", "Only", "But", "Cmp", "Ref", "Free", "After", "Else")
 
 
@@ -21,16 +26,17 @@ def within(edge: Edge, other: Edge) -> bool:
     return other.start <= edge.start and edge.end <= other.end
 
 
-def likely(edges: Sequence[Edge]) -> list[Edge]:
+def likely(typed: Sequence[str], edges: Sequence[Edge]) -> list[Edge]:
     """The edges without the senses that can't be meant, and with a cost on those that seldom are."""
-    around = _Neighbours(edges)
+    around = _Neighbours(typed, edges)
     return [sense for edge in edges if not around.rule_out(edge) for sense in around.senses(edge)]
 
 
 class _Neighbours:
     """The phrases that are spelt exactly, by category."""
 
-    def __init__(self, edges: Sequence[Edge]) -> None:
+    def __init__(self, typed: Sequence[str], edges: Sequence[Edge]) -> None:
+        self.pauses = [place for place, word in enumerate(typed) if word in PAUSES]
         self.exact: dict[str, list[Edge]] = {}
         for edge in edges:
             if edge.cost <= WORD:
@@ -45,6 +51,8 @@ class _Neighbours:
             one for one in self.all("Fixed") if not any(e.start < one.start < e.end < one.end for e in firm)
         ]
         self.numbers = [edge for edge in edges if edge.category == "Num"]  # with letters: `A`, `K`
+        # In `4 de paus, 7 de copas e ás de ouros` no number counts anything.
+        self.lists_cards = len(self.numbers) > 2 and all(self.follow(n, ["Of"], ["Noun"]) for n in self.numbers)
         self.spanning = [edge for edge in self.all("To", "DownTo", "Toward") if self._may_be_declined(edge)]
         self.placed = [edge for edge in self.all("End") if self._places_a_card(edge)]
 
@@ -65,9 +73,15 @@ class _Neighbours:
             return True  # a range with no reading must not fall apart into its two ends
         if edge.category in _RANKING and any(within(edge, end) for end in self.placed):
             return True
+        if edge.category in (*_IDLE, *_VERBS) and any(
+            within(edge, word) and edge.end == word.end for word in self.all(*_DECK_WORDS)
+        ):
+            return True  # on a deck of shapes, `forma` is no verb
         if edge.category in (*_IDLE, "Article"):
             return self._says_something(edge)
         match edge.category:
+            case "After":  # `vermelha depois preta` is in the order of play
+                return self._is(edge, "Later") and any(one.end <= edge.start for one in self._clause(edge, *_KINDS))
             case "Attr":
                 return self._is(edge, "Number") and self._ends_a_kind(edge)
             case "Both":  # `the two together come to 12`
@@ -99,6 +113,9 @@ class _Neighbours:
                 return any(within(edge, run) for run in self.all("InARow"))
             case "OrLess" | "OrMore":  # `5 pra baixo da anterior`
                 return self._is(edge, "Move") and self.follow(edge, ["From"], ["Ref"])
+            case "Ref":  # `than the last red card`, which no rule can see
+                compared = any(one.end <= edge.start for one in self._clause(edge, *_COMPARING))
+                return compared and edge.meaning != "card" and self.follow(edge, _KINDS[:3])
             case "Save":  # `any suit but the number has to be odd`
                 soon = [one for one in self.all("Must", "Only", "Attr") if 0 <= one.start - edge.end <= 2]
                 return any(
@@ -112,12 +129,14 @@ class _Neighbours:
         if edge.category in ("Not", "Nor") and not self.follow(edge, ["Ok", "Verb", "Be"]):
             yield edge._replace(category="Echo")  # `não pode rei não`
         if edge.category == "Number" and self._ends_a_kind(edge):
-            edge = edge._replace(category="Noun", meaning="not @.face")
+            edge = edge._replace(category="Noun", meaning="(not @.face)")
         elif edge.category == "Number" and self.faces:  # `face, number, number`
             paired = any(1 in (edge.start - face.end, face.start - edge.end) for face in self.faces)
             meant = (paired and self.all("Alt")) or self._are_number_cards(edge)
             cost = -UNLIKELY // 2 if meant else UNLIKELY // 2
-            yield Edge(edge.start, edge.end, "Noun", "not @.face", edge.cost + cost)
+            yield Edge(edge.start, edge.end, "Noun", "(not @.face)", edge.cost + cost)
+        if edge.category == "Num" and self.lists_cards:
+            edge = edge._replace(category="Named")
         if edge.category == "Num" and self._stands_apart(edge):
             yield edge._replace(category="Lone")
         if edge.category == "Num" and edge.meaning.isdigit():
@@ -133,6 +152,11 @@ class _Neighbours:
 
     def _after(self, edge: Edge, category: str) -> bool:
         return any(one.end == edge.start for one in self.all(category))
+
+    def _clause(self, edge: Edge, *categories: str) -> list[Edge]:
+        """The phrases that no pause parts from it."""
+        place = bisect(self.pauses, edge.start)
+        return [one for one in self.all(*categories) if bisect(self.pauses, one.start) == place]
 
     def _numbers_at(self, place: int) -> list[str]:
         """The numbers that come next, perhaps after an article."""
@@ -172,12 +196,14 @@ class _Neighbours:
             return True
         if edge.category == "Article":
             return False
+        if self._is(edge, "Precedes") and self.follow(edge, ["Move", "Diff", "Same"]):
+            return any(self._after(edge, kind) for kind in _KINDS)  # `vermelha manda subir`
         if edge[:2] in self.mistyped and edge.cost > WORD:
             return True  # `pretsa` is `preta`, not `presta`
-        if any(within(edge, word) and edge.end == word.end for word in self.all(*_DECK_WORDS)):
-            return True  # on a deck of shapes, `forma` is no verb
         if edge.category != "Filler":
             return False
+        if self._is(edge, "Example") and self._gives_an_example(edge):
+            return True
         if self._is(edge, "Same") and self.follow(edge, ["Attr"]):
             return True  # `mesmo valor`
         if self._is(edge, "Count") and self.follow(edge, ["To", "Or"], ["Num", "Count"]):
@@ -185,6 +211,15 @@ class _Neighbours:
         # `E se for` opens a guess, but after another `se` it opens a case.
         ifs = sorted(one.start for one in self.all("If"))
         return any(edge.start <= one < edge.end and one > ifs[0] for one in ifs)
+
+    def _gives_an_example(self, edge: Edge) -> bool:
+        """`Even, like 2 4 6`; but `low, like 5 or less` says what was meant."""
+        said = any(one.end <= edge.start for one in self.all(*_KINDS, *_RANKING, "Attr", "Multiple", "Alt"))
+        starts = (edge.end, *(one.end for one in self.at(edge.end, *_SMALL)), edge.end + (edge.end in self.pauses))
+        kinds = [one for one in (*self.all(*_KINDS[:5]), *self.numbers) if one.start in starts]
+        demanded = any(self._after(edge, one) for one in ("Be", "Must", "Verb", "And", "Or", "Only"))
+        measured = any(self.follow(one, ["OrMore", "OrLess", "To", "Unit", "Cmp", "Away"]) for one in kinds)
+        return said and bool(kinds) and not demanded and not measured
 
     def _compares_nothing(self, edge: Edge) -> bool:
         """`More red cards`, `passa de 6 pra cima`, `tudo menos de 6 pra baixo`."""
@@ -225,7 +260,10 @@ class _Neighbours:
         return bool(self.faces and kinds and self.at(edge.start, "Number") and self.at(edge.start, "Many"))
 
     def _ends_a_kind(self, edge: Edge) -> bool:
-        """`As vermelhas de número`, with nothing said of the number."""
+        """`As vermelhas de número` and `numbers only`, with nothing said of the number."""
+        said = [one for one in self.all(*_KINDS, *_RANKING, *_COMPARING, "Alt", "Any", "Each", "Count", "Digits", "Multiple", "Ref", "Series") if not within(one, edge)]
+        if self.all("Only") and not said:
+            return True
         ofs = {one.start for one in self.all("Of") if one.end == edge.start}
         return edge.end not in self.starts and any(one.end in ofs for one in self.all("Adj", "Noun"))
 

@@ -79,6 +79,12 @@ def alternating(deck: Deck, one: str, other: str = "") -> Rivals:
     return all_of([any_of([one, other]), turns]) if disjoint(deck, one, other) else None
 
 
+def every_other(deck: Deck, kind: str) -> Rivals:
+    """It may take turns with the other cards, or have the odd or the even positions."""
+    turns = alternating(deck, kind)
+    return [turns, *(f"if position % 2 == {odd} then {kind}" for odd in (0, 1))] if isinstance(turns, str) else None
+
+
 def looping(deck: Deck, items: Sequence[str], cue: str = "") -> Rivals:
     """A list that goes on and on. Values that differ make a cycle, unless the `cue` is where to `start`."""
     size = next(n for n in range(1, len(items) + 1) if items[n:] == items[:-n] and _whole(items, n))
@@ -110,8 +116,7 @@ def looping(deck: Deck, items: Sequence[str], cue: str = "") -> Rivals:
 def _whole(items: Sequence[str], size: int) -> bool:
     """Whether the list is whole turns of that size, or turns and the start of another."""
     runs = [len(list(run)) for _, run in groupby(items)]
-    # `Red, black, red` may be a whole turn; `two red, two black, two red` is not.
-    again = runs[0] == runs[-1] == len(items) - size and size > 2 and len(set(runs)) == 1
+    again = runs[0] == runs[-1] == len(items) - size and len(set(runs)) == 1  # `red, black, red`
     return len(items) % size == 0 or again or len(items) > 2 * size
 
 
@@ -149,6 +154,12 @@ def quota(count: str, kind: str) -> str | None:
     if "?" in kind:
         return room if " != " not in kind else None
     return None if is_relation(kind) else f"if {bracketed(kind)} then {room}"
+
+
+def never_twice(same: str, count: str) -> list[str | None]:
+    """`Never the same suit twice`: in a row, or on the whole trail."""
+    run = run_of(count, same) if "?" in same else None
+    return [negated(run), quota(count, same)] if run else []
 
 
 def seen(kind: str) -> str | None:
@@ -202,6 +213,13 @@ def every_so_many(count: str, change: str) -> list[str] | None:
     same = change.replace(" != ?", " == ?")
     tests = [f"position % {count} == 1", run_before((count, same))]
     return [f"if {test} then {change} else {same}" for test in tests]
+
+
+def switching(count: str, same: str) -> list[str] | None:
+    """`Two of a colour, then switch`: just so many, or so many at most."""
+    change = same.replace(" == ?", " != ?")
+    blocks = every_so_many(count, change) if change != same else None
+    return blocks and [*blocks, f"if {run_before((count, same))} then {change}"]
 
 
 def hopping(hops: tuple[str, ...], start: str, end: str) -> tuple[str, ...] | None:

@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from ...cards.deck import Deck
+from ...rules.rule import Rule
 from .conditions import disjoint, exclusive, is_relation
-from .formulas import EARLIER, all_of, always, any_of, by_cases, chain, is_negative, negated, of, operands
+from .formulas import EARLIER, all_of, always, any_of, by_cases, cards_of, chain, is_negative, negated, of, operands, rule_of
 from .numbers import wrapped, wrapping
 from .references import Statement, resolved
 
@@ -142,6 +145,8 @@ def _bases(deck: Deck, needs: list[str], mays: list[str]) -> list[str]:
         if any(is_relation(kind) and " and " not in kind for kind in kinds):
             return []  # `up, down` is a pattern
         needs, kinds = [any_of(kinds), *filter(is_negative, needs)], [any_of(kinds)]
+    elif always(deck, negated(all_of(kinds))):
+        return []  # they are cases, and not demands
     if not mays:
         return [all_of(needs)] if needs else []
     bars, allowed = [need for need in needs if is_negative(need)], any_of(mays)
@@ -165,10 +170,10 @@ def _beside(deck: Deck, base: str, rows: Sequence[Row], others: Sequence[str]) -
 
 
 def _cases(deck: Deck, rows: Sequence[Row], others: Sequence[str]) -> list[str]:
-    if not others and all(arm == "true" and not is_relation(test) for test, arm in rows):
-        return [any_of([test for test, _ in rows])] if len(rows) > 1 else []
-    ordered = chain(rows, others[0]) if others else by_cases(deck, rows)
     tests = [test for test, _ in rows]
+    if not others and all(arm == "true" for _, arm in rows):
+        return [any_of(tests)] if rows[1:] and not any(map(is_relation, tests)) else []
+    ordered = chain(rows, others[0]) if others else by_cases(deck, rows)
     if exclusive(deck, tests):
         return [ordered]
     # Where two cases meet, both hold; but one that frees a card may be meant to win.
@@ -208,8 +213,22 @@ def vice_versa(said: tuple[Statement, ...]) -> tuple[Statement, ...] | None:
     return (*said, Statement("row", test.replace("prev.", "@."), of(body, "prev")))
 
 
-def illustrated(said: tuple[Statement, ...], one: str, other: str) -> tuple[Statement, ...] | None:
-    """A fixed step and an example that bears it out: `one higher, like five then six`."""
-    step = re.fullmatch(r"\((@|card)\.# - (\?|prev)\.#\) == (\d+)", said[-1].body)
-    fits = step and one.isdigit() and other.isdigit() and int(other) - int(one) == int(step[3])
+def illustrated(deck: Deck, said: tuple[Statement, ...], kinds: Sequence[str]) -> tuple[Statement, ...] | None:
+    """A rule and an example, which adds nothing but must bear it out: `even, like 2 4 6`."""
+    rules = [rule for text in formulas_of(deck, said) if (rule := rule_of(deck, text))]
+    shown = [cards_of(deck, kind) or frozenset() for kind in kinds]
+    if rules and all(rule.node.reads == {"card"} for rule in rules):
+        accepted = [cards_of(deck, rule.text) or frozenset() for rule in rules]
+        barred = said[-1].body.startswith("not ")  # `no face cards, like kings`
+        fits = any(all(one <= cards or (barred and not one & cards) for one in shown) for cards in accepted)
+    else:
+        fits = len(shown) > 1 and any(_can_be_played(rule, shown) for rule in rules)
     return said if fits else None
+
+
+def _can_be_played(rule: Rule, kinds: Sequence[frozenset[int]]) -> bool:
+    trails: dict[int, tuple[int, ...]] = {-1: ()}  # one for each last card
+    for kind in kinds:
+        verdicts = {trail: rule.accepted_after(np.array(trail, np.uint8)) for trail in trails.values()}
+        trails = {card: (*trail, card) for trail in verdicts for card in kind if verdicts[trail][card]}
+    return bool(trails)

@@ -16,6 +16,7 @@ _SIGNS |= {"∈": "=", "∉": "≠", "∧": "&", "⩽": "≤", "⩾": "≥", "�
 _SIGNS |= {"[": "(", "]": ")", "{": "(", "}": ")"}
 _TOKEN = re.compile(r"[0-9]+|'s\b|[^\W\d_]+|\+/?-|[-=]>|[=!<>]=|<>|\.\.\.?|\n|[^\s_'\"‘¿¡\ufe0f\ufeff\u200b]")
 _JOINED = re.compile(r"(?<=[^\W\d])(?:(-)|'(?!s\b))(?=[^\W\d])")
+_NOT = re.compile(r"(?<![^\s(])[!~](?=[^\W\d]|\()")  # as a programmer writes it
 _ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 # Letters that are typed for one another: neighbours on the keyboard, and those that sound alike.
 _CONFUSED = [
@@ -47,6 +48,7 @@ UNACCENTED, MISSPELT = 12, 6
 def split(text: str) -> list[str]:
     """Words, numbers and signs, in their own letter case. `can't` is `cant`, and `non-face` is two words."""
     text = unicodedata.normalize("NFC", text.strip()).replace("’", "'").replace("**", "")
+    text = _NOT.sub("¬", text)
     text = _JOINED.sub(lambda found: " " if found[1] else "", text)
     return [_SIGNS.get(token, token) for token in _TOKEN.findall(text)]
 

@@ -131,7 +131,7 @@ def _terms(w: Words, spoken: bool) -> Vocabulary:
         said = _with_plurals(w, name) | {w.name(attribute).word}
         if attribute.kind == "flag":
             add(name, said, Sense("Flag", name))
-            add(f"not {name}", [], Sense("Noun", f"not @.{name}", WORD + 2))
+            add(f"not {name}", [], Sense("Noun", f"(not @.{name})", WORD + 2))
             known.add_all({w.plural(one) for one in _spellings(w, name)}, Sense("Things", f"@.{name}"))
         elif attribute is number and spoken:
             add("number", said, Sense("Attr", "#"), Sense("Number"))
