@@ -108,12 +108,14 @@ def barred(text: str) -> Rivals:
     return [negated(text), negated(any_of(parts))]
 
 
-def excepting(text: str, exception: str) -> Rivals:
+def excepting(deck: Deck, text: str, exception: str) -> Rivals:
     """`a except b`. After a relation, the exception may be barred or free."""
     if is_negative(exception):
         return None
     if is_negative(text) or text == "false":
         return any_of([text, exception])
+    if disjoint(deck, text, exception):  # `evens, except kings`, which are barred anyway
+        return None
     barring = all_of([text, negated(exception)])
     return [barring, any_of([text, exception])] if is_relation(text) else barring
 
@@ -140,6 +142,11 @@ def nor(one: str, other: str) -> str | None:
 def likewise(text: str, kind: str) -> str:
     """`And so are aces`: barred after a bar, else allowed as well."""
     return all_of([text, negated(kind)]) if is_negative(text) else any_of([text, kind])
+
+
+def compatible(deck: Deck, one: str, other: str) -> str | None:
+    """The second kind, if a card could be both. `Red then black` is the start of a pattern."""
+    return None if disjoint(deck, one, other) else other
 
 
 def positive(text: str) -> str | None:

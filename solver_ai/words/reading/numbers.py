@@ -244,6 +244,11 @@ def both_ways(text: str) -> str | None:
     return text if "abs(" in text else None
 
 
+def spanning(amount: str) -> str | None:
+    """An amount that can say what `high` means, as the `five` of `high five` can't."""
+    return None if " == " in amount else amount
+
+
 def limit(amount: str) -> str | None:
     """An amount that can be a distance with no word for it: `at most three from the last`."""
     return amount if re.match("~ [<>]=", amount) else None

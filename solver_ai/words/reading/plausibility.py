@@ -9,7 +9,7 @@ from ...rules.pruning import pruned
 from ...rules.rule import Rule, parse_rule
 from ..lexicon import forms
 from .conditions import attributes, is_relation
-from .formulas import always, negated, the_number
+from .formulas import always, cards_of, negated, the_number
 from .hearing import Hearing
 from .moods import is_a_remark
 
@@ -54,13 +54,17 @@ def _idle_parts(node: Node, left: Node) -> list[Node]:
 
 
 def _restates(deck: Deck, part: Node, left: Node) -> bool:
-    """Whether it draws the same line as a part that is left. A likeness may just follow from another."""
-    if is_relation(part.text):
+    """Whether it only says again what is left: `up to 10, no face cards`, but not `face cards, kings`."""
+    if is_relation(part.text):  # one likeness may follow from another
         return _may_go_either_way(deck, part.text)
     if isinstance(part, Or) and always(deck, part.text):  # `red or black`
         return True
-    others = [one for one in left.walk() if one.is_condition and one.reads == part.reads]
-    return any(not _may_go_either_way(deck, f"({part.text}) == ({one.text})") for one in others)
+    named, barred = (cards_of(deck, text) or frozenset() for text in (part.text, negated(part.text)))
+    kinds = [cards_of(deck, one.text) for one in left.walk() if one.is_condition and one.reads == {"card"}]
+    bars = part.text.startswith("not ") or " != " in part.text
+    return bool(named and barred) and any(
+        kind and (named <= kind or barred == kind or (bars and kind <= named)) for kind in kinds
+    )
 
 
 def plausible(readings: Sequence[Rule], hearing: Hearing) -> list[Rule]:

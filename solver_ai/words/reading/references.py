@@ -59,6 +59,8 @@ def resolved(deck: Deck, said: Sequence[Statement]) -> Iterator[list[Statement]]
 def _subjects(deck: Deck, said: Sequence[Statement]) -> list[str]:
     """Whom the first test is about, if it doesn't say: `if red, black` and `if red, go up`."""
     role, body, test = next((one for one in said if one.test or one.role == "focus"), Statement("", ""))
+    if role == "exception" and "@" in test and not is_relation(test) and "?" in said[0].body:
+        return ["card", "prev"]  # `higher, unless it's a king`
     if role != "row" or "@" not in test or is_relation(test) or body == "false":
         return ["card"]
     if disjoint(deck, test, body):

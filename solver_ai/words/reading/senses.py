@@ -1,6 +1,5 @@
 """Of the senses that a sentence's phrases have in the vocabulary, those that their neighbours leave open."""
 
-from bisect import bisect
 from collections.abc import Iterator, Sequence
 
 from .asides import PAUSES
@@ -43,7 +42,8 @@ class _Neighbours:
                 self.exact.setdefault(edge.category, []).append(edge)
         self.mistyped = {e[:2] for e in edges if e.category in _DECK_WORDS and e.cost == WORD + MISSPELT}
         self.starts = {edge.start for edge in edges}
-        self.onto = {edge[:2] for edge in edges if edge.category in ("After", "With")}
+        self.onto = {edge[:2] for edge in edges if edge.category in ("After", "With", "Then")}
+        self.unlike = {edge[:2] for edge in edges if edge.category == "Diff"}
         self.faces = [edge for edge in edges if edge[2:4] == ("Flag", "face")]
         # In `desde que seja`, the `que` is already spoken for.
         firm = self.all(*_BINDING)
@@ -81,13 +81,15 @@ class _Neighbours:
             return self._says_something(edge)
         match edge.category:
             case "After":  # `vermelha depois preta` is in the order of play
-                return self._is(edge, "Later") and any(one.end <= edge.start for one in self._clause(edge, *_KINDS))
+                return self._is(edge, "Later") and self._earlier(edge, *_KINDS, "Move", "Cmp")
             case "Attr":
                 return self._is(edge, "Number") and self._ends_a_kind(edge)
             case "Both":  # `the two together come to 12`
                 return self._is(edge, "Op") and bool(self.all("Num")) and self._after(edge, "Consecutive")
             case "Cannot" | "Not":
                 return self._describes_a_card(edge)
+            case "Cards":  # `new suit`
+                return self.follow(edge, ["Attr"]) and edge[:2] in self.unlike
             case "Cmp":
                 return self._compares_nothing(edge)
             case "Diff":  # `dif 1 ou 2`
@@ -114,8 +116,9 @@ class _Neighbours:
             case "OrLess" | "OrMore":  # `5 pra baixo da anterior`
                 return self._is(edge, "Move") and self.follow(edge, ["From"], ["Ref"])
             case "Ref":  # `than the last red card`, which no rule can see
-                compared = any(one.end <= edge.start for one in self._clause(edge, *_COMPARING))
-                return compared and edge.meaning != "card" and self.follow(edge, _KINDS[:3])
+                kind = self.follow(edge, _KINDS[:4]) or self.follow(edge, ["Cards"], _KINDS[:4])
+                step = self.follow(edge, ["Num"], ["Unit", "Cmp", "Away", "Or", "To"])
+                return kind and not step and edge.meaning != "card" and self._earlier(edge, *_COMPARING)
             case "Save":  # `any suit but the number has to be odd`
                 soon = [one for one in self.all("Must", "Only", "Attr") if 0 <= one.start - edge.end <= 2]
                 return any(
@@ -153,10 +156,10 @@ class _Neighbours:
     def _after(self, edge: Edge, category: str) -> bool:
         return any(one.end == edge.start for one in self.all(category))
 
-    def _clause(self, edge: Edge, *categories: str) -> list[Edge]:
-        """The phrases that no pause parts from it."""
-        place = bisect(self.pauses, edge.start)
-        return [one for one in self.all(*categories) if bisect(self.pauses, one.start) == place]
+    def _earlier(self, edge: Edge, *categories: str) -> bool:
+        """Whether such a phrase comes before it, with no pause between."""
+        pause = max((place for place in self.pauses if place < edge.start), default=-1)
+        return any(pause < one.start and one.end <= edge.start for one in self.all(*categories))
 
     def _numbers_at(self, place: int) -> list[str]:
         """The numbers that come next, perhaps after an article."""
@@ -227,6 +230,9 @@ class _Neighbours:
             return True
         if self._after(edge, "Or") and self.follow(edge, ["Away"]):
             return True  # `3 ou menos de distância`
+        ends = edge.end in self.pauses or edge.end not in self.starts
+        if ends and any(within(edge, one) and self._after(one, "Num") for one in self.all("OrMore", "OrLess")):
+            return True
         rival = self.at(edge.start, "Ok") or (self.at(edge.start, "Except") and self._after(edge, "Any"))
         return bool(rival) and self.follow(edge, ["Num"], ["OrMore", "OrLess", "To"])
 
@@ -247,6 +253,10 @@ class _Neighbours:
             self._after(edge, "AtMost") or self._after(edge, "Over")
         ):
             return True
+        plural = any(self._is(one, "Adj") for one in self.at(edge.end, *_PLURALS))
+        alike = self.follow(edge, ["Of"], ["Same"], ["Attr"]) or self.follow(edge, ["Filler"], ["Same"], ["Attr"])
+        if (plural or alike) and not self._earlier(edge, "Num", "Many", "Cmp", "AtMost", "AtLeast"):
+            return True  # `três vermelhas`, `três da mesma cor`
         before_a_run = any(run.start > edge.end for run in self.all("InARow"))
         if self.follow(edge, ["Of"], ["One"], ["Attr"]) or (before_a_run and self.follow(edge, _PLURALS)):
             return True

@@ -157,6 +157,8 @@ def _bases(deck: Deck, needs: list[str], mays: list[str]) -> list[str]:
     if not kinds:
         return [all_of([allowed, *bars])]
     union = all_of([any_of([*mays, all_of(kinds)]), *bars])
+    if always(deck, any_of([negated(allowed), all_of(needs)])):  # `Odd ones, and the ace counts.`
+        return [all_of(needs)]
     return [union] if exclusive(deck, [allowed, all_of(kinds)]) else [union, all_of([allowed, *needs])]
 
 
@@ -223,7 +225,7 @@ def illustrated(deck: Deck, said: tuple[Statement, ...], kinds: Sequence[str]) -
         fits = any(all(one <= cards or (barred and not one & cards) for one in shown) for cards in accepted)
     else:
         fits = len(shown) > 1 and any(_can_be_played(rule, shown) for rule in rules)
-    return said if fits else None
+    return said if fits and "$" not in said[-1].body else None
 
 
 def _can_be_played(rule: Rule, kinds: Sequence[frozenset[int]]) -> bool:

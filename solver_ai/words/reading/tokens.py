@@ -74,7 +74,7 @@ class Speller:
         found = self.by_letters.get(fold(typed), [])
         if typed not in found:
             return dict.fromkeys(found, 0)
-        others = found if typed == fold(typed) else []
+        others = found if typed == fold(typed) and typed.isalpha() else []  # `=` is no `≠`
         return dict.fromkeys(others, UNACCENTED) | {typed: 0}
 
     def corrections(self, typed: str) -> dict[str, int]:
