@@ -70,7 +70,9 @@ def _idle_cost(edges: Sequence[Edge], start: int, end: int, leading: bool) -> in
     idle = _BESIDE_CHAT if "Chat" in found else _IDLE
     if "Dismiss" in found:
         idle = _WAVED_AWAY
-    elif leading and ("Chat" in found or len({edge.start for edge in edges if edge.category == "Not"}) == end - start):
+    elif leading and (
+        "Chat" in found or len({edge.start for edge in edges if edge.category == "Not"}) == end - start
+    ):
         idle = _BEFORE_THE_RULE
     costs = {start: COST if start < end else 0}
     for edge in sorted(edges):

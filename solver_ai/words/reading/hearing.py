@@ -19,7 +19,14 @@ MAX_CORRECTIONS = 12
 SKIPS = {"Filler": 1, "Article": 1, "Cards": 1, "Verb": 5, "Be": 5, "Ok": 7, "Number": 7, "OnTrail": 9}
 SKIPS |= {"Usually": 1, "Each": 6, "Must": 30, ",": 28, ":": 28, "(": 12, ")": 12}
 _NEGATIONS = ("Not", "Cannot", "None", "Nothing")
-_VERDICT = ("Not", "Cannot", "Ok", "Be", "Verb", "Too")  # all that `kings, not allowed` may say after its pause
+_VERDICT = (
+    "Not",
+    "Cannot",
+    "Ok",
+    "Be",
+    "Verb",
+    "Too",
+)  # all that `kings, not allowed` may say after its pause
 _TALK = ("Chat", "That", "Talk", "Hedge", "Story", "Outcry", "Stating", "Pointing")
 
 
@@ -141,12 +148,21 @@ class Hearing:
 
     def _stretches_a_negation(self, skip: Edge) -> bool:
         """Whether passing over it would carry one past a pause: `no, it's red` and `red? no idea`."""
-        if self.typed[skip.start] in ",.;" and any(e[1:3] == (skip.start, "Not") for e in self.edges):
+        negations = [edge for edge in self.edges if edge.category in _NEGATIONS]
+        if self.typed[skip.start] in ",.;" and any(edge[1:3] == (skip.start, "Not") for edge in negations):
             return True
-        after = dict(clauses(self.typed)).get(skip.start, 0) if skip.category != "Aside" else 0
-        inside = [edge for edge in self.edges if skip.start < edge.start and edge.end <= after]
-        verdict = {p for edge in inside if edge.category in _VERDICT for p in range(edge.start, edge.end)}
-        return any(edge.category in _NEGATIONS for edge in inside) and len(verdict) < after - skip.end
+        verdict = {p for edge in self.edges if edge.category in _VERDICT for p in range(edge.start, edge.end)}
+        goes_on = any(edge.start == skip.end and edge.category == "Nor" for edge in self.edges)
+        return (
+            skip.category != "Aside"
+            and not goes_on
+            and any(
+                any(before < edge.start < after for edge in negations)
+                and not verdict.issuperset(range(before + 1, after))
+                for before, after in clauses(self.typed)
+                if skip.start == before or (skip.start == after and skip.category == ",")
+            )
+        )
 
     def _single_words(self) -> Iterator[Edge]:
         for place, spellings in enumerate(self.words):

@@ -24,7 +24,12 @@ def states_no_rule(hearing: Hearing) -> bool:
 
 def is_a_remark(rule: Rule, hearing: Hearing) -> bool:
     """Whether a kind of card is spoken of, and not demanded: `is the king any good?`, `damn, it was red`."""
-    if rule.node.reads != {"card"} or tallies([rule]) or hearing.has("Only") or hearing.insists_on("Must"):
+    if hearing.has("Only") or hearing.insists_on("Must"):
+        return False
+    if hearing.has("Ok") and re.fullmatch(r"card\.\w+( == [\w.]+)?", rule.text):
+        if hearing.has("Too") or (hearing.has("Repeat") and not any(map(hearing.has, ("Not", "Cannot")))):
+            return True  # `you can repeat the suit` and `faces work too` forbid nothing
+    if rule.node.reads != {"card"} or tallies([rule]):
         return False
     if _names_a_card(rule, len(hearing.typed)):
         return True

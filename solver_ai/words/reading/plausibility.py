@@ -112,4 +112,4 @@ def _forgets_the_number(rule: Rule, hearing: Hearing) -> bool:
 def _frees_every_card(hearing: Hearing) -> bool:
     """`Anything goes` does; `whatever` is a shrug, and `joker` only a word."""
     said = hearing.has("Any") or hearing.has("Cards")
-    return said and not hearing.has("Dismiss") and not hearing.insists_on("Attr")
+    return said and len(hearing.typed) > 1 and not hearing.has("Dismiss") and not hearing.insists_on("Attr")

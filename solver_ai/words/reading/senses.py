@@ -13,7 +13,7 @@ _DECK_WORDS = ("Attr", "Adj", "Noun", "Flag")
 _KINDS = ("Adj", "Noun", "Flag", "Num", "Plural", "Vague", "Bound")
 _PLURALS = ("Things", "Plurals")
 _IDLE = ("Filler", "Verb", "Ok", "Chat", "That")
-_VERBS = ("Implies", "Precedes", "Plays", "Sets", "Answer", "Must", "Cannot", "Look", "Start", "Resets")
+_OF_A_DECK = (*_DECK_WORDS, "Word", "Num", "Number", "Things", "Plurals", "Bound", "Unit", "Counted", "Many")
 _SMALL = ("Filler", "Article")
 _RANKING = ("Cmp", "Move", "Vague", "Extreme", "AtMost", "AtLeast")
 _COMPARING = ("Cmp", "Same", "Diff", "Follow", "Attr", "Away", "Op")
@@ -52,7 +52,9 @@ class _Neighbours:
         ]
         self.numbers = [edge for edge in edges if edge.category == "Num"]  # with letters: `A`, `K`
         # In `4 de paus, 7 de copas e ás de ouros` no number counts anything.
-        self.lists_cards = len(self.numbers) > 2 and all(self.follow(n, ["Of"], ["Noun"]) for n in self.numbers)
+        self.lists_cards = len(self.numbers) > 2 and all(
+            self.follow(n, ["Of"], ["Noun"]) for n in self.numbers
+        )
         self.spanning = [edge for edge in self.all("To", "DownTo", "Toward") if self._may_be_declined(edge)]
         self.placed = [edge for edge in self.all("End") if self._places_a_card(edge)]
 
@@ -73,23 +75,25 @@ class _Neighbours:
             return True  # a range with no reading must not fall apart into its two ends
         if edge.category in _RANKING and any(within(edge, end) for end in self.placed):
             return True
-        if edge.category in (*_IDLE, *_VERBS) and any(
+        if edge.category not in _OF_A_DECK and any(
             within(edge, word) and edge.end == word.end for word in self.all(*_DECK_WORDS)
         ):
             return True  # on a deck of shapes, `forma` is no verb
         if edge.category in (*_IDLE, "Article"):
             return self._says_something(edge)
         match edge.category:
+            case "Adj" | "Bound":  # `par de reis`
+                pairs = [one for one in self.at(edge.start, "Count") if self.follow(one, ["Things"])]
+                return any(self.follow(one, ["Num", "Flag"]) for one in pairs)
             case "After":  # `vermelha depois preta` is in the order of play
-                return self._is(edge, "Later") and self._earlier(edge, *_KINDS, "Move", "Cmp")
+                later = any(within(edge, one) for one in self.all("Later"))
+                return later and self._earlier(edge, *_KINDS, "Move", "Cmp")
             case "Attr":
                 return self._is(edge, "Number") and self._ends_a_kind(edge)
             case "Both":  # `the two together come to 12`
                 return self._is(edge, "Op") and bool(self.all("Num")) and self._after(edge, "Consecutive")
             case "Cannot" | "Not":
                 return self._describes_a_card(edge)
-            case "Cards":  # `new suit`
-                return self.follow(edge, ["Attr"]) and edge[:2] in self.unlike
             case "Cmp":
                 return self._compares_nothing(edge)
             case "Diff":  # `dif 1 ou 2`
@@ -113,8 +117,11 @@ class _Neighbours:
                 return bool(numeral) or self._counts_a_step(edge) or self._after(edge, "Each")
             case "OnTrail":  # `in a row`
                 return any(within(edge, run) for run in self.all("InARow"))
-            case "OrLess" | "OrMore":  # `5 pra baixo da anterior`
-                return self._is(edge, "Move") and self.follow(edge, ["From"], ["Ref"])
+            case "OrLess" | "OrMore" if self._is(edge, "Move"):  # `5 pra baixo da anterior`, `one down`
+                small = any(one.end == edge.start and one.meaning in ("1", "2") for one in self.numbers)
+                return self.follow(edge, ["From"], ["Ref"]) or (small and not self._earlier(edge, "From"))
+            case "Ref" if edge[:2] in self.unlike and edge.meaning == "card":  # `new suit, same colour`
+                return self.follow(edge, ["Attr"], ["Same"], ["Attr"])
             case "Ref":  # `than the last red card`, which no rule can see
                 kind = self.follow(edge, _KINDS[:4]) or self.follow(edge, ["Cards"], _KINDS[:4])
                 step = self.follow(edge, ["Num"], ["Unit", "Cmp", "Away", "Or", "To"])
@@ -218,7 +225,11 @@ class _Neighbours:
     def _gives_an_example(self, edge: Edge) -> bool:
         """`Even, like 2 4 6`; but `low, like 5 or less` says what was meant."""
         said = any(one.end <= edge.start for one in self.all(*_KINDS, *_RANKING, "Attr", "Multiple", "Alt"))
-        starts = (edge.end, *(one.end for one in self.at(edge.end, *_SMALL)), edge.end + (edge.end in self.pauses))
+        starts = (
+            edge.end,
+            *(one.end for one in self.at(edge.end, *_SMALL)),
+            edge.end + (edge.end in self.pauses),
+        )
         kinds = [one for one in (*self.all(*_KINDS[:5]), *self.numbers) if one.start in starts]
         demanded = any(self._after(edge, one) for one in ("Be", "Must", "Verb", "And", "Or", "Only"))
         measured = any(self.follow(one, ["OrMore", "OrLess", "To", "Unit", "Cmp", "Away"]) for one in kinds)
@@ -231,7 +242,9 @@ class _Neighbours:
         if self._after(edge, "Or") and self.follow(edge, ["Away"]):
             return True  # `3 ou menos de distância`
         ends = edge.end in self.pauses or edge.end not in self.starts
-        if ends and any(within(edge, one) and self._after(one, "Num") for one in self.all("OrMore", "OrLess")):
+        if ends and any(
+            within(edge, one) and self._after(one, "Num") for one in self.all("OrMore", "OrLess")
+        ):
             return True
         rival = self.at(edge.start, "Ok") or (self.at(edge.start, "Except") and self._after(edge, "Any"))
         return bool(rival) and self.follow(edge, ["Num"], ["OrMore", "OrLess", "To"])
@@ -254,7 +267,9 @@ class _Neighbours:
         ):
             return True
         plural = any(self._is(one, "Adj") for one in self.at(edge.end, *_PLURALS))
-        alike = self.follow(edge, ["Of"], ["Same"], ["Attr"]) or self.follow(edge, ["Filler"], ["Same"], ["Attr"])
+        alike = self.follow(edge, ["Of"], ["Same"], ["Attr"]) or self.follow(
+            edge, ["Filler"], ["Same"], ["Attr"]
+        )
         if (plural or alike) and not self._earlier(edge, "Num", "Many", "Cmp", "AtMost", "AtLeast"):
             return True  # `três vermelhas`, `três da mesma cor`
         before_a_run = any(run.start > edge.end for run in self.all("InARow"))
@@ -267,12 +282,12 @@ class _Neighbours:
     def _are_number_cards(self, edge: Edge) -> bool:
         """`Figuras pretas e números vermelhos`: numbers that have a colour are cards."""
         kinds = [one for one in self.at(edge.end, "Adj", "Noun") if not self.at(one.start, "Bound")]
-        return bool(self.faces and kinds and self.at(edge.start, "Number") and self.at(edge.start, "Many"))
+        return bool(kinds and self.at(edge.start, "Number") and self.at(edge.start, "Many"))
 
     def _ends_a_kind(self, edge: Edge) -> bool:
         """`As vermelhas de número` and `numbers only`, with nothing said of the number."""
-        said = [one for one in self.all(*_KINDS, *_RANKING, *_COMPARING, "Alt", "Any", "Each", "Count", "Digits", "Multiple", "Ref", "Series") if not within(one, edge)]
-        if self.all("Only") and not said:
+        idle = {p for one in self.all(*_IDLE, "Only", "Be", "Cards") for p in range(one.start, one.end)}
+        if self.all("Only") and idle >= self.starts - {edge.start}:
             return True
         ofs = {one.start for one in self.all("Of") if one.end == edge.start}
         return edge.end not in self.starts and any(one.end in ofs for one in self.all("Adj", "Noun"))

@@ -82,7 +82,11 @@ def alternating(deck: Deck, one: str, other: str = "") -> Rivals:
 def every_other(deck: Deck, kind: str) -> Rivals:
     """It may take turns with the other cards, or have the odd or the even positions."""
     turns = alternating(deck, kind)
-    return [turns, *(f"if position % 2 == {odd} then {kind}" for odd in (0, 1))] if isinstance(turns, str) else None
+    return (
+        [turns, *(f"if position % 2 == {odd} then {kind}" for odd in (0, 1))]
+        if isinstance(turns, str)
+        else None
+    )
 
 
 def looping(deck: Deck, items: Sequence[str], cue: str = "") -> Rivals:

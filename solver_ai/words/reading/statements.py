@@ -8,7 +8,20 @@ import numpy as np
 from ...cards.deck import Deck
 from ...rules.rule import Rule
 from .conditions import disjoint, exclusive, is_relation
-from .formulas import EARLIER, all_of, always, any_of, by_cases, cards_of, chain, is_negative, negated, of, operands, rule_of
+from .formulas import (
+    EARLIER,
+    all_of,
+    always,
+    any_of,
+    by_cases,
+    cards_of,
+    chain,
+    is_negative,
+    negated,
+    of,
+    operands,
+    rule_of,
+)
 from .numbers import wrapped, wrapping
 from .references import Statement, resolved
 
@@ -215,7 +228,9 @@ def vice_versa(said: tuple[Statement, ...]) -> tuple[Statement, ...] | None:
     return (*said, Statement("row", test.replace("prev.", "@."), of(body, "prev")))
 
 
-def illustrated(deck: Deck, said: tuple[Statement, ...], kinds: Sequence[str]) -> tuple[Statement, ...] | None:
+def illustrated(
+    deck: Deck, said: tuple[Statement, ...], kinds: Sequence[str]
+) -> tuple[Statement, ...] | None:
     """A rule and an example, which adds nothing but must bear it out: `even, like 2 4 6`."""
     rules = [rule for text in formulas_of(deck, said) if (rule := rule_of(deck, text))]
     shown = [cards_of(deck, kind) or frozenset() for kind in kinds]
