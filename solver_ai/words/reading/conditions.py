@@ -75,11 +75,6 @@ def joined(deck: Deck, one: str, other: str) -> str:
     return any_of([one, other]) if disjoint(deck, one, other) else all_of([one, other], "&&")
 
 
-def contrasted(one: str, other: str) -> str:
-    """`but`, which no earlier negation reaches past."""
-    return all_of([one, other], BUT)
-
-
 def alternatives(deck: Deck, one: str, other: str) -> str | None:
     """Two values of one attribute, which hold together inside a phrase: `odd hearts or spades`."""
     same = attributes(deck, one) == attributes(deck, other) and not is_relation(one + other)
@@ -134,11 +129,6 @@ def glossed(deck: Deck, kind: str, gloss: str) -> str | None:
     return gloss if ours == theirs and not is_relation(kind + gloss) else None
 
 
-def nor(one: str, other: str) -> str | None:
-    """`nor` carries on a negation."""
-    return all_of([one, negated(other)]) if is_negative(one) and not is_negative(other) else None
-
-
 def likewise(text: str, kind: str) -> str:
     """`And so are aces`: barred after a bar, else allowed as well."""
     return all_of([text, negated(kind)]) if is_negative(text) else any_of([text, kind])
@@ -177,11 +167,6 @@ def of_one_attribute(deck: Deck, text: str) -> str | None:
 def all_but(exception: str, rest: str) -> Rivals:
     """`Apart from a, the rest…`, which bars it if the rest are free, and frees it if they are not."""
     return barred(exception) if rest == "true" else any_of([rest, exception])
-
-
-def instead(deck: Deck, kind: str, other: str) -> str:
-    """`Black, and not red`."""
-    return kind if exclusive(deck, [kind, other]) else all_of([kind, negated(other)])
 
 
 def plus(deck: Deck, one: str, other: str) -> Rivals:

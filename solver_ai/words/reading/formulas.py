@@ -62,6 +62,21 @@ def operands(text: str, operator: str) -> list[str]:
     return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
+def having(text: str, piece: str) -> str | None:
+    """The meaning, if it has that piece."""
+    return text if piece in text else None
+
+
+def lacking(text: str, piece: str) -> str | None:
+    """The meaning, if it hasn't."""
+    return None if piece in text else text
+
+
+def provided(_test: object, meaning: object) -> object:
+    """The meaning, if the test has one: a call with a part that has none is never made."""
+    return meaning
+
+
 def longer(items: tuple[object, ...], item: object) -> tuple[object, ...]:
     """A list with one more item."""
     return (*items, item)

@@ -108,9 +108,9 @@ class Hearing:
         found = [e for e in self.edges if e.category == "Beyond" and e.start not in self.corrected]
         return next((edge for edge in found if not any(within(edge, other) for other in others)), None)
 
-    def has(self, category: str) -> bool:
-        """Whether some phrase is of this category."""
-        return any(edge.category == category for edge in self.edges)
+    def has(self, *categories: str) -> bool:
+        """Whether some phrase is of one of these categories."""
+        return any(edge.category in categories for edge in self.edges)
 
     def insists_on(self, category: str) -> bool:
         """Whether a phrase of this category is neither set aside nor part of a longer one."""

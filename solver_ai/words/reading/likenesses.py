@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+from ...rules.nodes import OPPOSITE
 from .conditions import Rivals, is_relation
 from .formulas import all_of, any_of, of
 
@@ -17,11 +18,6 @@ def alike(names: Sequence[str], operator: str) -> str | None:
         return None
     parts = [f"@.{name} {operator} ?.{name}" for name in rest]
     return any_of(parts) if word == "or" else all_of(parts, "and" if word == "both" else "&&")
-
-
-def opposite(operator: str) -> str:
-    """`!=` for `==`, and the other way round."""
-    return "!=" if operator == "==" else "=="
 
 
 def several(names: tuple[str, ...]) -> tuple[str, ...] | None:
@@ -136,11 +132,6 @@ def playable(claim: str) -> str | None:
     return claim if "card." in claim or claim.startswith("^") else None
 
 
-def earlier(claim: str) -> str | None:
-    """A claim that is settled before the card is played."""
-    return None if "card." in claim else claim
-
-
 def one_back(test: str) -> str | None:
     """A test of the card, once another has been called `the next`."""
     if not re.search(r"[@^]|card\.|position", test):
@@ -159,17 +150,12 @@ def earlier_card(who: str) -> str | None:
     return None if who in ("card", "^") else who
 
 
-def resumed(who: str, bound: str) -> str | None:
-    """What is said after an `it` that takes up the number just named."""
-    return bound if who == "^" else None
-
-
 def carried_over(text: str, names: Sequence[str], word: str) -> str | None:
     """`The suit changes`, then `and` so does the colour, `or` the colour does, or but `not` the colour."""
     text = re.sub(r"^not \((\S+) == (\S+)\)$", r"\1 != \2", text)
     if not (found := re.fullmatch(r"@\.([\w#]+) ([=!]=) (\S+)\.\1", text)) or found[1] in names:
         return None
-    more = alike(names, opposite(found[2]) if word == "not" else found[2])
+    more = alike(names, OPPOSITE[found[2]] if word == "not" else found[2])
     return more and (any_of if word == "or" else all_of)([text, more.replace("?", found[3])])
 
 
@@ -188,8 +174,3 @@ def instead_of(dropped: str, who: str) -> str | None:
     """The card meant in `forget the last card, it's the one before that`."""
     meant = two_cards(dropped, who)[1]
     return None if meant in (dropped, "card", "^", "?") else meant
-
-
-def repeated(name: str, again: str) -> tuple[str, str] | None:
-    """`The colour, the colour…`, as a list of one attribute."""
-    return (",", name) if name == again else None

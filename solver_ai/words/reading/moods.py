@@ -15,7 +15,7 @@ _COMPLETING = ("And", "Or", "But", "If", "Must", "Cannot", "Num", "Position", "A
 
 def states_no_rule(hearing: Hearing) -> bool:
     """Whether it is talk, or a matter of degree, or compares with something that isn't on the trail."""
-    if hearing.insists_on("Usually") and not any(map(hearing.has, ("But", "Except", "Unless"))):
+    if hearing.insists_on("Usually") and not hearing.has("But", "Except", "Unless"):
         return True
     if hearing.has("Superlative") and not hearing.has("Num") and not _names_an_earlier_card(hearing):
         return True
@@ -26,16 +26,16 @@ def is_a_remark(rule: Rule, hearing: Hearing) -> bool:
     """Whether a kind of card is spoken of, and not demanded: `is the king any good?`, `damn, it was red`."""
     if hearing.has("Only") or hearing.insists_on("Must"):
         return False
-    if hearing.has("Ok") and re.fullmatch(r"card\.\w+( == [\w.]+)?", rule.text):
-        if hearing.has("Too") or (hearing.has("Repeat") and not any(map(hearing.has, ("Not", "Cannot")))):
-            return True  # `you can repeat the suit` and `faces work too` forbid nothing
+    permits = hearing.has("Too") or (hearing.has("Repeat") and not hearing.has("Not", "Cannot"))
+    if permits and hearing.has("Ok") and re.fullmatch(r"card\.\w+( == [\w.]+)?", rule.text):
+        return True  # `you can repeat the suit` and `faces work too` forbid nothing
     if rule.node.reads != {"card"} or tallies([rule]):
         return False
     if _names_a_card(rule, len(hearing.typed)):
         return True
-    if any(map(hearing.has, ("Stating", "Dismiss", "If", "Except", "Any", "Rest"))):
+    if hearing.has("Stating", "Dismiss", "If", "Except", "Any", "Rest"):
         return False
-    bare = bool(re.fullmatch(r"card\.\w+( == \w+)?", rule.text)) and not any(map(hearing.has, ("Ok", "Not")))
+    bare = bool(re.fullmatch(r"card\.\w+( == \w+)?", rule.text)) and not hearing.has("Ok", "Not")
     return hearing.insists_on("Story") or (bare and hearing.has("Outcry"))
 
 

@@ -110,11 +110,6 @@ def operated(operation: str, *values: str) -> str | None:
     return f" {operation} ".join(map(bracketed, values)) if fits else None
 
 
-def product_of(one: str, other: str) -> str | None:
-    """`twice the rank`; but `2 times 3` is no way to name a card."""
-    return None if "." not in one + other else f"{one} * {other}"
-
-
 def absolute(value: str) -> str:
     """Without its sign."""
     return value if value.startswith("abs(") else f"abs({value})"
@@ -134,11 +129,6 @@ def own_number(deck: Deck, attribute: str) -> str | None:
 def or_equal(operator: str) -> str:
     """`<` as `<=`."""
     return f"{operator[0]}="
-
-
-def way(operator: str) -> str | None:
-    """A comparison that can be the direction of a step."""
-    return operator if len(operator) == 1 else None
 
 
 def compared(operator: str, value: str) -> str:
@@ -212,11 +202,6 @@ def wrapping(deck: Deck, remark: str, *ends: str) -> str | None:
     return remark if said in ({span(deck)}, {str(min(number.values)), str(max(number.values))}) else None
 
 
-def denying(remark: str) -> str | None:
-    """`No wrapping`, which is how steps go anyway."""
-    return "idle" if remark == "wrap" else None
-
-
 def digits(count: str) -> str | None:
     """That the number is written with so many digits."""
     return {"1": "~ <= 9", "2": "~ in 10..99"}.get(count)
@@ -232,21 +217,6 @@ def either_way(amount: str, way: str, again: str, other_way: str) -> str | None:
     """`At most 2 up or 2 down`."""
     fits = {way, other_way} == {"<", ">"} and again in (amount, re.sub("[<>]=?", "==", amount))
     return about(amount, "abs(@.# - ?.#)") if fits else None
-
-
-def added(one: str, other: str) -> str | None:
-    """A sum, which counts no card twice."""
-    return None if "." in other and other in one else f"{bracketed(one)} + {bracketed(other)}"
-
-
-def both_ways(text: str) -> str | None:
-    """A distance, which `up or down` adds nothing to."""
-    return text if "abs(" in text else None
-
-
-def spanning(amount: str) -> str | None:
-    """An amount that can say what `high` means, as the `five` of `high five` can't."""
-    return None if " == " in amount else amount
 
 
 def limit(amount: str) -> str | None:
@@ -279,11 +249,6 @@ def bounded_step(way: str, amount: str) -> str | None:
 def beside_mean(operator: str, cards: Sequence[str]) -> str:
     """That the number compares so with the average of some cards."""
     return f"~ * {len(cards)} {operator} {combined('+', cards)}"
-
-
-def totalled(quantity: str, operation: str) -> str | None:
-    """`Add the two, and the total…`, which names the result again."""
-    return quantity if f" {operation} " in quantity else None
 
 
 def with_ties(bound: str) -> str | None:

@@ -99,9 +99,7 @@ def shares_a_trait(hearing: Hearing) -> bool:
 def _forgets_the_number(rule: Rule, hearing: Hearing) -> bool:
     """`Number` may be passed over in `an even number`, but not in a rule that takes no notice of it."""
     number = the_number(rule.deck)
-    if number is None or not hearing.insists_on("Number") or hearing.has("Any") or hearing.has("Free"):
-        return False
-    if hearing.insists_on("MayRepeat"):
+    if number is None or not hearing.insists_on("Number") or hearing.has("Any", "Free", "MayRepeat"):
         return False
     read = [rule.deck.attributes.get(name) for name in attributes(rule.deck, rule.text)]
     return "position" not in rule.text and not any(
@@ -111,5 +109,5 @@ def _forgets_the_number(rule: Rule, hearing: Hearing) -> bool:
 
 def _frees_every_card(hearing: Hearing) -> bool:
     """`Anything goes` does; `whatever` is a shrug, and `joker` only a word."""
-    said = hearing.has("Any") or hearing.has("Cards")
+    said = hearing.has("Any", "Cards")
     return said and len(hearing.typed) > 1 and not hearing.has("Dismiss") and not hearing.insists_on("Attr")

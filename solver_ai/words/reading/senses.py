@@ -10,10 +10,11 @@ from .vocabulary import WORD
 
 UNLIKELY = 14
 _DECK_WORDS = ("Attr", "Adj", "Noun", "Flag")
-_KINDS = ("Adj", "Noun", "Flag", "Num", "Plural", "Vague", "Bound")
+_NAMES = ("Adj", "Noun", "Flag", "Num")
+_KINDS = (*_NAMES, "Plural", "Vague", "Bound")
 _PLURALS = ("Things", "Plurals")
 _IDLE = ("Filler", "Verb", "Ok", "Chat", "That")
-_OF_A_DECK = (*_DECK_WORDS, "Word", "Num", "Number", "Things", "Plurals", "Bound", "Unit", "Counted", "Many")
+_OF_A_DECK = (*_KINDS, *_PLURALS, "Attr", "Word", "Number", "Unit", "Digits", "Counted", "Many")
 _SMALL = ("Filler", "Article")
 _RANKING = ("Cmp", "Move", "Vague", "Extreme", "AtMost", "AtLeast")
 _COMPARING = ("Cmp", "Same", "Diff", "Follow", "Attr", "Away", "Op")
@@ -52,9 +53,7 @@ class _Neighbours:
         ]
         self.numbers = [edge for edge in edges if edge.category == "Num"]  # with letters: `A`, `K`
         # In `4 de paus, 7 de copas e ás de ouros` no number counts anything.
-        self.lists_cards = len(self.numbers) > 2 and all(
-            self.follow(n, ["Of"], ["Noun"]) for n in self.numbers
-        )
+        self.lists_cards = self.numbers[2:] and all(self.follow(n, ["Of"], ["Noun"]) for n in self.numbers)
         self.spanning = [edge for edge in self.all("To", "DownTo", "Toward") if self._may_be_declined(edge)]
         self.placed = [edge for edge in self.all("End") if self._places_a_card(edge)]
 
@@ -75,9 +74,8 @@ class _Neighbours:
             return True  # a range with no reading must not fall apart into its two ends
         if edge.category in _RANKING and any(within(edge, end) for end in self.placed):
             return True
-        if edge.category not in _OF_A_DECK and any(
-            within(edge, word) and edge.end == word.end for word in self.all(*_DECK_WORDS)
-        ):
+        deck_words = [word for word in self.all(*_DECK_WORDS) if edge.end == word.end]
+        if edge.category not in _OF_A_DECK and any(within(edge, word) for word in deck_words):
             return True  # on a deck of shapes, `forma` is no verb
         if edge.category in (*_IDLE, "Article"):
             return self._says_something(edge)
@@ -101,15 +99,12 @@ class _Neighbours:
             case "Many":
                 return self._are_number_cards(edge)
             case "Nothing":  # `no card of even rank`
-                return any(one.end == edge.end for one in self.all("Cards")) and self.follow(
-                    edge, ["Of", "With"]
-                )
+                cards = any(one.end == edge.end for one in self.all("Cards"))
+                return cards and self.follow(edge, ["Of", "With"])
             case "Noun":  # `carta de número par` may be a queen
                 numbered = any(one.end == edge.end and one.start > edge.start for one in self.all("Number"))
                 return numbered and self.follow(edge, ["Bound", "Cmp", "Num", "Multiple", "Same", "Diff"])
-            case "Num" if edge.cost > WORD and self._is(
-                edge, "Count"
-            ):  # `duas` may be a step, but is no card
+            case "Num" if edge.cost > WORD and self._is(edge, "Count"):  # `duas` is a step, and no card
                 later = any(one.start >= edge.end for one in self.all("Away"))
                 return not later and not self.all("Cmp", "Move", "Unit", "EitherWay", "Within")
             case "OneOrAny":  # where `one` can't be an article, it is just a step
@@ -123,7 +118,7 @@ class _Neighbours:
             case "Ref" if edge[:2] in self.unlike and edge.meaning == "card":  # `new suit, same colour`
                 return self.follow(edge, ["Attr"], ["Same"], ["Attr"])
             case "Ref":  # `than the last red card`, which no rule can see
-                kind = self.follow(edge, _KINDS[:4]) or self.follow(edge, ["Cards"], _KINDS[:4])
+                kind = self.follow(edge, _NAMES) or self.follow(edge, ["Cards"], _NAMES)
                 step = self.follow(edge, ["Num"], ["Unit", "Cmp", "Away", "Or", "To"])
                 return kind and not step and edge.meaning != "card" and self._earlier(edge, *_COMPARING)
             case "Save":  # `any suit but the number has to be odd`
@@ -160,8 +155,8 @@ class _Neighbours:
     def _is(self, edge: Edge, category: str) -> bool:
         return any(one.end == edge.end for one in self.at(edge.start, category))
 
-    def _after(self, edge: Edge, category: str) -> bool:
-        return any(one.end == edge.start for one in self.all(category))
+    def _after(self, edge: Edge, *categories: str) -> bool:
+        return any(one.end == edge.start for one in self.all(*categories))
 
     def _earlier(self, edge: Edge, *categories: str) -> bool:
         """Whether such a phrase comes before it, with no pause between."""
@@ -200,14 +195,10 @@ class _Neighbours:
 
     def _says_something(self, edge: Edge) -> bool:
         """Whether a word that could be passed over has a meaning here."""
-        if edge.category in ("Filler", "Article") and self._lays_one_on_another(edge):
-            return True
-        if edge.category in _SMALL and self._counts_a_step(edge):
+        if edge.category in _SMALL and (self._lays_one_on_another(edge) or self._counts_a_step(edge)):
             return True
         if edge.category == "Article":
             return False
-        if self._is(edge, "Precedes") and self.follow(edge, ["Move", "Diff", "Same"]):
-            return any(self._after(edge, kind) for kind in _KINDS)  # `vermelha manda subir`
         if edge[:2] in self.mistyped and edge.cost > WORD:
             return True  # `pretsa` is `preta`, not `presta`
         if edge.category != "Filler":
@@ -216,8 +207,6 @@ class _Neighbours:
             return True
         if self._is(edge, "Same") and self.follow(edge, ["Attr"]):
             return True  # `mesmo valor`
-        if self._is(edge, "Count") and self.follow(edge, ["To", "Or"], ["Num", "Count"]):
-            return True  # `de uma a três`
         # `E se for` opens a guess, but after another `se` it opens a case.
         ifs = sorted(one.start for one in self.all("If"))
         return any(edge.start <= one < edge.end and one > ifs[0] for one in ifs)
@@ -225,13 +214,10 @@ class _Neighbours:
     def _gives_an_example(self, edge: Edge) -> bool:
         """`Even, like 2 4 6`; but `low, like 5 or less` says what was meant."""
         said = any(one.end <= edge.start for one in self.all(*_KINDS, *_RANKING, "Attr", "Multiple", "Alt"))
-        starts = (
-            edge.end,
-            *(one.end for one in self.at(edge.end, *_SMALL)),
-            edge.end + (edge.end in self.pauses),
-        )
-        kinds = [one for one in (*self.all(*_KINDS[:5]), *self.numbers) if one.start in starts]
-        demanded = any(self._after(edge, one) for one in ("Be", "Must", "Verb", "And", "Or", "Only"))
+        starts = {edge.end, *(place + 1 for place in self.pauses if place == edge.end)}
+        starts |= {one.end for one in self.at(edge.end, *_SMALL)}
+        kinds = [one for one in (*self.all(*_NAMES, "Plural"), *self.numbers) if one.start in starts]
+        demanded = self._after(edge, "Be", "Must", "Verb", "And", "Or", "Only")
         measured = any(self.follow(one, ["OrMore", "OrLess", "To", "Unit", "Cmp", "Away"]) for one in kinds)
         return said and bool(kinds) and not demanded and not measured
 
@@ -239,13 +225,11 @@ class _Neighbours:
         """`More red cards`, `passa de 6 pra cima`, `tudo menos de 6 pra baixo`."""
         if self.at(edge.start, "Quantifier") and self.follow(edge, ["Adj", "Noun", "Flag"]):
             return True
-        if self._after(edge, "Or") and self.follow(edge, ["Away"]):
-            return True  # `3 ou menos de distância`
-        ends = edge.end in self.pauses or edge.end not in self.starts
-        if ends and any(
-            within(edge, one) and self._after(one, "Num") for one in self.all("OrMore", "OrLess")
-        ):
-            return True
+        limits = [
+            one for one in self.all("OrMore", "OrLess") if within(edge, one) and self._after(one, "Num")
+        ]
+        if limits and (edge.end in self.pauses or edge.end not in self.starts or self.follow(edge, ["Away"])):
+            return True  # `8 or more`, `3 ou menos de distância`
         rival = self.at(edge.start, "Ok") or (self.at(edge.start, "Except") and self._after(edge, "Any"))
         return bool(rival) and self.follow(edge, ["Num"], ["OrMore", "OrLess", "To"])
 
@@ -260,16 +244,8 @@ class _Neighbours:
         """`Three cards` do; `three numbers` may be a step, and `seven hearts` a card."""
         if self.follow(edge, ["Counted"]) and not self.follow(edge, ["Unit"]):
             return True
-        if self.follow(edge, ["Adj", "Noun", "Flag"], ["Counted"]):
-            return True
-        if self.follow(edge, ["OnTrail", "InAll"]) and (
-            self._after(edge, "AtMost") or self._after(edge, "Over")
-        ):
-            return True
         plural = any(self._is(one, "Adj") for one in self.at(edge.end, *_PLURALS))
-        alike = self.follow(edge, ["Of"], ["Same"], ["Attr"]) or self.follow(
-            edge, ["Filler"], ["Same"], ["Attr"]
-        )
+        alike = self.follow(edge, ["Filler"], ["Same"]) or self.follow(edge, ["Filler"], _SMALL, ["Same"])
         if (plural or alike) and not self._earlier(edge, "Num", "Many", "Cmp", "AtMost", "AtLeast"):
             return True  # `três vermelhas`, `três da mesma cor`
         before_a_run = any(run.start > edge.end for run in self.all("InARow"))

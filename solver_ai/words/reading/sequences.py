@@ -66,15 +66,15 @@ def _opposites(deck: Deck, one: str, other: str) -> bool:
     return always(deck, f"{bracketed(one)} != {bracketed(other)}")
 
 
-def alternating(deck: Deck, one: str, other: str = "") -> Rivals:
-    """Two kinds take turns. Going up and down may start either way, or as the positions say."""
+def alternating(deck: Deck, one: str, other: str = "other") -> Rivals:
+    """A kind and another take turns, or all `other` cards. Going up and down may start either way."""
     if {one, other} == {UP, DOWN}:
         turning = f"if prev.# > prev2.# then {DOWN} else {UP}".replace("?", "prev")
         return [turning, f"if position % 2 == 0 then {one} else {other}"]
     if is_relation(one + other):
         return None
     turns = f"{bracketed(one)} != {bracketed(of(one, 'prev'))}"
-    if not other or _opposites(deck, one, other):
+    if other == "other" or _opposites(deck, one, other):
         return turns
     return all_of([any_of([one, other]), turns]) if disjoint(deck, one, other) else None
 
@@ -205,11 +205,6 @@ def grouped(kind: str, operator: str, other: str) -> str:
     return f"{bracketed(kind)} {operator} {bracketed(of(kind, other))}"
 
 
-def taking_turns(deck: Deck, one: str, other: str) -> Rivals:
-    """Two kinds take turns, the second of which may be all `other` cards."""
-    return alternating(deck, one, "" if other == "other" else other)
-
-
 def every_so_many(count: str, change: str) -> list[str] | None:
     """`The colour changes every two cards`: by the position, or after a run of that length."""
     if not count.isdigit() or not 2 <= int(count) <= 3 or " != ?" not in change:
@@ -234,11 +229,6 @@ def hopping(hops: tuple[str, ...], start: str, end: str) -> tuple[str, ...] | No
 def on_the_trail(kind: str) -> str | None:
     """That the trail has a card of this kind."""
     return None if is_relation(kind) else f"count({of(kind, 'it')}) > 0"
-
-
-def above(operator: str, kind: str) -> str | None:
-    """The kind, if its count is said not to go above a number."""
-    return kind if operator == ">" else None
 
 
 def against_all(text: str) -> str | None:

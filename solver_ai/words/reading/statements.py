@@ -44,11 +44,6 @@ def overriding(said: tuple[Statement, ...]) -> tuple[Statement, ...] | None:
     return (said[0]._replace(role="exception"),) if len(said) == 1 and said[0].role == "row" else None
 
 
-def adding(said: tuple[Statement, ...]) -> tuple[Statement, ...]:
-    """Statements after `and`, which add to a demand and don't replace it."""
-    return (*said, Statement("remark", "adding"))
-
-
 def formulas_of(deck: Deck, said: Sequence[Statement]) -> Iterator[str]:
     """Every rule that the statements may add up to."""
     remarks = {one.body for one in said if one.role == "remark"}
@@ -83,7 +78,8 @@ def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
         return []  # `no card…` opens a longer statement
     if len(others) > 1 or (others and said[0].role == "else"):
         return []
-    if any(map(_is_a_count, needs + mays)) and (rows or any(map(is_relation, needs))):
+    counts = any(re.fullmatch(r"(@|card)\.# == [1-4]|@\.# <= [23]", need) for need in needs + mays)
+    if counts and (rows or any(map(is_relation, needs))):
         return []  # in `never four in a row; up to three is fine`, three is no card
     if others and not rows and others[0] not in ("true", "false"):
         if len(needs) > 1:
@@ -100,8 +96,6 @@ def _assembled(deck: Deck, said: Sequence[Statement], adds: bool) -> list[str]:
         return []
     if not rows:
         texts = bases or others
-        if others and bases and others[0] not in ("true", "false"):
-            texts = [all_of([base, others[0]]) for base in bases]
     elif bases:
         texts = [text for base in bases for text in _beside(deck, base, rows, others)[: 1 if adds else 2]]
     else:
@@ -139,10 +133,6 @@ def _shifts_subject(deck: Deck, rows: Sequence[Row]) -> bool:
     return any(always(deck, f"({one}) != ({other})") for one in of_last for other in own)
 
 
-def _is_a_count(need: str) -> bool:
-    return bool(re.fullmatch(r"(@|card)\.# == [1-4]|@\.# <= [23]", need))
-
-
 def _is_limit(need: str) -> bool:
     """Whether `the rest are free` can follow it."""
     return "not " in need or need.startswith("if ") or " != " in need
@@ -165,13 +155,9 @@ def _bases(deck: Deck, needs: list[str], mays: list[str]) -> list[str]:
     bars, allowed = [need for need in needs if is_negative(need)], any_of(mays)
     if needs and exclusive(deck, [allowed, all_of(needs)]):  # `No face cards, but kings are fine.`
         return [any_of([all_of(needs), allowed])]
-    if needs and is_relation(allowed) and exclusive(deck, [allowed, negated(all_of(needs))]):
-        return [all_of(needs)]  # `Never lower, but a tie is fine.`
     if not kinds:
         return [all_of([allowed, *bars])]
     union = all_of([any_of([*mays, all_of(kinds)]), *bars])
-    if always(deck, any_of([negated(allowed), all_of(needs)])):  # `Odd ones, and the ace counts.`
-        return [all_of(needs)]
     return [union] if exclusive(deck, [allowed, all_of(kinds)]) else [union, all_of([allowed, *needs])]
 
 
