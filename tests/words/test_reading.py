@@ -62,6 +62,15 @@ def test_labelled_sentences_are_read_rightly_or_refused(name, every, least):
     assert Counter(results.values())["right"] >= least * sum(row["kind"] == "clear" for row in rows)
 
 
+def test_table_talk_is_seldom_misread():
+    """Many of its sentences were written to mislead, and a few still do."""
+    with (SENTENCES / "table_talk.csv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    results = Counter(outcome(row, readings_of(row)) for row in rows)
+    assert results["misread"] <= MISREAD
+    assert results["right"] >= 0.95 * sum(row["kind"] == "clear" for row in rows)
+
+
 @pytest.mark.parametrize("lang", ["en", "pt"])
 @pytest.mark.parametrize(
     "source", ["published", "eleusis-llm", "guide", "standard", "shapes", "iberian", FORMAS], ids=str
@@ -220,6 +229,98 @@ def test_one_may_be_a_step_or_an_article(sentence, formulas):
 )  # fmt: skip
 def test_a_suit_after_a_list_is_not_left_to_its_last_value(sentence, formulas):
     assert may_mean(sentence, formulas)
+
+
+RED, EVEN = "card.color == red", "card.parity == even"
+TURNS = "card.color != prev.color"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formulas"),
+    [
+        ("preto e depois vermelho", [TURNS, "if prev.color == black then card.color == red"]),
+        ("odd, then even", ["card.parity != prev.parity", f"if prev.parity == odd then {EVEN}"]),
+        ("red then even", [f"if prev.color == red then {EVEN}", f"if {RED} then {EVEN}"]),
+        ("vermelha depois preta depois vermelha", [TURNS]),
+        ("red, black, red, repeat", [TURNS, "card.color repeats [red, black, red]"]),
+        ("figura manda descer", ["if prev.face then card.rank < prev.rank"]),
+        ("uma sim uma não preta",
+         [TURNS, *(f"if position % 2 == {odd} then card.color == black" for odd in (0, 1))]),
+        ("never the same number twice", ["card.rank != prev.rank", "count(it.rank == card.rank) == 0"]),
+    ],
+)  # fmt: skip
+def test_a_sequence_is_read_in_the_order_of_play(sentence, formulas):
+    assert may_mean(sentence, formulas)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formulas"),
+    [
+        ("carta ímpar, tipo 3 5 7", ["card.parity == odd"]),
+        ("descending, e.g. K 9 4", ["card.rank < prev.rank"]),
+        ("no faces, like kings or queens", ["not card.face"]),
+        ("evens (2, 4, 6 etc)", [EVEN]),
+        ("carta ímpar, tipo 2 4 6", []),
+        ("going down, like 2 5 9", []),
+    ],
+)
+def test_an_example_adds_nothing_but_must_fit(sentence, formulas):
+    assert may_mean(sentence, formulas)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formulas"),
+    [
+        ("only black cards? no clue", ["card.color == black"]),
+        ("sobe um, sem dar a volta", [ONE_UP]),
+        ("no numbers, just faces", ["card.face"]),
+        ("reds only, no faces", [f"{RED} and not card.face"]),
+        ("par não é?", [EVEN]),
+        ("!figura", ["not card.face"]),
+        ("par (nada está certo)", []),
+        ("vermelha? acho que não", []),
+        ("not always black", []),
+    ],
+)
+def test_a_negation_stays_in_its_clause(sentence, formulas):
+    assert may_mean(sentence, formulas)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "só vale carta menor que o ás",
+        "red spades",
+        "figura menor que 5",
+        "figura, rei",
+        "mesma cor e cor diferente",
+        "only evens, except kings",
+        "lower than the last black card",
+        "maior que a anterior, rei vale 10",
+    ],
+)
+def test_a_part_that_is_idle_or_impossible_gives_no_reading(sentence):
+    assert read_rule(sentence) == []
+
+
+@pytest.mark.parametrize(
+    ("sentence", "texts"),
+    [
+        ("só copas, nada de preta", {"card.suit == hearts"}),
+        ("cant repeat suit or colour", {TURNS}),
+        ("the card must not be a club", {"card.suit != clubs"}),
+        ("vermelha ou preta e par", {EVEN, f"{RED} or {EVEN}"}),
+    ],
+)
+def test_what_is_said_twice_is_read_once(sentence, texts):
+    assert {rule.text for rule in read_rule(sentence)} == texts
+
+
+@pytest.mark.parametrize("name", ["força", "soma", "salto"])
+def test_a_word_of_the_deck_has_no_other_sense(name):
+    deck = load_deck({"attributes": {"bicho": ["gato", "sapo"], name: [1, 2, 3, 4]}})
+    assert means(f"não vale sapo com {name} menor que 3", f"card.bicho == gato or card.{name} >= 3", deck)
+    assert means(f"só {name} par", f"card.{name} % 2 == 0", deck)
 
 
 @pytest.mark.parametrize(

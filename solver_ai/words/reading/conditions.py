@@ -53,7 +53,9 @@ def narrowed(deck: Deck, one: str, other: str) -> str | None:
         return None  # the number is already settled
     if any(re.fullmatch(r"(@\.#|\(.* \+ .*\)) == \d+", a) and (is_relation(b) or "#" in b) for a, b in pairs):
         return None  # a bare number beside a comparison counts something else
-    if one == other or disjoint(deck, one, other) or "$" in one + other:
+    # `Hearts spades` is a list, but `red spades` fits no card, and is refused for that.
+    listed = attributes(deck, one) == attributes(deck, other) or " and " in one + other
+    if one == other or (listed and disjoint(deck, one, other)) or "$" in one + other:
         return None
     return all_of([one, other])
 
@@ -85,7 +87,7 @@ def alternatives(deck: Deck, one: str, other: str) -> str | None:
 def named(deck: Deck, attribute: str, kind: str) -> str | None:
     """A kind after its attribute's name, or that of its source: `the colour red`, `a red suit`."""
     read, name = attributes(deck, kind), attributes(deck, f"@.{attribute}")
-    sources = {deck.attributes[one].source for one in read if one in deck.attributes}
+    sources = {known.source for known in map(deck.attributes.get, read) if known and known.kind != "flag"}
     return kind if name in (read, sources) else None
 
 
@@ -134,9 +136,9 @@ def likewise(text: str, kind: str) -> str:
     return all_of([text, negated(kind)]) if is_negative(text) else any_of([text, kind])
 
 
-def compatible(deck: Deck, one: str, other: str) -> str | None:
-    """The second kind, if a card could be both. `Red then black` is the start of a pattern."""
-    return None if disjoint(deck, one, other) else other
+def crossing(deck: Deck, one: str, other: str) -> str | None:
+    """The second kind, if it cuts across the first: not in `red then black`, nor in `red, so hearts`."""
+    return None if disjoint(deck, one, other) or disjoint(deck, negated(one), other) else other
 
 
 def positive(text: str) -> str | None:

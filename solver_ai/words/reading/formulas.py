@@ -16,7 +16,7 @@ import numpy as np
 
 from ...cards.deck import Attribute, Deck
 from ...rules.equivalence import difference
-from ...rules.nodes import Tally
+from ...rules.nodes import OPPOSITE, Tally
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError
 from ...support.kernels import Array
@@ -26,6 +26,7 @@ MAX_TALLIES = 2  # with more, a search for a difference takes seconds
 SEARCH_STEPS = 20_000_000  # shared by the searches that tell a sentence's readings apart
 _BLANK = re.compile(r"\{([a-f])\}")
 _BRACKETS = re.compile(r"([()\[\]{}])")
+_NOT_COMPARISON = re.compile(r"\bnot \(([\w.]+) ([=!<>]=?) ([\w.]+)\)")
 EARLIER = re.compile(r"\b(?:prev[23]?|first)(?=\.)")
 
 
@@ -97,6 +98,8 @@ def negated(text: str) -> str:
     """The opposite condition."""
     if text in ("true", "false"):
         return "false" if text == "true" else "true"
+    if named := re.fullmatch(r"\(not (\S+)\)", text):  # a kind with a name of its own: `number cards`
+        return named[1]
     return text[4:] if is_negative(text) else f"not {bracketed(text)}"
 
 
@@ -163,6 +166,12 @@ def rule_of(deck: Deck, text: str) -> Rule | None:
         return parse_rule(of(text, "card").replace("?", "prev").replace("^", "prev"), deck)
     except InputError:
         return None
+
+
+def tidy(deck: Deck, text: str) -> Rule | None:
+    """The same, with no needless brackets or `not`."""
+    rule = rule_of(deck, text)
+    return rule and rule_of(deck, _NOT_COMPARISON.sub(lambda m: f"{m[1]} {OPPOSITE[m[2]]} {m[3]}", rule.text))
 
 
 @lru_cache(maxsize=4096)

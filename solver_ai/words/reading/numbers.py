@@ -225,9 +225,10 @@ def limit(amount: str) -> str | None:
 
 
 def restating(deck: Deck, name: str, value: str) -> str | None:
-    """A remark that gives a named card the number that it has: `the queen counts as 12`."""
-    number = the_number(deck)
-    return "idle" if number and str(number.names.get(name)) == value else None
+    """A remark that gives a named card a number: its own, as in `the queen counts as 12`, or another."""
+    if name.isdigit() or not value.isdigit():
+        return None
+    return "idle" if _worth(deck, name) == int(value) else "revalued"
 
 
 def placing(deck: Deck, card: str, end: str) -> str | None:

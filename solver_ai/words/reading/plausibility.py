@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from ...cards.deck import Deck
 from ...rules.nodes import Constant, Node, Or
 from ...rules.pruning import pruned
-from ...rules.rule import Rule, parse_rule
+from ...rules.rule import Rule
 from ..lexicon import forms
 from .conditions import attributes, is_relation
-from .formulas import always, cards_of, negated, the_number
+from .formulas import always, any_of, is_negative, negated, the_number, tidy
 from .hearing import Hearing
 from .moods import is_a_remark
 
@@ -27,15 +27,8 @@ def sensible(readings: Sequence[Rule]) -> list[Rule]:
     Only where there are none may a reading have said a thing twice: `only red, no black`.
     """
     left = {rule: pruned(rule.node, rule.deck) for rule in readings if _sorts_cards(rule)}
-    if lean := [rule for rule, node in left.items() if node is rule.node]:
-        return lean
-    once = {rule: _TRACE.sub("", node.text) for rule, node in left.items()}
-    return [
-        parse_rule(once[rule], rule.deck)
-        for rule, node in left.items()
-        if not re.search(r"\b(true|false)\b", once[rule])
-        if all(_restates(rule.deck, part, node) for part in _idle_parts(rule.node, node))
-    ]
+    lean = [rule for rule, node in left.items() if node is rule.node]
+    return lean or [once for rule, node in left.items() if (once := _said_once(rule, node))]
 
 
 def _sorts_cards(rule: Rule) -> bool:
@@ -46,24 +39,28 @@ def _may_go_either_way(deck: Deck, text: str) -> bool:
     return not always(deck, text) and not always(deck, negated(text))
 
 
+def _said_once(rule: Rule, left: Node) -> Rule | None:
+    """What pruning left of a rule, if all that it took out was said again there."""
+    text = _TRACE.sub("", left.text)
+    restated = all(_restates(rule.deck, part, left) for part in _idle_parts(rule.node, left))
+    return tidy(rule.deck, text) if restated and not re.search(r"\b(true|false)\b", text) else None
+
+
 def _idle_parts(node: Node, left: Node) -> list[Node]:
-    """The parts of `node` that pruning took out."""
     if isinstance(left, Constant) or len(left.parts) != len(node.parts):
         return [] if left == node else [node]
     return [part for pair in zip(node.parts, left.parts, strict=True) for part in _idle_parts(*pair)]
 
 
 def _restates(deck: Deck, part: Node, left: Node) -> bool:
-    """Whether it only says again what is left: `up to 10, no face cards`, but not `face cards, kings`."""
-    if is_relation(part.text):  # one likeness may follow from another
-        return _may_go_either_way(deck, part.text)
-    if isinstance(part, Or) and always(deck, part.text):  # `red or black`
+    """`Up to 10, no face cards` does. `Face cards, kings` doesn't, since the kings may be an example."""
+    if not _may_go_either_way(deck, part.text):
+        return isinstance(part, Or) and always(deck, part.text)  # `red or black`
+    if is_relation(part.text) or is_negative(part.text) or " != " in part.text:
         return True
-    named, barred = (cards_of(deck, text) or frozenset() for text in (part.text, negated(part.text)))
-    kinds = [cards_of(deck, one.text) for one in left.walk() if one.is_condition and one.reads == {"card"}]
-    bars = part.text.startswith("not ") or " != " in part.text
-    return bool(named and barred) and any(
-        kind and (named <= kind or barred == kind or (bars and kind <= named)) for kind in kinds
+    others = [one.text for one in left.walk() if one.is_condition and not isinstance(one, Constant)]
+    return any(
+        always(deck, any_of([side, one])) for one in others for side in (part.text, negated(part.text))
     )
 
 

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from ...cards.deck import Deck
 from ...cards.deck_file import DeckLike, load_deck
-from ...rules.nodes import OPPOSITE
 from ...rules.parser import MAX_CHARACTERS
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError, ParseError
@@ -14,7 +13,7 @@ from ...support.messages import LANGUAGES, Lang
 from ...support.text import check_language
 from ..lexicon import Words
 from .chart import Work
-from .formulas import MAX_TALLIES, agree_on_a_sample, alike_within, rule_of, steps_per_search, tallies
+from .formulas import MAX_TALLIES, agree_on_a_sample, alike_within, steps_per_search, tallies, tidy
 from .hearing import Hearing
 from .moods import states_no_rule
 from .plausibility import plausible, sensible, shares_a_trait
@@ -30,7 +29,6 @@ LONG_FORMULA = 150  # characters, past which rivals with even one tally take sec
 # A card with a dot makes a text a formula. Other signs of one count only if it can't be read as a sentence.
 _FORMULA = re.compile(r"\b(card|carta|prev\d?|anterior\d?|first|primeira|it|ela)\.[^\W\d]", re.IGNORECASE)
 _FORMULA_LIKE = re.compile(r"[=!]=|[^\W\d]\(")
-_NOT_COMPARISON = re.compile(r"\bnot \(([\w.]+) ([=!<>]=?) ([\w.]+)\)")
 
 
 def read_rule(text: str, lang: Lang | None = None, deck: DeckLike = None) -> list[Rule]:
@@ -116,12 +114,13 @@ def _as_described(text: str, w: Words, work: Work, respell: bool) -> list[Rule]:
     hearing = Hearing(text, w, "own", respell)
     costs = hearing.meanings(work)
     ranked = sorted(costs, key=costs.__getitem__)[:MAX_READINGS]
-    found = [(rule, costs[formula]) for formula in ranked if (rule := _tidy(w.deck, formula))]
+    found = [(rule, costs[formula]) for formula in ranked if (rule := tidy(w.deck, formula))]
     if exact := [rule for rule, _ in found if lowered(rule.describe(w.lang)) == lowered(text)]:
         return exact
     if shares_a_trait(hearing):
         return []
-    return sensible([rule for rule, cost in found if cost == found[0][1]])
+    near = sensible([rule for rule, cost in found if cost <= found[0][1] + MARGIN])
+    return [rule for rule, cost in found if cost == found[0][1] and rule in near] or near
 
 
 def _as_spoken(hearing: Hearing, work: Work) -> list[Rule]:
@@ -135,17 +134,9 @@ def _as_spoken(hearing: Hearing, work: Work) -> list[Rule]:
         if costs[said] > limit:
             break
         formulas = list(dict.fromkeys(formulas_of(deck, said)))[:MAX_READINGS]
-        found += [rule for text in formulas if (rule := _tidy(deck, text))]
+        found += [rule for text in formulas if (rule := tidy(deck, text))]
         limit = min(limit, costs[said] + MARGIN) if found else limit
     return plausible(sensible(found), hearing)
-
-
-def _tidy(deck: Deck, formula: str) -> Rule | None:
-    """The rule, with no needless brackets or `not`."""
-    rule = rule_of(deck, formula)
-    if rule is None:
-        return None
-    return rule_of(deck, _NOT_COMPARISON.sub(lambda m: f"{m[1]} {OPPOSITE[m[2]]} {m[3]}", rule.text))
 
 
 def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:

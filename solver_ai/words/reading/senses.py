@@ -107,6 +107,9 @@ class _Neighbours:
             case "Num" if edge.cost > WORD and self._is(edge, "Count"):  # `duas` is a step, and no card
                 later = any(one.start >= edge.end for one in self.all("Away"))
                 return not later and not self.all("Cmp", "Move", "Unit", "EitherWay", "Within")
+            case "Num":  # `de 3 a 8, com os dois`
+                earlier = [one for one in self.numbers if one.end <= edge.start]
+                return len(earlier) == 2 and any(within(edge, both) for both in self.all("Both"))
             case "OneOrAny":  # where `one` can't be an article, it is just a step
                 numeral = self.at(edge.start, "Num") and not self.at(edge.start, *_SMALL)
                 return bool(numeral) or self._counts_a_step(edge) or self._after(edge, "Each")
@@ -135,13 +138,15 @@ class _Neighbours:
             yield edge._replace(category="Echo")  # `não pode rei não`
         if edge.category == "Number" and self._ends_a_kind(edge):
             edge = edge._replace(category="Noun", meaning="(not @.face)")
-        elif edge.category == "Number" and self.faces:  # `face, number, number`
+        elif edge.category == "Number" and (
+            self.faces or self._are_number_cards(edge)
+        ):  # `face, number, number`
             paired = any(1 in (edge.start - face.end, face.start - edge.end) for face in self.faces)
-            meant = (paired and self.all("Alt")) or self._are_number_cards(edge)
+            meant = (paired and self.all("Alt", "Later", "Then")) or self._are_number_cards(edge)
             cost = -UNLIKELY // 2 if meant else UNLIKELY // 2
             yield Edge(edge.start, edge.end, "Noun", "(not @.face)", edge.cost + cost)
         if edge.category == "Num" and self.lists_cards:
-            edge = edge._replace(category="Named")
+            edge = edge._replace(category="Lone")
         if edge.category == "Num" and self._stands_apart(edge):
             yield edge._replace(category="Lone")
         if edge.category == "Num" and edge.meaning.isdigit():
@@ -152,8 +157,8 @@ class _Neighbours:
                 edge = edge._replace(cost=edge.cost + UNLIKELY)
         yield edge
 
-    def _is(self, edge: Edge, category: str) -> bool:
-        return any(one.end == edge.end for one in self.at(edge.start, category))
+    def _is(self, edge: Edge, *categories: str) -> bool:
+        return any(one.end == edge.end for one in self.at(edge.start, *categories))
 
     def _after(self, edge: Edge, *categories: str) -> bool:
         return any(one.end == edge.start for one in self.all(*categories))
@@ -225,10 +230,9 @@ class _Neighbours:
         """`More red cards`, `passa de 6 pra cima`, `tudo menos de 6 pra baixo`."""
         if self.at(edge.start, "Quantifier") and self.follow(edge, ["Adj", "Noun", "Flag"]):
             return True
-        limits = [
-            one for one in self.all("OrMore", "OrLess") if within(edge, one) and self._after(one, "Num")
-        ]
-        if limits and (edge.end in self.pauses or edge.end not in self.starts or self.follow(edge, ["Away"])):
+        ends = edge.end in self.pauses or edge.end not in self.starts
+        numbered = any(self._after(one, "Num") for one in self.all("Or") if one.end == edge.start)
+        if numbered and (ends or self.follow(edge, ["Away"])):
             return True  # `8 or more`, `3 ou menos de distância`
         rival = self.at(edge.start, "Ok") or (self.at(edge.start, "Except") and self._after(edge, "Any"))
         return bool(rival) and self.follow(edge, ["Num"], ["OrMore", "OrLess", "To"])
@@ -244,7 +248,12 @@ class _Neighbours:
         """`Three cards` do; `three numbers` may be a step, and `seven hearts` a card."""
         if self.follow(edge, ["Counted"]) and not self.follow(edge, ["Unit"]):
             return True
-        plural = any(self._is(one, "Adj") for one in self.at(edge.end, *_PLURALS))
+        plurals = self.at(edge.end, *_PLURALS)
+        if self.follow(edge, _DECK_WORDS, ["Counted"]) or any(
+            self._is(one, "Flag", "Num") for one in plurals
+        ):
+            return True  # `the two red suits`, `the four aces`
+        plural = any(self._is(one, "Adj") for one in plurals)
         alike = self.follow(edge, ["Filler"], ["Same"]) or self.follow(edge, ["Filler"], _SMALL, ["Same"])
         if (plural or alike) and not self._earlier(edge, "Num", "Many", "Cmp", "AtMost", "AtLeast"):
             return True  # `três vermelhas`, `três da mesma cor`
@@ -257,7 +266,7 @@ class _Neighbours:
 
     def _are_number_cards(self, edge: Edge) -> bool:
         """`Figuras pretas e números vermelhos`: numbers that have a colour are cards."""
-        kinds = [one for one in self.at(edge.end, "Adj", "Noun") if not self.at(one.start, "Bound")]
+        kinds = [one for one in self.at(edge.end, "Adj", "Noun") if "parity" not in one.meaning]
         return bool(kinds and self.at(edge.start, "Number") and self.at(edge.start, "Many"))
 
     def _ends_a_kind(self, edge: Edge) -> bool:

@@ -218,7 +218,8 @@ def switching(count: str, same: str) -> list[str] | None:
     """`Two of a colour, then switch`: just so many, or so many at most."""
     change = same.replace(" == ?", " != ?")
     blocks = every_so_many(count, change) if change != same else None
-    return blocks and [*blocks, f"if {run_before((count, same))} then {change}"]
+    capped = f"if {run_before((count, same))} then {change}"
+    return blocks and [text.replace("?", "prev") for text in (*blocks, capped)]
 
 
 def hopping(hops: tuple[str, ...], start: str, end: str) -> tuple[str, ...] | None:

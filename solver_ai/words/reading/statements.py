@@ -47,6 +47,9 @@ def overriding(said: tuple[Statement, ...]) -> tuple[Statement, ...] | None:
 def formulas_of(deck: Deck, said: Sequence[Statement]) -> Iterator[str]:
     """Every rule that the statements may add up to."""
     remarks = {one.body for one in said if one.role == "remark"}
+    if "revalued" in remarks:
+        yield "false"  # no rule, and no dearer reading either
+        return
     ignored = [f"{one.body}." for one in said if one.role == "ignore"]
     for plain in resolved(deck, [one for one in said if one.role not in ("remark", "ignore")]):
         steps = any(one.role == "need" and wrapped(deck, one.body) for one in plain)
@@ -140,15 +143,12 @@ def _is_limit(need: str) -> bool:
 
 def _bases(deck: Deck, needs: list[str], mays: list[str]) -> list[str]:
     """What holds in every case. Kinds that no card could be both of are a list."""
-    listed = [one for one in needs + mays if not is_negative(one)]
-    if len(set(listed)) < len(listed) and not any(map(is_relation, needs)):
-        return []  # `red, black, red` is a pattern
     kinds = [need for need in needs if not is_negative(need)]
     if len(kinds) > 1 and exclusive(deck, kinds):
         if any(is_relation(kind) and " and " not in kind for kind in kinds):
             return []  # `up, down` is a pattern
         needs, kinds = [any_of(kinds), *filter(is_negative, needs)], [any_of(kinds)]
-    elif always(deck, negated(all_of(kinds))):
+    elif len(kinds) > 1 and always(deck, negated(all_of(kinds))):
         return []  # they are cases, and not demands
     if not mays:
         return [all_of(needs)] if needs else []
