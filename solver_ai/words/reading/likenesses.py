@@ -95,11 +95,6 @@ def same_way(one: str, other: str) -> str | None:
     return one if one == other else None
 
 
-def restated(names: Sequence[str], operator: str, again: Sequence[str]) -> str | None:
-    """`The suit differs from the suit of…`."""
-    return alike(names, operator) if names == again else None
-
-
 def against_any(text: str, others: Sequence[str]) -> Rivals:
     """`The same as either of the last two`; `different from either` is different from both."""
     return against_each(text, others, "and" if (" != ?" in text) != text.startswith("not ") else "or")

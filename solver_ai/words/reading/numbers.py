@@ -82,11 +82,6 @@ def series(deck: Deck, name: str, base: str = "2") -> str | None:
     return "~ in {" + ", ".join(found) + "}" if found else None
 
 
-def remainder(text: str, divisor: str) -> str:
-    """What is said of a number, said of its remainder."""
-    return text.replace("~", f"(~ % {divisor})")
-
-
 def combined(operation: str, cards: Sequence[str]) -> str | None:
     """The sum, product, difference and so on of some cards' numbers."""
     numbers = [f"{card}.#" for card in cards]
@@ -129,11 +124,6 @@ def own_number(deck: Deck, attribute: str) -> str | None:
 def or_equal(operator: str) -> str:
     """`<` as `<=`."""
     return f"{operator[0]}="
-
-
-def compared(operator: str, value: str) -> str:
-    """That the number compares so with a value."""
-    return f"~ {operator} {bracketed(value)}"
 
 
 def _worth(deck: Deck, said: str) -> int:
@@ -217,11 +207,6 @@ def either_way(amount: str, way: str, again: str, other_way: str) -> str | None:
     """`At most 2 up or 2 down`."""
     fits = {way, other_way} == {"<", ">"} and again in (amount, re.sub("[<>]=?", "==", amount))
     return about(amount, "abs(@.# - ?.#)") if fits else None
-
-
-def limit(amount: str) -> str | None:
-    """An amount that can be a distance with no word for it: `at most three from the last`."""
-    return amount if re.match("~ [<>]=", amount) else None
 
 
 def restating(deck: Deck, name: str, value: str) -> str | None:

@@ -119,8 +119,11 @@ def _as_described(text: str, w: Words, work: Work, respell: bool) -> list[Rule]:
         return exact
     if shares_a_trait(hearing):
         return []
+    cheapest = [rule for rule, cost in found if cost == found[0][1]]
     near = sensible([rule for rule, cost in found if cost <= found[0][1] + MARGIN])
-    return [rule for rule, cost in found if cost == found[0][1] and rule in near] or near
+    if not near and re.search(r"[;(].*\.$", text):
+        return cheapest  # spelling a rule out in cases and brackets, the describer may word an idle part
+    return [rule for rule in sensible(cheapest) if rule in near] or near
 
 
 def _as_spoken(hearing: Hearing, work: Work) -> list[Rule]:

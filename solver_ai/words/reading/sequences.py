@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+import numpy as np
+
 from ...cards.deck import Deck
 from ...rules.nodes import OPPOSITE
 from .conditions import Rivals, disjoint, is_relation
-from .formulas import all_of, always, any_of, bracketed, negated, of
+from .formulas import all_of, always, any_of, bracketed, cards_of, negated, of, rule_of
 from .likenesses import each, last
 
 MAX_PATTERN = 64
@@ -122,6 +124,19 @@ def _whole(items: Sequence[str], size: int) -> bool:
     runs = [len(list(run)) for _, run in groupby(items)]
     again = runs[0] == runs[-1] == len(items) - size and len(set(runs)) == 1  # `red, black, red`
     return len(items) % size == 0 or again or len(items) > 2 * size
+
+
+def bears_out(deck: Deck, text: str, kinds: Sequence[str]) -> bool:
+    """Whether cards of these kinds illustrate a rule: as a trail, or as what it accepts or bars."""
+    shown = [cards_of(deck, kind) or frozenset() for kind in kinds]
+    if (rule := rule_of(deck, text)) is None or not is_relation(text):
+        named = cards_of(deck, text.removeprefix("not ")) or frozenset()
+        return all(cards <= named for cards in shown)
+    trails: dict[int, tuple[int, ...]] = {-1: ()}  # one for each last card
+    for cards in shown:
+        verdicts = {trail: rule.accepted_after(np.array(trail, np.uint8)) for trail in trails.values()}
+        trails = {card: (*trail, card) for trail in verdicts for card in cards if verdicts[trail][card]}
+    return len(shown) > 1 and bool(trails)
 
 
 def run_of(count: str, kind: str, newest: str = "card") -> str | None:

@@ -3,43 +3,29 @@
 import re
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from ...cards.deck import Deck
-from ...rules.rule import Rule
 from .conditions import disjoint, exclusive, is_relation
-from .formulas import (
-    EARLIER,
-    all_of,
-    always,
-    any_of,
-    by_cases,
-    cards_of,
-    chain,
-    is_negative,
-    negated,
-    of,
-    operands,
-    rule_of,
-)
+from .formulas import EARLIER, all_of, always, any_of, by_cases, chain, is_negative, negated, of, operands
 from .numbers import wrapped, wrapping
 from .references import Statement, resolved
+from .sequences import bears_out
 
 MAX_STATEMENTS = 10
+Said = tuple[Statement, ...]
 Row = tuple[str, str]  # a test and its arm
 
 
-def say(role: str, body: str, test: str = "") -> tuple[Statement, ...]:
+def say(role: str, body: str, test: str = "") -> Said:
     """A sentence of one statement."""
     return (Statement(role, body, test),)
 
 
-def then(said: tuple[Statement, ...], more: tuple[Statement, ...]) -> tuple[Statement, ...] | None:
+def then(said: Said, more: Said) -> Said | None:
     """One statement after another."""
     return said + more if len(said + more) <= MAX_STATEMENTS else None
 
 
-def overriding(said: tuple[Statement, ...]) -> tuple[Statement, ...] | None:
+def overriding(said: Said) -> Said | None:
     """Cases after `except`."""
     return (said[0]._replace(role="exception"),) if len(said) == 1 and said[0].role == "row" else None
 
@@ -184,54 +170,32 @@ def _cases(deck: Deck, rows: Sequence[Row], others: Sequence[str]) -> list[str]:
     return [any_of([*free, together]), ordered] if free or others else [together]
 
 
-def implied(kind: str, body: str) -> list[tuple[Statement, ...]]:
+def implied(kind: str, body: str) -> list[Said]:
     """`Red means even` may speak of the card or of the one before; `the same colour means higher` can't."""
     cards = ["card"] if is_relation(kind) else ["prev", "card"]
     return [say("row", body, of(kind, card)) for card in cards]
 
 
-def trailing(body: str, test: str) -> list[tuple[Statement, ...]]:
+def trailing(body: str, test: str) -> list[Said]:
     """A test after its arm. In `higher than the last if that one is red`, a pronoun may mean either card."""
     tests = [test, *(test.replace("^", card) for card in EARLIER.findall(body)[-1:])]
     return [say("row", body, one) for one in dict.fromkeys(tests)]
 
 
-def from_then_on(said: tuple[Statement, ...], body: str) -> tuple[Statement, ...] | None:
+def from_then_on(said: Said, body: str) -> Said | None:
     """`After that…`, which follows what was said of the first positions."""
     return (*said, Statement("else", body)) if said[-1].test.startswith("position <") else None
 
 
-def vice_versa(said: tuple[Statement, ...]) -> tuple[Statement, ...] | None:
+def vice_versa(said: Said) -> Said | None:
     """A case, and the same with its two kinds of card changed over."""
     role, body, test = said[-1]
-    if (
-        role != "row"
-        or is_relation(body)
-        or not re.fullmatch(r"[^@?]*\bprev\.[^@?]*", test)
-        or "card." in test
-    ):
+    if role != "row" or is_relation(body) or "prev." not in test or re.search(r"[@?]|card\.", test):
         return None
     return (*said, Statement("row", test.replace("prev.", "@."), of(body, "prev")))
 
 
-def illustrated(
-    deck: Deck, said: tuple[Statement, ...], kinds: Sequence[str]
-) -> tuple[Statement, ...] | None:
+def illustrated(deck: Deck, said: Said, kinds: Sequence[str]) -> Said | None:
     """A rule and an example, which adds nothing but must bear it out: `even, like 2 4 6`."""
-    rules = [rule for text in formulas_of(deck, said) if (rule := rule_of(deck, text))]
-    shown = [cards_of(deck, kind) or frozenset() for kind in kinds]
-    if rules and all(rule.node.reads == {"card"} for rule in rules):
-        accepted = [cards_of(deck, rule.text) or frozenset() for rule in rules]
-        barred = said[-1].body.startswith("not ")  # `no face cards, like kings`
-        fits = any(all(one <= cards or (barred and not one & cards) for one in shown) for cards in accepted)
-    else:
-        fits = len(shown) > 1 and any(_can_be_played(rule, shown) for rule in rules)
+    fits = any(bears_out(deck, text, kinds) for text in formulas_of(deck, said))
     return said if fits and "$" not in said[-1].body else None
-
-
-def _can_be_played(rule: Rule, kinds: Sequence[frozenset[int]]) -> bool:
-    trails: dict[int, tuple[int, ...]] = {-1: ()}  # one for each last card
-    for kind in kinds:
-        verdicts = {trail: rule.accepted_after(np.array(trail, np.uint8)) for trail in trails.values()}
-        trails = {card: (*trail, card) for trail in verdicts for card in kind if verdicts[trail][card]}
-    return bool(trails)
