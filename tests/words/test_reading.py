@@ -67,7 +67,7 @@ def test_table_talk_is_seldom_misread():
     with (SENTENCES / "table_talk.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     results = Counter(outcome(row, readings_of(row)) for row in rows)
-    assert results["misread"] <= 34
+    assert results["misread"] <= 32
     assert results["right"] >= 0.94 * sum(row["kind"] == "clear" for row in rows)
 
 
@@ -262,9 +262,41 @@ def test_a_sequence_is_read_in_the_order_of_play(sentence, formulas):
         ("evens (2, 4, 6 etc)", [EVEN]),
         ("carta ímpar, tipo 2 4 6", []),
         ("going down, like 2 5 9", []),
+        ("drops by two each time, so 10, 8, 6", ["card.rank == prev.rank - 2"]),
+        ("goes up by three, i.e. 3, 6, 9", ["card.rank == prev.rank + 3"]),
+        ("same suit, so 2 of hearts, 5 of hearts", ["card.suit == prev.suit"]),
+        ("sobe 1, então 4, 5, 6", [ONE_UP]),
+        ("sobe um, assim: valete, dama, rei", [ONE_UP]),
+        ("múltiplo de 3, ou seja 3, 6, 9, 12", ["card.rank % 3 == 0"]),
+        ("goes up by two, so 3, 6, 9", []),
+        ("sobe dois: 3, 6, 9", []),
     ],
 )
 def test_an_example_adds_nothing_but_must_fit(sentence, formulas):
+    assert may_mean(sentence, formulas)
+
+
+@pytest.mark.parametrize("sentence", ["depois de vermelha, então 2, 4 ou 6", "if the last is red: 2, 4, 6"])
+def test_numbers_that_complete_a_case_are_no_example(sentence):
+    assert means(sentence, "if prev.color == red then card.rank in {2, 4, 6}")
+
+
+BLACK_ODD, KING = "card.color == black and card.parity == odd", "card.rank == king"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "formulas"),
+    [
+        ("black and odd or a king", [BLACK_ODD, f"{BLACK_ODD} or {KING}"]),
+        ("preta e ímpar ou rei", [BLACK_ODD, f"{BLACK_ODD} or {KING}"]),
+        ("vermelha ou rei e ímpar", [f"{RED} or {KING}", f"({RED} or {KING}) and card.parity == odd"]),
+        ("a king or black and odd", [f"{BLACK_ODD} or {KING}"]),  # either way
+        ("preta e ímpar, ou rei", [f"{BLACK_ODD} or {KING}"]),
+        ("either black and odd or a king", [f"{BLACK_ODD} or {KING}"]),
+        ("red and even or black and odd", [f"{RED} and {EVEN} or {BLACK_ODD}"]),
+    ],
+)
+def test_a_bare_and_beside_an_or_is_grouped_both_ways(sentence, formulas):
     assert may_mean(sentence, formulas)
 
 
@@ -339,6 +371,12 @@ def test_what_is_not_accounted_for_gives_no_reading(sentence):
         "my red card didn't work",
         "would the seven of hearts work?",
         "damn, it was red",
+        "that 8 got in, so even and below 10?",
+        "the 4 was accepted, so even?",
+        "o 8 foi aceito, então par?",
+        "what about the reds?",
+        "e as figuras?",
+        "que tal as pretas?",
         "I doubt it's red",
         "usually black",
         "higher than the next card",

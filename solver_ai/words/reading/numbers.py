@@ -213,7 +213,7 @@ def restating(deck: Deck, name: str, value: str) -> str | None:
     """A remark that gives a named card a number: its own, as in `the queen counts as 12`, or another."""
     if name.isdigit() or not value.isdigit():
         return None
-    return "idle" if _worth(deck, name) == int(value) else "revalued"
+    return "idle" if _worth(deck, name) == int(value) else "void"
 
 
 def placing(deck: Deck, card: str, end: str) -> str | None:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from ...cards.deck import Deck
 from ...rules.nodes import Constant, Node, Or
 from ...rules.pruning import pruned
 from ...rules.rule import Rule
 from ..lexicon import forms
+from .asides import clauses
 from .conditions import attributes, is_relation
 from .formulas import always, any_of, is_negative, negated, the_number, tidy
 from .hearing import Hearing
@@ -29,6 +31,17 @@ def sensible(readings: Sequence[Rule]) -> list[Rule]:
     left = {rule: pruned(rule.node, rule.deck) for rule in readings if _sorts_cards(rule)}
     lean = [rule for rule, node in left.items() if node is rule.node]
     return lean or [once for rule, node in left.items() if (once := _said_once(rule, node))]
+
+
+def regrouped(kept: list[Rule], readings: Sequence[Rule], hearing: Hearing) -> list[Rule]:
+    """With the other grouping of a bare `black and odd or a king`, even if a part of it is idle."""
+    joiners = (hearing.w.lexicon.and_word, hearing.w.lexicon.or_word)
+    said = [[word.lower() for word in hearing.typed[a + 2 : b]] for a, b in clauses(hearing.typed)]
+    bare = any(len(list(groupby(word for word in words if word in joiners))) == 2 for words in said)
+    flat = {re.sub("[()]", "", rule.text) for rule in kept if bare}
+    others = [rule for rule in readings if rule not in kept and re.sub("[()]", "", rule.text) in flat]
+    left = [tidy(rule.deck, _TRACE.sub("", pruned(rule.node, rule.deck).text)) for rule in others]
+    return kept + sensible([rule for rule in left if rule])
 
 
 def _sorts_cards(rule: Rule) -> bool:

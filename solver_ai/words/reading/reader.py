@@ -16,7 +16,7 @@ from .chart import Work
 from .formulas import MAX_TALLIES, agree_on_a_sample, alike_within, steps_per_search, tallies, tidy
 from .hearing import Hearing
 from .moods import states_no_rule
-from .plausibility import plausible, sensible, shares_a_trait
+from .plausibility import plausible, regrouped, sensible, shares_a_trait
 from .refusals import ambiguous, unread
 from .statements import formulas_of
 from .tokens import lowered
@@ -139,7 +139,7 @@ def _as_spoken(hearing: Hearing, work: Work) -> list[Rule]:
         formulas = list(dict.fromkeys(formulas_of(deck, said)))[:MAX_READINGS]
         found += [rule for text in formulas if (rule := tidy(deck, text))]
         limit = min(limit, costs[said] + MARGIN) if found else limit
-    return plausible(sensible(found), hearing)
+    return plausible(regrouped(sensible(found), found, hearing), hearing)
 
 
 def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:

@@ -33,7 +33,7 @@ def overriding(said: Said) -> Said | None:
 def formulas_of(deck: Deck, said: Sequence[Statement]) -> Iterator[str]:
     """Every rule that the statements may add up to."""
     remarks = {one.body for one in said if one.role == "remark"}
-    if "revalued" in remarks:
+    if "void" in remarks:
         yield "false"  # no rule, and no dearer reading either
         return
     ignored = [f"{one.body}." for one in said if one.role == "ignore"]
@@ -195,7 +195,9 @@ def vice_versa(said: Said) -> Said | None:
     return (*said, Statement("row", test.replace("prev.", "@."), of(body, "prev")))
 
 
-def illustrated(deck: Deck, said: Said, kinds: Sequence[str]) -> Said | None:
+def illustrated(deck: Deck, said: Said, kinds: Sequence[str], misfit: Said | None = None) -> Said | None:
     """A rule and an example, which adds nothing but must bear it out: `even, like 2 4 6`."""
-    fits = any(bears_out(deck, text, kinds) for text in formulas_of(deck, said))
-    return said if fits and "$" not in said[-1].body else None
+    fits, body = any(bears_out(deck, text, kinds) for text in formulas_of(deck, said)), said[-1].body
+    if fits and "$" not in body:
+        return said
+    return misfit if "#" in body or is_relation(body) else None  # `hearts: 2, 4, 6` may be a case
