@@ -22,7 +22,7 @@ from .state import Secrets, Trails
 
 FEW_CARDS, MANY_CARDS = 24, 2000  # played against every guess, and against one that is about to be searched
 WALK = 24  # cards, after which the play starts over
-REMEMBERED_GUESSES = 1000  # for each secret
+REMEMBERED_GUESSES = 150  # for each secret
 UNSURE = -1
 # Pairs of wordings that a search has shown to mean the same, or the opposite. A new pair may displace an old.
 _SYNONYMS = np.zeros(1 << 14, np.int64)

@@ -6,7 +6,7 @@ from ..rules.automata import LOST
 from ..rules.equivalence import CORRECT
 from ..rules.machine import evaluate
 from ..rules.search import REJECTED, UNEXPLORED
-from ..support.kernels import Array, inline, kernel, lean_kernel
+from ..support.kernels import Array, inline, kernel, lean_kernel, unsigned
 from ..support.randomness import below, mix
 from .board import Deeds, Judging, Laid, Moves, Piles
 from .state import (
@@ -39,7 +39,7 @@ def shuffled(cards: Array, keys: Array) -> Array:
     for row in range(len(keys)):
         key = keys[row]
         for place in range(len(cards)):
-            other = np.uint32(below(mix(key, place), place + 1))  # unsigned, so no index from the end
+            other = unsigned(below(mix(key, place), place + 1))
             decks[row, place] = decks[row, other]
             decks[row, other] = cards[place]
     return decks
@@ -55,7 +55,7 @@ def _put_under(piles: Piles, row: int, card: int) -> None:
 def _draw(piles: Piles, row: int, seat: int) -> None:
     left = piles.left[row]
     if left:
-        held, top = piles.hand_sizes[seat, row], piles.top[row]
+        held, top = unsigned(piles.hand_sizes[seat, row]), unsigned(piles.top[row])
         piles.hands[seat, row, held], piles.hand_sizes[seat, row] = piles.deck[row, top], held + 1
         piles.top[row], piles.left[row] = top + 1 if top + 1 < piles.deck.shape[1] else 0, left - 1
 
@@ -76,7 +76,7 @@ def _take_out(hand: Array, card: int) -> bool:
 @inline
 def _state_after(judging: Judging, laid: Laid, row: int, card: int) -> int:
     """The secret's state once a card is accepted, or `REJECTED` if the card breaks the secret."""
-    state = judging.following[laid.secret_state[row], card]
+    state = judging.following[unsigned(laid.secret_state[row]), card]
     if state == UNEXPLORED:
         code, trail = judging.code[judging.start[row] : judging.stop[row]], laid.main_trail[row]
         follows = evaluate(code, judging.attributes, trail, laid.main_length[row], card, judging.stack)
@@ -87,7 +87,8 @@ def _state_after(judging: Judging, laid: Laid, row: int, card: int) -> int:
 @inline
 def _lay(laid: Laid, row: int, card: int, accepted: bool, state: int) -> int:
     """Returns the turn. There is no branch on `accepted`, which the processor could not foresee."""
-    turn, length, before = laid.cards_played[row], laid.main_length[row], laid.secret_state[row]
+    turn, length = unsigned(laid.cards_played[row]), unsigned(laid.main_length[row])
+    before = laid.secret_state[row]
     laid.cards[row, turn], laid.accepted[row, turn], laid.cards_played[row] = card, accepted, turn + 1
     laid.main_trail[row, length], laid.main_length[row] = card * accepted, length + accepted
     laid.secret_state[row] = before + accepted * ((state if state >= 0 else LOST) - before)
@@ -120,7 +121,7 @@ def play(
     """
     seat = moves.mover[rows[0]]
     for i in range(len(rows)):
-        row, card = rows[i], cards[i]
+        row, card = unsigned(rows[i]), cards[i]
         if not (0 <= card < judging.following.shape[1] and _take_out(hands[row], card)):
             return i
         state = _state_after(judging, laid, row, card)
@@ -178,7 +179,7 @@ def act(
 
     If the rows are in the final phase, a guess is a final guess and anything else is a pass.
     """
-    seat, sizes = moves.mover[rows[0]], piles.hand_sizes
+    seat, sizes = unsigned(moves.mover[rows[0]]), piles.hand_sizes
     if moves.phase[rows[0]] == FINAL:
         for i in range(len(rows)):
             row, end = rows[i], NONE
@@ -193,10 +194,10 @@ def act(
             else:
                 moves.phase[row], deeds.end[row] = OVER, CARD_LIMIT if end == NONE else end
         return
-    neighbour = seat + 1 if seat + 1 < len(sizes) else 0
+    neighbour = unsigned(seat + 1 if seat + 1 < len(sizes) else 0)
     for i in range(len(rows)):
-        row, action, end = rows[i], actions[i], NONE
-        turn, held = moves.turns[row] - 1, sizes[seat, row]
+        row, action, end = unsigned(rows[i]), actions[i], NONE
+        turn, held = unsigned(moves.turns[row] - 1), sizes[seat, row]
         if action == DRAW or not limits.guess_costs_card:
             _draw(piles, row, seat)
         if action != DRAW:

@@ -109,3 +109,9 @@ lowest_bit: Callable[[Any], int] = instruction(_lowest_bit, _plain_lowest_bit)
 
 # Kernels index arrays with values read from arrays, which numpy's stubs can't follow.
 Array = np.ndarray[Any, Any]
+
+
+@inline
+def unsigned(index: int) -> int:
+    """The same index, known not to count from the end. Allowing for that is a tenth of the engine's time."""
+    return index & 0x7FFF_FFFF

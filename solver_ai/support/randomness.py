@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .kernels import Array, inline, kernel
+from .kernels import Array, inline, kernel, unsigned
 
 DEAL, RULE_CHOICE, LOT, JUDGING, FIRST_SEAT = 0, 1, 2, 3, 16  # purposes; seat s draws from FIRST_SEAT + s
 
@@ -42,7 +42,8 @@ def next_keys(keys: Array, rows: Array) -> Array:
     """Advance the streams in `rows` and return a fresh key from each."""
     drawn = np.empty(len(rows), np.int64)
     for i in range(len(rows)):
-        drawn[i] = keys[rows[i]] = mix(keys[rows[i]], 0)
+        row = unsigned(rows[i])
+        drawn[i] = keys[row] = mix(keys[row], 0)
     for i in range(len(rows)):  # by itself this loop takes several keys at a time
         drawn[i] = mix(drawn[i], 1)
     return drawn
