@@ -3,8 +3,8 @@
 import numpy as np
 
 import solver_ai
-from solver_ai.game.house_rules import HouseRules, Setup
-from solver_ai.studies.ratings.panel import play_panel, tier_of
+from solver_ai.game.setup import HouseRules, Setup
+from solver_ai.studies.panel import play_panel, tier_of
 
 CHANGES: tuple[dict[str, float], ...] = (
     {"ideas": 1.5},

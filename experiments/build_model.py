@@ -5,11 +5,10 @@ from typing import Any
 import pandas as pd
 
 import solver_ai
-from solver_ai.game.house_rules import HouseRules, Setup
-from solver_ai.runs.parallel import in_parallel
-from solver_ai.studies.ratings.difficulty_model import RATED_RULES
-from solver_ai.studies.ratings.features import features_of, shape_of
-from solver_ai.studies.ratings.panel import play_panel
+from solver_ai.game.setup import HouseRules, Setup
+from solver_ai.runs.workers import in_parallel
+from solver_ai.studies.difficulty_model import RATED_RULES, features_of, shape_of
+from solver_ai.studies.panel import play_panel
 
 RULES = {"standard": 350, "shapes": 25, "iberian": 25}
 SEED = 1000  # not one that the guide or the studies use

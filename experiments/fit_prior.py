@@ -14,14 +14,14 @@ import solver_ai
 from solver_agents.bayes import Bayes
 from solver_ai import Actions, BatchView, Belief, Grammar, Layout, Rule
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import Setup, make_setup
 from solver_ai.game.referee import is_right
 from solver_ai.game.seats import Agent, play_out
-from solver_ai.game.table import typed_table
-from solver_ai.hypotheses.weights import STANDARD, standard_weights
+from solver_ai.game.setup import Setup, make_setup
+from solver_ai.game.views import typed_table
 from solver_ai.inference.calibration import FITTED, SIGNS, most_boost
 from solver_ai.inference.effort import ADVICE, CAREFUL, Effort
-from solver_ai.masters.rule_lists import SUITES
+from solver_ai.masters.rule_files import SUITES
+from solver_ai.prior.weights import STANDARD, standard_weights
 from solver_ai.studies.advice import SLIP_RATE
 
 PEOPLES_SUITES = ("published", "more-published", "eleusis-llm")

@@ -8,15 +8,14 @@ import numpy as np
 
 from solver_ai import BatchView, Deck, Profile, Rule
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import Setup
 from solver_ai.game.scoring import deducible_if_solved, score
 from solver_ai.game.seats import Agent, play_out
+from solver_ai.game.setup import Setup
 from solver_ai.guidebook.hints import hints
 from solver_ai.people.mind import Mind
 from solver_ai.people.repertoire import repertoire_of
-from solver_ai.studies.ratings.panel import SKILLS
-from solver_ai.studies.ratings.panellist import Panellist
-from solver_ai.support.kernels import Array
+from solver_ai.studies.panel import SKILLS, Panellist
+from solver_ai.support.jit import Array
 
 ROUNDS = 60
 

@@ -7,7 +7,7 @@ import argparse
 from collections.abc import Iterator
 
 from solver_ai import NamedRule, Rule, compare, generate, load_rules, read_rule
-from solver_ai.masters.suite_files import suite_names
+from solver_ai.masters.suite_names import suite_names
 from solver_ai.support.messages import LANGUAGES, Lang
 
 DECKS = ("standard", "shapes", "iberian")

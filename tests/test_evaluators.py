@@ -4,19 +4,16 @@ import numpy as np
 import pytest
 
 from solver_ai import Grammar, Profile, compare, generate, load_deck, parse_rule, run
-from solver_ai.game.house_rules import HouseRules, Setup
-from solver_ai.game.table import typed_table
-from solver_ai.hypotheses.situations import sample_of
-from solver_ai.inference.library.allowing import allowed, look_after
-from solver_ai.inference.library.circuit import new_bench
-from solver_ai.inference.library.library import library_of
+from solver_ai.game.setup import HouseRules, Setup
+from solver_ai.game.views import typed_table
+from solver_ai.inference.circuit import new_bench
+from solver_ai.inference.library import allowed, library_of, look_after
 from solver_ai.people.mind import Mind
-from solver_ai.rules.automata import automata
-from solver_ai.rules.machine import UNKNOWN
+from solver_ai.prior.situations import sample_of
+from solver_ai.rules.automaton import REJECTED, UNEXPLORED, automata
+from solver_ai.rules.machine import UNKNOWN, values_at
 from solver_ai.rules.probes import truths
-from solver_ai.rules.search import REJECTED, UNEXPLORED
-from solver_ai.rules.trails import values_at
-from solver_ai.support.kernels import kernel
+from solver_ai.support.jit import kernel
 
 from .inference.test_inference import WIDE_DECK, belief_at, random_layout
 

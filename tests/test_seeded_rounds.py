@@ -12,8 +12,8 @@ import pytest
 import solver_ai
 from solver_agents.bayes import Bayes
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import make_setup
 from solver_ai.game.seats import Agent, play_out
+from solver_ai.game.setup import make_setup
 
 RULES = Path(__file__).parents[1] / "experiments" / "speed-rules.txt"
 DIGESTS = {

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from scipy.stats import rankdata
 
 from solver_ai import Profile, parse_rule
-from solver_ai.game.house_rules import HouseRules, Setup
+from solver_ai.game.setup import HouseRules, Setup
 from solver_ai.people.profile import PARAMETERS
-from solver_ai.studies.ratings.panel import play_panel
+from solver_ai.studies.panel import play_panel
 
 from .lessons import Lesson, deck_in, rules_in
 from .likelihood import predicted

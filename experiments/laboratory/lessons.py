@@ -11,7 +11,7 @@ import pandas as pd
 from solver_ai import Deck, Rule, load_deck, parse_rule
 from solver_ai.people.mind import accepted_after
 from solver_ai.people.repertoire import repertoire_of
-from solver_ai.support.kernels import Array
+from solver_ai.support.jit import Array
 
 BLOCKS, ORDERS = 4, 4  # of `six-types`, whose order of objects was random
 PLACES = 8  # of each rule in `steps`, by which it had been discovered

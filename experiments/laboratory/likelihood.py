@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from solver_ai.people.profile import IDEAS, LEARNING, Parameter, tariff
-from solver_ai.support.kernels import Array
+from solver_ai.support.jit import Array
 
 from .lessons import Lesson
 

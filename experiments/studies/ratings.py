@@ -5,8 +5,8 @@ from sklearn.model_selection import GroupKFold, cross_val_predict
 
 import solver_ai
 from solver_ai import estimate
-from solver_ai.masters.rule_lists import SUITES
-from solver_ai.studies.ratings.difficulty_model import LABELS, RATED_RULES, new_model
+from solver_ai.masters.rule_files import SUITES
+from solver_ai.studies.difficulty_model import LABELS, RATED_RULES, new_model
 
 from .common import rank_correlation, row, write
 

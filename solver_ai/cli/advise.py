@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..support.console import show
 from ..support.errors import InputError
-from ..support.terminal import show
 from . import options as o
 from .output import show_json
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 from ..support.messages import Lang
 
 if TYPE_CHECKING:
-    from ..masters.rule_lists import ListedRule
-    from ..studies.ratings.rated import Rating
+    from ..masters.rule_files import ListedRule
+    from ..studies.ratings import Rating
     from ..studies.statistics import Estimate
     from ..studies.summary import Summary
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..support.terminal import show
+from ..support.console import show
 from . import options as o
 from .output import show_json
 
@@ -26,7 +26,7 @@ def command(
 ) -> None:
     """Explain and lint a rule; judge a layout by it."""
     from ..studies.checking import check
-    from ..words.explaining import explain_elements
+    from ..words.describe.explanations import explain_elements
 
     found = check(rule, layout, deck=deck, lang=lang.value)
     if as_json:

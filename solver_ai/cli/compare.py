@@ -4,9 +4,9 @@ from typing import Annotated
 
 from typer import Argument
 
+from ..support.console import show
+from ..support.document import Heading, Line, Part
 from ..support.messages import Message
-from ..support.parts import Heading, Line, Part
-from ..support.terminal import show
 from . import options as o
 from .output import show_json
 
@@ -22,10 +22,10 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Answer a guess as the Master would."""
-    from ..game.house_rules import HouseRules
+    from ..game.setup import HouseRules
     from ..studies.checking import compare
     from ..support.toml_files import validated
-    from ..words.taking import take_rule
+    from ..words.parse_input import take_rule
 
     house = o.house_rules(settings)
     rule = take_rule(secret, house.pop("deck", deck))

@@ -4,10 +4,10 @@ from typing import Annotated
 
 from typer import Argument
 
+from ..support.console import show
+from ..support.document import Line
 from ..support.errors import RunError
 from ..support.messages import Message
-from ..support.parts import Line
-from ..support.terminal import show
 from . import options as o
 from .output import progress_bar, show_json
 

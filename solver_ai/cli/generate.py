@@ -4,8 +4,8 @@ from typing import Annotated
 
 from typer import Option
 
-from ..support.parts import Line
-from ..support.terminal import show
+from ..support.console import show
+from ..support.document import Line
 from . import options as o
 from .output import show_json
 
@@ -25,7 +25,7 @@ def command(
 ) -> None:
     """Make new rules: no two equivalent, none with a warning."""
     from ..masters.splits import kind_of
-    from ..studies.ratings.difficulty_model import generate
+    from ..studies.difficulty_model import generate
 
     rules = generate(count, tier=tier, seed=seed or 0, deck=deck)
     if as_json:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from ..support.console import show
+from ..support.document import Line
 from ..support.errors import InputError
 from ..support.messages import Message, say
-from ..support.parts import Line
-from ..support.terminal import show
 from . import options as o
 from .output import complain, progress_bar, show_json
 
@@ -107,7 +107,7 @@ def _box_remarks(made: "Booklet", out: list[Path]) -> Iterator[str]:
 
 
 def _study_remarks(made: "Guide") -> Iterator[str]:
-    from ..words.explaining import warning_names
+    from ..words.describe.explanations import warning_names
 
     for entry in made.entries:
         rating = entry.rating

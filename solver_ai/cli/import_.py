@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..support.console import show
+from ..support.document import Line
 from ..support.messages import Message
-from ..support.parts import Line
-from ..support.terminal import show
 from . import options as o
 from .output import show_json
 
@@ -32,7 +32,7 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Bring in playtests from a spreadsheet, and find the Master's slips."""
-    from ..runs.paper.importing import import_playtests
+    from ..runs.playtest_sheets import import_playtests
 
     out = out or Path("results", "playtests", file.stem)
     house_rules = o.house_rules(settings)

@@ -16,8 +16,7 @@ import typer
 
 from .. import __version__
 from ..support.errors import InputError, SolverError
-from ..support.messages import LANGUAGES, Lang, Message, say
-from ..support.readings import saying_back
+from ..support.messages import LANGUAGES, Lang, Message, say, saying_back
 from ..support.text import did_you_mean, suggestion, system_reason
 from . import (
     advise,

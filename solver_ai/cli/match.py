@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Option
 
+from ..support.console import show
+from ..support.document import Line
 from ..support.messages import Message
-from ..support.parts import Line
-from ..support.terminal import show
 from . import options as o
 from .as_json import records
 from .output import progress_bar, show_json
@@ -37,7 +37,7 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Play whole competitive matches, with the Master rotating."""
-    from ..studies.matches import match
+    from ..studies.standings import match
 
     with progress_bar("commands.playing", lang.value) as progress:
         played = match(

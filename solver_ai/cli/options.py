@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
-from ..masters.suite_files import suite_names
+from ..masters.suite_names import suite_names
 from ..support.errors import InputError
 from ..support.messages import Message, templates
 from ..support.text import fold

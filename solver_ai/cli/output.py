@@ -10,8 +10,8 @@ from contextlib import contextmanager, nullcontext, redirect_stdout
 from functools import cache
 from typing import Any
 
+from ..support.console import console, harmless
 from ..support.messages import Lang, Message, say
-from ..support.terminal import console, harmless
 
 _SUIT_LETTERS = {"en": "SHDC", "pt": "ECOP"}
 _PLAIN = dict(zip("♠♥♦♣█–—─·×…→≥≤“”", [*"SHDC#---.x", "...", "->", ">=", "<=", '"', '"'], strict=True))

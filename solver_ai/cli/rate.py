@@ -5,10 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from ..support.console import show
+from ..support.document import Line
 from ..support.errors import InputError
 from ..support.messages import Message, say
-from ..support.parts import Line
-from ..support.terminal import show
 from . import options as o
 from .as_json import rating_json, refusal_json
 from .output import complain, progress_bar, show_json
@@ -40,13 +40,11 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Rate how hard rules are to deduce, from 0 to 100."""
-    from ..cards.deck_file import load_deck
-    from ..masters.rule_lists import MOST_ERRORS_SHOWN, listed_rules
-    from ..studies.rating_sheet import write_rating_sheet
-    from ..studies.ratings.rated import Ratings
-    from ..studies.ratings.rating import rate
+    from ..cards.deck_files import load_deck
+    from ..masters.rule_files import MOST_ERRORS_SHOWN, listed_rules
+    from ..studies.ratings import Ratings, rate, write_rating_sheet
     from ..support.outputs import check_output
-    from ..support.sheets.reading import SUFFIXES
+    from ..support.tables import SUFFIXES
 
     texts = [*(rule or ()), *([] if one is None else [one])]
     if not texts and not rules:

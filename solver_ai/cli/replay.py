@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from ..support.terminal import show
+from ..support.console import show
 from . import options as o
 from .output import show_json
 

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..support.console import show
+from ..support.document import Line
 from ..support.messages import Message
-from ..support.parts import Line
-from ..support.terminal import show
 from . import options as o
 from .output import show_json
 

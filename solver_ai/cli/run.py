@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ..support.console import show
+from ..support.document import Line
 from ..support.messages import Message
-from ..support.parts import Line
-from ..support.terminal import show
 from . import options as o
 from .as_json import summaries_json
 from .output import progress_bar, show_json
@@ -49,13 +49,12 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Play rounds, store them, and print a summary."""
+    from ..runs.dry_run import preview
     from ..runs.experiment import load_experiment
     from ..runs.plan import make_plan
-    from ..runs.preview import preview
+    from ..runs.precompile import precompiling
     from ..runs.runner import execute
-    from ..runs.warming import warming_up
-    from ..studies.summary import summarize
-    from ..studies.summary_sheet import write_summary
+    from ..studies.summary import summarize, write_summary
     from ..support.outputs import check_output
 
     if csv:
@@ -66,7 +65,7 @@ def command(
         **{"deck": deck, "seed": seed, "log": log, "out": out},
     }
     stated, folder = load_experiment(experiment, given)
-    with warming_up(stated, 1 if scheduler else workers) as compile_own_share:
+    with precompiling(stated, 1 if scheduler else workers) as compile_own_share:
         with progress_bar("commands.preparing", lang.value) as progress:
             plan = make_plan(stated, folder)
             compile_own_share(progress)

@@ -13,8 +13,8 @@ from ..runs.results import Results
 from ..studies.bench import Bench
 from ..studies.measures import RunLike, cells_of
 from ..studies.real_play import RealPlay, real_play
+from ..support.document import as_html
 from ..support.errors import InputError
-from ..support.markup import as_html
 from ..support.messages import Lang, say
 from ..support.outputs import check_output, write_output
 from ..support.text import check_language, plain_line

@@ -12,12 +12,11 @@ from ..rules.rule import parse_rule
 from ..runs.replay import Replay, replay
 from ..runs.results import Results
 from ..studies.bench import Bench
-from ..studies.calibration import calibration_of
 from ..studies.measures import cells_of
+from ..studies.reliability import calibration_of
 from ..studies.summary import Summary, summarize
-from ..support.markup import Html, as_html
+from ..support.document import Amount, Code, Html, Note, Part, Stack, Table, Text, as_html, titles
 from ..support.messages import Lang, Message
-from ..support.parts import Amount, Code, Note, Part, Stack, Table, Text, titles
 from ..support.text import plain_line
 from .plots.curves import plot_solve_curves
 from .plots.heat_map import plot_heat_map

@@ -7,23 +7,32 @@ from typing import Any
 
 import numpy as np
 
-from ..rules.automata import LOST, automata
+from ..rules.automaton import LOST, automata
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
-from ..support.kernels import Array
+from ..support.jit import Array
 from ..support.messages import Message
 from ..support.randomness import DEAL, FIRST_SEAT, JUDGING, round_keys
 from . import turns
-from .board import laid_out
-from .guesses import GuessList
-from .house_rules import Setup
 from .investigator import Actions
-from .judging import JudgingMaster, slips
-from .notes import Note
-from .referee import Referee
-from .state import ACT, DRAW, FINAL, GUESS, NONE, OVER, SWAP, Limits, State, compiled_secrets, empty_state
-from .table import Table, Tables, read_only
-from .views import BatchView
+from .master import JudgingMaster, slips
+from .referee import GuessList, Referee
+from .setup import Setup
+from .state import (
+    ACT,
+    DRAW,
+    FINAL,
+    GUESS,
+    NONE,
+    OVER,
+    SWAP,
+    Limits,
+    State,
+    compiled_secrets,
+    empty_state,
+    laid_out,
+)
+from .views import BatchView, Note, Table, Tables, read_only
 
 WORTH_TABLING = 50  # a secret's rounds in a batch, from which its automaton repays the making
 

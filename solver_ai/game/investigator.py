@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from ..cards.deck import Card
 from ..rules.rule import Rule
-from ..support.kernels import Array
+from ..support.jit import Array
 from .views import BatchView, View
 
 

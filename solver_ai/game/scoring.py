@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..rules.rule import Rule
-from ..support.kernels import Array
+from ..support.jit import Array
 from .batch import Batch
-from .modes import WRONG_GUESS_PENALTY
+from .setup import WRONG_GUESS_PENALTY
 from .state import NONE, SOLVED
-from .table import Table
+from .views import Table
 
 VERDICTS = ("impossible", "deducible")
 # From the public table, the rows to judge, and their secrets and whether each was solved, to [i] deducible.

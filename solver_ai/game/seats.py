@@ -9,12 +9,11 @@ import numpy as np
 
 from ..cards.deck import Card
 from ..cards.notation import read_card
-from ..support.errors import AgentError, InputError, RunError
-from ..support.kernels import Array
+from ..support.errors import AgentError, InputError, RunError, place_of, raised
+from ..support.jit import Array
 from ..support.memory import seldom_collecting
 from ..support.messages import Message
 from .batch import Batch, IllegalMove
-from .faults import place_of, raised
 from .investigator import Actions, BatchInvestigator, Draw, Guess, Investigator, Swap
 from .state import ACT, FINAL, PLAY
 from .views import BatchView

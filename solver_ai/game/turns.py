@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from ..rules.automata import LOST
+from ..rules.automaton import LOST, REJECTED, UNEXPLORED
 from ..rules.equivalence import CORRECT
 from ..rules.machine import evaluate
-from ..rules.search import REJECTED, UNEXPLORED
-from ..support.kernels import Array, inline, kernel, lean_kernel, unsigned
+from ..support.jit import Array, inline, kernel, lean_kernel, unsigned
 from ..support.randomness import below, mix
-from .board import Deeds, Judging, Laid, Moves, Piles
 from .state import (
     ACT,
     ALL_OUT,
@@ -23,7 +21,12 @@ from .state import (
     PLAY,
     SOLVED,
     SWAP,
+    Deeds,
+    Judging,
+    Laid,
     Limits,
+    Moves,
+    Piles,
 )
 
 # What the Master says of a card. Bit 0 is the verdict if it breaks the secret, and bit 1 if it follows it.

@@ -8,21 +8,20 @@ from typing import NamedTuple
 
 from ..cards.layout import parse_layout
 from ..game.master import NamedRule
-from ..masters.rule_files import NAME_HEADINGS, RULE_HEADINGS, rule_rows, rule_tables
-from ..masters.rule_lists import suite_names
+from ..masters.rule_files import NAME_HEADINGS, RULE_HEADINGS, rule_rows, rule_tables, suite_names
 from ..rules.equivalence import difference
 from ..rules.rule import Rule
-from ..studies import rating_sheet
-from ..studies.ratings.panel import TIERS
+from ..studies import ratings as rating_sheet
+from ..studies.panel import TIERS
+from ..support.document import titles
 from ..support.errors import InputError
 from ..support.messages import LANGUAGES, Lang, Message, say, worded
 from ..support.outputs import holds_work
-from ..support.parts import titles
-from ..support.sheets.reading import Row, Table, heading
+from ..support.tables import Row, SheetTable, heading
 from ..support.text import plain_line
-from ..words.describing.sentences import describe
-from ..words.explaining import explain_elements
-from ..words.reading.reader import read_rule
+from ..words.describe.explanations import explain_elements
+from ..words.describe.sentences import describe
+from ..words.read.reader import read_rule
 from .hints import hints, without_stale
 
 BOX_COLUMNS = (
@@ -112,7 +111,7 @@ def read_edits(source: object, rules: Sequence[NamedRule], levels: bool) -> tupl
     return edits, path if is_guide and holds_work(path) else None
 
 
-def _edits(table: Table, row: Row, cells: dict[str, str], rule: Rule) -> Edits:
+def _edits(table: SheetTable, row: Row, cells: dict[str, str], rule: Rule) -> Edits:
     """Without the cells that we wrote, for this rule or for one that the row held before."""
     level, sentence, *given = (cells.get(name, "") for name in ("level", "sentence", "hint_1", "hint_2"))
     if level and not _tier(level):
@@ -146,7 +145,7 @@ def _is_of_rule(cells: dict[str, str], rule: Rule) -> bool | None:
     return False if elements and cells.get("sentence", "") not in _wordings(rule) else None
 
 
-def _columns(table: Table) -> dict[str, int]:
+def _columns(table: SheetTable) -> dict[str, int]:
     """The place of each of the box edition's columns, or of its twin in the study edition."""
     twins = _TWINS | (_STUDY_TWINS if _has_most(table, STUDY_COLUMNS) else {})
     places = {}
@@ -158,7 +157,7 @@ def _columns(table: Table) -> dict[str, int]:
     return places
 
 
-def _note_columns(table: Table, columns: dict[str, int]) -> Iterator[tuple[tuple[str, int], int]]:
+def _note_columns(table: SheetTable, columns: dict[str, int]) -> Iterator[tuple[tuple[str, int], int]]:
     """Each of the designer's own columns: its heading, how many before it share that, and its place."""
     ratings = ([worded(title, lang) for title in titles(*rating_sheet.COLUMNS)] for lang in LANGUAGES)
     computed = {name for ours in (STUDY_COLUMNS, *ratings) if _has_most(table, ours) for name in ours}
@@ -169,7 +168,7 @@ def _note_columns(table: Table, columns: dict[str, int]) -> Iterator[tuple[tuple
             yield (title, table.header.cells[:place].count(title)), place
 
 
-def _has_most(table: Table, headings: Sequence[str]) -> bool:
+def _has_most(table: SheetTable, headings: Sequence[str]) -> bool:
     return 2 * len(set(headings).intersection(table.header.cells)) > len(headings)
 
 

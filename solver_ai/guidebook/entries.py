@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..cards.layout import Layout
-from ..game.house_rules import Setup
+from ..game.setup import Setup
 from ..rules.equivalence import compare
 from ..rules.rule import Rule
-from ..studies.ratings.rated import Rating
+from ..studies.ratings import Rating
 from ..studies.statistics import Estimate, estimate
 from ..support.messages import Lang
-from ..words.explaining import explain_elements, explain_warning
+from ..words.describe.explanations import explain_elements, explain_warning
 from .edits import Edits
 from .examples import example_layout
 from .hints import hints

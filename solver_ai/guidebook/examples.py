@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ..cards.layout import Layout
-from ..inference.conditions import simple_conditions
+from ..inference.library import simple_conditions
 from ..rules import nodes as n
 from ..rules.rule import Rule
 

@@ -7,10 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..cards.deck import Card
-from ..cards.faces import BLACK, inks_of
+from ..cards.layout import BLACK, inks_of
 from ..support.text import plain_line
-from ..words.grammar import part_of_speech
-from ..words.lexicon import Words
+from ..words.lexicon import Words, part_of_speech
 
 
 class Face(NamedTuple):

@@ -11,9 +11,9 @@ from typing import Any
 
 import jinja2
 
-from ..cards.deck_file import load_deck
-from ..cards.faces import columns
-from ..studies.ratings.rated import shown_difficulty
+from ..cards.deck_files import load_deck
+from ..cards.layout import columns
+from ..studies.ratings import shown_difficulty
 from ..studies.statistics import columns_of
 from ..support.errors import InputError
 from ..support.messages import Message, say

@@ -7,14 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..cards.deck_file import DeckLike
-from ..game.house_rules import Setup, make_setup
-from ..masters.rule_lists import RulesLike, deck_of, load_rules
+from ..cards.deck_files import DeckLike
+from ..game.setup import Setup, make_setup
+from ..masters.rule_files import RulesLike, deck_of, load_rules
 from ..people.profile import ProfileLike
 from ..rules.rule import Rule
 from ..runs.runner import Progress
-from ..studies.ratings.rated import Rating
-from ..studies.ratings.rating import rate
+from ..studies.ratings import Rating, rate
 from ..support.errors import InputError
 from ..support.memory import seldom_collecting
 from ..support.messages import Lang

@@ -11,16 +11,14 @@ from ..cards.deck import Deck
 from ..game.master import NamedRule
 from ..masters.generator import checked_seed, invented_rules
 from ..rules import nodes as n
-from ..rules.lint import lint
 from ..rules.rule import Rule
+from ..rules.warnings import lint
 from ..runs.runner import Progress
-from ..studies.ratings.difficulty_model import predict_difficulty
-from ..studies.ratings.features import shape_of
-from ..studies.ratings.panel import tier_of
-from ..studies.ratings.rated import Rating
-from ..studies.ratings.rating import PRECISION
+from ..studies.difficulty_model import predict_difficulty, shape_of
+from ..studies.panel import tier_of
+from ..studies.ratings import PRECISION, Rating
 from ..support.errors import InputError
-from ..words.describing.sentences import state
+from ..words.describe.sentences import state
 
 GUIDE_TIERS = ("easy", "medium", "hard")
 CANDIDATES_PER_RULE, FEWEST_CANDIDATES = 20, 200  # three times as many give rules that are no easier to read

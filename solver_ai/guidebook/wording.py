@@ -1,7 +1,7 @@
 """The guide's preface and figures, worded from the catalogue."""
 
-from ..game.house_rules import HouseRules, Setup
-from ..studies.ratings.rated import Rating, shown_difficulty
+from ..game.setup import HouseRules, Setup
+from ..studies.ratings import Rating, shown_difficulty
 from ..studies.statistics import Estimate
 from ..support.messages import say, worded
 from ..words.lexicon import Words

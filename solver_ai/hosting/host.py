@@ -8,7 +8,7 @@ from ..game.investigator import Action, Draw, Swap
 from ..game.scoring import VERDICTS, Outcome, deducible_if_solved, score
 from ..game.seats import Agent, Seat
 from ..game.state import NONE, PHASES, SWAP
-from ..game.table import HeardGuess
+from ..game.views import HeardGuess
 from ..inference.hindsight import Hindsight, hindsight
 from ..rules.equivalence import FEEDBACK
 from ..support.errors import InputError

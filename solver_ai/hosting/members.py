@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from ..game.house_rules import Setup
 from ..game.master import NamedRule
+from ..game.setup import Setup
 from ..runs.plugins import Spec
-from ..runs.recorded import PERSON, Player
+from ..runs.recorded_rounds import PERSON, Player
 
 # Who is Master: the program, the first person, or everyone in turn, which makes a match.
 Mastering = Literal["program", "person", "rotating"]

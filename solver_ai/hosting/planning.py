@@ -9,12 +9,12 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from ..masters.rule_lists import load_rules
-from ..runs.cell import Cell
+from ..masters.rule_files import load_rules
 from ..runs.experiment import load_experiment
 from ..runs.manifest import read_manifest
 from ..runs.plan import Plan, make_plan
 from ..runs.plugins import Plugin, Spec
+from ..runs.shards import Cell
 from ..runs.store import FolderStore
 from ..support.errors import InputError
 from ..support.text import plain_line

@@ -15,7 +15,7 @@ from ..rules.rule import parse_rule
 from ..runs.judges import judge_plugin, load_judge
 from ..runs.match import winners
 from ..runs.plugins import agent_spec
-from ..runs.recorded import PERSON
+from ..runs.recorded_rounds import PERSON
 from ..support.errors import InputError, RunError
 from ..support.randomness import LOT, round_keys, uniforms
 from ..support.text import fold, plain_line

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..game.scoring import Outcome, score
-from ..runs.recorded import PERSON, Player, RecordedRound, hosted_round
+from ..runs.recorded_rounds import PERSON, Player, RecordedRound, hosted_round
 from .events import MASTER
 from .host import Host
 

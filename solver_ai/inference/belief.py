@@ -8,22 +8,18 @@ import numpy as np
 from ..cards.deck import Card
 from ..cards.layout import Layout
 from ..cards.notation import read_cards
-from ..game.table import Table, typed_table
-from ..game.views import BatchView, View
-from ..hypotheses.grammar import Grammar
-from ..hypotheses.prior import Prior
+from ..game.views import BatchView, Table, View, typed_table
+from ..prior.grammar import Grammar, Prior
 from ..rules.rule import Rule
 from ..support.errors import InputError
-from ..support.kernels import Array
+from ..support.jit import Array
+from .arithmetic import Arithmetic
 from .calibration import Calibrator, fitted_weights
-from .counsel import Counsel
 from .effort import CALIBRATORS, CAREFUL, QUICK, Effort
-from .enumeration.arithmetic import Arithmetic
 from .evidence import Evidence
-from .leaders import Hypothesis, Leaders
-from .library.library import library_of
-from .posterior import MOST_BITS, Posterior
-from .proposer import Proposer
+from .library import library_of
+from .posterior import MOST_BITS, Hypothesis, Leaders, Posterior
+from .proposers import Proposals, Proposer
 from .survivors import accept_chances
 
 SHOWN_TO_PROPOSERS = 5
@@ -66,7 +62,7 @@ class Belief:
         evidence = Evidence(table, library_of(setup.deck, grammar.weights), feedback, slip_rate)
         self._checked = table.checked_rows
         self._posterior, self._cards = Posterior(evidence, effort), len(setup.deck.cards)
-        self._counsel = Counsel(self._posterior, prior or grammar, proposers, reweighs)
+        self._counsel = Proposals(self._posterior, prior or grammar, proposers, reweighs)
         # More guesses are right where they need only agree from the trail on.
         fitted = fitted_weights("from_trail" if setup.guess_from_trail else CALIBRATORS[effort.calibrator])
         self._calibrator = Calibrator(fitted, slip_rate)

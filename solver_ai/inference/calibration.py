@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..support.kernels import Array, kernel
+from ..support.jit import Array, kernel
 from .evidence import Facts, main_length
 from .survivors import Survivors
 
@@ -55,7 +55,7 @@ def fitted_weights(kind: str) -> Array:
 
 
 @kernel
-def signs_of(facts: Facts, held: Survivors, rows: Array, masses: Array) -> tuple[Array, Array]:
+def features_of(facts: Facts, held: Survivors, rows: Array, masses: Array) -> tuple[Array, Array]:
     """[i, sign] what the calibrator reads, and [i] the share of the survivors' weight that needs a slip.
 
     Turns [i, rank] `masses` into shares of that weight.

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..game.modes import WRONG_GUESS_PENALTY
+from ..game.setup import WRONG_GUESS_PENALTY
 from ..game.views import BatchView
-from ..support.kernels import Array, kernel
+from ..support.jit import Array, kernel
 
 # Tuned on generated rules.
 SOLO_CONFIDENCE = 0.33  # under the break-even 2/3, because a wrong guess also rules its behaviour out

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..rules.equivalence import TWO_OR_MORE
-from ..support.kernels import Array, helper, inline, popcount
+from ..support.jit import Array, helper, inline, popcount
 from .evidence import GUESS_ELEMENTS, Facts
-from .library.arrays import ALWAYS, ELEMENTS, NEVER
+from .library import ALWAYS, ELEMENTS, NEVER
 from .records import DEPTH, LAST, WRITTEN, Written, arm_at, test_at, written_number
 
 # Feedback depends on phrasing, so it is never proof. One odd phrasing explains many surprises.
@@ -33,7 +33,7 @@ COUNTED = np.dtype(
 )
 
 
-class Hearing(NamedTuple):
+class FeedbackIndex(NamedTuple):
     """The guesses of the round in hand. Each element has a bit, and a rule's *hits* are those it has."""
 
     now: Array  # [1] LISTENING
@@ -43,16 +43,16 @@ class Hearing(NamedTuple):
     counted: Array  # [slot] COUNTED, since most hypotheses share their hits
 
 
-def new_hearing(elements: Array) -> Hearing:
+def new_feedback_index(elements: Array) -> FeedbackIndex:
     """Nothing heard yet."""
     slots = np.zeros(int(elements.max()) + 4, np.int64)
-    return Hearing(
+    return FeedbackIndex(
         np.zeros(1, LISTENING), np.zeros(64, HEARD), elements, slots, np.zeros(REMEMBERED, COUNTED)
     )
 
 
 @helper
-def listen(facts: Facts, hearing: Hearing, row: int, since: int) -> None:
+def listen(facts: Facts, hearing: FeedbackIndex, row: int, since: int) -> None:
     """Forget what was heard, and hear a round's feedback from turn `since` on."""
     now, slots = hearing.now[0], hearing.slots
     for i in range(now["guesses"]):
@@ -83,7 +83,7 @@ def listen(facts: Facts, hearing: Hearing, row: int, since: int) -> None:
 
 
 @inline
-def literal_hits(hearing: Hearing, literal: int, as_test: bool) -> int:
+def literal_hits(hearing: FeedbackIndex, literal: int, as_test: bool) -> int:
     """The guessed elements that a literal matches."""
     hits = 0
     for i in range(ELEMENTS):
@@ -92,7 +92,7 @@ def literal_hits(hearing: Hearing, literal: int, as_test: bool) -> int:
 
 
 @inline
-def step_hits(hearing: Hearing, test: int, arm: int) -> int:
+def step_hits(hearing: FeedbackIndex, test: int, arm: int) -> int:
     """The same for one step of a record."""
     if arm <= ALWAYS:
         return literal_hits(hearing, test ^ (arm == NEVER), False)
@@ -100,7 +100,7 @@ def step_hits(hearing: Hearing, test: int, arm: int) -> int:
 
 
 @inline
-def record_hits(hearing: Hearing, written: Written, record: Array) -> int:
+def record_hits(hearing: FeedbackIndex, written: Written, record: Array) -> int:
     """The same for a whole record."""
     hits = 0
     if record[DEPTH] == WRITTEN:
@@ -113,7 +113,7 @@ def record_hits(hearing: Hearing, written: Written, record: Array) -> int:
 
 
 @inline
-def counted(hearing: Hearing, hits: int) -> Any:
+def counted(hearing: FeedbackIndex, hits: int) -> Any:
     """COUNTED: how many feedback cards differ from what `hits` would earn, and what that costs."""
     known = hearing.counted[hits * 0x1E3779B97F4A7C15 >> 57 & REMEMBERED - 1]
     if known["hits"] != hits or known["clock"] != hearing.now[0]["clock"]:

@@ -1,4 +1,9 @@
-"""Looking back over a round, with its secret in hand: when could it have been known?"""
+"""Looking back over a round, with its secret in hand: when could it have been known?
+
+How a table of ideal investigators judges a rule that nobody solved, once it is told.
+
+Whether the standard search can think of a rule at all.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,13 +11,61 @@ from typing import NamedTuple
 import numpy as np
 
 from ..cards.layout import Layout
-from ..game.house_rules import Setup
-from ..game.table import HeardGuess, typed_table
+from ..game.setup import HouseRules, Setup
+from ..game.views import HeardGuess, Table, typed_table
+from ..rules.automaton import NO_CARDS
 from ..rules.equivalence import difference
 from ..rules.rule import Rule
-from ..rules.search import NO_CARDS
+from ..support.jit import Array
 from .belief import Belief
 from .effort import CAREFUL
+
+LESSONS = (28, 12, 12, 11)  # cards shown before each look at the posterior
+
+
+def in_reach(rule: Rule) -> bool:
+    """Whether the search finds the rule when a teacher lays out the cards that expose each wrong idea."""
+    deck, rng = rule.deck, np.random.default_rng(0)
+    setup = Setup("casual", 3, deck, HouseRules(hand_size=1))
+    cards, verdicts, trail, rivals = list[int](), list[bool](), list[int](), list[Rule]()
+    for lesson in LESSONS:
+        for _ in range(lesson):
+            truth = rule.accepted_after(np.array(trail))
+            wrong = [rival.accepted_after(np.array(trail)) != truth for rival in rivals]
+            exposing = sum(wrong, 0.0 * truth)
+            card = int(
+                np.argmax(exposing + 0.5 * (truth == (rng.random() < 0.6)) + 0.4 * rng.random(len(truth)))
+            )
+            cards.append(card)
+            verdicts.append(bool(truth[card]))
+            trail += [card] * verdicts[-1]
+            rivals = [rival for rival, errs in zip(rivals, wrong, strict=True) if not errs[card]]
+        layout = Layout(tuple(deck.cards[card] for card in cards), tuple(verdicts), deck)
+        belief = Belief(typed_table(setup, [layout], [()]), effort=CAREFUL)
+        rivals = [hypothesis.rule for hypothesis in belief.hypotheses(0, 12)]
+        if any(r.fingerprint == rule.fingerprint and difference(rule, r)[0] is None for r in rivals):
+            return True
+        if not rivals:
+            break
+    return False
+
+
+LIKELIEST = 5
+JUDGING = CAREFUL._replace(
+    enough=2 * LIKELIEST, margin=9.0, step=4.0, most_bits=28.0, steps=2, room=64, praise_bits=10.0
+)
+
+
+def deducible_if_likely(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:
+    """Solved, or among the five likeliest behaviours on the public evidence."""
+    deducible, unsolved = solved.copy(), np.flatnonzero(~solved)
+    if len(unsolved):
+        # A belief of its own, so that the verdict doesn't depend on what any agent looked into.
+        belief = Belief(table.only(rows[unsolved]), effort=JUDGING, proposers=[])
+        own = np.array([secrets[i].fingerprint for i in unsolved.tolist()])
+        likeliest = belief.behaviours(np.arange(len(unsolved)), LIKELIEST)
+        deducible[unsolved] = (likeliest == own[:, None]).any(axis=1)
+    return deducible
 
 
 class Hindsight(NamedTuple):

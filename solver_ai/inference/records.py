@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..rules.fingerprint import WALKS
 from ..rules.machine import evaluate
-from ..support.kernels import Array, helper, inline, popcount
+from ..rules.probes import WALKS
+from ..support.jit import Array, helper, inline, popcount
 from ..support.randomness import below, mix
-from .library.allowing import allowed, look_after
-from .library.arrays import Judging
-from .library.circuit import Bench
+from .circuit import Bench
+from .library import Judging, allowed, look_after
 
 DEPTH, LAST, RECORD = 0, 7, 8  # fields, and how many
 WRITTEN = 4  # in place of a depth; the first test and arm then hold its number
@@ -31,7 +30,7 @@ class Written(NamedTuple):
     stack: Array  # working space
 
 
-class Lookout(NamedTuple):
+class Evaluator(NamedTuple):
     """All that it takes to say what a record accepts after the trail on the bench."""
 
     judging: Judging
@@ -76,7 +75,7 @@ def predicted(allows: Array, record: Array) -> int:
 
 
 @inline
-def accepted(lookout: Lookout, record: Array, word: int) -> int:
+def accepted(lookout: Evaluator, record: Array, word: int) -> int:
     """One word of the cards that a record accepts next."""
     judging, bench = lookout.judging, lookout.bench
     if record[DEPTH] == WRITTEN:
@@ -106,7 +105,7 @@ def _accepted_as_written(written: Written, bench: Bench, number: int, word: int)
 
 
 @helper
-def predict(lookout: Lookout, records: Array, length: int, accepts: Array) -> None:
+def predict(lookout: Evaluator, records: Array, length: int, accepts: Array) -> None:
     """Set the [record, word] cards that each record accepts after so many cards of the bench's trail."""
     look_after(lookout.bench, length)
     for word in range(accepts.shape[1]):
@@ -115,7 +114,7 @@ def predict(lookout: Lookout, records: Array, length: int, accepts: Array) -> No
 
 
 @helper
-def behaviour(lookout: Lookout, record: Array) -> int:
+def behaviour(lookout: Evaluator, record: Array) -> int:
     """A record's `fingerprint`. It overwrites the bench's trail."""
     digest, cards = 0, lookout.accepted
     for number in range(len(WALKS)):

@@ -5,12 +5,12 @@ from collections import Counter
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from ..cards.deck_file import DeckLike
+from ..cards.deck_files import DeckLike
 from ..game.master import NamedRule
 from ..rules import nodes as n
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
-from .rule_lists import RulesLike, load_rules
+from .rule_files import RulesLike, load_rules
 
 # In each, the first that applies names the rule.
 _LOOKS_AT = {

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..game.views import BatchView
-from ..inference.leaders import Leaders
-from ..support.kernels import Array
+from ..inference.posterior import Leaders
+from ..support.jit import Array
 from .mind import Mind
 from .profile import Profile
 

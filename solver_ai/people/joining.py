@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..hypotheses.derivations import GIVEN
-from ..hypotheses.forms import Forms
-from ..hypotheses.situations import Situations
-from ..rules.builders import apply
+from ..prior.forms import Forms
+from ..prior.situations import Situations
+from ..prior.weights import GIVEN
+from ..rules.editing import apply
 from ..rules.nodes import TRUE, Node
-from ..support.kernels import Array
+from ..support.jit import Array
 from .literals import ALWAYS, NEVER, UNUSED, Literals
 from .prices import EXCEPTION, PLACES, attended, bill_of, branch_bill, relation_in, step_bill
 

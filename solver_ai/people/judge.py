@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..game.table import Table
+from ..game.views import Table
 from ..rules.rule import Rule
-from ..support.kernels import Array
+from ..support.jit import Array
 from .mind import Mind
 from .profile import Profile
 

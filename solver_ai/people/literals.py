@@ -7,14 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..hypotheses.conditions import Conditions
-from ..hypotheses.derivations import Derivation
-from ..hypotheses.predicates import predicates_of
-from ..hypotheses.productions import BODY, TEST
-from ..hypotheses.templates import Symbol
-from ..rules.builders import inverted
+from ..prior.conditions import Conditions, predicates_of
+from ..prior.productions import BODY, TEST, Symbol
+from ..prior.weights import Derivation
+from ..rules.editing import inverted
 from ..rules.nodes import FALSE, TRUE, Node
-from ..support.kernels import Array
+from ..support.jit import Array
 from .prices import bill_of, constants_bill, is_idle_pattern, is_thinkable, said_bill
 
 NEVER, ALWAYS = 0, 1  # the first two literals; a literal's opposite differs in the last bit

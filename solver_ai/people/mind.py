@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.table import Table
+from ..game.views import Table
 from ..rules.rule import Rule
-from ..support.kernels import Array
+from ..support.jit import Array
 from .profile import Profile
 from .repertoire import Repertoire, repertoire_of
 from .weighing import WINDOW, Book, Leanings, Seen, Thoughts, foresee, weigh

@@ -7,10 +7,10 @@ import numpy as np
 
 from ..cards.deck import Card
 from ..cards.layout import Layout
-from ..game.house_rules import Setup
-from ..game.table import HeardGuess, typed_table
+from ..game.setup import Setup
+from ..game.views import HeardGuess, typed_table
 from ..rules.rule import Rule
-from ..support.kernels import Array
+from ..support.jit import Array
 from .mind import Mind
 from .person import appeal, daring
 from .profile import Profile

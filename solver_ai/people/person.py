@@ -8,7 +8,7 @@ from ..game.investigator import Actions, BatchInvestigator
 from ..game.views import BatchView
 from ..inference.decisions import guess_threshold
 from ..rules.rule import Rule
-from ..support.kernels import Array
+from ..support.jit import Array
 from .mind import Candidates, Mind
 from .profile import Profile, ProfileLike
 

@@ -12,15 +12,14 @@ from pathlib import Path
 import numpy as np
 
 from ..cards.deck import Deck
-from ..hypotheses.conditions import Conditions
-from ..hypotheses.derivations import GIVEN, Derivation
-from ..hypotheses.forms import Forms
-from ..hypotheses.situations import Situations
-from ..hypotheses.templates import Symbol
-from ..hypotheses.weights import Weights, read_weights
+from ..prior.conditions import Conditions
+from ..prior.forms import Forms
+from ..prior.productions import Symbol
+from ..prior.situations import Situations
+from ..prior.weights import GIVEN, Derivation, Weights, read_weights
 from ..rules import nodes as n
 from ..rules.nodes import Node
-from ..support.kernels import Array
+from ..support.jit import Array
 from .profile import IDEAS
 
 WEIGHTS = Path(__file__).parent / "data" / "weights.json"

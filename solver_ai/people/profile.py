@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..support.errors import InputError
-from ..support.kernels import Array
+from ..support.jit import Array
 from ..support.messages import Message
 from ..support.text import read_text, suggestion
 

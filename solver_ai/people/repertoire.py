@@ -14,17 +14,16 @@ from pathlib import Path
 import numpy as np
 
 from ..cards.deck import Deck
-from ..hypotheses.derivations import Derivation
-from ..hypotheses.productions import BODY, TEST
-from ..hypotheses.situations import sample_of
-from ..hypotheses.templates import Symbol
+from ..prior.productions import BODY, TEST, Symbol
+from ..prior.situations import sample_of
+from ..prior.weights import Derivation
 from ..rules import nodes as n
-from ..rules.builders import inverted, normalised
 from ..rules.bytecode import words_of
+from ..rules.editing import inverted, normalised
 from ..rules.nodes import Node
 from ..rules.rule import Rule
 from ..support.cache import cache_folder, used
-from ..support.kernels import Array
+from ..support.jit import Array
 from . import joining as j
 from .literals import UNUSED, literals_of
 from .prices import (
@@ -41,7 +40,7 @@ from .profile import IDEAS, tariff
 from .weighing import cue_of
 
 _OWN = ("prices", "literals", "joining", "repertoire", "weighing")
-_SOURCES = (*(f"people/{name}.py" for name in _OWN), "hypotheses/*.py", "rules/*.py", "cards/*.py")
+_SOURCES = (*(f"people/{name}.py" for name in _OWN), "prior/*.py", "rules/*.py", "cards/*.py")
 
 
 class Repertoire:

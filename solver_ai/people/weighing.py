@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..rules.machine import evaluate
-from ..support.kernels import Array, helper, inline, lean_kernel
+from ..support.jit import Array, helper, inline, lean_kernel
 
 WINDOW = 32  # older cards are out of sight
 UNSEEN = 3  # in `Book.known`, as either side of a condition that can't be told yet; 0 is not worked out

@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from ..cards.deck import Deck
-from ..cards.deck_file import MAX_CARDS
-from .caches import per_node
-from .nodes import Arithmetic, Call, Case, Constant, Feature, If, Node, Position, Tally
+from ..cards.deck_files import MAX_CARDS
+from .nodes import Arithmetic, Call, Case, Constant, Feature, If, Node, Position, Tally, per_node
 
 Bounds = tuple[int, int]
 LARGEST = 2**63 - 1

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from . import machine as m
 from . import nodes as n
-from .caches import per_node
+from .nodes import per_node
 
 Code = NDArray[np.int64]
 _OPERATIONS = {

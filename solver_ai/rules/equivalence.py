@@ -8,17 +8,16 @@ from typing import Literal
 import numpy as np
 
 from ..cards.deck import Card, Deck
-from ..cards.deck_file import DeckLike
+from ..cards.deck_files import DeckLike
 from ..cards.notation import read_cards
 from ..support.errors import InputError
-from ..support.kernels import Array
+from ..support.jit import Array
+from .automaton import MAX_STEPS, NO_CARDS, explore
 from .elements import matching
-from .machine import values_after
+from .machine import value_of_last, values_after
 from .nodes import Node
+from .probes import sampled_walks
 from .rule import Cards, Rule, parse_rule
-from .search import MAX_STEPS, NO_CARDS, explore
-from .trails import value_of_last
-from .walks import sampled_walks
 
 FEEDBACK = ("nothing", "one", "two_or_more", "correct", "wrong")
 NOTHING, ONE, TWO_OR_MORE, CORRECT, WRONG = range(5)

@@ -1,10 +1,14 @@
-"""The syntax tree of a rule: what is parsed, drawn, priced, edited, printed and compiled."""
+"""Keeping a function's result on the node that it is about, so that it lives and dies with that node.
+
+The syntax tree of a rule: what is parsed, drawn, priced, edited, printed and compiled.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Generic, TypeVar
+from functools import wraps
+from typing import Any, ClassVar, Generic, TypeVar, cast
 
 CARDS = ("card", "prev", "prev2", "prev3", "first", "it")
 TALLIES = ("count", "total", "streak")
@@ -392,3 +396,23 @@ def negated(condition: Node) -> Node:
         case Member(operands, spans, outside):
             return Member(operands, spans, not outside)
     return Not((condition,))
+
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def per_node(function: Function) -> Function:
+    """Keep `function(node)` or `function(node, deck)`: a node belongs to one deck."""
+    slot = f"{function.__module__}.{function.__qualname__}"  # the dot sets it apart from a node's fields
+
+    @wraps(function)
+    def cached(node: Node, *deck: object) -> Any:
+        kept = node.__dict__
+        if slot in kept:
+            return kept[slot]
+        result = function(node, *deck)
+        if not deck or (node is not TRUE and node is not FALSE):  # these two serve every deck
+            kept[slot] = result
+        return result
+
+    return cast(Function, cached)

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..cards.deck import Deck
-from ..support.kernels import Array, helper, inline, kernel
+from ..support.jit import Array, helper, inline, kernel
 from . import machine as m
 from . import nodes as n
+from .automaton import MAX_STEPS, step_cost
 from .bytecode import compiled
-from .meanings import situation_apart
+from .elements import situation_apart
 from .probes import PROBES, Probes, probes_of
-from .search import MAX_STEPS, step_cost
 
 STEPS_PER_GUESS = 8 * MAX_STEPS  # shared among the searches for all its parts
 TYPICAL_LENGTH = 10  # of a probe's trail

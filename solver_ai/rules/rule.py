@@ -1,32 +1,36 @@
-"""A secret rule or a guess."""
+"""Judging many rules on one layout at once.
+
+A secret rule or a guess.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..cards.deck import Card, Deck
-from ..cards.deck_file import DeckLike, load_deck
+from ..cards.deck_files import DeckLike, load_deck
 from ..cards.layout import Layout, layout_of_deck, parse_layout, parse_layouts
 from ..cards.notation import read_cards
-from ..support import markup
+from ..support import document as markup
 from ..support.errors import InputError
-from ..support.kernels import Array
+from ..support.jit import Array
 from ..support.messages import Lang
 from ..support.text import check_language
 from . import editing
+from .automaton import NO_CARDS
 from .bytecode import Code, compiled, words_of
 from .elements import Element, element_rows, elements
-from .fingerprint import fingerprint
-from .machine import values_after
+from .machine import values_after, values_along, verdicts_along
 from .nodes import And, Node, Or, once
+from .probes import fingerprint
 from .pruning import pruned
-from .search import NO_CARDS
-from .trails import values_along
-from .translate import in_portuguese
+from .translation import in_portuguese
 from .typecheck import checked, checked_part
 
 Cards = Sequence[Card | str] | str
@@ -125,7 +129,7 @@ class Rule:
 
     def describe(self, lang: Lang = "en") -> str:
         """The rule as one plain sentence, in English (`en`) or Brazilian Portuguese (`pt`)."""
-        from ..words.describing.sentences import describe  # the one import from a package above
+        from ..words.describe.sentences import describe
 
         return describe(self.node, self.deck, lang)
 
@@ -206,3 +210,25 @@ def _parse(text: str, deck: Deck) -> Rule:
     node = checked(text, deck)
     words_of(node)  # compiled now, at a fraction of the cost of parsing, so that it is ready to judge
     return Rule(node, deck)
+
+
+def judge_rules(
+    rules: Iterable[Rule | str], layout: Layout | str, deck: DeckLike = None
+) -> NDArray[np.bool_]:
+    """[rule, card played] whether each rule accepts each card, after the main trail as it lay by then.
+
+    `deck` is needed only when the layout and all the rules are text.
+    """
+    if isinstance(rules, str) or not isinstance(rules, Iterable):
+        raise InputError.of("rules.not_a_list", given=type(rules).__name__)
+    rules = list(rules)
+    if isinstance(layout, str) and deck is None:
+        deck = next((rule.deck for rule in rules if isinstance(rule, Rule)), None)
+    layout = layout_of_deck(layout, deck)
+    codes, ends = array("q"), []
+    for rule in rules:
+        codes.fromlist(words_of(rule_of_deck(rule, layout.deck).node))
+        ends.append(len(codes))
+    cards = np.array([card.index for card in layout.cards], np.uint8)
+    laid = np.array(layout.accepted, np.bool_)
+    return verdicts_along(np.array(codes, np.int64), np.array(ends, np.int64), layout.deck.table, cards, laid)

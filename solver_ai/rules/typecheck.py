@@ -13,7 +13,7 @@ from ..support.errors import InputError, ParseError
 from ..support.messages import Message
 from . import nodes as n
 from .bounds import LARGEST, bounds
-from .parser import MAX_CHARACTERS, start_of, syntax_tree
+from .syntax import MAX_CHARACTERS, start_of, syntax_tree
 
 Syntax = Any  # a lark tree or token
 Names = Mapping[str, int]  # what words such as `ace` mean at this place

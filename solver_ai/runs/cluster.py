@@ -15,8 +15,7 @@ from typing import Any
 import cloudpickle
 
 from .. import __version__
-from ..support.errors import InputError, RunError, SolverError
-from ..support.extras import require
+from ..support.errors import InputError, RunError, SolverError, require
 from ..support.messages import Message
 from .shards import Files, Job, Shard, play_shard
 from .workers import Played, packed

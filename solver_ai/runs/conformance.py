@@ -8,18 +8,17 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from ..cards.deck_file import DeckLike, load_deck
-from ..game.records import SCHEMAS, turns_table
+from ..cards.deck_files import DeckLike, load_deck
+from ..game.log import SCHEMAS, turns_table
 from ..game.seats import play_out
 from ..masters.generator import generate_rules
 from ..support.errors import RunError
 from ..support.messages import Message
-from .cell import Cell
 from .experiment import load_experiment
 from .plan import make_plan
 from .plugins import PLAIN, AgentLike, agent_spec
 from .runner import run
-from .shards import dealt
+from .shards import Cell, dealt
 
 ROUNDS = 4
 _TABLES: dict[str, dict[str, Any]] = {

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from ..game.house_rules import KEYWORD, HouseRules, Whole
 from ..game.master import NamedRule
-from ..masters.rule_lists import deck_of
+from ..game.setup import KEYWORD, HouseRules, Whole
+from ..masters.rule_files import deck_of
 from ..rules.rule import Rule
 from ..support.errors import InputError
 from ..support.messages import Message

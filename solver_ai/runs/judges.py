@@ -8,10 +8,10 @@ import numpy as np
 
 from ..game.scoring import Judge, deducible_if_solved
 from ..game.seats import Agent
-from ..game.table import Table
+from ..game.views import Table
 from ..rules.rule import Rule
 from ..support.errors import InputError, RunError
-from ..support.kernels import Array
+from ..support.jit import Array
 from ..support.messages import Message
 from ..support.text import suggestion
 from .plugins import Plugin, find
@@ -54,7 +54,7 @@ def load_judge(name: str, plugin: Plugin | None, agents: Sequence[Agent] = ()) -
 
 def _plausible(agents: Sequence[Agent]) -> Judge:
     """A table judges as people would if at least half of its seats hold people, and else by the evidence."""
-    from ..inference.judge import deducible_if_likely
+    from ..inference.hindsight import deducible_if_likely
     from ..people.judge import deducible_if_plausible
     from ..people.person import Person
     from ..people.profile import Profile

@@ -10,13 +10,13 @@ from itertools import pairwise
 from typing import Any
 
 from .. import __version__
-from ..game.house_rules import add_guess_test
-from ..hypotheses.grammar import prior_version
+from ..game.setup import add_guess_test
+from ..prior.grammar import prior_version
 from ..support.errors import InputError
 from ..support.messages import Message
 from .plan import Plan, abridged
+from .plugin_digests import digest_of
 from .shards import Shard
-from .sources import digest_of
 from .store import Store
 
 FORMAT_VERSION = 3

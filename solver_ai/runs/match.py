@@ -1,21 +1,28 @@
-"""Whole competitive matches: everyone is Master once, and a swap may have to last them all."""
+"""Matches as an ordinary results folder: a cell for each player's turn as Master, and a round per match.
+
+Whole competitive matches: everyone is Master once, and a swap may have to last them all.
+"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from ..game.notes import note_tables
-from ..game.records import rounds_table, turns_table
-from ..support.kernels import Array
+from ..game.log import rounds_table, turns_table
+from ..game.views import note_tables
+from ..support.jit import Array
 from ..support.randomness import LOT, round_keys, uniforms
-from .cell import Cell
-from .choosing import chosen
-from .parallel import in_parallel
-from .shards import Files, Shard, dealt, encoded_shard, finish
+from .manifest import new_manifest, write_manifest
+from .plan import Plan
+from .runner import stored_manifest
+from .shards import Cell, Files, Shard, chosen, dealt, encoded_shard, finish
+from .store import FolderStore
+from .workers import in_parallel
 
 DECIDERS = ("points", "vote", "lot")
 MASTER_PLAYER = "master_player"  # in stored matches, what tells the cells apart
@@ -115,3 +122,27 @@ def winners(points: Array, best_rule: Array, lots: Array) -> tuple[Array, Array]
         tied &= measure == np.where(tied, measure, -np.inf).max(axis=1, keepdims=True)
         decider += tied.sum(axis=1) > 1
     return np.where(tied, lots, -1).argmax(axis=1), decider
+
+
+def play_and_store(tables: Sequence[Cell], matches: int, workers: int | None, out: Path) -> Iterator[Played]:
+    """As `play_all`. The same matches may be played into a folder again; anything else there is refused."""
+    cells = tuple(_as_stored(master, tables) for master in range(len(tables)))
+    plan, store = Plan(cells, matches, tables[0].seed, "turns"), FolderStore(out)
+    plan.configuration["matches"] = matches
+    stored_manifest(store, plan)  # whatever can be refused is, before the lock makes a file
+    with store.locked():
+        # Every cell is cut into shards wherever any Master's stage starts.
+        fresh = new_manifest(plan) | {"extended_from": stage_starts(tables, matches)[1:]}
+        write_manifest(store, stored_manifest(store, plan) or fresh)
+        for played in play_all(tables, matches, workers, stored=True):
+            for shard, files in played.shards:
+                store.write(shard, files)
+            yield played._replace(shards=[])
+
+
+def _as_stored(master: int, tables: Sequence[Cell]) -> Cell:
+    """With its rules in the order played, so that round i plays rule i mod n."""
+    rules = list(tables[master].rules)
+    first = first_rule(master, tables) % len(rules)
+    swept = {MASTER_PLAYER: master}
+    return replace(tables[master], number=master, swept=swept, rules=rules[first:] + rules[:first])

@@ -12,20 +12,18 @@ from typing import Any
 
 from .. import __version__
 from ..cards.deck import Deck
-from ..game.house_rules import make_setup
 from ..game.master import NamedRule
-from ..hypotheses.grammar import prior_version
+from ..game.setup import make_setup
 from ..masters.generator import GeneratedList
-from ..masters.rule_lists import LongList, rules_for_rounds, texts_of
+from ..masters.rule_files import LongList, rules_for_rounds, texts_of
+from ..prior.grammar import prior_version
 from ..rules.rule import Rule
 from ..support.errors import InputError
-from ..words.taking import take_rule
-from .cell import Cell
-from .choosing import with_master
+from ..words.parse_input import take_rule
 from .experiment import Experiment
 from .judges import judge_plugin
-from .names import Roster, option_text
-from .plugins import Spec, agent_spec, master_spec
+from .plugins import Roster, Spec, agent_spec, master_spec, option_text
+from .shards import Cell, with_master
 
 MAX_BATCH = 20_000
 

@@ -1,14 +1,20 @@
-"""Finding users' agents, Masters and judges by name, file, module or object, in a form that travels."""
+"""A replaceable part of an agent, such as its prior, given in any of the ways that an agent is.
+
+Finding users' agents, Masters and judges by name, file, module or object, in a form that travels.
+
+What agents and Masters are called in the tables.
+"""
 
 import atexit
 import gc
 import inspect
 import json
+import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import entry_points
 from numbers import Integral
 from pathlib import Path
@@ -16,16 +22,54 @@ from typing import Any
 
 import numpy as np
 
-from ..game.faults import raised
 from ..game.investigator import BatchInvestigator, Investigator
 from ..game.master import Master
 from ..game.seats import Agent
-from ..support.errors import AgentError, InputError, SolverError
+from ..support.errors import AgentError, InputError, SolverError, raised
 from ..support.messages import Message
 from ..support.text import fold, suggestion
-from .content import content_digest, options_digest
-from .names import Roster, option_text
-from .sources import Source, digest_of, imported, module_like, source_of
+from .plugin_digests import (
+    Source,
+    content_digest,
+    digest_of,
+    imported,
+    module_like,
+    options_digest,
+    source_of,
+)
+
+MOST_CHARACTERS = 80
+
+
+def option_text(value: Any) -> str:
+    """An option's value, or just its kind where its text is abridged or differs from process to process."""
+    if _is_plain(value):
+        return str(value)
+    if isinstance(name := getattr(value, "__name__", None), str):
+        return name
+    text = str(value)
+    unfit = len(text) > MOST_CHARACTERS or any(sign in text for sign in ("0x", "...", "{", "\n"))
+    return type(value).__name__ if unfit else text
+
+
+def _is_plain(value: Any) -> bool:
+    if isinstance(value, list | tuple | dict):
+        return all(map(_is_plain, value.items() if isinstance(value, dict) else value))
+    return isinstance(value, str | int | float | os.PathLike | None)
+
+
+class Roster:
+    """Tells apart plug-ins that share a name, as `Mine` and `Mine#2`."""
+
+    def __init__(self) -> None:
+        self._namesakes: dict[str, dict[Hashable, int]] = {}
+
+    def name(self, name: str, identity: Hashable) -> str:
+        """The name for this one; the first keeps its own."""
+        known = self._namesakes.setdefault(name, {})
+        number = known.setdefault(identity, len(known) + 1)
+        return name if number == 1 else f"{name}#{number}"
+
 
 AgentLike = str | type[Investigator] | type[BatchInvestigator] | tuple[Any, dict[str, Any]]
 MasterLike = str | type[Master] | tuple[Any, dict[str, Any]]
@@ -48,7 +92,7 @@ MASTER = Role(
     "runs.master",
     (Master,),
     "solver_ai.masters",
-    (("plain", "solver_ai.masters.plain:Plain"), ("strategic", "solver_ai.masters.strategic:Strategic")),
+    (("plain", "solver_ai.masters.masters:Plain"), ("strategic", "solver_ai.masters.masters:Strategic")),
 )
 
 
@@ -104,7 +148,7 @@ class Spec:
         return self.plugin.load()(**self.options)
 
 
-PLAIN = Spec("plain", Plugin("Plain", "", "solver_ai.masters.plain"))
+PLAIN = Spec("plain", Plugin("Plain", "", "solver_ai.masters.masters"))
 
 
 def agent_spec(agent: AgentLike, folder: Path = Path()) -> Spec:
@@ -251,3 +295,33 @@ def _check(role: Role, name: str, kind: Any, options: dict[str, Any]) -> None:
         raise InputError.of("runs.refused_options", **who, error=error) from None
     except Exception:  # not the options' fault; the run will stop on it and name the round
         return
+
+
+@dataclass(frozen=True)
+class Part:
+    """An agent's option that names an object. It travels to workers with its source. See `Part.of`."""
+
+    _given: Any
+
+    @classmethod
+    def of(cls, given: Any, base: type) -> "Part":
+        """From an instance of `base`, a subclass, `FILE.py:Class` or `module:Class`."""
+        if isinstance(given, Part):
+            return given
+        if isinstance(given, str) and ":" in given:
+            given = find(given, Path(), Message("runs.part"))
+        found = given.load() if isinstance(given, Plugin) else given
+        if not (issubclass(found, base) if isinstance(found, type) else isinstance(found, base)):
+            raise InputError.of(
+                "runs.not_a_part", given=getattr(found, "__name__", found), base=base.__name__
+            )
+        return cls(given)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_given": self._given}
+
+    @cached_property
+    def instance(self) -> Any:
+        """The object itself, made once in each process that is sent it."""
+        found = self._given.load() if isinstance(self._given, Plugin) else self._given
+        return found() if isinstance(found, type) else found

@@ -6,17 +6,28 @@ from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any
 
-from ..cards.faces import layout_html
-from ..cards.layout import Layout
+from ..cards.layout import Layout, layout_html
 from ..cards.notation import read_cards
-from ..game.house_rules import Setup
-from ..game.table import HeardGuess
+from ..game.setup import Setup
+from ..game.views import HeardGuess
 from ..rules.rule import Rule, parse_rule
+from ..support.document import (
+    Amount,
+    Cell,
+    Code,
+    Drawing,
+    Heading,
+    Line,
+    Note,
+    Part,
+    Shown,
+    Table,
+    Text,
+    titles,
+)
 from ..support.errors import InputError
-from ..support.markup import Shown
 from ..support.messages import Message
-from ..support.parts import Amount, Cell, Code, Drawing, Heading, Line, Note, Part, Table, Text, titles
-from .recorded import PERSON, Player, players_in
+from .recorded_rounds import PERSON, Player, players_in
 from .results import Results, open_run
 
 

@@ -1,34 +1,122 @@
-"""A run's tables, whole or shard by shard."""
+"""A run's tables, whole or shard by shard.
+
+Files among a run's shards that are none of them. Any Parquet reader would take them for its rows.
+
+Which rule each round of a cell played. Whatever clusters rounds by rule asks here.
+"""
 
 import os
 import warnings
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from ..cards.deck_file import load_deck
-from ..game.house_rules import HouseRules, Setup
-from ..game.records import SCHEMAS, as_frame, with_slips
+from ..cards.deck_files import load_deck
+from ..game.log import SCHEMAS, as_frame, with_slips
+from ..game.setup import HouseRules, Setup
+from ..support.document import Amount, Note, Part, Shown, Table, titles
 from ..support.errors import InputError
-from ..support.kernels import Array
-from ..support.markup import Shown
+from ..support.jit import Array
 from ..support.messages import Message
-from ..support.parts import Amount, Note, Part, Table, titles
-from . import played
-from .columns import widened, widest
-from .manifest import Manifest, read_manifest, shards_of, stage_of
+from .manifest import MANIFEST, Manifest, read_manifest, shards_of, stage_of
 from .plan import swept_values
-from .played import RulesPlayed
-from .recorded import PERSON, Player
+from .recorded_rounds import PERSON, Player
 from .shards import Shard
-from .store import Damaged, FolderStore, Store, check_columns
-from .strays import warn_of_strays
+from .store import COLUMNS_FILE, SET_ASIDE, Damaged, FolderStore, Store, check_columns, widened, widest
 
 if TYPE_CHECKING:
     import pandas as pd
+
+COLUMNS = ["round", "rule_name", "rule"]
+
+
+class RulesPlayed(NamedTuple):
+    """A cell's rules, by name and text, and the order in which they came."""
+
+    rules: list[tuple[str, str]]
+    order: Array  # [round] a place in `rules`; later rounds go through it again
+
+    @classmethod
+    def in_turn(cls, rules: list[tuple[str, str]]) -> "RulesPlayed":
+        """Round i played rule i mod n."""
+        return cls(rules, np.arange(len(rules)))
+
+    @classmethod
+    def as_read(cls, written: list[tuple[str, str]], tables: Iterable[pa.Table]) -> "RulesPlayed":
+        """Rules played in turn, with the names and canonical texts that pieces of `rounds` give them."""
+        read: dict[int, tuple[str, str]] = {}
+        for table in tables:
+            for round, name, rule in zip(*(table[column].to_pylist() for column in COLUMNS), strict=True):
+                read[round % len(written)] = name, rule
+            if len(read) == len(written):
+                break
+        return cls.in_turn([read.get(place, rule) for place, rule in enumerate(written)])
+
+    @classmethod
+    def found_in(cls, tables: Iterable[pa.Table], rounds: int) -> "RulesPlayed":
+        """The rules in pieces of the table `rounds`, in the order of their first rounds."""
+        places, order = dict[tuple[str, str], int](), np.zeros(rounds, np.int32)
+        for table in tables:
+            rules = zip(table["rule_name"].to_pylist(), table["rule"].to_pylist(), strict=True)
+            order[table["round"].to_numpy()] = [places.setdefault(rule, len(places)) for rule in rules]
+        return cls(list(places), order)
+
+    def of(self, rounds: Array) -> Array:
+        """[i] the place in `rules` of the rule of each of these stored rounds."""
+        return self.order[rounds % len(self.order)]
+
+
+MOST_NAMED = 20  # of each kind
+
+
+def warn_of_unexpected_files(store: Store, manifest: Manifest) -> None:
+    """Name the foreign, duplicate and surplus files in a run's folder."""
+    found: dict[str, list[str]] = {}
+    for code, name in _strays(store, manifest):
+        found.setdefault(code, []).append(name)
+    for code, names in found.items():
+        if len(names) > MOST_NAMED:
+            names[MOST_NAMED:] = [Message("store.and_more", count=len(names) - MOST_NAMED)]
+        warnings.warn(Message(code, folder=store.folder, names=names), stacklevel=3)
+
+
+def _strays(store: Store, manifest: Manifest) -> Iterator[tuple[str, str]]:
+    if store.folder is None:
+        return
+    shards = {shard.file_name: shard for shard in shards_of(manifest, manifest["rounds"])}
+    for path in sorted(store.folder.glob("manifest*")):
+        if path.name != MANIFEST:
+            yield "store.duplicates", path.name
+    for path in sorted(store.folder.glob("*/*.parquet*")):
+        table, name = path.parent.name, f"{path.parent.name}/{path.name}"
+        is_table = table in ("rounds", "turns") or path.name.startswith("part-")
+        if table == SET_ASIDE or not is_table or path.name.startswith(".") or path.name == COLUMNS_FILE:
+            continue
+        if path.name in shards:
+            if table != "rounds" and _lacks_table(store, shards[path.name], table):
+                yield "store.surplus", name
+        elif table == "rounds" and store.is_foreign(name):
+            yield "store.foreign", name
+        else:
+            yield "store.duplicates" if _original(path) in shards else "store.surplus", name
+
+
+def _original(copy: Path) -> str:
+    """The name that a synced folder or a file manager has added to."""
+    stem = Shard(0, 0, 0).file_name.removesuffix(".parquet")
+    return copy.name[max(copy.name.find("part-"), 0) :][: len(stem)] + ".parquet"
+
+
+def _lacks_table(store: Store, shard: Shard, table: str) -> bool:
+    with suppress(Damaged):  # which is named in its own right
+        return table not in store.tables(shard) and store.holds(shard)
+    return False
+
 
 MOST_CELLS_SHOWN = 20
 
@@ -185,7 +273,7 @@ class Results(Shown):
         if cell not in self._played:
             cell = range(len(self._cells))[cell]
             listed = self.manifest["configuration"]["rule_lists"][self._cells[cell]["rules"]]
-            stored = (piece.table for piece in self.scan("rounds", played.COLUMNS, cells=[cell]))
+            stored = (piece.table for piece in self.scan("rounds", COLUMNS, cells=[cell]))
             rules = [(rule["name"], rule["rule"]) for rule in listed]
             if stage_of(self.manifest, cell) or "logbook" in self.manifest:
                 self._played[cell] = RulesPlayed.found_in(stored, self._rounds)
@@ -258,7 +346,7 @@ def load(folder: str | os.PathLike[str]) -> Results:
             stored += results._store.holds(shard) * (shard.stop - shard.start)
         except Damaged as damage:
             results._leave_out(shard, damage)
-    warn_of_strays(results._store, results.manifest)
+    warn_of_unexpected_files(results._store, results.manifest)
     if stored < (planned := sum(shard.stop - shard.start for shard in results._shards())):
         warnings.warn(Message("results.partial", folder=folder, stored=stored, planned=planned), stacklevel=2)
     return results

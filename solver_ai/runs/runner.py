@@ -1,15 +1,22 @@
-"""Running an experiment: play the shards that its store still lacks."""
+"""Running an experiment: play the shards that its store still lacks.
+
+The order of play: a Master who adapts must see all of one stage before choosing for the next.
+"""
 
 import os
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
+from functools import cache, partial
 from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from ..cards.deck_file import DeckLike
-from ..masters.rule_lists import RulesLike
+import pyarrow as pa
+
+from ..cards.deck_files import DeckLike
+from ..masters.rule_files import RulesLike
 from ..rules.rule import Rule
 from ..support.errors import InputError
 from ..support.messages import Message
@@ -29,12 +36,32 @@ from .manifest import (
 )
 from .plan import MAX_BATCH, Plan, make_plan
 from .plugins import AgentLike, MasterLike
-from .results import Results
-from .shards import Shard
+from .results import Results, warn_of_unexpected_files
+from .shards import Job, Shard, chosen
 from .store import LIVE, LOCK, Damaged, FolderStore, Store
-from .strays import warn_of_strays
-from .waves import waves
 from .workers import all_cores, local_workers
+
+
+def stages(plan: Plan, manifest: Manifest, store: Store, missing: list[Shard]) -> Iterator[Iterator[Job]]:
+    """The jobs for the missing shards. Each wave must be stored before the next is asked for."""
+    read = cache(store.read)
+
+    def history(cell: int, before: int) -> list[pa.Table]:
+        own = (shard for shard in shards_of(manifest, before) if shard.cell == cell)
+        return [read(shard) for shard in own]
+
+    by_stage: dict[int, list[Shard]] = defaultdict(list)
+    for shard in missing:
+        stage = plan.cells[shard.cell].stage
+        by_stage[shard.start // stage if stage else 0].append(shard)
+    for number, shards in sorted(by_stage.items()):
+        cells = {cell: plan.cells[cell] for cell in dict.fromkeys(shard.cell for shard in shards)}
+        for cell in list(cells.values()):
+            if cell.stage:
+                first = number * cell.stage
+                cells[cell.number] = chosen(cell, first, partial(history, cell.number, first))
+        yield (Job.of(shard, cells[shard.cell], plan.log) for shard in shards)
+
 
 Progress = Callable[[int, int], None]  # so many done, of so many
 MAX_WORKERS = 1024
@@ -97,14 +124,14 @@ def execute(
         manifest = extended(stored or new_manifest(plan, batch_size), plan)
         if manifest != stored:
             write_manifest(store, manifest)
-        warn_of_strays(store, manifest)
+        warn_of_unexpected_files(store, manifest)
         missing, total = missing_shards(store, manifest, plan), plan.rounds * len(plan.cells)
         done = total - sum(min(shard.stop, plan.rounds) - shard.start for shard in missing)
         report(done, total)
         if plan.costly:  # its time goes on waiting, so there is no call to measure it first
             workers = workers or all_cores()
         play = cluster or stack.enter_context(local_workers(workers, len(missing)))
-        for jobs in waves(plan, manifest, store, missing):
+        for jobs in stages(plan, manifest, store, missing):
             with closing(play(jobs)) as played:
                 for shard, files in played:
                     store.write(shard, files)

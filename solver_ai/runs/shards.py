@@ -1,27 +1,64 @@
-"""Shards: a run of consecutive rounds of one cell, played as one batch and encoded as Parquet."""
+"""Asking a cell's Master for secrets, trusting nothing that it returns.
+
+Shards: a run of consecutive rounds of one cell, played as one batch and encoded as Parquet.
+
+One table of a run, with everything about it resolved.
+"""
 
 import json
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..game.batch import Batch
-from ..game.judging import JudgingMaster
-from ..game.master import Master
-from ..game.notes import note_tables
-from ..game.records import rounds_table, turns_table
+from ..game.log import SCHEMAS, as_frame, rounds_table, turns_table
+from ..game.master import JudgingMaster, Master, MasterView, NamedRule, Secrets
 from ..game.scoring import Outcome, score
 from ..game.seats import play_out
+from ..game.setup import Setup
+from ..game.views import note_tables
+from ..masters.rule_files import load_rules
 from ..rules.rule import Rule, parse_rule
-from ..support.kernels import Array
+from ..support.errors import AgentError, InputError, SolverError, raised
+from ..support.jit import Array
 from ..support.memory import keep_freed_memory
-from .cell import Cell
+from ..support.randomness import RULE_CHOICE
 from .judges import load_judge
+from .plugins import PLAIN, Plugin, Spec
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TURNS_PER_BATCH = 600_000  # keeps a batch's memory level when rounds can be very long
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One combination of a sweep's values; a run without a sweep has one."""
+
+    number: int
+    swept: dict[str, Any]  # as they appear in the results' columns
+    setup: Setup
+    seed: int
+    rules: Sequence[NamedRule]  # round i plays rule i mod n, unless the Master chooses in stages from these
+    seats: tuple[Spec, ...]
+    judge: Plugin | None
+    master: Spec = PLAIN
+    stage: int | None = None  # the Master's
+
+    @property
+    def batch_size(self) -> int:
+        """How many rounds it is best to play at once."""
+        wanted = min(int(seat.plugin.load().batch_size) for seat in self.seats)
+        return max(1, min(wanted, TURNS_PER_BATCH // self.setup.most_turns))
+
 
 # In a `rounds` file's metadata: the shard's cell, start and stop, the CRC-32 of each of its other files,
 # and its run. The checksums tie the other files to that run too.
@@ -141,3 +178,63 @@ def sealed(data: bytes) -> bytes:
     before, seal, after = data.rpartition(SEAL)
     checksum = zlib.crc32(seal + b"0" * 8 + after[8:], zlib.crc32(before))
     return b"%b%b%08x%b" % (before, seal, checksum, after[8:])
+
+
+FIRST_PRACTICE_ROUND = 2**50  # far past any real round, so practice never sees a deal that will count
+History = Callable[[], list[pa.Table]]  # the table `rounds` so far, in pieces
+
+
+def with_master(cell: Cell, master: Spec) -> Cell:
+    """The cell under a Master. One who chooses only once does so now."""
+    with _faults_named(master, 0):
+        stage = master.instance().stage
+    if stage is not None and not (isinstance(stage, int | np.integer) and stage > 0):
+        raise InputError.of("runs.bad_stage", name=master.name, stage=stage)
+    cell = replace(cell, master=master, stage=int(stage) if stage else None)
+    return cell if stage or master.plugin.load().choose is Master.choose else chosen(cell, 0, list)
+
+
+def chosen(cell: Cell, round: int, history: History) -> Cell:
+    """The cell with the secrets that its Master chooses for the rounds from `round` on."""
+    rng = np.random.default_rng([cell.seed, round, RULE_CHOICE])
+    view = MasterView(cell.setup, cell.rules, round, rng, lambda: _frame(history()), partial(_practise, cell))
+    with _faults_named(cell.master, round):
+        secrets = cell.master.instance().choose(view)
+        if secrets is cell.rules:  # a long list stays unread
+            return cell
+        listed = (
+            [secrets] if isinstance(secrets, str | Rule | None) else secrets
+        )  # text is no file's name here
+        try:
+            return replace(cell, rules=load_rules(listed, cell.setup.deck))  # type: ignore[arg-type]
+        except InputError as error:
+            raise AgentError.of("runs.bad_secrets", name=cell.master.name, round=round, error=error) from None
+
+
+@contextmanager
+def _faults_named(master: Spec, round: int) -> Iterator[None]:
+    try:
+        yield
+    except SolverError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise AgentError.of(
+            "game.master_failed", name=master.name, round=round, fault=raised(error)
+        ) from error
+
+
+def _practise(cell: Cell, secrets: Secrets, deals: range) -> "pd.DataFrame":
+    cell = replace(cell, rules=load_rules(secrets, cell.setup.deck))
+    rule_of = np.repeat(np.arange(len(cell.rules)), len(deals))
+    rounds = np.tile(FIRST_PRACTICE_ROUND + np.array(deals, np.int64), len(cell.rules))
+    names, agents, tables = [name for name, _ in cell.rules], [seat.name for seat in cell.seats], []
+    for start in range(0, len(rounds), size := cell.batch_size):
+        played = play_rounds(cell, rule_of[start : start + size], rounds[start : start + size])
+        tables.append(rounds_table(*played, names, agents, cell.number))
+    return _frame(tables).assign(round=rounds - FIRST_PRACTICE_ROUND)
+
+
+def _frame(tables: list[pa.Table]) -> "pd.DataFrame":
+    schema = SCHEMAS["rounds"]
+    alike = [table.select(schema.names).cast(schema) for table in tables]
+    return as_frame(pa.concat_tables([schema.empty_table(), *alike]), "rounds")

@@ -1,9 +1,14 @@
-"""Where shards are kept: a folder that survives any interruption, or memory."""
+"""Where shards are kept: a folder that survives any interruption, or memory.
+
+Whether a shard belongs to a run.
+
+One set of columns for an agent's own table, whose shards each have only what their rows showed.
+"""
 
 import json
 import warnings
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
@@ -13,14 +18,76 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from filelock import FileLock, Timeout
 
-from ..game.records import SCHEMAS
+from ..game.log import SCHEMAS
 from ..support.errors import InputError, RunError, SolverError
 from ..support.messages import Message
 from ..support.outputs import PARTIAL, write_atomically
 from ..support.text import suggestion, system_reason
-from .columns import COLUMNS_FILE, columns_file, widest
-from .ownership import is_own
-from .shards import BOUNDS, CHECKSUMS, Files, Shard, sealed, tied
+from .shards import BOUNDS, CHECKSUMS, RUN, TIE, Files, Shard, sealed, tied
+
+# It has no rows and sorts before the shards: Parquet readers take a folder's columns from its first file.
+COLUMNS_FILE = "columns.parquet"
+
+
+def widest(schemas: Iterable[pa.Schema]) -> pa.Schema:
+    """The columns of all, each of a type that holds all its values."""
+    types: dict[str, pa.DataType] = {}
+    for schema in schemas:
+        for field in schema:
+            types[field.name] = _wider(types.get(field.name, pa.null()), field.type)
+    return pa.schema(types)
+
+
+def _wider(one: pa.DataType, other: pa.DataType) -> pa.DataType:
+    kinds = {one, other} - {pa.null()} or {pa.null()}
+    if len(kinds) == 1:
+        return kinds.pop()
+    return pa.float64() if kinds == {pa.int64(), pa.float64()} else pa.string()
+
+
+def widened(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """A shard's table with all those columns."""
+    columns = [
+        table[field.name] if field.name in table.column_names else pa.nulls(len(table)) for field in schema
+    ]
+    return pa.table(columns, schema.names).cast(schema, safe=False)
+
+
+def columns_file(schema: pa.Schema) -> bytes:
+    """The content of `COLUMNS_FILE`."""
+    sink = pa.BufferOutputStream()
+    pq.write_table(schema.empty_table(), sink, store_schema=False)
+    return sink.getvalue().to_pybytes()
+
+
+def is_own(rounds: pq.ParquetFile, shard: Shard, manifest: dict[str, Any]) -> bool:
+    """Whether a `rounds` file was written by the manifest's run, as far as can be told."""
+    tie = rounds.metadata.metadata.get(RUN.encode())
+    if tie or "run" in manifest:
+        return tie == TIE + manifest.get("run", "").encode()
+    return _fits(rounds, shard, manifest["configuration"])
+
+
+def _fits(rounds: pq.ParquetFile, shard: Shard, configuration: dict[str, Any]) -> bool:
+    """A shard of format 1 names no run, so its rows are held against the manifest. They show no seed."""
+    if shard.cell >= len(configuration["cells"]):
+        return False
+    cell = configuration["cells"][shard.cell]
+    fixed = cell["swept"] | {"cell": shard.cell, "mode": cell["mode"], "players": cell["players"]}
+    fixed.pop("rule", None)  # this column holds the canonical text, not what was swept
+    if not fixed.keys() <= set(rounds.schema.names):
+        return False
+    table = rounds.read(use_threads=False)
+    if any(table[key].unique().to_pylist() != [value] for key, value in fixed.items()):
+        return False
+    rules, agents = configuration["rule_lists"][cell["rules"]], [agent["name"] for agent in cell["agents"]]
+    columns = (table[name].to_pylist() for name in ("round", "rule_name", "rule", "winner", "winner_agent"))
+    return all(
+        rules[round % len(rules)] == {"name": name, "rule": rule}
+        and (winner is None or agents[winner : winner + 1] == [agent])
+        for round, name, rule, winner, agent in zip(*columns, strict=True)
+    )
+
 
 LOCK = ".lock"
 LIVE = ".live"  # a server's lock, and the tag by which it finds its tables; no part of the results

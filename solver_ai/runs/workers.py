@@ -1,4 +1,7 @@
-"""Playing shards in this process or on spawned local ones."""
+"""Calling a function on many items, on spawned local processes.
+
+Playing shards in this process or on spawned local ones.
+"""
 
 import atexit
 import gc
@@ -7,17 +10,18 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 import psutil
 
-from ..support.errors import RunError
+from ..support.errors import InputError, RunError
 from .shards import Files, Job, Shard, play_shard
 
 Played = Generator[tuple[Shard, Files], None, None]
@@ -157,3 +161,23 @@ def wait_for_end(pid: int) -> None:
         process = psutil.Process(pid)  # which also notices when its number is given to another
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             time.sleep(0.5)
+
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def in_parallel(
+    function: Callable[[Item], Result], items: Sequence[Item], workers: int | None
+) -> Iterator[tuple[int, Result]]:
+    """Yield each item's place and result."""
+    if workers is not None and workers < 1:
+        raise InputError.of("runs.too_few_workers", workers=workers)
+    workers = min(workers or all_cores(), len(items))
+    if workers <= 1:
+        yield from enumerate(map(function, items))
+        return
+    with pool_of(workers) as submit:
+        futures = deque(submit(function, item) for item in items)
+        for place in range(len(items)):
+            yield place, futures.popleft().result()

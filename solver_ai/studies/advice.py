@@ -7,24 +7,20 @@ from typing import Any
 import numpy as np
 
 from ..cards.deck import Card, Deck
-from ..cards.deck_file import DeckLike
-from ..cards.faces import layout_html
-from ..cards.layout import Layout, layout_of_deck, parse_layouts
+from ..cards.deck_files import DeckLike
+from ..cards.layout import Layout, layout_html, layout_of_deck, parse_layouts
 from ..game.game import ROW, Game
-from ..game.house_rules import Setup, make_setup
-from ..game.table import HeardGuess
+from ..game.setup import Setup, make_setup
+from ..game.views import HeardGuess
 from ..inference.belief import Belief
 from ..inference.decisions import guess_threshold, most_informative_of
 from ..inference.effort import ADVICE
-from ..inference.leaders import Hypothesis
-from ..rules.judging import judge_rules
-from ..rules.rule import Cards, Rule
+from ..inference.posterior import Hypothesis
+from ..rules.rule import Cards, Rule, judge_rules
+from ..support.document import Amount, Code, Drawing, Heading, Line, Part, Shown, Stack, Table, Text
 from ..support.errors import InputError
-from ..support.markup import Shown
 from ..support.messages import Lang, Message
-from ..support.parts import Amount, Code, Drawing, Heading, Line, Part, Stack, Table, Text
-from ..words.feedback import feedback_in
-from ..words.taking import take_rule
+from ..words.parse_input import feedback_in, take_rule
 
 MOST_GUESSES, MOST_HYPOTHESES = 100, 50
 SLIP_RATE = 0.01  # assumed of a real Master, unless the house rules say

@@ -1,4 +1,7 @@
-"""Comparing agents on the same deals."""
+"""Comparing agents on the same deals.
+
+The sections that a benchmark shows, each made from one of its frames.
+"""
 
 import os
 import warnings
@@ -12,24 +15,110 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..cards.deck_file import DeckLike
-from ..game.house_rules import HouseRules, Setup, make_setup
-from ..masters.rule_lists import RulesLike, load_rules
-from ..rules.rule import Rule
+from ..cards.deck import Deck
+from ..cards.deck_files import DeckLike
+from ..game.setup import HouseRules, Setup, make_setup
+from ..masters.rule_files import RulesLike, load_rules
+from ..rules.rule import Rule, parse_rule
 from ..runs.conformance import copying_fault
 from ..runs.experiment import load_experiment
 from ..runs.plan import Plan, make_plan
 from ..runs.plugins import AgentLike
 from ..runs.results import Results
 from ..runs.runner import Progress, execute
+from ..support.document import Amount, Code, Heading, Line, Note, Part, Shown, Table, titles
 from ..support.errors import InputError, RunError
-from ..support.markup import Shown
 from ..support.messages import Message
-from ..support.parts import Heading, Line, Part
-from . import bench_tables
-from .calibration import calibration_of
 from .forfeits import Forfeits, forfeits_of, forfeits_section
-from .statistics import columns_of, estimate, intervals_note, possible
+from .reliability import calibration_of
+from .statistics import columns_of, estimate, estimate_in, intervals_note, possible
+
+MOST_RULES_SHOWN, HARDEST_SHOWN = 60, 10
+MODELS_CREDIT = Message("studies.models_credit")
+_FORMATS = {"solved": ".1%", "cards": ".1f", "score": ".2f"}
+
+
+def agents_table(agents: pd.DataFrame, measures: dict[str, str]) -> Table:
+    """Each agent's figures."""
+    rows = [[row["agent"], *_figures(row, measures)] for row in agents.to_dict("records")]
+    return Table(rows, titles("agent", *measures.values()))
+
+
+def models_section(models: pd.DataFrame) -> Iterator[Part]:
+    """The published scores."""
+    if len(models):
+        yield Heading(Message("studies.models"))
+        yield Table([(row.model, Amount(row.mean_score, ".2f")) for row in models.itertuples()])
+        yield Note(Message("studies.models_source", credit=MODELS_CREDIT))
+
+
+def differences_section(differences: pd.DataFrame, measures: dict[str, str]) -> Iterator[Part]:
+    """Each pair of agents."""
+    rows = [
+        [f"{r['agent']} - {r['minus']}", *_figures(r, measures, "+")] for r in differences.to_dict("records")
+    ]
+    if rows:
+        yield Heading(Message("studies.differences"))
+        yield Table(rows, titles("agents", *measures.values()))
+
+
+def mixed_section(mixed: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Part]:
+    """Wins at shared tables, and each pair of agents there."""
+    rows = [
+        (row["agent"], Amount(estimate_in(row, "win_rate"), ".1%"), Amount(row["seats_played"]))
+        for row in mixed.to_dict("records")
+    ]
+    if rows:
+        yield Heading(Message("studies.mixed"))
+        yield Table(rows, titles("agent", "rounds_won", "seats_played"))
+    pairs = [
+        (f"{row['agent']} - {row['minus']}", Amount(estimate_in(row, "win_rate"), "+.1%"))
+        for row in differences.to_dict("records")
+    ]
+    if pairs:
+        yield Heading(Message("changes.mixed"))
+        yield Table(pairs, titles("agents", "rounds_won"))
+
+
+def calibration_section(calibration: pd.DataFrame) -> Iterator[Part]:
+    """How often guesses were right, by their confidence."""
+    rows = [
+        (
+            r["agent"],
+            Amount(r["confidence"], ".0%"),
+            Amount(estimate_in(r, "right"), ".0%"),
+            Amount(r["guesses"]),
+        )
+        for r in calibration.to_dict("records")
+    ]
+    if rows:
+        yield Heading(Message("studies.calibration"))
+        yield Table(rows, titles("agent", "confidence", "right", "guesses"))
+
+
+def rules_section(rules: pd.DataFrame, names: Sequence[str], deck: Deck) -> Iterator[Part]:
+    """Each agent's score or solve rate on each rule, hardest first."""
+    scored = "mean_score" in rules
+    measure, spec = ("mean_score", _FORMATS["score"]) if scored else ("solve_rate", _FORMATS["solved"])
+    table = rules.pivot_table(measure, ["rule_name", "rule"], "agent", sort=False)[list(names)]
+    if len(table) <= 1:
+        return
+    whole = len(table) <= MOST_RULES_SHOWN
+    table = table.loc[table.mean(axis=1).sort_values(kind="stable").index[: None if whole else HARDEST_SHOWN]]
+    title = Message("studies.mean_score" if scored else "studies.solved")
+    code = "studies.by_rule" if whole else "studies.by_rule_cut"
+    yield Heading(Message(code, measure=title, shown=HARDEST_SHOWN, rounds=rules.rounds.mean()))
+    rows = []
+    for (name, text), row in table.iterrows():
+        rule = Code(parse_rule(text, deck).in_language)
+        label = rule if name == text else Message("studies.named", name=name, text=rule)
+        rows.append([*(Amount(value, spec) for value in row), label])
+    yield Table(rows, [*names, *titles("rule")])
+
+
+def _figures(row: dict[str, Any], measures: dict[str, str], sign: str = "") -> list[Amount]:
+    return [Amount(estimate_in(row, name), sign + _FORMATS[column]) for name, column in measures.items()]
+
 
 LANGUAGE_MODELS = Path(__file__).parent / "data" / "language-models.csv"
 
@@ -122,16 +211,16 @@ class Bench(Shown):
         setup = self.results.setup()
         mode = Message(f"terms.mode_{setup.mode}")
         yield Heading(Message("studies.bench", rounds=self.agents.rounds[0], mode=mode))
-        yield bench_tables.agents_table(self.agents, self.measures)
+        yield agents_table(self.agents, self.measures)
         yield from forfeits_section(self.forfeits, by_cell=len(self.results.cells) > len(self.names))
         yield from (
             Line(Message("store.copies", agent=name, fault=how)) for name, how in self.copying.items()
         )
-        yield from bench_tables.models_section(self.language_models)
-        yield from bench_tables.differences_section(self.differences, self.measures)
-        yield from bench_tables.mixed_section(self.mixed, self.mixed_differences)
-        yield from bench_tables.calibration_section(self.calibration)
-        yield from bench_tables.rules_section(self.rules, self.names, setup.deck)
+        yield from models_section(self.language_models)
+        yield from differences_section(self.differences, self.measures)
+        yield from mixed_section(self.mixed, self.mixed_differences)
+        yield from calibration_section(self.calibration)
+        yield from rules_section(self.rules, self.names, setup.deck)
         yield intervals_note(len(self.rules) // len(self.names))
 
     @cached_property

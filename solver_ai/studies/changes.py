@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from ..runs.results import Results
+from ..support.document import Amount, Cell, Heading, Note, Part, Table, titles
 from ..support.messages import Message
-from ..support.parts import Amount, Cell, Heading, Note, Part, Table, titles
 from .pairing import gaps
 from .statistics import Estimate
 

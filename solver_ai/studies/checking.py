@@ -5,17 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from ..cards.deck_file import DeckLike
+from ..cards.deck_files import DeckLike
 from ..cards.layout import Layout, parse_layout
 from ..rules import equivalence
-from ..rules.lint import lint
-from ..rules.playability import warnings_of
 from ..rules.rule import Cards, Rule
-from ..support.markup import Shown
+from ..rules.warnings import lint, warnings_of
+from ..support.document import Amount, Cell, Code, Heading, Line, Part, Shown, Table, Text
 from ..support.messages import Lang, Message
-from ..support.parts import Amount, Cell, Code, Heading, Line, Part, Table, Text
-from ..words.explaining import explain_elements, explain_warning, warning_names
-from ..words.taking import take_rule
+from ..words.describe.explanations import explain_elements, explain_warning, warning_names
+from ..words.parse_input import take_rule
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from ..runs.results import Results
+from ..support.document import Amount, Cell, Heading, Note, Part, Table, titles
 from ..support.messages import Message, templates
-from ..support.parts import Amount, Cell, Heading, Note, Part, Table, titles
 
 MOST_ROWS = 30
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..runs.results import Results, load
 from ..support.errors import InputError
-from ..support.kernels import Array
+from ..support.jit import Array
 from ..support.messages import Message
 from ..support.text import suggestion
 from .bench import Bench

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..runs.results import Results
-from ..support.kernels import Array
+from ..support.jit import Array
 from .statistics import Estimate, from_sums
 
 # Measures that are no column of `rounds`: the column that each comes from, less what, shared among the seats.

@@ -8,20 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..game.house_rules import Setup
 from ..game.master import NamedRule
+from ..game.setup import Setup
 from ..rules.rule import parse_rule
-from ..runs.cell import Cell
 from ..runs.plugins import AgentLike, agent_spec
-from ..runs.recorded import PERSON, Player
+from ..runs.recorded_rounds import PERSON, Player
 from ..runs.replay import Replay, ending_in_brief, replay
 from ..runs.results import Results
-from ..runs.shards import play_rounds
-from ..support import parts
-from ..support.kernels import Array
-from ..support.markup import Shown
+from ..runs.shards import Cell, play_rounds
+from ..support import document as parts
+from ..support.document import Amount, Code, Line, Note, Part, Shown, Table, titles
+from ..support.jit import Array
 from ..support.messages import Message
-from ..support.parts import Amount, Code, Line, Note, Part, Table, titles
 from .statistics import FEWEST_CLUSTERS, Estimate, estimate
 
 SIMULATED_ROUNDS = 200  # of each rule at each table

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
-from ..game.house_rules import Setup
-from ..support.kernels import Array
+from ..game.setup import Setup
+from ..support.document import Note
+from ..support.jit import Array
 from ..support.messages import Lang, Message, say, worded
-from ..support.parts import Note
 
 FEWEST_CLUSTERS = 5  # fewer rules are no sample of anything, so the interval is for those very rules
 

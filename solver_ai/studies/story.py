@@ -13,13 +13,13 @@ from ..game.game import ROW, Game
 from ..game.investigator import Draw, Guess, Swap
 from ..inference.belief import Belief
 from ..inference.effort import CAREFUL
-from ..inference.leaders import Hypothesis
-from ..rules.fingerprint import fingerprint
+from ..inference.posterior import Hypothesis
+from ..rules.probes import fingerprint
 from ..rules.rule import Rule
 from ..runs.replay import Replay, replay
 from ..runs.results import Results, open_run
 from ..support.errors import InputError
-from ..support.kernels import Array
+from ..support.jit import Array
 
 LISTED = 50  # hypotheses after each card
 

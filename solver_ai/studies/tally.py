@@ -6,11 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..game.house_rules import Setup
-from ..game.modes import Mode
 from ..game.scoring import VERDICTS
+from ..game.setup import Mode, Setup
 from ..runs.results import Results
-from ..support.kernels import Array
+from ..support.jit import Array
 from .pairing import PER_INVESTIGATOR, numbers_of, values_of
 from .statistics import Estimate, from_sums, possible
 

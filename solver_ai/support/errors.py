@@ -1,6 +1,14 @@
-"""The two ways in which work stops: bad input (exit 2) and a failed run (exit 1)."""
+"""Telling users what went wrong in their own code.
 
+Importing the libraries that only some features need.
+
+The two ways in which work stops: bad input (exit 2) and a failed run (exit 1).
+"""
+
+import importlib
+import traceback
 from collections.abc import Mapping
+from types import ModuleType
 from typing import Any, Self
 
 from .messages import Lang, Message, worded
@@ -78,3 +86,23 @@ class RunError(SolverError, RuntimeError):
 
 class AgentError(RunError):
     """An agent or a Master raised, or made an illegal move."""
+
+
+def require(module: str, extra: str) -> ModuleType:
+    """Import `module`, or say which of our extras installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise InputError.of("support.missing_library", module=module, reason=error, extra=extra) from error
+
+
+def raised(error: BaseException) -> Message:
+    """What a plug-in raised, and where."""
+    file, line = place_of(error)
+    return Message("game.raised", kind=type(error).__name__, said=str(error)[:300], file=file, line=line)
+
+
+def place_of(error: BaseException) -> tuple[str, int | None]:
+    """The file's name and the line at which an error was raised."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return frame.filename.replace("\\", "/").rpartition("/")[2], frame.lineno

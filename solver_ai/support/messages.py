@@ -1,4 +1,6 @@
-"""What the product says, as a code and its facts, to be worded in either language.
+"""Whoever wants to be told how sentences were read. The command line listens; the library is silent.
+
+What the product says, as a code and its facts, to be worded in either language.
 
 The wording is data, in `words/catalogue/TOPIC.toml`, where the code `TOPIC.NAME` is the table `[NAME]`
 with the templates `en` and `pt`. A template is Python's format string, and also knows:
@@ -14,7 +16,9 @@ with the templates `en` and `pt`. A template is Python's format string, and also
 import os
 import string
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from numbers import Number
 from pathlib import Path
@@ -102,3 +106,17 @@ def _plain(fact: Any) -> Any:
     if isinstance(fact, str | Number | os.PathLike | None) or hasattr(fact, "worded"):
         return fact
     return tuple(map(_plain, fact)) if isinstance(fact, list | tuple) else str(fact)
+
+
+Listener = Callable[[Message], None]
+listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+@contextmanager
+def saying_back(to: Listener | None) -> Iterator[None]:
+    """Meanwhile, each reading is said to this listener. None keeps them secret."""
+    token = listener.set(to)
+    try:
+        yield
+    finally:
+        listener.reset(token)

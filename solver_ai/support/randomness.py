@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .kernels import Array, inline, kernel, unsigned
+from .jit import Array, inline, kernel, unsigned
 
 DEAL, RULE_CHOICE, LOT, JUDGING, FIRST_SEAT = 0, 1, 2, 3, 16  # purposes; seat s draws from FIRST_SEAT + s
 

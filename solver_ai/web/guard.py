@@ -24,7 +24,7 @@ HEADERS = {
 
 
 @dataclass(frozen=True)
-class Limits:
+class ServerLimits:
     """As the manual states them. A rate is so many a second, after a burst of so many."""
 
     tables: int = 100  # in play at once

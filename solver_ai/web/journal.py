@@ -5,7 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..game.house_rules import add_guess_test, make_setup
+from ..game.setup import add_guess_test, make_setup
 from ..hosting.deeds import Deed
 from ..hosting.members import Charter, Supplies
 from ..hosting.room import Room

@@ -13,12 +13,12 @@ from ..hosting.deeds import MOVES, Deed
 from ..hosting.members import Supplies
 from ..hosting.room import Room
 from ..inference.hindsight import Moment, moments
-from ..runs.logbook import Logbook
+from ..runs.playtests import Logbook
 from ..support.errors import SolverError
 from ..support.messages import Message
 from ..support.text import system_reason
 from .background import Background
-from .guard import Limits
+from .guard import ServerLimits
 from .journal import Journal
 
 RETRY_SECONDS = 5
@@ -28,7 +28,7 @@ log = logging.getLogger("solver.serve")
 class Services:
     """What the tables of a server share."""
 
-    def __init__(self, logbook: Logbook, supplies: Supplies, limits: Limits, pause: float) -> None:
+    def __init__(self, logbook: Logbook, supplies: Supplies, limits: ServerLimits, pause: float) -> None:
         self.logbook, self.supplies, self.limits, self.pause = logbook, supplies, limits, pause
         self.thinker = ThreadPoolExecutor(1)  # agents expect to think one at a time
         self.thinking = asyncio.Lock()  # taken before a table's own, so that a table in the queue stays open

@@ -7,7 +7,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..cards.deck import Card, Deck
-from ..cards.faces import INKS, columns
+from ..cards.layout import INKS, columns
 from ..guidebook.faces import Face, face
 from ..rules.rule import Rule
 from ..support.messages import LANGUAGES, Lang, say, worded

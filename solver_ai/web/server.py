@@ -10,25 +10,22 @@ from typing import Any
 
 import psutil
 
-from ..cards.deck_file import DeckLike
+from ..cards.deck_files import DeckLike
 from ..game.game import Game
-from ..game.house_rules import Setup, make_setup
 from ..game.investigator import Guess
+from ..game.setup import Setup, make_setup
 from ..hosting.deeds import Deed
 from ..hosting.members import Charter, Supplies
 from ..hosting.room import LAST_RESORT, Room
 from ..masters.generator import generate_rules
-from ..masters.rule_lists import RulesLike, deck_of, load_rules
+from ..masters.rule_files import RulesLike, deck_of, load_rules
 from ..runs.judges import judge_plugin
-from ..runs.logbook import Logbook
-from ..runs.names import Roster
-from ..runs.plugins import AgentLike, agent_spec
-from ..support.errors import InputError
-from ..support.extras import require
-from ..support.messages import Lang, say
-from ..support.readings import saying_back
+from ..runs.playtests import Logbook
+from ..runs.plugins import AgentLike, Roster, agent_spec
+from ..support.errors import InputError, require
+from ..support.messages import Lang, say, saying_back
 from ..support.text import check_language, system_reason
-from ..words.reading.reader import read_rule
+from ..words.read.reader import read_rule
 
 OUT = Path("results", "runs", "serve")
 AGENTS = ("human", "bayes", "confirmer", "random")  # the first stands in for absent people, unless they pick
@@ -54,7 +51,7 @@ def serve(
     """
     for module in ("starlette", "uvicorn", "segno", "platformdirs"):
         require(module, "web")
-    from .guard import Limits, is_loopback
+    from .guard import ServerLimits, is_loopback
     from .hall import Hall
     from .live import Services
     from .private import kept_token, private_folder
@@ -75,7 +72,7 @@ def serve(
         secrets = load_rules(rules, usual.deck) if rules else ()
     supplies, logbook = Supplies({spec.name: spec for spec in specs}, secrets), Logbook(out)
     with _listening(host, port) as listener, private_folder(Path(out)) as live, saying_back(None):
-        hall, port = Hall(Services(logbook, supplies, Limits(), pause), live), listener.getsockname()[1]
+        hall, port = Hall(Services(logbook, supplies, ServerLimits(), pause), live), listener.getsockname()[1]
         address = _outward(host)
         link = f"http://{address}:{port}/"
         if is_loopback(host):

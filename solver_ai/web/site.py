@@ -10,11 +10,11 @@ from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 
 from ..cards.deck import Deck
-from ..game.house_rules import Setup
+from ..game.setup import Setup
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from ..support.messages import LANGUAGES, Lang
-from ..words.reading.reader import understand
+from ..words.read.reader import understand
 from .background import Background
 from .guard import Rate, Refusal, digest, limited_body
 from .hall import Hall

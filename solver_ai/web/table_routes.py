@@ -11,9 +11,8 @@ from pydantic import BaseModel, Field
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from ..game.house_rules import Setup
-from ..game.modes import MODES, mode_named
 from ..game.scoring import VERDICTS
+from ..game.setup import MODES, Setup, mode_named
 from ..hosting.deeds import Deed
 from ..hosting.members import Charter, Mastering
 from ..support.errors import InputError

@@ -12,7 +12,7 @@ from ..hosting.room import Room
 from ..hosting.room_round import RoomRound
 from ..inference.hindsight import Moment
 from ..rules.rule import Rule
-from ..runs.recorded import PERSON
+from ..runs.recorded_rounds import PERSON
 from ..support.messages import Lang, say, worded
 from .live import LiveTable
 

@@ -7,14 +7,14 @@ from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
-from ..game.house_rules import Setup
+from ..game.setup import Setup
 from ..guidebook.examples import example_layout
 from ..guidebook.guide import box_pdf
 from ..rules.rule import Rule, parse_rule
-from ..studies.ratings.rating import rate
+from ..studies.ratings import rate
 from ..support.errors import InputError
 from ..support.messages import Lang
-from ..words.explaining import explain_warning
+from ..words.describe.explanations import explain_warning
 from .pages import parts, render
 from .site import Site, client_of
 

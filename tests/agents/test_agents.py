@@ -9,8 +9,8 @@ import pytest
 import solver_ai
 from solver_ai import BatchInvestigator, Investigator, Rule, parse_rule
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import HouseRules, Setup
 from solver_ai.game.seats import Seat
+from solver_ai.game.setup import HouseRules, Setup
 from solver_ai.game.state import ACT, PLAY
 from solver_ai.runs.plugins import agent_spec
 

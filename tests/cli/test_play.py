@@ -10,7 +10,7 @@ import pytest
 
 import solver_ai
 from solver_ai.cli.terminal.screen import Screen
-from solver_ai.game.house_rules import Setup
+from solver_ai.game.setup import Setup
 from solver_ai.inference.hindsight import hindsight
 from solver_ai.runs.playtests import Playtest
 

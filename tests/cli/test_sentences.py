@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import solver_ai
-from solver_ai.support.sheets.reading import read_table
+from solver_ai.support.tables import read_table
 from tests.support.workbooks import save_workbook
 
 RED = "só valem cartas vermelhas"

@@ -4,10 +4,9 @@ import numpy as np
 
 from solver_ai import Actions, load_deck, parse_layout, parse_rule
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import HouseRules, Setup
-from solver_ai.game.modes import MODES
-from solver_ai.game.records import rounds_table, turns_table
+from solver_ai.game.log import rounds_table, turns_table
 from solver_ai.game.scoring import deducible_if_solved, score
+from solver_ai.game.setup import MODES, HouseRules, Setup
 from solver_ai.game.state import ACT, FINAL
 
 

@@ -10,10 +10,10 @@ from solver_agents.random_play import RandomPlay
 from solver_ai import Draw, Guess, Investigator, Swap, load_deck, parse_rule
 from solver_ai.game import batch
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import HouseRules, Setup, make_setup
-from solver_ai.game.records import rounds_table, turns_table
+from solver_ai.game.log import rounds_table, turns_table
 from solver_ai.game.scoring import deducible_if_solved, score
 from solver_ai.game.seats import Agent, play_out
+from solver_ai.game.setup import HouseRules, Setup, make_setup
 from tests.game.plain_engine import PlainRound
 
 ROUNDS, TABLES = 12, 24

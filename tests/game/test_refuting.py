@@ -7,8 +7,8 @@ import pytest
 
 from solver_ai import Draw, Guess, Investigator, compare, load, load_rules, parse_rule, run
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import make_setup
 from solver_ai.game.investigator import Actions
+from solver_ai.game.setup import make_setup
 from solver_ai.rules.equivalence import CORRECT
 
 # Some agree only from a trail on, or differ only late or where one is unknown.

@@ -5,7 +5,7 @@ import pytest
 import solver_ai
 from solver_ai import InputError
 from solver_ai.game.batch import IllegalMove
-from solver_ai.inference.judge import deducible_if_likely
+from solver_ai.inference.hindsight import deducible_if_likely
 from solver_ai.people.judge import deducible_if_plausible
 from tests.game.scripted import scripted_round
 

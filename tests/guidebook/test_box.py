@@ -14,8 +14,8 @@ import pytest
 import solver_ai
 from experiments.hint_trial import cards_played
 from solver_ai import InputError, load_deck, load_rules, parse_rule
-from solver_ai.game.house_rules import make_setup
 from solver_ai.game.master import NamedRule
+from solver_ai.game.setup import make_setup
 from solver_ai.guidebook.box import choosing
 from solver_ai.guidebook.box.choosing import choose
 from solver_ai.guidebook.box.families import (

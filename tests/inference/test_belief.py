@@ -7,9 +7,9 @@ import pytest
 
 import solver_ai
 from solver_ai import Grammar, Prior, Proposer, parse_layout, parse_rule
-from solver_ai.inference.enumeration.arithmetic import Arithmetic
-from solver_ai.inference.proposer import Standing
-from solver_ai.rules.builders import apply, feature
+from solver_ai.inference.arithmetic import Arithmetic
+from solver_ai.inference.proposers import Standing
+from solver_ai.rules.editing import apply, feature
 
 from .test_inference import belief_at, random_layout
 

@@ -12,19 +12,17 @@ from solver_agents.human import Human
 from solver_agents.random_play import RandomPlay
 from solver_ai import Belief, Grammar, load_deck, parse_rule
 from solver_ai.game.batch import Batch
-from solver_ai.game.house_rules import HouseRules, Setup, make_setup
 from solver_ai.game.seats import Agent, play_out
-from solver_ai.game.table import HeardGuess, typed_table
-from solver_ai.hypotheses.grammar import forms_of
+from solver_ai.game.setup import HouseRules, Setup, make_setup
+from solver_ai.game.views import HeardGuess, typed_table
 from solver_ai.inference.effort import CAREFUL, QUICK
 from solver_ai.inference.evidence import slip_bits
-from solver_ai.inference.judge import deducible_if_likely
-from solver_ai.inference.library.building import build_arrays
-from solver_ai.inference.library.library import Library, library_of
-from solver_ai.inference.reach import in_reach
-from solver_ai.rules.fingerprint import fingerprint
+from solver_ai.inference.hindsight import deducible_if_likely, in_reach
+from solver_ai.inference.library import Library, build_arrays, library_of
+from solver_ai.prior.grammar import forms_of
+from solver_ai.rules.automaton import NO_CARDS
+from solver_ai.rules.probes import fingerprint
 from solver_ai.rules.rule import Rule
-from solver_ai.rules.search import NO_CARDS
 from solver_ai.runs.judges import load_judge
 
 WIDE_DECK = {

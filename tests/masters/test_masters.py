@@ -10,7 +10,7 @@ import solver_ai
 from solver_ai import Draw, Investigator, Swap
 from solver_ai.masters import generator
 from solver_ai.runs.match import DECIDERS, winners
-from solver_ai.studies.ratings.features import shape_of
+from solver_ai.studies.difficulty_model import shape_of
 
 
 @pytest.mark.parametrize("deck", ["standard", "shapes"])

@@ -3,7 +3,7 @@
 import pytest
 
 from solver_ai import load_deck, parse_rule
-from solver_ai.rules.builders import apply, equals, feature, inverted, moved
+from solver_ai.rules.editing import apply, equals, feature, inverted, moved
 
 
 def test_a_built_node_equals_a_parsed_one():

@@ -215,8 +215,8 @@ def test_a_difference_comes_with_a_shortest_counterexample():
 
 
 def test_past_the_limit_on_states_the_answer_is_sampled_and_says_so(monkeypatch):
-    monkeypatch.setattr("solver_ai.rules.search.MAX_STATES", 1000)
-    monkeypatch.setattr("solver_ai.rules.walks.SAMPLED_WALKS", 8)
+    monkeypatch.setattr("solver_ai.rules.automaton.MAX_STATES", 1000)
+    monkeypatch.setattr("solver_ai.rules.probes.SAMPLED_WALKS", 8)
     secret = "count(it.rank == card.rank) < 9"
     same = compare(secret, "count(it.rank == card.rank) <= 8")
     assert (same.equivalent, same.exact) == (True, False)

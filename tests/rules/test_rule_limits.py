@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from solver_ai import InputError, check, compare, load_deck, parse_layout, parse_rule
-from solver_ai.rules.lexer import KEYWORDS
+from solver_ai.rules.syntax import KEYWORDS
 from tests.rules.rule_strategies import rules, tiny_deck
 
 NESTS = [
@@ -73,8 +73,8 @@ def test_many_elements_that_differ_only_on_long_trails_stay_distinct():
 
 
 def test_the_leniency_is_not_called_exact_when_its_search_runs_out(monkeypatch):
-    monkeypatch.setattr("solver_ai.rules.search.MAX_STATES", 50)
-    monkeypatch.setattr("solver_ai.rules.walks.SAMPLED_WALKS", 4)
+    monkeypatch.setattr("solver_ai.rules.automaton.MAX_STATES", 50)
+    monkeypatch.setattr("solver_ai.rules.probes.SAMPLED_WALKS", 4)
     secret = "position == 1 and card.rank > prev.rank + count(it.rank == card.rank)"
     answer = compare(secret, "false")
     assert (answer.equivalent, answer.exact) == (True, False)
@@ -97,7 +97,7 @@ NO_REPEAT = "count(it.rank == card.rank and it.suit == card.suit) == 0"
     ],
 )
 def test_sampling_drives_each_tally_to_its_constant(extra, monkeypatch):
-    monkeypatch.setattr("solver_ai.rules.search.MAX_STATES", 1000)  # it would run out later all the same
+    monkeypatch.setattr("solver_ai.rules.automaton.MAX_STATES", 1000)  # it would run out later all the same
     guess = parse_rule(f"{NO_REPEAT} and {extra}")
     answer = compare(NO_REPEAT, guess)
     assert not answer.equivalent

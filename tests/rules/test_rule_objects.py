@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from solver_ai import InputError, Layout, judge_rules, parse_layout, parse_rule
-from solver_ai.rules.lint import TOO_LOOSE, TOO_STRICT, WARNINGS
+from solver_ai.rules.warnings import TOO_LOOSE, TOO_STRICT, WARNINGS
 from solver_ai.support.messages import LANGUAGES, say
 from tests.rules.plain_rules import accepts, meaning, read
 from tests.rules.rule_strategies import all_trails, rules, tiny_deck

@@ -4,8 +4,8 @@ import pytest
 import solver_ai
 from solver_ai import Draw, Game, Guess
 from solver_ai.game.scoring import deducible_if_solved, score
-from solver_ai.runs.logbook import Logbook
-from solver_ai.runs.recorded import Player, hosted_round
+from solver_ai.runs.playtests import Logbook
+from solver_ai.runs.recorded_rounds import Player, hosted_round
 from solver_ai.support.errors import InputError
 
 

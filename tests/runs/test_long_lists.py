@@ -4,7 +4,7 @@ import pytest
 
 import solver_ai
 from solver_ai import InputError
-from solver_ai.masters import rule_lists
+from solver_ai.masters import rule_files as rule_lists
 
 RUN = {"agents": "random", "mode": "casual", "house_rules": {"card_limit": 4}}
 RULES = [f"card.rank>{n}" for n in range(1, 7)] + ["card.colr == red"]

@@ -5,7 +5,7 @@ import pytest
 import solver_ai
 from solver_ai import InputError, import_playtests
 from solver_ai.cli.main import main
-from solver_ai.support.sheets.writing import sheet_bytes
+from solver_ai.support.outputs import sheet_bytes
 from tests.support.workbooks import Formula, Merged, save_workbook
 
 GAMES = """Partida;Regra;Jogadores;Cartas;Palpites;Vencedor;Veredito

@@ -7,9 +7,8 @@ import pandas as pd
 import pytest
 
 import solver_ai
-from solver_ai.studies.ratings import panel
-from solver_ai.studies.ratings.difficulty_model import RATED_RULES
-from solver_ai.studies.ratings.features import features_of
+from solver_ai.studies import panel
+from solver_ai.studies.difficulty_model import RATED_RULES, features_of
 from solver_ai.studies.statistics import kaplan_meier
 
 RISING = [

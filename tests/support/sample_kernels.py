@@ -5,9 +5,9 @@ import json
 import numpy as np
 
 from solver_ai import parse_rule
-from solver_ai.support.kernels import kernel, lowest_bit, popcount
-from solver_ai.support.lanes import LANES, both, filled, load, store, toggled
+from solver_ai.support.jit import kernel, lowest_bit, popcount
 from solver_ai.support.randomness import round_keys, uniforms
+from solver_ai.support.simd import LANES, both, filled, load, store, toggled
 
 EDGES = np.array([0, 1, -1, 6, 2**63 - 1, -(2**63), 2**40, -(2**40)])
 

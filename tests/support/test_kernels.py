@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import solver_ai
-from solver_ai.support import numba_tuning
+from solver_ai.support import numba_patches as numba_tuning
 from tests.support import sample_kernels
 
 

@@ -7,8 +7,8 @@ import xlsxwriter
 
 from solver_ai import InputError
 from solver_ai.support.messages import Message
-from solver_ai.support.sheets.reading import read_table
-from solver_ai.support.sheets.writing import sheet_bytes
+from solver_ai.support.outputs import sheet_bytes
+from solver_ai.support.tables import read_table
 from tests.support.workbooks import Merged, save_ods, save_workbook, save_xlsb
 
 ROWS = [["Título"], [], ["Nome", "Número"], ["ás", 1], [], ["a; b", 2.5]]

@@ -12,17 +12,17 @@ from dataclasses import dataclass
 
 import pytest
 
-from solver_ai.game.house_rules import make_setup
+from solver_ai.game.setup import make_setup
 from solver_ai.hosting.members import Supplies
-from solver_ai.masters.rule_lists import load_rules
-from solver_ai.runs.logbook import Logbook
+from solver_ai.masters.rule_files import load_rules
+from solver_ai.runs.playtests import Logbook
 from solver_ai.runs.plugins import agent_spec
 from tests.processes import PATIENCE, SOLVER
 
 for module in ("starlette", "uvicorn", "segno", "platformdirs"):
     pytest.importorskip(module, reason="the `web` extra is not installed")
 
-from solver_ai.web.guard import Limits  # noqa: E402
+from solver_ai.web.guard import ServerLimits  # noqa: E402
 from solver_ai.web.hall import Hall  # noqa: E402
 from solver_ai.web.live import Services  # noqa: E402
 from solver_ai.web.private import private_folder  # noqa: E402
@@ -37,7 +37,7 @@ def serving(out, house_rules=None, host_key=None, **limits):
     """A site whose program always picks `SECRET`. With a key it acts as on a network, but is on loopback."""
     usual = make_setup("competitive", 3, None, {"judge": "solved"} | (house_rules or {}))
     supplies = Supplies({"random": agent_spec("random")}, load_rules([("fibonacci", SECRET)]))
-    limits = Limits(**{"table_rate": (1000, 1000)} | limits)
+    limits = ServerLimits(**{"table_rate": (1000, 1000)} | limits)
     services = Services(Logbook(out), supplies, limits, 0)
     with private_folder(out) as folder, socket.create_server(("127.0.0.1", 0)) as listener:
         site = Site(Hall(services, folder), usual, None, host_key, {"mesa.local"})

@@ -144,7 +144,7 @@ def test_play_goes_on_while_results_cannot_be_stored_and_a_restart_stores_them_a
 
 @pytest.mark.parametrize(
     ("failing", "told"),
-    [("runs.logbook.Logbook.add_all", "can't be stored"), ("hosting.room.Room.step", "the next move")],
+    [("runs.playtests.Logbook.add_all", "can't be stored"), ("hosting.room.Room.step", "the next move")],
 )
 def test_players_are_told_the_cause_until_it_is_gone(tmp_path, monkeypatch, failing, told):
     def full(*_):

@@ -4,10 +4,9 @@ import ast
 import re
 
 from solver_ai.support.messages import LANGUAGES
-from solver_ai.words.grammar import LEXICONS
-from solver_ai.words.reading.grammars import LINE, PARTS
-from solver_ai.words.reading.patterns import slot
-from solver_ai.words.reading.vocabulary import speech
+from solver_ai.words.lexicon import LEXICONS
+from solver_ai.words.read.chart_parser import slot
+from solver_ai.words.read.vocabulary import LINE, PARTS, speech
 
 LINES = [LINE.fullmatch(line) for line in (LEXICONS / "speech.grammar").read_text("utf-8").splitlines()]
 PRODUCTIONS = [(line[1], [slot(one) for one in line[2].split()], line[3]) for line in LINES if line]

@@ -7,7 +7,7 @@ import pytest
 
 from solver_ai import load_deck
 from solver_ai.support.messages import LANGUAGES, templates
-from solver_ai.words import describing
+from solver_ai.words import describe as describing
 from solver_ai.words.lexicon import Noun, Words
 
 SOURCE = [

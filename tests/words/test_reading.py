@@ -11,11 +11,11 @@ import pytest
 from experiments.sentences import outcome, readings_of
 from solver_ai import InputError, compare, generate, load_deck, load_rules, parse_rule, read_rule
 from solver_ai.rules import equivalence
-from solver_ai.rules.search import MAX_STEPS, explore
+from solver_ai.rules.automaton import MAX_STEPS, explore
 from solver_ai.support.errors import ParseError
-from solver_ai.words.reading import reader
-from solver_ai.words.reading.formulas import SEARCH_STEPS
-from solver_ai.words.reading.reader import understand
+from solver_ai.words.read import reader
+from solver_ai.words.read.formulas import SEARCH_STEPS
+from solver_ai.words.read.reader import understand
 
 SENTENCES = Path(__file__).parent / "sentences"
 FORMAS = load_deck(

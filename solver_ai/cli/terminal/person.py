@@ -14,8 +14,8 @@ from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError, ParseError
 from ...support.messages import LANGUAGES, say
 from ...support.text import fold
-from ...words.reading.reader import understand
-from ...words.taking import is_formula, reading_of
+from ...words.parse_input import is_formula, reading_of
+from ...words.read.reader import understand
 from ..output import harmless
 from .screen import Screen, hand_letters
 

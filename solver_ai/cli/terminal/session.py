@@ -6,20 +6,19 @@ from contextlib import nullcontext, suppress
 from itertools import count
 from typing import Any
 
-from ...cards.deck_file import DeckLike
+from ...cards.deck_files import DeckLike
 from ...hosting.events import MASTER, Ended
 from ...hosting.host import Host
 from ...hosting.planning import plan_sitting
 from ...hosting.sitting import Sitting
-from ...masters.rule_lists import RulesLike
+from ...masters.rule_files import RulesLike
 from ...rules.rule import Rule
 from ...runs.plugins import AgentLike
 from ...runs.results import Results
 from ...studies.checking import check
-from ...support.messages import Lang, Message
-from ...support.readings import saying_back
+from ...support.messages import Lang, Message, saying_back
 from ...support.text import check_language
-from ...words.explaining import explain_warning
+from ...words.describe.explanations import explain_warning
 from .person import Person, Quit
 from .screen import Screen
 from .telling import Teller

@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from scipy.special import stdtrit
 
-from ...game.house_rules import Setup
+from ...game.setup import Setup
 from ...studies.measures import RunLike, cells_of, endings_by_rule
-from ...studies.ratings.rated import Rating
+from ...studies.ratings import Rating
 from ...studies.statistics import kaplan_meier
 from ...support.errors import InputError
-from ...support.kernels import Array
+from ...support.jit import Array
 from ...support.messages import Lang, say
 from ...support.text import check_language
 from .style import (

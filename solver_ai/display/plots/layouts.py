@@ -6,9 +6,8 @@ from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
-from ...cards.deck_file import DeckLike
-from ...cards.faces import columns
-from ...cards.layout import Layout, layout_of_deck
+from ...cards.deck_files import DeckLike
+from ...cards.layout import Layout, columns, layout_of_deck
 from ...guidebook.faces import Face, face
 from ...support.messages import Lang, say
 from ...words.lexicon import Words

@@ -9,11 +9,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...studies.bench import Bench
-from ...studies.bench_tables import MODELS_CREDIT
+from ...studies.bench import MODELS_CREDIT, Bench
 from ...studies.measures import MEASURES, SHARES, checked_measure, mean_of, sums_by_rule
-from ...studies.ratings.panel import TIERS
-from ...studies.ratings.rated import Rating, Ratings
+from ...studies.panel import TIERS
+from ...studies.ratings import Rating, Ratings
 from ...studies.statistics import Estimate, possible
 from ...support.errors import InputError
 from ...support.messages import Lang, Message, say, worded

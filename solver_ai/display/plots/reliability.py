@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ...studies.calibration import Bin, calibration_of
 from ...studies.measures import RunLike, cells_of
+from ...studies.reliability import Bin, calibration_of
 from ...support.errors import InputError
 from ...support.messages import Lang, say
 from ...support.text import check_language

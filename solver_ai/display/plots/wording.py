@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ...support.kernels import Array
+from ...support.jit import Array
 from ...support.messages import Lang, say, worded
 
 

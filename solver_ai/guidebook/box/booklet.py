@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ...cards.faces import columns
+from ...cards.layout import columns
 from ...support.messages import Lang, say
-from ...support.outputs import PathLike, write_output
-from ...support.sheets.writing import Cell, sheet_bytes
+from ...support.outputs import PathLike, SheetCell, sheet_bytes, write_output
 from ...support.text import check_language
 from ..edits import BOX_COLUMNS
 from ..faces import face
@@ -35,7 +34,7 @@ class Booklet(BoxContents):
             return as_pdf(self)
         if format == "html":
             return self._html().encode()
-        header: list[Cell] = [self.say(f"column_{name}") for name in BOX_COLUMNS]
+        header: list[SheetCell] = [self.say(f"column_{name}") for name in BOX_COLUMNS]
         header += [title for title, _ in self.entries[0].edits.notes]
         return sheet_bytes(format, [header, *map(self._row, self.entries)], self.lang)
 
@@ -44,7 +43,7 @@ class Booklet(BoxContents):
         write_output({Path(path): self.data(format_of(path, "box"))}, "guide", self.source)
         return Path(path)
 
-    def _row(self, entry: BoxEntry) -> list[Cell]:
+    def _row(self, entry: BoxEntry) -> list[SheetCell]:
         return [
             entry.name,
             self.say(f"level_{entry.level}"),

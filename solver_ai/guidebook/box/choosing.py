@@ -10,12 +10,11 @@ import numpy as np
 from ...cards.deck import Deck
 from ...game.master import NamedRule
 from ...masters.generator import checked_seed, has_idle_part
-from ...rules.lint import lint
-from ...rules.playability import warnings_of
 from ...rules.rule import Rule
+from ...rules.warnings import lint, warnings_of
 from ...runs.runner import Progress
-from ...studies.ratings.panel import TIERS
-from ...studies.ratings.rated import Rating
+from ...studies.panel import TIERS
+from ...studies.ratings import Rating
 from ...support.errors import InputError
 from ...support.messages import LANGUAGES
 from ..edits import means, stock_sentence

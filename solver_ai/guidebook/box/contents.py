@@ -5,9 +5,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ...cards.deck_file import load_deck
-from ...game.house_rules import Setup
-from ...studies.ratings.panel import TIERS
+from ...cards.deck_files import load_deck
+from ...game.setup import Setup
+from ...studies.panel import TIERS
 from ...support.messages import Lang, say
 from ...support.text import fold
 from ...words.lexicon import Words

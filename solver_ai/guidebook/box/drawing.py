@@ -13,8 +13,7 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, KeepInFrame, Paragraph
 
-from ...cards.faces import columns
-from ...cards.layout import Layout
+from ...cards.layout import Layout, columns
 from ...support.text import plain_line
 from ...words.lexicon import Words
 from ..faces import Face, face, font_file

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...cards.deck import Attribute, Deck
-from ...hypotheses.grammar import Grammar
+from ...prior.grammar import Grammar
 from ...rules.rule import Rule, parse_rule
 from ...support.errors import InputError
 

@@ -10,10 +10,9 @@ import numpy as np
 from ...cards.deck import Deck
 from ...people.profile import Profile
 from ...people.repertoire import repertoire_of
-from ...rules.machine import evaluate
+from ...rules.machine import evaluate, values_along
 from ...rules.rule import Rule
-from ...rules.trails import values_along
-from ...support.kernels import Array, lean_kernel
+from ...support.jit import Array, lean_kernel
 from ..hints import hints
 
 LAYOUTS, CARDS = 24, 25

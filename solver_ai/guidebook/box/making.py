@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...game.house_rules import Setup
-from ...studies.ratings.panel import TIERS
-from ...studies.ratings.rated import Rating
+from ...game.setup import Setup
+from ...studies.panel import TIERS
+from ...studies.ratings import Rating
 from ...support.messages import Lang
 from ..edits import Edits
 from ..examples import example_layout

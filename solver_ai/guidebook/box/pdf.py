@@ -11,7 +11,7 @@ from reportlab.platypus import Spacer
 
 from ...cards.deck import Card, Deck
 from ...support.messages import say
-from ...support.sheets.writing import MAKER
+from ...support.outputs import MAKER
 from ..faces import face, spelt_out
 from .contents import LEVEL_INKS, BoxContents, pips
 from .drawing import (

@@ -1,0 +1,73 @@
+"""A tree's values in many situations at once. Equal values on a deck's sample stand for equal meaning."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+
+from ..cards.deck import Deck
+from ..cards.layout import Layout
+from ..rules.bytecode import compiled, words_of
+from ..rules.machine import CARD, FEATURE, UNKNOWN, values_at
+from ..rules.nodes import Comparison, Constant, Member, Node
+from ..rules.probes import graded, probes_of
+from ..support.jit import Array
+
+REMEMBERED = 1_000  # subjects' values
+
+
+class Situations:
+    """Cards about to be played, each after a main trail of its own."""
+
+    def __init__(self, deck: Deck, trails: Array, lengths: Array, cards: Array) -> None:
+        self.deck, self.trails, self.lengths, self.cards = deck, trails, lengths, cards
+        self._distinct = lru_cache(REMEMBERED)(self._distinct_values)
+
+    def signature(self, condition: Node) -> bytes:
+        """The same for conditions that agree in every situation."""
+        return self.truths(condition).tobytes()
+
+    def truths(self, condition: Node) -> Array:
+        """[situation] 0 where it is false, 1 where unknown, 2 where true."""
+        match condition:
+            case Comparison((subject, Constant())) | Member((subject,)):
+                return self._truths_by_value(condition, subject)
+        return graded(self._run(condition))
+
+    def values(self, tree: Node) -> Array:
+        """[situation] numbers, with NaN where unknown."""
+        values = self._run(tree)
+        return np.where(values == UNKNOWN, np.nan, values)
+
+    def _truths_by_value(self, condition: Node, subject: Node) -> Array:
+        """Hundreds of conditions share a subject, so each is run only on the few values that it takes.
+
+        Those stand in for a deck with one attribute, and a look-up replaces the subject's own code.
+        """
+        distinct, places = self._distinct(subject)
+        code = np.array([FEATURE, CARD, 0, *words_of(condition)[len(words_of(subject)) :]])
+        cards = np.arange(len(distinct))
+        return graded(values_at(code, distinct[None], self.trails, self.lengths, cards)).take(places)
+
+    def _distinct_values(self, tree: Node) -> tuple[Array, Array]:
+        """The values that it takes, and for each [situation] its place among them."""
+        return np.unique(self._run(tree), return_inverse=True)
+
+    def _run(self, tree: Node) -> Array:
+        return values_at(compiled(tree), self.deck.table, self.trails, self.lengths, self.cards)
+
+
+@cache
+def sample_of(deck: Deck) -> Situations:
+    """The deck's probes."""
+    return Situations(deck, *probes_of(deck))
+
+
+def situations_of(layout: Layout) -> Situations:
+    """Each card of a layout as it was played."""
+    trail = np.zeros(len(layout), np.uint8)
+    trail[: len(layout.main_trail)] = [card.index for card in layout.main_trail]
+    lengths, cards = (
+        np.cumsum([0, *layout.accepted])[:-1],
+        np.array([card.index for card in layout.cards], int),
+    )
+    return Situations(layout.deck, np.tile(trail, (len(layout), 1)), lengths, cards)

@@ -1,0 +1,262 @@
+"""The productions with their weights: deriving a subject, drawing one, and listing the likeliest."""
+
+import math
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import count, permutations, zip_longest
+from typing import TypeVar, cast
+
+from ..cards.deck import Deck
+from ..rules import nodes as n
+from ..rules.editing import moved, number
+from ..rules.nodes import Node, per_node
+from .productions import (
+    ANY_ITEM,
+    ANY_LABEL,
+    ANY_NUMBER,
+    ANY_TRUTH,
+    BODY,
+    CONDITION,
+    INTEGER,
+    Hole,
+    Listing,
+    Range,
+    Several,
+    Symbol,
+    has_holes,
+    options_of,
+)
+from .weights import GIVEN, IMPOSSIBLE, Derivation, Weights, either
+
+REMEMBERED = 20_000  # derivations; without them the same part is derived again for each way to reach it
+MOST_CHOICES = 300  # in one drawing
+_UNORDERED = {"+", "*", "min", "max", "gcd", "and", "or"}
+_LIST_GOES_ON = 0.7
+Option = TypeVar("Option")
+Production = tuple[Node, Derivation]
+
+
+class TooLong(Exception):
+    """A drawing grew past any rule that a table could use, or can't be finished."""
+
+
+class Dice(random.Random):
+    """Random numbers for one drawing, which give out if it runs away."""
+
+    def __init__(self, seed: int, most_bits: float = math.inf) -> None:
+        super().__init__(seed)
+        self._throws_left, self._bits_left = MOST_CHOICES, most_bits
+        self.well_typed = True  # surely, until the drawing fills a hole for anything at all
+
+    def random(self) -> float:
+        self._throws_left -= 1
+        if self._throws_left < 0:
+            raise TooLong
+        return super().random()
+
+    def pick(self, options: Iterable[tuple[Option, float]]) -> Option:
+        """One of some options, each given with its bits."""
+        left = self.random()
+        for option, bits in options:
+            if (left := left - 2**-bits) < 0:
+                self.spend(bits)
+                return option
+        raise TooLong
+
+    def spend(self, bits: float) -> None:
+        """Count a choice that was made."""
+        self._bits_left -= bits
+        if self._bits_left < 0:
+            raise TooLong
+
+
+class Subjects:
+    """One deck's subjects under some weights. A hole for a whole condition is left to a subclass."""
+
+    def __init__(self, deck: Deck, weights: Weights) -> None:
+        self.deck, self.weights = deck, weights
+        self.productions = lru_cache(None)(self._productions)
+        self._derive_symbol = lru_cache(REMEMBERED)(self._derived)
+
+    def derive_condition(self, role: Symbol, tree: Node) -> Derivation:
+        """The ways to a whole condition."""
+        raise NotImplementedError
+
+    def draw_condition(self, role: Symbol, dice: Dice) -> Node:
+        """A random whole condition."""
+        raise NotImplementedError
+
+    def derive(self, template: Node, tree: Node) -> Derivation:
+        """The ways to fill a template's holes so that it becomes `tree`."""
+        if isinstance(template, Symbol):
+            return self._derive_symbol(template, tree)
+        if isinstance(template, Listing):
+            return self._derive_listing(template, tree) if tree.head == template.keyword else IMPOSSIBLE
+        if not template.parts or template.head != tree.head:
+            return GIVEN if template == tree else IMPOSSIBLE
+        return either(self._derive_parts(template.parts, order) for order in _orders(tree))
+
+    def draw(self, template: Node, dice: Dice) -> Node:
+        """A template with its holes filled at random."""
+        if isinstance(template, Listing):
+            return self._draw_listing(template, dice)
+        if not has_holes(template):
+            return template
+        if not isinstance(template, Symbol):
+            return template.with_parts([self.draw(part, dice) for part in template.parts])
+        if template in (ANY_TRUTH, ANY_NUMBER):
+            dice.well_typed = False
+        if template == CONDITION:
+            return self.draw_condition(BODY, dice)
+        if template == INTEGER:
+            size = int(1 / (1 - dice.random())) - 1
+            dice.spend(math.log2((size + 1) * (size + 2)))
+            return number(-size if dice.random() < 0.1 else size)
+        return self.draw(dice.pick((inner, way.bits) for inner, way in self.productions(template)), dice)
+
+    def likeliest(self, symbol: Symbol, most: int, most_bits: float) -> dict[Node, float]:
+        """About `most` of a symbol's trees, with their bits."""
+        for room in range(4, math.ceil(most_bits) + 1):
+            chances: dict[Node, float] = {}
+            for tree, bits in self._expand(symbol, room):
+                chances[tree] = chances.get(tree, 0) + 2**-bits
+            if len(chances) >= most:
+                break
+        ranked = sorted(chances, key=lambda tree: -chances[tree])[:most]
+        return {tree: -math.log2(chances[tree]) for tree in ranked}
+
+    def _productions(self, symbol: Symbol) -> list[Production]:
+        """Cheapest first."""
+        options = options_of(symbol, self.deck)
+        # An option whose holes the deck can't fill gives up its share.
+        usable = {
+            name: {t: s for t, s in templates.items() if self._can_fill(t)}
+            for name, templates in options.items()
+        }
+        bits = self.weights.bits(symbol.name, (name for name in usable if usable[name]))
+        found = [
+            (template, Derivation(bits[name] - math.log2(share), ((symbol.name, name),)))
+            for name in bits
+            for template, share in usable[name].items()
+        ]
+        return sorted(found, key=lambda production: production[1].bits)
+
+    def _can_fill(self, template: Node) -> bool:
+        if isinstance(template, Symbol):
+            return template in (CONDITION, INTEGER) or bool(options_of(template, self.deck))
+        return all(map(self._can_fill, template.parts))
+
+    def _derived(self, symbol: Symbol, tree: Node) -> Derivation:
+        if symbol == CONDITION:
+            return self.derive_condition(BODY, tree)
+        if symbol == INTEGER:
+            if not isinstance(tree, n.Constant) or type(tree.value) is not int:
+                return IMPOSSIBLE
+            size, sign = abs(tree.value), 1 if tree.value == 0 else 0.9 if tree.value > 0 else 0.1
+            return Derivation(math.log2((size + 1) * (size + 2)) - math.log2(sign))
+        if isinstance(tree, n.Member) and tree.negated:
+            tree = n.Not((n.negated(tree),))
+        head = tree.head
+        return either(
+            way.then(self.derive(template, tree))
+            for template, way in self.productions(symbol)
+            if isinstance(template, Hole) or template.head == head
+        )
+
+    def _derive_parts(self, holes: Sequence[Node], parts: Sequence[Node]) -> Derivation:
+        way = GIVEN
+        for hole, part in zip(holes, parts, strict=True):
+            if (way := way.then(self.derive(hole, part))).bits == math.inf:
+                break
+        return way
+
+    def _derive_listing(self, hole: Listing, tree: Node) -> Derivation:
+        way = self.derive(hole.subject, tree.parts[0])
+        if isinstance(tree, n.Member | n.Follows | n.Repeats):
+            return way.then(self._derive_items(n.items_of(tree)))
+        assert isinstance(tree, n.Case)
+        for spans, arm in zip_longest(tree.labels, tree.parts[1:]):
+            label = self.derive(ANY_LABEL, n.TRUE if spans else n.FALSE)
+            way = way.then(label, self._derive_items(spans) if spans else GIVEN, self.derive(hole.arm, arm))
+        return way.then(_derive_length(len(tree.parts) - 1))
+
+    def _derive_items(self, spans: Sequence[n.Span]) -> Derivation:
+        items = (low if low is high else Range((low, high)) for low, high in spans)
+        return _derive_length(len(spans)).then(*(self.derive(ANY_ITEM, item) for item in items))
+
+    def _draw_listing(self, hole: Listing, dice: Dice) -> Node:
+        subject = self.draw(hole.subject, dice)
+        if hole.keyword == "case":
+            return self._draw_case(subject, hole.arm, dice)
+        spans = self._draw_items(dice)
+        if hole.keyword == "member":
+            return n.Member((subject,), spans)
+        if any(low is not high for low, high in spans):  # only a set may hold a range
+            raise TooLong
+        values = tuple(value for value, _ in spans)
+        if hole.keyword == "repeats":
+            return n.Repeats((subject,), values)
+        return n.Follows((subject, moved(subject, {"card": "prev"})), values)
+
+    def _draw_case(self, subject: Node, arm: Symbol, dice: Dice) -> Node:
+        labels, labelled, others = [], [], []
+        for _ in range(_draw_length(dice)):
+            if self.draw(ANY_LABEL, dice) is n.TRUE:
+                labels.append(self._draw_items(dice))
+                labelled.append(self.draw(arm, dice))
+            else:
+                others.append(self.draw(arm, dice))
+        if len(others) > 1:
+            raise TooLong
+        return n.Case((subject, *labelled, *others), tuple(labels))
+
+    def _draw_items(self, dice: Dice) -> tuple[n.Span, ...]:
+        items = [self.draw(ANY_ITEM, dice) for _ in range(_draw_length(dice))]
+        return tuple(cast(n.Span, item.parts or (item, item)) for item in items)
+
+    def _expand(self, template: Node, room: float) -> Iterator[tuple[Node, float]]:
+        if isinstance(template, Symbol):
+            for inner, way in () if template in (ANY_TRUTH, ANY_NUMBER) else self.productions(template):
+                if way.bits > room:
+                    break
+                yield from ((tree, bits + way.bits) for tree, bits in self._expand(inner, room - way.bits))
+        elif not has_holes(template):
+            yield template, 0.0
+        else:
+            for parts, bits in self._expand_parts(template.parts, room):
+                # The order of three conditions that are counted means nothing, so all are listed as one.
+                ordered = sorted(parts, key=_spelling) if isinstance(template, Several) else parts
+                yield template.with_parts(ordered), bits
+
+    def _expand_parts(self, holes: Sequence[Node], room: float) -> Iterator[tuple[Sequence[Node], float]]:
+        if not holes:
+            yield (), 0.0
+            return
+        for part, bits in self._expand(holes[0], room):
+            for rest, more in self._expand_parts(holes[1:], room - bits):
+                yield (part, *rest), bits + more
+
+
+def _derive_length(length: int) -> Derivation:
+    return Derivation(-math.log2(1 - _LIST_GOES_ON) - (length - 1) * math.log2(_LIST_GOES_ON))
+
+
+def _draw_length(dice: Dice) -> int:
+    return next(length for length in count(1) if dice.random() >= _LIST_GOES_ON)
+
+
+@per_node
+def _spelling(tree: Node) -> list[tuple[str, str]]:
+    """A key that sorts trees by their nodes, outermost first."""
+    return [(part.head, "" if part.parts else part.text) for part in tree.walk()]
+
+
+def _orders(tree: Node) -> Iterable[Sequence[Node]]:
+    """The tree's parts, and the same the other way round where order means nothing."""
+    if isinstance(tree, Several) or tree.head in _UNORDERED:
+        return dict.fromkeys(permutations(tree.parts))
+    match tree:
+        case n.Call((n.Arithmetic((left, right), ("-",)) as difference,), "abs") if left != right:
+            return [tree.parts, [difference.with_parts([right, left])]]
+    return [tree.parts]

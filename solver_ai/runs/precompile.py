@@ -1,0 +1,110 @@
+"""Sharing out a first run's compilation, which on two cores saves over a third of the wait.
+
+Kernels compile when first called, so processes rehearse calls.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..cards.deck_files import load_deck
+from ..cards.layout import Layout
+from ..game.game import Game
+from ..game.investigator import Draw, Guess
+from ..game.setup import Setup, make_setup
+from ..game.views import Table, typed_table
+from ..rules.rule import parse_rule
+from ..support.jit import is_cold
+from .experiment import Experiment
+from .runner import Progress
+from .workers import all_cores, pool_of
+
+# A kernel serves every deck, and the library of this one takes no time to build.
+TINY = {"name": "tiny", "copies": 20, "attributes": {"color": ["red", "black"]}}
+RED = "card.color == red"
+
+
+@contextmanager
+def precompiling(experiment: Experiment, workers: int | None) -> Iterator[Callable[[Progress], None]]:
+    """If the experiment needs the search and the cache lacks it, compile on other cores during the block.
+
+    Yields this process's own share, to be called before play. Without the search, no process would pay.
+    """
+    first = next(experiment.cells())[1]
+    setup = make_setup(first.mode, first.players, first.deck, first.house_rules)
+    others = (workers or all_cores()) - 1
+    if others < 1 or not _searches(first, setup) or not _search_is_cold():
+        yield lambda progress: None
+        return
+    rehearsals: list[Callable[[], None]] = [_search, partial(_play, setup.mode)]  # the longest first
+    sent, kept = rehearsals[:others], rehearsals[others:]
+    kept += [_propose, partial(_weigh, setup)]
+
+    def own_share(progress: Progress) -> None:
+        for done, rehearsal in enumerate(kept, 1):
+            progress(done, len(kept) + 1)  # the first step was the plan, with its rules' kernels
+            rehearsal()
+
+    with pool_of(len(sent)) as submit:
+        for rehearsal in sent:
+            submit(rehearsal)  # never asked for its result: what it leaves undone, the run compiles
+        yield own_share
+
+
+def _searches(experiment: Experiment, setup: Setup) -> bool:
+    """Whether the usual agent or the usual judge is at the table."""
+    names = {agent.partition(",")[0] for agent in experiment.agents if isinstance(agent, str)}
+    usual = Experiment.model_fields["agents"].default[0]
+    return usual in names or (setup.traits.points and setup.house_rules.judge == "plausible")
+
+
+def _search_is_cold() -> bool:
+    from ..inference import belief
+
+    return is_cold(belief.__package__)
+
+
+def _search() -> None:
+    from ..inference.belief import Belief
+    from ..inference.proposers import Proposer
+
+    class Red(Proposer):
+        def propose(self, *_: Any) -> Iterable[str]:
+            return [RED]
+
+    Belief(_opened(Setup(deck=load_deck(TINY))), proposers=[Red()]).hypotheses(0)
+
+
+def _play(mode: str) -> None:
+    """A round to its end, with a wrong guess on the way."""
+    game = Game(RED, mode, deck=TINY)
+    while not game.over:
+        if game.phase == "play":
+            game.play(game.view().hand[0])
+        else:
+            game.act(Guess("card.color == black") if len(game.layout) == 2 else Draw())
+
+
+def _propose() -> None:
+    from ..inference.arithmetic import Arithmetic
+    from ..inference.proposers import Standing
+    from ..prior.weights import standard_weights
+
+    layout = parse_rule(RED, TINY).judge(load_deck(TINY).cards * 8)
+    standing = Standing(layout, math.inf, list)
+    list(Arithmetic(standard_weights(), 100, 0, 0).propose(standing, np.random.default_rng(0)))
+
+
+def _weigh(setup: Setup) -> None:
+    """Builds the deck's library, and then waits for whichever process is compiling the search."""
+    from ..inference.belief import Belief
+
+    Belief(_opened(setup)).accept_chances(np.zeros(1, np.int64))
+
+
+def _opened(setup: Setup) -> Table:
+    return typed_table(setup, [Layout(setup.deck.cards[:1], (True,), setup.deck)], [()])

@@ -1,1 +1,0 @@
-"""How hard a rule is to deduce. Start with `rating.py`."""

@@ -1,0 +1,117 @@
+"""Many matches between the same players, and their standings."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..cards.deck_files import DeckLike
+from ..game.log import as_frame
+from ..masters.rule_files import RulesLike
+from ..rules.rule import Rule
+from ..runs.experiment import load_experiment
+from ..runs.match import DECIDERS, play_all, play_and_store
+from ..runs.plan import make_plan
+from ..runs.plugins import AgentLike, MasterLike, Roster, agent_spec, is_with_options, master_spec
+from ..runs.runner import Progress
+from ..runs.shards import with_master
+from ..support.document import Amount, Heading, Line, Note, Part, Shown, Table, titles
+from ..support.errors import InputError
+from ..support.messages import Message
+from .statistics import columns_of, estimate, estimate_in
+
+MAX_MATCHES = 1_000_000  # they are kept in memory
+
+
+@dataclass(frozen=True)
+class Matches(Shown):
+    """What `match` played."""
+
+    standings: pd.DataFrame  # one row per player, best first, with 95% intervals
+    matches: pd.DataFrame  # one row per match: its winner, what decided it, and each player's points
+    rounds: pd.DataFrame  # as in a run, with the match and its Master; seat 0 is on the Master's left
+
+    def parts(self) -> Iterator[Part]:
+        """The standings, and how ties were settled."""
+        rows = []
+        for row in self.standings.to_dict("records"):
+            figures = Amount(estimate_in(row, "win_rate"), ".1%"), Amount(estimate_in(row, "points"), ".1f")
+            rows.append([row["player"], row["agent"], row["master"], *figures])
+        deciders = self.matches.decided_by.value_counts()
+        yield Heading(Message("studies.matches", matches=len(self.matches), players=len(rows)))
+        yield Table(rows, titles("player", "agent", "as_master", "matches_won", "points"))
+        yield Line(Message("studies.ties", votes=deciders.get("vote", 0), lots=deciders.get("lot", 0)))
+        yield Note(Message("studies.this_list"))
+
+
+def match(
+    matches: int = 1000,
+    *,
+    players: int | None = None,
+    agents: AgentLike | Sequence[AgentLike] = "bayes",
+    masters: MasterLike | Sequence[MasterLike] = "plain",
+    rule: Rule | str | None = None,
+    rules: RulesLike | None = None,
+    rule_count: int | None = None,
+    deck: DeckLike = None,
+    house_rules: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = 1,
+    progress: Progress | None = None,
+) -> Matches:
+    """Play competitive matches. Players go round `agents` and `masters`. The folder `out` keeps them."""
+    if not 1 <= matches <= MAX_MATCHES:
+        raise InputError.of("studies.bad_matches", most=MAX_MATCHES, matches=matches)
+    options = {"players": players, "rule": rule, "rules": rules, "rule_count": rule_count}
+    stated = load_experiment(None, options | {"deck": deck, "house_rules": house_rules, "seed": seed})
+    cell = make_plan(*stated).cells[0]
+    count = cell.setup.players
+    seated, ruling = Roster(), Roster()
+    specs = [agent_spec(agent).among(seated) for agent in _one_each(agents, count, "studies.too_many_agents")]
+    kinds = [
+        master_spec(master).among(ruling) for master in _one_each(masters, count, "studies.too_many_masters")
+    ]
+    tables = [
+        with_master(replace(cell, seats=(*specs[player + 1 :], *specs[:player])), kinds[player])
+        for player in range(count)
+    ]
+    played = []
+    batches = (
+        play_all(tables, matches, workers)
+        if out is None
+        else play_and_store(tables, matches, workers, Path(out))
+    )
+    for batch in batches:
+        played.append(batch)
+        if progress:
+            progress(sum(len(done.winner) for done in played), matches)
+    points, winner, decider = (np.concatenate([batch[part] for batch in played]) for part in range(3))
+    standings = pd.DataFrame(
+        {"player": player, "agent": specs[player].name, "master": kinds[player].name}
+        | columns_of("win_rate", estimate(winner == player))
+        | columns_of("points", estimate(points[:, player]))
+        for player in range(count)
+    )
+    outcomes = {"match": range(matches), "winner": winner, "decided_by": np.array(DECIDERS)[decider]}
+    rounds = pa.concat_tables(batch.rounds for batch in played)
+    plain = pa.schema(
+        (f.name, pa.string() if pa.types.is_dictionary(f.type) else f.type) for f in rounds.schema
+    )
+    return Matches(
+        standings.sort_values("win_rate", ascending=False, kind="stable", ignore_index=True),
+        pd.DataFrame(outcomes | {f"points_{player}": points[:, player] for player in range(count)}),
+        as_frame(rounds.cast(plain).sort_by("round"), "rounds"),
+    )
+
+
+def _one_each(choices: Any, players: int, error: str) -> list[Any]:
+    listed = [choices] if isinstance(choices, str | type) or is_with_options(choices) else list(choices)
+    if not 1 <= len(listed) <= players:
+        raise InputError.of(error, count=len(listed), players=players)
+    return [listed[player % len(listed)] for player in range(players)]
