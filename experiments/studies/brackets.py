@@ -3,7 +3,7 @@
 import pandas as pd
 
 from solver_ai import Estimate, estimate
-from solver_ai.display.plots.style import look, style
+from solver_ai.display.style import look, style
 
 from .common import TABLES, contrast, finish, panels, rounds_of, row, write
 

@@ -12,7 +12,7 @@ from scipy import stats
 
 import solver_ai
 from solver_ai import Estimate, estimate
-from solver_ai.display.plots.style import Plot, look, save
+from solver_ai.display.style import Plot, look, save
 
 EXPERIMENTS = Path(__file__).parents[1]
 RESULTS = EXPERIMENTS.parent / "results"

@@ -3,7 +3,7 @@
 from matplotlib.ticker import PercentFormatter
 
 from solver_ai import estimate
-from solver_ai.display.plots.style import style
+from solver_ai.display.style import style
 
 from .common import TABLES, draw, finish, panels, rounds_of, row, write
 

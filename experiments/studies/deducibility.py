@@ -6,7 +6,7 @@ from matplotlib.ticker import PercentFormatter
 
 import solver_ai
 from solver_ai import Estimate, estimate
-from solver_ai.display.plots.style import style
+from solver_ai.display.style import style
 from solver_ai.studies.difficulty_model import features_of
 
 from .common import TABLES, contrast, draw, finish, panels, rounds_of, row, write

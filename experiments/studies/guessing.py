@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from solver_ai.display.plots.style import style
+from solver_ai.display.style import style
 
 from .common import TABLES, finish, forest, gain, panels, rounds_of, row, won, write
 

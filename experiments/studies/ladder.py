@@ -4,7 +4,7 @@ from typing import Any
 
 import solver_ai
 from solver_ai import estimate
-from solver_ai.display.plots.style import save
+from solver_ai.display.style import save
 
 from .common import cleared, row, write
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import solver_ai
 from solver_ai import estimate
-from solver_ai.display.plots.style import style
+from solver_ai.display.style import style
 
 from .brackets import middling_against_quick, pay_by_rule
 from .common import TABLES, finish, forest, gain, panels, rounds_of, row, write

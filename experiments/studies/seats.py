@@ -4,7 +4,7 @@ import pandas as pd
 from matplotlib.ticker import PercentFormatter
 
 from solver_ai import Estimate, estimate
-from solver_ai.display.plots.style import style
+from solver_ai.display.style import style
 
 from .common import TABLES, draw, finish, gain, panels, rounds_of, row, won, write
 

@@ -1,6 +1,6 @@
 """What are the feedback cards, the swap and informative play worth? The whole table gives up one."""
 
-from solver_ai.display.plots.style import style
+from solver_ai.display.style import style
 
 from .common import finish, forest, gain, panels, rounds_of, row, write
 

@@ -9,7 +9,7 @@ from ..support.console import show
 from ..support.document import Line
 from ..support.messages import Message
 from . import options as o
-from .as_json import records
+from .json_output import records
 from .output import progress_bar, show_json
 
 EXAMPLES = (
@@ -44,8 +44,8 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Compare agents: each fills the table, on the same deals."""
-    from ..display.plots.rankings import plot_bench
-    from ..display.plots.style import save
+    from ..display.ranking_plots import plot_bench
+    from ..display.style import save
     from ..runs.runner import execute
     from ..studies.bench import bench_of, bench_plan
     from ..support.outputs import check_output

@@ -9,7 +9,7 @@ from ..support.console import show
 from ..support.document import Line
 from ..support.messages import Message
 from . import options as o
-from .as_json import records
+from .json_output import records
 from .output import progress_bar, show_json
 
 EXAMPLES = (

@@ -47,7 +47,7 @@ def command(
 ) -> None:
     """Play in the terminal, as an investigator or as the Master."""
     from ..hosting.planning import NEW_FOLDER
-    from .terminal.session import play
+    from .terminal import play
 
     play(
         mode=mode, players=players, agents=agent or None, as_master=as_master, seat=seat, name=name,

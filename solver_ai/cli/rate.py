@@ -10,7 +10,7 @@ from ..support.document import Line
 from ..support.errors import InputError
 from ..support.messages import Message, say
 from . import options as o
-from .as_json import rating_json, refusal_json
+from .json_output import rating_json, refusal_json
 from .output import complain, progress_bar, show_json
 
 EXAMPLES = (

@@ -9,7 +9,7 @@ from ..support.console import show
 from ..support.document import Line
 from ..support.messages import Message
 from . import options as o
-from .as_json import summaries_json
+from .json_output import summaries_json
 from .output import progress_bar, show_json
 
 EXAMPLES = (

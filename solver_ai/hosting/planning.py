@@ -18,7 +18,7 @@ from ..runs.shards import Cell
 from ..runs.store import FolderStore
 from ..support.errors import InputError
 from ..support.text import plain_line
-from .sitting import Sitting
+from .session import Sitting
 
 NEW_FOLDER = Path("results", "runs", "play")  # as `out`, this very object asks for a folder beside it
 People = Mapping[int, str | None]  # by seat, a nickname or None

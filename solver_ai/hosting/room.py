@@ -1,28 +1,102 @@
-"""Several people and agents, round after round. Like the host, a room never waits and keeps no clock."""
+"""Several people and agents, round after round. Like the host, a room never waits and keeps no clock.
+
+One round of a room: which chair has which seat, how long each move took, and the table's vote.
+"""
 
 import random
 import warnings
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
 from ..game.game import ROW, Game
 from ..game.master import NamedRule
-from ..game.scoring import score
+from ..game.scoring import Outcome, score
 from ..game.seats import Agent
 from ..masters.generator import generate_rules
 from ..rules.rule import parse_rule
 from ..runs.judges import judge_plugin, load_judge
 from ..runs.match import winners
 from ..runs.plugins import agent_spec
-from ..runs.recorded_rounds import PERSON
+from ..runs.recorded_rounds import PERSON, Player, RecordedRound, hosted_round
 from ..support.errors import InputError, RunError
 from ..support.randomness import LOT, round_keys, uniforms
 from ..support.text import fold, plain_line
-from .deeds import MOVES, Deed
+from .commands import MOVES, Command
+from .events import MASTER
 from .host import Host
 from .members import Charter, Member, Supplies
-from .room_round import RoomRound
+
+
+@dataclass
+class RoomRound:
+    """A round that was dealt. Chairs stay the same from round to round, and seats go with the Master."""
+
+    number: int
+    host: Host
+    rule_name: str
+    master: int | None  # the Master's chair, unless the program is Master and has none
+    master_player: Player | None
+    chairs: list[int]  # [seat]
+    players: list[Player]  # [seat] at the deal
+    stand_ins: dict[int, tuple[int, str]] = field(default_factory=dict)  # by seat: from which turn, and who
+    seconds: dict[tuple[int, str], float] = field(default_factory=dict)  # by turn, and `play` or `act`
+    votes: dict[int, bool] = field(default_factory=dict)  # by chair; True is deducible
+    outcome: Outcome | None = None  # once the points are final
+
+    def seat_of(self, chair: int | None) -> int | None:
+        """The seat, or `MASTER`, that a chair's person was dealt into. Whoever came later only looks on."""
+        if chair is None:
+            return None
+        seat = MASTER if chair == self.master else self.chairs.index(chair)
+        dealt_to = self.master_player if seat == MASTER else self.players[seat]
+        return seat if dealt_to and dealt_to.agent == PERSON else None
+
+    def is_person(self, seat: int) -> bool:
+        """Whether a person plays a seat now."""
+        return self.players[seat].agent == PERSON and seat not in self.stand_ins
+
+    @property
+    def turn(self) -> int:
+        """The turn that the next move belongs to."""
+        game = self.host.game
+        return int(game.batch.log.turns[0]) - (game.phase == "act")
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether the table judges the rule of this finished round."""
+        game = self.host.game
+        always = game.setup.house_rules.verdict_when == "always"
+        return game.setup.traits.points and (always or game.winner is None)
+
+    @property
+    def yet_to_vote(self) -> list[int]:
+        """The chairs of the people whose vote is awaited. The Master has none."""
+        voters = (chair for seat, chair in enumerate(self.chairs) if self.is_person(seat))
+        return [chair for chair in voters if chair not in self.votes]
+
+    @property
+    def tally(self) -> tuple[int, int]:
+        """The votes for deducible, and for impossible."""
+        ayes = sum(self.votes.values())
+        return ayes, len(self.votes) - ayes
+
+    def scored(self, deducible: bool) -> Outcome:
+        """The points under a verdict."""
+        return score(self.host.game.batch, lambda table, rows, *_: np.full(len(rows), deducible))
+
+    def recorded(self, label: str) -> RecordedRound:
+        """The finished round as it is stored. Until the vote is in, its verdict is unknown."""
+        found = hosted_round(
+            self.host.game, self.outcome or self.scored(True), self.players, master=self.master_player,
+            rule_name=self.rule_name, label=label, seconds=self.seconds, stand_ins=self.stand_ins,
+            votes=self.tally if self.votes else None,
+        )  # fmt: skip
+        if self.outcome is None:
+            found.outcome.update(verdict=None, master_points=None)
+        return found
+
 
 Stage = Literal["lobby", "secret", "playing", "voting", "ended"]
 LAST_RESORT = "random"  # plays for an agent that failed, or that is no longer on offer
@@ -79,29 +153,29 @@ class Room:
         """Whether there is something for `step` to do."""
         return self.stage in ("secret", "playing", "voting") and not self.waits_for
 
-    def do(self, deed: Deed) -> None:
+    def do(self, deed: Command) -> None:
         """Do a deed. One that is refused raises `InputError` and changes nothing."""
         if deed.kind in MOVES:
             self._move(deed)
         else:
             getattr(self, f"_{deed.kind}")(deed)
 
-    def step(self) -> Deed:
+    def step(self) -> Command:
         """Do the next thing that needs no person: the program's secret, an agent's move or the verdict."""
         if self.stage == "secret":
             name, rule = self._own_secret()
-            deed = Deed("deal", text=rule.text, name=name)
+            deed = Command("deal", text=rule.text, name=name)
         elif self.stage == "voting":
-            deed = Deed("verdict", deducible=self._found_deducible())
+            deed = Command("verdict", deducible=self._found_deducible())
         else:
             try:
                 events = self.round.host.step()
             except RunError as error:
                 warnings.warn(error.message, stacklevel=1)
-                deed = Deed("replace", self.round.chairs[self.round.host.game.seat], LAST_RESORT)
+                deed = Command("replace", self.round.chairs[self.round.host.game.seat], LAST_RESORT)
             else:
                 self._reveal_if_over()
-                return Deed.behind(events[0])
+                return Command.behind(events[0])
         self.do(deed)
         return deed
 
@@ -111,7 +185,7 @@ class Room:
         if chair is not None and chair not in self.waits_for:
             raise InputError.of("hosting.not_your_turn")
 
-    def _sit(self, deed: Deed) -> None:
+    def _sit(self, deed: Command) -> None:
         # A chair that an agent took because nobody came is still there for a latecomer.
         free = [one for one in self.members if one.agent == PERSON and one.key is None]
         nickname = plain_line(deed.text)
@@ -123,7 +197,7 @@ class Room:
             raise InputError.of("hosting.nickname_taken", nickname=nickname)
         free[0].nickname, free[0].key, free[0].stand_in = nickname, deed.key, None
 
-    def _replace(self, deed: Deed) -> None:
+    def _replace(self, deed: Command) -> None:
         assert deed.chair is not None
         self.members[deed.chair].stand_in = deed.text
         if self.stage in ("playing", "voting") and deed.chair in self.round.chairs:
@@ -132,12 +206,12 @@ class Room:
             self.round.stand_ins[seat] = since, deed.text
             self.round.host.hand_over(seat, self._agent(deed.text))
 
-    def _return(self, deed: Deed) -> None:
+    def _return(self, deed: Command) -> None:
         """From the next deal: the agent finishes the round that it took over."""
         assert deed.chair is not None
         self.members[deed.chair].stand_in = None
 
-    def _begin(self, deed: Deed) -> None:
+    def _begin(self, deed: Command) -> None:
         self._expect("lobby", "ended")
         if self.champion is not None:
             raise InputError.of("hosting.match_over")
@@ -146,7 +220,7 @@ class Room:
                 member.stand_in = deed.text
         self.stage = "secret"
 
-    def _deal(self, deed: Deed) -> None:
+    def _deal(self, deed: Command) -> None:
         self._expect("secret", chair=deed.chair)
         secret, master, number = parse_rule(deed.text, self.setup.deck), self.next_master, len(self.rounds)
         # Play starts at the Master's left. When the Master stays, the lead goes round instead.
@@ -162,7 +236,7 @@ class Room:
         self.rounds.append(RoomRound(number, Host(game, agents), name, master, maker, chairs, players))
         self.stage = "playing"
 
-    def _move(self, deed: Deed) -> None:
+    def _move(self, deed: Command) -> None:
         self._expect("playing", chair=deed.chair)
         round, turn = self.round, self.round.turn
         if deed.chair is None:
@@ -173,12 +247,12 @@ class Room:
             round.seconds[turn, "play" if deed.kind == "play" else "act"] = deed.seconds
         self._reveal_if_over()
 
-    def _vote(self, deed: Deed) -> None:
+    def _vote(self, deed: Command) -> None:
         assert deed.chair is not None
         self._expect("voting", chair=deed.chair)
         self.round.votes[deed.chair] = deed.deducible
 
-    def _verdict(self, deed: Deed) -> None:
+    def _verdict(self, deed: Command) -> None:
         round, game = self.round, self.round.host.game
         round.outcome = outcome = round.scored(deed.deducible)
         self.stage = "ended"
@@ -195,7 +269,7 @@ class Room:
             self.round.host.step()
             self.stage = "voting"
             if not self.round.is_judged:
-                self._verdict(Deed("verdict"))
+                self._verdict(Command("verdict"))
 
     def _found_deducible(self) -> bool:
         """By the majority. With a tie, or nobody to vote, as a simulated table would judge."""

@@ -14,7 +14,7 @@ from ..cards.deck_files import DeckLike
 from ..game.game import Game
 from ..game.investigator import Guess
 from ..game.setup import Setup, make_setup
-from ..hosting.deeds import Deed
+from ..hosting.commands import Command
 from ..hosting.members import Charter, Supplies
 from ..hosting.room import LAST_RESORT, Room
 from ..masters.generator import generate_rules
@@ -51,12 +51,11 @@ def serve(
     """
     for module in ("starlette", "uvicorn", "segno", "platformdirs"):
         require(module, "web")
+    from .app import Server
     from .guard import ServerLimits, is_loopback
-    from .hall import Hall
-    from .live import Services
-    from .private import kept_token, private_folder
-    from .running import Server
+    from .journal import kept_token, private_folder
     from .site import Site
+    from .tables import OpenTables, Services
 
     check_language(told := lang or "en")
     if not 0 <= pause <= LONGEST_PAUSE:
@@ -72,7 +71,10 @@ def serve(
         secrets = load_rules(rules, usual.deck) if rules else ()
     supplies, logbook = Supplies({spec.name: spec for spec in specs}, secrets), Logbook(out)
     with _listening(host, port) as listener, private_folder(Path(out)) as live, saying_back(None):
-        hall, port = Hall(Services(logbook, supplies, ServerLimits(), pause), live), listener.getsockname()[1]
+        hall, port = (
+            OpenTables(Services(logbook, supplies, ServerLimits(), pause), live),
+            listener.getsockname()[1],
+        )
         address = _outward(host)
         link = f"http://{address}:{port}/"
         if is_loopback(host):
@@ -120,7 +122,7 @@ def _warm_up(usual: Setup, supplies: Supplies) -> None:
     for name, spec in supplies.agents.items():
         if spec.plugin.is_shipped and not spec.plugin.load().costly:
             room = Room(Charter(usual, "program", 0, (name, name), 0), supplies)
-            room.do(Deed("begin"))
+            room.do(Command("begin"))
             while room.can_step and (not room.rounds or room.round.turn < 4):
                 room.step()
     game = Game.dealt(usual, generate_rules(1, 0, usual.deck)[0].rule)
@@ -129,7 +131,7 @@ def _warm_up(usual: Setup, supplies: Supplies) -> None:
         for guess in ("true", game.rule):
             game.clone().act(Guess(guess))
     room = Room(Charter(usual, "program", 0, (LAST_RESORT,) * 2, 0), supplies)
-    room.do(Deed("begin"))
+    room.do(Command("begin"))
     while room.can_step and (not room.rounds or room.round.turn < LONGEST_WARM_UP):
         room.step()
     if room.round.host.ended:

@@ -17,7 +17,7 @@ from ..support.messages import LANGUAGES, Lang
 from ..words.read.reader import understand
 from .background import Background
 from .guard import Rate, Refusal, digest, limited_body
-from .hall import Hall
+from .tables import OpenTables
 
 Form = TypeVar("Form", bound=BaseModel)
 HOST_COOKIE, LANG_COOKIE, SEAT_COOKIE = "solver-host", "solver-lang", "solver-seat"
@@ -29,7 +29,7 @@ class Site:
 
     def __init__(
         self,
-        hall: Hall,
+        hall: OpenTables,
         usual: Setup,
         lang: Lang | None = None,
         host_key: str | None = None,

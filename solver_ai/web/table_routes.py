@@ -13,15 +13,15 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from ..game.scoring import VERDICTS
 from ..game.setup import MODES, Setup, mode_named
-from ..hosting.deeds import Deed
+from ..hosting.commands import Command
 from ..hosting.members import Charter, Mastering
 from ..support.errors import InputError
 from ..support.messages import Message
 from .guard import Refusal, digest, is_loopback
-from .live import LiveTable
 from .pages import parts, render
 from .site import COOKIE, SEAT_COOKIE, Site
 from .table_view import may_begin, may_replace, view
+from .tables import LiveTable
 
 WAIT_SECONDS = 20  # that a browser is kept waiting for news, before it is answered and asks again
 MOST_PLAYERS = max(mode.players[-1] for mode in MODES.values())
@@ -69,7 +69,7 @@ async def start(site: Site, request: Request) -> Response:
         raise InputError.of(code, mode=named, fewest=mode.players[0], most=mode.players[-1], players=players)
     setup = Setup(mode.name, players, site.usual.deck, site.usual.house_rules)
     charter, token = Charter(setup, form.master, 1 + form.guests, agents, secrets.randbits(63)), _token()
-    table = await site.hall.open(charter, Deed("sit", text=form.nickname, key=digest(token)))
+    table = await site.hall.open(charter, Command("sit", text=form.nickname, key=digest(token)))
     return _seated(JSONResponse({"go": f"/t/{table.name}"}), table, token)
 
 
@@ -102,7 +102,7 @@ async def do(site: Site, request: Request) -> Response:
     chair = _chair(table, request)
     if asked.do == "sit" and chair is None:
         token = _token()
-        await table.do(lambda: Deed("sit", text=asked.text, key=digest(token)))
+        await table.do(lambda: Command("sit", text=asked.text, key=digest(token)))
         return _seated(JSONResponse({"go": f"/t/{table.name}"}), table, token)
     if chair is None:
         raise Refusal.http(403, "web.no_seat")
@@ -116,7 +116,7 @@ async def do(site: Site, request: Request) -> Response:
     return await _shown(site, request, table, chair)
 
 
-def _deed(table: LiveTable, chair: int, asked: Asked) -> Deed:
+def _deed(table: LiveTable, chair: int, asked: Asked) -> Command:
     """The deed, if this person may ask for it. Whether the game allows it is for the room to say."""
     room, offered = table.room, table.services.supplies.agents
     if asked.do in ("sit", "read") or (asked.do not in ("replace", "return") and asked.at != room.moment):
@@ -127,21 +127,21 @@ def _deed(table: LiveTable, chair: int, asked: Asked) -> Deed:
         if (agent := asked.text or next(iter(offered))) not in offered:
             raise Refusal.http(400, "web.bad_request")
         if asked.do == "begin" and may_begin(room, chair):
-            return Deed("begin", text=agent)
+            return Command("begin", text=agent)
         if (
             asked.do == "replace"
             and asked.chair < len(room.members)
             and may_replace(table, chair, asked.chair)
         ):
-            return Deed("replace", asked.chair, agent)
+            return Command("replace", asked.chair, agent)
         raise Refusal.http(403, "web.not_allowed")
     if asked.do == "return" and not room.members[chair].stand_in:
         raise Refusal.http(409, "web.moved_on")
     if asked.do == "vote":
         if asked.text not in VERDICTS:
             raise Refusal.http(400, "web.bad_request")
-        return Deed("vote", chair, deducible=asked.text == "deducible")
-    return Deed(asked.do, chair, asked.text if asked.do in ("deal", "play", "guess") else "")
+        return Command("vote", chair, deducible=asked.text == "deducible")
+    return Command(asked.do, chair, asked.text if asked.do in ("deal", "play", "guess") else "")
 
 
 async def _shown(site: Site, request: Request, table: LiveTable, chair: int | None) -> Response:

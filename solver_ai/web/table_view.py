@@ -8,13 +8,12 @@ from ..cards.deck import Card
 from ..game.scoring import VERDICTS
 from ..hosting.events import MASTER, CardJudged, Drew, Ended, Guessed, Passed, Swapped, WentOut
 from ..hosting.members import Member
-from ..hosting.room import Room
-from ..hosting.room_round import RoomRound
+from ..hosting.room import Room, RoomRound
 from ..inference.hindsight import Moment
 from ..rules.rule import Rule
 from ..runs.recorded_rounds import PERSON
 from ..support.messages import Lang, say, worded
-from .live import LiveTable
+from .tables import LiveTable
 
 OPENER = 0  # the chair of whoever started the table
 _TOLD = {Drew: "drew", Swapped: "swapped", Passed: "passed", WentOut: "went_out"}

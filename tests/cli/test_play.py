@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import solver_ai
-from solver_ai.cli.terminal.screen import Screen
+from solver_ai.cli.terminal import Screen
 from solver_ai.game.setup import Setup
 from solver_ai.inference.hindsight import hindsight
 from solver_ai.runs.playtests import Playtest

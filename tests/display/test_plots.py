@@ -13,7 +13,7 @@ from matplotlib.text import Text
 
 import solver_ai
 from solver_ai import InputError
-from solver_ai.display.plots.curves import solve_curve
+from solver_ai.display.run_plots import solve_curve
 
 NAMES = ["$\\nonsense{$", "_hidden", "from $1 to $2"]
 RULES = ["card.color == red", "card.suit != prev.suit", "card.rank > prev.rank or card.face"]

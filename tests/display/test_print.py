@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 import solver_ai
 from solver_ai import InputError
-from solver_ai.display.plots.style import save
+from solver_ai.display.style import save
 from solver_ai.guidebook.formats import render
 
 COLUMN = (3.3, 2.5)

@@ -22,12 +22,11 @@ from tests.processes import PATIENCE, SOLVER
 for module in ("starlette", "uvicorn", "segno", "platformdirs"):
     pytest.importorskip(module, reason="the `web` extra is not installed")
 
+from solver_ai.web.app import Server  # noqa: E402
 from solver_ai.web.guard import ServerLimits  # noqa: E402
-from solver_ai.web.hall import Hall  # noqa: E402
-from solver_ai.web.live import Services  # noqa: E402
-from solver_ai.web.private import private_folder  # noqa: E402
-from solver_ai.web.running import Server  # noqa: E402
+from solver_ai.web.journal import private_folder  # noqa: E402
 from solver_ai.web.site import Site  # noqa: E402
+from solver_ai.web.tables import OpenTables, Services  # noqa: E402
 
 SECRET = "card.rank in {2, 3, 5, 8, 13}"
 
@@ -40,7 +39,7 @@ def serving(out, house_rules=None, host_key=None, **limits):
     limits = ServerLimits(**{"table_rate": (1000, 1000)} | limits)
     services = Services(Logbook(out), supplies, limits, 0)
     with private_folder(out) as folder, socket.create_server(("127.0.0.1", 0)) as listener:
-        site = Site(Hall(services, folder), usual, None, host_key, {"mesa.local"})
+        site = Site(OpenTables(services, folder), usual, None, host_key, {"mesa.local"})
         server = Server(site)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         site.port = listener.getsockname()[1]

@@ -58,7 +58,7 @@ def test_the_results_hold_no_live_secret_and_the_tables_follow_them(tmp_path):
 
 def test_the_command_prints_no_secret_and_keeps_the_hosts_key_to_itself(solver, released, monkeypatch):
     monkeypatch.setattr("solver_ai.web.server._warm_up", lambda *_: None)
-    monkeypatch.setattr("solver_ai.web.running.Server.run_on", lambda *_: None)
+    monkeypatch.setattr("solver_ai.web.app.Server.run_on", lambda *_: None)
     monkeypatch.setattr("solver_ai.web.guard.is_loopback", lambda host: False)  # as if on a network
     Path("rules.txt").write_text("only spades\n")
     old, new = (
@@ -150,7 +150,7 @@ def test_players_are_told_the_cause_until_it_is_gone(tmp_path, monkeypatch, fail
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("solver_ai.web.live.RETRY_SECONDS", 0.05)
+    monkeypatch.setattr("solver_ai.web.tables.RETRY_SECONDS", 0.05)
     with serving(tmp_path) as site:
         ana = Visitor(site.port).start(mode="cooperative")
         ana.do("begin")

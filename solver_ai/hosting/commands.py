@@ -12,7 +12,7 @@ Kind = Literal[
 MOVES = ("play", "draw", "swap", "guess")  # in place of a final guess, a draw is a pass
 
 
-class Deed(NamedTuple):
+class Command(NamedTuple):
     """One thing done, by or to the member in `chair`. A move with no chair is an agent's, or is forced."""
 
     kind: Kind
@@ -24,7 +24,7 @@ class Deed(NamedTuple):
     seconds: float | None = None  # that a person's move took
 
     @classmethod
-    def behind(cls, event: Event) -> "Deed":
+    def behind(cls, event: Event) -> "Command":
         """The move that an event tells of."""
         if isinstance(event, CardJudged):
             return cls("play", text=event.card.code)

@@ -1,16 +1,22 @@
-"""A room in play: each deed is done, written down and then announced, and the agents move by themselves."""
+"""Opening tables, finding them again, and keeping their number within the limit.
+
+A room in play: each deed is done, written down and then announced, and the agents move by themselves.
+"""
 
 import asyncio
 import logging
+import math
+import re
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
-from ..hosting.deeds import MOVES, Deed
-from ..hosting.members import Supplies
+from ..hosting.commands import MOVES, Command
+from ..hosting.members import Charter, Supplies
 from ..hosting.room import Room
 from ..inference.hindsight import Moment, moments
 from ..runs.playtests import Logbook
@@ -18,7 +24,7 @@ from ..support.errors import SolverError
 from ..support.messages import Message
 from ..support.text import system_reason
 from .background import Background
-from .guard import ServerLimits
+from .guard import Refusal, ServerLimits
 from .journal import Journal
 
 RETRY_SECONDS = 5
@@ -85,7 +91,7 @@ class LiveTable:
         """Whether a chair's browser has been silent for a while."""
         return time.monotonic() - self.seen[chair] > self.services.limits.absent_seconds
 
-    async def do(self, deed_for: Callable[[], Deed]) -> None:
+    async def do(self, deed_for: Callable[[], Command]) -> None:
         """Do a person's deed. `deed_for` looks at the room and makes it, with nothing done in between."""
         arrived = time.monotonic()
         async with self.lock:
@@ -118,7 +124,7 @@ class LiveTable:
         self._changed.set()
         self._changes, self._changed = self._changes + 1, asyncio.Event()
 
-    def _written(self, deed: Deed | None) -> None:
+    def _written(self, deed: Command | None) -> None:
         """Do a deed, or else the room's own next step, and write it down."""
         moment = self.room.moment
         if deed is None:
@@ -206,3 +212,72 @@ def _fit_to_show(error: Exception) -> str:
 
 def _beliefs(*evidence: Any) -> list[Moment]:
     return list(moments(*evidence))[::-1]
+
+
+NAME = "[0-9a-f]{16}"
+
+
+class OpenTables:
+    """Every table of a server. One that isn't in memory is read from its journal when someone asks for it."""
+
+    def __init__(self, services: Services, folder: Path) -> None:
+        self.services, self.folder, self.limits, self.supplies = (
+            services,
+            folder,
+            services.limits,
+            services.supplies,
+        )
+        self.tables: dict[str, LiveTable] = {}
+        self._admitting = asyncio.Lock()
+
+    async def open(self, charter: Charter, first: Command) -> LiveTable:
+        """A new table, with its first person seated."""
+        room, name = Room(charter, self.supplies), secrets.token_hex(8)
+        room.do(first)
+        async with self._admitting:
+            self._make_room()
+            journal = Journal(self.folder / f"{name}.jsonl")
+            await asyncio.to_thread(journal.start, charter, first)
+            self.tables[name] = LiveTable(self.services, name, room, journal)
+        return self.tables[name]
+
+    async def find(self, name: str) -> LiveTable:
+        """The table with this name."""
+        if name not in self.tables:
+            journal = Journal(self.folder / f"{name}.jsonl")
+            if not re.fullmatch(NAME, name) or not journal.path.exists():
+                raise Refusal.http(404, "web.no_table")
+            async with self._admitting:
+                if name not in self.tables:
+                    self._make_room()
+                    await self._take_up(journal)
+        table = self.tables[name]
+        table.visited = time.monotonic()
+        return table
+
+    async def resume(self) -> None:
+        """Take up every table that may have a round to store or an agent to move, however many they are."""
+        for journal in map(Journal, sorted(self.folder.glob("*.jsonl"))):
+            try:
+                if re.fullmatch(NAME, journal.path.stem) and not journal.is_settled:
+                    (await self._take_up(journal)).visited = -math.inf  # once at rest, it makes room
+            except SolverError as error:
+                log.error("%s", error)
+
+    def close(self) -> None:
+        """Stop play, and send the waiting browsers away."""
+        self.services.close()
+        for table in self.tables.values():
+            table.announce()
+
+    async def _take_up(self, journal: Journal) -> LiveTable:
+        name, room = journal.path.stem, await asyncio.to_thread(journal.room, self.supplies)
+        self.tables[name] = LiveTable(self.services, name, room, journal)
+        return self.tables[name]
+
+    def _make_room(self) -> None:
+        for name, table in list(self.tables.items()):
+            if time.monotonic() - table.visited > self.limits.idle_seconds and table.is_at_rest:
+                del self.tables[name]
+        if len(self.tables) >= self.limits.tables:
+            raise Refusal.http(503, "web.too_many_tables", most=self.limits.tables)
