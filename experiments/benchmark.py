@@ -32,6 +32,10 @@ from .serving import answer_times
 SPEED_RULES = str(Path(__file__).with_name("speed-rules.txt"))  # stay the same when the generator changes
 PROGRAM = "python -m experiments.benchmark"
 SUITES = ("published", "novel-practice")
+TUNED = (
+    "`bayes` was fitted or tuned on `speed-rules.txt`, `published` and `novel-practice`, "
+    "so the shares solved there flatter it."
+)
 Runs = list[list[Any]]  # [installation, repeat] measurements; ours come first
 
 
@@ -45,7 +49,7 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True)
 class Effort:
-    """What to measure, and how much. Repeat `i` plays seed `i`."""
+    """What the benchmark measures, and how much. Repeat `i` plays seed `i`."""
 
     installations: list[Installation]
     repeats: int
@@ -75,7 +79,7 @@ class Effort:
 
 
 def figure(name: str, runs: Runs, key: str | int, unit: float = 1) -> Figure:
-    """One entry of each measurement."""
+    """The figure that one key of each measurement makes, in the given unit."""
     return Figure(name, *([run[key] / unit for run in own] for own in runs))
 
 
@@ -86,7 +90,7 @@ def quotient(name: str, above: Figure, below: Figure) -> Figure:
 
 
 def solved(runs: Runs) -> Figure:
-    """By rule, so that its interval treats the rules as a sample."""
+    """The share of rounds solved, by rule, so that its interval treats the rules as a sample."""
     return Figure("% solved", *(np.mean([run["solved"] for run in own], axis=0).tolist() for own in runs))
 
 
@@ -151,7 +155,7 @@ def memory(effort: Effort) -> Iterator[Figure]:
 
 
 def startup(effort: Effort) -> Iterator[Figure]:
-    """What is paid before the first round."""
+    """The time of importing the package, of `--help`, and of a run of one round."""
     runs = {
         "import pandas": effort.runs(lambda one, _: one.take(measures.import_cost, "pandas")),
         "import solver_ai": effort.runs(lambda one, _: one.take(measures.import_cost, "solver_ai")),
@@ -211,7 +215,7 @@ def commands(effort: Effort) -> Iterator[Figure]:
 
 
 def calls(effort: Effort) -> Iterator[Figure]:
-    """The same for the public calls that no command stands for. The small input pays for the first use."""
+    """Each public call that no command stands for, at two sizes. The small one pays for the first use."""
 
     def times(name: str, sizes: list[int]) -> Runs:
         return effort.runs(lambda one, _: one.take(call_times, name, sizes))
@@ -256,7 +260,7 @@ def _summary(values: Any, least: float, most: float) -> dict[str, Any]:
 
 
 def _ratio(values: Sequence[float], baseline: Sequence[float]) -> dict[str, Any]:
-    """The geometric mean, which is the same whichever installation is the baseline."""
+    """The geometric mean of the paired ratios, which treats both installations alike."""
     logs = _summary(np.log(np.divide(values, baseline)), -math.inf, math.inf)
     return {"mean": math.exp(logs["mean"]), "ci": logs["ci"] and np.exp(logs["ci"]).tolist()}
 
@@ -271,7 +275,7 @@ def markdown(sections: dict[str, Any]) -> str:
             against = f"× {_shown(one['ratio'])}" if "ratio" in one else f"{_shown(one['difference'])} points"
         lines.append(f"| {one['name']} | {_shown(one)} | {baseline} | {against} | {len(one['values'])} |")
     sources = dict.fromkeys(f"`{s['command']}` on {s['machine']}" for s in sections.values())
-    return "\n".join([*lines, "", f"From {'; '.join(sources)}.", ""])
+    return "\n".join([*lines, "", TUNED, "", f"From {'; '.join(sources)}.", ""])
 
 
 def _shown(summary: dict[str, Any]) -> str:
@@ -293,7 +297,12 @@ def machine() -> str:
 
 def main(arguments: list[str]) -> None:
     """Measure the chosen sections, print them, and perhaps store them."""
-    given, measured = _parsed(arguments), {}
+    given, measured = parse_arguments(arguments), {}
+    if given.baseline and not shutil.which(given.baseline):
+        raise solver_ai.InputError(f"there is no program {given.baseline}")
+    for file in given.rules:
+        if not os.path.isfile(file):
+            raise solver_ai.InputError(f"there is no file {file}")
     # The record names no folder of this machine.
     named = (Path(word).name if os.path.isabs(word) else word for word in arguments)
     about = {"command": " ".join([PROGRAM, *named]), "machine": machine()}
@@ -301,9 +310,8 @@ def main(arguments: list[str]) -> None:
         cache = solver_ai.cache_folder().absolute()
         installations = [Installation(sys.executable, cache, Path(folder, "ours"))]
         if given.baseline:
-            python = os.path.abspath(
-                shutil.which(given.baseline) or ""
-            )  # following a link would leave its venv
+            # Not `realpath`: following the link would leave its virtual environment.
+            python = os.path.abspath(shutil.which(given.baseline) or "")
             installations.append(Installation(python, Path(f"{cache}-baseline"), Path(folder, "baseline")))
         files = [os.path.abspath(file) for file in given.rules]
         for name in given.sections or SECTIONS:
@@ -319,7 +327,8 @@ def main(arguments: list[str]) -> None:
     print(markdown(measured))
 
 
-def _parsed(arguments: list[str]) -> argparse.Namespace:
+def parse_arguments(arguments: list[str]) -> argparse.Namespace:
+    """The benchmark's options. An unknown section or option ends the program."""
     parser = argparse.ArgumentParser(prog=PROGRAM, description=__doc__)
     add = parser.add_argument
     add("sections", nargs="*", metavar="SECTION", help=f"{', '.join(SECTIONS)}; default: all")
@@ -334,11 +343,6 @@ def _parsed(arguments: list[str]) -> argparse.Namespace:
         parser.error(f"there is no section {name}; use {', '.join(SECTIONS)}")
     if not 0 < given.scale < math.inf or (given.repeats is not None and given.repeats < 1):
         parser.error("--repeats and --scale must be above 0")
-    if given.baseline and not shutil.which(given.baseline):
-        parser.error(f"there is no program {given.baseline}")
-    for file in given.rules:
-        if not os.path.isfile(file):
-            parser.error(f"there is no file {file}")
     return given
 
 

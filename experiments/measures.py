@@ -105,12 +105,12 @@ def cost(command: list[str], environment: dict[str, str] | None = None) -> dict[
 
 
 def command_cost(*arguments: str) -> dict[str, float]:
-    """The same for a `solver` command."""
+    """The `cost` of a `solver` command."""
     return cost([*SOLVER, *arguments])
 
 
 def cold_cost(*arguments: str) -> dict[str, float]:
-    """The same with nothing in the cache, and the files that the same command adds to it next time."""
+    """The `cost` of a `solver` command on an empty cache, and how many files a second run adds to it."""
     with tempfile.TemporaryDirectory() as cache:
         environment = os.environ | {"SOLVER_CACHE": cache}
         first, before = cost([*SOLVER, *arguments], environment), cached_files(Path(cache))

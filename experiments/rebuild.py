@@ -1,6 +1,7 @@
 """Rebuild everything in `results/`: `python -m experiments.rebuild [PART ...]`."""
 
 import argparse
+import sys
 import time
 from importlib import import_module
 
@@ -25,7 +26,7 @@ PARTS = ("guide", *STUDIES, "benchmark")  # the guide first: `ratings` rates its
 
 
 def rebuild(part: str, workers: int | None) -> None:
-    """Rebuild one part."""
+    """Rebuild the files in `results/` of one of `PARTS`."""
     if part == "guide":
         build_guide.build(workers)
     elif part == "benchmark":
@@ -34,13 +35,19 @@ def rebuild(part: str, workers: int | None) -> None:
         import_module(f".studies.{part}", __package__).study(workers)
 
 
-if __name__ == "__main__":
+def parse_arguments(arguments: list[str]) -> argparse.Namespace:
+    """The parts to rebuild, and the workers. An unknown part or option ends the program."""
     parser = argparse.ArgumentParser(prog="python -m experiments.rebuild", description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all")
     parser.add_argument("--workers", type=int, help="processes; all cores by default")
-    given = parser.parse_args()
+    given = parser.parse_args(arguments)
     for name in set(given.parts) - set(PARTS):
         parser.error(f"there is no part {name}")
+    return given
+
+
+if __name__ == "__main__":
+    given = parse_arguments(sys.argv[1:])
     for name in given.parts or PARTS:
         start = time.monotonic()
         rebuild(name, given.workers)

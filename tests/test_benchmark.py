@@ -1,6 +1,8 @@
 """How the speed benchmark takes and reports its figures."""
 
+import json
 import sys
+from pathlib import Path
 
 from experiments import measures
 from experiments.benchmark import Figure, markdown, quotient, record
@@ -18,6 +20,11 @@ def test_a_time_is_compared_as_a_ratio_and_a_share_as_a_difference():
     table = markdown({"one": {"command": "", "machine": "", "figures": list(map(record, figures))}})
     assert "| 5 | × 0.5 (0.5 to 0.5) | 2 |" in table
     assert "| 81 | -1 (-1 to -1) points | 2 |" in table
+
+
+def test_the_committed_table_is_that_of_the_committed_figures():
+    figures = Path(__file__).parents[1] / "results" / "benchmark.json"
+    assert figures.with_suffix(".md").read_text("utf-8") == markdown(json.loads(figures.read_text("utf-8")))
 
 
 def test_a_quotient_has_a_baseline_only_if_both_figures_do():
