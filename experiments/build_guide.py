@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import solver_ai
-from solver_ai.guidebook.box.booklet import Booklet
-from solver_ai.guidebook.box.families import needs_arithmetic
+from solver_ai.guidebook.families import needs_arithmetic
+from solver_ai.guidebook.guide import Guide
 from solver_ai.studies.statistics import estimate
 from solver_ai.support.messages import LANGUAGES
 
@@ -28,17 +28,15 @@ FRESH_SEED = 1  # the rounds that chose the rules would flatter them
 
 
 def build(workers: int | None = None) -> None:
-    """Both editions."""
+    """Rebuild both editions."""
     build_box(workers)
     build_study(workers)
 
 
 def build_box(workers: int | None = None) -> None:
-    """Choose and rate 60 rules once, and write them in both languages."""
-    book: Booklet = solver_ai.guide(edition="box", workers=workers)
-    for lang in LANGUAGES:
-        for suffix in ("pdf", "html", "csv"):
-            print(book.in_language(lang).save(cleared(f"guide-box-{lang}.{suffix}")).relative_to(ROOT))
+    """Choose and rate the box edition's 60 rules, and write its files, its suite and its figures."""
+    book = solver_ai.guide(edition="box", workers=workers)
+    _save(book, "guide-box", ("pdf", "html", "csv"))
     with SUITE.open("w", encoding="utf-8", newline="") as file:
         rows = [(entry.name, entry.rule.text, entry.level) for entry in book.entries]
         csv.writer(file, lineterminator="\n").writerows([("name", "rule", "tier"), *rows])
@@ -48,13 +46,16 @@ def build_box(workers: int | None = None) -> None:
 
 def build_study(workers: int | None = None) -> None:
     """Lay out the suite `guide`, whose rules never change."""
-    guide = solver_ai.guide("guide", workers=workers)
+    _save(solver_ai.guide("guide", workers=workers), "guide", ("html", "md", "csv"))
+
+
+def _save(guide: Guide, stem: str, suffixes: tuple[str, ...]) -> None:
     for lang in LANGUAGES:
-        for suffix in ("html", "md", "csv"):
-            print(guide.in_language(lang).save(cleared(f"guide-{lang}.{suffix}")).relative_to(ROOT))
+        for suffix in suffixes:
+            print(guide.in_language(lang).save(cleared(f"{stem}-{lang}.{suffix}")).relative_to(ROOT))
 
 
-def _levels(book: Booklet, workers: int | None) -> list[str]:
+def _levels(book: Guide, workers: int | None) -> list[str]:
     lines = [
         "| Level | Rules | Rounds | Solved, % | Usual cards | Cards accepted | Need arithmetic |",
         "|---|---|---|---|---|---|---|",
@@ -76,7 +77,7 @@ def _levels(book: Booklet, workers: int | None) -> list[str]:
     return lines
 
 
-def _hints(book: Booklet) -> list[str]:
+def _hints(book: Guide) -> list[str]:
     lines = [
         "| Level | Cards with no hint | Saved by hint 1 | Then by hint 2 | Rules helped by 1, by 2 "
         "| Solved within 3 cards after hint 1, % |",
@@ -97,7 +98,7 @@ def _mean(values: ArrayLike, least: float = -np.inf, most: float = np.inf) -> st
 
 
 def _fill(table: str, lines: list[str]) -> None:
-    """Put a table between its two marks in the page."""
+    """Put a table between its two marks in docs/guide.md."""
     start, end = f"<!-- {table} -->\n", f"<!-- end of {table} -->"
     filled = start + "\n".join(["", *lines, "", end])
     page = re.sub(f"{start}.*?{end}", lambda _: filled, PAGE.read_text("utf-8"), flags=re.DOTALL)

@@ -1,4 +1,4 @@
-"""Do the box edition's hints help tables of simulated people? `build_guide` prints the answer."""
+"""Measuring the cards that hints save tables of simulated people. `build_guide` prints the figures."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -34,7 +34,7 @@ class Hinted(Panellist):
 
 
 def cards_played(rules: Sequence[Rule], setup: Setup, seed: int) -> tuple[Array, Array]:
-    """[rule, hints heard] mean cards, and the share solved within three. Hints come before the first turn."""
+    """[rule, hints heard at the start] mean cards played, and the share of rounds solved within three."""
     cards, at_once = np.zeros((2, len(rules), 3))
     for place, rule in enumerate(rules):
         against = _hints_of_ideas(setup.deck) != hints(rule, "en")  # [idea, hint]

@@ -10,12 +10,11 @@ from typer import Option
 from ..support.console import show
 from ..support.document import Line
 from ..support.errors import InputError
-from ..support.messages import Message, say
+from ..support.messages import Message
 from . import options as o
 from .output import complain, progress_bar, show_json
 
 if TYPE_CHECKING:
-    from ..guidebook.box.booklet import Booklet
     from ..guidebook.guide import Guide
 
 EXAMPLES = (
@@ -54,7 +53,6 @@ def command(
     """Make the printable guide of suggested rules."""
     if not out and not as_json:
         raise InputError.of("commands.guide_where")
-    from ..guidebook.box.booklet import Booklet
     from ..guidebook.guide import guide
 
     with progress_bar("commands.rating", lang.value) as progress:
@@ -83,17 +81,17 @@ def command(
         }
         show_json(about | {"rules": [entry.as_dict() for entry in made.entries]})
         return
-    boxed = isinstance(made, Booklet)
-    tiers = Counter(entry.level if boxed else entry.rating.tier for entry in made.entries)
+    tiers = Counter(entry.level for entry in made.entries)
     counts = [
         Message("commands.in_tier", count=n, tier=Message(f"terms.tier_{tier}")) for tier, n in tiers.items()
     ]
     show([Line(Message("commands.wrote_guide", files=files, tiers=counts))], lang.value)
-    for remark in _box_remarks(made, out or []) if boxed else _study_remarks(made):
+    for remark in _remarks(made, out or []):
         complain(remark)
 
 
-def _box_remarks(made: "Booklet", out: list[Path]) -> Iterator[str]:
+def _remarks(made: "Guide", out: list[Path]) -> Iterator[str]:
+    """What the designer should know before printing, rule by rule."""
     from ..guidebook.faces import missing_glyphs, spelt_out
 
     printed = any(path.suffix.lower() == ".pdf" for path in out)
@@ -104,18 +102,3 @@ def _box_remarks(made: "Booklet", out: list[Path]) -> Iterator[str]:
             remarks.append(made.say("no_glyphs", letters=letters))
         for remark in remarks:
             yield made.say("remark", number=entry.number, name=entry.name[:60], remark=remark)
-
-
-def _study_remarks(made: "Guide") -> Iterator[str]:
-    from ..words.describe.explanations import warning_names
-
-    for entry in made.entries:
-        rating = entry.rating
-        if faults := [
-            *warning_names(rating.warnings),
-            *[Message("commands.out_of_reach")] * (not rating.in_reach),
-        ]:
-            facts = {"number": entry.number, "name": rating.name[:60], "faults": faults}
-            yield say("commands.rule_warning", made.lang, **facts)
-        for remark in entry.remarks:
-            yield say("box.remark", made.lang, number=entry.number, name=rating.name[:60], remark=remark)

@@ -1,4 +1,4 @@
-"""A designer's edits, read back from a guide's spreadsheet and told from what we wrote there."""
+"""Reading a guide's spreadsheet back, and telling the designer's edits from the generated cells."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -25,16 +25,8 @@ from ..words.read.reader import read_rule
 from .hints import hints, without_stale
 
 BOX_COLUMNS = (
-    "name",
-    "level",
-    "sentence",
-    "hint_1",
-    "hint_2",
-    "rule",
-    "cards",
-    "example",
-    "elements",
-    "rated",
+    *("name", "level", "sentence", "hint_1", "hint_2", "rule"),
+    *("cards", "example", "elements", "rated"),  # computed from the rule
 )
 STUDY_COLUMNS = (
     *("number", "name", "rule", "description", "tier", "difficulty", "difficulty_low", "difficulty_high"),
@@ -42,37 +34,40 @@ STUDY_COLUMNS = (
     *("master_points", "master_points_low", "master_points_high", "acceptance_rate", "rounds", "in_reach"),
     *("warnings", "example", "hint_1", "hint_2", "elements", "wrong_guesses", "players"),
 )
-_TWINS = {"name": NAME_HEADINGS, "rule": RULE_HEADINGS, "level": ["tier"]}
-_STUDY_TWINS = {"sentence": ["description"], "example": ["example"], "elements": ["elements"]}
+# Other headings that a box column may have: in any sheet, and in the study edition's.
+_ALIASES = {"name": NAME_HEADINGS, "rule": RULE_HEADINGS, "level": ["tier"]}
+_STUDY_ALIASES = {"sentence": ["description"], "example": ["example"], "elements": ["elements"]}
 
 
 class Edits(NamedTuple):
-    """A designer's cells for one rule. An empty one leaves ours."""
+    """What a designer wrote for one rule. An empty field leaves the generated text."""
 
     level: str = ""
     sentence: str = ""
     hint_1: str = ""
     hint_2: str = ""
-    notes: tuple[tuple[str, str], ...] = ()  # the heading and cell of each column that isn't ours
+    notes: tuple[tuple[str, str], ...] = ()  # the heading and cell of each column that they added
     outdated: str = ""  # a sentence that is left out, since it is of another rule
 
     def remarks(self, rule: Rule, lang: Lang) -> list[str]:
-        """What is doubtful about the designer's sentence."""
+        """A remark if the designer's sentence was left out, or doesn't read back as `rule`."""
         if self.outdated:
-            return [say("box.sentence_outdated", lang, old=self.outdated, ours=stock_sentence(rule, lang))]
+            return [
+                say("guidebook.sentence_outdated", lang, old=self.outdated, ours=stock_sentence(rule, lang))
+            ]
         if not self.sentence or means(self.sentence, rule, lang):
             return []
         readings, ours = read_rule(self.sentence, lang, rule.deck), stock_sentence(rule, lang)
         others = [reading.describe(lang) for reading in readings if not _alike(rule, reading)]
         if not others:
-            return [say("box.sentence_unread", lang, ours=ours)]
+            return [say("guidebook.sentence_unread", lang, ours=ours)]
         if len(others) < len(readings):
-            return [say("box.sentence_ambiguous", lang, read=others[0])]
-        return [say("box.sentence_differs", lang, read=others[0], ours=ours)]
+            return [say("guidebook.sentence_ambiguous", lang, read=others[0])]
+        return [say("guidebook.sentence_differs", lang, read=others[0], ours=ours)]
 
 
 def stock_sentence(rule: Rule, lang: Lang) -> str:
-    """Our own sentence, which also names the cases in which any card goes."""
+    """The box edition's sentence for a rule, which also names the cases in which any card goes."""
     return describe(rule.node, rule.deck, lang, every_case=True)
 
 
@@ -85,7 +80,7 @@ def means(sentence: str, rule: Rule, lang: Lang) -> bool:
 def read_edits(source: object, rules: Sequence[NamedRule], levels: bool) -> tuple[list[Edits], Path | None]:
     """The edits to each of the `rules` that were loaded from `source`, and its path if it is an edited guide.
 
-    Without `levels`, that column is not read.
+    The column of levels is read only with `levels`.
     """
     if not isinstance(source, str | os.PathLike) or source in suite_names():
         return [Edits()] * len(rules), None
@@ -112,11 +107,11 @@ def read_edits(source: object, rules: Sequence[NamedRule], levels: bool) -> tupl
 
 
 def _edits(table: SheetTable, row: Row, cells: dict[str, str], rule: Rule) -> Edits:
-    """Without the cells that we wrote, for this rule or for one that the row held before."""
+    """A row's edits: its cells less those generated for its rule, or for a rule that it held before."""
     level, sentence, *given = (cells.get(name, "") for name in ("level", "sentence", "hint_1", "hint_2"))
     if level and not _tier(level):
-        levels = [Message(f"box.level_{tier}") for tier in TIERS]
-        raise table.error(row.number, "box.unknown_level", level=level, levels=levels)
+        levels = [Message(f"guidebook.level_{tier}") for tier in TIERS]
+        raise table.error(row.number, "guidebook.unknown_level", level=level, levels=levels)
     same = _is_of_rule(cells, rule)
     if same is False and _tier(level) == _tier(cells.get("rated") or level):
         level = ""
@@ -136,22 +131,22 @@ def _edits(table: SheetTable, row: Row, cells: dict[str, str], rule: Rule) -> Ed
 def _is_of_rule(cells: dict[str, str], rule: Rule) -> bool | None:
     """Whether a row's example and elements were computed for the rule that it holds; None if unclear."""
     example, elements = cells.get("example", ""), cells.get("elements", "")
-    with suppress(InputError):  # it was typed over
+    with suppress(InputError):  # the example was typed over
         if rule.misjudged(parse_layout(example, rule.deck)):
             return False
     if elements in (" | ".join(explain_elements(rule, lang)) for lang in LANGUAGES):
         return True
-    # Our own sentence for this rule suggests that the elements were only worded in another way.
+    # The generated sentence for this rule suggests that the elements were only worded in another way.
     return False if elements and cells.get("sentence", "") not in _wordings(rule) else None
 
 
 def _columns(table: SheetTable) -> dict[str, int]:
-    """The place of each of the box edition's columns, or of its twin in the study edition."""
-    twins = _TWINS | (_STUDY_TWINS if _has_most(table, STUDY_COLUMNS) else {})
+    """The place of each of the box edition's columns, under any of its headings."""
+    aliases = _ALIASES | (_STUDY_ALIASES if _has_most(table, STUDY_COLUMNS) else {})
     places = {}
     for name in BOX_COLUMNS:
-        words = [say(f"box.column_{name}", lang) for lang in LANGUAGES]
-        if (place := table.column(*words, *twins.get(name, ()))) is not None:
+        words = [say(f"guidebook.column_{name}", lang) for lang in LANGUAGES]
+        if (place := table.column(*words, *aliases.get(name, ()))) is not None:
             places[name] = place
     table.check(places.get(name) for name in Edits._fields)
     return places
@@ -162,7 +157,7 @@ def _note_columns(table: SheetTable, columns: dict[str, int]) -> Iterator[tuple[
     ratings = ([worded(title, lang) for title in titles(*rating_sheet.COLUMNS)] for lang in LANGUAGES)
     computed = {name for ours in (STUDY_COLUMNS, *ratings) if _has_most(table, ours) for name in ours}
     for place, title in enumerate(table.header.cells):
-        # The box edition's CSV used to end with a checksum for a heading, over an empty column.
+        # A stored CSV may end with an empty column whose heading is a checksum, `solver-…`.
         is_used = any(row.cells[place] for row in table.rows) or (title and not title.startswith("solver-"))
         if is_used and place not in columns.values() and title not in computed:
             yield (title, table.header.cells[:place].count(title)), place
@@ -173,9 +168,11 @@ def _has_most(table: SheetTable, headings: Sequence[str]) -> bool:
 
 
 def _tier(level: str) -> str:
-    """A level in either language and gender, or as a number from 1; empty if it is none."""
+    """The tier that a level names, in either language and gender or as 1 to 4; empty if it names none."""
     for number, tier in enumerate(TIERS, 1):
-        words = [say(f"{code}_{tier}", lang) for code in ("box.level", "terms.tier") for lang in LANGUAGES]
+        words = [
+            say(f"{code}_{tier}", lang) for code in ("guidebook.level", "terms.tier") for lang in LANGUAGES
+        ]
         if heading(level) in (str(number), *map(heading, words)):
             return tier
     return ""

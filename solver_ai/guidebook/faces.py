@@ -13,7 +13,7 @@ from ..words.lexicon import Words, part_of_speech
 
 
 class Face(NamedTuple):
-    """Colour is never the only clue: it is also written out, or shown by hollow symbols."""
+    """What to draw on a card. Its colour is also written out or shown by hollow symbols, for greyscale."""
 
     marks: list[str]  # numbers and letters, drawn large
     symbols: str
@@ -28,7 +28,7 @@ class Face(NamedTuple):
 
 
 def font_file(name: str) -> str:
-    """One of the fonts that matplotlib ships, found without the second that importing it takes."""
+    """The path of a font that matplotlib ships, found without importing matplotlib, which is slow."""
     package = find_spec("matplotlib")
     assert package is not None
     return str(Path(str(package.origin)).parent / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf")
@@ -57,7 +57,7 @@ def spelt_out(w: Words, text: str) -> str:
 
 
 def face(w: Words, card: Card, our_font: bool = False) -> Face:
-    """A card's printed attributes. A browser has every symbol, but with `our_font` some become words."""
+    """A card's face. With `our_font`, for a PDF or a plot, a symbol that the font lacks becomes its word."""
     deck, marks, symbols, words = w.deck, list[str](), "", list[str]()
     numbers = [attribute for attribute in deck.printed if attribute.kind == "number"]
     nouns = [a for a in deck.printed if a.kind == "category" and part_of_speech(a.name) == "noun"]

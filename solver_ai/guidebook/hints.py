@@ -16,7 +16,7 @@ _WHOLE_SENTENCES = (
 
 
 def hints(rule: Rule, lang: Lang) -> tuple[str, str]:
-    """Neither names a value, so neither gives the rule away."""
+    """A rule's gentle hint and its strong one. Neither names a value, so neither gives the rule away."""
     w = Words(rule.deck, lang)
     gentle = [_where(w, rule.node), _form(w, rule.node)]
     strong = [_what(w, rule.node), _method(w, rule.node)]
@@ -25,7 +25,7 @@ def hints(rule: Rule, lang: Lang) -> tuple[str, str]:
 
 
 def without_stale(hint: str, rule: Rule) -> str:
-    """A hint without the sentences that we write for other rules; empty if all of it is ours."""
+    """An edited hint without the generated sentences that don't fit `rule`; empty if all are generated."""
     true = " ".join(said for lang in LANGUAGES for said in hints(rule, lang))
     stock = re.compile("|".join(_any_sentence(Words(rule.deck, lang)) for lang in LANGUAGES), re.IGNORECASE)
     sentences = re.split(r"(?<=[.!?]) ", hint)
@@ -35,7 +35,7 @@ def without_stale(hint: str, rule: Rule) -> str:
 
 
 def _any_sentence(w: Words) -> str:
-    """A regular expression for each sentence of a hint that a rule on this deck could get."""
+    """A regular expression that matches any sentence of a generated hint on this deck."""
 
     def some(phrases: Iterable[str]) -> str:
         return several("|".join(map(re.escape, phrases)))
@@ -56,6 +56,7 @@ def _any_sentence(w: Words) -> str:
 
 
 def _where(w: Words, node: n.Node) -> str:
+    """Which earlier cards matter."""
     places = [say(f"hints.reads_{name}", w.lang) for name in _PLACES if name in node.reads]
     if not places:
         return say("hints.no_order", w.lang)
@@ -63,6 +64,7 @@ def _where(w: Words, node: n.Node) -> str:
 
 
 def _form(w: Words, node: n.Node) -> str:
+    """How the rule's parts are joined; empty for a single condition."""
     match node:
         case n.And():
             return say("hints.several_tests", w.lang)
@@ -78,6 +80,7 @@ def _form(w: Words, node: n.Node) -> str:
 
 
 def _what(w: Words, node: n.Node) -> str:
+    """Which attributes of which cards matter."""
     read: dict[str, dict[str, None]] = {}  # card to its attributes, in the rule's order
     for part in node.walk():
         if isinstance(part, n.Feature):
@@ -107,6 +110,7 @@ def _aspect(w: Words, name: str) -> str:
 
 
 def _method(w: Words, node: n.Node) -> str:
+    """The cycle or arithmetic to try; empty if there is none."""
     parts = list(node.walk())
     operators = {sign for part in parts if isinstance(part, n.Arithmetic) for sign in part.operators}
     if any(isinstance(part, n.Follows | n.Repeats) for part in parts):

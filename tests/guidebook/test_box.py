@@ -16,9 +16,8 @@ from experiments.hint_trial import cards_played
 from solver_ai import InputError, load_deck, load_rules, parse_rule
 from solver_ai.game.master import NamedRule
 from solver_ai.game.setup import make_setup
-from solver_ai.guidebook.box import choosing
-from solver_ai.guidebook.box.choosing import choose
-from solver_ai.guidebook.box.families import (
+from solver_ai.guidebook.edits import means, stock_sentence
+from solver_ai.guidebook.families import (
     family_of,
     gist_of,
     names_for,
@@ -26,10 +25,8 @@ from solver_ai.guidebook.box.families import (
     outline_of,
     translated,
 )
-from solver_ai.guidebook.box.listening import Listener
-from solver_ai.guidebook.edits import means, stock_sentence
 from solver_ai.guidebook.guide import box_pdf
-from solver_ai.guidebook.selection import Candidate, choose_among
+from solver_ai.guidebook.hint_check import Listener
 from solver_ai.support.messages import LANGUAGES, templates
 
 from .test_guide import Page
@@ -187,13 +184,6 @@ def test_another_deck_gets_a_sound_booklet():
     assert deck in pages(book.data("pdf"))[0]
 
 
-@pytest.mark.parametrize("solved_by", [{2: 1.0}, {25: 0.2}])
-def test_rules_solved_at_once_or_seldom_are_never_chosen(own, solved_by):
-    rating = replace(own.entries[0].rating, solved_by=solved_by)
-    with pytest.raises(InputError, match="can't find"):
-        choose(1, load_deck("shapes"), 0, lambda rules, **options: [rating] * len(rules))
-
-
 def test_a_hint_that_leaves_few_rivals_gives_the_rule_away(listener):
     assert listener.help_from_hints(parse_rule("card.color == red and card.parity == even")).is_sound
     assert not listener.help_from_hints(
@@ -237,11 +227,13 @@ def test_a_hint_saves_simulated_tables_cards():
 
 
 def test_names_never_repeat_and_have_twins():
-    lists = [texts for code, texts in templates("box").items() if code.startswith("names_")]
+    lists = [texts for code, texts in templates("guidebook").items() if code.startswith("names_")]
     assert all(texts["en"].count("|") == texts["pt"].count("|") for texts in lists)
     for lang in LANGUAGES:
         assert max(Counter(name for texts in lists for name in texts[lang].split(" | ")).values()) == 1
-    assert len(set(names_for([parse_rule("card.face")] * 100, "pt"))) == 100
+    rule = parse_rule("card.face")
+    names = names_for([*[NamedRule(rule.text, rule)] * 99, NamedRule("Clube Fechado", rule)], "pt")
+    assert (len(set(names)), names[0], names[-1]) == (100, "Peneira", "Clube Fechado")
     assert (translated("Carrossel", "en"), translated("Minha", "en")) == ("Carousel", "Minha")
 
 
@@ -267,21 +259,3 @@ def test_the_committed_booklets_hold_the_suite(lang):
     easy = " ".join(page for page in text if page.startswith(("Easy rules", "Regras fáceis")))
     assert easy
     assert not [rule for rule in rules if needs_arithmetic(rule) and stock_sentence(rule, lang) in easy]
-
-
-def test_a_rule_that_does_not_read_back_yields_to_its_twin(monkeypatch):
-    red, black = (
-        Candidate(NamedRule("", parse_rule(f"card.color == {color}")), "easy", cost, {})
-        for cost, color in enumerate(["red", "black"])
-    )
-    assert choosing._leaders([red, black], 1) == [red]
-    monkeypatch.setattr(choosing, "_reads_back", lambda rule: rule != red.named.rule)
-    assert choosing._leaders([red, black], 1) == [black]
-
-
-@pytest.mark.parametrize(("interval", "played"), [((10.0, 16.0), 0), ((10.0, 16.5), 1)])
-def test_only_a_rough_trial_is_played_again(own, interval, played):
-    trial, asked = replace(own.entries[0].rating, difficulty=13.0, difficulty_ci=interval), []
-    candidate = Candidate(NamedRule("", trial.rule), "easy", 0.0, {}, trial)
-    choose_among([candidate], 1, lambda rules: asked.extend(rules) or [trial])
-    assert len(asked) == played

@@ -8,15 +8,15 @@ from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import solver_ai
-from solver_ai import InputError, compare, load_deck, load_rules, parse_rule
+from solver_ai import InputError, load_deck, load_rules, parse_rule
 from solver_ai.cards.layout import columns
 from solver_ai.guidebook.examples import example_layout
 from solver_ai.guidebook.faces import face
 from solver_ai.guidebook.hints import hints
-from solver_ai.guidebook.selection import choose
 from solver_ai.studies.difficulty_model import shape_of
 from solver_ai.words.lexicon import Words
 
@@ -57,14 +57,25 @@ def test_an_entry_holds_all_that_a_master_needs(own):
     entry = next(entry for entry in own.in_language("pt").entries if entry.rating.name == SCRIPT)
     assert entry.sentence == "Depois de uma carta preta, só vale figura."
     assert entry.elements == ["a carta anterior é preta (ou o contrário)", "a carta é figura"]
-    assert entry.wrong_guesses
-    for guess, share, feedback in entry.wrong_guesses:
-        assert feedback == compare(entry.rule, guess).feedback != "correct"
-        assert 0 < share.low <= share.mean <= share.high
+    assert entry.hints == (
+        "A carta anterior importa. A restrição só vale em certos casos.",
+        "Observe a cor da carta anterior e o tipo (figura ou não) da carta jogada.",
+    )
     page = Page(own.in_language("pt").text("html")).text
     for said in (entry.sentence, *entry.hints, *entry.elements, "jogadores simulados", "mesas de 3"):
         assert said in page
-    assert f"Rodadas {entry.rating.rounds}" in page
+    assert entry.wrong_guesses
+    assert all(guess.rule.describe("pt") in page for guess in entry.wrong_guesses)
+
+
+def test_wrong_guesses_are_printed_with_their_feedback_card_and_share(own):
+    entry = next(entry for entry in own.entries if entry.name == SCRIPT)
+    mistakes = (parse_rule("card.face"), 0.5), (parse_rule("card.parity == even"), 0.1)
+    rating = replace(entry.rating, mistaken_for=mistakes, rounds=100)
+    text = replace(own, entries=(replace(entry, rating=rating),)).text("md")
+    assert "Play only face cards. *one element*, 50% (40–60)" in text
+    assert re.search(r"Play only even cards. \*nothing[ a-z]*\*, 10% \([56]–1[78]\)", text)
+    assert "Rounds **100**" in text
 
 
 def test_a_designers_rules_are_all_laid_out_with_their_warnings(own):
@@ -102,6 +113,7 @@ def test_a_generated_guide_is_graded_varied_and_fit_to_play(generated):
     assert [rating.difficulty for rating in ratings] == sorted(rating.difficulty for rating in ratings)
     assert all(rating.in_reach and not rating.warnings for rating in ratings)
     assert len({shape_of(rating.rule) for rating in ratings}) >= 4
+    assert [entry.name for entry in generated.entries] == [f"guide-0{number}" for number in range(1, 7)]
 
 
 def test_a_seed_gives_the_same_guide_in_both_languages(generated):
@@ -115,7 +127,7 @@ def test_examples_follow_their_rules_and_show_both_trails(name):
         layout = example_layout(rule)
         assert not rule.misjudged(layout)
         assert any(layout.accepted)
-        assert not all(layout.accepted) or rule.text == "position <= 8"
+        assert not all(layout.accepted), rule.text
         assert max(Counter(card.index for card in layout.cards).values()) <= 2
 
 
@@ -159,11 +171,12 @@ def test_hints_grow_stronger_and_keep_the_secret():
 def test_the_command_writes_each_format_and_reports_warnings(solver, tmp_path):
     (tmp_path / "mine.txt").write_text("card.rank > prev.rank\n")
     ran = solver("guide", "--rules", "mine.txt", "--out", "a/g.HTML", "--out", "g.md", "--workers", 1)
-    assert (ran.code, "dead_end" in ran.err) == (0, True)
+    assert (ran.code, "a trail that no card extends" in " ".join(ran.err.split())) == (0, True)
     assert (tmp_path / "a/g.HTML").read_text("utf-8").startswith("<!doctype html>")
     (entry,) = solver("guide", "--rules", "mine.txt", "--lang", "pt", "--json", "--workers", 1).json["rules"]
     assert entry["description"] == "Só vale carta maior que a anterior."
-    assert f"### 1. {parse_rule(entry['rule']).describe()}" in (tmp_path / "g.md").read_text("utf-8")
+    assert (entry["rule"], entry["warnings"][0]) == ("card.rank > prev.rank", "dead_end")
+    assert "### 1. Play a card higher than the previous one." in (tmp_path / "g.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -188,10 +201,17 @@ def test_bad_requests_are_refused_before_any_work(solver, tmp_path, arguments, c
     ]
 
 
-def test_rules_out_of_reach_are_never_chosen(generated):
-    unreachable = replace(generated.entries[0].rating, in_reach=False)
-    with pytest.raises(InputError, match="can't find 1 rules"):
-        choose(1, load_deck("shapes"), 0, lambda rules: [unreachable] * len(rules))
+@pytest.mark.parametrize("edition", ["box", "study"])
+def test_a_deck_with_too_few_rules_says_so(edition, monkeypatch):
+    monkeypatch.setattr("solver_ai.masters.generator.MOST_TRIES", 20)  # the Master gives up sooner
+    coins = {"copies": 30, "attributes": {"side": ["heads", "tails"]}}
+    with pytest.raises(InputError, match="can't find 1,000 rules"):
+        solver_ai.guide(count=1000, deck=coins, edition=edition)
+
+
+def test_an_empty_list_is_no_request_for_new_rules():
+    with pytest.raises(InputError):
+        solver_ai.guide([])
 
 
 def test_an_example_puts_off_a_dead_end():
@@ -202,9 +222,12 @@ def test_an_example_puts_off_a_dead_end():
 def test_the_suite_is_the_committed_guide_in_both_languages():
     suite = load_rules("guide")
     assert len({rule.fingerprint for _, rule in suite}) == 60
-    # The suite is older than the warning about copies, and its rules never change.
-    assert {code for _, rule in suite for code in solver_ai.check(rule).warnings} <= {"runs_out"}
+    # The suite's rules never change, and these five can use up the deck.
+    warned = {name: found for name, rule in suite if (found := list(solver_ai.check(rule).warnings))}
+    assert warned == {f"guide-{number}": ["runs_out"] for number in (19, 31, 39, 41, 42)}
     for lang in ("en", "pt"):
-        assert dict(load_rules(RESULTS / f"guide-{lang}.csv")) == dict(suite)
+        path = RESULTS / f"guide-{lang}.csv"
+        assert sorted(load_rules(path)) == suite
+        assert pd.read_csv(path).difficulty.is_monotonic_increasing
         page = Page((RESULTS / f"guide-{lang}.html").read_text("utf-8")).text
         assert all(rule.describe(lang) in page for _, rule in suite)

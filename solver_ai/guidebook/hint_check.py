@@ -1,4 +1,4 @@
-"""Testing hints on a simulated listener, who weighs ideas by their simplicity and the cards seen.
+"""Checking that a rule's hints help, on a simulated listener who weighs ideas by simplicity and the cards.
 
 To the listener a hint means what it says: it leaves the ideas that would have been given the same words.
 """
@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...cards.deck import Deck
-from ...people.profile import Profile
-from ...people.repertoire import repertoire_of
-from ...rules.machine import evaluate, values_along
-from ...rules.rule import Rule
-from ...support.jit import Array, lean_kernel
-from ..hints import hints
+from ..cards.deck import Deck
+from ..people.profile import Profile
+from ..people.repertoire import repertoire_of
+from ..rules.machine import evaluate, values_along
+from ..rules.rule import Rule
+from ..support.jit import Array, lean_kernel
+from .hints import hints
 
 LAYOUTS, CARDS = 24, 25
 GIVEN_AWAY = 1 / 3  # of the listener's belief, before any card is played
@@ -34,7 +34,7 @@ class Help(NamedTuple):
 
 
 class Listener:
-    """Has the ideas of the model of people, at that model's prices, but forgets no card."""
+    """An observer with the ideas and prices of the model of people, who forgets no card."""
 
     def __init__(self, deck: Deck) -> None:
         self._repertoire, self._profile = repertoire_of(deck), Profile()
@@ -46,7 +46,7 @@ class Listener:
         self._stack = np.empty(np.diff(self._starts).max() + 2, np.int64)
 
     def help_from_hints(self, secret: Rule, seed: int = 0) -> Help:
-        """Watch the same shuffles of the real deck with no hint, with the first, and with both."""
+        """The cards needed to find `secret` with no hint, one and both, on the same shuffles."""
         deck, rng = secret.deck, np.random.default_rng(seed)
         own = 2.0 ** -self._repertoire.price(secret, self._profile)
         first, second = (self._hints == hints(secret, "en")).T

@@ -1,4 +1,4 @@
-"""Ideas that a Master can judge at a glance, on any deck: at most two things to look at, in a plain form."""
+"""Rules that a Master can judge at a glance, on any deck: at most two things to look at, in a plain form."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,17 +8,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...cards.deck import Attribute, Deck
-from ...prior.grammar import Grammar
-from ...rules.rule import Rule, parse_rule
-from ...support.errors import InputError
+from ..cards.deck import Attribute, Deck
+from ..masters.generator import has_idle_part
+from ..prior.grammar import Grammar
+from ..rules.rule import Rule, parse_rule
+from ..rules.warnings import lint, warnings_of
+from ..support.errors import InputError
+from ..support.messages import LANGUAGES
+from .edits import stock_sentence
 
-MOST_IDEAS = 2_500  # a deck with many attributes gets a sample
-FEW_VALUES = 5  # of an attribute whose values can be told one by one
+MOST_RULES = 2_500  # a deck with many attributes gets a sample
+FEW_VALUES = 5  # of an attribute whose values can be named one by one
+LEAST_ACCEPTED, MOST_ACCEPTED = 0.20, 0.65  # shares of cards
+MOST_WORDS = 26  # in the rule's sentence
 
 
 class Trait(NamedTuple):
-    """A condition and its opposite. `{0}` stands for the card."""
+    """A condition and its opposite, in the rule language. `{0}` stands for the card."""
 
     about: str  # the printed attribute
     yes: str
@@ -33,11 +39,11 @@ class Trait(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def ideas(deck: Deck) -> dict[Rule, float]:
-    """Each idea in its plainest wording, with its description length in bits. Some are unplayable."""
+def plain_rules(deck: Deck) -> dict[Rule, float]:
+    """The deck's playable plain rules, no two alike, each with its description length in bits."""
     texts = list(dict.fromkeys([*_of_one_card(deck), *_of_neighbours(deck), *_of_the_trail(deck)]))
-    if len(texts) > MOST_IDEAS:
-        kept = np.random.default_rng(0).choice(len(texts), MOST_IDEAS, replace=False)
+    if len(texts) > MOST_RULES:
+        kept = np.random.default_rng(0).choice(len(texts), MOST_RULES, replace=False)
         texts = [texts[place] for place in sorted(kept)]
     plainest: dict[int, Rule] = {}
     for text in [*texts, *_of_arithmetic(deck)]:
@@ -45,7 +51,21 @@ def ideas(deck: Deck) -> dict[Rule, float]:
             rule = parse_rule(text, deck)
             plainest.setdefault(rule.fingerprint, rule)
     grammar = Grammar()
-    return {rule: grammar.bits(rule) for rule in plainest.values()}
+    return {rule: grammar.bits(rule) for rule in plainest.values() if _is_easy_to_run(rule)}
+
+
+def opens_freely(rule: Rule, cards: int = 1) -> bool:
+    """Whether the first card of the main trail, or the first two, may be any."""
+    trails = [[], *([card] for card in range(len(rule.deck.cards)) if cards > 1)]
+    return all(rule.accepted_after(np.array(trail)).all() for trail in trails)
+
+
+def _is_easy_to_run(rule: Rule) -> bool:
+    if warnings_of(rule) or not LEAST_ACCEPTED <= lint(rule).acceptance_rate <= MOST_ACCEPTED:
+        return False
+    if has_idle_part(rule) or (rule.node.reads - {"card", "position"} and not opens_freely(rule)):
+        return False
+    return all(len(stock_sentence(rule, lang).split()) <= MOST_WORDS for lang in LANGUAGES)
 
 
 def _numbers(deck: Deck) -> list[Attribute]:
@@ -57,7 +77,7 @@ def _categories(deck: Deck) -> list[Attribute]:
 
 
 def _traits(deck: Deck) -> list[Trait]:
-    """What can be said of a card by itself."""
+    """Conditions on a single card, such as being red or being even."""
     traits = []
     for one in _categories(deck):
         words, subject, two = list(map(one.word, one.values)), f"{{0}}.{one.name}", len(one.values) == 2
@@ -77,8 +97,8 @@ def _traits(deck: Deck) -> list[Trait]:
     return traits
 
 
-def _likenesses(deck: Deck, other: str = "prev") -> list[Trait]:
-    """How a card can stand to an earlier one."""
+def _relations(deck: Deck, other: str = "prev") -> list[Trait]:
+    """Conditions that compare the card played with an earlier one."""
     found = []
     for one in _categories(deck):
         sides = (f"card.{one.name} {sign} {other}.{one.name}" for sign in ("==", "!="))
@@ -110,8 +130,8 @@ def _of_one_card(deck: Deck) -> Iterator[str]:
 
 
 def _of_neighbours(deck: Deck) -> Iterator[str]:
-    traits, likenesses = _traits(deck), _likenesses(deck)
-    yield from (likeness.of() for likeness in likenesses)
+    traits, relations = _traits(deck), _relations(deck)
+    yield from (relation.of() for relation in relations)
     for one in _numbers(deck):
         gap = f"abs(card.{one.name} - prev.{one.name})"
         for step in (1, 2, 3):
@@ -121,20 +141,20 @@ def _of_neighbours(deck: Deck) -> Iterator[str]:
         first, *others = map(one.word, one.values)
         for order in permutations(others) if len(others) > 1 else ():
             yield f"card.{one.name} follows [{', '.join([first, *order])}]"
-    for a, b in combinations(likenesses, 2):
+    for a, b in combinations(relations, 2):
         if a.about != b.about:
             yield from (f"{a.of()} or {b.of()}", f"{a.of()} and {b.of()}")
     for trait in traits:
         yield f"({trait.of()}) != ({trait.of('prev')})"
-    for cue, then in product(traits, [*traits, *likenesses]):
+    for cue, then in product(traits, [*traits, *relations]):
         if then.halves or cue.halves:
             yield f"if {cue.of('prev')} then {then.of()} else {then.not_of()}"
         yield f"if {cue.of('prev')} then {then.of()}"
-    for likeness, trait in product(likenesses, traits):
-        if likeness.about != trait.about:
-            yield f"{trait.of()} or {likeness.of()}"
-            if trait.halves and likeness.halves:
-                yield f"if {trait.of()} then {likeness.of()} else {likeness.not_of()}"
+    for relation, trait in product(relations, traits):
+        if relation.about != trait.about:
+            yield f"{trait.of()} or {relation.of()}"
+            if trait.halves and relation.halves:
+                yield f"if {trait.of()} then {relation.of()} else {relation.not_of()}"
 
 
 def _of_the_trail(deck: Deck) -> Iterator[str]:
@@ -144,18 +164,18 @@ def _of_the_trail(deck: Deck) -> Iterator[str]:
                 yield f"card.{one.name} repeats [{', '.join(pattern)}]"
     for trait in _traits(deck):
         yield f"if position % 2 == 0 then {trait.of()}"
-    yield from (likeness.of() for likeness in _likenesses(deck, "prev2"))
+    yield from (relation.of() for relation in _relations(deck, "prev2"))
     for cue, then in product([trait for trait in _traits(deck) if trait.halves], repeat=2):
         yield f"if {cue.of('prev2')} then {then.of()} else {then.not_of()}"
-    for likeness in _likenesses(deck):
-        yield f"if position % 2 == 0 then {likeness.of()} else {likeness.not_of()}"
-        yield f"if position % 2 == 0 then {likeness.of()}"
+    for relation in _relations(deck):
+        yield f"if position % 2 == 0 then {relation.of()} else {relation.not_of()}"
+        yield f"if position % 2 == 0 then {relation.of()}"
     for one in _numbers(deck):
         gap = f"abs(card.{one.name} - prev2.{one.name})"
         yield from (f"{gap} <= 2", f"{gap} <= 3", f"{gap} >= 4")
-    for likeness, trait in product(_likenesses(deck, "prev2"), _traits(deck)):
-        if likeness.about != trait.about:
-            yield f"{trait.of()} or {likeness.of()}"
+    for relation, trait in product(_relations(deck, "prev2"), _traits(deck)):
+        if relation.about != trait.about:
+            yield f"{trait.of()} or {relation.of()}"
     for one in _categories(deck):
         yield f"card.{one.name} != prev.{one.name} and card.{one.name} != prev2.{one.name}"
 

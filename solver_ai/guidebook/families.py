@@ -1,14 +1,16 @@
-"""The family of ideas that a rule belongs to, which gives it a name and tells it from its neighbours."""
+"""Classifying rules by their idea, to keep a guide varied and to give each rule a fitting name."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import count
 
-from ...rules import nodes as n
-from ...rules.rule import Rule
-from ...support.messages import LANGUAGES, Lang, say, templates
+from ..game.master import NamedRule
+from ..rules import nodes as n
+from ..rules.rule import Rule
+from ..support.messages import LANGUAGES, Lang, say, templates
 
 
 def needs_arithmetic(rule: Rule) -> bool:
-    """Whether it takes more than comparing, odd and even, or a small step from one card to another."""
+    """Whether judging a card takes more than comparing, odd and even, or a small step between cards."""
     for part in rule.node.walk():
         match part:
             case n.Arithmetic((n.Feature() | n.Position(), n.Constant(2)), ("%",)):
@@ -23,7 +25,7 @@ def needs_arithmetic(rule: Rule) -> bool:
 
 
 def family_of(rule: Rule) -> str:
-    """The catalogue lists each family's names as `box.names_FAMILY`."""
+    """A rule's broad kind, such as `cycle`. The catalogue has names for each: `guidebook.names_FAMILY`."""
     node, reads = rule.node, rule.node.reads
     forms = {type(part) for part in node.walk()}
     branches = isinstance(node, n.If | n.Case)
@@ -49,13 +51,13 @@ def family_of(rule: Rule) -> str:
 
 
 def outline_of(rule: Rule) -> object:
-    """What is left of a rule without its values and directions. Twins, such as red and black, share it."""
+    """A key for a rule without its values and directions. Twins, as `only red` and `only black`, share it."""
     parts = ((e.test, e.condition.reads, e.attributes, _form(e.condition)) for e in rule.elements)
     return family_of(rule), frozenset(parts)
 
 
 def gist_of(rule: Rule) -> object:
-    """The outline without its cue: whichever kind of card sets the case, or goes in any case."""
+    """A coarser key than `outline_of`: it also ignores which kind of card sets the case, or always goes."""
     compares = any(len(e.condition.reads) > 1 for e in rule.elements)
     cues = [e for e in rule.elements if len(e.condition.reads) == 1 and (e.test or compares)]
     parts = ((e.condition.reads, e.attributes, _form(e.condition)) for e in rule.elements if e not in cues)
@@ -65,36 +67,32 @@ def gist_of(rule: Rule) -> object:
 
 
 def _form(condition: n.Node) -> str:
-    """Being equal, being in order, or another kind of condition."""
+    """A condition's form: `equal` or `order` for a comparison, or else the name of its node."""
     if isinstance(condition, n.Comparison):
         return "equal" if condition.operator in ("==", "!=") else "order"
     return type(condition).__name__
 
 
 def _stock(family: str, lang: Lang) -> list[str]:
-    return say(f"box.names_{family}", lang).split(" | ")
+    return say(f"guidebook.names_{family}", lang).split(" | ")
 
 
-def names_for(rules: Sequence[Rule], lang: Lang, taken: Iterable[str] = ()) -> list[str]:
-    """A name for each rule, no two alike. A family that has used up its names takes spare ones."""
-    used, names = set(taken), []
-    for rule in rules:
-        stock = _stock(family_of(rule), lang) + _stock("spare", lang)
-        lap = 1
-        while not (free := [name for name in _numbered(stock, lap) if name not in used]):
-            lap += 1
-        used.add(free[0])
-        names.append(free[0])
+def names_for(rules: Sequence[NamedRule], lang: Lang) -> list[str]:
+    """Each rule's own name, or else an unused stock one: its family's, a spare, or one with a number."""
+    used, names = {name for name, _ in rules}, []
+    for name, rule in rules:
+        if name == rule.text:  # it has no name
+            stock = _stock(family_of(rule), lang) + _stock("spare", lang)
+            numbered = (f"{one} {lap}" if lap > 1 else one for lap in count(1) for one in stock)
+            name = next(one for one in numbered if one not in used)
+            used.add(name)
+        names.append(name)
     return names
 
 
-def _numbered(stock: list[str], lap: int) -> list[str]:
-    return stock if lap == 1 else [f"{name} {lap}" for name in stock]
-
-
 def translated(name: str, lang: Lang) -> str:
-    """One of our own names in `lang`; a designer's stays as it is."""
-    families = [code.removeprefix("names_") for code in templates("box") if code.startswith("names_")]
+    """A stock name in `lang`. Any other name stays as it is."""
+    families = [key.removeprefix("names_") for key in templates("guidebook") if key.startswith("names_")]
     for other in (lang, *LANGUAGES):
         for family in families:
             if name in (stock := _stock(family, other)):
