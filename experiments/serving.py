@@ -1,6 +1,6 @@
-"""The benchmark's crowd: scripted people at the tables of a `solver serve` of its own, on loopback.
+"""The benchmark's load test: scripted people at the tables of its own `solver serve`, on loopback.
 
-A table has two people and an agent. Each person keeps a request for news open, as a page does, and takes
+A table has two people and an agent. Each person keeps a long poll open, as a page does, and takes
 about a second over a move, which is far less than real people do. One turn in five ends in a guess.
 At a lone table, where no move meets another, people take a tenth of that, so as to make enough moves.
 """
@@ -41,19 +41,19 @@ def served(*options: str) -> Iterator[int]:
                 server.terminate()
 
 
-def answer_times(crowds: Mapping[int, float], spells: int, agent: str) -> list[list[float]]:
-    """[crowd, spell] the 95th percentile of a move's answer, in seconds.
+def answer_times(crowds: Mapping[int, float], periods: int, agent: str) -> list[list[float]]:
+    """[crowd, period] the 95th percentile of a move's answer, in seconds.
 
-    A crowd is a number of tables, and the seconds of each spell. It plays on from spell to spell, so that
+    A crowd is a number of tables, and the seconds of each period. It plays on from period to period, so that
     rounds end and are stored meanwhile.
     """
     with served("--agent", agent) as port:
-        times = [asyncio.run(_crowd(port, *crowd, spells)) for crowd in crowds.items()]
+        times = [asyncio.run(_crowd(port, *crowd, periods)) for crowd in crowds.items()]
     print(f"Moves timed: {', '.join(str(sum(map(len, one))) for one in times)}", file=sys.stderr)
-    return [[float(np.percentile(spell, 95)) for spell in one] for one in times]
+    return [[float(np.percentile(period, 95)) for period in one] for one in times]
 
 
-class _Line:
+class _Connection:
     """One kept-alive connection. It does little, since it shares the machine with the server."""
 
     def __init__(self, port: int, cookie: str = "") -> None:
@@ -76,21 +76,21 @@ class _Line:
         return answer
 
 
-async def _crowd(port: int, tables: int, seconds: float, spells: int) -> list[list[float]]:
+async def _crowd(port: int, tables: int, seconds: float, periods: int) -> list[list[float]]:
     times, people, rng = list[float](), [], random.Random(0)
 
     def thinking() -> float:
         return rng.uniform(*THINKING) / (10 if tables == 1 else 1)
 
     for _ in range(tables):
-        first, second = _Line(port), _Line(port)
+        first, second = _Connection(port), _Connection(port)
         table = (await first.ask("/tables", nickname="A", mode="competitive", guests=1, agents=[1]))["go"]
         await second.ask(f"{table}/do", do="sit", text="B")
-        people += [_person(line, table, line is first, rng, thinking, times) for line in (first, second)]
+        people += [_person(one, table, one is first, rng, thinking, times) for one in (first, second)]
     playing = [asyncio.create_task(person) for person in people]
     await asyncio.sleep(WARM_UP)
     found: list[list[float]] = []
-    while len(found) < spells:
+    while len(found) < periods:
         times.clear()
         while not times:
             ended, _ = await asyncio.wait(playing, timeout=seconds, return_when=asyncio.FIRST_EXCEPTION)
@@ -101,14 +101,14 @@ async def _crowd(port: int, tables: int, seconds: float, spells: int) -> list[li
 
 
 async def _person(
-    line: _Line,
+    connection: _Connection,
     table: str,
     begins: bool,
     rng: random.Random,
     thinking: Callable[[], float],
     times: list[float],
 ) -> None:
-    listening, version = _Line(line.port, line.cookie), ""
+    listening, version = _Connection(connection.port, connection.cookie), ""
     while True:
         news = await listening.ask(f"{table}/news?after={version}")
         version, status, form = news["version"], news["parts"]["status"], news["parts"]["move"]
@@ -116,12 +116,14 @@ async def _person(
             continue
         await asyncio.sleep(thinking())
         if cards := re.findall(r'<button name="text" value="(\w{2,3})">', form):
-            deed, text = "play", rng.choice(cards)
+            command, text = "play", rng.choice(cards)
         elif 'value="draw"' in form:
-            deed, text = ("guess", rng.choice(GUESSES)) if rng.random() < 0.2 else ("draw", "")
+            command, text = ("guess", rng.choice(GUESSES)) if rng.random() < 0.2 else ("draw", "")
         else:
-            deed, text = ("begin", "") if 'value="begin"' in form else ("vote", "deducible")
+            command, text = ("begin", "") if 'value="begin"' in form else ("vote", "deducible")
         start = time.perf_counter()
-        await line.ask(f"{table}/do", do=deed, text=text, at=re.findall(r'name="at" value="([^"]+)', form)[0])
-        if deed in ("play", "draw", "guess"):
+        await connection.ask(
+            f"{table}/do", do=command, text=text, at=re.findall(r'name="at" value="([^"]+)', form)[0]
+        )
+        if command in ("play", "draw", "guess"):
             times.append(time.perf_counter() - start)

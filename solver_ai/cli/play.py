@@ -1,4 +1,4 @@
-"""`solver play`."""
+"""The options of `solver play`; the game itself is in `terminal.py`."""
 
 from pathlib import Path
 from typing import Annotated

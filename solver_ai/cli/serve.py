@@ -1,4 +1,4 @@
-"""`solver serve`."""
+"""The options of `solver serve`; the server itself is in `solver_ai/web`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,11 +1,4 @@
-"""A sitting at the terminal: show the host's events, and bring it the person's moves.
-
-Asking a person for moves, again and again until they type one.
-
-A round's events, put into words.
-
-Drawing the table: the main trail as a row, with each error below the card that it failed to follow.
-"""
+"""Playing in the terminal: drawing the table, narrating the host's events, and reading a person's moves."""
 
 import itertools
 import os
@@ -15,22 +8,20 @@ import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from itertools import count
 from typing import Any, TypeVar
 
 from rich.text import Text
 
 from ..cards.deck import Card, Deck
 from ..cards.deck_files import DeckLike
-from ..cards.layout import Layout
+from ..cards.layout import BLACK, Layout, columns, inks_of
 from ..cards.notation import read_cards
 from ..game.investigator import Action, Draw, Guess, Swap
 from ..game.views import View
-from ..hosting.events import MASTER, CardJudged, Ended, Event, Guessed, Passed, Swapped, WentOut
-from ..hosting.host import Host
+from ..hosting.host import MASTER, CardJudged, Ended, Event, Guessed, Host, Passed, Swapped, WentOut
 from ..hosting.planning import plan_sitting
-from ..hosting.session import Sitting
-from ..inference.hindsight import Hindsight
+from ..hosting.room import Room
+from ..inference.hindsight import hindsight
 from ..masters.rule_files import RulesLike
 from ..rules.rule import Rule, parse_rule
 from ..runs.plugins import AgentLike
@@ -44,14 +35,15 @@ from ..words.parse_input import is_formula, reading_of
 from ..words.read.reader import understand
 from .output import console, harmless
 
-# Cards are drawn on white, so that black ones show on any terminal. Inks are by a deck's own words.
-INKS = {"red": "red3", "green": "green4", "blue": "blue3", "yellow": "gold3", "purple": "purple4"}
-WIDEST = 110
+MAX_WIDTH = 110
+PAUSE = 0.5  # seconds after an agent's card, so that a person can follow
 _BLANK = re.compile(r"(\0\w+\0)")  # holds the place of styled text in a sentence
+_EVENT_CODES = {Swapped: "terminal.swapped", Passed: "terminal.passed", WentOut: "terminal.out"}
+Answer = TypeVar("Answer")
 
 
 def hand_letters(count: int) -> list[str]:
-    """What the cards of a hand are picked by. Numbers would be mistaken for the cards' own."""
+    """The letters by which a hand's cards are picked. Numbers would be mistaken for the cards' own."""
     letters = string.ascii_lowercase
     return [letters[place % 26] * (1 + place // 26) for place in range(count)]
 
@@ -88,22 +80,19 @@ class Screen:
         return "-".join(shown)
 
     def card(self, card: Card) -> Text:
-        """A card in its colour."""
-        ink = next((INKS[value] for value in card.attributes.values() if value in INKS), "grey0")
-        return Text(harmless(f" {self.name(card)} "), f"{ink} on grey93")
+        """A card in its colour, on white so that a black one shows on any terminal."""
+        ink = next(iter(inks_of(card).values()), BLACK)
+        return Text(harmless(f" {self.name(card)} "), f"{'grey0' if ink == BLACK else ink} on grey93")
 
     def verdict(self, accepted: bool) -> Text:
-        """Where a card went."""
-        if accepted:
-            return Text(say("terms.accepted", self.lang), "bold green")
-        return Text(say("terms.rejected", self.lang), "bold red")
+        """The word for an accepted or a rejected card."""
+        code, colour = ("terms.accepted", "green") if accepted else ("terms.rejected", "red")
+        return Text(say(code, self.lang), f"bold {colour}")
 
     def guess(self, rule: Rule, feedback: str) -> Text:
         """A guess and its feedback card."""
-        answer = (
-            say(f"terms.feedback_{feedback}", self.lang),
-            "bold green" if feedback == "correct" else "bold",
-        )
+        style = "bold green" if feedback == "correct" else "bold"
+        answer = Text(say(f"terms.feedback_{feedback}", self.lang), style)
         return Text.assemble((harmless(rule.in_language(self.lang)), "cyan"), " → ", answer)
 
     def table(self, view: View) -> None:
@@ -122,29 +111,24 @@ class Screen:
         self.show()
 
     def trails(self, layout: Layout) -> None:
-        """Draw both trails."""
-        columns = [[Text("·", "dim")]]  # for errors that came before any accepted card
-        for card, accepted in layout:
-            if accepted:
-                columns.append([])
-            columns[-1].append(self.card(card))
+        """Draw the main trail as a row, with each error below the card that it failed to follow."""
+        gap = Text("·", "dim")  # above the errors that came before any accepted card
         self.show()
-        self._grid(["main", "errors"], columns[len(columns[0]) == 1 :], ruled=True)
+        piles = [[gap if card is None else self.card(card) for card in pile] for pile in columns(layout)]
+        self._grid(["main", "errors"], piles, ruled=True)
 
     def hand(self, cards: Sequence[Card]) -> None:
         """Draw a hand, with a letter under each card."""
         letters = (Text(letter, "dim") for letter in hand_letters(len(cards)))
         self._grid(["hand"], [[self.card(card), letter] for card, letter in zip(cards, letters, strict=True)])
 
-    def _title(self, row: str) -> str:
-        return say(f"terminal.title_{row}", self.lang)
-
-    def _grid(self, titles: list[str], columns: list[list[Text]], ruled: bool = False) -> None:
-        """Draw columns side by side, in as many bands as the terminal needs."""
-        margin = max(len(self._title(key)) for key in ("main", "errors", "hand")) + 1
+    def _grid(self, titles: list[str], piles: list[list[Text]], ruled: bool = False) -> None:
+        """Draw piles of cards side by side, in as many bands as the terminal needs."""
+        words = {row: say(f"terminal.title_{row}", self.lang) for row in ("main", "errors", "hand")}
+        margin = max(map(len, words.values())) + 1
         bands: list[list[list[Text]]] = [[]]
-        room = full = min(self.console.width, WIDEST) - margin
-        for column in columns:
+        room = full = min(self.console.width, MAX_WIDTH) - margin
+        for column in piles:
             width = max(cell.cell_len for cell in column)
             if width + 1 > room and bands[-1]:
                 bands.append([])
@@ -154,11 +138,10 @@ class Screen:
             bands[-1].append([padded[0], *[Text("─" * width, "dim")] * ruled, *padded[1:]])
         for number, band in enumerate(bands):
             titles = titles if ruled or not number else []
-            labels = dict(zip((0, 2), map(self._title, titles), strict=False))
+            labels = {2 * row: words[title] for row, title in enumerate(titles)}  # a line parts the rows
             for depth, cells in enumerate(itertools.zip_longest(*band)):
                 row = (cell or Text(" " * top.cell_len) for cell, (top, *_) in zip(cells, band, strict=True))
-                line = Text(" ").join([Text(labels.get(depth, "").ljust(margin), "bold"), *row])
-                self.show(line)
+                self.show(Text(" ").join([Text(labels.get(depth, "").ljust(margin), "bold"), *row]))
 
 
 def _centred(cell: Text, width: int) -> Text:
@@ -166,19 +149,16 @@ def _centred(cell: Text, width: int) -> Text:
     return Text.assemble(" " * (spare // 2), cell, " " * (spare - spare // 2))
 
 
-PAUSE = 0.5  # seconds after an agent's card, so that a person can follow
+class Narrator:
+    """Tells one round to the person in `seat`, who may be the `MASTER`."""
 
-
-class Teller:
-    """Tells events to the person in `seat`. `players` are the seats' stored names."""
-
-    def __init__(self, screen: Screen, players: Sequence[str], seat: int) -> None:
-        self.screen, self.seat = screen, seat
+    def __init__(self, screen: Screen, host: Host, seat: int) -> None:
+        self.screen, self.host, self.seat = screen, host, seat
         self.names = [
             Message("terminal.you")
             if place == seat
-            else Message("terminal.seat", seat=place, name=player.split(",")[0])
-            for place, player in enumerate(players)
+            else Message("terminal.seat", seat=place, name=player.name.split(",")[0])
+            for place, player in enumerate(host.players)
         ]
 
     def tell(self, event: Event) -> None:
@@ -196,18 +176,16 @@ class Teller:
                 screen.say("terminal.guessed", who=names[seat], guess=screen.guess(rule, feedback))
             case Guessed(seat):
                 screen.say("terminal.guessed_privately", who=names[seat])
-            case Swapped(seat):
-                screen.say("terminal.swapped", who=names[seat])
-            case Passed(seat):
-                screen.say("terminal.passed", who=names[seat])
-            case WentOut(seat):
-                screen.say("terminal.out", who=names[seat])
+            case Swapped(seat) | Passed(seat) | WentOut(seat):
+                screen.say(_EVENT_CODES[type(event)], who=names[seat])
             case Ended():
                 self._reveal(event)
 
-    def look_back(self, found: Hindsight) -> None:
-        """Say when the secret could have been known."""
-        screen = self.screen
+    def tell_hindsight(self) -> None:
+        """Say when the secret could have been known, from the cards and the guesses that the person heard."""
+        screen, game = self.screen, self.host.game
+        with screen.thinking():
+            found = hindsight(game.setup, game.rule, game.layout, self.host.heard_by(self.seat))
         if found.known_at:
             screen.say("terminal.known", known=found.known_at, leading=found.leading_at)
         elif found.leading_at:
@@ -219,6 +197,7 @@ class Teller:
 
     def _reveal(self, ended: Ended) -> None:
         screen = self.screen
+        screen.trails(self.host.game.layout)
         screen.show()
         if ended.winner is None:
             screen.say(f"terminal.end_{ended.end}", style="bold")
@@ -235,25 +214,22 @@ class Teller:
             screen.say("terminal.table_verdict", verdict=Message(f"terms.verdict_{ended.verdict}"))
 
 
-Answer = TypeVar("Answer")
-
-
 def _typed_as(command: str) -> set[str]:
-    """The words for a command. Those of either language are understood."""
+    """The words that a person may type for a command, in either language."""
     return {word for lang in LANGUAGES for word in say(f"terminal.typed_{command}", lang).split()}
 
 
 QUIT, HELP, DRAW, SWAP, PASS, YES, NO = map(_typed_as, ("quit", "help", "draw", "swap", "pass", "yes", "no"))
-_GUESS = re.compile(rf"(?:{'|'.join(_typed_as('guess'))})\b[\s:]*", re.IGNORECASE)
-_PLAY = re.compile(rf"(?:{'|'.join(_typed_as('play'))})\s+", re.IGNORECASE)
+_GUESS = re.compile(rf"^(?:{'|'.join(_typed_as('guess'))})\b[\s:]*", re.IGNORECASE)
+_PLAY = re.compile(rf"^(?:{'|'.join(_typed_as('play'))})\s+", re.IGNORECASE)
 
 
 class Quit(Exception):
     """The person has left."""
 
 
-class Person:
-    """Whoever is at the keyboard."""
+class Keyboard:
+    """Asks the person for moves and rules, again and again until the answer is valid."""
 
     def __init__(self, screen: Screen) -> None:
         self.screen = screen
@@ -261,19 +237,13 @@ class Person:
             with suppress(ImportError):  # with it, the up arrow brings back a mistyped rule
                 import readline  # noqa: F401
 
-    def move(self, view: View, phase: str) -> Card | Action:
-        """What the round waits for. The table is drawn at the start of a turn."""
-        if phase != "act":
-            self.screen.table(view)
-        return self.play(view) if phase == "play" else self.act(view)
-
     def play(self, view: View) -> Card:
-        """A card from the hand."""
+        """Draw the table and the hand, and ask for a card."""
         screen, hand = self.screen, sorted(view.hand, key=lambda card: card.index)
         by_letter = dict(zip(hand_letters(len(hand)), hand, strict=True))
 
         def read(text: str) -> Card:
-            text = _without(_PLAY, text)
+            text = _PLAY.sub("", text)
             if text.lower() in by_letter:
                 return by_letter[text.lower()]
             try:
@@ -286,11 +256,12 @@ class Person:
                 raise InputError.of("terminal.not_held", card=screen.name(card))
             return card
 
+        screen.table(view)
         screen.hand(hand)
         return self._ask("terminal.ask_card", read)
 
     def act(self, view: View) -> Action:
-        """A draw, a swap or a guess; at the end, a guess or a pass."""
+        """Ask for a draw, a swap or a guess; at the end, for a final guess or a pass."""
         screen = self.screen
 
         def read(text: str) -> Action:
@@ -299,26 +270,34 @@ class Person:
             if word in PASS or (not view.final and word in {"", *DRAW}):
                 return Draw()
             if word not in SWAP:
-                return Guess(self._rule(_without(_GUESS, text)))
+                return Guess(self._rule(_GUESS.sub("", text)))
             if view.final or not view.can_swap:
                 raise InputError.of("terminal.no_swap")
             return Swap()
 
         if view.final:
+            screen.table(view)
             return self._ask("terminal.ask_final", read)
         if not view.hand and view.setup.traits.guess_costs_card:
             screen.say("terminal.last_card", style="yellow")
         return self._ask("terminal.ask_action_or_swap" if view.can_swap else "terminal.ask_action", read)
 
     def secret(self) -> Rule:
-        """The Master's rule."""
-        return self._ask("terminal.ask_secret", self._rule)
+        """Ask for the Master's rule, and show it in words with its warnings."""
+        screen, secret = self.screen, self._ask("terminal.ask_secret", self._rule)
+        screen.show(secret.describe(screen.lang))
+        with screen.thinking():
+            warnings = check(secret).warnings
+        for code in warnings:
+            screen.say("terminal.warning", warning=explain_warning(code, screen.lang), style="yellow")
+        return secret
 
-    def goes_on(self) -> bool:
-        """Whether to play another round."""
-        while (word := self._ask("terminal.ask_again", fold)) not in {"", *YES, *NO}:
+    def agrees(self, question: str, enter_is_yes: bool = False) -> bool:
+        """Ask for a yes or a no."""
+        yes = {"", *YES} if enter_is_yes else YES
+        while (word := self._ask(question, fold)) not in yes | NO:
             pass
-        return word not in NO
+        return word in yes
 
     def _ask(self, question: str, read: Callable[[str], Answer]) -> Answer:
         while True:
@@ -351,24 +330,18 @@ class Person:
 
     def _rule(self, text: str) -> Rule:
         """A formula, or a sentence whose reading the person has confirmed."""
-        rule = self._understood(text)
-        if not is_formula(text, self.screen.deck):
-            self.screen.say("taking.your_guess", reading=reading_of(rule), style="cyan")
-            # Only a yes will do: a stray Enter must not cost a card.
-            while (word := self._ask("taking.confirm", fold)) not in YES | NO:
-                pass
-            if word in NO:
-                raise InputError.of("taking.withdrawn")
-        return rule
-
-    def _understood(self, text: str) -> Rule:
         try:
-            return understand(text, self.screen.deck)
+            rule = understand(text, self.screen.deck)
         except ParseError as error:
             place = {"column": error.offset + 1, "excerpt": error.excerpt}
             raise InputError.of("terminal.not_a_rule_at", reason=error.reason, **place) from None
         except InputError as error:
             raise InputError.of("terminal.not_a_rule", reason=error) from None
+        if not is_formula(text, self.screen.deck):
+            self.screen.say("taking.your_guess", reading=reading_of(rule), style="cyan")
+            if not self.agrees("taking.confirm"):  # a stray Enter must not cost a card
+                raise InputError.of("taking.withdrawn")
+        return rule
 
     def _typed(self, card: Card) -> str:
         """A card's name as a keyboard can type it."""
@@ -382,10 +355,7 @@ class Person:
         screen, deck, lang = self.screen, self.screen.deck, self.screen.lang
         screen.say("terminal.help")
         for name, attribute in deck.attributes.items():
-            values = (
-                deck.translate(value, lang) if isinstance(value, str) else str(value)
-                for value in attribute.values
-            )
+            values = (deck.translate(v, lang) if isinstance(v, str) else str(v) for v in attribute.values)
             listed = say("terminal.flag", lang) if attribute.kind == "flag" else ", ".join(values)
             screen.show(f"  {deck.translate(name, lang)}: {listed}")
         first, last = deck.printed[0], deck.printed[-1]
@@ -394,11 +364,6 @@ class Person:
         for example in (f"card.{test}", f"card.{change}", f"if prev.{test} then card.{change}"):
             with suppress(InputError):  # a deck's word may need more care than this
                 screen.show(f"  {reading_of(parse_rule(example, deck)).worded(lang)}", style="cyan")
-
-
-def _without(lead: re.Pattern[str], text: str) -> str:
-    match = lead.match(text)
-    return text[match.end() :] if match else text
 
 
 def play(
@@ -427,65 +392,53 @@ def play(
     check_language(lang)
     # A file's rules are secret from an investigator until each round ends.
     with saying_back(None) if rules is not None and not as_master else nullcontext():
-        sitting = plan_sitting(
+        room = plan_sitting(
             {} if as_master else {seat: name}, as_master=as_master, shuffle=shuffle, out=out,
             mode=mode, players=players, agents=agents, rule=rule, rules=rules, rule_count=rule_count,
             rounds=rounds, deck=deck, house_rules=house_rules, seed=seed,
         )  # fmt: skip
-    screen = Screen(sitting.setup.deck, lang)
+    screen = Screen(room.setup.deck, lang)
     try:
-        with sitting.opened(), suppress(Quit):
-            _sit(sitting, Person(screen), MASTER if as_master else seat, rounds)
+        with room.opened(), suppress(Quit):
+            _play_rounds(room, Keyboard(screen), MASTER if as_master else seat, rounds)
     except KeyboardInterrupt:
         screen.show()
-    if sitting.out and sitting.stored:
-        screen.say("terminal.stored", rounds=sitting.stored, folder=sitting.out)
+    results = room.logbook.results()
+    if results.out and results.planned_rounds:
+        screen.say("terminal.stored", rounds=results.planned_rounds, folder=results.out)
     screen.say("terminal.bye")
-    return sitting.results()
+    return results
 
 
-def _sit(sitting: Sitting, person: Person, seat: int, rounds: int | None) -> None:
-    screen, mode = person.screen, Message(f"terms.mode_{sitting.setup.mode}")
-    teller = Teller(screen, [player.name for player in sitting.seats], seat)
+def _play_rounds(room: Room, keyboard: Keyboard, seat: int, rounds: int | None) -> None:
+    screen, mode = keyboard.screen, Message(f"terms.mode_{room.setup.mode}")
     screen.say("terminal.welcome_master" if seat == MASTER else "terminal.welcome")
-    for played in count(1):
+    for played in itertools.count(1):
         screen.show()
-        screen.say("terminal.round", number=sitting.next_round(), mode=mode, style="bold reverse")
-        host = sitting.deal(_masters_rule(person) if sitting.asks_secret else None)
-        _follow(host, person, teller)
-        with screen.thinking():
-            found = host.hindsight(seat)
-        teller.look_back(found)
+        screen.say("terminal.round", number=room.next_round(), mode=mode, style="bold reverse")
+        _play_round(room.deal(keyboard.secret() if room.asks_secret else None), keyboard, seat)
         screen.show()
-        if played == rounds or (rounds is None and not person.goes_on()):
+        if played == rounds or (
+            rounds is None and not keyboard.agrees("terminal.ask_again", enter_is_yes=True)
+        ):
             return
 
 
-def _follow(host: Host, person: Person, teller: Teller) -> None:
-    """Tell a round as it happens, and ask the person whenever the host waits."""
-    game, screen, seat = host.game, person.screen, teller.seat
-    teller.tell(*host.seen_by(seat))
+def _play_round(host: Host, keyboard: Keyboard, seat: int) -> None:
+    """Narrate a round as it happens, and ask the person whenever the host waits."""
+    game, screen, narrator = host.game, keyboard.screen, Narrator(keyboard.screen, host, seat)
+    narrator.tell(*host.seen_by(seat))
     while not host.ended:
         told, mover = len(host.events), game.seat
         if host.waits_for == seat:
-            host.move(seat, person.move(game.view(seat), game.phase))
+            ask = keyboard.play if game.phase == "play" else keyboard.act
+            host.move(seat, ask(game.view(seat)))
         else:
             with screen.thinking():
                 host.step()
         for event in host.seen_by(seat, told):
-            if isinstance(event, Ended):
-                screen.trails(game.layout)
-            teller.tell(event)
+            narrator.tell(event)
         lap_ended = game.phase == "play" and game.seat <= mover
         if seat == MASTER and lap_ended and game.setup.seats > 1:
             screen.trails(game.layout)
-
-
-def _masters_rule(person: Person) -> Rule:
-    screen, secret = person.screen, person.secret()
-    screen.show(secret.describe(screen.lang))
-    with screen.thinking():
-        warnings = check(secret).warnings
-    for code in warnings:
-        screen.say("terminal.warning", warning=explain_warning(code, screen.lang), style="yellow")
-    return secret
+    narrator.tell_hindsight()

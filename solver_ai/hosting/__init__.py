@@ -1,6 +1,5 @@
-"""A table with people at it, as events, with no input or output.
+"""Games with people at the table, for both the terminal and the browser. Nothing here prints or waits.
 
-`host.py` runs one round and tells it in the `events.py`; start there. For the terminal, `sitting.py` deals
-rounds one after another and stores each, and `planning.py` makes a sitting from a front's options.
-For several people at once, `room.py` takes the `deeds.py` of its `members.py`, one `room_round.py` at a time.
+Start with `host.py`, which runs one round and reports it as events. `room.py` seats people and agents and
+deals them round after round. `planning.py` makes the room for `solver play` from a run's options.
 """

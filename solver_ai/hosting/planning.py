@@ -1,4 +1,4 @@
-"""From a front's options to a sitting: the mode, who sits where, the secrets and the folder."""
+"""The room for `solver play`, from a run's options: the mode, who sits where, the secrets and the folder."""
 
 import os
 import random
@@ -9,19 +9,20 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from ..masters.rule_files import load_rules
 from ..runs.experiment import load_experiment
 from ..runs.manifest import read_manifest
 from ..runs.plan import Plan, make_plan
+from ..runs.playtests import Logbook
 from ..runs.plugins import Plugin, Spec
+from ..runs.recorded_rounds import PERSON, Player
 from ..runs.shards import Cell
 from ..runs.store import FolderStore
 from ..support.errors import InputError
 from ..support.text import plain_line
-from .session import Sitting
+from .room import MasterKind, Resources, Room, RoomSettings, shuffled
 
-NEW_FOLDER = Path("results", "runs", "play")  # as `out`, this very object asks for a folder beside it
-People = Mapping[int, str | None]  # by seat, a nickname or None
+NEW_FOLDER = Path("results", "runs", "play")  # given as `out`, it asks for a folder named after the game
+People = Mapping[int, str | None]  # by seat, a nickname if there is one
 
 
 def plan_sitting(
@@ -31,10 +32,10 @@ def plan_sitting(
     shuffle: bool = False,
     out: str | os.PathLike[str] | None = None,
     **options: Any,
-) -> Sitting:
-    """A sitting with `people` in their seats and agents in the others. `options` are those of a run.
+) -> Room:
+    """A room that deals as a run with these `options` would, to `people` and to agents in the other seats.
 
-    With `as_master` and no rules among them, a person gives each secret. Nothing is written yet.
+    With `as_master` and no rules among the options, a person gives each secret. Nothing is written yet.
     """
     options = {name: value for name, value in options.items() if value is not None}
     stored = None if out is None or out is NEW_FOLDER else read_manifest(FolderStore(Path(out)))
@@ -48,23 +49,19 @@ def plan_sitting(
 
     experiment, _ = load_experiment(None, options)
     plan = make_plan(experiment)
-    cell = replace(plan.cells[0], rules=list(plan.cells[0].rules))  # people may play any number of rounds
-    if people:
-        cell = _with_people(cell, people, len(experiment.agents) if "agents" in options else 0)
-    if asks_secret:
-        listed = stored["configuration"]["rule_lists"][0] if stored else []
-        earlier = [(one["name"], one["rule"]) for one in listed]
-        cell = replace(cell, rules=load_rules(earlier, cell.setup.deck) if earlier else [])
-    elif shuffle:
-        cell = replace(cell, rules=random.Random(seed).sample(list(cell.rules), len(cell.rules)))
+    cell = _with_people(plan.cells[0], people, len(experiment.agents) if "agents" in options else 0)
+    rules = [] if asks_secret else list(cell.rules)  # all of them: people may play any number of rounds
+    cell = replace(cell, rules=shuffled(rules, seed) if shuffle else rules)
     plan = replace(plan, cells=(cell,))
-    if out is NEW_FOLDER:
-        out = _new_folder(plan, asks_secret)
-    return Sitting(plan, None if out is None else Path(out), people, asks_secret)
+    logbook = Logbook(_new_folder(plan, asks_secret) if out is NEW_FOLDER else out, plan)
+    players = [Player()] * asks_secret + [Player.named(spec.name) for spec in cell.seats]  # [chair]
+    master: MasterKind = "person" if asks_secret else "program"
+    settings = RoomSettings(cell.setup, master, players, cell.seed, like_a_run=True)
+    return Room(settings, Resources(logbook, {spec.name: spec for spec in cell.seats}, cell.rules))
 
 
 def _with_people(cell: Cell, people: People, agents: int) -> Cell:
-    """The cell with people in their seats, and the agents going round the others."""
+    """The cell with people in their seats, and its first `agents` agents repeated over the others."""
     seats = cell.setup.seats
     for seat in people:
         if not isinstance(seat, Integral) or not 0 <= seat < seats:
@@ -77,12 +74,12 @@ def _with_people(cell: Cell, people: People, agents: int) -> Cell:
 
 
 def _person(name: str | None) -> Spec:
-    return Spec(f"person:{plain_line(name)}" if name else "person", Plugin("person", ""))
+    return Spec(Player(PERSON, plain_line(name or "")).name, Plugin(PERSON, ""))
 
 
 def _new_folder(plan: Plan, asks_secret: bool) -> Path:
     folder = NEW_FOLDER.with_name(f"play-{plan.default_folder.name}")
     if not asks_secret:
         return folder
-    # The rules to come are part of what the run is, so it can't share a folder.
+    # The folder's name can't depend on rules that aren't given yet, so each such session gets its own.
     return next(free for n in count(1) if not (free := Path(f"{folder}-{n}")).exists())

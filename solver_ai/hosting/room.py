@@ -1,183 +1,295 @@
-"""Several people and agents, round after round. Like the host, a room never waits and keeps no clock.
+"""A room: people and agents who play round after round. The terminal is a room with one person.
 
-One round of a room: which chair has which seat, how long each move took, and the table's vote.
+Members keep their chairs, while seats are those of one round and start at the Master's left. In the browser
+every change is a `Command`, so a room can be rebuilt from its settings and its commands.
 """
 
 import random
 import warnings
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..game.game import ROW, Game
+from ..game.investigator import Draw, Guess, Swap
 from ..game.master import NamedRule
-from ..game.scoring import Outcome, score
+from ..game.scoring import score
 from ..game.seats import Agent
+from ..game.setup import Setup
+from ..game.views import note_tables
 from ..masters.generator import generate_rules
-from ..rules.rule import parse_rule
+from ..rules.rule import Rule, parse_rule
 from ..runs.judges import judge_plugin, load_judge
 from ..runs.match import winners
-from ..runs.plugins import agent_spec
-from ..runs.recorded_rounds import PERSON, Player, RecordedRound, hosted_round
+from ..runs.playtests import Logbook
+from ..runs.plugins import Spec, agent_spec
+from ..runs.recorded_rounds import PERSON, Player
 from ..support.errors import InputError, RunError
 from ..support.randomness import LOT, round_keys, uniforms
 from ..support.text import fold, plain_line
-from .commands import MOVES, Command
-from .events import MASTER
-from .host import Host
-from .members import Charter, Member, Supplies
+from .host import MASTER, CardJudged, Guessed, Host, Swapped
+
+FALLBACK_AGENT = "random"  # plays for an agent that failed, or that is no longer on offer
+MAX_NICKNAME = 24
+MOVES = ("play", "draw", "swap", "guess")  # in place of a final guess, a draw is a pass
+MasterKind = Literal["program", "person", "rotating"]  # the person is in chair 0; rotating makes a match
+Stage = Literal["lobby", "secret", "playing", "voting", "ended"]
+Kind = Literal[
+    "sit", "replace", "return", "begin", "deal", "play", "draw", "swap", "guess", "vote", "verdict"
+]
+
+
+class Command(NamedTuple):
+    """One change to a room, by or to the member in `chair`. Journals store these field names."""
+
+    kind: Kind
+    chair: int | None = None  # a move with none is an agent's, or is forced
+    text: str = ""  # the nickname, the agent, the rule or the card
+    key: str | None = None  # of a person who sits
+    name: str | None = None  # of the rule that is dealt
+    deducible: bool = False
+    seconds: float | None = None  # that a person's move took
+
+
+class RoomSettings(NamedTuple):
+    """What is fixed when a room opens."""
+
+    setup: Setup
+    master: MasterKind
+    players: Sequence[Player]  # [chair]
+    seed: int  # decides the deals and the program's secrets, so no player may know it
+    # To compare with a run: seats stay put, rules come in order, the judge gives the verdict with no vote,
+    # and rounds are numbered on from the logbook's and stored there before the reveal.
+    like_a_run: bool = False
+
+
+class Resources(NamedTuple):
+    """What rooms share: the store of rounds, agents by name, and secrets. With none, they are generated."""
+
+    logbook: Logbook
+    agents: Mapping[str, Spec]
+    rules: Sequence[NamedRule] = ()
 
 
 @dataclass
-class RoomRound:
-    """A round that was dealt. Chairs stay the same from round to round, and seats go with the Master."""
+class Member:
+    """Whoever has one chair of a room, with their standing."""
 
-    number: int
-    host: Host
-    rule_name: str
-    master: int | None  # the Master's chair, unless the program is Master and has none
-    master_player: Player | None
-    chairs: list[int]  # [seat]
-    players: list[Player]  # [seat] at the deal
-    stand_ins: dict[int, tuple[int, str]] = field(default_factory=dict)  # by seat: from which turn, and who
-    seconds: dict[tuple[int, str], float] = field(default_factory=dict)  # by turn, and `play` or `act`
-    votes: dict[int, bool] = field(default_factory=dict)  # by chair; True is deducible
-    outcome: Outcome | None = None  # once the points are final
-
-    def seat_of(self, chair: int | None) -> int | None:
-        """The seat, or `MASTER`, that a chair's person was dealt into. Whoever came later only looks on."""
-        if chair is None:
-            return None
-        seat = MASTER if chair == self.master else self.chairs.index(chair)
-        dealt_to = self.master_player if seat == MASTER else self.players[seat]
-        return seat if dealt_to and dealt_to.agent == PERSON else None
-
-    def is_person(self, seat: int) -> bool:
-        """Whether a person plays a seat now."""
-        return self.players[seat].agent == PERSON and seat not in self.stand_ins
+    agent: str
+    nickname: str | None
+    key: str | None = None  # identifies the browser of the person who sat down
+    stand_in: str | None = None  # the agent that plays for the person
+    points: int = 0
+    may_swap: bool = True
+    best_rule: int = 0  # the cards that their rule took, if it was solved; this breaks a match's tie
 
     @property
-    def turn(self) -> int:
-        """The turn that the next move belongs to."""
-        game = self.host.game
-        return int(game.batch.log.turns[0]) - (game.phase == "act")
+    def unclaimed(self) -> bool:
+        """Whether the chair is for a person and nobody has sat in it, though an agent may be playing it."""
+        return self.agent == PERSON and self.key is None
 
     @property
-    def is_judged(self) -> bool:
-        """Whether the table judges the rule of this finished round."""
-        game = self.host.game
-        always = game.setup.house_rules.verdict_when == "always"
-        return game.setup.traits.points and (always or game.winner is None)
+    def vacant(self) -> bool:
+        """Whether neither a person nor an agent has the chair."""
+        return self.unclaimed and self.stand_in is None
 
     @property
-    def yet_to_vote(self) -> list[int]:
-        """The chairs of the people whose vote is awaited. The Master has none."""
-        voters = (chair for seat, chair in enumerate(self.chairs) if self.is_person(seat))
-        return [chair for chair in voters if chair not in self.votes]
-
-    @property
-    def tally(self) -> tuple[int, int]:
-        """The votes for deducible, and for impossible."""
-        ayes = sum(self.votes.values())
-        return ayes, len(self.votes) - ayes
-
-    def scored(self, deducible: bool) -> Outcome:
-        """The points under a verdict."""
-        return score(self.host.game.batch, lambda table, rows, *_: np.full(len(rows), deducible))
-
-    def recorded(self, label: str) -> RecordedRound:
-        """The finished round as it is stored. Until the vote is in, its verdict is unknown."""
-        found = hosted_round(
-            self.host.game, self.outcome or self.scored(True), self.players, master=self.master_player,
-            rule_name=self.rule_name, label=label, seconds=self.seconds, stand_ins=self.stand_ins,
-            votes=self.tally if self.votes else None,
-        )  # fmt: skip
-        if self.outcome is None:
-            found.outcome.update(verdict=None, master_points=None)
-        return found
-
-
-Stage = Literal["lobby", "secret", "playing", "voting", "ended"]
-LAST_RESORT = "random"  # plays for an agent that failed, or that is no longer on offer
-MAX_NICKNAME = 24
+    def player(self) -> Player:
+        """Who would play the chair in a round dealt now."""
+        return Player(self.stand_in) if self.stand_in else Player(self.agent, self.nickname)
 
 
 class Room:
-    """`do` takes people's deeds, and repeats those on record; `step` does those that need no person."""
+    """Deals rounds, each as a `Host`, and keeps the score. It never waits and has no clock.
 
-    def __init__(self, charter: Charter, supplies: Supplies) -> None:
-        self.charter, self.setup, self._supplies = charter, charter.setup, supplies
-        self.members = [*(Member() for _ in range(charter.people)), *map(Member, charter.agents)]
-        self.rounds: list[RoomRound] = []
-        self.stage: Stage = "lobby"
+    Either call `deal` and play at its host, or give people's commands to `do` and `step` for the rest.
+    """
+
+    def __init__(self, settings: RoomSettings, resources: Resources) -> None:
+        self.settings, self.setup = settings, settings.setup
+        self.logbook, self._agents, self._rules = resources
+        self.members = [Member(*player) for player in settings.players]
+        self.rounds: list[Host] = []
+        self.chairs: list[int] = []  # [seat] in the round last dealt
+        self.master: int | None = None  # the chair of that round's Master; the program has none
+        self._awaits_secret = False
 
     @property
-    def round(self) -> RoomRound:
+    def host(self) -> Host:
         """The round last dealt."""
         return self.rounds[-1]
 
     @property
-    def next_master(self) -> int | None:
-        """The chair of the next round's Master; None if the program has none."""
-        return {"program": None, "person": 0, "rotating": len(self.rounds)}[self.charter.master]
+    def stage(self) -> Stage:
+        """What the room is doing."""
+        if self._awaits_secret or not self.rounds:
+            return "secret" if self._awaits_secret else "lobby"
+        return "ended" if self.host.settled else "voting" if self.host.ended else "playing"
 
     @property
     def moment(self) -> str:
-        """Where play stands. A deed that was meant for another moment is a repeat, or comes too late."""
-        moves = len(self.round.host.events) if self.stage == "playing" else 0
+        """A text that changes with each move. A request that names another is a repeat, or is too late."""
+        moves = len(self.host.events) if self.stage == "playing" else 0
         return f"{self.stage}-{len(self.rounds)}-{moves}"
+
+    @property
+    def next_master(self) -> int | None:
+        """The chair of the next round's Master; None for the program."""
+        return {"program": None, "person": 0, "rotating": len(self.rounds)}[self.settings.master]
+
+    @property
+    def asks_secret(self) -> bool:
+        """Whether a person gives the next round's rule."""
+        return self.next_master is not None and self.members[self.next_master].player.agent == PERSON
 
     @property
     def champion(self) -> int | None:
         """The chair that won the match, once everyone has been Master."""
         if self.stage != "ended" or self.next_master != len(self.members):
             return None
-        points, best_rule = np.array([[[one.points, one.best_rule] for one in self.members]]).transpose(
-            2, 0, 1
-        )
-        lots = uniforms(round_keys(self.charter.seed, ROW, LOT), len(self.members))
+        points = np.array([[member.points for member in self.members]])
+        best_rule = np.array([[member.best_rule for member in self.members]])
+        lots = uniforms(round_keys(self.settings.seed, ROW, LOT), len(self.members))
         return int(winners(points, best_rule, lots)[0][0])
 
     @property
     def waits_for(self) -> list[int]:
         """The chairs of the people without whom this round can't go on."""
         if self.stage == "secret" and (master := self.next_master) is not None:
-            return [master] if self.members[master].player.agent == PERSON else []
-        if self.stage == "playing" and (seat := self.round.host.waits_for) is not None:
-            return [self.round.chairs[seat]]
-        return self.round.yet_to_vote if self.stage == "voting" else []
+            return [master] if self.asks_secret else []
+        if self.stage == "playing" and (seat := self.host.waits_for) is not None:
+            return [self.chairs[seat]]
+        return [self.chairs[seat] for seat in self.host.yet_to_vote] if self.stage == "voting" else []
 
     @property
     def can_step(self) -> bool:
         """Whether there is something for `step` to do."""
         return self.stage in ("secret", "playing", "voting") and not self.waits_for
 
-    def do(self, deed: Command) -> None:
-        """Do a deed. One that is refused raises `InputError` and changes nothing."""
-        if deed.kind in MOVES:
-            self._move(deed)
-        else:
-            getattr(self, f"_{deed.kind}")(deed)
+    def seat_of(self, chair: int | None) -> int | None:
+        """The seat, or `MASTER`, that a chair's person was dealt into. Whoever came later only looks on."""
+        if chair is None:
+            return None
+        seat = MASTER if chair == self.master else self.chairs.index(chair)
+        dealt_to = self.host.master if seat == MASTER else self.host.players[seat]
+        return seat if dealt_to and dealt_to.agent == PERSON else None
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        """Be the logbook's only writer. A round that was played out is stored, even after Ctrl-C."""
+        with self.logbook.opened():
+            try:
+                yield
+            except KeyboardInterrupt:
+                self._reveal_if_over()
+                raise
+            self._reveal_if_over()
+
+    def next_round(self) -> int:
+        """The number of the round that `deal` would deal."""
+        self._reveal_if_over()
+        return self.logbook.first_missing() if self.settings.like_a_run else len(self.rounds)
+
+    def deal(self, secret: Rule | None = None) -> Host:
+        """Start the next round. `secret` is given exactly if the room `asks_secret`."""
+        if (secret is not None) != self.asks_secret:
+            raise InputError.of("hosting.needs_secret" if self.asks_secret else "hosting.has_secrets")
+        name, rule = self._own_secret() if secret is None else (secret.text, secret)
+        self._start_round(name, rule)
+        return self.host
+
+    def do(self, command: Command) -> None:
+        """Carry out a command. One that is refused raises `InputError` and changes nothing."""
+        handler = self._move if command.kind in MOVES else getattr(self, f"_{command.kind}")
+        handler(command)
 
     def step(self) -> Command:
-        """Do the next thing that needs no person: the program's secret, an agent's move or the verdict."""
+        """Do the next thing that needs no person, and return it as a command for the journal."""
         if self.stage == "secret":
-            name, rule = self._own_secret()
-            deed = Command("deal", text=rule.text, name=name)
-        elif self.stage == "voting":
-            deed = Command("verdict", deducible=self._found_deducible())
+            host = self.deal()
+            return Command("deal", text=host.game.rule.text, name=host.rule_name)
+        if self.stage == "voting":
+            self.do(command := Command("verdict", deducible=self._found_deducible()))
+            return command
+        try:
+            event, *_ = self.host.step()
+        except RunError as error:
+            warnings.warn(error.message, stacklevel=1)
+            self.do(command := Command("replace", self.chairs[self.host.game.seat], FALLBACK_AGENT))
+            return command
+        self._reveal_if_over()
+        if isinstance(event, CardJudged):
+            return Command("play", text=event.card.code)
+        if isinstance(event, Guessed) and event.rule is not None:
+            return Command("guess", text=event.rule.text)
+        return Command("swap" if isinstance(event, Swapped) else "draw")
+
+    def _sit(self, command: Command) -> None:
+        free, nickname = [member for member in self.members if member.unclaimed], plain_line(command.text)
+        if not free:
+            raise InputError.of("hosting.full")
+        if not 0 < len(nickname) <= MAX_NICKNAME:
+            raise InputError.of("hosting.bad_nickname", most=MAX_NICKNAME)
+        if fold(nickname) in (fold(member.nickname or "") for member in self.members):
+            raise InputError.of("hosting.nickname_taken", nickname=nickname)
+        free[0].nickname, free[0].key, free[0].stand_in = nickname, command.key, None
+
+    def _replace(self, command: Command) -> None:
+        assert command.chair is not None
+        self.members[command.chair].stand_in = command.text
+        if self.stage in ("playing", "voting") and command.chair in self.chairs:
+            self.host.hand_over(self.chairs.index(command.chair), command.text, self._agent(command.text))
+
+    def _return(self, command: Command) -> None:
+        """The person plays again from the next deal: the agent finishes the round that it took over."""
+        assert command.chair is not None
+        self.members[command.chair].stand_in = None
+
+    def _begin(self, command: Command) -> None:
+        self._expect("lobby", "ended")
+        if self.champion is not None:
+            raise InputError.of("hosting.match_over")
+        for member in self.members:
+            if member.vacant:
+                member.stand_in = command.text
+        self._awaits_secret = True
+
+    def _deal(self, command: Command) -> None:
+        self._expect("secret", chair=command.chair)
+        secret = parse_rule(command.text, self.setup.deck)
+        self._start_round(command.name or secret.text, secret)
+
+    def _move(self, command: Command) -> None:
+        self._expect("playing", chair=command.chair)
+        host, turn, text = self.host, self.host.turn, command.text
+        action = Guess(text) if command.kind == "guess" else Swap() if command.kind == "swap" else Draw()
+        move = text if command.kind == "play" else action
+        if command.chair is None:
+            host.replay(move)
         else:
-            try:
-                events = self.round.host.step()
-            except RunError as error:
-                warnings.warn(error.message, stacklevel=1)
-                deed = Command("replace", self.round.chairs[self.round.host.game.seat], LAST_RESORT)
-            else:
-                self._reveal_if_over()
-                return Command.behind(events[0])
-        self.do(deed)
-        return deed
+            host.move(self.chairs.index(command.chair), move)
+        if command.seconds is not None:
+            host.seconds[turn, "play" if command.kind == "play" else "act"] = command.seconds
+        self._reveal_if_over()
+
+    def _vote(self, command: Command) -> None:
+        assert command.chair is not None
+        self._expect("voting", chair=command.chair)
+        self.host.votes[self.chairs.index(command.chair)] = command.deducible
+
+    def _verdict(self, command: Command) -> None:
+        self.host.settle(command.deducible)
+        game = self.host.game
+        if self.setup.traits.points and self.master is not None:
+            self.members[self.master].points += self.host.outcome()["master_points"]
+            self.members[self.master].best_rule = len(game.layout) * (game.winner is not None)
+        whole_match = self.settings.master == "rotating" and self.setup.house_rules.swap_limit == "match"
+        for seat, (chair, reward) in enumerate(zip(self.chairs, game.rewards, strict=True)):
+            self.members[chair].points += reward
+            self.members[chair].may_swap = not whole_match or bool(game.batch.progress.may_swap[0, seat])
 
     def _expect(self, *stages: Stage, chair: int | None = None) -> None:
         if self.stage not in stages:
@@ -185,107 +297,53 @@ class Room:
         if chair is not None and chair not in self.waits_for:
             raise InputError.of("hosting.not_your_turn")
 
-    def _sit(self, deed: Command) -> None:
-        # A chair that an agent took because nobody came is still there for a latecomer.
-        free = [one for one in self.members if one.agent == PERSON and one.key is None]
-        nickname = plain_line(deed.text)
-        if not free:
-            raise InputError.of("hosting.full")
-        if not 0 < len(nickname) <= MAX_NICKNAME:
-            raise InputError.of("hosting.bad_nickname", most=MAX_NICKNAME)
-        if fold(nickname) in (fold(one.nickname or "") for one in self.members):
-            raise InputError.of("hosting.nickname_taken", nickname=nickname)
-        free[0].nickname, free[0].key, free[0].stand_in = nickname, deed.key, None
-
-    def _replace(self, deed: Command) -> None:
-        assert deed.chair is not None
-        self.members[deed.chair].stand_in = deed.text
-        if self.stage in ("playing", "voting") and deed.chair in self.round.chairs:
-            seat = self.round.chairs.index(deed.chair)
-            since, _ = self.round.stand_ins.get(seat, (self.round.turn, ""))
-            self.round.stand_ins[seat] = since, deed.text
-            self.round.host.hand_over(seat, self._agent(deed.text))
-
-    def _return(self, deed: Command) -> None:
-        """From the next deal: the agent finishes the round that it took over."""
-        assert deed.chair is not None
-        self.members[deed.chair].stand_in = None
-
-    def _begin(self, deed: Command) -> None:
-        self._expect("lobby", "ended")
-        if self.champion is not None:
-            raise InputError.of("hosting.match_over")
-        for member in self.members:
-            if member.vacant:
-                member.stand_in = deed.text
-        self.stage = "secret"
-
-    def _deal(self, deed: Command) -> None:
-        self._expect("secret", chair=deed.chair)
-        secret, master, number = parse_rule(deed.text, self.setup.deck), self.next_master, len(self.rounds)
+    def _start_round(self, name: str, secret: Rule) -> None:
+        number, master = self.next_round(), self.next_master
         # Play starts at the Master's left. When the Master stays, the lead goes round instead.
         others = [chair for chair in range(len(self.members)) if chair != master]
-        lead = number % len(others)
+        lead = 0 if self.settings.like_a_run else number % len(others)
         chairs = others[lead:] + others[:lead]
         players = [self.members[chair].player for chair in chairs]
-        game = Game.dealt(self.setup, secret, self.charter.seed, number)
+        game = Game.dealt(self.setup, secret, self.settings.seed, number)
         game.batch.progress.may_swap[0] &= [self.members[chair].may_swap for chair in chairs]
         agents = {seat: self._agent(one.agent) for seat, one in enumerate(players) if one.agent != PERSON}
         maker = None if master is None else self.members[master].player
-        name = deed.name or secret.text
-        self.rounds.append(RoomRound(number, Host(game, agents), name, master, maker, chairs, players))
-        self.stage = "playing"
-
-    def _move(self, deed: Command) -> None:
-        self._expect("playing", chair=deed.chair)
-        round, turn = self.round, self.round.turn
-        if deed.chair is None:
-            round.host.repeat(deed.move)
-        else:
-            round.host.move(round.chairs.index(deed.chair), deed.move)
-        if deed.seconds is not None:
-            round.seconds[turn, "play" if deed.kind == "play" else "act"] = deed.seconds
-        self._reveal_if_over()
-
-    def _vote(self, deed: Command) -> None:
-        assert deed.chair is not None
-        self._expect("voting", chair=deed.chair)
-        self.round.votes[deed.chair] = deed.deducible
-
-    def _verdict(self, deed: Command) -> None:
-        round, game = self.round, self.round.host.game
-        round.outcome = outcome = round.scored(deed.deducible)
-        self.stage = "ended"
-        if self.setup.traits.points and round.master is not None:
-            self.members[round.master].points += int(outcome.master_points[0])
-            self.members[round.master].best_rule = len(game.layout) * (game.winner is not None)
-        whole_match = self.charter.master == "rotating" and self.setup.house_rules.swap_limit == "match"
-        for seat, (chair, reward) in enumerate(zip(round.chairs, game.rewards, strict=True)):
-            self.members[chair].points += reward
-            self.members[chair].may_swap = not whole_match or bool(game.batch.progress.may_swap[0, seat])
+        self.rounds.append(Host(game, name, players, maker, agents, self._before_reveal))
+        self.chairs, self.master, self._awaits_secret = chairs, master, False
 
     def _reveal_if_over(self) -> None:
-        if self.round.host.game.over:
-            self.round.host.step()
-            self.stage = "voting"
-            if not self.round.is_judged:
-                self._verdict(Command("verdict"))
+        if self.rounds and self.host.game.over:
+            self.host.step()
+
+    def _before_reveal(self) -> None:
+        """Settle a round that needs no vote, and store one of a run. After Ctrl-C this may be repeated."""
+        host, batch, like_a_run = self.host, self.host.game.batch, self.settings.like_a_run
+        always = self.setup.house_rules.verdict_when == "always"
+        judged = self.setup.traits.points and (always or host.game.winner is None)
+        if not host.settled and (like_a_run or not judged):
+            self.do(Command("verdict", deducible=judged and self._found_deducible()))
+        if like_a_run:
+            round = replace(host.recorded(), agents_tables=note_tables(batch.notes, batch.rounds, 0))
+            self.logbook.add({str(batch.rounds[0]): round})
 
     def _found_deducible(self) -> bool:
-        """By the majority. With a tie, or nobody to vote, as a simulated table would judge."""
-        ayes, noes = self.round.tally
+        """The majority's verdict. With a tie or no votes, that of the house rule `judge`."""
+        ayes, noes = self.host.tally
         if ayes != noes:
             return ayes > noes
         name = self.setup.house_rules.judge
-        return bool(score(self.round.host.game.batch, load_judge(name, judge_plugin(name))).verdict[0])
+        return bool(score(self.host.game.batch, load_judge(name, judge_plugin(name))).verdict[0])
 
     def _own_secret(self) -> NamedRule:
-        deck, number = self.setup.deck, len(self.rounds)
-        rules = self._supplies.rules
+        deck, seed, rules, number = self.setup.deck, self.settings.seed, self._rules, self.next_round()
         if not rules or rules[0].rule.deck != deck:
-            return generate_rules(1, random.Random(f"{self.charter.seed} {number}").getrandbits(62), deck)[0]
-        order = random.Random(self.charter.seed).sample(range(len(rules)), len(rules))
-        return rules[order[number % len(rules)]]
+            return generate_rules(1, random.Random(f"{seed} {number}").getrandbits(62), deck)[0]
+        return (rules if self.settings.like_a_run else shuffled(rules, seed))[number % len(rules)]
 
     def _agent(self, name: str) -> Agent:
-        return (self._supplies.agents.get(name) or agent_spec(LAST_RESORT)).load()
+        return (self._agents.get(name) or agent_spec(FALLBACK_AGENT)).load()
+
+
+def shuffled(rules: Sequence[NamedRule], seed: int) -> list[NamedRule]:
+    """Rules in the order that a seed gives them."""
+    return random.Random(seed).sample(list(rules), len(rules))

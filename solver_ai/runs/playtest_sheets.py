@@ -1,10 +1,7 @@
-"""A sheet of playtests as a results folder.
+"""Importing playtests that were noted on paper and typed into a spreadsheet, a row for each game.
 
-One row of a playtest sheet as a recorded round. What wasn't noted stays unknown.
-
-What people write in a playtest sheet's cells: who played, their guesses, the mode and the vote.
-
-The columns of a playtest sheet, by their headings in either language.
+In order: the sheet's columns, what people write in its cells, a row as a recorded round, and the import.
+What wasn't noted stays unknown.
 """
 
 import json
@@ -12,10 +9,9 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -36,7 +32,7 @@ from ..words.parse_input import feedback_in
 from ..words.read.reader import understand
 from .playtests import Logbook
 from .plugin_digests import digest_of
-from .recorded_rounds import ON_PAPER, PERSON, Player, RecordedRound, Row, counted, seating
+from .recorded_rounds import ON_PAPER, PERSON, Player, RecordedRound, Row, player_columns, vote_columns
 from .replay import ending_in_brief
 from .results import Results
 
@@ -51,23 +47,28 @@ HEADINGS = {  # in English and in Portuguese, the usual one first
     "mode": ("mode, game mode", "modo, modo de jogo"),
     "verdict": ("verdict, vote", "veredito, votação, voto"),
 }
-NEEDED = ("rule", "cards")
+REQUIRED = ("rule", "cards")
+MOST_FAULTS = 20  # that one error lists
 _SPELLINGS = {name: ", ".join(both).split(", ") for name, both in HEADINGS.items()}
 _COLUMN_OF = {heading(one): name for name, spellings in _SPELLINGS.items() for one in spellings}
 
 
 class SheetRow(NamedTuple):
-    """One game as it was noted."""
+    """The cells of one game in a playtest sheet."""
 
     tab: str  # empty unless the workbook has several
     number: int  # as the spreadsheet shows it
     cells: dict[str, str]  # by the keys of `HEADINGS`, for the columns that the sheet has
     lang: Lang  # of its headings
 
+    def about(self, text: object) -> Message:
+        """A fault or a warning, with this row's place."""
+        return Message("paper.in_row", row=row_place(self.tab, self.number, "row"), text=text)
+
 
 def read_sheet(path: Path) -> list[SheetRow]:
-    """The games of every tab that has any."""
-    tables = read_table(path, Message("paper.sheet"), _fit)
+    """The games in every tab of a playtest sheet."""
+    tables = read_table(path, Message("paper.sheet"), _header_score)
     # A list of rules or a scoreboard shares a heading or two; a tab that shares more has lost a column.
     of_games = [table for table in tables if table.fit >= 3] or tables
     rows = [row for table in of_games for row in _games(table)]
@@ -76,15 +77,15 @@ def read_sheet(path: Path) -> list[SheetRow]:
     return rows
 
 
-def _fit(headings: list[str]) -> float:
-    """All whole headers score the same, so that none hides the games under an earlier one."""
+def _header_score(headings: list[str]) -> float:
+    """How well a row fits as the header. Complete ones tie, so that a later one can't hide earlier games."""
     found = {*map(_COLUMN_OF.get, headings)} - {None}
-    return len(HEADINGS) if found >= set(NEEDED) else len(found) * bool(found & set(NEEDED))
+    return len(HEADINGS) if found >= set(REQUIRED) else len(found) * bool(found & set(REQUIRED))
 
 
 def _games(table: SheetTable) -> list[SheetRow]:
     places = {name: table.column(*spellings) for name, spellings in _SPELLINGS.items()}
-    for name in NEEDED:
+    for name in REQUIRED:
         if places[name] is None:
             where = Message("paper.tab_of", path=table.path, tab=table.tab) if table.tab else table.path
             usual = [own.partition(",")[0] for own in HEADINGS[name]]
@@ -105,7 +106,7 @@ def _games(table: SheetTable) -> list[SheetRow]:
     return games
 
 
-_NONE = re.compile(
+_NOBODY = re.compile(
     r"[-–—]+|0|(ninguem|ngm|nenhuma?|nobody|no.?one|none|(no|sem)(?= )|nao (houve|teve))"
     r"( (palpites?|guess(es)?|vencedora?|ganhadora?|winner|jogadora?|investigadora?|player|deles))?"
     r"( (acertou|ganhou|venceu|descobriu|adivinhou|conseguiu|won|(got|guessed|solved|found)( it)?( right)?))?"
@@ -119,7 +120,7 @@ _NO_NAME = re.compile(
     r"|several|others|more|master|table|team|group|players|people|investigators|won|lost|unsolved|unfinished"
 )
 _NUMBERS = "um one, dois duas two, tres three, quatro four, cinco five, seis six, sete seven, oito eight"
-_COUNT = re.compile(
+_PLAYER_COUNT = re.compile(
     r"(\d{1,4}|[a-z]+?)(?:[.,]0+)? ?(?:j|p|jog\.?|jogador[ae]?s?|pessoas?|participantes|players?|people)?"
     r"(?P<but_master> ?investiga[dt]or[ae]?s?)?"
     r"(?P<and_master> ?(?:\+|e|mais|and|plus) ?(?:o |the )?m[ae]st(?:re|er))?"
@@ -137,7 +138,7 @@ _ANSWER = re.compile(
 
 
 class NotedGuess(NamedTuple):
-    """As in `Ana @7: only even cards (nothing)`. All but the words may be missing."""
+    """A guess such as `Ana @7: only even cards (nothing)`. All but the words may be missing."""
 
     who: str | None
     card: int | None  # the guesser's own, counted from 1
@@ -146,8 +147,8 @@ class NotedGuess(NamedTuple):
 
 
 def says_none(cell: str) -> bool:
-    """Whether a cell says that there was none, which a blank doesn't."""
-    return bool(_NONE.fullmatch(fold(plain_line(cell)).strip(".! ")))
+    """Whether a cell says "nobody" or "none". A blank doesn't: it is unknown."""
+    return bool(_NOBODY.fullmatch(fold(plain_line(cell)).strip(".! ")))
 
 
 def name_in(cell: str) -> str | None:
@@ -156,7 +157,7 @@ def name_in(cell: str) -> str | None:
 
 
 def is_nickname(text: str) -> bool:
-    """Whether it can be taken for a name unasked: `bia`, `J2` or `Ana Paula`, but not `deu empate`."""
+    """Whether a text is surely a name: `bia`, `J2` or `Ana Paula`, but not `deu empate`."""
     words = [word for word in text.split() if word not in ("da", "de", "do", "das", "dos")]
     capitalised = len(words) == 1 or not any(word.islower() for word in words)
     return bool(_NUMBERED.fullmatch(fold(text))) or (capitalised and _may_be_name(text))
@@ -180,9 +181,9 @@ def guesses_in(cell: str) -> list[NotedGuess]:
     return guesses
 
 
-def table_in(cell: str, master: str | None) -> tuple[int, list[str]]:
+def players_noted(cell: str, master: str | None) -> tuple[int, list[str]]:
     """How many played, the Master included, and the investigators' nicknames if the cell lists them."""
-    if count := _COUNT.fullmatch(fold(plain_line(cell))):
+    if count := _PLAYER_COUNT.fullmatch(fold(plain_line(cell))):
         spelt = (number for number, words in enumerate(_NUMBERS.split(","), 1) if count[1] in words.split())
         if number := int(count[1]) if count[1].isdigit() else next(spelt, 0):
             return number + bool(count["but_master"] or count["and_master"]), []
@@ -194,7 +195,9 @@ def table_in(cell: str, master: str | None) -> tuple[int, list[str]]:
     return len(names) + 1, names
 
 
-def seated(seats: int, listed: Sequence[str], named: Iterable[str], master: str | None) -> list[str | None]:
+def seat_names(
+    seats: int, listed: Sequence[str], named: Iterable[str], master: str | None
+) -> list[str | None]:
     """[seat] nicknames: as listed, or by the number in `J2`, or else as they come up in `named`."""
     names: list[str | None] = [*listed, *[None] * (seats - len(listed))]
     for name in sorted(named, key=lambda name: not _NUMBERED.fullmatch(fold(name))):
@@ -216,11 +219,6 @@ def seat_of(name: str | None, names: Sequence[str | None]) -> int | None:
     return next((seat for seat, one in enumerate(names) if name and one and fold(one) == fold(name)), None)
 
 
-def mode_in(cell: str) -> str:
-    """A mode's name, from either language; anything else as it is, for the setup to refuse."""
-    return _term("mode", MODES, cell) or cell
-
-
 def vote_in(cell: str) -> tuple[str | None, tuple[int, int] | None]:
     """The verdict, and if the cell is like `2 x 1` the votes for deducible and for impossible."""
     if count := re.fullmatch(r"(\d{1,2})\s*(?:[-–x×:]|a|to)\s*(\d{1,2})", fold(cell)):
@@ -235,7 +233,7 @@ def vote_in(cell: str) -> tuple[str | None, tuple[int, int] | None]:
 
 
 def _term(kind: str, terms: Iterable[str], text: str) -> str | None:
-    """The term that the text is, by the catalogue's word for it."""
+    """The one of `terms` that a text names in either language, if any."""
     for term in terms:
         spellings = (term, *(say(f"terms.{kind}_{term}", lang) for lang in LANGUAGES))
         if fold(text).strip(" .!") in (fold(spelling).strip(" .!") for spelling in spellings):
@@ -243,48 +241,37 @@ def _term(kind: str, terms: Iterable[str], text: str) -> str | None:
     return None
 
 
-@dataclass
 class NotedRound:
-    """A row's cells, with its setup and its cards read. `doubt` is told of what is odd but possible."""
+    """What one row says of its round. A row that can't have been played raises `InputError`."""
 
-    cells: Mapping[str, str]
-    setup: Setup
-    listed: list[str]  # the investigators, if the sheet lists them
-    layout: Layout
-    lang: Lang
-    doubt: Callable[[Message], None]
+    def __init__(self, row: SheetRow, setup: Setup, listed: list[str], layout: Layout) -> None:
+        self.cells, self.setup, self.layout = row.cells, setup, layout
+        self._check_cards()
+        self.secret = understand(self.cells["rule"], setup.deck, row.lang)
+        self._master = name_in(self.cells.get("master", ""))
+        self._guesses = guesses_in(self.cells.get("guesses", ""))
+        self._guessed_rules = [self._read(guess.words, row) for guess in self._guesses]
+        self._winning = self._winning_guess()
+        self._winner = self._winners_name(listed)
+        self._at_limit = len(layout) == setup.last_card
+        self._solved = self._was_solved()
+        if self._solved and len(layout) == 1:
+            raise InputError.of("paper.won_unplayed")
+        named = filter(None, [*(guess.who for guess in self._guesses), self._winner])
+        self._names = seat_names(setup.seats, listed, named, self._master)
 
     def recorded(self) -> RecordedRound:
-        """The round. One that can't have been played raises `InputError`."""
-        self._check_cards()
+        """The round as it is stored."""
         return RecordedRound(self.setup, self._outcome(), self._turns())
 
-    @cached_property
-    def secret(self) -> Rule:
-        """The rule, from words or a formula."""
-        return understand(self.cells["rule"], self.setup.deck, self.lang)
-
-    @cached_property
-    def _master(self) -> str | None:
-        return name_in(self.cells.get("master", ""))
-
-    @cached_property
-    def _guesses(self) -> list[NotedGuess]:
-        return guesses_in(self.cells.get("guesses", ""))
-
-    @cached_property
-    def _guessed_rules(self) -> list[Rule | None]:
-        return [self._read(guess.words) for guess in self._guesses]
-
-    def _read(self, words: str) -> Rule | None:
+    def _read(self, words: str, row: SheetRow) -> Rule | None:
         try:
-            return understand(words, self.setup.deck, self.lang)
+            return understand(words, self.setup.deck, row.lang)
         except InputError as error:
-            self.doubt(Message("paper.unread_guess", words=words, cause=error))
+            warnings.warn(row.about(Message("paper.unread_guess", words=words, cause=error)), stacklevel=1)
             return None
 
-    @cached_property
-    def _winning(self) -> int | None:
+    def _winning_guess(self) -> int | None:
         """The place of the guess that solved the round, if it was noted."""
         right = [place for place, guess in enumerate(self._guesses) if guess.feedback == "correct"]
         if len(right) > 1:
@@ -298,11 +285,10 @@ class NotedRound:
                 return place
         return None
 
-    @cached_property
-    def _winner(self) -> str | None:
+    def _winners_name(self, listed: list[str]) -> str | None:
         cell = self.cells.get("winner", "")
         winner, guesser = name_in(cell), None if self._winning is None else self._guesses[self._winning].who
-        known = [*self.listed, self._master, *(guess.who for guess in self._guesses)]
+        known = [*listed, self._master, *(guess.who for guess in self._guesses)]
         if winner and seat_of(winner, known) is None and not is_nickname(winner):
             raise InputError.of("paper.bad_winner", cell=cell)
         other = winner and guesser and seat_of(guesser, [winner]) is None
@@ -310,26 +296,12 @@ class NotedRound:
             raise InputError.of("paper.other_winner", winner=cell)
         return winner or guesser
 
-    @cached_property
-    def _names(self) -> list[str | None]:
-        named = filter(None, [*(guess.who for guess in self._guesses), self._winner])
-        return seated(self.setup.seats, self.listed, named, self._master)
-
-    @cached_property
-    def _at_limit(self) -> bool:
-        return len(self.layout) == self.setup.last_card
-
-    @cached_property
-    def _solved(self) -> bool | None:
-        """A blank for the winner means nobody only if the cards ran out."""
+    def _was_solved(self) -> bool | None:
+        """None if it is unknown: a blank for the winner means nobody only if the cards ran out."""
         if self._winner or self._winning is not None:
             return True
         cell = self.cells.get("winner", "?")
         return False if says_none(cell) or (self._at_limit and not cell) else None
-
-    @property
-    def _by_final_guess(self) -> bool | None:
-        return self._solved and self._at_limit and self.setup.traits.final_guesses
 
     def _check_cards(self) -> None:
         deck, count = self.setup.deck, len(self.layout)
@@ -340,8 +312,6 @@ class NotedRound:
         for card, times in Counter(self.layout.cards).items():
             if times > (most := deck.copies[card.index]):
                 raise InputError.of("paper.too_many_copies", card=deck.label(card), times=times, copies=most)
-        if self._solved and count == 1:
-            raise InputError.of("paper.won_unplayed")
 
     def _outcome(self) -> Row:
         setup, solved, cards = self.setup, self._solved, len(self.layout)
@@ -349,7 +319,8 @@ class NotedRound:
         winner = self._who(self._winner)["seat"] if solved else None
         noted = self.cells.get("guesses", "")
         wrong = len(self._guesses) - (self._winning is not None) if noted else None
-        bracket = int(setup.bracket(np.array(cards), np.array(bool(self._by_final_guess))))
+        by_final_guess = solved and self._at_limit and setup.traits.final_guesses
+        bracket = int(setup.bracket(np.array(cards), np.array(bool(by_final_guess))))
         return {
             "rule_name": plain_line(self.cells["rule"]),
             "rule": self.secret.text,
@@ -357,7 +328,7 @@ class NotedRound:
             "players": setup.players,
             "end": "solved" if solved else "card_limit" if solved is False and self._at_limit else None,
             "solved": solved,
-            "final_guess": self._by_final_guess,
+            "final_guess": by_final_guess,
             "winner": winner,
             "winner_agent": (Player() if winner is None else players[winner]).name if solved else None,
             "cards": cards,
@@ -367,22 +338,21 @@ class NotedRound:
             **self._points(bracket, wrong),
             "origin": ON_PAPER,
             "label": plain_line(self.cells.get("label", "")) or None,
-            **seating(players, Player(PERSON, self._master)),
+            **player_columns(players, Player(PERSON, self._master)),
         }
 
     def _points(self, bracket: int, wrong: int | None) -> Row:
         setup, house, solved = self.setup, self.setup.house_rules, self._solved
         verdict, votes = vote_in(self.cells.get("verdict", ""))
-        points: Row = {"verdict": verdict, **counted(votes)}
+        points: Row = {"verdict": verdict, **vote_columns(votes)}
         if setup.traits.points and solved is not None:
             points["winner_points"] = solved * house.solver_points
             earned = solved * house.bracket_points[bracket]
             if solved and house.verdict_when != "always":
                 points["master_points"] = earned
             elif verdict:
-                points["master_points"] = earned + house.verdict_points * (
-                    1 if verdict == "deducible" else -1
-                )
+                sign = 1 if verdict == "deducible" else -1
+                points["master_points"] = earned + sign * house.verdict_points
         if setup.traits.score and solved is not None and wrong is not None:
             turns_left = (setup.last_card or 0) - (len(self.layout) - 1)
             points["score"] = solved * max(turns_left - WRONG_GUESS_PENALTY * wrong, 0)
@@ -412,6 +382,7 @@ class NotedRound:
         return turns
 
     def _put(self, guess: Row, card: int | None, turns: list[Row]) -> None:
+        """Enter a guess in `turns`, on the turn of the card that it followed if that is known."""
         if card is None:
             turns.append(guess)
         elif card == self.setup.last_card == len(self.layout) and self.setup.traits.final_guesses:
@@ -424,9 +395,6 @@ class NotedRound:
     def _who(self, name: str | None) -> Row:
         seat = 0 if self.setup.seats == 1 else seat_of(name, self._names)
         return {"seat": seat, "agent": PERSON, "nickname": None if seat is None else self._names[seat]}
-
-
-MOST_FAULTS = 20
 
 
 class NotedSlip(NamedTuple):
@@ -443,7 +411,7 @@ class NotedSlip(NamedTuple):
 
 @dataclass(frozen=True)
 class Imported(Shown):
-    """What `import_playtests` brought in."""
+    """The rounds that `import_playtests` stored, and the Master's slips in them."""
 
     results: Results
     slips: list[NotedSlip]
@@ -454,9 +422,8 @@ class Imported(Shown):
         for piece in self.results.scan():
             (one,) = piece.table.to_pylist()
             figures = one["players"], Amount(one["cards"]), ending_in_brief(one)
-            rows.append(
-                [one["round"], one["label"], *figures, Code(parse_rule(one["rule"], deck).in_language)]
-            )
+            rule = Code(parse_rule(one["rule"], deck).in_language)
+            rows.append([one["round"], one["label"], *figures, rule])
         yield Heading(Message("paper.imported", rounds=len(rows), slips=len(self.slips)))
         header = [Message("recorded.round"), Message("recorded.game"), *titles("players", "cards")]
         yield Table(rows, [*header, Message("recorded.ending"), *titles("rule")])
@@ -479,29 +446,26 @@ def import_playtests(
 ) -> Imported:
     """Read games noted in a CSV, XLSX or ODS sheet, a row for each, into the folder `out` or into memory.
 
-    `mode` and `players` are for rows that state none. If any row can't be, nothing is written.
+    `mode` and `players` are for rows that state none. If any row is refused, nothing is written.
     """
     rows, logbook = read_sheet(Path(file)), Logbook(out)
     deck = make_setup(mode or COMPETITIVE.name, None, deck, house_rules).deck
     layouts, rounds, faults = dict[int, Layout](), list[RecordedRound](), []
     for lang in LANGUAGES:
         layouts |= _layouts_together(rows, deck, lang)
-    for index, (tab, number, cells, lang) in enumerate(rows):
-        place = row_place(tab, number, "row")
-
-        def doubt(message: Message, row: Message = place) -> None:
-            warnings.warn(Message("paper.in_row", row=row, text=message), stacklevel=2)
-
+    for index, row in enumerate(rows):
+        cells = row.cells
         try:
             if not (noted := cells.get("players") or str(players or "")):
                 raise InputError.of("paper.no_players")
-            count, listed = table_in(noted, name_in(cells.get("master", "")))
+            count, listed = players_noted(noted, name_in(cells.get("master", "")))
             usual = COOPERATIVE if count in COOPERATIVE.players else COMPETITIVE
-            setup = make_setup(mode_in(cells.get("mode") or mode or usual.name), count, deck, house_rules)
-            layout = layouts.get(index) or parse_layout(cells["cards"], deck, lang)
-            rounds.append(NotedRound(cells, setup, listed, layout, lang, doubt).recorded())
+            named = cells.get("mode") or mode or usual.name
+            setup = make_setup(_term("mode", MODES, named) or named, count, deck, house_rules)
+            layout = layouts.get(index) or parse_layout(cells["cards"], deck, row.lang)
+            rounds.append(NotedRound(row, setup, listed, layout).recorded())
         except InputError as error:
-            faults.append(Message("paper.in_row", row=place, text=error))
+            faults.append(row.about(error))
     if len(faults) > MOST_FAULTS:
         faults[MOST_FAULTS:] = [Message("store.and_more", count=len(faults) - MOST_FAULTS)]
     if faults:
@@ -512,7 +476,7 @@ def import_playtests(
         raise InputError.of("paper.other_games", folder=out)
     slips = [
         NotedSlip(row.number, number, round.outcome["label"], t["turn"], t["card"], t["accepted"], row.tab)
-        for row, round, number in zip(rows, rounds, logbook.add_all(keyed), strict=True)
+        for row, round, number in zip(rows, rounds, logbook.add(keyed), strict=True)
         for t in round.turns
         if t.get("slip")
     ]
@@ -520,7 +484,7 @@ def import_playtests(
 
 
 def _layouts_together(rows: list[SheetRow], deck: Any, lang: Lang) -> dict[int, Layout]:
-    """By index, if all use one language's letters: then one game's O or P settles another's C."""
+    """By index, the layouts of one language's rows, read as one: a game's O or P settles another's C."""
     texts = {}
     for index, row in enumerate(rows):
         with suppress(InputError):  # it is raised again, for its own row
@@ -533,7 +497,7 @@ def _layouts_together(rows: list[SheetRow], deck: Any, lang: Lang) -> dict[int, 
 
 
 def _keyed(rounds: list[RecordedRound]) -> dict[str, RecordedRound]:
-    """Each round under a digest of all that it holds."""
+    """Rounds by their keys in the logbook: a digest of the content, and a count of identical games."""
     keyed, seen = {}, Counter[str]()
     for round in rounds:
         # People judged these guesses, and keys that were stored before that house rule must still match.

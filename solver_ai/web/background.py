@@ -1,4 +1,4 @@
-"""Slow work, in a process of its own, so that no game waits for it. The process starts when first needed."""
+"""A low-priority process for ratings, guides and hindsight, so that no game waits for them."""
 
 import asyncio
 import os
@@ -9,14 +9,14 @@ from typing import Any, TypeVar
 
 from ..runs.workers import pool_of
 from ..support.errors import RunError
-from .guard import Refusal
+from .guard import HttpError
 
 Result = TypeVar("Result")
 NICENESS = 5
 
 
-class Background:
-    """One job at a time, with at most `queued` waiting and `seconds` for each."""
+class BackgroundProcess:
+    """Runs one job at a time, with at most `queued` waiting and `seconds` for each. It starts on demand."""
 
     def __init__(self, queued: int, seconds: float) -> None:
         self._queued, self._seconds = queued, seconds
@@ -25,17 +25,18 @@ class Background:
         self._submit: Callable[..., Future[Any]] | None = None
 
     async def run(self, function: Callable[..., Result], *arguments: Any) -> Result:
-        """Call a function there. After a job that takes too long, or kills it, the process is replaced."""
+        """Call a function in the process, which is replaced after a job that takes too long or kills it."""
         if self._waiting > self._queued:
-            raise Refusal.http(503, "web.busy")
+            raise HttpError.of_status(503, "web.busy")
         self._waiting += 1
         try:
             async with self._turn, asyncio.timeout(self._seconds):
                 if self._submit is None:
                     self._submit = self._pool.enter_context(pool_of(1))
-                    self._submit(_give_way)
+                    if hasattr(os, "nice"):
+                        self._submit(os.nice, NICENESS)
                 job = asyncio.wrap_future(self._submit(function, *arguments))
-                job.add_done_callback(asyncio.Future.exception)  # one that `stop` ends is no news
+                job.add_done_callback(asyncio.Future.exception)  # so that `stop` logs no error
                 return await asyncio.shield(job)  # the pool can't kill a job that was cancelled
         except (TimeoutError, BrokenExecutor):
             self.stop()
@@ -48,8 +49,3 @@ class Background:
         self._submit = None
         with suppress(InterruptedError), self._pool:
             raise InterruptedError  # a pool that is left by an exception doesn't wait for its job
-
-
-def _give_way() -> None:
-    if hasattr(os, "nice"):
-        os.nice(NICENESS)

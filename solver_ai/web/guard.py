@@ -1,4 +1,4 @@
-"""What a request must pass before it is looked at, and the server's stated limits."""
+"""The server's limits, and the checks of a request's source, rate and size."""
 
 import hashlib
 import ipaddress
@@ -11,7 +11,6 @@ from urllib.parse import urlsplit
 from starlette.requests import Request
 
 from ..support.errors import InputError
-from ..support.messages import Message
 
 MAX_BUCKETS = 10_000
 HEADERS = {
@@ -25,12 +24,12 @@ HEADERS = {
 
 @dataclass(frozen=True)
 class ServerLimits:
-    """As the manual states them. A rate is so many a second, after a burst of so many."""
+    """The limits that docs/serve.md lists. A rate is so many a second, after a burst of so many."""
 
     tables: int = 100  # in play at once
     idle_seconds: float = 3600  # after which a table no longer counts, until someone comes back to it
     absent_seconds: float = 60  # after which anyone at the table may replace a player
-    deeds: int = 10_000  # at one table, after which no round begins
+    commands: int = 10_000  # at one table, after which no round begins
     connections: int = 1000
     body_bytes: int = 64_000
     rule_characters: int = 1000
@@ -42,20 +41,20 @@ class ServerLimits:
     reading_rate: tuple[float, int] = (2, 30)  # the sentences and ratings that it asks for
 
 
-class Refusal(InputError):
-    """A request that is turned down with a status of its own; other bad input gets 400."""
+class HttpError(InputError):
+    """A refused request with its own HTTP status; any other `InputError` gets 400."""
 
     status = 400
 
     @classmethod
-    def http(cls, status: int, code: str, /, **facts: Any) -> Self:
+    def of_status(cls, status: int, code: str, /, **facts: Any) -> Self:
         """The catalogue's message `code`, with an HTTP status."""
-        refusal = cls(Message(code, **facts))
-        refusal.status = status
-        return refusal
+        error = cls.of(code, **facts)
+        error.status = status
+        return error
 
 
-class Rate:
+class RateLimiter:
     """A token bucket for each key."""
 
     def __init__(self, per_second: float, burst: int) -> None:
@@ -71,7 +70,7 @@ class Rate:
         if len(self._buckets) > MAX_BUCKETS:
             del self._buckets[next(iter(self._buckets))]  # the longest unused
         if left < 1:
-            raise Refusal.http(429, "web.too_fast")
+            raise HttpError.of_status(429, "web.too_fast")
 
 
 def is_loopback(host: str) -> bool:
@@ -81,7 +80,7 @@ def is_loopback(host: str) -> bool:
 
 
 def check_source(request: Request, names: Collection[str], local_only: bool) -> None:
-    """Refuse a name that isn't ours, which is how DNS rebinding arrives, and a page of another site."""
+    """Refuse a `Host` that isn't ours (DNS rebinding), and a request from another site's page (CSRF)."""
     host = request.headers.get("host", "")
     try:
         name = urlsplit(f"//{host}").hostname or ""
@@ -89,13 +88,13 @@ def check_source(request: Request, names: Collection[str], local_only: bool) -> 
         name = ""
     known = is_loopback(name) or (not local_only and (name in names or _address(name) is not None))
     if not known or set(host) & set("@/?#\\"):
-        raise Refusal.http(403, "web.foreign_host")
+        raise HttpError.of_status(403, "web.foreign_host")
     if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
-        raise Refusal.http(403, "web.foreign_origin")
+        raise HttpError.of_status(403, "web.foreign_origin")
     # No form of another site can send JSON, whatever its browser says of its origin.
     kind = request.headers.get("content-type", "").partition(";")[0]
     if request.method == "POST" and kind != "application/json":
-        raise Refusal.http(415, "web.bad_request")
+        raise HttpError.of_status(415, "web.bad_request")
 
 
 async def limited_body(request: Request, most: int) -> bytes:
@@ -103,12 +102,12 @@ async def limited_body(request: Request, most: int) -> bytes:
     body = b""
     async for chunk in request.stream():
         if len(body := body + chunk) > most:
-            raise Refusal.http(413, "web.too_big", most=most)
+            raise HttpError.of_status(413, "web.too_big", most=most)
     return body
 
 
 def digest(token: str) -> str:
-    """What is kept of a token, so that no file gives a seat away."""
+    """A token's hash, which is stored in its place so that no file gives a seat away."""
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()
 
 

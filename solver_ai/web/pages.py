@@ -1,4 +1,4 @@
-"""Templates, in a language. All that they are given is escaped, so a nickname or a rule stays text."""
+"""Rendering the templates in a language. Every value is escaped, so a nickname or a rule stays text."""
 
 from functools import lru_cache, partial
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from ..cards.deck import Card, Deck
+from ..cards.deck import Deck
 from ..cards.layout import INKS, columns
 from ..guidebook.faces import Face, face
 from ..rules.rule import Rule
@@ -35,8 +35,8 @@ def _face(lang: Lang, deck: Deck, index: int) -> Face:
 
 @lru_cache(maxsize=4096)
 def _card_name(lang: Lang, deck: Deck, index: int) -> str:
-    """As a screen reader should say it."""
-    card: Card = deck.cards[index]
+    """A card's name for a screen reader."""
+    card = deck.cards[index]
     words = [deck.translate(attribute.word(card[attribute.name]), lang) for attribute in deck.printed]
     if deck.letters and len(words) == 2:
         return say("web.card_name", lang, rank=words[0], suit=words[1])
@@ -44,38 +44,38 @@ def _card_name(lang: Lang, deck: Deck, index: int) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _sentence(lang: Lang, deck: Deck, rule: Rule) -> str:
+def _sentence(lang: Lang, deck: Deck, rule: Rule) -> str:  # the deck is part of the cache's key
     return rule.describe(lang)
 
 
 @lru_cache(maxsize=16_384)
-def _told(lang: Lang, deck: Deck, code: str, who: str, card: int | None) -> str:
+def _move_text(lang: Lang, deck: Deck, code: str, who: str, card: int | None) -> str:
     """A line of the list of moves, which is drawn again after every move."""
     return say(f"web.{code}", lang, who=who, card=None if card is None else _face(lang, deck, card).label)
 
 
 def _environment(lang: Lang) -> Environment:
-    made = Environment(
+    environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True, auto_reload=False,
         undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True,
     )  # fmt: skip
-    made.globals.update(
+    environment.globals.update(
         lang=lang,
         t=lambda code, /, **facts: say(code if "." in code else f"web.{code}", lang, **facts),
         number=lambda value, spec: worded(value, lang, spec),
         face=partial(_face, lang),
         card_name=partial(_card_name, lang),
         sentence=lambda rule: _sentence(lang, rule.deck, rule),
-        told=partial(_told, lang),
+        move_text=partial(_move_text, lang),
         card=lru_cache(maxsize=4096)(lambda *what: drawing.new_card(*what)),
         columns=columns,
         inks={ink: name for name, ink in INKS.items()},
     )
-    drawing: Any = made.get_template("drawing.html.jinja").module
-    made.globals["draw"] = drawing
-    for name in made.list_templates():  # compiled now, and not while someone waits
-        made.get_template(name)
-    return made
+    drawing: Any = environment.get_template("drawing.html.jinja").module
+    environment.globals["draw"] = drawing
+    for name in environment.list_templates():  # compiled now, and not while someone waits
+        environment.get_template(name)
+    return environment
 
 
 _TEMPLATES = {lang: _environment(lang) for lang in LANGUAGES}

@@ -11,17 +11,14 @@ from typing import Any
 import psutil
 
 from ..cards.deck_files import DeckLike
-from ..game.game import Game
 from ..game.investigator import Guess
 from ..game.setup import Setup, make_setup
-from ..hosting.commands import Command
-from ..hosting.members import Charter, Supplies
-from ..hosting.room import LAST_RESORT, Room
-from ..masters.generator import generate_rules
+from ..hosting.room import FALLBACK_AGENT, Resources, Room, RoomSettings
 from ..masters.rule_files import RulesLike, deck_of, load_rules
 from ..runs.judges import judge_plugin
 from ..runs.playtests import Logbook
 from ..runs.plugins import AgentLike, Roster, agent_spec
+from ..runs.recorded_rounds import Player
 from ..support.errors import InputError, require
 from ..support.messages import Lang, say, saying_back
 from ..support.text import check_language, system_reason
@@ -30,7 +27,7 @@ from ..words.read.reader import read_rule
 OUT = Path("results", "runs", "serve")
 AGENTS = ("human", "bayes", "confirmer", "random")  # the first stands in for absent people, unless they pick
 LONGEST_PAUSE = 60
-LONGEST_WARM_UP = 200  # turns
+WARM_UP_TURNS, LONGEST_WARM_UP = 4, 200  # turns for each agent, and for one whole round
 
 
 def serve(
@@ -53,39 +50,32 @@ def serve(
         require(module, "web")
     from .app import Server
     from .guard import ServerLimits, is_loopback
-    from .journal import kept_token, private_folder
+    from .journal import lasting_token, private_folder
     from .site import Site
-    from .tables import OpenTables, Services
+    from .tables import Tables
 
-    check_language(told := lang or "en")
+    check_language(console_lang := lang or "en")
     if not 0 <= pause <= LONGEST_PAUSE:
         raise InputError.of("web.bad_pause", most=LONGEST_PAUSE)
-    usual = make_setup("competitive", 3, deck or deck_of(rules), house_rules)
-    judge_plugin(usual.house_rules.judge)
-    roster = Roster()
-    specs = [
-        agent_spec(agent).among(roster)
-        for agent in ([agents] if isinstance(agents, str) else agents or AGENTS)
-    ]
+    setup, roster = make_setup("competitive", 3, deck or deck_of(rules), house_rules), Roster()
+    judge_plugin(setup.house_rules.judge)  # a bad one is refused now, and not after a round
+    agents = [agents] if isinstance(agents, str) else agents or AGENTS
+    specs = [agent_spec(agent).among(roster) for agent in agents]
     with saying_back(None):  # the host may be playing too
-        secrets = load_rules(rules, usual.deck) if rules else ()
-    supplies, logbook = Supplies({spec.name: spec for spec in specs}, secrets), Logbook(out)
-    with _listening(host, port) as listener, private_folder(Path(out)) as live, saying_back(None):
-        hall, port = (
-            OpenTables(Services(logbook, supplies, ServerLimits(), pause), live),
-            listener.getsockname()[1],
-        )
-        address = _outward(host)
-        link = f"http://{address}:{port}/"
+        secrets = load_rules(rules, setup.deck) if rules else ()
+    resources = Resources(Logbook(out), {spec.name: spec for spec in specs}, secrets)
+    with _listening(host, port) as listener, private_folder(Path(out)) as folder, saying_back(None):
+        tables, address = Tables(folder, resources, ServerLimits(), pause), _link_address(host)
+        link = f"http://{address}:{listener.getsockname()[1]}/"
         if is_loopback(host):
-            site, code = Site(hall, usual, lang), "web.serving"
+            site, code = Site(tables, setup, lang), "web.serving"
         else:
-            machine, key = socket.gethostname().lower(), kept_token(live / "host-key")
-            site = Site(hall, usual, lang, key, {host.lower(), machine, f"{machine}.local"}, address)
-            link, code = f"{link}host/{site.host_key}", "web.serving_a_network"
-        print(say("web.warming_up", told), flush=True)
-        _warm_up(usual, supplies)
-        print(say(code, told, link=link, folder=out), flush=True)
+            machine, key = socket.gethostname().lower(), lasting_token(folder / "host-key")
+            site = Site(tables, setup, lang, key, {host.lower(), machine, f"{machine}.local"}, address)
+            link, code = f"{link}host/{key}", "web.serving_a_network"
+        print(say("web.warming_up", console_lang), flush=True)
+        _warm_up(setup, resources)
+        print(say(code, console_lang, link=link, folder=out), flush=True)
         Server(site).run_on(listener)
 
 
@@ -94,46 +84,44 @@ def _listening(host: str, port: int) -> socket.socket:
         raise InputError.of("web.bad_port", port=port)
     if not host.strip():
         raise InputError.of("web.no_host")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        made = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:
         reason = system_reason(error) if isinstance(error, OSError) else str(error)
         raise InputError.of("web.cannot_listen", host=host, port=port, reason=reason) from None
     # Connections inherit this. Without it an answer's body waits some 40 ms behind its headers.
-    made.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return made
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
-def _outward(host: str) -> str:
+def _link_address(host: str) -> str:
     """The host as a link names it. For every interface, that is this machine's first address on a network."""
     if host in ("0.0.0.0", "::"):
         up = (name for name, state in psutil.net_if_stats().items() if state.isup)
         found = (one for name in up for one in psutil.net_if_addrs().get(name, ()))
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         addresses = (ipaddress.ip_address(one.address) for one in found if one.family == family)
-        host = next(
-            (str(one) for one in addresses if not (one.is_loopback or one.is_link_local)), "localhost"
-        )
+        reachable = (str(one) for one in addresses if not (one.is_loopback or one.is_link_local))
+        host = next(reachable, "localhost")
     return f"[{host}]" if ":" in host else host
 
 
-def _warm_up(usual: Setup, supplies: Supplies) -> None:
-    """Compile and load before anyone waits: a few turns of the shipped agents, a stored round, a sentence."""
-    for name, spec in supplies.agents.items():
-        if spec.plugin.is_shipped and not spec.plugin.load().costly:
-            room = Room(Charter(usual, "program", 0, (name, name), 0), supplies)
-            room.do(Command("begin"))
-            while room.can_step and (not room.rounds or room.round.turn < 4):
-                room.step()
-    game = Game.dealt(usual, generate_rules(1, 0, usual.deck)[0].rule)
-    game.play(game.view().hand[0])
-    if game.can_guess:
-        for guess in ("true", game.rule):
-            game.clone().act(Guess(guess))
-    room = Room(Charter(usual, "program", 0, (LAST_RESORT,) * 2, 0), supplies)
-    room.do(Command("begin"))
-    while room.can_step and (not room.rounds or room.round.turn < LONGEST_WARM_UP):
-        room.step()
-    if room.round.host.ended:
-        Logbook().add("", room.round.recorded(""))
-    read_rule("?", deck=usual.deck)
+def _warm_up(setup: Setup, resources: Resources) -> None:
+    """Compile and load before anyone waits: the shipped agents, a guess, a stored round and a sentence."""
+    turns = {
+        name: WARM_UP_TURNS
+        for name, spec in resources.agents.items()
+        if spec.plugin.is_shipped and not spec.plugin.load().costly
+    }
+    for agent, most in (turns | {FALLBACK_AGENT: LONGEST_WARM_UP}).items():
+        room = Room(RoomSettings(setup, "program", [Player(agent)] * 2, 0), resources)
+        host = room.deal()
+        while room.can_step and host.turn < most:
+            if host.turn == 1 and host.game.can_guess:
+                for guess in ("true", host.game.rule):
+                    host.game.clone().act(Guess(guess))
+            room.step()
+        if host.ended:
+            Logbook().add({"": host.recorded()})
+    read_rule("?", deck=setup.deck)

@@ -5,35 +5,29 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from ..cards.deck import Card
-from ..game.scoring import VERDICTS
-from ..hosting.events import MASTER, CardJudged, Drew, Ended, Guessed, Passed, Swapped, WentOut
-from ..hosting.members import Member
-from ..hosting.room import Room, RoomRound
+from ..hosting.host import (
+    MASTER,
+    CardJudged,
+    Drew,
+    Ended,
+    Event,
+    Guessed,
+    Passed,
+    SeatEvent,
+    Swapped,
+    WentOut,
+)
+from ..hosting.room import Room
 from ..inference.hindsight import Moment
 from ..rules.rule import Rule
-from ..runs.recorded_rounds import PERSON
 from ..support.messages import Lang, say, worded
 from .tables import LiveTable
 
 OPENER = 0  # the chair of whoever started the table
-_TOLD = {Drew: "drew", Swapped: "swapped", Passed: "passed", WentOut: "went_out"}
+_EVENT_CODES = {Drew: "drew", Swapped: "swapped", Passed: "passed", WentOut: "went_out"}
 
 
-class Chair(NamedTuple):
-    """What everyone can see of a member."""
-
-    number: int
-    name: str
-    you: bool
-    master: bool
-    awaited: bool
-    stand_in: str | None
-    cards: int | None
-    points: int
-    replaceable: bool  # by whoever is looking
-
-
-class Line(NamedTuple):
+class MoveLine(NamedTuple):
     """One event, for the list of moves."""
 
     code: str
@@ -44,7 +38,7 @@ class Line(NamedTuple):
 
 
 def may_replace(table: LiveTable, by: int | None, chair: int) -> bool:
-    """People may hand over their own chair, and an absent player's. Whoever started the table, anyone's."""
+    """Whether `by` may give a chair to an agent: their own, an absent player's, or as the opener any."""
     member = table.room.members[chair]
     if by is None or member.key is None or member.stand_in or table.room.champion is not None:
         return False
@@ -52,55 +46,57 @@ def may_replace(table: LiveTable, by: int | None, chair: int) -> bool:
 
 
 def may_begin(room: Room, by: int | None) -> bool:
-    """Only whoever started the table may begin without those who haven't come."""
+    """Whether `by` may begin a round. Only the opener may while a chair is vacant."""
     return by == OPENER or (by is not None and not any(member.vacant for member in room.members))
 
 
 def view(table: LiveTable, chair: int | None, lang: Lang) -> dict[str, Any]:
     """The table as the person in `chair`, or an onlooker, may know it."""
-    room, setup = table.room, table.room.setup
-    round = None if room.stage in ("lobby", "secret") else room.round
-    names = _names(room.members, lang)
-    master = round.master if round else room.next_master
-    awaited = room.waits_for
-    if round and room.stage == "playing":
-        awaited = [round.chairs[round.host.game.seat]]
-    champion = room.champion
+    room, champion, names = table.room, table.room.champion, _names(table.room, lang)
+    dealt = room.stage not in ("lobby", "secret")
+    awaited = [room.chairs[room.host.game.seat]] if room.stage == "playing" else room.waits_for
+    hand_sizes = room.host.game.batch.table.hand_sizes[0].tolist() if dealt else []
+    cards = dict(zip(room.chairs, hand_sizes, strict=False))
     known = {
         "table": table.name,
-        "setup": setup,
+        "setup": room.setup,
         "stage": room.stage,
         "moment": room.moment,
-        "troubles": [worded(trouble, lang) for trouble in table.troubles.values()],
-        "round": len(room.rounds) + (round is None),
-        "match_rounds": len(room.members) if room.charter.master == "rotating" else None,
+        "failures": [worded(failure, lang) for failure in table.failures.values()],
+        "round": len(room.rounds) + (not dealt),
+        "match_rounds": len(room.members) if room.settings.master == "rotating" else None,
         "seated": chair is not None,
         "away": chair is not None and room.members[chair].stand_in is not None,
         "your_move": chair in room.waits_for,
         "awaited": [names[one] for one in awaited],
-        "free_chair": any(one.agent == PERSON and one.key is None for one in room.members),
-        "vacant": any(one.vacant for one in room.members),
+        "free_chair": any(member.unclaimed for member in room.members),
+        "vacant": any(member.vacant for member in room.members),
         "may_begin": may_begin(room, chair),
         "champion": None if champion is None else names[champion],
-        "agents": list(table.services.supplies.agents),
+        "agents": list(table.tables.resources.agents),
         "chairs": [
-            Chair(
-                number, names[number], number == chair, number == master, number in awaited,
-                _stand_in(member, round, number), _hand_size(round, number), member.points,
-                may_replace(table, chair, number),
-            )
+            {
+                "number": number,
+                "name": names[number],
+                "you": number == chair,
+                "master": number == (room.master if dealt else room.next_master),
+                "awaited": number in awaited,
+                "stand_in": _stand_in(room, number) if member.nickname else None,
+                "cards": cards.get(number),
+                "points": member.points,
+                "replaceable": may_replace(table, chair, number),
+            }
             for number, member in enumerate(room.members)
         ],
-        **dict.fromkeys(["layout", "lives", "secret", "hand", "ended", "result", "beliefs"]),
+        **dict.fromkeys(["layout", "lives", "secret", "hand", "ended", "beliefs"]),
         "lines": [],
-    }  # fmt: skip
-    return known | (_of_round(table, round, chair, names) if round else {})
+    }
+    return known | (_round_view(table, chair, names) if dealt else {})
 
 
-def _of_round(table: LiveTable, round: RoomRound, chair: int | None, names: list[str]) -> dict[str, Any]:
-    game, seat = round.host.game, round.seat_of(chair)
-    events = round.host.seen_by(seat)
-    seated = [names[one] for one in round.chairs]
+def _round_view(table: LiveTable, chair: int | None, names: list[str]) -> dict[str, Any]:
+    room, game, seat = table.room, table.room.host.game, table.room.seat_of(chair)
+    events, seated = room.host.seen_by(seat), [names[one] for one in room.chairs]
     known: dict[str, Any] = {
         "layout": game.layout,
         "phase": game.phase,
@@ -115,25 +111,22 @@ def _of_round(table: LiveTable, round: RoomRound, chair: int | None, names: list
     elif seat is not None:
         own = game.view(seat)
         known |= {"hand": sorted(own.hand, key=lambda card: card.index), "can_swap": own.can_swap}
-    # The program's opinion waits for the vote, so as not to sway it.
-    if (outcome := round.outcome) is not None:
-        verdict = VERDICTS[outcome.verdict[0]] if round.is_judged else None
-        known["result"] = {"verdict": verdict, "tally": round.tally, "master": int(outcome.master_points[0])}
-        if (moments := table.beliefs.get(round.number)) is not None:
-            known["beliefs"] = _spans(moments)
+    if room.stage == "ended":  # neither of these may sway the vote
+        moments = table.beliefs.get(len(room.rounds))
+        known |= {"tally": room.host.tally, "beliefs": moments and _spans(moments)}
     return known
 
 
-def _lines(events: list[Any], names: list[str]) -> Iterator[Line]:
+def _lines(events: list[Event], names: list[str]) -> Iterator[MoveLine]:
     for event in events:
         match event:
             case CardJudged(seat, card, accepted):
                 code = "turned" if seat == MASTER else "played"
-                yield Line(f"{code}_{'accepted' if accepted else 'rejected'}", names[seat], card)
+                yield MoveLine(f"{code}_{'accepted' if accepted else 'rejected'}", names[seat], card)
             case Guessed(seat, rule, feedback):
-                yield Line("guessed" if rule else "guessed_privately", names[seat], None, rule, feedback)
-            case Drew() | Swapped() | Passed() | WentOut():
-                yield Line(_TOLD[type(event)], names[event.seat])
+                yield MoveLine("guessed" if rule else "guessed_privately", names[seat], None, rule, feedback)
+            case SeatEvent():
+                yield MoveLine(_EVENT_CODES[type(event)], names[event.seat])
 
 
 def _spans(moments: list[Moment]) -> list[tuple[int, Moment]]:
@@ -142,26 +135,18 @@ def _spans(moments: list[Moment]) -> list[tuple[int, Moment]]:
     return [(run[0].cards, run[-1]) for run in runs]
 
 
-def _names(members: list[Member], lang: Lang) -> list[str]:
+def _names(room: Room, lang: Lang) -> list[str]:
+    """[chair] a person's nickname, or words for an agent or an empty chair."""
     return [
-        member.nickname
-        or say(
-            "web.empty_chair" if member.vacant else "web.agent_name", lang, agent=member.player.agent, chair=n
-        )
-        for n, member in enumerate(members, 1)
+        one.nickname
+        or say("web.empty_chair" if one.vacant else "web.agent_name", lang, agent=one.player.agent, chair=n)
+        for n, one in enumerate(room.members, 1)
     ]
 
 
-def _stand_in(member: Member, round: RoomRound | None, chair: int) -> str | None:
-    """The agent that plays for a person, who may be waiting for the next deal."""
-    if member.nickname and round and round.outcome is None and chair in round.chairs:
-        seat = round.chairs.index(chair)
-        if not round.is_person(seat):
-            return round.stand_ins.get(seat, (0, round.players[seat].agent))[1]
-    return member.stand_in if member.nickname else None
-
-
-def _hand_size(round: RoomRound | None, chair: int) -> int | None:
-    if round is None or chair not in round.chairs:
-        return None
-    return int(round.host.game.batch.table.hand_sizes[0, round.chairs.index(chair)])
+def _stand_in(room: Room, chair: int) -> str | None:
+    """The agent that plays for a chair's person, who may be back and waiting for the next deal."""
+    if room.stage in ("playing", "voting") and chair in room.chairs:
+        player = room.host.player(room.chairs.index(chair), room.host.turn)
+        return None if player.nickname else player.agent
+    return room.members[chair].stand_in

@@ -1,6 +1,6 @@
-"""Opening tables, finding them again, and keeping their number within the limit.
+"""The tables of a server. A table is a room in play, whose agents move by themselves.
 
-A room in play: each deed is done, written down and then announced, and the agents move by themselves.
+Each command is carried out, written to the table's journal, and only then announced to the browsers.
 """
 
 import asyncio
@@ -15,269 +15,241 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..hosting.commands import MOVES, Command
-from ..hosting.members import Charter, Supplies
-from ..hosting.room import Room
+from ..hosting.room import MOVES, Command, Resources, Room, RoomSettings
 from ..inference.hindsight import Moment, moments
-from ..runs.playtests import Logbook
 from ..support.errors import SolverError
 from ..support.messages import Message
 from ..support.text import system_reason
-from .background import Background
-from .guard import Refusal, ServerLimits
+from .background import BackgroundProcess
+from .guard import HttpError, ServerLimits
 from .journal import Journal
 
+TABLE_NAME = "[0-9a-f]{16}"
 RETRY_SECONDS = 5
 log = logging.getLogger("solver.serve")
 
 
-class Services:
-    """What the tables of a server share."""
+class Tables:
+    """Every table of a server, and what they share. One that isn't in memory is read from its journal."""
 
-    def __init__(self, logbook: Logbook, supplies: Supplies, limits: ServerLimits, pause: float) -> None:
-        self.logbook, self.supplies, self.limits, self.pause = logbook, supplies, limits, pause
-        self.thinker = ThreadPoolExecutor(1)  # agents expect to think one at a time
-        self.thinking = asyncio.Lock()  # taken before a table's own, so that a table in the queue stays open
-        self.looking_back = Background(limits.tables, limits.job_seconds)
-        self.closing, self._tasks = False, set[asyncio.Task[None]]()
+    def __init__(self, folder: Path, resources: Resources, limits: ServerLimits, pause: float) -> None:
+        self.folder, self.resources, self.limits, self.pause = folder, resources, limits, pause
+        self.in_memory: dict[str, LiveTable] = {}
+        self.agent_thread = ThreadPoolExecutor(1)  # agents expect to think one at a time
+        self.agent_lock = asyncio.Lock()  # taken before a table's own, so that a queued table stays open
+        self.hindsight = BackgroundProcess(limits.tables, limits.job_seconds)
+        self.closing, self._tasks, self._admitting = False, set[asyncio.Task[None]](), asyncio.Lock()
+
+    async def open(self, settings: RoomSettings, first: Command) -> "LiveTable":
+        """A new table, with its first person seated."""
+        Room(settings, self.resources).do(first)  # a bad nickname is refused before anything is written
+        journal = self._journal(secrets.token_hex(8))
+        async with self._admitting:
+            self._make_space()
+            await asyncio.to_thread(journal.start, settings, first)
+            return await self._load(journal)
+
+    async def find(self, name: str) -> "LiveTable":
+        """The table with this name."""
+        if name not in self.in_memory:
+            if not re.fullmatch(TABLE_NAME, name) or not self._journal(name).path.exists():
+                raise HttpError.of_status(404, "web.no_table")
+            async with self._admitting:
+                if name not in self.in_memory:
+                    self._make_space()
+                    await self._load(self._journal(name))
+        self.in_memory[name].visited = time.monotonic()
+        return self.in_memory[name]
+
+    async def resume(self) -> None:
+        """Load every table that may have a round to store or an agent to move, however many they are."""
+        for journal in map(Journal, sorted(self.folder.glob("*.jsonl"))):
+            try:
+                if re.fullmatch(TABLE_NAME, journal.path.stem) and not journal.is_settled:
+                    (await self._load(journal)).visited = -math.inf  # once at rest, it gives up its place
+            except SolverError as error:
+                log.error("%s", error)
 
     def start(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        """Run something beside the requests, until the server closes."""
+        """Run a task beside the requests, until the server closes."""
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
         return task
 
     def close(self) -> None:
-        """Stop the agents. They go on at the next start."""
+        """Stop the agents, which go on at the next start, and answer the waiting browsers."""
         self.closing = True
         for task in self._tasks:
             task.cancel()
-        self.looking_back.stop()
+        self.hindsight.stop()
+        for table in self.in_memory.values():
+            table.announce()
+
+    def _journal(self, name: str) -> Journal:
+        return Journal(self.folder / f"{name}.jsonl")
+
+    async def _load(self, journal: Journal) -> "LiveTable":
+        table = LiveTable(self, await asyncio.to_thread(journal.room, self.resources), journal)
+        self.in_memory[table.name] = table
+        return table
+
+    def _make_space(self) -> None:
+        """Drop idle tables from memory, and refuse one more if that isn't enough."""
+        for name, table in list(self.in_memory.items()):
+            if time.monotonic() - table.visited > self.limits.idle_seconds and table.is_at_rest:
+                del self.in_memory[name]
+        if len(self.in_memory) >= self.limits.tables:
+            raise HttpError.of_status(503, "web.too_many_tables", most=self.limits.tables)
 
 
 class LiveTable:
-    """A room and its journal. Hold `lock` to look at the room, since deeds are done on other threads."""
+    """A room and its journal. Hold `lock` to look at the room, since commands run on other threads."""
 
-    def __init__(self, services: Services, name: str, room: Room, journal: Journal) -> None:
-        self.services, self.name, self.room, self._journal = services, name, room, journal
+    def __init__(self, tables: Tables, room: Room, journal: Journal) -> None:
+        self.tables, self.room, self.journal, self.name = tables, room, journal, journal.path.stem
         self.lock, self._changed = asyncio.Lock(), asyncio.Event()
-        self._life, self._changes = secrets.token_hex(4), 0  # the count starts again with the server
+        self._epoch, self._changes = secrets.token_hex(4), 0  # the count starts again at each load
         self.visited = time.monotonic()
-        self.seen = dict.fromkeys(range(len(room.members)), self.visited)  # by chair
-        self.beliefs: dict[int, list[Moment] | None] = {}  # by round; None while they are worked out
-        self.shown: dict[object, str] = {}  # the answers given since the last change, by who was looking
+        self.last_seen = dict.fromkeys(range(len(room.members)), self.visited)  # by chair
+        self.beliefs: dict[int, list[Moment] | None] = {}  # by rounds dealt; None while they are worked out
+        self.responses: dict[object, str] = {}  # those drawn since the last change, by who was looking
+        self.failures: dict[str, Message] = {}  # work that keeps failing, by its message's code
         self._asked_at: float | None = None  # when the present move fell due; unknown across a restart
-        self.troubles: dict[str, Message] = {}  # what keeps failing, by its code
-        self._stored: dict[int, bool] = {}  # by round, whether with its verdict
-        self._unwritten = False
-        self._driver = services.start(self._drive())
+        self._stored: dict[int, bool] = {}  # by round, whether it was stored with its verdict
+        self._ahead_of_journal = False
+        self._driver = tables.start(self._drive())
 
     @property
     def version(self) -> str:
-        """Differs after every change."""
-        return f"{self._life}.{self._changes}"
+        """A text that differs after every change."""
+        return f"{self._epoch}.{self._changes}"
 
     @property
     def is_at_rest(self) -> bool:
         """Whether nothing is left to do until a person comes."""
         return self._driver.done() and not self.lock.locked()
 
-    @property
-    def is_used_up(self) -> bool:
-        """Whether its journal has reached the limit."""
-        return self._journal.deeds >= self.services.limits.deeds
-
     def is_absent(self, chair: int) -> bool:
         """Whether a chair's browser has been silent for a while."""
-        return time.monotonic() - self.seen[chair] > self.services.limits.absent_seconds
+        return time.monotonic() - self.last_seen[chair] > self.tables.limits.absent_seconds
 
-    async def do(self, deed_for: Callable[[], Command]) -> None:
-        """Do a person's deed. `deed_for` looks at the room and makes it, with nothing done in between."""
+    async def do(self, make_command: Callable[[], Command]) -> None:
+        """Carry out a person's command. `make_command` runs under the lock, so it may look at the room."""
         arrived = time.monotonic()
         async with self.lock:
-            if self._unwritten:
-                await asyncio.to_thread(self._go_back)
-            deed = deed_for()
-            if deed.kind in MOVES and self._asked_at is not None:
-                deed = deed._replace(seconds=round(max(arrived - self._asked_at, 0), 2))
-            await asyncio.to_thread(self._written, deed)
+            if self._ahead_of_journal:
+                await asyncio.to_thread(self._roll_back)
+            command = make_command()
+            if command.kind in MOVES and self._asked_at is not None:
+                command = command._replace(seconds=round(max(arrived - self._asked_at, 0), 2))
+            await asyncio.to_thread(self._commit, command)
         self.announce()
         if self._driver.done():
-            self._driver = self.services.start(self._drive())
+            self._driver = self.tables.start(self._drive())
 
     async def changed_from(self, version: str, seconds: float) -> None:
-        """Wait until there is something new to show, or for so long."""
-        if version == self.version and not self.services.closing:
+        """Wait until the table differs from a version, or for so many seconds."""
+        if version == self.version and not self.tables.closing:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), seconds)
 
-    def look_back(self) -> None:
-        """Start on the beliefs of a round that has ended, now that someone is there to see them."""
-        if self.room.stage == "ended" and (round := self.room.round).number not in self.beliefs:
-            self.beliefs, game = {round.number: None}, round.host.game
-            evidence = game.setup, game.rule, game.layout, round.host.heard_by(None)
-            self.services.start(self._look_back(round.number, evidence))
-
     def announce(self) -> None:
-        """Wake the browsers that wait."""
-        self.shown.clear()
+        """Wake the browsers that wait for a change."""
+        self.responses.clear()
         self._changed.set()
         self._changes, self._changed = self._changes + 1, asyncio.Event()
 
-    def _written(self, deed: Command | None) -> None:
-        """Do a deed, or else the room's own next step, and write it down."""
-        moment = self.room.moment
-        if deed is None:
-            deed = self.room.step()
-        else:
-            self.room.do(deed)
+    def start_hindsight(self) -> None:
+        """Work out the likeliest rule after each card of an ended round, now that someone is looking."""
+        if self.room.stage == "ended" and (dealt := len(self.room.rounds)) not in self.beliefs:
+            self.beliefs, game = {dealt: None}, self.room.host.game
+            evidence = game.setup, game.rule, game.layout, self.room.host.heard_by(None)
+            self.tables.start(self._hindsight(dealt, evidence))
+
+    async def _hindsight(self, dealt: int, evidence: tuple[Any, ...]) -> None:
         try:
-            self._journal.add(deed)
+            found = await self.tables.hindsight.run(_beliefs, *evidence)
+        except SolverError as error:
+            log.error("%s", error)
+            found = []
+        if dealt in self.beliefs:
+            self.beliefs[dealt] = found
+            self.announce()
+
+    def _commit(self, command: Command | None) -> None:
+        """Carry out a command, or with None the room's own next step, and write it to the journal."""
+        moment = self.room.moment
+        if command is None:
+            command = self.room.step()
+        else:
+            self.room.do(command)
+        try:
+            self.journal.add(command)
         except SolverError:
-            self._unwritten = True
-            self._go_back()
+            self._ahead_of_journal = True
+            self._roll_back()
             raise
         if self.room.moment != moment:
             self._asked_at = time.monotonic()
 
-    def _go_back(self) -> None:
-        """What isn't on the disk didn't happen."""
-        self.room, self._unwritten = self._journal.room(self.services.supplies), False
+    def _roll_back(self) -> None:
+        """Undo a command that the journal didn't take. If it can't be read either, callers try again."""
+        self.room, self._ahead_of_journal = self.journal.room(self.tables.resources), False
 
     async def _drive(self) -> None:
-        """Store what is finished and make the moves that need no person, until neither is left."""
+        """Store finished rounds and make the moves that need no person, until neither is left."""
         while True:
             version = self.version
             await self._attempt(self._store, "web.not_stored")  # the journal has it, so play needn't wait
             await self._attempt(self._step, "web.cannot_go_on")
-            async with self.lock:  # or a deed that is written but not yet announced would count as settled
-                if version == self.version and not self.troubles:
-                    return self._journal.settle()
+            async with self.lock:  # or a command that is written but not yet announced would count as settled
+                if version == self.version and not self.failures:
+                    return self.journal.settle()
             await self.changed_from(version, RETRY_SECONDS)
 
     async def _attempt(self, work: Callable[[], Awaitable[None]], code: str) -> None:
-        """While the work keeps failing, the table is told so. The terminal is told once."""
+        """While the work keeps failing, the page shows the message `code`. The terminal is told once."""
         try:
             await work()
         except Exception as error:
-            if code not in self.troubles:
+            if code not in self.failures:
                 log.error("%s", error, exc_info=not isinstance(error, SolverError))
-                self.troubles[code] = Message(code, reason=_fit_to_show(error))
+                self.failures[code] = Message(code, reason=_public_reason(error))
                 self.announce()
         else:
-            if self.troubles.pop(code, None):
+            if self.failures.pop(code, None):
                 self.announce()
 
     async def _store(self) -> None:
-        """A round is stored as it ends, and again with its verdict."""
+        """Store each round as it ends, and again with its verdict."""
         async with self.lock:
-            over = {one.number: one.outcome is not None for one in self.room.rounds if one.host.ended}
+            over = {number: host.settled for number, host in enumerate(self.room.rounds) if host.ended}
             due = sorted(number for number, _ in over.items() - self._stored.items())
-            # Its name opens the table to onlookers, so the results get only a part of it.
-            label = f"table-{self.name[:8]}"
+            label = f"table-{self.name[:8]}"  # the whole name would open the table to onlookers
             rounds = {f"{label}-{number}": self.room.rounds[number].recorded(label) for number in due}
         if rounds:
-            await asyncio.to_thread(self.services.logbook.add_all, rounds)
+            await asyncio.to_thread(self.room.logbook.add, rounds)
             self._stored = over
 
     async def _step(self) -> None:
         async with self.lock:
             if not self.room.can_step:
                 return
-            plays_card = self.room.stage == "playing" and self.room.round.host.game.phase == "play"
-        await asyncio.sleep(self.services.pause * plays_card)  # so that people can follow
-        async with self.services.thinking, self.lock:
-            if self._unwritten:
-                await asyncio.to_thread(self._go_back)
+            plays_card = self.room.stage == "playing" and self.room.host.game.phase == "play"
+        await asyncio.sleep(self.tables.pause * plays_card)  # so that people can follow
+        async with self.tables.agent_lock, self.lock:
+            if self._ahead_of_journal:
+                await asyncio.to_thread(self._roll_back)
             if self.room.can_step:
-                await asyncio.get_running_loop().run_in_executor(self.services.thinker, self._written, None)
+                await asyncio.wrap_future(self.tables.agent_thread.submit(self._commit, None))
         self.announce()
 
-    async def _look_back(self, number: int, evidence: tuple[Any, ...]) -> None:
-        try:
-            found = await self.services.looking_back.run(_beliefs, *evidence)
-        except SolverError as error:
-            log.error("%s", error)
-            found = []
-        if number in self.beliefs:
-            self.beliefs[number] = found
-            self.announce()
 
-
-def _fit_to_show(error: Exception) -> str:
-    """The system's reason, as a full disk. Any other may name the server's files, or a secret."""
+def _public_reason(error: Exception) -> str:
+    """The system's reason for an error, such as a full disk. Any other may name files, or a secret."""
     causes = (system_reason(one) for one in (error, error.__context__) if isinstance(one, OSError))
     return next(causes, Message("web.see_the_terminal"))
 
 
 def _beliefs(*evidence: Any) -> list[Moment]:
     return list(moments(*evidence))[::-1]
-
-
-NAME = "[0-9a-f]{16}"
-
-
-class OpenTables:
-    """Every table of a server. One that isn't in memory is read from its journal when someone asks for it."""
-
-    def __init__(self, services: Services, folder: Path) -> None:
-        self.services, self.folder, self.limits, self.supplies = (
-            services,
-            folder,
-            services.limits,
-            services.supplies,
-        )
-        self.tables: dict[str, LiveTable] = {}
-        self._admitting = asyncio.Lock()
-
-    async def open(self, charter: Charter, first: Command) -> LiveTable:
-        """A new table, with its first person seated."""
-        room, name = Room(charter, self.supplies), secrets.token_hex(8)
-        room.do(first)
-        async with self._admitting:
-            self._make_room()
-            journal = Journal(self.folder / f"{name}.jsonl")
-            await asyncio.to_thread(journal.start, charter, first)
-            self.tables[name] = LiveTable(self.services, name, room, journal)
-        return self.tables[name]
-
-    async def find(self, name: str) -> LiveTable:
-        """The table with this name."""
-        if name not in self.tables:
-            journal = Journal(self.folder / f"{name}.jsonl")
-            if not re.fullmatch(NAME, name) or not journal.path.exists():
-                raise Refusal.http(404, "web.no_table")
-            async with self._admitting:
-                if name not in self.tables:
-                    self._make_room()
-                    await self._take_up(journal)
-        table = self.tables[name]
-        table.visited = time.monotonic()
-        return table
-
-    async def resume(self) -> None:
-        """Take up every table that may have a round to store or an agent to move, however many they are."""
-        for journal in map(Journal, sorted(self.folder.glob("*.jsonl"))):
-            try:
-                if re.fullmatch(NAME, journal.path.stem) and not journal.is_settled:
-                    (await self._take_up(journal)).visited = -math.inf  # once at rest, it makes room
-            except SolverError as error:
-                log.error("%s", error)
-
-    def close(self) -> None:
-        """Stop play, and send the waiting browsers away."""
-        self.services.close()
-        for table in self.tables.values():
-            table.announce()
-
-    async def _take_up(self, journal: Journal) -> LiveTable:
-        name, room = journal.path.stem, await asyncio.to_thread(journal.room, self.supplies)
-        self.tables[name] = LiveTable(self.services, name, room, journal)
-        return self.tables[name]
-
-    def _make_room(self) -> None:
-        for name, table in list(self.tables.items()):
-            if time.monotonic() - table.visited > self.limits.idle_seconds and table.is_at_rest:
-                del self.tables[name]
-        if len(self.tables) >= self.limits.tables:
-            raise Refusal.http(503, "web.too_many_tables", most=self.limits.tables)

@@ -3,12 +3,10 @@
 import pytest
 
 import solver_ai
-from solver_ai import Draw, Game, Guess, InputError, Swap
-from solver_ai.game.seats import Agent
-from solver_ai.hosting import host as host_module
-from solver_ai.hosting.events import MASTER, CardJudged, Drew, Ended, Guessed, Passed, Swapped, WentOut
-from solver_ai.hosting.host import Host
+from solver_ai import Draw, Guess, InputError, Swap
+from solver_ai.hosting.host import MASTER, CardJudged, Drew, Ended, Guessed, Passed, Swapped, WentOut
 from solver_ai.hosting.planning import plan_sitting
+from solver_ai.runs.plugins import agent_spec
 
 RED = "card.color == red"
 WRONG = "card.rank == 11"
@@ -23,7 +21,10 @@ class Guesser(solver_ai.Investigator):
 
 
 def table(agents=(), **house_rules):
-    return Host(Game(RED, house_rules=house_rules), dict.fromkeys(agents, Agent("guesser", Guesser)))
+    """A round of three seats, with a `Guesser` in each of `agents` and people in the others."""
+    people, house_rules = dict.fromkeys({0, 1, 2} - {*agents}), house_rules | {"judge": "solved"}
+    options = {"players": 4, "agents": Guesser if agents else None, "house_rules": house_rules}
+    return plan_sitting(people, rule=RED, seed=0, **options).deal()
 
 
 def turn(host, action=None):
@@ -85,13 +86,28 @@ def test_a_private_guess_reaches_only_its_guesser_and_the_master(seat, public):
     assert (guessed.rule is not None, guessed.feedback is not None) == (hears, hears)
 
 
-def test_hindsight_waits_for_the_end_and_has_the_guesses_that_the_seat_heard(monkeypatch):
-    monkeypatch.setattr(host_module, "hindsight", lambda setup, secret, layout, heard: tuple(heard))
+def test_each_seat_heard_its_own_private_guesses_and_the_master_all():
     host = table([0, 1, 2], public_guesses=False, card_limit=6)
-    with pytest.raises(InputError, match="not ended"):
-        host.hindsight(0)
     list(host.advance())
-    assert [host.hindsight(seat) for seat in range(3)] == [host.game.view(seat).guesses for seat in range(3)]
+    turns = [[guess.turn for guess in host.heard_by(seat)] for seat in (0, 1, 2, MASTER, None)]
+    # Seat 1 plays the last card, on turn 5, and makes the first final guess.
+    assert turns == [[1, 4, 8], [2, 6], [3, 7], [1, 2, 3, 4, 6, 7, 8], []]
+
+
+def test_a_stand_ins_moves_are_not_the_persons():
+    host = table(card_limit=5)
+    for _ in range(3):
+        turn(host, Draw())
+    host.hand_over(0, "guesser", agent_spec(Guesser).load())
+    list(host.advance())
+    host.move(1, Draw())
+    host.move(2, Draw())
+    list(host.advance())
+    assert [row["agent"] for row in host.recorded().turns if row["seat"] == 0] == [
+        "person",
+        "guesser",
+        "guesser",
+    ]
 
 
 def test_a_last_card_ends_in_a_forced_draw_or_in_going_out():
@@ -100,24 +116,3 @@ def test_a_last_card_ends_in_a_forced_draw_or_in_going_out():
     turn(free, Guess(WRONG))
     assert told(forced.events[2:]) == [(Drew, 0)]
     assert told(free.events[2:]) == [(Guessed, 0), (WentOut, 0)]
-
-
-def test_a_sitting_stores_each_finished_round_with_its_people(tmp_path):
-    options = {"agents": "random", "rule": RED, "mode": "casual", "out": tmp_path / "game"}
-    for number in range(2):
-        sitting = plan_sitting({0: "Ana", 2: None}, **options)
-        with sitting.opened():
-            assert sitting.next_round() == number
-            host = sitting.deal()
-            host.move(0, host.game.view(0).hand[0])
-            host.move(0, Guess(RED))  # and leaves before the reveal
-    results = solver_ai.load(tmp_path / "game")
-    assert results.agents() == ["person:Ana", "random", "person"]
-    assert results.rounds.winner_agent.tolist() == ["person:Ana"] * 2
-
-
-def test_a_secret_is_taken_only_from_a_master_who_is_asked_for_it():
-    with pytest.raises(InputError, match="must give"):
-        plan_sitting({0: None}, as_master=True).deal()
-    with pytest.raises(InputError, match="list of rules"):
-        plan_sitting({0: None}, rule=RED).deal(solver_ai.parse_rule(WRONG))

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import pytest
 
 from solver_ai.game.setup import make_setup
-from solver_ai.hosting.members import Supplies
+from solver_ai.hosting.room import Resources
 from solver_ai.masters.rule_files import load_rules
 from solver_ai.runs.playtests import Logbook
 from solver_ai.runs.plugins import agent_spec
@@ -26,7 +26,7 @@ from solver_ai.web.app import Server  # noqa: E402
 from solver_ai.web.guard import ServerLimits  # noqa: E402
 from solver_ai.web.journal import private_folder  # noqa: E402
 from solver_ai.web.site import Site  # noqa: E402
-from solver_ai.web.tables import OpenTables, Services  # noqa: E402
+from solver_ai.web.tables import Tables  # noqa: E402
 
 SECRET = "card.rank in {2, 3, 5, 8, 13}"
 
@@ -34,12 +34,11 @@ SECRET = "card.rank in {2, 3, 5, 8, 13}"
 @contextmanager
 def serving(out, house_rules=None, host_key=None, **limits):
     """A site whose program always picks `SECRET`. With a key it acts as on a network, but is on loopback."""
-    usual = make_setup("competitive", 3, None, {"judge": "solved"} | (house_rules or {}))
-    supplies = Supplies({"random": agent_spec("random")}, load_rules([("fibonacci", SECRET)]))
+    setup = make_setup("competitive", 3, None, {"judge": "solved"} | (house_rules or {}))
+    resources = Resources(Logbook(out), {"random": agent_spec("random")}, load_rules([("fibonacci", SECRET)]))
     limits = ServerLimits(**{"table_rate": (1000, 1000)} | limits)
-    services = Services(Logbook(out), supplies, limits, 0)
     with private_folder(out) as folder, socket.create_server(("127.0.0.1", 0)) as listener:
-        site = Site(OpenTables(services, folder), usual, None, host_key, {"mesa.local"})
+        site = Site(Tables(folder, resources, limits, 0), setup, None, host_key, {"mesa.local"})
         server = Server(site)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         site.port = listener.getsockname()[1]
@@ -136,12 +135,12 @@ class Visitor:
     def hand(self):
         return re.findall(r'<button name="text" value="(\w\w\w?)"', self.look()["move"])
 
-    def do(self, deed, text="", **fields):
+    def do(self, command, text="", **fields):
         at = fields.pop("at") if "at" in fields else self.moment()
-        return self.ask(f"{self.table}/do", {"do": deed, "text": text, "at": at} | fields)
+        return self.ask(f"{self.table}/do", {"do": command, "text": text, "at": at} | fields)
 
-    def turn(self, deed="draw", text=""):
+    def turn(self, command="draw", text=""):
         """Wait for the turn, play the first card, and end it."""
         self.look(lambda parts: "Your turn" in parts["status"])
         assert self.do("play", self.hand()[0]).status == 200
-        assert (answer := self.do(deed, text)).status == 200, answer.text
+        assert (answer := self.do(command, text)).status == 200, answer.text

@@ -38,7 +38,7 @@ def test_requests_from_elsewhere_and_bad_ones_are_refused(tmp_path):
         answers += [(400, visitor.ask("/tables", TABLE | one)) for one in wrong]
         assert [answer.status for _, answer in answers] == [status for status, _ in answers]
         assert all(answer.json["error"] for _, answer in answers)
-        assert not site.hall.tables
+        assert not site.tables.in_memory
         assert visitor.ask("/tables", TABLE, origin=f"http://127.0.0.1:{site.port}").status == 200
 
 
@@ -72,14 +72,14 @@ def test_an_idle_table_makes_room_and_comes_back(tmp_path):
 
 
 def test_a_job_that_takes_too_long_is_ended_and_the_queue_is_bounded():
-    from solver_ai.web.background import Background
-    from solver_ai.web.guard import Refusal
+    from solver_ai.web.background import BackgroundProcess
+    from solver_ai.web.guard import HttpError
 
     async def two_jobs():
-        background = Background(0, 0.2)
+        background = BackgroundProcess(0, 0.2)
         return await asyncio.gather(*(background.run(time.sleep, 600) for _ in "ab"), return_exceptions=True)
 
-    assert list(map(type, asyncio.run(two_jobs()))) == [RunError, Refusal]
+    assert list(map(type, asyncio.run(two_jobs()))) == [RunError, HttpError]
 
 
 def test_the_command_names_what_is_wrong(solver, tmp_path, monkeypatch):

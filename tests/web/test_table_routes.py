@@ -16,13 +16,13 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*partial run")  # `stored` look
 
 
 @pytest.fixture(autouse=True)
-def no_looking_back(monkeypatch):
-    """It starts a process, and the browser's test has it."""
+def no_hindsight(monkeypatch):
+    """Hindsight would start a process. `test_browser.py` covers it."""
 
     async def nothing(*_):
         return []
 
-    monkeypatch.setattr("solver_ai.web.background.Background.run", nothing)
+    monkeypatch.setattr("solver_ai.web.background.BackgroundProcess.run", nothing)
 
 
 @pytest.fixture
@@ -39,11 +39,11 @@ def two_people(site, nickname="Bia", **fields):
 
 
 def room_of(site, visitor):
-    return site.hall.tables[visitor.table.rpartition("/")[2]].room
+    return site.tables.in_memory[visitor.table.rpartition("/")[2]].room
 
 
 def journal_of(site):
-    (file,) = site.hall.folder.glob("*.jsonl")
+    (file,) = site.tables.folder.glob("*.jsonl")
     return file
 
 
@@ -65,7 +65,7 @@ def test_a_seat_and_an_onlooker_are_sent_no_secret_and_no_other_hand(tmp_path):
         ana.look(lambda parts: "Your turn" in parts["status"])
         room = room_of(site, ana)
         for lap in range(7):
-            seen |= set(room.round.host.game.view(1).hand)
+            seen |= set(room.host.game.view(1).hand)
             ana.turn(*(("guess", "card.rank == 11") if lap == 2 else ()))
             bia.turn()
             for visitor in (bia, onlooker):
@@ -75,14 +75,14 @@ def test_a_seat_and_an_onlooker_are_sent_no_secret_and_no_other_hand(tmp_path):
                 visitor.do("read", "card.face", at=room.moment)
             ana.look(lambda parts: "Your turn" in parts["status"])
             # Checked lap by lap, since a hidden card may be played later.
-            game = room.round.host.game
+            game = room.host.game
             seen |= set(game.view(1).hand)
             for visitor, allowed in ((bia, seen), (onlooker, set())):
                 text = html.unescape(" ".join(a.text + str(a.headers) for a in visitor.received))
                 named = {card for card in deck.cards if any(form in text for form in forms_of(card, deck))}
                 assert allowed <= named <= allowed | set(game.layout.cards)
                 assert set(game.layout.cards[:1]) <= named
-                hidden = [game.rule.text, "fibonacci", room.charter.seed, *ana.cookies.values()]
+                hidden = [game.rule.text, "fibonacci", room.settings.seed, *ana.cookies.values()]
                 for rule in (game.rule, solver_ai.parse_rule("card.rank == 11")):
                     hidden += [f(lang) for f in (rule.describe, rule.in_language) for lang in ("en", "pt")]
                 assert [one for one in hidden if str(one) in text] == []

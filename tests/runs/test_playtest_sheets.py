@@ -1,3 +1,5 @@
+"""Importing playtests from a spreadsheet."""
+
 import json
 
 import pytest

@@ -1,6 +1,7 @@
 """Where a server keeps its secrets, and what becomes of rounds when a disk fails it."""
 
 import errno
+import json
 import os
 import shutil
 from pathlib import Path
@@ -10,7 +11,7 @@ import pytest
 import solver_ai
 from tests.processes import wait_for
 from tests.web.serving import SECRET, Visitor, serving
-from tests.web.test_table import journal_of, no_looking_back, stored  # noqa: F401
+from tests.web.test_table_routes import journal_of, no_hindsight, stored  # noqa: F401
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*partial run")
 # Stored by release ef6228f. Bia solved two rounds, of which it failed to store the second; Ana is playing.
@@ -43,10 +44,10 @@ def test_the_results_hold_no_live_secret_and_the_tables_follow_them(tmp_path):
         ana.do("begin")
         ana.turn()
         before = ana.look()
-        assert SECRET.encode() in content(site.hall.folder)
+        assert SECRET.encode() in content(site.tables.folder)
         assert SECRET.encode() not in content(out)
         assert ana.table[3:] not in str(list(out.rglob("*")))
-        assert os.name == "nt" or site.hall.folder.stat().st_mode & 0o077 == 0
+        assert os.name == "nt" or site.tables.folder.stat().st_mode & 0o077 == 0
     with serving(out.rename(tmp_path / "moved")) as site, serving(out) as fresh:
         ana.port = site.port
         assert ana.look() == before
@@ -92,6 +93,20 @@ def test_a_releases_tables_go_on_and_the_round_that_it_missed_is_stored(released
         stored(released, lambda rounds: len(rounds) == 3)
 
 
+def test_a_new_journal_has_the_releases_fields(tmp_path):
+    with serving(tmp_path) as site:
+        ana = Visitor(site.port).start(mode="casual", agents=[1])
+        ana.do("begin")
+        ana.turn("guess", "card.face")
+        ana.look(lambda parts: "Your turn" in parts["status"])
+    new, old = (
+        [json.loads(line) for line in file.read_text().splitlines()]
+        for file in (journal_of(site), RELEASED / ".live" / f"{ANAS_TABLE[3:]}.jsonl")
+    )
+    assert [list(line) for line in new[:7]] == [list(line) for line in old[:7]]
+    assert (new[0]["people"], new[0]["agents"], new[0]["format"]) == (1, ["random"], 1)
+
+
 @pytest.mark.parametrize("step", ["replace", "unlink"])
 @pytest.mark.parametrize("name", ["3f99866cab837273.jsonl", "host-key"])
 def test_an_interrupted_move_of_a_releases_tables_loses_nothing(released, monkeypatch, step, name):
@@ -107,7 +122,7 @@ def test_an_interrupted_move_of_a_releases_tables_loses_nothing(released, monkey
         with pytest.raises(KeyboardInterrupt), serving(released):
             pass
     with serving(released) as site:
-        assert {name: (site.hall.folder / name).read_bytes() for name in files} == files
+        assert {name: (site.tables.folder / name).read_bytes() for name in files} == files
     assert not files.keys() & set(os.listdir(released / ".live"))
 
 
@@ -136,15 +151,15 @@ def test_play_goes_on_while_results_cannot_be_stored_and_a_restart_stores_them_a
     (tmp_path / "manifest.json").rmdir()
     with serving(tmp_path) as site:
         assert stored(tmp_path, lambda rounds: len(rounds) == 3).rounds.solved.all()
-        wait_for(lambda: all(table.is_at_rest for table in site.hall.tables.values()))
+        wait_for(lambda: all(table.is_at_rest for table in site.tables.in_memory.values()))
     with serving(tmp_path) as site:
         assert Visitor(site.port).ask("/").status == 200
-        assert site.hall.tables == {}
+        assert site.tables.in_memory == {}
 
 
 @pytest.mark.parametrize(
     ("failing", "told"),
-    [("runs.playtests.Logbook.add_all", "can't be stored"), ("hosting.room.Room.step", "the next move")],
+    [("runs.playtests.Logbook.add", "can't be stored"), ("hosting.room.Room.step", "the next move")],
 )
 def test_players_are_told_the_cause_until_it_is_gone(tmp_path, monkeypatch, failing, told):
     def full(*_):

@@ -1,4 +1,4 @@
-"""Scripted sittings at `solver play`."""
+"""Scripted sessions at `solver play`."""
 
 import io
 import signal
@@ -12,7 +12,7 @@ import solver_ai
 from solver_ai.cli.terminal import Screen
 from solver_ai.game.setup import Setup
 from solver_ai.inference.hindsight import hindsight
-from solver_ai.runs.playtests import Playtest
+from solver_ai.runs.playtests import Logbook
 
 RED = "card.color == red"
 WIN = ["a", RED]
@@ -69,8 +69,8 @@ def sit(solver, monkeypatch):
     ],
 )
 def test_a_round_is_played_to_a_win_and_stored(sit, solver, lang, lines, said):
-    sitting = sit(lines, "--lang", lang, "--name", "Ana")
-    assert (sitting.code, sitting.err, [one for one in said if one not in sitting.out]) == (0, "", [])
+    session = sit(lines, "--lang", lang, "--name", "Ana")
+    assert (session.code, session.err, [one for one in said if one not in session.out]) == (0, "", [])
     results = solver_ai.load("game")
     assert results.rounds[["mode", "winner_agent", "cards"]].values.tolist() == [
         ["cooperative", "person:Ana", 5]
@@ -102,18 +102,18 @@ def test_a_card_may_be_named_but_only_if_it_is_held(sit):
     assert shown.count("Você jogou") == 1
 
 
-def test_end_of_input_keeps_finished_rounds_and_the_next_sitting_goes_on(sit, solver, monkeypatch):
+def test_end_of_input_keeps_finished_rounds_and_the_next_session_goes_on(sit, solver, monkeypatch):
     assert sit([*WIN, "y", *WIN, "", "a"]).code == 0
     assert solver_ai.load("game").rounds["round"].tolist() == [0, 1]
     monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join(WIN)))
     assert solver_ai.play(rule=RED, out="game").rounds["round"].tolist() == [0, 1, 2]
-    assert sit(WIN, "--mode", "solo").code == 2
+    assert "mode was 'cooperative' and is now 'solo'" in sit(WIN, "--mode", "solo").err
     assert solver("report", "game", "--out", "game.html").code == 0
 
 
 def test_leaving_at_once_reveals_nothing_and_leaves_no_folder(sit, tmp_path):
-    sitting = sit(["quit"])
-    assert (sitting.code, RED in sitting.out, list(tmp_path.iterdir())) == (0, False, [])
+    session = sit(["quit"])
+    assert (session.code, RED in session.out, list(tmp_path.iterdir())) == (0, False, [])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
@@ -131,13 +131,13 @@ def test_ctrl_c_leaves_cleanly_with_finished_rounds_kept(tmp_path):
 
 
 def test_ctrl_c_while_a_round_is_being_stored_does_not_lose_it(sit, monkeypatch):
-    def interrupted(self, game):
+    def interrupted(self, rounds):
         if interruptions:
             raise interruptions.pop()
-        return keep(self, game)
+        return add(self, rounds)
 
-    keep, interruptions = Playtest.keep, [KeyboardInterrupt]
-    monkeypatch.setattr(Playtest, "keep", interrupted)
+    add, interruptions = Logbook.add, [KeyboardInterrupt]
+    monkeypatch.setattr(Logbook, "add", interrupted)
     assert sit(WIN).code == 0
     assert len(solver_ai.load("game").rounds) == 1
 
