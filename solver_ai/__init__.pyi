@@ -7,12 +7,12 @@ from .cards.layout import parse_layout as parse_layout
 from .cli.terminal import play as play
 from .display.ranking_plots import plot_bench as plot_bench
 from .display.ranking_plots import plot_difficulty as plot_difficulty
-from .display.ranking_plots import plot_reliability as plot_reliability
 from .display.report import report as report
 from .display.round_plots import plot_layout as plot_layout
 from .display.round_plots import plot_story as plot_story
 from .display.run_plots import plot_heat_map as plot_heat_map
 from .display.run_plots import plot_points as plot_points
+from .display.run_plots import plot_reliability as plot_reliability
 from .display.run_plots import plot_solve_curves as plot_solve_curves
 from .display.run_plots import plot_sweep as plot_sweep
 from .game.game import Game as Game
@@ -56,9 +56,9 @@ from .runs.results import load as load
 from .runs.runner import run as run
 from .studies.advice import advise as advise
 from .studies.bench import bench as bench
+from .studies.cells import differences as differences
 from .studies.checking import check as check
 from .studies.checking import compare as compare
-from .studies.differences import differences as differences
 from .studies.difficulty_model import generate as generate
 from .studies.difficulty_model import predict_difficulty as predict_difficulty
 from .studies.fitting import fit as fit

@@ -1,13 +1,12 @@
-"""`solver advise`."""
+"""`solver advise`: the likeliest rules and the best move at a real table."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..support.console import show
 from ..support.errors import InputError
 from . import options as o
-from .output import show_json
+from .output import show_result
 
 EXAMPLES = (
     "solver advise '9♣ [5♠] J♥ [2♦ 3♥] 10♠ 4♦' --hand '2♣ 7♥ Q♠ K♦'",
@@ -40,13 +39,10 @@ def command(
         layout, hand, [_split(text) for text in guess or ()], count=count, mode=mode or "competitive",
         players=players, house_rules=o.house_rules(settings), deck=deck, lang=lang.value,
     )  # fmt: skip
-    if as_json:
-        slip = advice.misjudged
-        plain = {key: getattr(advice, key) for key in ("play", "accept_chance", "guess", "unknown")}
-        hypotheses = [vars(h) | {"description": h.rule.describe(lang.value)} for h in advice.hypotheses]
-        show_json({"hypotheses": hypotheses, **plain, "misjudged": slip and vars(slip)})
-    else:
-        show(advice.parts(from_hand=bool(hand)), lang.value)
+    hypotheses = [vars(h) | {"description": h.rule.describe(lang.value)} for h in advice.hypotheses]
+    move = {key: getattr(advice, key) for key in ("play", "accept_chance", "guess", "unknown")}
+    data = {"hypotheses": hypotheses, **move, "misjudged": advice.misjudged and vars(advice.misjudged)}
+    show_result(as_json, data, advice.parts(from_hand=bool(hand)), lang.value)
 
 
 def _split(guess: str) -> tuple[str, str]:

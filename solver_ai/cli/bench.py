@@ -1,21 +1,20 @@
-"""`solver bench`."""
+"""`solver bench`: compare agents on the same deals."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from ..support.console import show
-from ..support.document import Line
 from ..support.messages import Message
 from . import options as o
 from .json_output import records
-from .output import progress_bar, show_json
+from .output import progress_bar, show_result
 
 EXAMPLES = (
     "solver bench --agent bayes --agent human --mode solo --rules eleusis-llm --rounds 2600",
     "solver bench --agent my_agent.py:MyAgent --agent bayes --mixed --rounds 1000",
 )
+FRAMES = "agents", "rules", "differences", "calibration", "mixed", "mixed_differences", "language_models"
 
 
 def command(
@@ -61,21 +60,7 @@ def command(
         check_output(plot := plot or folder / "bench.png", "plot")
         found = bench_of(plan, execute(plan, folder, workers, scheduler, batch_size, progress), len(agents))
     save(plot_bench(found, lang=lang.value), plot)
-    if as_json:
-        tables = (
-            "agents",
-            "rules",
-            "differences",
-            "calibration",
-            "mixed",
-            "mixed_differences",
-            "language_models",
-        )
-        show_json(
-            {name: records(getattr(found, name)) for name in tables}
-            | {"forfeits": [one._asdict() for one in found.forfeits]}
-            | {"copying": found.copying, "out": str(folder), "plot": str(plot)}
-        )
-    else:
-        files = Message("commands.stored", out=folder), Message("commands.plotted", out=plot)
-        show([*found.parts(), *map(Line, files)], lang.value)
+    data: dict[str, Any] = {name: records(getattr(found, name)) for name in FRAMES}
+    data |= {"forfeits": [one._asdict() for one in found.forfeits], "copying": found.copying}
+    files = Message("commands.stored", out=folder), Message("commands.plotted", out=plot)
+    show_result(as_json, data | {"out": folder, "plot": plot}, [*found.parts(), *files], lang.value)

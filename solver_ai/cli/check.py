@@ -1,12 +1,11 @@
-"""`solver check`."""
+"""`solver check`: explain and lint a rule."""
 
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..support.console import show
 from . import options as o
-from .output import show_json
+from .output import show_result
 
 EXAMPLES = (
     "solver check 'card.color != prev.color'",
@@ -29,10 +28,8 @@ def command(
     from ..words.describe.explanations import explain_elements
 
     found = check(rule, layout, deck=deck, lang=lang.value)
-    if as_json:
-        in_words = explain_elements(found.rule, lang.value)
-        keys = "rule", "description", "acceptance_rate", "warnings", "exact", "layout_matches", "misjudged"
-        elements = [element.condition.text for element in found.rule.elements]
-        show_json({key: getattr(found, key) for key in keys} | {"elements": elements, "in_words": in_words})
-    else:
-        show(found.parts(), lang.value)
+    keys = "rule", "description", "acceptance_rate", "warnings", "exact", "layout_matches", "misjudged"
+    data = {key: getattr(found, key) for key in keys}
+    data["elements"] = [element.condition.text for element in found.rule.elements]
+    data["in_words"] = explain_elements(found.rule, lang.value)
+    show_result(as_json, data, found.parts(), lang.value)

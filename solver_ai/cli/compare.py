@@ -1,14 +1,13 @@
-"""`solver compare`."""
+"""`solver compare`: answer a guess as the Master would."""
 
 from typing import Annotated
 
 from typer import Argument
 
-from ..support.console import show
-from ..support.document import Heading, Line, Part
+from ..support.document import Heading
 from ..support.messages import Message
 from . import options as o
-from .output import show_json
+from .output import show_result
 
 EXAMPLES = ("solver compare 'card.color == red and card.rank <= 7' 'card.suit in {hearts, diamonds}'",)
 
@@ -32,15 +31,12 @@ def command(
     feedback = validated(HouseRules, house, Message("game.house_rules")).feedback
     answer = compare(rule, guess, feedback=feedback)
     example = answer.counterexample
-    if as_json:
-        show_json(vars(answer) | {"counterexample": example and vars(example)})
-        return
-    parts: list[Part] = [Heading(Message(f"commands.answer_{answer.feedback}"))]
+    parts: list[Heading | Message] = [Heading(Message(f"commands.answer_{answer.feedback}"))]
     if example:
         card, trail = rule.deck.label(example.card), " ".join(map(rule.deck.label, example.main_trail))
         where = Message("commands.after", trail=trail) if trail else Message("commands.at_first")
         code = "commands.secret_accepts" if example.secret_accepts else "commands.secret_rejects"
-        parts.append(Line(Message(code, where=where, card=card)))
+        parts.append(Message(code, where=where, card=card))
     if not answer.exact:
-        parts.append(Line(Message("commands.sampled")))
-    show(parts, lang.value)
+        parts.append(Message("commands.sampled"))
+    show_result(as_json, vars(answer) | {"counterexample": example and vars(example)}, parts, lang.value)

@@ -1,15 +1,13 @@
-"""`solver conform`."""
+"""`solver conform`: check that an agent keeps the interface's contract."""
 
 from typing import Annotated
 
 from typer import Argument
 
-from ..support.console import show
-from ..support.document import Line
 from ..support.errors import RunError
 from ..support.messages import Message
 from . import options as o
-from .output import progress_bar, show_json
+from .output import progress_bar, show_result
 
 EXAMPLES = ("solver conform my_agent.py:MyAgent",)
 
@@ -25,13 +23,11 @@ def command(
 
     with progress_bar("commands.checking", lang.value):
         found = check_agent(agent, deck=deck)
-    if as_json:
-        show_json({"agent": found.agent, "passed": found.passed, "checks": found.checks})
-    else:
-        lines = (
-            Message("commands.check_failed" if fault else "commands.check_passed", name=name, fault=fault)
-            for name, fault in found.checks.items()
-        )
-        show(map(Line, lines), lang.value)
+    lines = [
+        Message("commands.check_failed" if fault else "commands.check_passed", name=name, fault=fault)
+        for name, fault in found.checks.items()
+    ]
+    data = {"agent": found.agent, "passed": found.passed, "checks": found.checks}
+    show_result(as_json, data, lines, lang.value)
     if not found:
         raise RunError.of("commands.nonconforming", agent=found.agent)

@@ -1,4 +1,4 @@
-"""`solver generate`."""
+"""`solver generate`: make new rules."""
 
 from typing import Annotated
 

@@ -29,50 +29,43 @@ def texts_of(help: str | None) -> list[str]:
 
 
 def placeholder(parameter: Any) -> str:
-    """What stands for its value, in English: `FILE`. An option may have none."""
+    """The English word that stands for a parameter's value, such as `FILE`. An option may have none."""
     return parameter.metavar or (parameter.name.upper() if parameter.param_type_name == "argument" else "")
 
 
 def placeholder_in(text: str, lang: Lang) -> str:
-    """The same, in `lang`."""
+    """The text with its placeholders translated into `lang`."""
     known = {texts["en"]: texts[lang] for texts in templates("placeholders").values()}
     return re.sub("[A-Z]+", lambda word: known.get(word[0], word[0]), text)
 
 
-def _page(command: Any, context: Any, render: Any) -> str:
-    lang: Lang = context.obj or "en"
-    known = translations(lang)
-    helped = [command, *command.get_params(context), *getattr(command, "commands", {}).values()]
-    for one in helped:  # typer makes these objects anew for each call
-        for text in texts_of(getattr(one, "help", None)):
-            one.help = one.help.replace(text, known.get(text, text))
-    for one in getattr(command, "commands", {}).values():
-        one.short_help = one.help  # or it would be cut to fit its line
-    for one in command.params:
-        one.metavar = placeholder_in(placeholder(one), lang).removesuffix("...") or None
-    usage, _, rest = render(context).partition("\n")
-    page = f"{placeholder_in(usage, lang)}\n{_TYPE.sub(lambda name: ' ' * len(name[0]), rest)}"
-    page = _FRAME.sub(lambda title: title[0].replace(title[1], known[title[1]]), page)
-    return re.sub(r"(?<=\[)(default(?=:)|required(?=\]))", lambda word: known[word[0]], page)
-
-
-class Command(TyperCommand):
-    """A subcommand."""
+class _Translated:
+    """What `solver` and its subcommands add to typer's: translated help, and no option given twice."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         refuse_repeats(ctx, args)
-        return super().parse_args(ctx, args)
+        return super().parse_args(ctx, args)  # type: ignore[misc]
 
     def get_help(self, ctx: Any) -> str:
-        return _page(self, ctx, super().get_help)
+        lang: Lang = ctx.obj or "en"
+        command, known = ctx.command, translations(lang)
+        subcommands = getattr(command, "commands", {}).values()
+        for one in [command, *command.get_params(ctx), *subcommands]:  # typer makes them anew for each call
+            for text in texts_of(getattr(one, "help", None)):
+                one.help = one.help.replace(text, known.get(text, text))
+        for one in subcommands:
+            one.short_help = one.help  # or it would be cut to fit its line
+        for one in command.params:
+            one.metavar = placeholder_in(placeholder(one), lang).removesuffix("...") or None
+        usage, _, rest = super().get_help(ctx).partition("\n")  # type: ignore[misc]
+        page = f"{placeholder_in(usage, lang)}\n{_TYPE.sub(lambda name: ' ' * len(name[0]), rest)}"
+        page = _FRAME.sub(lambda title: title[0].replace(title[1], known[title[1]]), page)
+        return re.sub(r"(?<=\[)(default(?=:)|required(?=\]))", lambda word: known[word[0]], page)
 
 
-class Group(TyperGroup):
-    """`solver` itself."""
+class Command(_Translated, TyperCommand):
+    """A subcommand of `solver`."""
 
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        refuse_repeats(ctx, args)
-        return super().parse_args(ctx, args)
 
-    def get_help(self, ctx: Any) -> str:
-        return _page(self, ctx, super().get_help)
+class Group(_Translated, TyperGroup):
+    """The `solver` command itself."""

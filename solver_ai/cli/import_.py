@@ -1,15 +1,13 @@
-"""`solver import`."""
+"""`solver import`: store playtests from a spreadsheet."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..support.console import show
-from ..support.document import Line
 from ..support.messages import Message
 from . import options as o
-from .output import show_json
+from .output import show_result
 
 EXAMPLES = ("solver import games.csv --out playtests", "solver import partidas.xlsx --out testes --lang pt")
 
@@ -37,8 +35,6 @@ def command(
     out = out or Path("results", "playtests", file.stem)
     house_rules = o.house_rules(settings)
     imported = import_playtests(file, out, mode=mode, players=players, deck=deck, house_rules=house_rules)
-    if as_json:
-        counts = {"rounds": imported.results.planned_rounds, "slips": len(imported.slips)}
-        show_json(counts | {"slips_found": [slip._asdict() for slip in imported.slips], "out": str(out)})
-    else:
-        show([*imported.parts(), Line(Message("commands.stored", out=out))], lang.value)
+    slips = [slip._asdict() for slip in imported.slips]
+    data = {"rounds": imported.results.planned_rounds, "slips": len(slips), "slips_found": slips, "out": out}
+    show_result(as_json, data, [*imported.parts(), Message("commands.stored", out=out)], lang.value)

@@ -28,18 +28,13 @@ def figures(**estimates: "Estimate | None") -> dict[str, Any]:
 
 
 def _cell_json(s: "Summary") -> dict[str, Any]:
+    from ..studies.measures import FIGURES
+
     return {
         **({"cell": s.cell, "swept": s.swept} if s.swept else {}),
         "rounds": s.rounds,
         "mode": s.setup.mode,
-        **figures(
-            solve_rate=s.solve_rate,
-            mean_cards=s.mean_cards,
-            mean_score=s.mean_score,
-            master_points=s.master_points,
-            investigator_points=s.investigator_points,
-            turns_per_player=s.turns_per_player,
-        ),
+        **figures(**{name: getattr(s, name) for name in FIGURES}),
         **({"changes": figures(**s.changes)} if s.changes else {}),
         "cards_to_solve": s.cards_to_solve,
         "brackets": {name: share.mean for name, share in s.brackets.items()},
@@ -60,7 +55,7 @@ def records(frame: Any) -> list[dict[str, Any]]:
 
 
 def refusal_json(row: "ListedRule") -> dict[str, Any]:
-    """A row that gave no rule, and why."""
+    """A row of a rules file that could not be read as a rule, and why."""
     assert row.error
     reason = {"code": row.error.code, "reason": row.error.message}
     return {"place": row.place, "name": row.name, "text": row.text, **reason}
@@ -68,21 +63,9 @@ def refusal_json(row: "ListedRule") -> dict[str, Any]:
 
 def rating_json(r: "Rating", lang: Lang) -> dict[str, Any]:
     """One rating, with its description in `lang`."""
-    plain = (
-        "name",
-        "rule",
-        "difficulty",
-        "difficulty_ci",
-        "tier",
-        "in_reach",
-        "reason",
-        "rival",
-        "warnings",
-        "acceptance_rate",
-        "rounds",
-    )
+    measured = "difficulty", "difficulty_ci", "tier", "in_reach", "reason", "rival", "warnings"
     return {
-        **{key: getattr(r, key) for key in plain},
+        **{key: getattr(r, key) for key in ("name", "rule", *measured, "acceptance_rate", "rounds")},
         **figures(solve_rate=r.solve_rate, mean_cards=r.mean_cards, master_points=r.master_points),
         "description": r.rule.describe(lang),
         **figures(ideal_difficulty=r.ideal_difficulty),

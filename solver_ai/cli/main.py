@@ -9,6 +9,8 @@ import os
 import re
 import sys
 import warnings
+from functools import cache
+from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
@@ -18,50 +20,32 @@ from .. import __version__
 from ..support.errors import InputError, SolverError
 from ..support.messages import LANGUAGES, Lang, Message, say, saying_back
 from ..support.text import did_you_mean, suggestion, system_reason
-from . import (
-    advise,
-    bench,
-    check,
-    compare,
-    conform,
-    fit,
-    generate,
-    guide,
-    import_,
-    match,
-    play,
-    rate,
-    replay,
-    report,
-    run,
-    serve,
-)
 from .help_pages import Command, Group, placeholder, placeholder_in
 from .options import Lang as LangOption
 from .options import Language
-from .output import complain, make_streams_forgiving, sayer, use_suit_letters
+from .output import complain, make_streams_forgiving
 
 COMMANDS = (
-    run,
-    check,
-    compare,
-    replay,
-    bench,
-    conform,
-    advise,
-    rate,
-    generate,
-    guide,
-    match,
-    report,
-    import_,
-    fit,
-    play,
-    serve,
+    "run",
+    "check",
+    "compare",
+    "replay",
+    "bench",
+    "conform",
+    "advise",
+    "rate",
+    "generate",
+    "guide",
+    "match",
+    "report",
+    "import_",
+    "fit",
+    "play",
+    "serve",
 )
 # Typer exports a subclass of its usage errors, but not their base.
 UsageError: Any = next(kind for kind in typer.BadParameter.__mro__ if kind.__name__ == "UsageError")
-# These mistakes come with nothing but their English.
+# Typer reports these mistakes only as English text, so that is how they are told apart.
 _TYPERS_WORDS = {
     "commands.unknown_command": r"No such command '(.*?)'",
     "commands.needs_value": r"Option '(.*?)' requires",
@@ -75,10 +59,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for module in COMMANDS:
-    examples = "\n".join(f"  {example}" for example in module.EXAMPLES)
-    name = module.__name__.rpartition(".")[2].rstrip("_")  # `import` is a keyword
-    app.command(name, cls=Command, epilog=f"\b\nExamples:\n{examples}")(module.command)
+for name in COMMANDS:
+    module = import_module(f".{name}", __package__)
+    examples = "\b\nExamples:" + "".join(f"\n  {example}" for example in module.EXAMPLES)
+    app.command(name.rstrip("_"), cls=Command, epilog=examples)(module.command)  # `import` is a keyword
 
 
 @app.callback(invoke_without_command=True)
@@ -99,13 +83,11 @@ def solver(
 def main(arguments: list[str] | None = None) -> int:
     """Run a command: 0 on success, 2 for bad input, 1 when a run fails, 130 when interrupted."""
     lang = _language(sys.argv[1:] if arguments is None else arguments)
-    make_streams_forgiving()
-    use_suit_letters(lang)
+    make_streams_forgiving(lang)
     atexit.register(gc.freeze)  # the collections at exit would take a second
-    with warnings.catch_warnings(), saying_back(sayer(lang)):
-        warnings.showwarning = lambda message, *_: complain(
-            say("commands.warning", lang, text=_warned(message))
-        )
+    say_once = cache(lambda message: complain(message.worded(lang)))
+    with warnings.catch_warnings(), saying_back(say_once):
+        warnings.showwarning = lambda warning, *_: complain(_warning(warning).worded(lang))
         try:
             code = app(arguments, prog_name="solver", obj=lang, standalone_mode=False) or 0
             sys.stdout.flush()
@@ -142,15 +124,15 @@ def _language(arguments: list[str]) -> Lang:
 
 
 def _refusal(error: OSError) -> str:
-    """Why the system refused, and which file if it says."""
+    """The reason for an operating system's error, with the file if it names one."""
     reason = system_reason(error)
     return Message("support.about", what=error.filename, reason=reason) if error.filename else reason
 
 
-def _warned(warning: Warning | str) -> str:
-    """A warning's `Message` if it has one, else its text."""
+def _warning(warning: Warning | str) -> Message:
+    """A warning as it is printed, from its `Message` if it has one."""
     first = next(iter(getattr(warning, "args", ())), None)
-    return first if isinstance(first, Message) else str(warning)
+    return Message("commands.warning", text=first if isinstance(first, Message) else str(warning))
 
 
 def _misuse(error: Any, lang: Lang) -> str:
@@ -165,12 +147,8 @@ def _misuse(error: Any, lang: Lang) -> str:
         if not error.message:
             return Message("commands.missing", name=name)
         return Message("commands.bad_value", name=name, cause=error.message)
-    text = error.format_message()
+    text, commands = error.format_message(), [name.rstrip("_") for name in COMMANDS]
     for code, pattern in _TYPERS_WORDS.items():
         if found := re.match(pattern, text):
-            return Message(code, name=found[1], hint=_near_command(found[1]))
+            return Message(code, name=found[1], hint=suggestion(found[1], commands))
     return text
-
-
-def _near_command(word: str) -> str:
-    return suggestion(word, [command.name or "" for command in app.registered_commands])

@@ -1,16 +1,14 @@
-"""`solver match`."""
+"""`solver match`: play whole competitive matches."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from ..support.console import show
-from ..support.document import Line
 from ..support.messages import Message
 from . import options as o
 from .json_output import records
-from .output import progress_bar, show_json
+from .output import progress_bar, show_result
 
 EXAMPLES = (
     "solver match --matches 500 --agent bayes --agent human",
@@ -45,9 +43,7 @@ def command(
             rules=rules, rule_count=rule_count, deck=deck, house_rules=o.house_rules(settings), seed=seed,
             out=out, workers=workers, progress=progress,
         )  # fmt: skip
-    if as_json:
-        deciders = played.matches.decided_by.value_counts().to_dict()
-        standings, stored = records(played.standings), {"out": str(out)} if out else {}
-        show_json({"matches": matches, "standings": standings, "decided_by": deciders, **stored})
-    else:
-        show([*played.parts(), *([Line(Message("commands.stored", out=out))] if out else [])], lang.value)
+    deciders = played.matches.decided_by.value_counts().to_dict()
+    data = {"matches": matches, "standings": records(played.standings), "decided_by": deciders}
+    stored = [Message("commands.stored", out=out)] if out else []
+    show_result(as_json, data | ({"out": out} if out else {}), [*played.parts(), *stored], lang.value)

@@ -1,4 +1,4 @@
-"""Options that several commands share."""
+"""The options that several commands share, and the parsers of their values."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -21,7 +21,7 @@ class Language(StrEnum):
 
 
 def whole(text: str | int) -> int:
-    """Typer's own integers would read a Brazilian's `10.000` as 10."""
+    """Parse a whole number. Typer's own parser would read a Brazilian's `10.000` as 10."""
     try:
         return int(text)
     except ValueError:
@@ -29,7 +29,7 @@ def whole(text: str | int) -> int:
 
 
 def decimal(text: str | float) -> float:
-    """A number with a decimal point or comma."""
+    """Parse a number with a decimal point or comma."""
     try:
         return float(str(text).replace(",", "."))
     except ValueError:
@@ -37,7 +37,7 @@ def decimal(text: str | float) -> float:
 
 
 def term(kind: str) -> Callable[[str], str]:
-    """Reads a mode or a tier as we print it in any language: `cooperativo` is `cooperative`."""
+    """A parser of a mode or a tier as it is printed in any language: `cooperativo` is `cooperative`."""
 
     def stored(text: str) -> str:
         for name, said in templates("terms").items():
@@ -49,7 +49,7 @@ def term(kind: str) -> Callable[[str], str]:
 
 
 def refuse_repeats(context: Any, arguments: list[str]) -> None:
-    """Typer would keep the last value of an option that is given twice."""
+    """Refuse an option of one value that is given twice; typer would keep the last."""
     seen = context.meta.setdefault("solver.options", set())  # `--lang` may also come before the subcommand
     *_, given = context.command.make_parser(context).parse_args(list(arguments))
     for option in given:
@@ -67,10 +67,8 @@ def number(*names: str, help: str) -> Any:
 Json = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Lang = Annotated[Language, Option("--lang", help="The language of all that is printed, and of card letters.")]
 Profile = Annotated[Path | None, Option(metavar="FILE", help="Players fitted by solver fit.")]
-Deck = Annotated[
-    str | None, Option("--deck", metavar="FILE", help="A deck file, or standard, shapes or iberian.")
-]
-Rounds = Annotated[int | None, number("--rounds", help="Rounds to play, per cell. [default: 10000]")]
+Deck = Annotated[str | None, Option(metavar="FILE", help="A deck file, or standard, shapes or iberian.")]
+Rounds = Annotated[int | None, number(help="Rounds to play, per cell. [default: 10000]")]
 Mode = Annotated[
     str | None,
     Option(
@@ -80,10 +78,7 @@ Mode = Annotated[
         help="competitive (the default), casual, cooperative or solo.",
     ),
 ]
-Players = Annotated[
-    int | None,
-    number("--players", help="Master included. [default: 4; 2 in cooperative and solo]"),
-]
+Players = Annotated[int | None, number(help="Master included. [default: 4; 2 in cooperative and solo]")]
 Agents = Annotated[
     list[str] | None,
     Option(
@@ -93,34 +88,26 @@ Agents = Annotated[
     ),
 ]
 Master = Annotated[
-    str | None,
-    Option("--master", metavar="SPEC", help="plain (the default), strategic, FILE.py:Class or module:Class."),
+    str | None, Option(metavar="SPEC", help="plain (the default), strategic, FILE.py:Class or module:Class.")
 ]
-Rule = Annotated[str | None, Option("--rule", metavar="TEXT", help="Play this one rule.")]
+Rule = Annotated[str | None, Option(metavar="TEXT", help="Play this one rule.")]
 Rules = Annotated[
-    str | None,
-    Option("--rules", metavar="R", help=f"A rules file, or a suite. ({', '.join(suite_names())})"),
+    str | None, Option(metavar="R", help=f"A rules file, or a suite. ({', '.join(suite_names())})")
 ]
-RuleCount = Annotated[
-    int | None,
-    number("--rule-count", help="How many rules the Master generates. [default: 200]"),
-]
+RuleCount = Annotated[int | None, number(help="How many rules the Master generates. [default: 200]")]
 Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="A house rule, as card_limit=20. Repeat it for more."),
 ]
-Seed = Annotated[int | None, number("--seed", help="[default: 0]")]
-Workers = Annotated[
-    int | None, number("--workers", help="Processes; 1 plays in this one. [default: all cores]")
-]
-Scheduler = Annotated[str | None, Option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")]
+Seed = Annotated[int | None, number(help="[default: 0]")]
+Workers = Annotated[int | None, number(help="Processes; 1 plays in this one. [default: all cores]")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Dask cluster.")]
 Log = Annotated[
-    str | None,
-    Option("--log", metavar="turns|rounds", help="rounds skips the per-turn table. [default: turns]"),
+    str | None, Option(metavar="turns|rounds", help="rounds skips the per-turn table. [default: turns]")
 ]
-BatchSize = Annotated[int | None, number("--batch-size", help="Rounds per shard; the tables don't change.")]
+BatchSize = Annotated[int | None, number(help="Rounds per shard; the tables don't change.")]
 OutFolder = Annotated[
-    Path | None, Option("--out", metavar="DIR", help="Where to store the run; the same run resumes there.")
+    Path | None, Option(metavar="DIR", help="Where to store the run; the same run resumes there.")
 ]
 
 

@@ -1,32 +1,31 @@
-"""What commands print beside their results: JSON, complaints and progress, on any console."""
+"""What commands print beside their tables: JSON, errors and progress bars, on any console."""
 
 import codecs
 import json
 import math
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stdout
-from functools import cache
 from typing import Any
 
-from ..support.console import console, harmless
+from ..support.console import console, harmless, show
+from ..support.document import Line, Part
 from ..support.messages import Lang, Message, say
 
-_SUIT_LETTERS = {"en": "SHDC", "pt": "ECOP"}
-_PLAIN = dict(zip("♠♥♦♣█–—─·×…→≥≤“”", [*"SHDC#---.x", "...", "->", ">=", "<=", '"', '"'], strict=True))
+_SUIT_LETTERS = {"en": "SHDC", "pt": "ECOP"}  # to a Brazilian, C is hearts
+_ASCII = dict(zip("█–—─·×…→≥≤“”", [*"#---.x", "...", "->", ">=", "<=", '"', '"'], strict=True))
 
 
-def make_streams_forgiving() -> None:
-    """On a console that lacks a character, print its plain twin rather than fail."""
+def make_streams_forgiving(lang: Lang) -> None:
+    """On a console that can't encode a character, print the nearest ASCII rather than fail."""
+    known = _ASCII | dict(zip("♠♥♦♣", _SUIT_LETTERS[lang], strict=True))
 
     def plainly(error: UnicodeError) -> tuple[str, int]:
         assert isinstance(error, UnicodeEncodeError)
-        twins = (
-            _PLAIN.get(c) or unicodedata.normalize("NFKD", c)[0]
-            for c in error.object[error.start : error.end]
-        )
-        return "".join(twin if twin.isascii() else "?" for twin in twins), error.end
+        lacking = error.object[error.start : error.end]
+        nearest = (known.get(char) or unicodedata.normalize("NFKD", char)[0] for char in lacking)
+        return "".join(text if text.isascii() else "?" for text in nearest), error.end
 
     codecs.register_error("solver-plain", plainly)
     for stream in (sys.stdout, sys.stderr):
@@ -34,19 +33,17 @@ def make_streams_forgiving() -> None:
             stream.reconfigure(errors="solver-plain")
 
 
-def use_suit_letters(lang: str) -> None:
-    """Choose the suits' plain twins: to a Brazilian, C is hearts."""
-    _PLAIN.update(zip("♠♥♦♣", _SUIT_LETTERS[lang], strict=True))
-
-
 def complain(text: str) -> None:
     """Print to standard error."""
     print(harmless(text), file=sys.stderr)
 
 
-def sayer(lang: Lang) -> Callable[[Message], None]:
-    """Says a message on standard error, once however often it is given."""
-    return cache(lambda message: complain(message.worded(lang)))
+def show_result(as_json: bool, data: dict[str, Any], parts: Iterable[Part | Message], lang: Lang) -> None:
+    """Print a command's result: `data` with `--json`, else `parts`, in which a message is a line."""
+    if as_json:
+        show_json(data)
+    else:
+        show((Line(part) if isinstance(part, Message) else part for part in parts), lang)
 
 
 def show_json(value: dict[str, Any]) -> None:

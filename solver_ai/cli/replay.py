@@ -1,13 +1,12 @@
-"""`solver replay`."""
+"""`solver replay`: show one stored round."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
 
-from ..support.console import show
 from . import options as o
-from .output import show_json
+from .output import show_result
 
 EXAMPLES = ("solver run --rounds 100 --out my-run", "solver replay my-run 17")
 
@@ -23,8 +22,5 @@ def command(
     from ..runs.replay import replay
 
     played = replay(folder, number, cell)
-    if as_json:
-        about = {"description": played.rule.describe(lang.value), "layout": str(played.layout)}
-        show_json(played.outcome | about | {"turns": played.turns})
-    else:
-        show(played.parts(), lang.value)
+    about = {"description": played.rule.describe(lang.value), "layout": str(played.layout)}
+    show_result(as_json, played.outcome | about | {"turns": played.turns}, played.parts(), lang.value)

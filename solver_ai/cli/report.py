@@ -1,15 +1,13 @@
-"""`solver report`."""
+"""`solver report`: write the HTML report."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..support.console import show
-from ..support.document import Line
 from ..support.messages import Message
 from . import options as o
-from .output import show_json
+from .output import show_result
 
 EXAMPLES = (
     "solver run --rounds 1000 --out my-run",
@@ -33,7 +31,4 @@ def command(
     from ..display.report import report
 
     path = report(folder, out, lang=lang.value, agent=agent)
-    if as_json:
-        show_json({"out": str(path)})
-    else:
-        show([Line(Message("commands.wrote", out=path))], lang.value)
+    show_result(as_json, {"out": path}, [Message("commands.wrote", out=path)], lang.value)

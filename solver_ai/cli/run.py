@@ -1,16 +1,14 @@
-"""`solver run`."""
+"""`solver run`: play rounds, store them, and print a summary."""
 
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from ..support.console import show
-from ..support.document import Line
 from ..support.messages import Message
 from . import options as o
 from .json_output import summaries_json
-from .output import progress_bar, show_json
+from .output import progress_bar, show_result
 
 EXAMPLES = (
     "solver run",
@@ -40,7 +38,7 @@ def command(
     batch_size: o.BatchSize = None,
     csv: Annotated[
         Path | None,
-        Option("--csv", metavar="FILE", help="Also write the summary, a row for each cell: .csv or .xlsx."),
+        Option(metavar="FILE", help="Also write the summary, a row for each cell: .csv or .xlsx."),
     ] = None,
     dry_run: Annotated[
         bool, Option("--dry-run", help="List the cells and estimate time and disk; store nothing.")
@@ -72,13 +70,11 @@ def command(
             out = stated.out or plan.default_folder
             planned = preview(plan, out, workers, batch_size) if dry_run else None
         if planned:
-            return show_json(vars(planned)) if as_json else show(planned.parts(), lang.value)
+            return show_result(as_json, vars(planned), planned.parts(), lang.value)
         with progress_bar("commands.playing", lang.value) as progress:
             results = execute(plan, out, workers, scheduler, batch_size, progress)
     summaries = summarize(results)
     if csv:
-        write_summary(csv, summaries.frame, lang.value)
-    if as_json:
-        show_json(summaries_json(summaries) | {"out": str(out)})
-    else:
-        show([*summaries.parts(), Line(Message("commands.stored", out=out))], lang.value)
+        write_summary(csv, summaries, lang.value)
+    stored = Message("commands.stored", out=out)
+    show_result(as_json, summaries_json(summaries) | {"out": out}, [*summaries.parts(), stored], lang.value)

@@ -1,7 +1,4 @@
-"""The story of one round, card by card.
-
-A layout drawn as it lies on the table.
-"""
+"""Plots of single rounds: a layout, a round's story, and real rounds among simulated ones."""
 
 import os
 
@@ -9,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import FancyBboxPatch, PathPatch
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
@@ -19,30 +17,26 @@ from ..guidebook.faces import Face, face, spelt_out
 from ..rules.rule import Rule
 from ..runs.replay import Replay, replay
 from ..runs.results import Results
+from ..studies.real_vs_simulated import RealPlay
 from ..studies.story import story
 from ..support.messages import Lang, Message, say
-from ..support.text import check_language
 from ..words.lexicon import Words
-from .style import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    VERMILION,
-    Plot,
-    as_numbers,
-    as_percent,
-    canvas,
-    headline,
-    look,
-    plain,
-    styled,
-    trimmings,
-)
+from .labels import headline, legend, numbered, plain
+from .style import BLUE, DOTTED, GREY, INK, ORANGE, SKY, VERMILION, Plot, canvas, look, styled
 
 ACROSS = 14  # columns; a longer main trail goes on in another band
 STEP, GAP = 1.16, 0.14  # in card widths
 INCHES, MOST_INCHES = 0.52, 60  # a card's width; the figure's height
+_ACCEPTED: dict = {"facecolor": "white", "edgecolor": INK, "linestyle": "-", "linewidth": 1.2}
+_REJECTED: dict = {"facecolor": "#EEEEEE", "edgecolor": GREY, "linestyle": "--", "linewidth": 0.9}
+RIVALS, MOST_LABELLED = 4, 40  # in a story: the hypotheses beside the secret; the cards that are named
+MOST_ROUNDS = 40  # real rounds in one plot
+_LOOKS: dict[str, dict] = {
+    "key_spread": {"color": SKY, "linewidth": 7, "solid_capstyle": "butt"},
+    "key_median": {"color": BLUE, "marker": "|", "markersize": 13, "markeredgewidth": 2, "linestyle": ""},
+    "key_people": {"color": VERMILION, "marker": "o", "markersize": 7, "linestyle": ""},
+    "key_left_out": {"color": GREY, "marker": "o", "markersize": 7, "fillstyle": "none", "linestyle": ""},
+}
 
 
 @styled
@@ -61,14 +55,13 @@ def plot_layout(
     depths = [max(map(len, band)) * (height + GAP) + 0.6 for band in bands]
     left, right = -1.5, len(bands[0]) * STEP
     inches = min(INCHES, MOST_INCHES / sum(depths))
-    figure, ax = canvas(ax, ((right - left) * inches + 0.2, sum(depths) * inches + 0.1))
+    figure, ax = canvas(ax, sum(depths) * inches + 0.1, (right - left) * inches + 0.2)
     top, number = 0.0, 0
     for band, depth in zip(bands, depths, strict=True):
         trails = say("plots.main_trail", lang), say("plots.error_trail", lang)
         for row, name in enumerate(trails[: max(map(len, band))]):
-            ax.text(
-                -0.2, top - row * (height + GAP + 0.2) - height / 2, name, ha="right", va="center", color=GREY
-            )
+            y = top - row * (height + GAP + 0.2) - height / 2
+            ax.text(-0.2, y, name, ha="right", va="center", color=GREY)
         for column, pile in enumerate(band):
             x = column * STEP
             if len(pile) > 1:
@@ -90,40 +83,26 @@ def _lines(one: Face) -> list[tuple[str, float]]:
 
 
 def _draw_card(ax: Axes, one: Face, x: float, top: float, height: float, number: int, accepted: bool) -> None:
-    ax.add_artist(
-        FancyBboxPatch(
-            (x + 0.1, top - height + 0.1), 0.8, height - 0.2, boxstyle="round,pad=0.1",
-            facecolor="white" if accepted else "#EEEEEE", edgecolor=INK if accepted else GREY,
-            linestyle="-" if accepted else "--", linewidth=1.2 if accepted else 0.9,
-        )
-    )  # fmt: skip
+    corner, paper = (x + 0.1, top - height + 0.1), _ACCEPTED if accepted else _REJECTED
+    ax.add_artist(FancyBboxPatch(corner, 0.8, height - 0.2, boxstyle="round,pad=0.1", **paper))
     _write(ax, str(number), x + 0.18, top - 0.23, 0.19, GREY)
     y = top - 0.08 - (height - sum(size for _, size in _lines(one))) / 2
     for text, size in _lines(one):
         y -= size
-        _write(
-            ax, text, x + 0.5, y + 0.2 * size, size * 0.9, one.ink, hollow=one.hollow and text == one.symbols
-        )
+        hollow = one.hollow and text == one.symbols
+        _write(ax, text, x + 0.5, y + 0.2 * size, size * 0.9, one.ink, hollow)
 
 
-def _write(
-    ax: Axes, text: str, x: float, baseline: float, size: float, ink: str, hollow: bool = False
-) -> None:
-    """Letters as shapes, which scale with the card in any axes and shrink to fit it."""
+def _write(ax: Axes, text: str, x: float, y: float, size: float, ink: str, hollow: bool = False) -> None:
+    """Draw text as outlines, centred on `x`, so that it scales with the card and shrinks to fit it."""
     if not plain(text):
         return
     path = TextPath((0, 0), plain(text, 16), size=10)
     start, stop = path.vertices[:, 0].min(), path.vertices[:, 0].max()
     scale = min(size / 10, 0.86 / max(stop - start, 1))
-    placed = (
-        Affine2D().translate(-(start + stop) / 2, 0).scale(scale).translate(x, baseline).transform_path(path)
-    )
-    ax.add_artist(
-        PathPatch(placed, facecolor="#FFE3E3" if hollow else ink, edgecolor=ink, linewidth=0.9 * hollow)
-    )
-
-
-RIVALS, MOST_LABELLED = 4, 40
+    placed = path.transformed(Affine2D().translate(-(start + stop) / 2, 0).scale(scale).translate(x, y))
+    fill = "#FFE3E3" if hollow else ink
+    ax.add_artist(PathPatch(placed, facecolor=fill, edgecolor=ink, linewidth=0.9 * hollow))
 
 
 @styled
@@ -131,7 +110,6 @@ def plot_story(
     results: Results | str | os.PathLike[str], round: int, cell: int = 0, *, lang: Lang = "en"
 ) -> Figure:
     """The leading hypotheses and the uncertainty after each card, and each play against its hand's best."""
-    check_language(lang)
     played, rows = replay(results, round, cell), story(results, round, cell)
     figure = Plot(figsize=(8.4, 7.6))
     key, leaders, doubt, moves = figure.subplots(4, height_ratios=[1.25, 2.6, 1.4, 1.7])
@@ -139,7 +117,7 @@ def plot_story(
     doubt.plot(rows.index, rows.uncertainty, color=INK, marker="o", markersize=3)
     doubt.set(ylabel=say("plots.uncertainty", lang), ylim=(0, None))
     _draw_moves(moves, rows, lang)
-    as_numbers(doubt.yaxis, lang)
+    numbered(doubt.yaxis, lang)
     for ax in (leaders, doubt, moves):
         ax.set(xlim=(0.4, len(rows) + 0.6))
         ax.tick_params(labelbottom=ax is moves)
@@ -159,38 +137,30 @@ def _draw_leaders(ax: Axes, key: Axes, rows: pd.DataFrame, secret: Rule, lang: L
         for one in found:
             chances.setdefault(one.rule.fingerprint, np.zeros(len(rows)))[place] += one.probability
             wordings.setdefault(one.rule.fingerprint, one.rule.in_language(lang))
-    rivals = sorted(chances.keys() - {secret.fingerprint}, key=lambda one: (-chances[one].max(), one))[
-        :RIVALS
-    ]
+    rivals = sorted(chances.keys() - {secret.fingerprint}, key=lambda one: (-chances[one].max(), one))
     lines = ax.plot(rows.index, rows.secret_probability, **look(0), linewidth=2.6, zorder=3)
-    for series, rival in enumerate(rivals, 1):
+    labels = [say("plots.secret", lang, rule=plain(secret.in_language(lang), 85))]
+    for series, rival in enumerate(rivals[:RIVALS], 1):
         lines += ax.plot(rows.index, chances[rival], **look(series), linewidth=1.3, markersize=3.5)
-    labels = [
-        say("plots.secret", lang, rule=plain(secret.in_language(lang), 85)),
-        *(plain(wordings[rival], 95) for rival in rivals),
-    ]
+        labels.append(plain(wordings[rival], 95))
     guesses = rows.feedback.dropna()
     for right, marker, color in ((False, "x", VERMILION), (True, "*", INK)):
         if len(cards := guesses.index[(guesses == "correct") == right]):
             lines += ax.plot(cards, [1.08] * len(cards), marker, color=color, markersize=9 if right else 5)
             labels.append(say("plots.correct_guess" if right else "plots.wrong_guess", lang))
     ax.set(ylabel=say("plots.chance_of_rule", lang), yticks=np.linspace(0, 1, 5), ylim=(-0.03, 1.15))
-    as_percent(ax.yaxis, lang)
+    numbered(ax.yaxis, lang, percent=True)
     key.axis("off")
-    trimmings(key).legend, trimmings(key).below = (lines, labels), False
-    key.legend(lines, labels, loc="upper left", borderaxespad=0, handlelength=3, labelspacing=0.25)
+    legend(key, lines, labels, handlelength=3, labelspacing=0.25)
 
 
 def _draw_moves(ax: Axes, rows: pd.DataFrame, lang: Lang) -> None:
-    ax.bar(rows.index, rows.information.fillna(0), color=BLUE, label=say("plots.card_played", lang))
-    ax.bar(
-        rows.index, rows.given_away.fillna(0), bottom=rows.information.fillna(0), facecolor="white",
-        edgecolor=ORANGE, hatch="////", linewidth=0, label=say("plots.given_away", lang),
-    )  # fmt: skip
+    bits, lost = rows.information.fillna(0), rows.given_away.fillna(0)
+    played = ax.bar(rows.index, bits, color=BLUE)
+    given_away = ax.bar(rows.index, lost, bottom=bits, color="white", edgecolor=ORANGE, hatch="////", lw=0)
     ax.set(ylabel=say("plots.information", lang), yticks=[0, 0.5, 1], ylim=(0, 1.3))
-    as_numbers(ax.yaxis, lang)
-    trimmings(ax).legend, trimmings(ax).below = ax.get_legend_handles_labels(), False
-    ax.legend(loc="upper left", ncols=2, borderaxespad=0)
+    numbered(ax.yaxis, lang)
+    legend(ax, [played, given_away], [say("plots.card_played", lang), say("plots.given_away", lang)], ncols=2)
     ax.grid(False, axis="x")
 
 
@@ -207,3 +177,31 @@ def _label_cards(ax: Axes, played: Replay, lang: Lang) -> None:
     for label, accepted in zip(ax.get_xticklabels(), layout.accepted, strict=True):
         label.set(color=INK if accepted else GREY, fontweight="bold" if accepted else "normal")
     ax.set_xlabel(say("plots.cards_in_order", lang))
+
+
+@styled
+def plot_real_play(real: RealPlay, *, lang: Lang = "en") -> Figure:
+    """The cards that each recorded round took, on the middle 80% of the simulated ones."""
+    rounds = real.rounds[:MOST_ROUNDS]
+    figure, ax = canvas(None, 2.1 + 0.3 * len(rounds))
+    seen = np.concatenate([[one.played.outcome["cards"], *one.spread.cards] for one in rounds])
+    last = int(seen[np.isfinite(seen)].max())
+    unsolved = last * 1.16  # a column of its own, past the last card
+    for row, one in enumerate(rounds):
+        low, middle, high = np.minimum(one.spread.quantiles, unsolved)
+        ax.plot([low - 0.3, high + 0.3], [row, row], **_LOOKS["key_spread"])
+        ax.plot(middle, row, **_LOOKS["key_median"])
+        cards = unsolved if one.played.outcome["solved"] is False else one.played.outcome["cards"]
+        ax.plot(cards, row, **_LOOKS["key_left_out" if one.rank is None else "key_people"])
+    names = [plain(f"{one.name}: {one.played.rule.in_language(lang)}", 38) for one in rounds]
+    ax.set_yticks(range(len(rounds)), names, fontsize=8)
+    ticks = range(0, last + 1, 5 * -(-last // 40))
+    ax.set_xticks([*ticks, unsolved], [*map(str, ticks), say("recorded.brief_unsolved", lang)])
+    ax.axvline(last * 1.06, **DOTTED)
+    ax.set(xlim=(0, last * 1.26), ylim=(len(rounds) - 0.5, -0.5), xlabel=say("plots.cards_on_table", lang))
+    cut = say("results.first_rows", lang, most=MOST_ROUNDS, count=len(real.rounds))
+    headline(ax, say("real_play.plot", lang), cut if len(real.rounds) > MOST_ROUNDS else "")
+    keys = list(_LOOKS)[: 3 + any(one.rank is None for one in rounds)]
+    labels = [say(f"real_play.{key}", lang) for key in keys]
+    legend(ax, [Line2D([], [], **_LOOKS[key]) for key in keys], labels)
+    return figure

@@ -1,4 +1,5 @@
-"""What rounds mean: statistics, summaries, benchmarks, ratings and advice.
+"""Analysis of played rounds: summaries, benchmarks, standings, difficulty ratings and advice.
 
-Each file answers one public function. Start with `summary.py`.
+Start with `summary.py`. It reads a run's `measures` shard by shard, adds them up in an `accumulator`, and
+gets its confidence intervals from `statistics`.
 """

@@ -23,7 +23,7 @@ from ..support.messages import Lang, Message
 from ..words.parse_input import feedback_in, take_rule
 
 MOST_GUESSES, MOST_HYPOTHESES = 100, 50
-SLIP_RATE = 0.01  # assumed of a real Master, unless the house rules say
+SLIP_RATE = 0.01  # the share of cards that a real Master misjudges, unless the house rules give one
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Slip:
 
     place: int  # in the layout, from 0
     card: Card
-    accepted: bool  # as it lies
+    accepted: bool  # as the Master judged it
     probability: float
-    rule: Rule  # the likeliest rule if so
+    rule: Rule  # the likeliest rule if the card was misjudged
 
 
 @dataclass(frozen=True)
@@ -47,19 +47,15 @@ class Advice(Shown):
     accept_chance: float | None
     guess: Rule | None  # the rule to guess if it is your action now; None to draw
     misjudged: Slip | None  # only when a slip explains the table better than any rule that fits it
-    unknown: float = 1.0  # the chance that the secret is no rule that was thought of
+    unknown: float = 1.0  # the chance that the secret is a rule that the search never found
 
     def parts(self, from_hand: bool = True) -> Iterator[Part]:
         """The layout, the likeliest rules, any slip, and the move: from a hand, or else from the deck."""
         label = self.layout.deck.label
         yield Drawing(self.layout.text(label), layout_html(self.layout))
         yield Heading(Message("studies.likeliest" if self.hypotheses else "studies.nothing_fits"))
-        yield Table(
-            [
-                (Amount(h.probability, ".1%"), Stack(Code(h.rule.in_language), Text(h.rule.describe)))
-                for h in self.hypotheses
-            ]
-        )
+        rules = [(h.probability, Code(h.rule.in_language), Text(h.rule.describe)) for h in self.hypotheses]
+        yield Table([(Amount(chance, ".1%"), Stack(*wordings)) for chance, *wordings in rules])
         yield Line(Message("studies.unknown_share", chance=self.unknown))
         if slip := self.misjudged:
             should = "studies.should_be_rejected" if slip.accepted else "studies.should_be_accepted"
@@ -68,9 +64,8 @@ class Advice(Shown):
             yield Line(Message("studies.rule_if_so", rule=Code(slip.rule.in_language)))
             yield Line(Message("studies.or_an_exception"))
         if self.play and self.accept_chance is not None:
-            yield Heading(
-                Message("studies.play" if from_hand else "studies.best_in_deck", card=label(self.play))
-            )
+            best = "studies.play" if from_hand else "studies.best_in_deck"
+            yield Heading(Message(best, card=label(self.play)))
             yield Line(Message("studies.accept_chance", chance=self.accept_chance))
             if self.guess:
                 yield Line(Message("studies.guess_now", rule=Code(self.guess.in_language)))
@@ -94,7 +89,7 @@ def advise(
     if not 1 <= count <= MOST_HYPOTHESES:
         raise InputError.of("studies.bad_count", most=MOST_HYPOTHESES, count=count)
     setup = make_setup(mode, players, deck or getattr(layout, "deck", None), house_rules)
-    texts = [_typed(layout, setup.deck), _typed(hand or (), setup.deck)]
+    texts = [_as_text(layout, setup.deck), _as_text(hand or (), setup.deck)]
     layout, held = parse_layouts(texts, setup.deck, lang)
     heard = _heard(guesses, layout, setup)
     view = Game.typed_in(setup, layout, held.cards, heard).batch.peek(ROW, 0)
@@ -111,7 +106,7 @@ def advise(
     return Advice(layout, hypotheses, play, float(chances[0, play.index]), guess, slip, unknown)
 
 
-def _typed(cards: Layout | Cards, deck: Deck) -> str:
+def _as_text(cards: Layout | Cards, deck: Deck) -> str:
     if isinstance(cards, str | Layout):
         return cards if isinstance(cards, str) else layout_of_deck(cards, deck).text(deck.label)
     cards = list(cards)
@@ -135,7 +130,7 @@ def _heard(guesses: Iterable[tuple[Rule | str, str]], layout: Layout, setup: Set
 
 
 def _likeliest_slip(layout: Layout, belief: Belief) -> Slip | None:
-    """The card that most of the survivors' weight takes to be misjudged, if the leader does too."""
+    """Of the cards that contradict the likeliest rule, the one most probably misjudged."""
     rules, weights = belief.survivors(0), belief.weights(0)
     if not rules or not layout:
         return None

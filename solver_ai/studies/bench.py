@@ -1,10 +1,8 @@
-"""Comparing agents on the same deals.
-
-The sections that a benchmark shows, each made from one of its frames.
-"""
+"""Benchmarks: comparing agents on the same deals, at tables of their own and at mixed ones."""
 
 import os
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,7 +13,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..cards.deck import Deck
 from ..cards.deck_files import DeckLike
 from ..game.setup import HouseRules, Setup, make_setup
 from ..masters.rule_files import RulesLike, load_rules
@@ -29,98 +26,24 @@ from ..runs.runner import Progress, execute
 from ..support.document import Amount, Code, Heading, Line, Note, Part, Shown, Table, titles
 from ..support.errors import InputError, RunError
 from ..support.messages import Message
+from .accumulator import Accumulator, Source, accumulate, paired_differences
 from .forfeits import Forfeits, forfeits_of, forfeits_section
-from .reliability import calibration_of
-from .statistics import columns_of, estimate, estimate_in, intervals_note, possible
+from .reliability import reliability
+from .statistics import Estimate, columns_of, estimate_in, from_moments, intervals_note
 
 MOST_RULES_SHOWN, HARDEST_SHOWN = 60, 10
-MODELS_CREDIT = Message("studies.models_credit")
-_FORMATS = {"solved": ".1%", "cards": ".1f", "score": ".2f"}
-
-
-def agents_table(agents: pd.DataFrame, measures: dict[str, str]) -> Table:
-    """Each agent's figures."""
-    rows = [[row["agent"], *_figures(row, measures)] for row in agents.to_dict("records")]
-    return Table(rows, titles("agent", *measures.values()))
-
-
-def models_section(models: pd.DataFrame) -> Iterator[Part]:
-    """The published scores."""
-    if len(models):
-        yield Heading(Message("studies.models"))
-        yield Table([(row.model, Amount(row.mean_score, ".2f")) for row in models.itertuples()])
-        yield Note(Message("studies.models_source", credit=MODELS_CREDIT))
-
-
-def differences_section(differences: pd.DataFrame, measures: dict[str, str]) -> Iterator[Part]:
-    """Each pair of agents."""
-    rows = [
-        [f"{r['agent']} - {r['minus']}", *_figures(r, measures, "+")] for r in differences.to_dict("records")
-    ]
-    if rows:
-        yield Heading(Message("studies.differences"))
-        yield Table(rows, titles("agents", *measures.values()))
-
-
-def mixed_section(mixed: pd.DataFrame, differences: pd.DataFrame) -> Iterator[Part]:
-    """Wins at shared tables, and each pair of agents there."""
-    rows = [
-        (row["agent"], Amount(estimate_in(row, "win_rate"), ".1%"), Amount(row["seats_played"]))
-        for row in mixed.to_dict("records")
-    ]
-    if rows:
-        yield Heading(Message("studies.mixed"))
-        yield Table(rows, titles("agent", "rounds_won", "seats_played"))
-    pairs = [
-        (f"{row['agent']} - {row['minus']}", Amount(estimate_in(row, "win_rate"), "+.1%"))
-        for row in differences.to_dict("records")
-    ]
-    if pairs:
-        yield Heading(Message("changes.mixed"))
-        yield Table(pairs, titles("agents", "rounds_won"))
-
-
-def calibration_section(calibration: pd.DataFrame) -> Iterator[Part]:
-    """How often guesses were right, by their confidence."""
-    rows = [
-        (
-            r["agent"],
-            Amount(r["confidence"], ".0%"),
-            Amount(estimate_in(r, "right"), ".0%"),
-            Amount(r["guesses"]),
-        )
-        for r in calibration.to_dict("records")
-    ]
-    if rows:
-        yield Heading(Message("studies.calibration"))
-        yield Table(rows, titles("agent", "confidence", "right", "guesses"))
-
-
-def rules_section(rules: pd.DataFrame, names: Sequence[str], deck: Deck) -> Iterator[Part]:
-    """Each agent's score or solve rate on each rule, hardest first."""
-    scored = "mean_score" in rules
-    measure, spec = ("mean_score", _FORMATS["score"]) if scored else ("solve_rate", _FORMATS["solved"])
-    table = rules.pivot_table(measure, ["rule_name", "rule"], "agent", sort=False)[list(names)]
-    if len(table) <= 1:
-        return
-    whole = len(table) <= MOST_RULES_SHOWN
-    table = table.loc[table.mean(axis=1).sort_values(kind="stable").index[: None if whole else HARDEST_SHOWN]]
-    title = Message("studies.mean_score" if scored else "studies.solved")
-    code = "studies.by_rule" if whole else "studies.by_rule_cut"
-    yield Heading(Message(code, measure=title, shown=HARDEST_SHOWN, rounds=rules.rounds.mean()))
-    rows = []
-    for (name, text), row in table.iterrows():
-        rule = Code(parse_rule(text, deck).in_language)
-        label = rule if name == text else Message("studies.named", name=name, text=rule)
-        rows.append([*(Amount(value, spec) for value in row), label])
-    yield Table(rows, [*names, *titles("rule")])
-
-
-def _figures(row: dict[str, Any], measures: dict[str, str], sign: str = "") -> list[Amount]:
-    return [Amount(estimate_in(row, name), sign + _FORMATS[column]) for name, column in measures.items()]
-
-
 LANGUAGE_MODELS = Path(__file__).parent / "data" / "language-models.csv"
+MODELS_CREDIT = Message("studies.models_credit")
+_SHOWN = {  # the title and format of each column of the frames that is printed
+    "solve_rate": ("solved", ".1%"),
+    "mean_cards": ("cards", ".1f"),
+    "mean_score": ("score", ".2f"),
+    "win_rate": ("rounds_won", ".1%"),
+    "seats_played": ("seats_played", ","),
+    "confidence": ("confidence", ".0%"),
+    "right": ("right", ".0%"),
+    "guesses": ("guesses", ","),
+}
 
 
 @dataclass(frozen=True)
@@ -131,75 +54,65 @@ class Bench(Shown):
     names: list[str]
     copying: dict[str, str] = field(default_factory=dict)  # agents that fail the check for it, and how
 
-    @property
+    @cached_property
     def measures(self) -> dict[str, str]:
-        """Each figure, to the column of `rounds` that it averages."""
+        """The column of `rounds` that each figure averages."""
         solo = {"mean_score": "score"} if self.results.setup().traits.score else {}
         return {"solve_rate": "solved", "mean_cards": "cards", **solo}
 
     @cached_property
     def agents(self) -> pd.DataFrame:
         """One row per agent."""
-        return pd.DataFrame({"agent": name, **self._figures(rounds)} for name, rounds in self._own.items())
+        return pd.DataFrame(
+            {"agent": name, **self._means(own.pooled())} for name, own in self._totals.items()
+        )
 
     @cached_property
     def rules(self) -> pd.DataFrame:
         """One row per agent and rule."""
-        return pd.DataFrame(
-            {"agent": name, "rule_name": rule_name, "rule": rule, **self._figures(part)}
-            for name, rounds in self._own.items()
-            for (rule_name, rule), part in rounds.groupby(["rule_name", "rule"], sort=False)
-        )
+        rows = []
+        for agent, own in self._totals.items():
+            for place in own.played:
+                name, rule = own.rules[place]
+                rows.append({"agent": agent, "rule_name": name, "rule": rule, **self._means(own, place)})
+        return pd.DataFrame(rows)
 
     @cached_property
     def differences(self) -> pd.DataFrame:
         """Each agent minus each later one, deal by deal."""
-        rows = []
-        for (name, one), (other_name, other) in combinations(self._own.items(), 2):
-            columns = list(self.measures.values())
-            gaps = (one[columns].astype(float) - other[columns].astype(float)).assign(rule=one.rule).dropna()
-            rows.append({"agent": name, "minus": other_name, **self._figures(gaps, paired=True)})
-        return pd.DataFrame(rows)
+        own_tables = {name: [(cell, [*self.measures.values()])] for cell, name in enumerate(self.names)}
+        return self._pairs(own_tables, [*self.measures])
 
     @cached_property
     def calibration(self) -> pd.DataFrame:
         """The share of guesses that were right, by agent and tenth of reported confidence."""
+        cells = enumerate(self.names)
         return pd.DataFrame(
-            {"agent": self.names[cell], "from": one.start, "to": one.stop, "confidence": one.confidence}
-            | columns_of("right", one.right)
-            | {"guesses": one.right.n}
-            for cell, bins in calibration_of(self.results, range(len(self.names))).items()
-            for one in bins
+            {"agent": name, **row} for cell, name in cells for row in reliability(self.results, cell)
         )
 
     @cached_property
     def mixed(self) -> pd.DataFrame:
         """At tables shared in rotated seats, the share of rounds that one seat of each agent wins."""
-        return pd.DataFrame(
-            {"agent": name, **columns_of("win_rate", estimate(s.won, s.rule)), "seats_played": len(s)}
-            for name, s in self._shared.items()
-        )
+        rows = []
+        for name, seats in self._mixed_seats.items():
+            wins = [accumulate(self.results, cell, won).pooled().moments[won[0]] for cell, won in seats]
+            rate = from_moments(np.sum(wins, axis=0), share=True)
+            rows.append({"agent": name, **columns_of("win_rate", rate), "seats_played": rate.n})
+        return pd.DataFrame(rows)
 
     @cached_property
     def mixed_differences(self) -> pd.DataFrame:
         """Each agent's `win_rate` minus each later one's, deal by deal, over all rotations of a deal."""
-        wins = {name: seats.groupby(["round", "rule"]).won.mean() for name, seats in self._shared.items()}
-        rows = []
-        for name, other in combinations([name for name in self.names if name in wins], 2):
-            gaps = (wins[name] - wins[other]).dropna()
-            gap = estimate(gaps, gaps.index.get_level_values("rule"))
-            rows.append({"agent": name, "minus": other, "rounds": gap.n, **columns_of("win_rate", gap)})
-        return pd.DataFrame(rows)
+        return self._pairs(self._mixed_seats, ["win_rate"])
 
     @cached_property
     def language_models(self) -> pd.DataFrame:
         """The published scores, when this is the very benchmark that they were measured on; else empty."""
-        setup, models = self.results.setup(), pd.read_csv(LANGUAGE_MODELS)
+        same_game = self.results.setup() == Setup("solo", 2, house_rules=HouseRules(guess_test="from_trail"))
         suite = sorted(rule.text for _, rule in load_rules("eleusis-llm"))
-        same_game = setup == Setup("solo", 2, house_rules=HouseRules(guess_test="from_trail"))
-        return (
-            models if same_game and sorted(rule for _, rule in self.results.rules()) == suite else models[:0]
-        )
+        same_rules = sorted(rule for _, rule in self.results.rules()) == suite
+        return pd.read_csv(LANGUAGE_MODELS)[: None if same_game and same_rules else 0]
 
     @cached_property
     def forfeits(self) -> list[Forfeits]:
@@ -208,49 +121,86 @@ class Bench(Shown):
 
     def parts(self) -> Iterator[Part]:
         """The agents' figures, then each of the other frames that has rows."""
-        setup = self.results.setup()
-        mode = Message(f"terms.mode_{setup.mode}")
-        yield Heading(Message("studies.bench", rounds=self.agents.rounds[0], mode=mode))
-        yield agents_table(self.agents, self.measures)
-        yield from forfeits_section(self.forfeits, by_cell=len(self.results.cells) > len(self.names))
-        yield from (
-            Line(Message("store.copies", agent=name, fault=how)) for name, how in self.copying.items()
-        )
-        yield from models_section(self.language_models)
-        yield from differences_section(self.differences, self.measures)
-        yield from mixed_section(self.mixed, self.mixed_differences)
-        yield from calibration_section(self.calibration)
-        yield from rules_section(self.rules, self.names, setup.deck)
+        mode = Message(f"terms.mode_{self.results.setup().mode}")
+        yield from _section(Message("studies.bench", rounds=self.agents.rounds[0], mode=mode), self.agents)
+        yield from forfeits_section(self.forfeits, by_cell=bool(self._mixed_seats))
+        for name, fault in self.copying.items():
+            yield Line(Message("store.copies", agent=name, fault=fault))
+        if len(models := self.language_models):
+            yield Heading(Message("studies.models"))
+            yield Table([(row.model, Amount(row.mean_score, ".2f")) for row in models.itertuples()])
+            yield Note(Message("studies.models_source", credit=MODELS_CREDIT))
+        yield from _section(Message("studies.differences"), self.differences)
+        yield from _section(Message("studies.mixed"), self.mixed)
+        yield from _section(Message("studies.mixed_differences"), self.mixed_differences)
+        yield from _section(Message("studies.calibration"), self.calibration)
+        yield from self._hardest_rules()
         yield intervals_note(len(self.rules) // len(self.names))
 
-    @cached_property
-    def _own(self) -> dict[str, pd.DataFrame]:
-        rounds = self.results.rounds
-        return {name: rounds[rounds.cell == cell].set_index("round") for cell, name in enumerate(self.names)}
+    def _hardest_rules(self) -> Iterator[Part]:
+        """Each agent's score or solve rate on each rule, hardest first."""
+        figure = "mean_score" if "mean_score" in self.measures else "solve_rate"
+        table = self.rules.pivot_table(figure, ["rule_name", "rule"], "agent", sort=False)[self.names]
+        if len(table) <= 1:
+            return
+        most = None if len(table) <= MOST_RULES_SHOWN else HARDEST_SHOWN
+        title = Message("studies.mean_score" if figure == "mean_score" else "studies.solved")
+        code = "studies.by_rule_cut" if most else "studies.by_rule"
+        yield Heading(Message(code, measure=title, shown=most, rounds=self.rules.rounds.mean()))
+        rows, deck = [], self.results.setup().deck
+        for name, text in table.mean(axis=1).sort_values(kind="stable").index[:most]:
+            rule = Code(parse_rule(text, deck).in_language)
+            label = rule if name == text else Message("studies.named", name=name, text=rule)
+            rows.append([*(Amount(value, _SHOWN[figure][1]) for value in table.loc[name, text]), label])
+        yield Table(rows, [*self.names, *titles("rule")])
 
     @cached_property
-    def _shared(self) -> dict[str, pd.DataFrame]:
-        """For each agent, a row for each seat that it took in a round at a mixed table."""
-        rounds, seats = self.results.rounds, dict[str, list[pd.DataFrame]]()
+    def _totals(self) -> dict[str, Accumulator]:
+        measures, cells = [*self.measures.values()], enumerate(self.names)
+        return {name: accumulate(self.results, cell, measures).pooled(same_name=True) for cell, name in cells}
+
+    @cached_property
+    def _mixed_seats(self) -> dict[str, list[Source]]:
+        """For each agent, where to read the wins of each seat that it took at a mixed table."""
+        seats = defaultdict[str, list[Source]](list)
         for cell in range(len(self.names), len(self.results.cells)):
-            table = rounds[rounds.cell == cell]
             for seat, name in enumerate(self.results.agents(cell)):
-                won = (table.winner == seat).fillna(False).astype(bool)
-                seats.setdefault(name, []).append(table[["round", "rule"]].assign(won=won))
-        return {name: pd.concat(parts) for name, parts in seats.items()}
+                seats[name].append((cell, [("winner", seat)]))
+        return seats
 
-    def _figures(self, rounds: pd.DataFrame, paired: bool = False) -> dict[str, Any]:
-        figures: dict[str, Any] = {"rounds": len(rounds)}
-        setup = self.results.setup()
-        for name, column in self.measures.items():
-            values = rounds[column].to_numpy(bool if rounds[column].dtype == bool else np.float64)
-            found = estimate(values, rounds.rule)
-            figures |= columns_of(name, found if paired else possible(found, column, setup))
-        return figures
+    def _means(self, totals: Accumulator, rule: int | None = None) -> dict[str, float]:
+        return _columns([*self.measures], [totals.mean(measure, rule) for measure in totals.measures])
+
+    def _pairs(self, sources: Mapping[str, Sequence[Source]], figures: list[str]) -> pd.DataFrame:
+        rows = []
+        for one, other in combinations(sources, 2):
+            gaps = paired_differences(self.results, sources[one], sources[other], pooled=True)
+            assert gaps  # every table of a benchmark plays the same rules
+            rows.append({"agent": one, "minus": other, **_columns(figures, gaps)})
+        return pd.DataFrame(rows)
+
+
+def _columns(figures: list[str], estimates: list[Estimate]) -> dict[str, float]:
+    row: dict[str, float] = {"rounds": estimates[0].n}
+    for name, one in zip(figures, estimates, strict=True):
+        row |= columns_of(name, one)
+    return row
+
+
+def _section(title: Message, frame: pd.DataFrame) -> Iterator[Part]:
+    """One of a benchmark's frames under a heading, if it has rows."""
+    paired, columns, rows = "minus" in frame, [name for name in frame if name in _SHOWN], []
+    for row in frame.to_dict("records"):
+        values = {name: estimate_in(row, name) if f"{name}_low" in row else row[name] for name in columns}
+        amounts = [Amount(value, "+" * paired + _SHOWN[name][1]) for name, value in values.items()]
+        rows.append([f"{row['agent']} - {row['minus']}" if paired else row["agent"], *amounts])
+    if rows:
+        yield Heading(title)
+        yield Table(rows, titles("agents" if paired else "agent", *(_SHOWN[name][0] for name in columns)))
 
 
 def bench_plan(agents: Sequence[AgentLike], mixed: bool, options: Mapping[str, Any]) -> Plan:
-    """The run behind a benchmark: a table for each agent, and if `mixed` every rotation of them."""
+    """The plan of a benchmark's run: a table for each agent, and if `mixed` every rotation of them."""
     tables = [[agent] for agent in agents]
     if mixed:
         stated = load_experiment(None, options)[0]
@@ -268,7 +218,7 @@ def bench_plan(agents: Sequence[AgentLike], mixed: bool, options: Mapping[str, A
 
 
 def bench_of(plan: Plan, results: Results, agents: int) -> Bench:
-    """The benchmark in the run of a `bench_plan`. Users' agents are checked for copying, if that is free."""
+    """The benchmark in the results of a `bench_plan`. Users' free agents are checked for copying."""
     copying = {}
     for cell in plan.cells[:agents]:
         agent = cell.seats[0]

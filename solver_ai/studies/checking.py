@@ -1,4 +1,4 @@
-"""Explaining and linting one rule, judging a layout by it, and comparing two."""
+"""What `solver check` and `solver compare` do: explain and lint a rule, and answer a guess."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -64,7 +64,7 @@ class Check(Shown):
 def check(
     rule: Rule | str, layout: Layout | str | None = None, *, deck: DeckLike = None, lang: Lang = "en"
 ) -> Check:
-    """Describe a rule, find its acceptance rate and warnings, and hold a layout against it."""
+    """Describe a rule, find its acceptance rate and warnings, and judge a layout by it."""
     rule = take_rule(rule, deck)
     if isinstance(layout, str):
         layout = parse_layout(layout, rule.deck, lang)
@@ -83,6 +83,5 @@ def compare(
 ) -> equivalence.Answer:
     """Answer `guess` as the Master of `secret`. With a `main_trail`, only its continuations count."""
     secret = take_rule(secret, deck)
-    return equivalence.compare(
-        secret, take_rule(guess, secret.deck), feedback=feedback, main_trail=main_trail
-    )
+    guess = take_rule(guess, secret.deck)
+    return equivalence.compare(secret, guess, feedback=feedback, main_trail=main_trail)

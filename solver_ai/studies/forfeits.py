@@ -38,7 +38,7 @@ def forfeits_of(results: Results, cell: int) -> list[Forfeits]:
 
 
 def forfeits_section(forfeits: Sequence[Forfeits], by_cell: bool = False) -> Iterator[Part]:
-    """Who forfeited how many moves, and why. Nothing if nobody did."""
+    """The table of who forfeited how many moves, and why. Nothing if nobody did."""
     if not forfeits:
         return
     rows = [
@@ -54,6 +54,6 @@ def forfeits_section(forfeits: Sequence[Forfeits], by_cell: bool = False) -> Ite
 
 
 def _cause(cause: str | None) -> Cell:
-    """The causes that the catalogue knows are worded; any other is the agent's own text."""
+    """A cause in the catalogue's words if it has any, else in the agent's own."""
     name = f"cause_{cause or 'unrecorded'}"
     return Message(f"forfeits.{name}") if name in templates("forfeits") else cause

@@ -1,92 +1,83 @@
-"""The measures of a run that plots show, added up shard by shard so that memory stays level."""
+"""The measures of a round that studies average, read from a run one shard at a time and without pandas."""
 
-import os
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from ..runs.results import Results, load
+from ..runs.results import Results
 from ..support.errors import InputError
 from ..support.jit import Array
 from ..support.messages import Message
 from ..support.text import suggestion
-from .bench import Bench
-from .statistics import Estimate, from_sums
 
-RunLike = Results | Bench | str | os.PathLike[str]
-MEASURES = {
-    name: Message(f"plots.measure_{name}")
-    for name in (
-        "solved",
-        "cards",
-        "accepted_cards",
-        "wrong_guesses",
-        "final_guess",
-        "master_points",
-        "winner_points",
-        "score",
-    )
-}
+# A column of `rounds`, a key of `_PER_SEAT`, or (column, value) for whether the column has that value.
+Measure = str | tuple[str, int | str]
 SHARES = ("solved", "final_guess")
-_NAMES_IN_TABLES = {"solve_rate": "solved", "mean_cards": "cards", "mean_score": "score"}
+COLUMNS = (*SHARES, "cards", "accepted_cards", "wrong_guesses", "master_points", "winner_points", "score")
+FIGURES = {  # the measure behind each headline figure of a summary
+    "solve_rate": "solved",
+    "mean_cards": "cards",
+    "turns_per_player": "turns_per_player",
+    "master_points": "master_points",
+    "investigator_points": "investigator_points",
+    "mean_score": "score",
+}
+# A column shared among the investigators, less the part that is nobody's: the opening card.
+_PER_SEAT = {"turns_per_player": ("cards", 1), "investigator_points": ("winner_points", 0)}
 
 
-def cells_of(run: RunLike, cells: Sequence[int] | None = None) -> tuple[Results, dict[int, str]]:
-    """A run, and a name for each of `cells`: by default all, or of a benchmark the agents' own tables."""
-    if not isinstance(run, Results | Bench | str | os.PathLike):
-        raise InputError.of("studies.not_a_run", kind=type(run).__name__)
-    results = run.results if isinstance(run, Bench) else run if isinstance(run, Results) else load(run)
-    swept = results.cells
-    cells = cells or range(len(run.names if isinstance(run, Bench) else swept))
-    if missing := [cell for cell in cells if cell not in range(len(swept))]:
-        raise InputError.of("results.no_cell", cell=missing[0], last=len(swept) - 1)
-    return results, {
-        cell: swept_name(swept[cell]) or " + ".join(dict.fromkeys(results.agents(cell))) for cell in cells
-    }
+class Measured(NamedTuple):
+    """Some measures of one shard's rounds."""
+
+    rounds: Array  # [round] its number, rising
+    rules: Array  # [round] a place in `Results.rules`
+    values: Array  # [measure, round] NaN where the mode has none, or a recorded round doesn't tell
 
 
-def swept_name(swept: dict[str, Any]) -> str:
-    """As in `bayes, players=4`."""
-    return ", ".join(str(value) if key == "agents" else f"{key}={value}" for key, value in swept.items())
-
-
-def checked_measure(measure: str) -> str:
-    """The column of `rounds` that a measure's name stands for."""
-    measure = _NAMES_IN_TABLES.get(measure, measure)
-    if measure not in MEASURES:
-        hint = suggestion(str(measure), MEASURES) or Message("studies.the_measures", measures=list(MEASURES))
+def check_measure(measure: str) -> None:
+    """Refuse a measure that a user can't ask for."""
+    if measure not in COLUMNS:
+        hint = suggestion(str(measure), COLUMNS) or Message("studies.the_measures", measures=COLUMNS)
         raise InputError.of("studies.unknown_measure", measure=measure, hint=hint)
-    return measure
 
 
-def sums_by_rule(results: Results, cells: Iterable[int], measure: str) -> dict[int, Array]:
-    """For each cell that has the measure, [count | sum | sum of squares, rule]."""
-    sums = {cell: np.zeros((3, len(results.rules(cell)))) for cell in cells}
-    for cell, _, table in results.scan("rounds", ["round", measure], cells=sums):
-        table, count = table.drop_null(), sums[cell].shape[1]
-        rule = results.rule_places(cell, table["round"].to_numpy())
-        values = table[measure].to_numpy().astype(float)
-        sums[cell] += [np.bincount(rule, values**power, count) for power in range(3)]
-    if not (found := {cell: part for cell, part in sums.items() if part[0].any()}):
-        raise InputError.of("studies.no_values", measure=measure)
-    return found
+def read_measures(results: Results, cell: int, measures: Sequence[Measure]) -> Iterator[Measured]:
+    """The measures of a cell's stored rounds, shard by shard."""
+    columns = dict.fromkeys(["round", *(column for measure in measures for column in _columns(measure))])
+    for _, _, table in results.scan("rounds", list(columns), cells=[cell]):
+        column = cache(lambda name, table=table: _floats(table[name]))
+        rounds = column("round").astype(int)
+        values = np.array([_values(table, column, measure) for measure in measures])
+        yield Measured(rounds, results.rule_places(cell, rounds), values)
 
 
-def mean_of(sums: Array, measure: str) -> Estimate:
-    """The estimate from some of `sums_by_rule`."""
-    return from_sums(sums[0], sums[1], sums[2], measure in SHARES)
+def _columns(measure: Measure) -> list[str]:
+    if isinstance(measure, tuple):
+        return [measure[0], "solved"]
+    return [_PER_SEAT[measure][0], "players"] if measure in _PER_SEAT else [measure]
 
 
-def endings_by_rule(results: Results, cells: Iterable[int]) -> dict[int, Array]:
-    """For each cell that has rounds, [unsolved | solved, rule, cards] how many rounds ended so."""
-    counts = {
-        cell: np.zeros((2, len(results.rules(cell)), results.setup(cell).most_turns + 1), np.int64)
-        for cell in cells
-    }
-    for cell, _, table in results.scan("rounds", ["round", "solved", "cards"], cells=counts):
-        number, solved, cards = (column.to_numpy().astype(int) for column in table.drop_null().columns)
-        np.add.at(counts[cell], (solved, results.rule_places(cell, number), cards), 1)
-    if not (found := {cell: part for cell, part in counts.items() if part.any()}):
-        raise InputError.of("studies.no_rounds")
-    return found
+def _values(table: pa.Table, column: Callable[[str], Array], measure: Measure) -> Array:
+    match measure:
+        case (name, str(text)):  # as a pattern, since `pc.equal` would import pandas to read the text
+            return _floats(pc.match_like(table[name], text))
+        case (name, number):  # a null winner or bracket means none, unless the ending is unknown too
+            return np.where(np.isnan(column("solved")), np.nan, column(name) == number)
+        case str(name) if name in _PER_SEAT:
+            source, less = _PER_SEAT[name]
+            return (column(source) - less) / (column("players") - 1)
+    return column(measure)
+
+
+def _floats(column: pa.ChunkedArray) -> Array:
+    """A column as floats, with NaN for null. `to_numpy` would import pandas, a seventh of a short run."""
+    whole = pa.concat_arrays(column.cast(pa.float64()).chunks or [pa.nulls(0, pa.float64())])
+    if not whole.null_count:
+        return np.from_dlpack(whole)
+    numbers = np.full(len(whole), np.nan)
+    numbers[np.from_dlpack(whole.is_valid().cast(pa.uint8())) == 1] = np.from_dlpack(whole.drop_null())
+    return numbers

@@ -1,8 +1,9 @@
-"""Many matches between the same players, and their standings."""
+"""What `solver match` does: many matches between the same players, and their standings."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -74,20 +75,13 @@ def match(
     count = cell.setup.players
     seated, ruling = Roster(), Roster()
     specs = [agent_spec(agent).among(seated) for agent in _one_each(agents, count, "studies.too_many_agents")]
-    kinds = [
-        master_spec(master).among(ruling) for master in _one_each(masters, count, "studies.too_many_masters")
-    ]
+    kinds = [master_spec(one).among(ruling) for one in _one_each(masters, count, "studies.too_many_masters")]
     tables = [
         with_master(replace(cell, seats=(*specs[player + 1 :], *specs[:player])), kinds[player])
         for player in range(count)
     ]
-    played = []
-    batches = (
-        play_all(tables, matches, workers)
-        if out is None
-        else play_and_store(tables, matches, workers, Path(out))
-    )
-    for batch in batches:
+    played, play = [], play_all if out is None else partial(play_and_store, out=Path(out))
+    for batch in play(tables, matches, workers):
         played.append(batch)
         if progress:
             progress(sum(len(done.winner) for done in played), matches)
@@ -100,17 +94,16 @@ def match(
     )
     outcomes = {"match": range(matches), "winner": winner, "decided_by": np.array(DECIDERS)[decider]}
     rounds = pa.concat_tables(batch.rounds for batch in played)
-    plain = pa.schema(
-        (f.name, pa.string() if pa.types.is_dictionary(f.type) else f.type) for f in rounds.schema
-    )
+    plain = [f.with_type(pa.string()) if pa.types.is_dictionary(f.type) else f for f in rounds.schema]
     return Matches(
         standings.sort_values("win_rate", ascending=False, kind="stable", ignore_index=True),
         pd.DataFrame(outcomes | {f"points_{player}": points[:, player] for player in range(count)}),
-        as_frame(rounds.cast(plain).sort_by("round"), "rounds"),
+        as_frame(rounds.cast(pa.schema(plain)).sort_by("round"), "rounds"),
     )
 
 
 def _one_each(choices: Any, players: int, error: str) -> list[Any]:
+    """One agent or Master for each player, going round the choices."""
     listed = [choices] if isinstance(choices, str | type) or is_with_options(choices) else list(choices)
     if not 1 <= len(listed) <= players:
         raise InputError.of(error, count=len(listed), players=players)

@@ -1,4 +1,4 @@
-"""One stored round as a careful onlooker would have followed it."""
+"""The story of a stored round: the posterior after each card, and the information in each play."""
 
 import math
 import os
@@ -55,7 +55,7 @@ def _rows(played: Replay, game: Game) -> Iterator[dict[str, Any]]:
         move |= dict.fromkeys(["accept_chance", "information", "best_information", "given_away"], math.nan)
         if seat is not None:
             hand, chances = game.view().hand, belief.accept_chances(ROW)[0]
-            bits = _bits(chances.astype(float).clip(0, 1))
+            bits = _binary_entropy(chances.astype(float).clip(0, 1))
             best = max([card, *hand], key=lambda held: bits[held.index])
             move = {
                 "hand": " ".join(held.code for held in hand),
@@ -77,28 +77,27 @@ def _rows(played: Replay, game: Game) -> Iterator[dict[str, Any]]:
             "feedback": turn["feedback"],
             "hypotheses": found,
         }
-        if turn["action"] is not None:
-            game.act(
-                Guess(turn["guess"]) if turn["guess"] else Swap() if turn["action"] == "swap" else Draw()
-            )
+        if turn["guess"]:
+            game.act(Guess(turn["guess"]))
+        elif turn["action"]:
+            game.act(Swap() if turn["action"] == "swap" else Draw())
 
 
 def _chance_of(secret: Rule, found: list[Hypothesis], game: Game) -> float:
-    """Where guesses are judged from the trail, a rule that agrees from there on is as good as the secret."""
+    """The secret's probability. Where guesses are judged from the trail, any rule that would win counts."""
     trail = game.layout.main_trail if game.setup.guess_from_trail else ()
     start = np.array([card.index for card in trail], np.uint8)
     wanted = fingerprint(secret.code, secret.deck.table, start)
-    return sum(
-        (h.probability for h in found if fingerprint(h.rule.code, secret.deck.table, start) == wanted), 0.0
-    )
+    alike = [h for h in found if fingerprint(h.rule.code, secret.deck.table, start) == wanted]
+    return math.fsum(h.probability for h in alike)
 
 
-def _bits(chances: Array) -> Array:
+def _binary_entropy(chances: Array) -> Array:
     return (entr(chances) + entr(1 - chances)) / math.log(2)
 
 
 def _uncertainty(found: list[Hypothesis]) -> float:
-    """A floor on the entropy: the unlisted behaviours are taken to be as likely as they could be."""
+    """A lower bound on the posterior's entropy: each unlisted rule is as likely as it could be."""
     if not (chances := [h.probability for h in found if h.probability > 0]):
         return math.nan
     rest = max(1 - sum(chances), 1e-12)

@@ -1,78 +1,41 @@
-"""What a designer wants to know of a run.
-
-A run's summary as a spreadsheet, in a language's headings and conventions.
-"""
+"""The summary that `solver run` prints: each cell's figures, what a sweep changes, and their spreadsheet."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..game.scoring import VERDICTS
 from ..game.setup import Setup
 from ..rules.rule import parse_rule
 from ..runs.results import Results
-from ..support.document import Amount, Bars, Code, Heading, Part, Shown, Table, titles
+from ..support.document import Amount, Bars, Cell, Code, Heading, Note, Part, Shown, Table, titles
 from ..support.messages import Lang, Message, say, templates
-from ..support.outputs import DELIMITERS, sheet_bytes, suffix_of, write_output
-from ..support.text import check_language, spreadsheet_text
-from .changes import Changes, changes_of, changes_section
+from ..support.outputs import sheet_bytes, suffix_of, write_output
+from ..support.text import check_language
+from .accumulator import Accumulator, paired_differences
 from .forfeits import Forfeits, forfeits_of, forfeits_section
+from .measures import FIGURES, Measure, read_measures
 from .statistics import Estimate, columns_of, intervals_note
-from .tally import tally_of
 
 if TYPE_CHECKING:
     import pandas as pd
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-def summary_csv(frame: "pd.DataFrame", lang: Lang) -> str:
-    """No text in it reads as a formula. In English, it has the frame's own names and values."""
-    safe = _worded(frame, lang).map(
-        lambda value: spreadsheet_text(value) if isinstance(value, str) else value
-    )
-    return safe.to_csv(
-        index=False, lineterminator="\n", sep=DELIMITERS[lang], decimal="," if lang == "pt" else "."
-    )
-
-
-def write_summary(path: Path, frame: "pd.DataFrame", lang: Lang) -> None:
-    """Write the summary's frame; the suffix picks the format."""
-    if suffix_of(path) == ".csv":
-        data = summary_csv(frame, lang).encode("utf-8-sig")  # the mark is for Excel
-    else:
-        table = _worded(frame, lang).to_dict("split")
-        data = sheet_bytes("xlsx", [table["columns"], *table["data"]], lang)
-    write_output({path: data}, "summary")
-
-
-def _worded(frame: "pd.DataFrame", lang: Lang) -> "pd.DataFrame":
-    if lang != "en" and "mode" in frame:
-        frame = frame.assign(mode=[say(f"terms.mode_{mode}", lang) for mode in frame["mode"]])
-    return frame.rename(columns=lambda name: _heading(name, lang))
-
-
-def _heading(name: str, lang: Lang) -> str:
-    """A swept setting keeps the name by which it is set."""
-    if name in templates("summary_sheet"):
-        return say(f"summary_sheet.{name}", lang)
-    if found := re.fullmatch("(.+)_(low|high|change)", name):
-        return say(f"summary_sheet.{found[2]}", lang, figure=_heading(found[1], lang))
-    if found := re.fullmatch(r"(seat|bracket)_(\d+)(_wins|_points|)", name):
-        return say(f"summary_sheet.{found[1]}{found[3]}", lang, number=found[2])
-    return name
-
 
 MOST_BARS, RULES_SHOWN = 13, 3
+# The formats of a sweep's figures, where they are not two decimals.
+_FORMATS = {"solve_rate": ".1%", "mean_cards": ".1f", "turns_per_player": ".1f"}
+_CHANGE_FORMATS = {"solve_rate": "+.1%", "mean_cards": "+.1f"}
+# Play, then points: one table of all the columns would not fit a terminal.
+_TABLES = ("rounds", "solved", "cards", "turns_per_player"), ("master_points", "investigator_points", "score")
 
 
 @dataclass(frozen=True)
 class RuleResult:
-    """How one rule fared."""
+    """The figures of one rule in one cell."""
 
     name: str
     rule: str
@@ -100,13 +63,13 @@ class Summary(Shown):
     verdicts: dict[str, Estimate]  # share of the rounds judged
     mean_score: Estimate | None  # solo only
     rules: list[RuleResult] = field(repr=False)  # easiest first
-    forfeits: list[Forfeits] = field(default_factory=list, repr=False)
-    turns_per_player: Estimate | None = None  # the cards that an investigator plays in a round
-    investigator_points: Estimate | None = None  # over all seats; competitive only
-    changes: Changes = field(default_factory=dict, repr=False)  # its figures minus the first cell's, paired
+    forfeits: list[Forfeits] = field(repr=False)
+    turns_per_player: Estimate  # the cards that an investigator plays in a round
+    investigator_points: Estimate | None  # over all seats; competitive only
+    changes: dict[str, Estimate] = field(repr=False)  # paired differences from the first cell, by figure
 
     def parts(self) -> Iterator[Part]:
-        """The cell in full."""
+        """The cell's figures, histogram, brackets, seats, and easiest and hardest rules."""
         mode = Message(f"terms.mode_{self.setup.mode}")
         yield Heading(
             Message("studies.run", rounds=self.rounds, mode=mode, rules=len(self.rules), agents=self.agents)
@@ -114,7 +77,7 @@ class Summary(Shown):
         figures = [
             (Message("studies.solved"), Amount(self.solve_rate, ".1%")),
             (Message("studies.cards"), Amount(self.mean_cards, ".1f")),
-            (Message("changes.turns_per_player"), Amount(self.turns_per_player, ".1f")),
+            (Message("studies.turns_per_player"), Amount(self.turns_per_player, ".1f")),
             (Message("studies.wrong_guesses"), Amount(self.wrong_guesses, ".1f")),
             (Message("studies.mean_score"), Amount(self.mean_score, ".2f")),
         ]
@@ -144,10 +107,8 @@ class Summary(Shown):
         return Bars([(name, rounds / self.rounds) for name, rounds in bars.items()])
 
     def _brackets(self) -> Table:
-        rows = []
-        for (name, share), worth in zip(
-            self.brackets.items(), self.setup.house_rules.bracket_points, strict=True
-        ):
+        rows, points = [], self.setup.house_rules.bracket_points
+        for (name, share), worth in zip(self.brackets.items(), points, strict=True):
             paid = [Message("studies.for_master", points=worth)] if self.master_points else []
             rows.append([Message("studies.bracket", name=name), *paid, Amount(share, ".1%")])
         return Table(rows)
@@ -155,15 +116,12 @@ class Summary(Shown):
     def _seats(self) -> Iterator[Part]:
         seats = [Message("studies.seat", seat=seat, agent=agent) for seat, agent in enumerate(self.agents)]
         if self.master_points:
-            points = zip(
-                [Message("studies.master"), *seats], [self.master_points, *self.seat_points], strict=True
-            )
+            roles, points = [Message("studies.master"), *seats], [self.master_points, *self.seat_points]
+            verdicts = {Message(f"terms.verdict_{name}"): share for name, share in self.verdicts.items()}
             yield Heading(Message("studies.points"))
-            yield Table([(role, Amount(mean, ".2f")) for role, mean in points])
+            yield Table([(role, Amount(mean, ".2f")) for role, mean in zip(roles, points, strict=True)])
             yield Heading(Message("studies.verdicts"))
-            yield Table(
-                [(Message(f"terms.verdict_{name}"), Amount(s, ".1%")) for name, s in self.verdicts.items()]
-            )
+            yield Table([(verdict, Amount(share, ".1%")) for verdict, share in verdicts.items()])
         elif len(seats) > 1:
             yield Heading(Message("studies.wins"))
             yield Table([(seat, Amount(share, ".1%")) for seat, share in zip(seats, self.wins, strict=True)])
@@ -171,12 +129,9 @@ class Summary(Shown):
     def _rules(self, rules: list[RuleResult]) -> Table:
         rows = []
         for r in rules:
-            figures = (
-                Amount(r.solve_rate.mean, ".0%"),
-                Amount(r.mean_cards.mean, ".1f"),
-                Amount(r.solve_rate.n),
-            )
-            rows.append([*figures, Code(parse_rule(r.rule, self.setup.deck).in_language)])
+            means = Amount(r.solve_rate.mean, ".0%"), Amount(r.mean_cards.mean, ".1f")
+            rule = Code(parse_rule(r.rule, self.setup.deck).in_language)
+            rows.append([*means, Amount(r.solve_rate.n), rule])
         return Table(rows, titles("solved", "cards", "rounds", "rule"))
 
 
@@ -196,40 +151,98 @@ class Summaries(list[Summary], Shown):
     def csv(self, lang: Lang = "en") -> str:
         """The frame as CSV in the conventions of `lang`, in which no text reads as a formula."""
         check_language(lang)
-        return summary_csv(self.frame, lang)
+        return sheet_bytes("csv", _sheet(self, lang), lang).decode("utf-8-sig").replace("\r\n", "\n")
 
     def parts(self) -> Iterator[Part]:
         """A line for each cell of a sweep, or the only cell in full."""
         if len(self) <= 1:
             yield from (part for summary in self for part in summary.parts())
             return
-        play = {
-            "rounds": [Amount(s.rounds) for s in self],
-            "solved": [Amount(s.solve_rate, ".1%") for s in self],
-            "cards": [Amount(s.mean_cards, ".1f") for s in self],
-            "turns_per_player": [Amount(s.turns_per_player, ".1f") for s in self],
-        }
-        points = {
-            "master_points": [Amount(s.master_points, ".2f") for s in self],
-            "investigator_points": [Amount(s.investigator_points, ".2f") for s in self],
-            "score": [Amount(s.mean_score, ".2f") for s in self],
-        }
-        if len({s.rounds for s in self}) == 1:  # they differ only in a partial run
-            del play["rounds"]
-        header, names = (
-            [*titles("cell"), *self[0].swept],
-            [[s.cell, *map(str, s.swept.values())] for s in self],
-        )
+        figures = [_amounts({name: getattr(s, name) for name in FIGURES}, _FORMATS, ".2f") for s in self]
+        if len({s.rounds for s in self}) > 1:  # they differ only in a partial run
+            figures = [own | {"rounds": Amount(s.rounds)} for s, own in zip(self, figures, strict=True)]
         yield Heading(Message("studies.sweep", cells=len(self), rounds=max(s.rounds for s in self)))
-        for columns in (play, points):
-            if shown := {name: cells for name, cells in columns.items() if any(cell.value for cell in cells)}:
-                rows = [[*name, *rest] for name, *rest in zip(names, *shown.values(), strict=True)]
-                yield Table(rows, [*header, *titles(*shown)], may_cut=True)
-        yield from changes_section(
-            header, [(name, s.changes) for name, s in zip(names, self, strict=True)][1:]
-        )
+        yield from _sweep_tables(self, figures)
+        if paired := [s for s in self if s.changes]:
+            yield Heading(Message("studies.changes"))
+            yield from _sweep_tables(paired, [_amounts(s.changes, _CHANGE_FORMATS, "+.2f") for s in paired])
+            yield Note(Message("studies.changes_note"))
+        if unpaired := len(self) - 1 - len(paired):
+            yield Note(Message("studies.changes_unpaired", count=unpaired))
         yield from forfeits_section([one for s in self for one in s.forfeits], by_cell=True)
         yield intervals_note(max(len(s.rules) for s in self))
+
+
+def _amounts(figures: dict[str, Any], formats: dict[str, str], usual: str) -> dict[str, Amount]:
+    return {FIGURES[name]: Amount(one, formats.get(name, usual)) for name, one in figures.items() if one}
+
+
+def _sweep_tables(cells: Sequence[Summary], amounts: list[dict[str, Amount]]) -> Iterator[Table]:
+    names: list[list[Cell]] = [[s.cell, *map(str, s.swept.values())] for s in cells]
+    for columns in _TABLES:
+        if shown := [column for column in columns if any(column in own for own in amounts)]:
+            rows = [[*name, *map(own.get, shown)] for name, own in zip(names, amounts, strict=True)]
+            yield Table(rows, [*titles("cell"), *cells[0].swept, *titles(*shown)], may_cut=True)
+
+
+def summarize(results: Results) -> Summaries:
+    """The summary of each cell; a run without a sweep has one."""
+    return Summaries(_summary(results, cell) for cell in range(len(results.cells)))
+
+
+def _summary(results: Results, cell: int) -> Summary:
+    setup = results.setup(cell)
+    mode, seats = setup.traits, [("winner", seat) for seat in range(setup.seats)]
+    brackets = {name: ("bracket", place) for place, name in enumerate(setup.bracket_names()) if mode.race}
+    verdicts = {name: ("verdict", name) for name in reversed(VERDICTS) if mode.points}
+    measures: list[Measure] = ["cards", "solved", "wrong_guesses", "turns_per_player", *seats]
+    measures += [*brackets.values(), *verdicts.values()]
+    measures += ["master_points", "investigator_points"] * mode.points + ["score"] * mode.score
+    totals, solved_with = Accumulator(results, cell, measures), np.zeros(setup.most_turns + 1, int)
+    for _, rules, values in read_measures(results, cell, measures):
+        totals.add(rules, values)
+        cards, solved = values[:2]
+        solved_with += np.bincount(cards[solved == 1].astype(int), minlength=len(solved_with))
+    means = {measure: totals.mean(measure) for measure in measures}
+    by_rule = [
+        RuleResult(*totals.rules[rule], totals.mean("solved", rule), totals.mean("cards", rule))
+        for rule in totals.played
+    ]
+    return Summary(
+        cell=cell,
+        swept=results.cells[cell],
+        setup=setup,
+        agents=results.agents(cell),
+        rounds=means["cards"].n,
+        wrong_guesses=means["wrong_guesses"],
+        cards_to_solve={cards: count for cards, count in enumerate(solved_with.tolist()) if count},
+        wins=[means[seat] for seat in seats],
+        seat_points=[means[seat].times(setup.house_rules.solver_points) for seat in seats if mode.points],
+        brackets={name: means[bracket] for name, bracket in brackets.items()},
+        verdicts={name: means[verdict] for name, verdict in verdicts.items()},
+        rules=sorted(by_rule, key=lambda rule: (-rule.solve_rate.mean, rule.mean_cards.mean)),
+        forfeits=forfeits_of(results, cell),
+        changes=_changes(results, cell) if cell else {},
+        **{name: means.get(measure) for name, measure in FIGURES.items()},  # type: ignore[arg-type]
+    )
+
+
+def _changes(results: Results, cell: int) -> dict[str, Estimate]:
+    """A cell's figures minus the first cell's, where both have them; none if they played other rules."""
+    measures = list(FIGURES.values())
+    gaps = paired_differences(results, [(cell, measures)], [(0, measures)]) or []
+    return {name: gap for name, gap in zip(FIGURES, gaps, strict=False) if gap.n}
+
+
+def write_summary(path: Path, summaries: Summaries, lang: Lang) -> None:
+    """Write the summaries' frame as a spreadsheet; the suffix picks CSV or XLSX."""
+    write_output({path: sheet_bytes(suffix_of(path)[1:], _sheet(summaries, lang), lang)}, "summary")
+
+
+def _sheet(summaries: Summaries, lang: Lang) -> list[list[Any]]:
+    rows = [_row(s) | {"mode": Message(f"terms.mode_{s.setup.mode}")} for s in summaries]
+    columns = dict.fromkeys(name for row in rows for name in row)
+    return [[_heading(name, lang) for name in columns], *([*map(row.get, columns)] for row in rows)]
 
 
 def _row(s: Summary) -> dict[str, Any]:
@@ -251,40 +264,12 @@ def _row(s: Summary) -> dict[str, Any]:
     return row
 
 
-def summarize(results: Results) -> Summaries:
-    """The summary of each cell; a run without a sweep has one."""
-    return Summaries(_summary(results, cell, swept) for cell, swept in enumerate(results.cells))
-
-
-def _summary(results: Results, cell: int, swept: dict[str, Any]) -> Summary:
-    tally = tally_of(results, cell)
-    setup, paid = tally.setup, tally.setup.traits.points
-    wins = [tally.mean(f"seat {seat}", True) for seat in range(setup.seats)]
-    worth = setup.house_rules.solver_points
-    points = [share.times(worth) for share in wins]
-    rules = [
-        RuleResult(*tally.rules[rule], tally.mean("solved", True, rule), tally.mean("cards", False, rule))
-        for rule in np.flatnonzero(tally.sums["cards"][0]).tolist()
-    ]
-    return Summary(
-        cell=cell,
-        swept=swept,
-        setup=setup,
-        agents=results.agents(cell),
-        rounds=tally.mean("cards").n,
-        solve_rate=tally.mean("solved", True),
-        mean_cards=tally.mean("cards"),
-        wrong_guesses=tally.mean("wrong_guesses"),
-        cards_to_solve={cards: int(tally.cards[cards]) for cards in np.flatnonzero(tally.cards).tolist()},
-        wins=wins,
-        brackets={name: tally.mean(name, True) for name in setup.bracket_names() if setup.traits.race},
-        master_points=tally.mean("master_points") if paid else None,
-        seat_points=points if paid else [],
-        verdicts={name: tally.mean(name, True) for name in ("deducible", "impossible") if paid},
-        mean_score=tally.mean("score") if setup.traits.score else None,
-        rules=sorted(rules, key=lambda rule: (-rule.solve_rate.mean, rule.mean_cards.mean)),
-        forfeits=forfeits_of(results, cell),
-        turns_per_player=tally.mean("turns_per_player"),
-        investigator_points=tally.mean("investigator_points") if paid else None,
-        changes=changes_of(results, cell),
-    )
+def _heading(name: str, lang: Lang) -> str:
+    """A column's heading in a language. A swept setting keeps the name by which it is set."""
+    if name in templates("summary_sheet"):
+        return say(f"summary_sheet.{name}", lang)
+    if found := re.fullmatch("(.+)_(low|high|change)", name):
+        return say(f"summary_sheet.{found[2]}", lang, figure=_heading(found[1], lang))
+    if found := re.fullmatch(r"(seat|bracket)_(\d+)(_wins|_points|)", name):
+        return say(f"summary_sheet.{found[1]}{found[3]}", lang, number=found[2])
+    return name

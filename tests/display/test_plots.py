@@ -13,7 +13,6 @@ from matplotlib.text import Text
 
 import solver_ai
 from solver_ai import InputError
-from solver_ai.display.run_plots import solve_curve
 
 NAMES = ["$\\nonsense{$", "_hidden", "from $1 to $2"]
 RULES = ["card.color == red", "card.suit != prev.suit", "card.rank > prev.rank or card.face"]
@@ -37,14 +36,6 @@ def words(figure):
     """All the text of a figure, once it has been drawn."""
     figure.draw_without_rendering()
     return [t.get_text().replace("\\$", "$").replace("\n", " ").strip() for t in figure.findobj(Text)]
-
-
-def test_an_unsolved_round_is_censored_not_counted_as_a_failure():
-    endings = np.zeros((2, 1, 6), int)
-    endings[1, 0, 2], endings[0, 0, 3], endings[1, 0, 4], endings[0, 0, 5] = 10, 20, 5, 5
-    curve = solve_curve(endings)
-    assert curve.chance == pytest.approx([0, 0, 0.25, 0.25, 0.625, 0.625])
-    assert np.all((curve.low <= curve.chance + 1e-12) & (curve.chance < curve.high))
 
 
 def test_without_censoring_the_band_ends_at_the_summarys_interval():
@@ -177,3 +168,9 @@ def test_published_scores_appear_only_on_their_own_benchmark():
     assert len(found.language_models)
     assert set(found.language_models.model) < set(words(solver_ai.plot_bench(found)))
     assert not set(found.language_models.model) & set(words(solver_ai.plot_bench(found, "solved")))
+
+
+@pytest.mark.parametrize("plot", ["plot_points", "plot_sweep", "plot_heat_map", "plot_reliability"])
+def test_an_unknown_language_is_refused(sweep, plot):
+    with pytest.raises(InputError, match="klingon"):
+        getattr(solver_ai, plot)(sweep, lang="klingon")

@@ -6,7 +6,7 @@ import pytest
 
 import solver_ai
 from solver_ai import AgentError, InputError, Master
-from solver_ai.studies.measures import sums_by_rule
+from solver_ai.studies.accumulator import accumulate
 
 RUN = {"agents": "random", "rule": "card.face", "house_rules": {"judge": "solved"}}
 
@@ -111,7 +111,7 @@ def test_measures_and_differences_go_by_the_rule_played():
     rounds = results.rounds.query("cell == 2")
     played = [results.rules(2)[place][1] for place in results.rule_places(2, rounds["round"].to_numpy())]
     assert played == rounds.rule.tolist()
-    sums = sums_by_rule(results, [2], "accepted_cards")[2][1]
+    sums = accumulate(results, 2, ["accepted_cards"]).moments["accepted_cards"][1]
     assert sums.tolist() == rounds.groupby("rule", sort=False).accepted_cards.sum().tolist()
     with pytest.raises(InputError, match="cells 0 and 2"):
         solver_ai.differences(results)

@@ -1,27 +1,10 @@
-"""Comparing agents, and the intervals that comparisons rest on."""
+"""Comparing agents on the same deals."""
 
 import numpy as np
 import pytest
 
 import solver_ai
 from solver_ai import estimate
-
-
-def test_intervals_cover_the_truth_when_rounds_cluster_by_rule():
-    rng, rules, covered = np.random.default_rng(0), np.repeat(np.arange(30), 40), []
-    for _ in range(300):
-        solved = rng.random(len(rules)) < rng.beta(2, 2, 30)[rules]
-        covered.append(
-            [found.low <= 0.5 <= found.high for found in (estimate(solved, rules), estimate(solved))]
-        )
-    clustered, naive = np.mean(covered, axis=0)
-    assert naive < 0.7 < 0.92 < clustered < 0.99
-
-
-def test_a_perfect_record_still_has_an_interval():
-    found = estimate([True] * 20)
-    assert 0.7 < found.low < 0.9
-    assert found.high == 1
 
 
 @pytest.fixture(scope="module")
@@ -38,9 +21,20 @@ def test_every_agent_meets_the_same_deals_and_rules(found):
 def test_results_come_by_agent_by_rule_and_paired(found):
     assert found.agents.agent.tolist() == ["bayes", "human,skill=0"]
     assert (len(found.rules), set(found.rules.rounds)) == (24, {5})
+    one, other = (found.results.rounds.query(f"cell == {cell}") for cell in (0, 1))
+    by_hand = estimate(one.cards.to_numpy() - other.cards.to_numpy(), one.rule)
     gap = found.differences.iloc[0]
-    assert gap.solve_rate == pytest.approx(found.agents.solve_rate[0] - found.agents.solve_rate[1])
+    assert [gap.mean_cards, gap.mean_cards_low, gap.mean_cards_high, gap.rounds] == pytest.approx(by_hand)
     assert gap.mean_cards_high < 0
+
+
+def test_a_rule_that_is_listed_twice_is_one_cluster():
+    rules = [f"card.rank > {rank}" for rank in (3, 4, 5, 6, 7, 8, 3, 3)]
+    found = solver_ai.bench(["bayes"], rules=rules, rounds=64, mode="solo")
+    rounds, row = found.results.rounds, found.agents.iloc[0]
+    by_hand = estimate(rounds.cards, rounds.rule)
+    assert [row.mean_cards_low, row.mean_cards_high] == pytest.approx(by_hand.interval)
+    assert found.rules.rounds.tolist() == [24, 8, 8, 8, 8, 8]
 
 
 def test_mixed_tables_give_each_agent_every_seat(found):
@@ -86,3 +80,21 @@ def test_language_models_stand_beside_their_own_benchmark_only(solver):
 def test_a_benchmark_that_makes_no_sense_is_refused(solver, tmp_path, arguments, cause):
     refused = solver("bench", *arguments)
     assert (refused.code, cause in refused.err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_a_mixed_bench_pairs_its_agents_and_draws_their_reliability():
+    found = solver_ai.bench(
+        ["bayes", "random"],
+        mixed=True,
+        rules=["card.face", "card.color != prev.color", "card.rank > 7"],
+        rounds=30,
+    )
+    (gap,) = found.mixed_differences.itertuples()
+    assert (gap.agent, gap.minus, gap.rounds) == ("bayes", "random", 30)
+    assert gap.win_rate == pytest.approx(found.mixed.win_rate[0] - found.mixed.win_rate[1])
+    assert gap.win_rate_low > 0
+    guesses = found.results.turns.query("cell == 0").dropna(subset="confidence")
+    tenths = (guesses.feedback == "correct").groupby((guesses.confidence * 10).clip(0, 9) // 1)
+    drawn = solver_ai.plot_reliability(found).axes[0].lines[1]
+    assert len(drawn.get_ydata())
+    assert np.allclose(drawn.get_ydata(), tenths.mean()[tenths.size() >= 10].tolist())

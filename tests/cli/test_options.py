@@ -1,4 +1,4 @@
-"""Whatever takes one value is refused when it is given twice."""
+"""An option or setting that takes one value is refused when it is given twice."""
 
 import pytest
 import typer

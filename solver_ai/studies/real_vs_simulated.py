@@ -1,4 +1,4 @@
-"""Rounds that people played, each beside the spread of simulated rounds of its rule and table size."""
+"""Comparing real rounds that people played with simulated rounds of the same rule and table size."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,6 @@ from ..runs.recorded_rounds import PERSON, Player
 from ..runs.replay import Replay, ending_in_brief, replay
 from ..runs.results import Results
 from ..runs.shards import Cell, play_rounds
-from ..support import document as parts
 from ..support.document import Amount, Code, Line, Note, Part, Shown, Table, titles
 from ..support.jit import Array
 from ..support.messages import Message
@@ -24,23 +23,23 @@ from .statistics import FEWEST_CLUSTERS, Estimate, estimate
 
 SIMULATED_ROUNDS = 200  # of each rule at each table
 FEWEST_ROUNDS = 20  # with fewer, a mean rank's interval is wider than a quarter of its range
-SPREAD = (0.1, 0.5, 0.9)
+QUANTILES = (0.1, 0.5, 0.9)
 
 
 class Spread(NamedTuple):
-    """Simulated rounds of one rule at one table."""
+    """The cards that simulated rounds of one rule took at one table."""
 
     agents: str
     cards: Array  # [round] at the solution; infinite if there was none
 
     @property
     def quantiles(self) -> list[float]:
-        """The cards at each share in `SPREAD`."""
-        return np.quantile(self.cards, SPREAD, method="inverted_cdf").tolist()
+        """The first decile, the median and the last decile of the cards."""
+        return np.quantile(self.cards, QUANTILES, method="inverted_cdf").tolist()
 
 
 class RealRound(NamedTuple):
-    """A recorded round, and what it is held against."""
+    """A recorded round, and the simulated ones that it is compared with."""
 
     folder: str
     played: Replay
@@ -54,7 +53,7 @@ class RealRound(NamedTuple):
 
     @property
     def rank(self) -> float | None:
-        """The share of simulated rounds that were solved sooner, ties counting half.
+        """The percentile rank: the share of simulated rounds that were solved sooner, ties counting half.
 
         None if the ending is unknown, play stopped early, or an agent took part.
         """
@@ -80,14 +79,12 @@ class RealPlay(Shown):
 
     @property
     def mean_rank(self) -> Estimate:
-        """One half if people play as the simulation does; more if they are slower."""
-        found = estimate([one.rank or 0.0 for one in self.counted], self._rules)
-        low, high = np.clip(found.interval, 0, 1).tolist()
-        return found._replace(low=low, high=high)
+        """The mean percentile rank: one half if people play as the simulation does, more if slower."""
+        return estimate([one.rank or 0.0 for one in self.counted], self._rules).clipped(0, 1)
 
     @property
     def finding(self) -> Message:
-        """What the rounds say, or that they are too few to say anything."""
+        """Whether people were slower, faster or alike, or that the rounds are too few to tell."""
         rounds, rules, rank = len(self.counted), len(set(self._rules)), self.mean_rank
         if rounds < FEWEST_ROUNDS:
             return Message("real_play.too_few", rounds=rounds, fewest=FEWEST_ROUNDS)
@@ -114,7 +111,7 @@ class RealPlay(Shown):
             yield Note(Message("studies.these_rules"))
 
 
-def _row(one: RealRound) -> list[parts.Cell]:
+def _row(one: RealRound) -> list[object]:
     outcome, unsolved = one.played.outcome, Message("recorded.brief_unsolved")
     low, middle, high = (int(cards) if cards < np.inf else unsolved for cards in one.spread.quantiles)
     spread = unsolved if low is unsolved else Message("studies.interval", mean=middle, low=low, high=high)
@@ -128,14 +125,12 @@ def real_play(recorded: Sequence[Results], simulated: Sequence[Results], agent: 
 
     Where none did, `agent` fills the table now.
     """
-    played = [
-        (
-            results.out.resolve().name if results.out and len(recorded) > 1 else "",
-            replay(results, start, cell),
-        )
-        for results in recorded
-        for cell, start, _ in results.scan("rounds", ["round"])
-    ]
+    played = []
+    for results in recorded:
+        folder = results.out.resolve().name if results.out and len(recorded) > 1 else ""
+        played += [
+            (folder, replay(results, start, cell)) for cell, start, _ in results.scan("rounds", ["round"])
+        ]
     wanted = defaultdict[Setup, dict[str, Spread | None]](dict)
     for _, one in played:
         wanted[one.setup][one.outcome["rule"]] = None
@@ -154,7 +149,7 @@ def _spreads(setup: Setup, rules: list[str], runs: Sequence[Results], agent: Age
 
 
 def _simulated(setup: Setup, rules: list[str], agent: AgentLike) -> dict[str, Spread]:
-    """Every rule meets the same deals, so that its spread doesn't depend on what else was played."""
+    """Play every rule on the same deals, so that its spread doesn't depend on what else was played."""
     house = setup.house_rules.model_copy(update={"judge": "solved"})  # a folder's own judge is code to run
     secrets, seat = [NamedRule(rule, parse_rule(rule, setup.deck)) for rule in rules], agent_spec(agent)
     cell = Cell(0, {}, replace(setup, house_rules=house), 0, secrets, (seat,) * setup.seats, None)

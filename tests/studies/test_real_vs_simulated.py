@@ -1,7 +1,9 @@
+"""Rounds that people played, compared with simulated ones."""
+
 import pytest
 
 import solver_ai
-from solver_ai.studies.real_play import FEWEST_ROUNDS, real_play
+from solver_ai.studies.real_vs_simulated import FEWEST_ROUNDS, real_play
 
 RULE = "card.color == red"
 REDS = [rank + suit for suit in "HD" for rank in ["A", *map(str, range(2, 11)), "J", "Q", "K"]]

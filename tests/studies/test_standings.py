@@ -1,0 +1,21 @@
+"""Whole matches, and how they are stored."""
+
+import pytest
+
+import solver_ai
+
+RULES = ["card.face", "card.color != prev.color", "card.rank > 7"]
+
+
+def test_stored_matches_hold_what_was_played(tmp_path):
+    options = {"players": 3, "rules": RULES, "house_rules": {"judge": "solved"}}
+    played = solver_ai.match(5, out=tmp_path, **options)
+    assert played.rounds.equals(solver_ai.match(5, out=tmp_path, **options).rounds)
+    results = solver_ai.load(tmp_path)
+    stored = results.rounds.sort_values(["round", "master_player"], ignore_index=True)
+    assert stored[["rule", "cards"]].equals(played.rounds[["rule", "cards"]])
+    assert stored.match_winner[::3].tolist() == played.matches.winner.tolist()
+    assert [results.rules(row.cell)[row.round % 3][1] for row in stored.itertuples()] == stored.rule.tolist()
+    assert len(solver_ai.story(results, 4, cell=2)) == stored.cards.iloc[-1]
+    with pytest.raises(solver_ai.InputError):
+        solver_ai.match(6, out=tmp_path, **options)
