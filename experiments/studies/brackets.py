@@ -3,9 +3,9 @@
 import pandas as pd
 
 from solver_ai import Estimate, estimate
-from solver_ai.display.style import look, style
+from solver_ai.display.style import GREY, look, style
 
-from .common import TABLES, contrast, finish, panels, rounds_of, row, write
+from .common import TABLES, finish, panels, rounds_of, row, unpaired_difference, write
 
 KINDS = {"quick": (0, 8), "middling": (8, 16), "late": (16, 23), "seldom solved": (23, 26)}  # mean cards
 
@@ -22,7 +22,7 @@ def middling_against_quick(rules: pd.DataFrame) -> Estimate:
     quick, middling = (
         rules.master_points[rules.cards.between(*KINDS[k], "right")] for k in ("quick", "middling")
     )
-    return contrast(middling, quick)
+    return unpaired_difference(middling, quick)
 
 
 @style()
@@ -35,45 +35,28 @@ def study(workers: int | None) -> None:
             rounds[(rounds.agents == agent) & (rounds.master == m)] for m in ("plain", "strategic")
         )
         rules, chosen = pay_by_rule(plain), pay_by_rule(strategic)
-        for kind, cards in KINDS.items():
-            points = rules.master_points[rules.cards.between(*cards, "right")]
-            rows.append(row(estimate(points), table=agent, measure=f"points per rule: {kind}"))
+        figures = {
+            f"points per rule: {kind}": estimate(rules.master_points[rules.cards.between(*cards, "right")])
+            for kind, cards in KINDS.items()
+        }
         for master, part in (("plain", plain), ("strategic", strategic)):
             for column in ("master_points", "solved", "cards"):
                 values = part[column] if column == "solved" else part[column].astype(float)
-                rows.append(
-                    row(estimate(values, part.rule), table=agent, measure=f"{master} Master: {column}")
-                )
-        late = (plain.bracket == 2).fillna(False).astype(bool)
-        rows.append(row(estimate(late, plain.rule), table=agent, measure="rounds in the last bracket"))
-        excused = plain[~plain.solved]
-        rows.append(
-            row(
-                estimate(excused.verdict == "deducible", excused.rule),
-                table=agent,
-                measure="unsolved but judged deducible",
-            )
-        )
-        rows.append(
-            row(
-                contrast(chosen.master_points, rules.master_points),
-                table=agent,
-                measure="strategic minus plain, per rule",
-            )
-        )
+                figures[f"{master} Master: {column}"] = estimate(values, part.rule)
+        late, unsolved = (plain.bracket == 2).fillna(False).astype(bool), plain[~plain.solved]
+        figures |= {
+            "rounds in the last bracket": estimate(late, plain.rule),
+            "unsolved but judged deducible": estimate(unsolved.verdict == "deducible", unsolved.rule),
+            "strategic minus plain, per rule": unpaired_difference(chosen.master_points, rules.master_points),
+        }
+        rows += [row(found, table=agent, measure=name) for name, found in figures.items()]
         picked = rules.index.isin(chosen.index)
-        for series, (label, part) in enumerate(
-            (("other rules", rules[~picked]), ("the strategic\nMaster's picks", rules[picked]))
-        ):
-            ax.plot(
-                part.cards,
-                part.master_points,
-                label=label,
-                alpha=0.7,
-                **look(series, linestyle="none", markersize=4),
-            )
+        groups = {"other rules": rules[~picked], "the strategic\nMaster's picks": rules[picked]}
+        for series, (label, part) in enumerate(groups.items()):
+            dots = look(series, linestyle="none", markersize=4)
+            ax.plot(part.cards, part.master_points, label=label, alpha=0.7, **dots)
         for edge in (8.5, 16.5):
-            ax.axvline(edge, color="#666666", linewidth=0.8, linestyle=":")
+            ax.axvline(edge, color=GREY, linewidth=0.8, linestyle=":")
         ax.set(title=f"{agent} table", xlabel="Mean cards on the table at the end")
     axes[0].set_ylabel("Master's mean points")
     write("brackets", rows)

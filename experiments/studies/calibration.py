@@ -68,7 +68,7 @@ def _calibration(results: solver_ai.Results, **names: str) -> Iterator[Row]:
 
 
 def calibration_error(guesses: pd.DataFrame) -> Estimate:
-    """The mean gap between confidence and truth over tenths of confidence, with rules resampled."""
+    """The expected calibration error over tenths of confidence, with a bootstrap interval over rules."""
     tenth = (10 * guesses.confidence).clip(0, 9).astype(int)
     gaps = ((guesses.feedback == "correct") - guesses.confidence).groupby(
         [guesses.rule, tenth], observed=True

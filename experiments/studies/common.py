@@ -1,4 +1,4 @@
-"""What the studies share: running their experiment files, paired differences, and writing results."""
+"""What the studies share: running their experiment files, statistics, and writing tables and figures."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,7 +12,7 @@ from scipy import stats
 
 import solver_ai
 from solver_ai import Estimate, estimate
-from solver_ai.display.style import Plot, look, save
+from solver_ai.display.style import GREY, Plot, look, save
 
 EXPERIMENTS = Path(__file__).parents[1]
 RESULTS = EXPERIMENTS.parent / "results"
@@ -23,7 +23,7 @@ SMALL_PRINT = (
 
 
 def cleared(name: str) -> Path:
-    """The place of a result, made free: the library won't replace a file that came with the clone."""
+    """Delete a result and return its path. The library won't replace a file that came with the clone."""
     (RESULTS / name).unlink(missing_ok=True)
     return RESULTS / name
 
@@ -38,12 +38,12 @@ def won(rounds: pd.DataFrame, seat: int) -> pd.Series:
     return (rounds.winner == seat).fillna(False).astype(bool)
 
 
-def gain(changed: pd.Series, base: pd.Series, rules: pd.Series) -> Estimate:
+def paired_difference(changed: pd.Series, base: pd.Series, rules: pd.Series) -> Estimate:
     """The mean difference between two columns of rounds that share their deals."""
     return estimate(changed.to_numpy(float) - base.to_numpy(float), rules)
 
 
-def contrast(one: Sequence[float], other: Sequence[float]) -> Estimate:
+def unpaired_difference(one: Sequence[float], other: Sequence[float]) -> Estimate:
     """The difference between the means of two independent groups, by Welch's interval."""
     low, high = stats.ttest_ind(one, other, equal_var=False).confidence_interval()
     return Estimate(float(np.mean(one) - np.mean(other)), low, high, len(one) + len(other))
@@ -80,7 +80,7 @@ def panels(
     """A figure with panels side by side. Call it inside `style()`."""
     figure = Plot(figsize=(9, height))
     figure.suptitle(title, x=0.01, ha="left", fontweight="bold", fontsize=12)
-    figure.supxlabel(f"{note}\n{SMALL_PRINT}", x=0.01, ha="left", fontsize=8, color="#666666")
+    figure.supxlabel(f"{note}\n{SMALL_PRINT}", x=0.01, ha="left", fontsize=8, color=GREY)
     return figure, list(figure.subplots(1, count, squeeze=False, **sharing)[0])
 
 
@@ -90,8 +90,8 @@ def draw(ax: Axes, x: Any, part: pd.DataFrame, series: int, label: str, **change
     ax.errorbar(x, part["mean"], bars, label=label, capsize=2.5, **look(series, **changes))
 
 
-def forest(ax: Axes, table: pd.DataFrame, by: str, label: str, percent: bool = False) -> None:
-    """One line for each value of `by`, with a point and interval for each kind of table."""
+def forest(ax: Axes, table: pd.DataFrame, by: str, label: str, *, percent: bool = False) -> None:
+    """A forest plot: one line for each value of `by`, with a point and interval for each agent."""
     names = list(dict.fromkeys(table[by]))
     for series, agent in enumerate(TABLES):
         part = table[table.table == agent]
@@ -100,7 +100,7 @@ def forest(ax: Axes, table: pd.DataFrame, by: str, label: str, percent: bool = F
         ax.errorbar(
             part["mean"], places, xerr=bars, label=agent, capsize=2.5, **look(series, linestyle="none")
         )
-    ax.axvline(0, color="#666666", linewidth=0.8)
+    ax.axvline(0, color=GREY, linewidth=0.8)
     ax.set_yticks(range(len(names)), names)
     ax.set(xlabel=label, ylim=(len(names) - 0.5, -0.5))
     if percent:

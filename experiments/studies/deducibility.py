@@ -9,7 +9,7 @@ from solver_ai import Estimate, estimate
 from solver_ai.display.style import style
 from solver_ai.studies.difficulty_model import features_of
 
-from .common import TABLES, contrast, draw, finish, panels, rounds_of, row, write
+from .common import TABLES, draw, finish, panels, rounds_of, row, unpaired_difference, write
 
 QUARTER, OVER_HALF = (0.15, 0.35), 0.55
 BANDS = [0.1, 0.2, 0.35, 0.45, 0.55, 0.7, 0.85]
@@ -24,7 +24,7 @@ def by_rule(rounds: pd.DataFrame, deck: str | None = None) -> pd.DataFrame:
 def quarter_against_half(rules: pd.DataFrame) -> Estimate:
     """The extra cards that rules accepting about a quarter take, over those accepting more than half."""
     rate = rules.acceptance_rate
-    return contrast(rules.cards[rate.between(*QUARTER)], rules.cards[rate > OVER_HALF])
+    return unpaired_difference(rules.cards[rate.between(*QUARTER)], rules.cards[rate > OVER_HALF])
 
 
 def effects(rules: pd.DataFrame) -> dict[str, Estimate]:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from solver_ai.display.style import style
 
-from .common import TABLES, finish, forest, gain, panels, rounds_of, row, won, write
+from .common import TABLES, finish, forest, paired_difference, panels, rounds_of, row, won, write
 
 SEATS = 4
 HOUSE_RULES: dict[str, dict[str, Any]] = {
@@ -38,7 +38,7 @@ def study(workers: int | None) -> None:
             base = pd.concat(won(all_eager, place) for place in range(SEATS))
             for i, patience in enumerate(PATIENCE):
                 waited = pd.concat(won(cells[i * SEATS + place], place) for place in range(SEATS))
-                change = gain(waited, base, np.tile(all_eager.rule, SEATS))
+                change = paired_difference(waited, base, np.tile(all_eager.rule, SEATS))
                 rows.append(row(change, table=agent, house_rules=name, waits_for=patience))
     table = write("guessing", rows)
     note = (
@@ -46,12 +46,7 @@ def study(workers: int | None) -> None:
     )
     figure, axes = panels("Does it pay to hold a guess back?", note, height=3.4, sharey=True, sharex=True)
     for ax, patience in zip(axes, PATIENCE, strict=True):
-        forest(
-            ax,
-            table[table.waits_for == patience],
-            "house_rules",
-            "Change in rounds won, percentage points",
-            True,
-        )
+        part = table[table.waits_for == patience]
+        forest(ax, part, "house_rules", "Change in rounds won, percentage points", percent=True)
         ax.set_title(f"Waiting for {patience:.0%} confidence")
     finish(figure, "guessing", axes[0])

@@ -3,11 +3,10 @@
 from typing import Any
 
 import solver_ai
-from solver_ai import estimate
 from solver_ai.display.style import style
 
 from .brackets import middling_against_quick, pay_by_rule
-from .common import TABLES, finish, forest, gain, panels, rounds_of, row, write
+from .common import TABLES, finish, forest, paired_difference, panels, rounds_of, row, write
 from .deducibility import by_rule, quarter_against_half
 from .seats import first_against_last
 
@@ -39,7 +38,9 @@ def study(workers: int | None) -> None:
                 "middling minus quick, points": middling_against_quick(pay_by_rule(part)),
             }
             if key and key != "deck":  # another deck has other rules, so nothing is paired
-                answers |= {c: gain(part[c], usual[c], part.rule) for c in ("solved", "master_points")}
+                answers |= {
+                    c: paired_difference(part[c], usual[c], part.rule) for c in ("solved", "master_points")
+                }
             ruling = f"{key} = {str(value).lower()}" if key else "as ruled"
             rows += [row(e, table=agent, ruling=ruling, measure=name) for name, e in answers.items()]
     for agent in TABLES:
@@ -50,17 +51,12 @@ def study(workers: int | None) -> None:
             for limit in ("match", "round")
         )
         for column in ("solved", "master_points"):
-            change = estimate(each[column].astype(float) - once[column].astype(float), once.rule)
+            change = paired_difference(each[column], once[column], once.rule)
             rows.append(row(change, table=agent, ruling="swap_limit = round", measure=column))
     table = write("rulings", rows)
     note = f"4 players, 200 generated rules, {len(usual):,} paired rounds each (swap_limit: {len(once):,})."
     figure, axes = panels("What changes with each other ruling", note, height=4.2, sharey=True)
-    forest(
-        axes[0],
-        table[table.measure == "solved"],
-        "ruling",
-        "Change in rounds solved, percentage points",
-        True,
-    )
-    forest(axes[1], table[table.measure == "master_points"], "ruling", "Change in the Master's points")
+    solved, points = (table[table.measure == measure] for measure in ("solved", "master_points"))
+    forest(axes[0], solved, "ruling", "Change in rounds solved, percentage points", percent=True)
+    forest(axes[1], points, "ruling", "Change in the Master's points")
     finish(figure, "rulings", axes[0])

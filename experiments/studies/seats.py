@@ -6,12 +6,12 @@ from matplotlib.ticker import PercentFormatter
 from solver_ai import Estimate, estimate
 from solver_ai.display.style import style
 
-from .common import TABLES, draw, finish, gain, panels, rounds_of, row, won, write
+from .common import TABLES, draw, finish, paired_difference, panels, rounds_of, row, won, write
 
 
 def first_against_last(rounds: pd.DataFrame) -> Estimate:
     """The share of rounds that the first seat wins, minus the last seat's."""
-    return gain(won(rounds, 0), won(rounds, rounds.players.iloc[0] - 2), rounds.rule)
+    return paired_difference(won(rounds, 0), won(rounds, rounds.players.iloc[0] - 2), rounds.rule)
 
 
 @style()

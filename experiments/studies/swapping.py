@@ -6,7 +6,7 @@ What a fresh hand is worth in chances of winning isn't known, so several rates o
 import solver_ai
 from solver_ai import estimate
 
-from .common import EXPERIMENTS, TABLES, gain, row, won, write
+from .common import EXPERIMENTS, TABLES, paired_difference, row, won, write
 
 RATES = (0.1, 1, 10)
 SEAT = 1
@@ -25,8 +25,8 @@ def study(workers: int | None) -> None:
                 "rounds with a swap": estimate(
                     part["round"].isin(swaps["round"][swaps.cell == cell]), part.rule
                 ),
-                "change in wins": gain(won(part, SEAT), won(never, SEAT), part.rule),
-                "change in cards": gain(part.cards, never.cards, part.rule),
+                "change in wins": paired_difference(won(part, SEAT), won(never, SEAT), part.rule),
+                "change in cards": paired_difference(part.cards, never.cards, part.rule),
             }
             rows += [row(e, table=agent, rate=rate, measure=name) for name, e in measures.items()]
     write("swapping", rows)

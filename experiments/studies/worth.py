@@ -2,7 +2,7 @@
 
 from solver_ai.display.style import style
 
-from .common import finish, forest, gain, panels, rounds_of, row, write
+from .common import finish, forest, paired_difference, panels, rounds_of, row, write
 
 ABILITIES = {
     "feedback=false": "feedback cards",
@@ -17,7 +17,7 @@ def study(workers: int | None) -> None:
     for (mode, name), without in tables.items():
         agent, _, option = name.partition(",")
         for column in ("solved", "cards") if option else ():
-            change = gain(without[column], tables[mode, agent][column], without.rule)
+            change = paired_difference(without[column], tables[mode, agent][column], without.rule)
             rows.append(row(change, table=agent, mode=mode, without=ABILITIES[option], measure=column))
     table = write("worth", rows)
     note = f"200 generated rules, {len(without):,} paired rounds per point."
