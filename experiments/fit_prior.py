@@ -41,11 +41,10 @@ def peoples_rules() -> pd.DataFrame:
     return rules.assign(source=source)[["name", "rule", "suite", "source"]].reset_index(drop=True)
 
 
-def fit_grammar() -> None:
-    rules = peoples_rules()
-    about = f"Fitted to the {len(rules)} rules of the suites {', '.join(PEOPLES_SUITES)}."
-    STANDARD.write_text(Grammar.fit(rules.rule).weights.text(about), "utf-8")
-    standard_weights.cache_clear()
+def fit_grammar(rules: pd.DataFrame) -> str:
+    """The content of the prior's weights file, fitted to some of `peoples_rules`."""
+    about = f"Fitted to the {len(rules)} rules of the suites {', '.join(rules.suite.unique())}."
+    return Grammar.fit(rules.rule).weights.text(about)
 
 
 @cache
@@ -168,5 +167,6 @@ def fit_calibrators(rounds: int) -> str:
 
 
 if __name__ == "__main__":
-    fit_grammar()
+    STANDARD.write_text(fit_grammar(peoples_rules()), "utf-8")
+    standard_weights.cache_clear()
     FITTED.write_text(fit_calibrators(ROUNDS), "utf-8")

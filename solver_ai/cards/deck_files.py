@@ -206,7 +206,9 @@ def _built_in(name: str) -> Deck:
 def _build(text: str) -> Deck:
     definition = json.loads(text)
     file = validated(_DeckFile, definition, Message("cards.deck"))
-    _check_attributes(len(file.attributes or (file.cards or [{}])[0].keys() - {"copies"}) + len(file.derived))
+    printed = file.attributes or (file.cards or [{}])[0].keys() - {"copies"}
+    if (count := len(printed) + len(file.derived)) > MAX_ATTRIBUTES:
+        raise InputError.of("cards.too_many_attributes", count=count, limit=MAX_ATTRIBUTES)
     attributes, copies = _printed_attributes(file)
     for name, derived in file.derived.items():
         if _word(name) in attributes:
@@ -274,11 +276,6 @@ def _listed_cards(
                 raise InputError.of("cards.unlisted_value", number=number, value=value, name=name)
         counts[values] = counts.get(values, 0) + copies
     return names, counts
-
-
-def _check_attributes(count: int) -> None:
-    if count > MAX_ATTRIBUTES:
-        raise InputError.of("cards.too_many_attributes", count=count, limit=MAX_ATTRIBUTES)
 
 
 def _check_distinct(count: int) -> None:

@@ -18,20 +18,7 @@ from .investigator import Actions
 from .master import JudgingMaster, slips
 from .referee import GuessList, Referee
 from .setup import Setup
-from .state import (
-    ACT,
-    DRAW,
-    FINAL,
-    GUESS,
-    NONE,
-    OVER,
-    SWAP,
-    Limits,
-    State,
-    compiled_secrets,
-    empty_state,
-    laid_out,
-)
+from .state import ACT, DRAW, FINAL, GUESS, NONE, OVER, SWAP, Judging, Limits, State, empty_state, laid_out
 from .views import BatchView, Note, Table, Tables, read_only
 
 WORTH_TABLING = 50  # a secret's rounds in a batch, from which its automaton repays the making
@@ -99,7 +86,7 @@ class Batch:
         hidden.life_cards[:] = hidden.deck[:, held : held + setup.lives]
         self.progress.hand_sizes[:], hidden.top[:], self.log.turns[:] = setup.hand_size, held + setup.lives, 1
         must_follow = setup.traits.opening_follows_rule
-        turns.turn_opening_card(hidden.deck, hidden.top, board.laid, board.judging, must_follow)
+        turns.turn_opening_card(hidden.deck, hidden.top, board.trails, board.judging, must_follow)
         hidden.left[:] -= hidden.top
         hidden.top[hidden.left == 0] = 0
 
@@ -126,8 +113,9 @@ class Batch:
         """All that is settled before the deal."""
         self.setup, self.secrets, self.secret_of, self.rounds = setup, list(secrets), secret_of, rounds
         self.notes: list[list[Note]] = [[] for _ in range(setup.seats)]  # [seat] what its agent recorded
-        self._limits, self._compiled = Limits.of(setup), compiled_secrets(secrets, secret_of)
-        self._referee = Referee(setup, self.secrets, secret_of, self._compiled)
+        mode, discards = setup.traits, setup.house_rules.guess_discards
+        self._limits = Limits(setup.last_card or 0, discards, mode.final_guesses, mode.guess_costs_card)
+        self._referee = Referee(setup, self.secrets, secret_of)
         tabled = np.flatnonzero(np.bincount(secret_of) >= WORTH_TABLING).tolist()
         self._first_states = np.full(len(secrets), LOST, np.int32)
         self._following, self._first_states[tabled] = automata([secrets[s].node for s in tabled], setup.deck)
@@ -136,7 +124,12 @@ class Batch:
         self._masters_keys = keys_of(seed, rounds, JUDGING)
 
     def _take_up(self, state: State, guesses: list[Rule]) -> None:
-        state, self._board = laid_out(state, self._compiled, self._following)
+        code, starts = self._referee.codes()
+        spans, stack = (starts[self.secret_of], starts[self.secret_of + 1]), np.empty(len(code) + 2, np.int64)
+        judging = Judging(
+            self._following, state.hidden.secret_state, code, *spans, self.setup.deck.table, stack
+        )
+        state, self._board = laid_out(state, judging)
         self.state = self.trails, self.log, self.progress, self.hidden = state
         self._hand_room = max(self.setup.hand_size, int(self.progress.hand_sizes.max()))
         self.guess_list = GuessList(guesses)
@@ -202,9 +195,9 @@ class Batch:
         """Play one seat's [i] `cards`. The Master judges each, unless [i] `accepted` says where it goes."""
         cards = np.array(cards, np.int64)
         says = self._sayings(rows, cards) if accepted is None else _outright(accepted)
-        (piles, laid, judging, moves, _), seat = self._board, self.progress.seat[rows[0]]
+        (piles, trails, judging, moves, _), seat = self._board, self.progress.seat[rows[0]]
         own = piles.hand_words[seat], piles.hand_sizes[seat]
-        if (i := turns.play(self._limits, *own, laid, judging, moves, rows, cards, says)) != NONE:
+        if (i := turns.play(self._limits, *own, trails, judging, moves, rows, cards, says)) != NONE:
             raise self._not_held(rows[i], int(cards[i]))
 
     def _not_held(self, row: int, card: int) -> IllegalMove:

@@ -24,7 +24,7 @@ from .investigator import Action, Actions, Guess, Swap
 from .scoring import solvers_reward
 from .setup import Setup, make_setup
 from .state import ACT, ENDS, FINAL, NONE, PHASES, PLAY, SOLVED, empty_state
-from .views import HeardGuess, Standing, View, lay_out
+from .views import HeardGuess, Note, Standing, View, lay_out
 
 
 def batch_like(view: View, secret: Rule, rng: np.random.Generator) -> Batch:
@@ -85,20 +85,8 @@ def onlookers_view(setup: Setup, layout: Layout, hand: Sequence[Card], guesses: 
     )
     hand = tuple(hand) or (setup.deck.cards * setup.hand_size)[: setup.hand_size]
     sizes = (len(hand), *[setup.hand_size] * (setup.seats - 1))
-    return View(
-        setup,
-        0,
-        hand,
-        layout,
-        tuple(guesses),
-        sizes,
-        False,
-        setup.lives or None,
-        final,
-        0,
-        _standing=standing,
-        _notebook=([], 0),
-    )
+    lives, no_notes = setup.lives or None, (list[Note](), 0)
+    return View(setup, 0, hand, layout, tuple(guesses), sizes, False, lives, final, 0, standing, no_notes)
 
 
 ROW = np.zeros(1, np.int64)  # the round's row in its batch

@@ -13,14 +13,14 @@ from operator import attrgetter
 import numpy as np
 
 from ..rules.automaton import NO_CARDS
-from ..rules.elements import ATTRIBUTES, IS_TEST, SIGNATURE, WORDING, element_rows, matching
+from ..rules.elements import ATTRIBUTES, IS_TEST, SIGNATURE, WORDING, element_rows
 from ..rules.equivalence import CORRECT, TWO_OR_MORE, WRONG, difference, feedback_card
 from ..rules.machine import evaluate, stack_size
 from ..rules.rule import Rule
 from ..support.jit import Array, kernel, lean_kernel
 from ..support.randomness import below, mix
 from .setup import Setup
-from .state import Secrets, Trails
+from .state import Trails
 
 
 class Joined:
@@ -70,17 +70,17 @@ _SYNONYMS = np.zeros(1 << 14, np.int64)
 class Referee:
     """Answers the guesses of one batch, whose round `r` has the secret `secrets[secret_of[r]]`."""
 
-    def __init__(self, setup: Setup, secrets: list[Rule], secret_of: Array, compiled: Secrets) -> None:
-        self._setup, self._secrets, self._secret_of, self._compiled = setup, secrets, secret_of, compiled
+    def __init__(self, setup: Setup, secrets: list[Rule], secret_of: Array) -> None:
+        self._setup, self._secrets, self._secret_of = setup, secrets, secret_of
+        self.codes = Joined(secrets, attrgetter("code"))
         self._element_rows = Joined(secrets, _rows_of)
 
     def answers(self, trails: Trails, rows: Array, guesses: GuessList, places: Array) -> Array:
         """[i] the feedback in each of `rows` for the guess with that number."""
-        from_trail, asked = self._setup.guess_from_trail, self._secret_of[rows]
+        deck, from_trail, asked = self._setup.deck, self._setup.guess_from_trail, self._secret_of[rows]
         lengths = trails.main_length[rows] * from_trail
-        standing = _standing(
-            self._compiled, trails.main_trail, rows, lengths, *guesses.codes(), places, self._setup.deck.size
-        )
+        pairs = *self.codes(), asked, *guesses.codes(), places
+        standing = _standing(*pairs, trails.main_trail, rows, lengths, deck.table, deck.size)
 
         def unsettled(where: Array) -> Iterator[tuple[int, Rule, Rule]]:
             at = np.flatnonzero(where)
@@ -96,8 +96,8 @@ class Referee:
             ours, theirs = self._element_rows(), guesses.element_rows()
             _match(*ours, asked, *theirs, places, generous, _SYNONYMS, answers)
             for i, secret, guess in unsettled(answers == UNSURE):
-                answers[i] = feedback_card(secret, guess, generous)
-                _learn_synonyms(secret, guess)
+                answers[i], matches = feedback_card(secret, guess, generous)
+                _learn_synonyms(secret, guess, matches)
         return answers
 
 
@@ -129,9 +129,9 @@ def _rows_of(secret: Rule) -> Array:
     return element_rows(secret.elements, secret.deck)
 
 
-def _learn_synonyms(secret: Rule, guess: Rule) -> None:
+def _learn_synonyms(secret: Rule, guess: Rule, matches: list[tuple[int, int]]) -> None:
     guessed = element_rows(guess.working_elements, guess.deck)
-    for theirs, mine in matching(secret.elements, guess.working_elements, secret.deck):
+    for theirs, mine in matches:
         pair = _rows_of(secret)[theirs, WORDING] ^ guessed[mine, WORDING]
         _SYNONYMS[pair % len(_SYNONYMS)] = pair
 
@@ -159,15 +159,15 @@ def _is_refuted(secret: Array, guess: Array, table: Array, start: Array, longest
 
 @kernel
 def _standing(
-    secrets: Secrets, trails: Array, rows: Array, lengths: Array, code: Array, starts: Array, places: Array,
-    longest: int,
+    secrets: Array, secret_starts: Array, asked: Array, guesses: Array, guess_starts: Array, places: Array,
+    trails: Array, rows: Array, lengths: Array, table: Array, longest: int,
 ) -> Array:  # fmt: skip
     """[i] whether a few cards leave a guess unrefuted, played after so much of its round's main trail."""
     standing = np.empty(len(rows), np.bool_)
     for i in range(len(rows)):
-        secret = secrets.code[secrets.start[rows[i]] : secrets.stop[rows[i]]]
-        guess, start = code[starts[places[i]] : starts[places[i] + 1]], trails[rows[i], : lengths[i]]
-        standing[i] = not _is_refuted(secret, guess, secrets.attributes, start, longest, FEW_CARDS)
+        secret = secrets[secret_starts[asked[i]] : secret_starts[asked[i] + 1]]
+        guess = guesses[guess_starts[places[i]] : guess_starts[places[i] + 1]]
+        standing[i] = not _is_refuted(secret, guess, table, trails[rows[i], : lengths[i]], longest, FEW_CARDS)
     return standing
 
 

@@ -113,7 +113,7 @@ class Seat:
             return
         try:
             if phase == PLAY:
-                batch.play(rows, _checked_cards(self._ask("play", rows), rows))
+                batch.play(rows, _one_each(self._ask("play", rows), "iu", rows, "game.a_cards_index"))
             else:
                 batch.act(rows, seat, _checked_actions(self._ask("act", rows), rows))
         except IllegalMove as move:
@@ -165,10 +165,6 @@ def _one_each(value: Any, kinds: str, rows: Array, what: str) -> Array:
             rows[0], Message("game.not_one_each", value=str(value), what=Message(what), rounds=len(rows))
         )
     return array
-
-
-def _checked_cards(cards: Any, rows: Array) -> Array:
-    return _one_each(cards, "iu", rows, "game.a_cards_index")
 
 
 def _checked_actions(actions: Any, rows: Array) -> Actions:

@@ -171,11 +171,6 @@ class Setup:
         return self.players - 1
 
     @property
-    def solo(self) -> bool:
-        """Whether this is the benchmark's protocol rather than a mode of the rulebook."""
-        return self.traits is SOLO
-
-    @property
     def hand_size(self) -> int:
         """The cards dealt to each investigator."""
         return self.house_rules.hand_size or self.traits.hand_size
@@ -193,7 +188,7 @@ class Setup:
     @property
     def guess_from_trail(self) -> bool:
         """Whether a guess need only agree with the secret on continuations of the present main trail."""
-        return self.solo and self.house_rules.guess_test == "from_trail"
+        return self.traits is SOLO and self.house_rules.guess_test == "from_trail"
 
     @cached_property
     def last_card(self) -> int | None:

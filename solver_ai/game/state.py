@@ -6,13 +6,11 @@ side by side in memory, and `State` has them transposed. Cards and guesses are r
 A batch of rounds as arrays, one row per round.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ..rules.automaton import LOST
-from ..rules.rule import Rule
 from ..support.jit import Array
 from .setup import Setup
 
@@ -33,13 +31,6 @@ class Limits(NamedTuple):
     guess_discards: int
     final_guesses: bool  # these two as in `Mode`
     guess_costs_card: bool
-
-    @classmethod
-    def of(cls, setup: Setup) -> "Limits":
-        """A setup's limits."""
-        mode = setup.traits
-        numbers = setup.last_card or 0, setup.house_rules.guess_discards
-        return cls(*numbers, mode.final_guesses, mode.guess_costs_card)
 
 
 class Trails(NamedTuple):
@@ -76,16 +67,6 @@ class Progress(NamedTuple):
     last_player: Array  # [round] who played the card that reached the limit
     end: Array  # [round]
     wrong_guesses: Array  # [round]
-
-
-class Secrets(NamedTuple):
-    """The secrets, ready for the machine."""
-
-    code: Array  # every secret's code, end to end
-    start: Array  # [round] where its secret's code starts
-    stop: Array  # [round]
-    attributes: Array  # [attribute, card] the deck's table
-    longest: int  # the most words of code in one secret
 
 
 class Hidden(NamedTuple):
@@ -166,13 +147,6 @@ def empty_state(
     return State(trails, log, progress, hidden)
 
 
-def compiled_secrets(secrets: Sequence[Rule], secret_of: Array) -> Secrets:
-    """Round `r` plays `secrets[secret_of[r]]`."""
-    ends = np.cumsum([0, *(len(secret.code) for secret in secrets)])
-    code, longest = np.concatenate([secret.code for secret in secrets]), int(np.diff(ends).max())
-    return Secrets(code, ends[secret_of], ends[secret_of + 1], secrets[0].deck.table, longest)
-
-
 class Piles(NamedTuple):
     """The cards that are not on the table."""
 
@@ -184,26 +158,16 @@ class Piles(NamedTuple):
     hand_sizes: Array  # [seat, round]
 
 
-class Laid(NamedTuple):
-    """The cards that are."""
-
-    cards: Array
-    accepted: Array
-    cards_played: Array
-    main_trail: Array
-    main_length: Array
-    secret_state: Array
-
-
 class Judging(NamedTuple):
     """All that it takes to judge a card."""
 
     following: Array  # [state, card] the secrets' automata
-    code: Array
-    start: Array
-    stop: Array
-    attributes: Array
-    stack: Array  # room for the machine
+    secret_state: Array  # [round]
+    code: Array  # [word] every secret's bytecode, end to end
+    start: Array  # [round] where its secret's bytecode starts
+    stop: Array  # [round]
+    attributes: Array  # [attribute, card] the deck's table
+    stack: Array  # [place] working space for the stack machine
 
 
 class Moves(NamedTuple):
@@ -237,7 +201,7 @@ class Board(NamedTuple):
     """
 
     piles: Piles
-    laid: Laid
+    trails: Trails
     judging: Judging
     moves: Moves
     deeds: Deeds
@@ -246,9 +210,9 @@ class Board(NamedTuple):
 _TURNED = {"seat", "action", "hand_size", "slip", "hand_sizes", "may_swap", "hands"}
 
 
-def laid_out(state: State, secrets: Secrets, following: Array) -> tuple[State, Board]:
+def laid_out(state: State, judging: Judging) -> tuple[State, Board]:
     """A state and its board. An array that lies otherwise in memory, as after a pickle, is copied."""
-    arrays = secrets._asdict() | {"following": following, "stack": np.empty(secrets.longest + 2, np.int64)}
+    arrays: dict[str, Array] = {}
 
     def on_board(name: str, array: Array) -> Array:
         if name in _TURNED and array.ndim > 1:
@@ -259,5 +223,7 @@ def laid_out(state: State, secrets: Secrets, following: Array) -> tuple[State, B
 
     state = State._make(type(part)(*map(on_board, part._fields, part)) for part in state)
     arrays["hand_words"] = arrays["hands"].view(np.int64)
-    groups = Piles, Laid, Judging, Moves, Deeds
-    return state, Board._make(group._make(arrays[name] for name in group._fields) for group in groups)
+    piles = Piles._make(arrays[name] for name in Piles._fields)
+    moves = Moves._make(arrays[name] for name in Moves._fields)
+    deeds = Deeds._make(arrays[name] for name in Deeds._fields)
+    return state, Board(piles, state.trails, judging, moves, deeds)

@@ -23,10 +23,10 @@ from .state import (
     SWAP,
     Deeds,
     Judging,
-    Laid,
     Limits,
     Moves,
     Piles,
+    Trails,
 )
 
 # What the Master says of a card. Bit 0 is the verdict if it breaks the secret, and bit 1 if it follows it.
@@ -77,45 +77,45 @@ def _take_out(hand: Array, card: int) -> bool:
 
 
 @inline
-def _state_after(judging: Judging, laid: Laid, row: int, card: int) -> int:
+def _state_after(judging: Judging, trails: Trails, row: int, card: int) -> int:
     """The secret's state once a card is accepted, or `REJECTED` if the card breaks the secret."""
-    state = judging.following[unsigned(laid.secret_state[row]), card]
+    state = judging.following[unsigned(judging.secret_state[row]), card]
     if state == UNEXPLORED:
-        code, trail = judging.code[judging.start[row] : judging.stop[row]], laid.main_trail[row]
-        follows = evaluate(code, judging.attributes, trail, laid.main_length[row], card, judging.stack)
+        code, trail = judging.code[judging.start[row] : judging.stop[row]], trails.main_trail[row]
+        follows = evaluate(code, judging.attributes, trail, trails.main_length[row], card, judging.stack)
         return LOST if follows else REJECTED
     return state
 
 
 @inline
-def _lay(laid: Laid, row: int, card: int, accepted: bool, state: int) -> int:
+def _lay(judging: Judging, trails: Trails, row: int, card: int, accepted: bool, state: int) -> int:
     """Returns the turn. There is no branch on `accepted`, which the processor could not foresee."""
-    turn, length = unsigned(laid.cards_played[row]), unsigned(laid.main_length[row])
-    before = laid.secret_state[row]
-    laid.cards[row, turn], laid.accepted[row, turn], laid.cards_played[row] = card, accepted, turn + 1
-    laid.main_trail[row, length], laid.main_length[row] = card * accepted, length + accepted
-    laid.secret_state[row] = before + accepted * ((state if state >= 0 else LOST) - before)
+    turn, length = unsigned(trails.cards_played[row]), unsigned(trails.main_length[row])
+    before = judging.secret_state[row]
+    trails.cards[row, turn], trails.accepted[row, turn], trails.cards_played[row] = card, accepted, turn + 1
+    trails.main_trail[row, length], trails.main_length[row] = card * accepted, length + accepted
+    judging.secret_state[row] = before + accepted * ((state if state >= 0 else LOST) - before)
     return turn
 
 
 @lean_kernel
-def turn_opening_card(deck: Array, top: Array, laid: Laid, judging: Judging, must_follow: bool) -> None:
+def turn_opening_card(deck: Array, top: Array, trails: Trails, judging: Judging, must_follow: bool) -> None:
     """Lay each deck's top card; with `must_follow`, the first that follows the secret, if any does."""
     for row in range(len(deck)):
         place, state = top[row], REJECTED
         stop = deck.shape[1] if must_follow else place + 1
         for later in range(place, stop):
-            state = _state_after(judging, laid, row, deck[row, later])
+            state = _state_after(judging, trails, row, deck[row, later])
             if state != REJECTED:
                 place = later
                 break
-        _lay(laid, row, deck[row, place], state != REJECTED, state)
+        _lay(judging, trails, row, deck[row, place], state != REJECTED, state)
         top[row] = place + 1
 
 
 @lean_kernel
 def play(
-    limits: Limits, hands: Array, hand_sizes: Array, laid: Laid, judging: Judging, moves: Moves,
+    limits: Limits, hands: Array, hand_sizes: Array, trails: Trails, judging: Judging, moves: Moves,
     rows: Array, cards: Array, says: Array,
 ) -> int:  # fmt: skip
     """In `rows`, lay a card of one seat's [round, word] `hands` on the trail that the Master [i] `says`.
@@ -127,10 +127,10 @@ def play(
         row, card = unsigned(rows[i]), cards[i]
         if not (0 <= card < judging.following.shape[1] and _take_out(hands[row], card)):
             return i
-        state = _state_after(judging, laid, row, card)
+        state = _state_after(judging, trails, row, card)
         follows = state != REJECTED
         accepted = says[i] >> follows & 1 != 0
-        turn = _lay(laid, row, card, accepted, state)
+        turn = _lay(judging, trails, row, card, accepted, state)
         hand_sizes[row] = moves.hand_size[turn, row] = hand_sizes[row] - 1
         moves.seat[turn, row], moves.turns[row], moves.phase[row] = seat, turn + 1, ACT
         if accepted != follows:

@@ -222,10 +222,8 @@ class _Hearer:
     """A table that has only the guesses that it is told."""
 
     def __init__(self, setup: Setup, state: State) -> None:
-        self.guess, self.feedback = (
-            np.full_like(state.log.guess, NONE),
-            np.full_like(state.log.feedback, NONE),
-        )
+        self.guess = np.full_like(state.log.guess, NONE)  # [round, turn]
+        self.feedback = np.full_like(state.log.feedback, NONE)  # [round, turn]
         self.table = _opened(setup, state, self.guess, self.feedback)
         self.places = np.zeros(0, np.int64)  # [the batch's guess] its place in the table's, or NONE
 

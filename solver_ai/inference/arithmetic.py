@@ -33,7 +33,7 @@ from ..rules.machine import verdicts_along
 from ..rules.nodes import Feature, Node, negated
 from ..rules.probes import PROBES
 from ..rules.rule import Rule
-from ..support import simd as lanes
+from ..support import simd
 from ..support.jit import Array, inline, kernel, lowest_bit
 from ..support.simd import LANES, filled, load
 from . import circuit as c
@@ -297,7 +297,7 @@ def _lie_apart(bench: Bench, row: int, turns: int, others: int, pair: bool) -> b
             low, high = min(low, value), max(high, value)
         for lane in range(0, bench.setting[0]["situations"], LANES):
             values = load(bench.values, SITUATIONS * row + lane)
-            if lanes.at_most(filled(low), values) & lanes.at_most(values, filled(high)) & others >> lane:
+            if simd.at_most(filled(low), values) & simd.at_most(values, filled(high)) & others >> lane:
                 return False
     return low >= 0 or high <= 0 or not pair  # a pair can only be split at zero
 

@@ -19,7 +19,7 @@ from ..rules import nodes as n
 from ..rules.editing import apply, moved, number
 from ..rules.machine import CARD, FIRST, is_prime
 from ..rules.nodes import CARDS, Node
-from ..support import simd as lanes
+from ..support import simd
 from ..support.jit import Array, inline
 from ..support.simd import LANES, filled, load, store
 
@@ -113,9 +113,9 @@ def _and(node: Array, sure: Array, place: int) -> None:
 @inline
 def _at_most(node: Array, bench: Bench, place: int, situations: int) -> None:
     start, limit, known = SITUATIONS * node["row"], filled(int(node["number"])), ~bench.sure[node["left"]]
-    holds = lanes.at_most(load(bench.values, start), limit)
+    holds = simd.at_most(load(bench.values, start), limit)
     if situations > LANES:
-        holds |= lanes.at_most(load(bench.values, start + LANES), limit) << LANES
+        holds |= simd.at_most(load(bench.values, start + LANES), limit) << LANES
     bench.sure[2 * place], bench.sure[2 * place + 1] = holds & known, ~holds & known
 
 
@@ -140,20 +140,20 @@ def _arithmetic(circuit: Circuit, values: Array, node: Array, situations: int) -
         one = load(values, SITUATIONS * circuit.nodes[node["left"] >> 1]["row"] + lane)
         other = load(values, SITUATIONS * circuit.nodes[node["right"] >> 1]["row"] + lane)
         if op == ADD:
-            result = lanes.plus(one, other)
+            result = simd.plus(one, other)
         elif op == SUBTRACT:
-            result = lanes.minus(one, other)
+            result = simd.minus(one, other)
         elif op == MODULO:
-            result = lanes.remainder(one, other)
-            undefined |= lanes.equal(other, filled(0)) << lane
+            result = simd.remainder(one, other)
+            undefined |= simd.equal(other, filled(0)) << lane
         elif op == MULTIPLY:
-            result = lanes.times(one, other)
+            result = simd.times(one, other)
         elif op == ABS:
-            result = lanes.greatest(one, lanes.minus(filled(0), one))
+            result = simd.greatest(one, simd.minus(filled(0), one))
         elif op == CONSTANT:
             result = filled(int(node["number"]))
         else:
-            result = lanes.least(one, other) if op == MIN else lanes.greatest(one, other)
+            result = simd.least(one, other) if op == MIN else simd.greatest(one, other)
         store(values, SITUATIONS * node["row"] + lane, result)
     return undefined
 
@@ -206,11 +206,9 @@ def _read_each_card(circuit: Circuit, bench: Bench, node: Array) -> None:
         values = load(circuit.tables, start) if node["op"] == LOOK_UP else filled(0)
         for earlier in range(0 if node["op"] == LOOK_UP else setting["length"]):
             adds = load(circuit.tables, start + circuit.cards * bench.trail[earlier])
-            values = (
-                lanes.times(lanes.plus(values, adds), adds)
-                if node["op"] == STREAK
-                else lanes.plus(values, adds)
-            )
+            values = simd.plus(values, adds)
+            if node["op"] == STREAK:
+                values = simd.times(values, adds)
         store(bench.values, SITUATIONS * node["row"] + lane, values)
 
 

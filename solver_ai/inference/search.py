@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..support import simd as lanes
+from ..support import simd
 from ..support.jit import Array, helper, inline, lowest_bit, popcount
 from ..support.randomness import mix
 from ..support.simd import LANES, filled, load
@@ -151,12 +151,8 @@ def offer(search: Search, bits: float, hits: int) -> None:
     cost = bits + heard["whole_bits"] + slips * aim["slip_bits"]
     if cost <= aim["budget"]:
         found = search.found[aim["found"]]
-        found["bits"], found["slips"], found["surprises"], found["cost"] = (
-            bits,
-            slips,
-            heard["surprises"],
-            cost,
-        )
+        found["bits"], found["cost"] = bits, cost
+        found["slips"], found["surprises"] = slips, heard["surprises"]
         copy_record(search.draft, search.found_records[aim["found"]])
         aim["found"] += 1
         if aim["found"] == MOST_FOUND:
@@ -228,8 +224,8 @@ def list_praised(search: Search) -> None:
 @inline
 def _fitting(wrong: Any, turns: int, slips: int) -> int:
     """As bits, the lanes that are `wrong` on no more than so many of the first 32 `turns`."""
-    wrong = lanes.both(wrong, filled(turns))
-    return lanes.at_most(lanes.ones(wrong), filled(slips)) if slips else lanes.equal(wrong, filled(0))
+    wrong = simd.both(wrong, filled(turns))
+    return simd.at_most(simd.ones(wrong), filled(slips)) if slips else simd.equal(wrong, filled(0))
 
 
 @inline
@@ -245,7 +241,7 @@ def sift(search: Search, kept: Array, start: int, room: float, owed: float, turn
     count, rank = 0, start
     while rank < plain_end and count < len(kept):
         slips = int((room - search.costs.body_bits[rank]) / aim["slip_bits"]) if rank < slipping else 0
-        fitting = _fitting(lanes.toggled(load(search.wrong, rank), filled(opposed)), turns, slips)
+        fitting = _fitting(simd.toggled(load(search.wrong, rank), filled(opposed)), turns, slips)
         while fitting and count < len(kept):
             kept[count] = rank + lowest_bit(fitting)
             count, fitting = count + (kept[count] < plain_end), fitting & fitting - 1
@@ -254,7 +250,7 @@ def sift(search: Search, kept: Array, start: int, room: float, owed: float, turn
     place, start = 0, max(start, plain_end)
     while start < end and search.praised[place] < end:
         slips = int((room - search.costs.body_bits[start]) / aim["slip_bits"]) if start < slipping else 0
-        fitting = _fitting(lanes.toggled(load(search.praised_wrong, place), filled(opposed)), turns, slips)
+        fitting = _fitting(simd.toggled(load(search.praised_wrong, place), filled(opposed)), turns, slips)
         while fitting and count < len(kept):
             kept[count] = search.praised[place + lowest_bit(fitting)]
             count, fitting = count + (start <= kept[count] < end), fitting & fitting - 1
@@ -516,13 +512,8 @@ def find_chains(search: Search) -> None:
     aim, draft, start = search.aim[0], search.draft, search.chains[0]
     for field in range(RECORD):
         search.chain_records[0, field] = 0
-    start["bits"], start["spent"], start["turns"], start["hits"], start["passed"] = (
-        0.0,
-        0.0,
-        search.read[0]["all"],
-        0,
-        0,
-    )
+    start["bits"], start["spent"] = 0.0, 0.0
+    start["turns"], start["hits"], start["passed"] = search.read[0]["all"], 0, 0
     aim["pending"], place = 1, 0
     while place < aim["pending"] and aim["work"] > 0:
         chain = search.chains[place]
@@ -590,14 +581,11 @@ def _add_guards(search: Search, chain: Any, room: float) -> None:
             guard, bits = int(costs.bodies[rank]), form + costs.body_bits[rank]
             left = turns & (search.allows[guard] if arm == NEVER else ~search.allows[guard])
             if depth == 0 or left != turns:
-                hits, slips = (
-                    chain["hits"] | literal_hits(search.hearing, guard, False),
-                    slipped(search, guard, decided),
-                )
+                hits = chain["hits"] | literal_hits(search.hearing, guard, False)
+                slips = slipped(search, guard, decided)
                 rest = min(single + costs.body_bits[rank], least_step(search))
-                push(search, chain, guard ^ (arm == NEVER), arm, left, hits, bits, slips, rest)["passed"] = (
-                    rank + 1
-                )
+                longer = push(search, chain, guard ^ (arm == NEVER), arm, left, hits, bits, slips, rest)
+                longer["passed"] = rank + 1
 
 
 @inline

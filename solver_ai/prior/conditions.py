@@ -5,250 +5,80 @@ What can be said of a subject. Limits and ranges are likelier the more evenly th
 
 import heapq
 import math
+import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache, partial
-from itertools import combinations, count, permutations, product
-from typing import Any, NamedTuple
-
-import numpy as np
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import count, permutations, zip_longest
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ..cards.deck import Deck
 from ..rules import nodes as n
-from ..rules.editing import among, apply, chained, constant, equals, feature, inverted, moved, number
-from ..rules.nodes import Node
-from ..support.jit import Array
-from .productions import EitherWay, Pair, Recent, Several, Symbol
-from .situations import Situations, sample_of
-from .subjects import Dice, Subjects, TooLong
-from .weights import Derivation, Weights, either
+from ..rules.editing import feature, inverted, moved, number
+from ..rules.nodes import Node, per_node
+from .predicates import Predicates, predicates_of
+from .productions import (
+    ANY_ITEM,
+    ANY_LABEL,
+    ANY_NUMBER,
+    ANY_TRUTH,
+    BODY,
+    CONDITION,
+    INTEGER,
+    EitherWay,
+    Hole,
+    Listing,
+    Pair,
+    Range,
+    Recent,
+    Several,
+    Symbol,
+    has_holes,
+    options_of,
+)
+from .situations import sample_of
+from .weights import GIVEN, IMPOSSIBLE, Derivation, Weights, either
 
-Said = Iterator[tuple[Node, float]]  # conditions with their chances, likeliest first
-Predicates = dict[str, Callable[[], Said]]
-Values = Sequence[n.Constant]
-MOST_LISTED = 8_200  # sets, or patterns, of one subject
-MOST_RANGED = 40  # values that ranges may start and end at
-LONGER = 0.6  # the chance of a list one longer, against that of the list
-EVENNESS = 1.5  # the power of the smaller side's share
-_NEVER_NEGATIVE = ("%", "abs", "count", "streak")  # of which nobody says "at most 0"
-
-
-def predicates_of(subject: Node, sample: Situations) -> tuple[str, Predicates]:
-    """The name of the choice that a subject opens, and its options."""
-    deck = sample.deck
-    match subject:
-        case Recent((n.Feature() as card,)):
-            return "of_recent", _of_recent(card, deck)
-        case Pair((n.Feature() as one, other)) if deck.attributes[one.attribute].kind != "number":
-            if isinstance(other, n.Feature) and other.attribute == one.attribute:
-                return "of_words", _of_words(one, other, deck)
-            return "of_words", {}
-        case Pair((one, other)):
-            return "of_numbers", _of_numbers(one, other, sample)
-        case n.Feature() if deck.attributes[subject.attribute].kind != "number":
-            return "of_word", _of_word(subject, deck)
-        case Several(three):
-            return "of_several", _of_several(*three)
-        case EitherWay((one, other)):
-            return "of_either_way", _either_way(one, other)
-    if subject.is_condition:
-        is_set = isinstance(subject, n.Member) and not subject.negated
-        fails = n.negated(subject) if is_set else n.Not((subject,))
-        return "of_truth", {"holds": _even([subject]), "fails": _even([fails])}
-    kind = {".": "of_number", "%": "of_remainder"}.get(subject.head, "of_term")
-    return kind, _of_number(subject, sample)
+REMEMBERED = 20_000  # derivations; without them the same part is derived again for each way to reach it
+MOST_CHOICES = 300  # in one drawing
+_UNORDERED = {"+", "*", "min", "max", "gcd", "and", "or"}
+_LIST_GOES_ON = 0.7
+Option = TypeVar("Option")
+Production = tuple[Node, Derivation]
 
 
-def _even(conditions: Sequence[Node]) -> Callable[[], Said]:
-    return lambda: ((condition, 1 / len(conditions)) for condition in conditions)
+class TooLong(Exception):
+    """A drawing grew past any rule that a table could use, or can't be finished."""
 
 
-def _weighed(weights: Array, say: Callable[[int], Node]) -> Said:
-    chances = weights / weights.sum()
-    order = np.argsort(-chances, kind="stable")
-    return zip(map(say, order.tolist()), chances[order].tolist(), strict=True)
+class Dice(random.Random):
+    """Random numbers for one drawing, which give out if it runs away."""
 
+    def __init__(self, seed: int, most_bits: float = math.inf) -> None:
+        super().__init__(seed)
+        self._throws_left, self._bits_left = MOST_CHOICES, most_bits
+        self.well_typed = True  # surely, until the drawing fills a hole for anything at all
 
-def _layers(layers: Iterable[tuple[int, Iterable[Values]]], say: Callable[[Values], Node]) -> Said:
-    """Lists of growing length, as many as can be held. Each length is less likely than the last."""
-    kept, room = [], MOST_LISTED
-    for size, lists in layers:
-        if (room := room - size) < 0:
-            break
-        kept.append((size, lists))
-    shares = LONGER ** np.arange(len(kept))
-    layered = [
-        (share / shares.sum() / count, lists) for share, (count, lists) in zip(shares, kept, strict=True)
-    ]
-    for chance, lists in sorted(layered, key=lambda layer: -layer[0]):
-        yield from ((say(items), float(chance)) for items in lists)
+    def random(self) -> float:
+        self._throws_left -= 1
+        if self._throws_left < 0:
+            raise TooLong
+        return super().random()
 
+    def pick(self, options: Iterable[tuple[Option, float]]) -> Option:
+        """One of some options, each given with its bits."""
+        left = self.random()
+        for option, bits in options:
+            if (left := left - 2**-bits) < 0:
+                self.spend(bits)
+                return option
+        raise TooLong
 
-def _sets(subject: Node, values: Values, largest: int) -> Said:
-    layers = ((math.comb(len(values), size), combinations(values, size)) for size in range(2, largest + 1))
-    return _layers(layers, partial(among, subject))
-
-
-def _patterns(subject: Node, values: Values) -> Said:
-    layers = ((len(values) ** period, product(values, repeat=period)) for period in range(2, 17))
-    return _layers(layers, lambda items: n.Repeats((subject,), tuple(items)))
-
-
-def _runs(subject: Node, values: Values) -> Said:
-    """So many of one value, then so many of the other."""
-    shapes = list(product(range(1, 6), range(1, 6), permutations(values)))
-    runs = [(one,) * a + (other,) * b for a, b, (one, other) in shapes]
-    weights = np.array([(1 + (a == b)) / (a + b) ** 2 for a, b, _ in shapes])
-    return _weighed(weights, lambda place: n.Repeats((subject,), runs[place]))
-
-
-def _of_word(subject: n.Feature, deck: Deck) -> Predicates:
-    words = deck.attributes[subject.attribute].values
-    values = [constant(word, deck) for word in words]
-    each = [equals(subject, word, deck) for word in words]
-    options: Predicates = {"is": _even(each), "pattern": partial(_patterns, subject, values)}
-    if len(values) == 2:
-        return options | {"runs": partial(_runs, subject, values)}
-    options["is_not"] = _even([n.negated(one) for one in each])
-    if len(values) ** 2 > MOST_LISTED:
-        del options["pattern"]
-    elif len(values) > 3:
-        options["among"] = partial(_sets, subject, values, len(values) - 2)
-    return options
-
-
-def _of_words(one: n.Feature, other: n.Feature, deck: Deck) -> Predicates:
-    same, own = apply("==", one, other), _of_word(one, deck)
-    values = [constant(word, deck) for word in deck.attributes[one.attribute].values]
-    options: Predicates = {
-        "same": _even([same]),
-        "differ": _even([n.negated(same)]),
-        "runs": partial(_runs, same, [n.TRUE, n.FALSE]),
-        "either": partial(_of_both, "or", [own["is"]], one, other),
-    }
-    if len(values) > 2:
-        first, *rest = values
-        turns = [own[name] for name in ("is", "among") if name in own]
-        options["turns"] = partial(_of_both, "!=", turns, one, other)
-        if (one.card, other.card) == ("card", "prev"):
-            orders = permutations(rest) if len(rest) <= 4 else (rest, rest[::-1])
-            options["loop"] = _even([n.Follows((one, other), (first, *order)) for order in orders])
-    return options
-
-
-def _of_both(word: str, options: list[Callable[[], Said]], one: n.Feature, other: n.Feature) -> Said:
-    """The same condition of two cards: by `!=` they take turns at it, and by `or` either will do."""
-    for said, chance in heapq.merge(*(option() for option in options), key=lambda pair: -pair[1]):
-        yield apply(word, said, moved(said, {one.card: other.card})), chance / len(options)
-
-
-def _of_numbers(one: Node, other: Node, sample: Situations) -> Predicates:
-    names = {"==": "equal", "!=": "unequal", "<": "less", "<=": "at_most", ">": "greater", ">=": "at_least"}
-    options = {name: _even([apply(sign, one, other)]) for sign, name in names.items()}
-    if not isinstance(one, n.Feature) or not isinstance(other, n.Feature):
-        return options
-    if one.attribute == other.attribute and one.card != other.card:
-        own = _of_number(one, sample)
-        turns = [own[name] for name in ("at_most", "prime", "among") if name in own]
-        options["turns"] = partial(_of_both, "!=", turns, one, other)
-        options["either"] = partial(_of_both, "or", [own["equals"], own["marked"]], one, other)
-    return options
-
-
-def _of_several(a: Node, b: Node, c: Node) -> Predicates:
-    most = chained("or", [n.And((a, b)), n.And((a, c)), n.And((b, c))])
-    just_one = n.And((chained("or", [a, b, c]), inverted(most)))
-    just_two = n.And((most, inverted(chained("and", [a, b, c]))))
-    return {"most": _even([most]), "few": _even([inverted(most)]), "exactly": _even([just_one, just_two])}
-
-
-def _either_way(one: Node, other: Node) -> Predicates:
-    """A relation of the card to the previous one, or of that one to the card."""
-    relations = [apply(sign, one, other) for sign in ("==", ">=", ">", "<=", "<")]
-    either = [n.Or((said, moved(said, {"card": "prev", "prev": "card"}))) for said in relations]
-    return {"holds": _even(either), "fails": _even([*map(inverted, either)])}
-
-
-def _of_recent(card: n.Feature, deck: Deck) -> Predicates:
-    earlier = [moved(card, {"card": who}) for who in ("prev", "prev2", "prev3")]
-    echoes = [chained("or", [apply("==", card, one) for one in earlier[:count]]) for count in (2, 3)]
-    three = n.And((apply("==", card, earlier[0]), apply("==", *earlier[:2])))
-    options = {
-        "new": _even([*map(inverted, echoes)]),
-        "echo": _even(echoes),
-        "no_three": _even([inverted(three)]),
-    }
-    if deck.attributes[card.attribute].kind == "number":
-        low, high = apply("min", *earlier[:2]), apply("max", *earlier[:2])
-        signs = (">", "<"), (">=", "<=")
-        between = [n.And((apply(above, card, low), apply(below, card, high))) for above, below in signs]
-        options |= {"between": _even(between), "beyond": _even([*map(inverted, between)])}
-    return options
-
-
-def _of_number(subject: Node, sample: Situations) -> Predicates:
-    sampled, is_attribute = sample.values(subject), isinstance(subject, n.Feature)
-    found, counts = np.unique(sampled[np.abs(sampled) < 2**53], return_counts=True)
-    if len(found) < 2:
-        return {}
-    values, below = found.astype(np.int64).tolist(), np.cumsum([0, *counts.tolist()]) / counts.sum()
-
-    def evenness(shares: Array) -> Array:
-        return np.minimum(shares, 1 - shares) ** EVENNESS
-
-    def limits(sign: str, offset: int) -> Said:
-        def say(place: int) -> Node:
-            limit = values[place + offset]
-            is_zero = limit == values[0] == 0 and subject.head in _NEVER_NEGATIVE
-            return apply("==" if is_zero else sign, subject, limit)
-
-        return _weighed(evenness(below[1:-1]), say)
-
-    def compared(sign: str, value: int) -> Node:
-        return apply(sign, subject, constant(value, sample.deck, subject))
-
-    def constants() -> Values:
-        return [constant(value, sample.deck, subject) for value in values]
-
-    def singles(sign: str) -> Said:
-        return _weighed(np.sqrt(counts), lambda place: compared(sign, values[place]))
-
-    def ranges(inside: bool, centred: bool = False) -> Said:
-        inner = np.unique(np.linspace(1, len(values) - 2, MOST_RANGED).round().astype(int))
-        lows, highs = (inner[ends] for ends in np.triu_indices(len(inner), 1))
-        weights = evenness(below[highs + 1] - below[lows])
-        if centred:  # as much is left out below as above
-            weights = weights / (0.02 + abs(below[lows] + below[highs + 1] - 1)) ** 3
-
-        numbers = {place: number(values[place]) for place in inner.tolist()}
-        starts, ends = lows.tolist(), highs.tolist()
-
-        def say(place: int) -> Node:
-            return n.Member((subject,), ((numbers[starts[place]], numbers[ends[place]]),), not inside)
-
-        return _weighed(weights, say)
-
-    # The ends of a card's numbers stand out, and so does a result of zero.
-    marked = [0] if 0 in values and not is_attribute else [values[0], values[-1]]
-    options: Predicates = {
-        "at_most": partial(limits, "<=", 0),
-        "at_least": partial(limits, ">=", 1),
-        "equals": partial(singles, "=="),
-        "differs": partial(singles, "!="),
-        "marked": _even([compared("==", value) for value in marked]),
-        "unmarked": _even([compared("!=", value) for value in marked]),
-    }
-    if len(values) > 3:
-        largest = len(values) - 2 if is_attribute else 2
-        options |= {"within": partial(ranges, True), "outside": partial(ranges, False)}
-        options |= {"centred": partial(ranges, True, True), "off_centre": partial(ranges, False, True)}
-        prime = apply("prime", subject)
-        options |= {"prime": _even([prime]), "not_prime": _even([n.negated(prime)])}
-        if math.comb(len(values), 2) <= MOST_LISTED:
-            options["among"] = lambda: _sets(subject, constants(), largest)
-    if len(values) ** 2 <= MOST_LISTED:
-        options["pattern"] = lambda: _patterns(subject, constants())
-    return options
+    def spend(self, bits: float) -> None:
+        """Count a choice that was made."""
+        self._bits_left -= bits
+        if self._bits_left < 0:
+            raise TooLong
 
 
 # Options with thousands of predicates are looked through only for a condition with their kind of list, and
@@ -266,12 +96,13 @@ class Listed(NamedTuple):
     bits: float  # the subject's and the predicate's
 
 
-class Conditions(Subjects):
+class Conditions:
     """One deck's conditions under some weights."""
 
     def __init__(self, deck: Deck, weights: Weights) -> None:
-        super().__init__(deck, weights)
-        self.sample = sample_of(deck)
+        self.deck, self.weights, self.sample = deck, weights, sample_of(deck)
+        self.productions = lru_cache(None)(self._productions)
+        self._derive_symbol = lru_cache(REMEMBERED)(self._derived)
         self.readings = lru_cache(2_000)(self._readings)
 
     def derive_condition(self, role: Symbol, tree: Node) -> Derivation:
@@ -287,6 +118,45 @@ class Conditions(Subjects):
             raise TooLong
         option = dice.pick(self.weights.bits(choice, options).items())
         return dice.pick((tree, -math.log2(chance)) for tree, chance in options[option]())
+
+    def derive(self, template: Node, tree: Node) -> Derivation:
+        """The ways to fill a template's holes so that it becomes `tree`."""
+        if isinstance(template, Symbol):
+            return self._derive_symbol(template, tree)
+        if isinstance(template, Listing):
+            return self._derive_listing(template, tree) if tree.head == template.keyword else IMPOSSIBLE
+        if not template.parts or template.head != tree.head:
+            return GIVEN if template == tree else IMPOSSIBLE
+        return either(self._derive_parts(template.parts, order) for order in _orders(tree))
+
+    def draw(self, template: Node, dice: Dice) -> Node:
+        """A template with its holes filled at random."""
+        if isinstance(template, Listing):
+            return self._draw_listing(template, dice)
+        if not has_holes(template):
+            return template
+        if not isinstance(template, Symbol):
+            return template.with_parts([self.draw(part, dice) for part in template.parts])
+        if template in (ANY_TRUTH, ANY_NUMBER):
+            dice.well_typed = False
+        if template == CONDITION:
+            return self.draw_condition(BODY, dice)
+        if template == INTEGER:
+            size = int(1 / (1 - dice.random())) - 1
+            dice.spend(math.log2((size + 1) * (size + 2)))
+            return number(-size if dice.random() < 0.1 else size)
+        return self.draw(dice.pick((inner, way.bits) for inner, way in self.productions(template)), dice)
+
+    def likeliest(self, symbol: Symbol, most: int, most_bits: float) -> dict[Node, float]:
+        """About `most` of a symbol's trees, with their bits."""
+        for room in range(4, math.ceil(most_bits) + 1):
+            chances: dict[Node, float] = {}
+            for tree, bits in self._expand(symbol, room):
+                chances[tree] = chances.get(tree, 0) + 2**-bits
+            if len(chances) >= most:
+                break
+        ranked = sorted(chances, key=lambda tree: -chances[tree])[:most]
+        return {tree: -math.log2(chances[tree]) for tree in ranked}
 
     def in_order(self, subjects: dict[Node, float]) -> Iterator[Listed]:
         """Every condition on some subjects, whose bits are given, likeliest first."""
@@ -344,6 +214,117 @@ class Conditions(Subjects):
             if chance:
                 ways.append(Derivation(bits - math.log2(chance), ((choice, option),)))
         return either(ways)
+
+    def _productions(self, symbol: Symbol) -> list[Production]:
+        """Cheapest first."""
+        options = options_of(symbol, self.deck)
+        # An option whose holes the deck can't fill gives up its share.
+        usable = {
+            name: {t: s for t, s in templates.items() if self._can_fill(t)}
+            for name, templates in options.items()
+        }
+        bits = self.weights.bits(symbol.name, (name for name in usable if usable[name]))
+        found = [
+            (template, Derivation(bits[name] - math.log2(share), ((symbol.name, name),)))
+            for name in bits
+            for template, share in usable[name].items()
+        ]
+        return sorted(found, key=lambda production: production[1].bits)
+
+    def _can_fill(self, template: Node) -> bool:
+        if isinstance(template, Symbol):
+            return template in (CONDITION, INTEGER) or bool(options_of(template, self.deck))
+        return all(map(self._can_fill, template.parts))
+
+    def _derived(self, symbol: Symbol, tree: Node) -> Derivation:
+        if symbol == CONDITION:
+            return self.derive_condition(BODY, tree)
+        if symbol == INTEGER:
+            if not isinstance(tree, n.Constant) or type(tree.value) is not int:
+                return IMPOSSIBLE
+            size, sign = abs(tree.value), 1 if tree.value == 0 else 0.9 if tree.value > 0 else 0.1
+            return Derivation(math.log2((size + 1) * (size + 2)) - math.log2(sign))
+        if isinstance(tree, n.Member) and tree.negated:
+            tree = n.Not((n.negated(tree),))
+        head = tree.head
+        return either(
+            way.then(self.derive(template, tree))
+            for template, way in self.productions(symbol)
+            if isinstance(template, Hole) or template.head == head
+        )
+
+    def _derive_parts(self, holes: Sequence[Node], parts: Sequence[Node]) -> Derivation:
+        way = GIVEN
+        for hole, part in zip(holes, parts, strict=True):
+            if (way := way.then(self.derive(hole, part))).bits == math.inf:
+                break
+        return way
+
+    def _derive_listing(self, hole: Listing, tree: Node) -> Derivation:
+        way = self.derive(hole.subject, tree.parts[0])
+        if isinstance(tree, n.Member | n.Follows | n.Repeats):
+            return way.then(self._derive_items(n.items_of(tree)))
+        assert isinstance(tree, n.Case)
+        for spans, arm in zip_longest(tree.labels, tree.parts[1:]):
+            label = self.derive(ANY_LABEL, n.TRUE if spans else n.FALSE)
+            way = way.then(label, self._derive_items(spans) if spans else GIVEN, self.derive(hole.arm, arm))
+        return way.then(_derive_length(len(tree.parts) - 1))
+
+    def _derive_items(self, spans: Sequence[n.Span]) -> Derivation:
+        items = (low if low is high else Range((low, high)) for low, high in spans)
+        return _derive_length(len(spans)).then(*(self.derive(ANY_ITEM, item) for item in items))
+
+    def _draw_listing(self, hole: Listing, dice: Dice) -> Node:
+        subject = self.draw(hole.subject, dice)
+        if hole.keyword == "case":
+            return self._draw_case(subject, hole.arm, dice)
+        spans = self._draw_items(dice)
+        if hole.keyword == "member":
+            return n.Member((subject,), spans)
+        if any(low is not high for low, high in spans):  # only a set may hold a range
+            raise TooLong
+        values = tuple(value for value, _ in spans)
+        if hole.keyword == "repeats":
+            return n.Repeats((subject,), values)
+        return n.Follows((subject, moved(subject, {"card": "prev"})), values)
+
+    def _draw_case(self, subject: Node, arm: Symbol, dice: Dice) -> Node:
+        labels, labelled, others = [], [], []
+        for _ in range(_draw_length(dice)):
+            if self.draw(ANY_LABEL, dice) is n.TRUE:
+                labels.append(self._draw_items(dice))
+                labelled.append(self.draw(arm, dice))
+            else:
+                others.append(self.draw(arm, dice))
+        if len(others) > 1:
+            raise TooLong
+        return n.Case((subject, *labelled, *others), tuple(labels))
+
+    def _draw_items(self, dice: Dice) -> tuple[n.Span, ...]:
+        items = [self.draw(ANY_ITEM, dice) for _ in range(_draw_length(dice))]
+        return tuple(cast(n.Span, item.parts or (item, item)) for item in items)
+
+    def _expand(self, template: Node, room: float) -> Iterator[tuple[Node, float]]:
+        if isinstance(template, Symbol):
+            for inner, way in () if template in (ANY_TRUTH, ANY_NUMBER) else self.productions(template):
+                if way.bits > room:
+                    break
+                yield from ((tree, bits + way.bits) for tree, bits in self._expand(inner, room - way.bits))
+        elif not has_holes(template):
+            yield template, 0.0
+        else:
+            for parts, bits in self._expand_parts(template.parts, room):
+                # The order of three conditions that are counted means nothing, so all are listed as one.
+                ordered = sorted(parts, key=_spelling) if isinstance(template, Several) else parts
+                yield template.with_parts(ordered), bits
+
+    def _expand_parts(self, holes: Sequence[Node], room: float) -> Iterator[tuple[Sequence[Node], float]]:
+        if not holes:
+            yield (), 0.0
+            return
+        for part, bits in self._expand(holes[0], room):
+            for rest, more in self._expand_parts(holes[1:], room - bits):
+                yield (part, *rest), bits + more
 
 
 @lru_cache(500)
@@ -405,3 +386,27 @@ def _subjects_in(tree: Node, deck: Deck) -> Iterator[Node]:
             yield Pair(cards)
         if len(cards) > 2:
             yield Recent((feature("card", name, deck),))
+
+
+def _derive_length(length: int) -> Derivation:
+    return Derivation(-math.log2(1 - _LIST_GOES_ON) - (length - 1) * math.log2(_LIST_GOES_ON))
+
+
+def _draw_length(dice: Dice) -> int:
+    return next(length for length in count(1) if dice.random() >= _LIST_GOES_ON)
+
+
+@per_node
+def _spelling(tree: Node) -> list[tuple[str, str]]:
+    """A key that sorts trees by their nodes, outermost first."""
+    return [(part.head, "" if part.parts else part.text) for part in tree.walk()]
+
+
+def _orders(tree: Node) -> Iterable[Sequence[Node]]:
+    """The tree's parts, and the same the other way round where order means nothing."""
+    if isinstance(tree, Several) or tree.head in _UNORDERED:
+        return dict.fromkeys(permutations(tree.parts))
+    match tree:
+        case n.Call((n.Arithmetic((left, right), ("-",)) as difference,), "abs") if left != right:
+            return [tree.parts, [difference.with_parts([right, left])]]
+    return [tree.parts]

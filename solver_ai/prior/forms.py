@@ -15,9 +15,8 @@ from ..cards.deck import Attribute, Deck, Value
 from ..rules import nodes as n
 from ..rules.editing import apply, constant, equals, feature, inverted, number
 from ..rules.nodes import TRUE, Case, Member, Node, Position, Span
-from .conditions import Conditions
+from .conditions import Conditions, Dice
 from .productions import BODY, TEST
-from .subjects import Dice
 from .weights import IMPOSSIBLE, Derivation, either
 
 MOST_ARMS = 4

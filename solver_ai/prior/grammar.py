@@ -5,7 +5,6 @@ The interface for priors.
 
 import math
 import os
-from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -21,10 +20,9 @@ from ..rules.rule import Rule, parse_rule
 from ..rules.typecheck import check_length
 from ..support.errors import InputError
 from ..support.outputs import write_output
-from .conditions import Conditions
+from .conditions import Conditions, Dice, TooLong
 from .forms import Forms
 from .mutation import edited
-from .subjects import Dice, TooLong
 from .weights import Weights, read_weights, standard_weights
 
 
@@ -69,14 +67,12 @@ class Grammar(Prior):
         parsed = [parse_rule(rule[1] if isinstance(rule, tuple) else rule, deck) for rule in rules]
         weights = Weights({}, smoothing)
         for _ in range(PASSES):
-            counts: dict[str, Counter[str]] = {}
+            counts: dict[str, dict[str, float]] = {}
             for rule in parsed:
                 for choice, option in forms_of(rule.deck, weights).derive(normalised(rule.node)).choices:
-                    counts.setdefault(choice, Counter())[option] += 1
-            weights = Weights(
-                {choice: {k: float(n) for k, n in options.items()} for choice, options in counts.items()},
-                smoothing,
-            )
+                    options = counts.setdefault(choice, {})
+                    options[option] = options.get(option, 0.0) + 1
+            weights = Weights(counts, smoothing)
         return cls(weights)
 
     def save(self, path: str | os.PathLike[str], about: str = "") -> None:

@@ -8,9 +8,9 @@ from ..cards.deck import Deck
 from ..rules import nodes as n
 from ..rules.editing import apply, constant, feature
 from ..rules.nodes import Node
+from .conditions import Dice
 from .forms import Forms
 from .productions import ANY_NUMBER, BODY, EARLIER, TEST, Symbol
-from .subjects import Dice
 
 Edit = Callable[[], Node]
 

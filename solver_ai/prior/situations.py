@@ -66,8 +66,6 @@ def situations_of(layout: Layout) -> Situations:
     """Each card of a layout as it was played."""
     trail = np.zeros(len(layout), np.uint8)
     trail[: len(layout.main_trail)] = [card.index for card in layout.main_trail]
-    lengths, cards = (
-        np.cumsum([0, *layout.accepted])[:-1],
-        np.array([card.index for card in layout.cards], int),
-    )
+    lengths = np.cumsum([0, *layout.accepted])[:-1]
+    cards = np.array([card.index for card in layout.cards], int)
     return Situations(layout.deck, np.tile(trail, (len(layout), 1)), lengths, cards)

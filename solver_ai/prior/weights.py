@@ -76,9 +76,8 @@ class Weights:
     @cached_property
     def digest(self) -> str:
         """A short name for exactly these weights."""
-        return hashlib.sha256(json.dumps([self.counts, self.smoothing], sort_keys=True).encode()).hexdigest()[
-            :16
-        ]
+        content = json.dumps([self.counts, self.smoothing], sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:16]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Weights) and self.digest == other.digest

@@ -10,7 +10,6 @@ What rules remember of a main trail. Trails that leave the same memory are one s
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -118,9 +117,7 @@ def _standing_in(node: n.Node, cards: dict[str, int | None], deck: Deck) -> n.No
             return n.Feature("card", node.attribute, node.row, node.flag)
         number = int(deck.table[node.row, card])
         return n.Constant(number, number, str(number))
-    if not isinstance(node, n.Compound):
-        return node
-    return replace(node, operands=tuple([_standing_in(part, cards, deck) for part in node.parts]))
+    return node.with_parts([_standing_in(part, cards, deck) for part in node.parts])
 
 
 def _weights(counter: n.Node, seen: dict[str, list[Array]], deck: Deck) -> list[Array] | None:

@@ -91,16 +91,8 @@ def _tally(tally: n.Tally) -> list[int]:
     inner = outer_tallies(tally.operands[0])
     body = _words(tally.operands[0], inner) if inner else words_of(tally.operands[0])
     before = [word for node in inner for word in words_of(node)]
-    return [
-        *before,
-        m.BEGIN_TALLY,
-        len(body),
-        *body,
-        m.END_TALLY,
-        len(body),
-        tally.name == "streak",
-        len(inner),
-    ]
+    end = [m.END_TALLY, len(body), tally.name == "streak", len(inner)]
+    return [*before, m.BEGIN_TALLY, len(body), *body, *end]
 
 
 def outer_tallies(node: n.Node) -> list[n.Node]:

@@ -114,25 +114,10 @@ def normalised(node: Node) -> Node:
     return node.with_parts(parts)
 
 
-_KINDS = {
-    n.And: "and",
-    n.Or: "or",
-    n.Not: "not",
-    n.If: "if",
-    n.Case: "case",
-    n.Comparison: "comparison",
-    n.Member: "in",
-    n.Follows: "follows",
-    n.Repeats: "repeats",
-    n.Call: "prime",
-    n.Feature: "attribute",
-    n.Constant: "constant",
-}
-
-
 def kind_of(condition: n.Node) -> str:
     """The name of a condition's outermost form."""
-    return _KINDS[type(condition)]
+    kinds = {n.Comparison: "comparison", n.Member: "in", n.Feature: "attribute"}
+    return kinds.get(type(condition), condition.head)
 
 
 def sub_conditions(node: n.Node, deck: Deck) -> Iterator[n.Node]:
@@ -149,7 +134,7 @@ def joined(form: type[n.And | n.Or], one: n.Node, other: n.Node, deck: Deck) -> 
     operands = _flattened(form, (one, other))
     node = form(tuple(operands))
     # Both follow from the two sides, so a long chain needn't go through all its operands again.
-    node.text = f" {_KINDS[form]} ".join([one.within(form.binding), other.within(form.binding)])
+    node.text = f" {node.head} ".join([one.within(form.binding), other.within(form.binding)])
     node.height = max(side.height + (type(side) is not form) for side in (one, other))
     return _within_limits(node, deck)
 

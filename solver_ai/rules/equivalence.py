@@ -61,17 +61,19 @@ def compare(
         return Answer(True, exact, FEEDBACK[CORRECT], None)
     *trail, card = (cards[index] for index in found)
     example = Counterexample(tuple(trail), card, secret.accepts(card, trail))
-    return Answer(False, exact, FEEDBACK[feedback_card(secret, guess, feedback == "attribute")], example)
+    earned, _ = feedback_card(secret, guess, feedback == "attribute")
+    return Answer(False, exact, FEEDBACK[earned], example)
 
 
-def feedback_card(secret: Rule, guess: Rule, generous: bool) -> int:
+def feedback_card(secret: Rule, guess: Rule, generous: bool) -> tuple[int, list[tuple[int, int]]]:
     """What a wrong guess earns. A `generous` Master also counts an element on the same attributes."""
     guessed = guess.working_elements
-    matched = {place for _, place in matching(secret.elements, guessed, secret.deck)}
+    matches = list(matching(secret.elements, guessed, secret.deck))
+    matched = {place for _, place in matches}
     if generous:
         topics = {element.attributes for element in secret.elements}
         matched |= {place for place, element in enumerate(guessed) if element.attributes in topics}
-    return min(len(matched), TWO_OR_MORE)
+    return min(len(matched), TWO_OR_MORE), matches
 
 
 def difference(

@@ -150,10 +150,7 @@ class Feature(Node):
     attribute: str
     row: int  # in `deck.table`
     flag: bool
-
-    @property
-    def head(self) -> str:
-        return "."
+    head = "."
 
     @property
     def is_condition(self) -> bool:
@@ -169,9 +166,7 @@ class Feature(Node):
 class Position(Node):
     """The place on the main trail that the card would take."""
 
-    @property
-    def is_condition(self) -> bool:
-        return False
+    is_condition = False
 
     def _text(self) -> str:
         return "position"
@@ -199,14 +194,11 @@ class Arithmetic(Compound):
     """A chain of `+` and `-`, or of `*` and `%`, read left to right."""
 
     operators: tuple[str, ...]  # one between each two operands
+    is_condition = False
 
     @property
     def head(self) -> str:
         return self.operators[-1]
-
-    @property
-    def is_condition(self) -> bool:
-        return False
 
     def _binding(self) -> int:
         return SUM if self.operators[0] in "+-" else PRODUCT
@@ -245,14 +237,11 @@ class Tally(Compound):
     """`count`, `total` or `streak` over the main trail."""
 
     name: str
+    is_condition = False
 
     @property
     def head(self) -> str:
         return self.name
-
-    @property
-    def is_condition(self) -> bool:
-        return False
 
     def _text(self) -> str:
         return f"{self.name}({self.operands[0].text})"

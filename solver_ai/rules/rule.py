@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -30,7 +31,7 @@ from .machine import values_after, values_along, verdicts_along
 from .nodes import And, Node, Or, once
 from .probes import fingerprint
 from .pruning import pruned
-from .translation import in_portuguese
+from .syntax import in_portuguese
 from .typecheck import checked, checked_part
 
 Cards = Sequence[Card | str] | str
@@ -136,7 +137,11 @@ class Rule:
     def in_language(self, lang: Lang) -> str:
         """The rule's own text with the words of `lang`. It parses back to the same rule."""
         check_language(lang)
-        return in_portuguese(self.text, self.deck) if lang == "pt" else self.text
+        if lang == "pt":
+            with suppress(InputError):  # Portuguese is longer, and may pass the limit on a rule's length
+                checked(translated := in_portuguese(self.text, self.deck), self.deck)
+                return translated
+        return self.text
 
     @once
     def code(self) -> Code:

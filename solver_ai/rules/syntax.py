@@ -17,35 +17,35 @@ from ..support.errors import InputError, ParseError
 from ..support.messages import Message
 from ..support.text import did_you_mean, fold, nearest
 
-# Token type and English word, to its other spellings.
+# Token type and English word, to its other spellings. A word's first is the one that Portuguese text uses.
 _WORDS = {
     ("IF", "if"): "se",
-    ("_THEN", "then"): "entao",
-    ("ELSE", "else"): "senao",
+    ("_THEN", "then"): "então",
+    ("ELSE", "else"): "senão",
     ("_AND", "and"): "e && &",
     ("_OR", "or"): "ou || |",
-    ("NOT", "not"): "nao !",
+    ("NOT", "not"): "não !",
     ("IN", "in"): "em",
     ("CASE", "case"): "caso",
     ("FOLLOWS", "follows"): "segue",
     ("REPEATS", "repeats"): "repete",
     ("TRUTH", "true"): "verdadeiro verdadeira",
     ("TRUTH", "false"): "falso falsa",
-    ("POSITION", "position"): "posicao",
+    ("POSITION", "position"): "posição",
     ("CARD", "card"): "carta",
     ("CARD", "prev"): "anterior",
     ("CARD", "prev2"): "anterior2",
     ("CARD", "prev3"): "anterior3",
     ("CARD", "first"): "primeira primeiro",
     ("CARD", "it"): "ela",
-    ("FUNCTION", "abs"): "modulo",
-    ("FUNCTION", "min"): "minimo",
-    ("FUNCTION", "max"): "maximo",
+    ("FUNCTION", "abs"): "abs módulo",
+    ("FUNCTION", "min"): "min mínimo",
+    ("FUNCTION", "max"): "max máximo",
     ("FUNCTION", "gcd"): "mdc",
     ("FUNCTION", "prime"): "primo",
-    ("FUNCTION", "count"): "conta contar contagem",
+    ("FUNCTION", "count"): "contagem conta contar",
     ("FUNCTION", "total"): "soma",
-    ("FUNCTION", "streak"): "sequencia seguidas",
+    ("FUNCTION", "streak"): "sequência seguidas",
     ("COMPARE", "=="): "=",
     ("COMPARE", "!="): "≠ <>",
     ("COMPARE", "<="): "≤",
@@ -67,7 +67,12 @@ _WORDS = {
     ("LBRACE", "{"): "",
     ("_RBRACE", "}"): "",
 }
-KEYWORDS = {spelling: token for token, twins in _WORDS.items() for spelling in (token[1], *twins.split())}
+KEYWORDS = {
+    fold(spelling) if spelling.isalpha() else spelling: token
+    for token, twins in _WORDS.items()
+    for spelling in (token[1], *twins.split())
+}
+_PORTUGUESE = {word: twins.split()[0] for (_, word), twins in _WORDS.items() if word.isalnum()}
 # Quotes carry no meaning, so `"red"` reads as `red`.
 _TOKEN = re.compile(
     r"""([0-9]+)|([^\W\d][\w\u0300-\u036f]*)|(\.{2,3}|[=!<>]=|<>|&&|\|\||[^\s"'“”‘’\ufe0f\ufeff\u200b])"""
@@ -234,3 +239,18 @@ def _check_nesting(tree: Tree[Token], text: str) -> None:
         if level > MAX_NESTING:
             raise _too_deep(text, start_of(current))
         pending.extend((child, level, current.data) for child in current.children if isinstance(child, Tree))
+
+
+def in_portuguese(text: str, deck: Deck) -> str:
+    """Canonical text, word for word. A word stays English where its twin would be read as something else."""
+    pieces, end = [], 0
+    for token in tokens(text, deck):
+        if token.type == "WORD":
+            twin = deck.translate(str(token), "pt")
+            clashes = fold(twin) in KEYWORDS or not re.match(r"[^\W\d]", twin)
+        else:
+            twin = _PORTUGUESE.get(token, str(token))
+            clashes = fold(twin) in deck.vocabulary
+        pieces += [text[end : token.start_pos], str(token) if clashes else twin]
+        end = token.end_pos or end
+    return "".join(pieces)

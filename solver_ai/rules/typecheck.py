@@ -172,7 +172,7 @@ class _Checker:
         if not least <= len(arguments) <= most:
             code = "rules.one_argument" if most == 1 else "rules.several_arguments"
             raise self.error(code, name, function=str(name), least=least, most=most)
-        if name in ("count", "total", "streak"):
+        if name in n.TALLIES:
             self.tallies += 1
             body = self.expect(arguments[0], NUMBER if name == "total" else CONDITION, {})
             self.tallies -= 1

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Any, cast
 
 from ...rules import nodes as n
+from ...rules.editing import inverted
 from ..lexicon import Mood, Words
 from .card_kinds import Claim, having, kind, trait
 from .relations import (
@@ -31,19 +32,12 @@ LAST_TWO = ("prev", "prev2")
 _remembered = lru_cache(maxsize=4096)
 
 
-def opposite(node: n.Node) -> n.Node:
-    """The opposite condition, with `not` pushed through `and` and `or`."""
-    if isinstance(node, n.And | n.Or):
-        return (n.Or if isinstance(node, n.And) else n.And)(tuple(map(opposite, node.operands)))
-    return n.negated(node)
-
-
 def equal(subject: n.Node, *spans: n.Span) -> n.Node:
     """The condition that `subject` has one of these values."""
     if not subject.is_condition:
         return n.Member((subject,), spans)
     truths = {low.value for low, _ in spans}
-    return n.TRUE if len(truths) > 1 else subject if True in truths else opposite(subject)
+    return n.TRUE if len(truths) > 1 else subject if True in truths else inverted(subject)
 
 
 def claims(w: Words, node: n.Node, who: str) -> list[Claim] | None:
@@ -112,7 +106,7 @@ def groups(w: Words, left: n.Node, right: n.Node) -> tuple[str, str] | None:
         left = equal(left, (first, first))
     if not left.is_condition or not (inside := claims(w, left, "card")):
         return None
-    outside, others = claims(w, opposite(left), "card"), w.phrase("other_cards")
+    outside, others = claims(w, inverted(left), "card"), w.phrase("other_cards")
     if outside and not outside[0].negative:
         others = kind(w, outside, many=True)
         if inside[0].negative:  # `kings and other cards` reads better than its reverse
@@ -210,7 +204,7 @@ def clause(w: Words, node: n.Node, mood: Mood = "is") -> str:
         case n.Constant():
             return w.phrase("always" if node.value else "never")
         case n.Not((n.And() | n.Or() | n.Not() | n.Constant() | n.Comparison() as inner,)):
-            return clause(w, opposite(inner), mood)
+            return clause(w, inverted(inner), mood)
         case n.Not((inner,)):
             return w.phrase("false_that", be=w.be(mood), clause=clause(w, inner))
         case n.And(parts) | n.Or(parts):

@@ -8,10 +8,11 @@ from dataclasses import replace
 
 from ...cards.deck import Deck
 from ...rules import nodes as n
+from ...rules.editing import inverted
 from ...support.messages import Lang
 from ..lexicon import Noun, Words, sentence
 from .card_kinds import Claim, kind
-from .clauses import branches, claim, claims, clause, groups, opposite, pattern
+from .clauses import branches, claim, claims, clause, groups, pattern
 from .relations import cycle, operands, pair, repetition
 
 
@@ -31,7 +32,7 @@ def state(condition: n.Node, deck: Deck, lang: Lang) -> str:
 def _plain(node: n.Node) -> n.Node:
     """The same condition, with nested `and` and `or` flattened and `not` pushed inward."""
     while isinstance(node, n.Not) and isinstance(node.operands[0], n.And | n.Or | n.Not | n.Comparison):
-        node = opposite(node.operands[0])
+        node = inverted(node.operands[0])
     if not isinstance(node, n.And | n.Or):
         return node
     parts = [_plain(part) for part in node.operands]
@@ -83,7 +84,7 @@ def _barred_run(w: Words, node: n.Node) -> list[Claim] | None:
     twins = [own.text.replace("card.", f"{who}.") for who in ("card", "prev", "prev2", "prev3")]
     if sorted(part.text for part in node.operands) != sorted(twins[: len(node.operands)]):
         return None
-    found = claims(w, opposite(own), "card")
+    found = claims(w, inverted(own), "card")
     # After `that are not…` or `whose…`, `in a row` would seem to belong to the relative.
     if not found or any(c.negative or c.whose for c in found):
         return None
@@ -155,11 +156,11 @@ def _as_choice(w: Words, node: n.Node) -> n.Node:
         given = [part for part in node.operands if "card" not in part.reads]
         if len(given) == 1 and claim(w, given[0]):
             rest = tuple(part for part in node.operands if part is not given[0])
-            return n.If((opposite(given[0]), n.Or(rest) if len(rest) > 1 else rest[0], n.TRUE))
+            return n.If((inverted(given[0]), n.Or(rest) if len(rest) > 1 else rest[0], n.TRUE))
     if isinstance(node, n.Comparison) and node.operands[0].is_condition and not claim(w, node):
         test, body = sorted(node.operands, key=lambda side: "card" in side.reads)
         if claim(w, test) and claim(w, body):
-            arms = (body, opposite(body))
+            arms = (body, inverted(body))
             return n.If((test, *(arms if node.operator == "==" else arms[::-1])))
     return node
 
@@ -179,7 +180,7 @@ def _choice(w: Words, node: n.Node, every_case: bool = False) -> str:
     tested, otherwise = branches(node)
     tested = [(_plain(test), arm) for test, arm in tested]
     if isinstance(node, n.If) and otherwise is not None and (otherwise is not n.TRUE or every_case):
-        reverse = opposite(tested[0][0])
+        reverse = inverted(tested[0][0])
         if _has_a_name(w, reverse) and not _branches(w, otherwise):
             tested, otherwise = [*tested, (reverse, otherwise)], None
     if said := _by_card(w, tested, otherwise):
@@ -199,7 +200,7 @@ def _choice(w: Words, node: n.Node, every_case: bool = False) -> str:
 
 def _has_a_name(w: Words, other_side: n.Node) -> bool:
     """Whether the other side of a test is better named than called `any other`."""
-    other, test = claim(w, other_side), claim(w, opposite(other_side))
+    other, test = claim(w, other_side), claim(w, inverted(other_side))
     if not other or not test or other.negative:
         return False
     limit = isinstance(other_side, n.Comparison) and other_side.operator not in ("==", "!=")

@@ -58,6 +58,7 @@ def _spelt_out(pattern: Sequence[Slot]) -> Iterator[list[frozenset[str]]]:
 
 
 Meaning = Any  # a formula with holes, or a tuple of meanings; empty for a word that only shapes the sentence
+Action = Callable[[Deck, tuple[Meaning, ...]], Meaning]
 BEAM = 6  # meanings kept per stretch and category
 WORK_PER_MEANING = 4
 
@@ -76,7 +77,7 @@ class Production(NamedTuple):
     """What a matched pattern makes. The action gives a meaning, a list of rival meanings, or None."""
 
     category: str
-    action: Callable[[Deck, tuple[Meaning, ...]], Meaning]
+    action: Action
     cost: int
 
 

@@ -17,14 +17,8 @@ MAX_CORRECTIONS = 12
 SKIPS = {"Filler": 1, "Article": 1, "Cards": 1, "Verb": 5, "Be": 5, "Ok": 7, "Number": 7, "OnTrail": 9}
 SKIPS |= {"Usually": 1, "Each": 6, "Must": 30, ",": 28, ":": 28, "(": 12, ")": 12}
 _NEGATIONS = ("Not", "Cannot", "None", "Nothing")
-_VERDICT = (
-    "Not",
-    "Cannot",
-    "Ok",
-    "Be",
-    "Verb",
-    "Too",
-)  # all that `kings, not allowed` may say after its pause
+# All that `kings, not allowed` may say after its pause.
+_VERDICT = ("Not", "Cannot", "Ok", "Be", "Verb", "Too")
 _TALK = ("Chat", "That", "Talk", "Hedge", "Story", "Outcry", "Stating", "Pointing")
 
 
@@ -134,15 +128,8 @@ class ParsedSentence:
         if self.name == "speech":
             skips += asides(self.typed, self.edges)
             skips = [one for one in skips if not self._stretches_a_negation(one)]
-        return parse(
-            grammar(self.name, self.w.lang),
-            edges,
-            skips,
-            len(self.words),
-            self.w.deck,
-            MAX_STEPS[self.name],
-            work,
-        )
+        productions, steps = grammar(self.name, self.w.lang), MAX_STEPS[self.name]
+        return parse(productions, edges, skips, len(self.words), self.w.deck, steps, work)
 
     def _stretches_a_negation(self, skip: Edge) -> bool:
         """Whether passing over it would carry one past a pause: `no, it's red` and `red? no idea`."""

@@ -6,15 +6,17 @@ from functools import lru_cache
 
 from ...cards.deck import Deck
 from ...cards.deck_files import DeckLike, load_deck
+from ...rules.equivalence import difference
 from ...rules.rule import Rule, parse_rule
 from ...rules.syntax import MAX_CHARACTERS
+from ...support.document import Text
 from ...support.errors import InputError, ParseError
-from ...support.messages import LANGUAGES, Lang
+from ...support.messages import LANGUAGES, Lang, Message, quoted
 from ...support.text import check_language
 from ..lexicon import Words
 from .chart_parser import Work
 from .formulas import MAX_TALLIES, agree_on_a_sample, alike_within, steps_per_search, tallies, tidy
-from .non_rules import ambiguous, states_no_rule, unread
+from .non_rules import states_no_rule
 from .parsed_sentence import ParsedSentence
 from .plausibility import plausible, regrouped, sensible, shares_a_trait
 from .statements import formulas_of
@@ -23,6 +25,7 @@ from .vocabulary import lowered
 MARGIN = 2  # a reading that costs no more than this above the best is its rival
 SECOND_BEST = 12  # how much dearer a reading may be, when the cheaper ones add up to no rule
 MAX_READINGS = 6
+MAX_WORDS_SHOWN = 8  # of those that were not understood
 CHART_STEPS = 150_000  # for one sentence, under all grammars and in both languages
 LONG_FORMULA = 150  # characters, past which rivals with even one tally take seconds to tell apart
 # A card with a dot makes a text a formula. Other signs of one count only if it can't be read as a sentence.
@@ -41,12 +44,10 @@ def read_rule(text: str, lang: Lang | None = None, deck: DeckLike = None) -> lis
     except InputError:
         if not isinstance(text, str):
             raise
+    if len(text) > MAX_CHARACTERS or _FORMULA.search(text):
+        return []
     try:
-        return (
-            list(_readings(text, deck, languages))
-            if len(text) <= MAX_CHARACTERS and not _FORMULA.search(text)
-            else []
-        )
+        return list(_readings(text, deck, languages))
     except InputError:
         return []
 
@@ -159,3 +160,39 @@ def _is_among(rule: Rule, others: Sequence[Rule], steps: int) -> bool:
     if tallies([rule]) and any(agree_on_a_sample(other, rule) for other in others):
         return True
     return any(alike_within(other, rule, steps) for other in others)
+
+
+def ambiguous(readings: Sequence[Rule]) -> InputError:
+    """Each reading, with a card that tells it from another."""
+    explained, steps = [], steps_per_search(len(readings))
+    for place, rule in enumerate(readings):
+        rival = 1 if place == 0 else 0
+        found, _ = difference(rule, readings[rival], work=steps)
+        if found is None:
+            found, _ = difference(readings[rival], rule, work=steps)
+        if found is None:  # they differ, but too far along the trail for the search
+            return InputError.of("reading.too_intricate")
+        *trail, card = (rule.deck.cards[index] for index in found)
+        verdict = Message("reading.accepts") if rule.accepts(card, trail) else Message("reading.rejects")
+        shown = " ".join(map(rule.deck.label, trail))
+        where = Message("reading.after", trail=shown) if trail else Message("reading.at_the_start")
+        facts = {"number": place + 1, "rival": rival + 1, "card": rule.deck.label(card), "where": where}
+        explained.append(Message("reading.reading", sentence=Text(rule.describe), verdict=verdict, **facts))
+    return InputError.of("reading.ambiguous", readings=[rule.text for rule in readings], explained=explained)
+
+
+def unread(hearings: Sequence[ParsedSentence]) -> InputError:
+    """In the language that knows most of the words: what rules can't see, or which words are at fault."""
+    hearing = min(hearings, key=lambda one: len(one.unknown()) + len(one.corrected))
+    if edge := hearing.beyond():
+        words = " ".join(hearing.typed[edge.start : edge.end])
+        reason = Message(f"reading.beyond_{edge.meaning}")
+        return InputError.of("reading.beyond", topic=edge.meaning, words=[quoted(words)], reason=reason)
+    unknown = (
+        hearing.unknown() or hearing.stray_talk() or [hearing.typed[place] for place in hearing.corrected]
+    )
+    if unknown:
+        shown = [quoted(word) for word in dict.fromkeys(unknown)][:MAX_WORDS_SHOWN]
+        return InputError.of("reading.not_understood", words=shown, hint="")
+    whole = quoted(" ".join(hearing.text.split()))
+    return InputError.of("reading.not_understood", words=[whole], hint=Message("reading.words_make_no_rule"))

@@ -137,9 +137,8 @@ class _Neighbours:
             yield edge._replace(category="Echo")  # `não pode rei não`
         if edge.category == "Number" and self._ends_a_kind(edge):
             edge = edge._replace(category="Noun", meaning="(not @.face)")
-        elif edge.category == "Number" and (
-            self.faces or self._are_number_cards(edge)
-        ):  # `face, number, number`
+        elif edge.category == "Number" and (self.faces or self._are_number_cards(edge)):
+            # `face, number, number`
             paired = any(1 in (edge.start - face.end, face.start - edge.end) for face in self.faces)
             meant = (paired and self.all("Alt", "Later", "Then")) or self._are_number_cards(edge)
             cost = -UNLIKELY // 2 if meant else UNLIKELY // 2

@@ -23,10 +23,8 @@ from ...cards.deck import Attribute, Deck
 from ...support.messages import Lang, templates
 from ...support.text import fold
 from ..lexicon import LEXICONS, Words, forms, gendered, lexicon, part_of_speech
-from . import comparisons as likenesses
-from . import connectives as conditions
-from . import formulas, numbers, sequences, statements
-from .chart_parser import Edge, Meaning, Production, Slot, Trie, slot
+from . import comparisons, connectives, formulas, numbers, sequences, statements
+from .chart_parser import Action, Edge, Meaning, Production, Slot, Trie, slot
 from .formulas import the_number
 
 _SIGNS = {"->": "→", "=>": "→", "⇒": "→", "==": "=", "!=": "≠", "<>": "≠", "<=": "≤", ">=": "≥", "−": "-"}
@@ -134,13 +132,12 @@ def _is_slip(typed: str, word: str) -> bool:
     return len(typed) >= 5 or (len(word) == 5 and len(typed) == 4)
 
 
-Action = Callable[[Deck, tuple[Meaning, ...]], Meaning]
 LINE = re.compile(r"(\S+) := (.+?)(?: +=> (.+?))?(?: +~(-?\d+))?")
 _PHRASE = re.compile(r"<(\w+)([^>]*)>(.*)")
 PARTS = "abcdef"
 _FUNCTIONS = {
     name: function
-    for module in (formulas, conditions, likenesses, numbers, sequences, statements)
+    for module in (formulas, connectives, comparisons, numbers, sequences, statements)
     for name, function in vars(module).items()
     if callable(function)
 }
@@ -394,11 +391,8 @@ def _values(w: Words, attribute: Attribute) -> Iterator[tuple[str, set[str], lis
         senses = [Sense("Word", value), Sense("Adj" if adjective else "Noun", kind)]
         yield value, spelt | plurals | singulars | set(w.deck.symbols.get(value, ())), senses
         as_nouns = not (adjective and w.style.agreement)
-        yield (
-            "",
-            plurals | {one for one in spelt if one.endswith("s")},
-            [Sense("Things" if as_nouns else "Plurals", kind)],
-        )
+        in_plural = plurals | {one for one in spelt if one.endswith("s")}
+        yield "", in_plural, [Sense("Things" if as_nouns else "Plurals", kind)]
 
 
 @lru_cache(maxsize=32)
