@@ -69,7 +69,7 @@ def practice_rules(count: int, shares: dict[str, float], rng: np.random.Generato
 
 
 def outcomes(belief: Belief, rows: Any, secrets: list[Rule]) -> pd.DataFrame:
-    """What the calibrator read in `rows`, and whether the secret led (0), was a rival (1) or neither."""
+    """The calibrator's features in `rows`, and whether the secret led (0), was a rival (1) or neither (2)."""
     masses, signs, slipped = belief._posterior.signs(rows, belief._update(rows, 1))
     found = belief.behaviours(rows, RIVALS) == np.array([secrets[row].fingerprint for row in rows])[:, None]
     outcome = np.where(found[:, 0], 0, np.where(found.any(axis=1), 1, 2))
@@ -139,7 +139,7 @@ def observe(rounds: int, seed: int) -> dict[str, list[pd.DataFrame]]:
 
 
 def fitted(seen: pd.DataFrame) -> Any:
-    """[rivals | unknown, sign] by the likelihood of the three outcomes."""
+    """[rivals | unknown, feature] a calibrator's weights, by ridge-penalised likelihood of the outcomes."""
     seen = seen[(seen.leader > 0) & (seen.slipped < 0.5)]  # the calibrator allows for slips by itself
     signs, leader = seen[list(SIGNS)].to_numpy(), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
     outcome, weight = np.eye(3)[seen.outcome].T, seen.weight.to_numpy()
@@ -158,7 +158,7 @@ def fitted(seen: pd.DataFrame) -> Any:
 
 
 def fit_calibrators(rounds: int) -> str:
-    """The content of their file. `bayes` plays by the last fit, which decides when it guesses."""
+    """The content of the calibrators' file. `bayes` plays by the last fit, which decides when it guesses."""
     content = {}
     for kind, seen in observe(rounds, SEED).items():
         parts = zip(("rivals", "unknown"), fitted(pd.concat(seen)).round(3).tolist(), strict=True)

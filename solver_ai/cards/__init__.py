@@ -1,4 +1,5 @@
-"""Decks, cards, and layouts as people type them.
+"""Decks, cards and layouts. Start with `deck.py`.
 
-Start with `deck.py`. `deck_file.py` makes a deck, and `notation.py` and `layout.py` read cards from text.
+`deck_files.py` loads a deck from TOML or a spreadsheet. `notation.py` parses a card as people type it, and
+`layout.py` holds, parses and draws the cards on the table.
 """

@@ -31,7 +31,7 @@ class Attribute:
 
     @property
     def kind(self) -> Literal["flag", "number", "category"]:
-        """What its values are: true or false, whole numbers, or words."""
+        """The type of the values: true or false, whole numbers, or words."""
         first = self.values[0]
         return "flag" if isinstance(first, bool) else "number" if isinstance(first, int) else "category"
 
@@ -87,7 +87,7 @@ class Deck:
 
     @cached_property
     def digest(self) -> str:
-        """A short name for exactly this definition."""
+        """A short hash of the deck's definition."""
         return hashlib.sha256(json.dumps(self.definition).encode()).hexdigest()[:16]
 
     @cached_property
@@ -108,7 +108,7 @@ class Deck:
 
     @cached_property
     def card_array(self) -> NDArray[np.object_]:
-        """The same, for looking up many indices at once."""
+        """[card] `cards` as an array of objects, for looking up many indices at once."""
         return np.fromiter(self.cards, object)
 
     @cached_property
@@ -119,7 +119,7 @@ class Deck:
 
     @cached_property
     def table(self) -> NDArray[np.int64]:
-        """[attribute, card] values as numbers."""
+        """[attribute, card] every card's values, as the numbers that bytecode reads."""
         rows = [[self.number(value) for value in a.of_card] for a in self.attributes.values()]
         return np.array(rows, np.int64)
 

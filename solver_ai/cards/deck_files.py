@@ -1,6 +1,6 @@
-"""Deck files: reading them, checking them, and making a deck.
+"""Loading a deck from a TOML file or a spreadsheet, and checking its definition.
 
-A deck in a spreadsheet: a column for each attribute, a row for each card, and perhaps its copies.
+A spreadsheet has a column for each attribute, a row for each card, and perhaps a column of copies.
 """
 
 import copyreg
@@ -26,118 +26,11 @@ from ..support.toml_files import read_toml, validated
 from .deck import Attribute, Deck, Value
 from .notation import folded, notation
 
-MAX_MEGABYTES = 4
-_COPIES = re.compile(r"((n|no|numero|number) (de |of )?)?(copias?|copies)|quantidade|qtde?|quantity|qty")
-_REMARKS = re.compile(
-    r"id|notas|notes?|remarks?|obs|observac(ao|oes)|comentarios?|comments?|descricao|description"
-)
-_NUMBER = re.compile(r"[-+]?[0-9]{1,15}([.,]00?|([.,][0-9]+)?[eE][-+]?[0-9]{1,2})?")  # 1.000 is ambiguous
-_COLOUR_ENDING = re.compile(r"^(pret|branc|vermelh|amarel|rox|dourad|pratead)[oa]$")
-_TRUE, _FALSE = {"sim", "yes", "true", "verdadeiro"}, {"nao", "no", "false", "falso"}
-
-
-def read_deck_sheet(path: Path) -> dict[str, Any]:
-    """What a TOML deck file would say of the same cards."""
-    tables = read_table(path, Message("support.deck_file"), _fit, MAX_MEGABYTES)
-    table = max(tables, key=lambda one: one.fit, default=None)
-    if table is None or not table.fit or not table.rows:
-        raise InputError.of("deck_sheets.no_table", path=path)
-    # They may be two halves of a deck, or two versions of it.
-    if len(twins := [one.tab for one in tables if one.rows and _attributes(one) == _attributes(table)]) > 1:
-        raise InputError.of("deck_sheets.twin_tabs", path=path, tabs=twins)
-    titles = _titles(table)
-    table.check(titles)
-    columns: dict[str, list[Value]] = {}
-    for place, title in titles.items():
-        name = "copies" if _COPIES.fullmatch(heading(title)) else plain_line(title).strip("?:*")
-        if fold(name) in map(fold, columns):
-            raise table.error(table.header.number, "sheets.twin_columns", headings=[title])
-        columns[name] = _copies(table, place) if name == "copies" else _column_values(table, place)
-    cards = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
-    return {"name": path.stem, "cards": [card for card in cards if card.get("copies") != 0]}
-
-
-def _fit(cells: list[str]) -> float:
-    """A header is all names. The widest is the deck's, unless it heads a list of rules."""
-    names = [cell for cell in cells if cell]
-    if {"regra", "rule"} & set(names) or not all(re.fullmatch(r"[^\W\d][\w ]*", name) for name in names):
-        return 0
-    return len(set(names)) + any(map(_COPIES.fullmatch, names))
-
-
-def _attributes(table: SheetTable) -> set[str]:
-    names = filter(None, map(heading, table.header.cells))
-    return {name for name in names if not _COPIES.fullmatch(name) and not _REMARKS.fullmatch(name)}
-
-
-def _titles(table: SheetTable) -> dict[int, str]:
-    """The headings that matter, by their places. Remarks and the rows' numbering are no part of a card."""
-    titles, count = table.header.cells, len(table.rows)
-    numberings = [list(map(str, range(start, start + count))) for start in (0, 1)]
-    for place in range(max(len(row.cells) for row in table.rows)):
-        title = heading(titles[place]) if place < len(titles) else ""
-        cells = [row.cells[place] if place < len(row.cells) else "" for row in table.rows]
-        if not title and any(cells) and cells not in numberings:
-            line = next(row.number for row, cell in zip(table.rows, cells, strict=True) if cell)
-            raise table.error(line, "deck_sheets.no_heading", column=place + 1)
-        if title and title in map(heading, cells) and not _REMARKS.fullmatch(title):  # that row was a card
-            raise InputError.of("deck_sheets.no_table", path=table.path)
-    return {
-        place: title
-        for place, title in enumerate(titles)
-        if heading(title) and not _REMARKS.fullmatch(heading(title))
-    }
-
-
-def _copies(table: SheetTable, place: int) -> list[Value]:
-    counts: list[Value] = []
-    for line, cells in table.rows:
-        count = _whole(cells[place] or "1")
-        if count is None or count < 0:
-            raise table.error(line, "deck_sheets.bad_copies", cell=cells[place])
-        counts.append(count)
-    return counts
-
-
-def _column_values(table: SheetTable, place: int) -> list[Value]:
-    """A column of whole numbers, of yes and no, or of words."""
-    title = table.header.cells[place]
-    cells = [plain_line(normalize("NFKC", row.cells[place])) for row in table.rows]
-    folded = list(map(fold, cells))
-    if set(folded) == {"x", ""}:
-        return [bool(cell) for cell in cells]
-    numbers = [_whole(cell.replace("−", "-")) for cell in cells]
-    of_numbers = 2 * numbers.count(None) < len(cells)
-    for row, cell, number in zip(table.rows, cells, numbers, strict=True):
-        if not cell:
-            raise table.error(row.number, "deck_sheets.no_value", title=title)
-        if (number if of_numbers else re.fullmatch(r"[^\W\d][\w -]*", cell)) is None:
-            code = "deck_sheets.not_a_number" if of_numbers else "deck_sheets.not_a_word"
-            raise table.error(row.number, code, cell=cell, title=title)
-    if of_numbers:
-        return [number for number in numbers if number is not None]
-    if set(folded) <= _TRUE | _FALSE:
-        return [word in _TRUE for word in folded]
-    # `circulo` is `círculo` typed in haste; accented letters sort last.
-    spellings = {_ungendered(fold(cell)): cell for cell in sorted(cell.lower() for cell in cells)}
-    return [spellings[_ungendered(word)] for word in folded]
-
-
-def _whole(cell: str) -> int | None:
-    number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
-    return int(number) if number is not None and number.is_integer() else None
-
-
-def _ungendered(word: str) -> str:
-    """`vermelho` and `vermelha` are one colour, though `gato` and `gata` may be two cards."""
-    return _COLOUR_ENDING.sub(r"\1", word)
-
-
 MAX_DISTINCT_CARDS = 256
 MAX_CARDS = 10_000
 MAX_ATTRIBUTES = 16
 MAX_NUMBER = 1_000_000
-BUILT_IN = Path(__file__).parent / "decks"
+BUILT_IN = {path.stem: path for path in sorted(Path(__file__).with_name("decks").glob("*.toml"))}
 # A value named like one of these could not be told from it in a rule.
 RESERVED = {"not", "if", "case", "else", "true", "false", "position", "in"}
 
@@ -173,15 +66,14 @@ def load_deck(deck: DeckLike = None) -> Deck:
     if isinstance(deck, Mapping):
         return _build(json.dumps(deck, default=str))
     name = "standard" if deck is None else os.fspath(deck)
-    built_in = _built_in_names()
-    if name in built_in:
+    if name in BUILT_IN:
         return _built_in(name)
     if not os.path.exists(name):
-        near = suggestion(name, built_in) or Message("cards.built_in_decks", names=built_in)
+        near = suggestion(name, BUILT_IN) or Message("cards.built_in_decks", names=list(BUILT_IN))
         raise InputError.of("cards.no_deck_file", name=name, hint=near)
     path = Path(name)
     is_sheet = path.suffix.lower() in SUFFIXES or is_workbook(path)
-    definition = read_deck_sheet(path) if is_sheet else read_toml(path, Message("support.deck_file"))
+    definition = _read_deck_sheet(path) if is_sheet else read_toml(path, Message("support.deck_file"))
     try:
         return load_deck(definition)
     except InputError as error:
@@ -193,13 +85,8 @@ copyreg.pickle(Deck, lambda deck: (load_deck, (deck.definition,)))
 
 
 @cache
-def _built_in_names() -> list[str]:
-    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
-
-
-@cache
 def _built_in(name: str) -> Deck:
-    return load_deck(tomllib.loads((BUILT_IN / f"{name}.toml").read_text("utf-8")))
+    return load_deck(tomllib.loads(BUILT_IN[name].read_text("utf-8")))
 
 
 @cache  # one object per definition, so that decks compare by identity
@@ -302,8 +189,8 @@ def _named(attributes: Mapping[str, Attribute], name: str, names: Mapping[str, i
     if attribute is None or attribute.kind != "number":
         raise InputError.of("cards.names_without_numbers", name=name)
     words = {_word(word): number for word, number in names.items()}
-    if strays := [word for word, number in words.items() if number not in attribute.values]:
-        raise InputError.of("cards.stray_name", word=strays[0], name=name)
+    if unknown := [word for word, number in words.items() if number not in attribute.values]:
+        raise InputError.of("cards.stray_name", word=unknown[0], name=name)
     return Attribute(name, attribute.values, attribute.of_card, attribute.source, words)
 
 
@@ -329,7 +216,7 @@ def _by_word(table: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _word(text: str) -> str:
-    """Rules name attributes and values, so each must be one word."""
+    """Normalise a name to one word, since rules must be able to name every attribute and value."""
     word = re.sub(r"(?<=\w)[\s-]+", "_", plain_line(text).lower())
     if not all(re.fullmatch(r"[^\W\d]\w{0,39}", form) for form in (word, fold(word))):
         raise InputError.of("cards.not_a_word", text=text)
@@ -368,3 +255,110 @@ def _check_spellings(deck: Deck) -> None:
         match = notation(deck).pattern.fullmatch(folded(card.code)[0])
         if match is None or notation(deck).card(match.groups(), "en") != card:
             raise InputError.of("cards.misread_card", card=card.code)
+
+
+MAX_MEGABYTES = 4
+_COPIES = re.compile(r"((n|no|numero|number) (de |of )?)?(copias?|copies)|quantidade|qtde?|quantity|qty")
+_REMARKS = re.compile(
+    r"id|notas|notes?|remarks?|obs|observac(ao|oes)|comentarios?|comments?|descricao|description"
+)
+_NUMBER = re.compile(r"[-+]?[0-9]{1,15}([.,]00?|([.,][0-9]+)?[eE][-+]?[0-9]{1,2})?")  # 1.000 is ambiguous
+_COLOUR_ENDING = re.compile(r"^(pret|branc|vermelh|amarel|rox|dourad|pratead)[oa]$")
+_TRUE, _FALSE = {"sim", "yes", "true", "verdadeiro"}, {"nao", "no", "false", "falso"}
+
+
+def _read_deck_sheet(path: Path) -> dict[str, Any]:
+    """The definition of the deck in a spreadsheet, as a TOML deck file would give it."""
+    tables = read_table(path, Message("support.deck_file"), _fit, MAX_MEGABYTES)
+    table = max(tables, key=lambda one: one.fit, default=None)
+    if table is None or not table.fit or not table.rows:
+        raise InputError.of("deck_sheets.no_table", path=path)
+    # They may be two halves of a deck, or two versions of it.
+    if len(twins := [one.tab for one in tables if one.rows and _attributes(one) == _attributes(table)]) > 1:
+        raise InputError.of("deck_sheets.twin_tabs", path=path, tabs=twins)
+    titles = _titles(table)
+    table.check(titles)
+    columns: dict[str, list[Value]] = {}
+    for place, title in titles.items():
+        name = "copies" if _COPIES.fullmatch(heading(title)) else plain_line(title).strip("?:*")
+        if fold(name) in map(fold, columns):
+            raise table.error(table.header.number, "sheets.twin_columns", headings=[title])
+        columns[name] = _copies(table, place) if name == "copies" else _column_values(table, place)
+    cards = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+    return {"name": path.stem, "cards": [card for card in cards if card.get("copies") != 0]}
+
+
+def _fit(cells: list[str]) -> float:
+    """Score a row as a deck's heading row: the more names the better, and 0 if it heads a list of rules."""
+    names = [cell for cell in cells if cell]
+    if {"regra", "rule"} & set(names) or not all(re.fullmatch(r"[^\W\d][\w ]*", name) for name in names):
+        return 0
+    return len(set(names)) + any(map(_COPIES.fullmatch, names))
+
+
+def _attributes(table: SheetTable) -> set[str]:
+    names = filter(None, map(heading, table.header.cells))
+    return {name for name in names if not _COPIES.fullmatch(name) and not _REMARKS.fullmatch(name)}
+
+
+def _titles(table: SheetTable) -> dict[int, str]:
+    """The headings of attributes and copies, by column. Remarks and the rows' numbering are left out."""
+    titles, count = table.header.cells, len(table.rows)
+    numberings = [list(map(str, range(start, start + count))) for start in (0, 1)]
+    for place in range(max(len(row.cells) for row in table.rows)):
+        title = heading(titles[place]) if place < len(titles) else ""
+        cells = [row.cells[place] if place < len(row.cells) else "" for row in table.rows]
+        if not title and any(cells) and cells not in numberings:
+            line = next(row.number for row, cell in zip(table.rows, cells, strict=True) if cell)
+            raise table.error(line, "deck_sheets.no_heading", column=place + 1)
+        if title and title in map(heading, cells) and not _REMARKS.fullmatch(title):  # that row was a card
+            raise InputError.of("deck_sheets.no_table", path=table.path)
+    return {
+        place: title
+        for place, title in enumerate(titles)
+        if heading(title) and not _REMARKS.fullmatch(heading(title))
+    }
+
+
+def _copies(table: SheetTable, place: int) -> list[Value]:
+    counts: list[Value] = []
+    for line, cells in table.rows:
+        count = _whole(cells[place] or "1")
+        if count is None or count < 0:
+            raise table.error(line, "deck_sheets.bad_copies", cell=cells[place])
+        counts.append(count)
+    return counts
+
+
+def _column_values(table: SheetTable, place: int) -> list[Value]:
+    """Parse a column of whole numbers, of yes and no, or of words."""
+    title = table.header.cells[place]
+    cells = [plain_line(normalize("NFKC", row.cells[place])) for row in table.rows]
+    folded = list(map(fold, cells))
+    if set(folded) == {"x", ""}:
+        return [bool(cell) for cell in cells]
+    numbers = [_whole(cell.replace("−", "-")) for cell in cells]
+    of_numbers = 2 * numbers.count(None) < len(cells)
+    for row, cell, number in zip(table.rows, cells, numbers, strict=True):
+        if not cell:
+            raise table.error(row.number, "deck_sheets.no_value", title=title)
+        if (number if of_numbers else re.fullmatch(r"[^\W\d][\w -]*", cell)) is None:
+            code = "deck_sheets.not_a_number" if of_numbers else "deck_sheets.not_a_word"
+            raise table.error(row.number, code, cell=cell, title=title)
+    if of_numbers:
+        return [number for number in numbers if number is not None]
+    if set(folded) <= _TRUE | _FALSE:
+        return [word in _TRUE for word in folded]
+    # `circulo` is `círculo` typed in haste; accented letters sort last.
+    spellings = {_ungendered(fold(cell)): cell for cell in sorted(cell.lower() for cell in cells)}
+    return [spellings[_ungendered(word)] for word in folded]
+
+
+def _whole(cell: str) -> int | None:
+    number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+    return int(number) if number is not None and number.is_integer() else None
+
+
+def _ungendered(word: str) -> str:
+    """`vermelho` and `vermelha` are one colour, though `gato` and `gata` may be two cards."""
+    return _COLOUR_ENDING.sub(r"\1", word)

@@ -1,6 +1,6 @@
-"""A layout: the cards on both trails in the order played, as in `9♣ [5♥] J♥ [2S 3D] 10S`.
+"""Layouts: the cards on both trails in the order played, as in `9♣ [5♥] J♥ [2S 3D] 10S`.
 
-How cards look wherever they are drawn: their ink, and their places in a layout.
+Parsing them from text, and the colours and columns in which they are drawn.
 """
 
 import itertools
@@ -67,7 +67,7 @@ def parse_layout(text: str, deck: DeckLike = None, lang: Lang = "en") -> Layout:
 
 
 def layout_of_deck(layout: Layout | str, deck: DeckLike, lang: Lang = "en") -> Layout:
-    """Text is read for `deck`; a layout must be of that deck already, if one is given."""
+    """Parse a layout for `deck`, or check that a given `Layout` is of that deck."""
     if isinstance(layout, str):
         return parse_layout(layout, deck, lang)
     if not isinstance(layout, Layout):
@@ -139,7 +139,7 @@ _ON_TRAIL = {True: "background:#fff;border:1.5px solid #111", False: "background
 
 
 def inks_of(card: Card) -> dict[str, str]:
-    """Each attribute whose value names a colour, to that colour."""
+    """The ink to draw a card in, for each of its attributes whose value names a colour."""
     return {name: ink for name, value in card.attributes.items() if (ink := _ink(str(value)))}
 
 

@@ -1,4 +1,4 @@
-"""Cards as people type them: `AS`, `7♣`, `queen of hearts`, `dama de copas`, `star-red-3`."""
+"""Parsing cards as people type them: `AS`, `7♣`, `queen of hearts`, `dama de copas`, `star-red-3`."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -90,13 +90,13 @@ def notation(deck: Deck) -> Notation:
 
 
 def read_card(card: Card | str, deck: Deck) -> Card:
-    """One card, as an object or as text."""
+    """The deck's card for a `Card` or its text."""
     own = notation(deck).codes.get(str(card))
     return own if own and (own is card or isinstance(card, str)) else read_cards([card], deck)[0]
 
 
 def read_cards(cards: Sequence[Card | str], deck: Deck, lang: Lang = "en") -> list[Card]:
-    """Cards given one by one, as objects or as text."""
+    """The deck's cards for a list of `Card`s or texts, whose letters share one language."""
     reader = notation(deck)
     deck.check_cards(card for card in cards if isinstance(card, Card))
     if lang == "en" and all(str(card) in reader.codes for card in cards):

@@ -1,5 +1,6 @@
-"""The game: its modes and house rules, the engine, and the interfaces of Master and investigators.
+"""The game: its modes and house rules, the engine, and the interfaces of the Master and the investigators.
 
-Start with `game.py`, one round. It stands on `batch.py`, whose moves are the kernels in `turns.py`, which
-hold its arrays as `board.py` lays them out.
+Start with `game.py`, which is one round. The engine is `batch.py`: it plays many rounds on the arrays of
+`state.py`, with the kernels of `turns.py`. `referee.py` judges guesses, `views.py` is what a seat sees,
+`seats.py` asks agents for moves, and `scoring.py` and `log.py` make the results.
 """

@@ -1,4 +1,4 @@
-"""A batch of rounds in progress, as the Master holds it."""
+"""The engine: a batch of rounds in progress, with all that the Master knows of them."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,10 +18,23 @@ from .investigator import Actions
 from .master import JudgingMaster, slips
 from .referee import GuessList, Referee
 from .setup import Setup
-from .state import ACT, DRAW, FINAL, GUESS, NONE, OVER, SWAP, Judging, Limits, State, empty_state, laid_out
-from .views import BatchView, Note, Table, Tables, read_only
+from .state import (
+    ACT,
+    DRAW,
+    FINAL,
+    GUESS,
+    NONE,
+    OVER,
+    SWAP,
+    Judging,
+    State,
+    TurnLimits,
+    empty_state,
+    laid_out,
+)
+from .views import BatchView, Note, SeatTables, Table, read_only
 
-WORTH_TABLING = 50  # a secret's rounds in a batch, from which its automaton repays the making
+WORTH_TABLING = 50  # a secret with so many rounds in a batch is worth building an automaton for
 
 
 class IllegalMove(ValueError):
@@ -33,7 +46,7 @@ class IllegalMove(ValueError):
 
 
 def keys_of(seed: int | Array, rounds: Array, purpose: int) -> Array:
-    """[round] keys, under one seed or under a [round] seed for each."""
+    """[round] keys of the random streams for one purpose, under one seed or a [round] seed for each."""
     if not isinstance(seed, np.ndarray):
         return round_keys(seed, rounds, purpose)
     edges = [0, *(np.flatnonzero(np.diff(seed)) + 1).tolist(), len(seed)]
@@ -41,7 +54,7 @@ def keys_of(seed: int | Array, rounds: Array, purpose: int) -> Array:
 
 
 def _outright(accepted: Array) -> Array:
-    """[i] verdicts that hold whatever the secret says."""
+    """[i] the codes that make `turns.play` accept or reject each card, whatever the secret says."""
     return np.where(accepted, turns.ALWAYS_YES, turns.ALWAYS_NO).astype(np.int8)
 
 
@@ -65,12 +78,12 @@ class Batch:
         may_swap: Array | None = None,
         master: JudgingMaster | None = None,
     ) -> None:
-        self._agree(setup, secrets, secret_of, np.array(rounds, np.int64), seed)
+        self._configure(setup, secrets, secret_of, np.array(rounds, np.int64), seed)
         if decks is None:
             cards = np.repeat(np.arange(len(setup.deck.cards), dtype=np.uint8), setup.deck.copies)
             decks = turns.shuffled(cards, keys_of(seed, self.rounds, DEAL))
         self._master = master
-        self._take_up(empty_state(setup, decks), [])
+        self._adopt(empty_state(setup, decks), [])
         if may_swap is not None:
             self.progress.may_swap[:] &= may_swap
         self.hidden.secret_state[:] = self._first_states[secret_of]
@@ -94,9 +107,9 @@ class Batch:
     def resumed(cls, setup: Setup, secret: Rule, state: State, guesses: list[Rule], seed: int) -> "Batch":
         """One round that is already under way; `state.log.guess` points into `guesses`."""
         batch, row = cls.__new__(cls), np.zeros(1, np.int64)
-        batch._agree(setup, [secret], row, row, seed)
+        batch._configure(setup, [secret], row, row, seed)
         batch._master = None
-        batch._take_up(state, guesses)
+        batch._adopt(state, guesses)
         return batch
 
     def copy(self) -> "Batch":
@@ -104,17 +117,17 @@ class Batch:
         twin = Batch.__new__(Batch)
         vars(twin).update(vars(self), _keys=[keys.copy() for keys in self._keys])
         twin.notes = [list(own) for own in self.notes]
-        twin._take_up(self.state.copy(), self.guesses)
+        twin._adopt(self.state.copy(), self.guesses)
         return twin
 
-    def _agree(
+    def _configure(
         self, setup: Setup, secrets: Sequence[Rule], secret_of: Array, rounds: Array, seed: int | Array
     ) -> None:
-        """All that is settled before the deal."""
+        """Store all that is settled before the deal: the setup, the compiled secrets and the random keys."""
         self.setup, self.secrets, self.secret_of, self.rounds = setup, list(secrets), secret_of, rounds
         self.notes: list[list[Note]] = [[] for _ in range(setup.seats)]  # [seat] what its agent recorded
         mode, discards = setup.traits, setup.house_rules.guess_discards
-        self._limits = Limits(setup.last_card or 0, discards, mode.final_guesses, mode.guess_costs_card)
+        self._limits = TurnLimits(setup.last_card or 0, discards, mode.final_guesses, mode.guess_costs_card)
         self._referee = Referee(setup, self.secrets, secret_of)
         tabled = np.flatnonzero(np.bincount(secret_of) >= WORTH_TABLING).tolist()
         self._first_states = np.full(len(secrets), LOST, np.int32)
@@ -123,7 +136,8 @@ class Batch:
         self._keys = [keys_of(seed, rounds, FIRST_SEAT + seat) for seat in range(setup.seats)]
         self._masters_keys = keys_of(seed, rounds, JUDGING)
 
-    def _take_up(self, state: State, guesses: list[Rule]) -> None:
+    def _adopt(self, state: State, guesses: list[Rule]) -> None:
+        """Adopt a state, and build the kernels' and the seats' views of its arrays."""
         code, starts = self._referee.codes()
         spans, stack = (starts[self.secret_of], starts[self.secret_of + 1]), np.empty(len(code) + 2, np.int64)
         judging = Judging(
@@ -134,7 +148,7 @@ class Batch:
         self._hand_room = max(self.setup.hand_size, int(self.progress.hand_sizes.max()))
         self.guess_list = GuessList(guesses)
         self.guesses = self.guess_list.rules  # what `log.guess` points into
-        self._tables = Tables(self.setup, state, self.guesses)
+        self._tables = SeatTables(self.setup, state, self.guesses)
 
     def __getstate__(self) -> dict[str, Any]:
         # These are views of the state's arrays, which a pickle would turn into stale copies.
@@ -142,11 +156,11 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        self._take_up(self.state, self.guesses)
+        self._adopt(self.state, self.guesses)
 
     @property
     def table(self) -> Table:
-        """The public evidence."""
+        """The public record of cards and guesses."""
         return self._tables.public
 
     def drop_conclusions(self) -> None:
@@ -176,10 +190,10 @@ class Batch:
 
     def view(self, rows: Array, seat: int) -> BatchView:
         """What a seat sees of `rows`, which are all in one phase."""
-        (piles, *_, deeds), final = self._board, bool(self.progress.phase[rows[0]] == FINAL)
+        (piles, *_, effects), final = self._board, bool(self.progress.phase[rows[0]] == FINAL)
         hand, hand_size, can_swap = (
             array[seat].copy() if rows is self._every_row else array[seat].take(rows, axis=0)
-            for array in (piles.hands, piles.hand_sizes, deeds.may_swap)
+            for array in (piles.hands, piles.hand_sizes, effects.may_swap)
         )
         hand = np.ascontiguousarray(hand[:, : self._hand_room])
         can_swap &= not final and hand_size > 0
@@ -188,13 +202,13 @@ class Batch:
         return BatchView(table, read_only(rows), seat, hand, hand_size, can_swap, final, *own)
 
     def peek(self, rows: Array, seat: int) -> BatchView:
-        """The same, but drawing its random numbers leaves the seat's streams as they are."""
+        """What a seat sees of `rows`, as `view`, but with copies of the seat's random streams."""
         return replace(self.view(rows, seat), _keys=self._keys[seat].copy())
 
     def play(self, rows: Array, cards: Array, accepted: Array | None = None) -> None:
         """Play one seat's [i] `cards`. The Master judges each, unless [i] `accepted` says where it goes."""
         cards = np.array(cards, np.int64)
-        says = self._sayings(rows, cards) if accepted is None else _outright(accepted)
+        says = self._verdicts(rows, cards) if accepted is None else _outright(accepted)
         (piles, trails, judging, moves, _), seat = self._board, self.progress.seat[rows[0]]
         own = piles.hand_words[seat], piles.hand_sizes[seat]
         if (i := turns.play(self._limits, *own, trails, judging, moves, rows, cards, says)) != NONE:
@@ -205,7 +219,7 @@ class Batch:
         name = known[card].code if 0 <= card < len(known) else Message("game.card_number", number=card)
         return IllegalMove(row, Message("game.not_held", card=name))
 
-    def _sayings(self, rows: Array, cards: Array) -> Array:
+    def _verdicts(self, rows: Array, cards: Array) -> Array:
         """[i] what the Master says of each card, as `turns.play` takes it."""
         says = np.full(len(rows), turns.TRUTH, np.int8)
         if master := self._master:
@@ -242,7 +256,7 @@ class Batch:
     def act_by_number(
         self, rows: Array, seat: int, kinds: Array, places: Array, confidence: Array | None = None
     ) -> None:
-        """The same for legal [i] `kinds` of action. Each `GUESS` in turn has its number in `guess_list`."""
+        """Take legal [i] `kinds` of action. `places` has each `GUESS`'s number in `guess_list`, in order."""
         final, feedback = self.progress.phase[rows[0]] == FINAL, np.full(len(rows), NONE, np.int8)
         if len(places):
             guessing = kinds == GUESS
@@ -253,8 +267,8 @@ class Batch:
             if confidence is not None:
                 self.log.confidence[asking, turn] = confidence
             self._tables.hear(seat, asking, turn, answers)
-        piles, *_, moves, deeds = self._board
-        turns.act(self._limits, piles, moves, deeds, rows, kinds, feedback)
+        piles, *_, moves, effects = self._board
+        turns.act(self._limits, piles, moves, effects, rows, kinds, feedback)
 
     def _check_swaps(self, rows: Array, seat: int) -> None:
         for row in rows[~self.progress.may_swap[rows, seat]]:

@@ -1,7 +1,4 @@
-"""One round, to step through, clone, pickle or imagine. It is a batch of one, not a second engine.
-
-Rebuilding a round from what one seat sees of it.
-"""
+"""`Game`: one round to step through, clone, pickle or imagine. It is a batch of one, not a second engine."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,70 +21,7 @@ from .investigator import Action, Actions, Guess, Swap
 from .scoring import solvers_reward
 from .setup import Setup, make_setup
 from .state import ACT, ENDS, FINAL, NONE, PHASES, PLAY, SOLVED, empty_state
-from .views import HeardGuess, Note, Standing, View, lay_out
-
-
-def batch_like(view: View, secret: Rule, rng: np.random.Generator) -> Batch:
-    """A batch of one round in which `view.seat` sees `view`, with the cards it can't see shuffled."""
-    setup, standing, layout = view.setup, view._standing, view.layout
-    turns = len(standing.seats)
-    room = max(setup.most_turns, turns + setup.seats), max(setup.hand_size, len(view.hand))
-    state, guesses = empty_state(setup, _unseen(view, rng)[None], *room), list[Rule]()
-    _, log, progress, hidden = state
-
-    lay_out(state, 0, layout, view.guesses, guesses)
-    log.turns[0], log.seat[0, :turns], log.action[0, :turns] = turns, standing.seats, standing.actions
-    log.slip[0, secret.misjudged(layout)] = True
-
-    progress.phase[0], progress.seat[0], progress.end[0] = standing.phase, standing.mover, standing.end
-    progress.hand_sizes[0], progress.may_swap[0] = view.hand_sizes, standing.may_swap
-    progress.lives[0], progress.wrong_guesses[0] = view.lives or 0, standing.wrong_guesses
-    progress.last_player[0] = standing.seats[len(layout) - 1] if view.final and layout else NONE
-
-    # The unseen cards fill the other hands, then the lives, and the rest are the deck.
-    dealt, pile = 0, hidden.deck[0]
-    for seat, size in enumerate(view.hand_sizes):
-        own = seat == view.seat
-        hidden.hands[0, seat, :size] = (
-            [card.index for card in view.hand] if own else pile[dealt : dealt + size]
-        )
-        dealt += 0 if own else size
-    hidden.life_cards[0, : progress.lives[0]] = pile[dealt : dealt + progress.lives[0]]
-    hidden.top[0] = (dealt + progress.lives[0]) % len(pile)
-    hidden.left[0] = max(setup.deck.size - len(layout) - len(view.hand) - dealt - progress.lives[0], 0)
-    return Batch.resumed(setup, secret, state, guesses, int(rng.integers(2**63)))
-
-
-def _unseen(view: View, rng: np.random.Generator) -> Array:
-    """[place] the cards that the seat can't see, shuffled, with room after them for the whole deck."""
-    deck, seen = view.deck, [card.index for card in (*view.layout.cards, *view.hand)]
-    copies = np.maximum(deck.copies - np.bincount(np.array(seen, int), minlength=len(deck.cards)), 0)
-    unseen = rng.permutation(np.repeat(np.arange(len(deck.cards), dtype=np.uint8), copies))
-    return np.concatenate([unseen, np.zeros(deck.size - len(unseen), np.uint8)])
-
-
-def onlookers_view(setup: Setup, layout: Layout, hand: Sequence[Card], guesses: Sequence[HeardGuess]) -> View:
-    """Seat 0's view of a table of which only the cards and guesses are known. All else is as at the deal."""
-    layout = layout_of_deck(layout, setup.deck)
-    setup.deck.check_cards(hand)
-    turns = max([len(layout), *(heard.turn + 1 for heard in guesses)])
-    seats = np.full(turns, NONE, np.int8)
-    seats[[heard.turn for heard in guesses]] = [heard.seat for heard in guesses]
-    final = setup.last_card is not None and len(layout) >= setup.last_card
-    standing = Standing(
-        phase=FINAL if final else PLAY,
-        mover=0,
-        end=NONE,
-        wrong_guesses=sum(heard.feedback != FEEDBACK[CORRECT] for heard in guesses),
-        may_swap=[False] * setup.seats,
-        seats=tuple(seats.tolist()),
-        actions=(NONE,) * turns,
-    )
-    hand = tuple(hand) or (setup.deck.cards * setup.hand_size)[: setup.hand_size]
-    sizes = (len(hand), *[setup.hand_size] * (setup.seats - 1))
-    lives, no_notes = setup.lives or None, (list[Note](), 0)
-    return View(setup, 0, hand, layout, tuple(guesses), sizes, False, lives, final, 0, standing, no_notes)
-
+from .views import HeardGuess, Note, Status, View, lay_out
 
 ROW = np.zeros(1, np.int64)  # the round's row in its batch
 
@@ -119,7 +53,7 @@ class Game:
 
     @classmethod
     def dealt(cls, setup: Setup, rule: Rule, seed: int = 0, round: int = 0) -> "Game":
-        """The same from a ready `Setup`, as a view or a run has."""
+        """A new round from a ready `Setup`, as a view or a run has."""
         return cls._on(Batch(setup, [rule], ROW, np.array([round]), seed))
 
     @classmethod
@@ -128,14 +62,14 @@ class Game:
 
         The cards on the table stay where they lie, whatever `secret` says of them.
         """
-        return cls._on(batch_like(view, parse_rule(secret, view.deck), np.random.default_rng(rng)))
+        return cls._on(_batch_like(view, parse_rule(secret, view.deck), np.random.default_rng(rng)))
 
     @classmethod
     def typed_in(
         cls, setup: Setup, layout: Layout, hand: Sequence[Card] = (), guesses: Sequence[HeardGuess] = ()
     ) -> "Game":
         """A real table as seat 0 describes it. Its secret is unknown, so only its views mean anything."""
-        return cls.imagine(onlookers_view(setup, layout, hand, guesses), "true", 0)
+        return cls.imagine(_onlookers_view(setup, layout, hand, guesses), "true", 0)
 
     @classmethod
     def _on(cls, batch: Batch) -> "Game":
@@ -169,7 +103,7 @@ class Game:
 
     @property
     def seat(self) -> int:
-        """Whose move it is, from 0; once over, who moved last."""
+        """The seat to move, from 0; once the round is over, the last that moved."""
         return int(self.batch.progress.seat[0])
 
     @property
@@ -189,12 +123,12 @@ class Game:
 
     @property
     def end(self) -> str | None:
-        """`solved`, `card_limit`, `all_out` or `no_lives`; None until it is over."""
+        """How the round ended: `solved`, `card_limit`, `all_out` or `no_lives`; None until it is over."""
         return ENDS[self.batch.progress.end[0]] if self.over else None
 
     @property
     def winner(self) -> int | None:
-        """The seat that solved it, if one has."""
+        """The seat that solved the round, if one has."""
         return self.seat if self.batch.progress.end[0] == SOLVED else None
 
     @property
@@ -249,3 +183,67 @@ class Game:
             raise InputError.of("game.refused", seat=seat, reason=refused.reason) from None
         if asked:  # as in a run, where each question draws one key; a forced draw is no question
             self.batch.view(ROW, seat).random_keys()
+
+
+def _batch_like(view: View, secret: Rule, rng: np.random.Generator) -> Batch:
+    """Determinize a view: a batch of one round that fits it, with the unseen cards shuffled."""
+    setup, status, layout = view.setup, view._status, view.layout
+    turns = len(status.seats)
+    room = max(setup.most_turns, turns + setup.seats), max(setup.hand_size, len(view.hand))
+    state, guesses = empty_state(setup, _unseen(view, rng)[None], *room), list[Rule]()
+    _, log, progress, hidden = state
+
+    lay_out(state, 0, layout, view.guesses, guesses)
+    log.turns[0], log.seat[0, :turns], log.action[0, :turns] = turns, status.seats, status.actions
+    log.slip[0, secret.misjudged(layout)] = True
+
+    progress.phase[0], progress.seat[0], progress.end[0] = status.phase, status.mover, status.end
+    progress.hand_sizes[0], progress.may_swap[0] = view.hand_sizes, status.may_swap
+    progress.lives[0], progress.wrong_guesses[0] = view.lives or 0, status.wrong_guesses
+    progress.last_player[0] = status.seats[len(layout) - 1] if view.final and layout else NONE
+
+    # The unseen cards fill the other hands, then the lives, and the rest are the deck.
+    dealt, pile = 0, hidden.deck[0]
+    for seat, size in enumerate(view.hand_sizes):
+        own = seat == view.seat
+        hidden.hands[0, seat, :size] = (
+            [card.index for card in view.hand] if own else pile[dealt : dealt + size]
+        )
+        dealt += 0 if own else size
+    hidden.life_cards[0, : progress.lives[0]] = pile[dealt : dealt + progress.lives[0]]
+    hidden.top[0] = (dealt + progress.lives[0]) % len(pile)
+    hidden.left[0] = max(setup.deck.size - len(layout) - len(view.hand) - dealt - progress.lives[0], 0)
+    return Batch.resumed(setup, secret, state, guesses, int(rng.integers(2**63)))
+
+
+def _unseen(view: View, rng: np.random.Generator) -> Array:
+    """[place] the cards that the seat can't see, shuffled, with room after them for the whole deck."""
+    deck, seen = view.deck, [card.index for card in (*view.layout.cards, *view.hand)]
+    copies = np.maximum(deck.copies - np.bincount(np.array(seen, int), minlength=len(deck.cards)), 0)
+    unseen = rng.permutation(np.repeat(np.arange(len(deck.cards), dtype=np.uint8), copies))
+    return np.concatenate([unseen, np.zeros(deck.size - len(unseen), np.uint8)])
+
+
+def _onlookers_view(
+    setup: Setup, layout: Layout, hand: Sequence[Card], guesses: Sequence[HeardGuess]
+) -> View:
+    """Seat 0's view of a table of which only the cards and guesses are known. All else is as at the deal."""
+    layout = layout_of_deck(layout, setup.deck)
+    setup.deck.check_cards(hand)
+    turns = max([len(layout), *(heard.turn + 1 for heard in guesses)])
+    seats = np.full(turns, NONE, np.int8)
+    seats[[heard.turn for heard in guesses]] = [heard.seat for heard in guesses]
+    final = setup.last_card is not None and len(layout) >= setup.last_card
+    status = Status(
+        phase=FINAL if final else PLAY,
+        mover=0,
+        end=NONE,
+        wrong_guesses=sum(heard.feedback != FEEDBACK[CORRECT] for heard in guesses),
+        may_swap=[False] * setup.seats,
+        seats=tuple(seats.tolist()),
+        actions=(NONE,) * turns,
+    )
+    hand = tuple(hand) or (setup.deck.cards * setup.hand_size)[: setup.hand_size]
+    sizes = (len(hand), *[setup.hand_size] * (setup.seats - 1))
+    lives, no_notes = setup.lives or None, (list[Note](), 0)
+    return View(setup, 0, hand, layout, tuple(guesses), sizes, False, lives, final, 0, status, no_notes)

@@ -1,4 +1,4 @@
-"""The two interfaces for agents: one round at a time, or a batch at once."""
+"""The interfaces for investigators, and their actions: one round at a time, or a batch at once."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

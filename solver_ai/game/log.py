@@ -1,4 +1,4 @@
-"""A finished batch as the `rounds` and `turns` tables."""
+"""A finished batch as the Arrow tables `rounds` and `turns`."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -36,7 +36,7 @@ _UNKNOWABLE = {pa.int32(): "Int64", pa.bool_(): "boolean"}
 
 
 def as_frame(table: pa.Table, name: str) -> "pd.DataFrame":
-    """A stored table with the types that users get."""
+    """A stored table as a pandas frame, with the types that users get."""
     frame = table.to_pandas()
     wide = {field.name: "int64" for field in table.schema if field.type == pa.int32()}
     nullable = _NULLABLE | ({"hand_size": "Int64", "slip": "boolean"} if name == "turns" else {})
@@ -105,7 +105,7 @@ def turns_table(batch: Batch, cell: int) -> pa.Table:
 
 
 def with_slips(turns: pa.Table) -> pa.Table:
-    """The `turns` of format 1, whose Masters never slipped, with the column that says so."""
+    """Add the column `slip` to a `turns` table of results format 1, whose Masters never slipped."""
     has_card = turns["card"].is_valid().to_numpy()
     return turns.append_column("slip", _truths(np.zeros(len(turns), bool), has_card))
 
@@ -129,6 +129,7 @@ def _numbers(values: Array, present: Array | None = None) -> pa.Array:
 
 
 def _words(places: Array, words: Sequence[str], present: Array | None = None) -> pa.Array:
+    """A dictionary-encoded column of the `words` at [row] `places`."""
     distinct = {word: place for place, word in enumerate(dict.fromkeys(words))} or {"": 0}
     present = places != NONE if present is None else present
     if len(distinct) < len(words):  # Parquet wants each word once

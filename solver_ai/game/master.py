@@ -1,7 +1,4 @@
-"""What the Master says of each card played: the secret's answer, or a plug-in's, and now and then a slip.
-
-The interface for Masters: choosing the secrets, and judging cards.
-"""
+"""The interface for Masters, who choose the secrets and judge the cards, and a Master's random slips."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -75,15 +72,6 @@ class Master(Pluggable):
         return secret.accepts(card, layout.main_trail)
 
 
-@kernel
-def slips(keys: Array, turns: Array, rate: float) -> Array:
-    """[i] whether the Master misjudges the card of that turn, in the round with that key."""
-    slipped = np.empty(len(keys), np.bool_)
-    for i in range(len(keys)):
-        slipped[i] = uniform(mix(keys[i], turns[i])) < rate
-    return slipped
-
-
 @dataclass
 class JudgingMaster:
     """A Master who judges cards in a way of their own, with an instance for each round of a batch."""
@@ -93,7 +81,7 @@ class JudgingMaster:
     instances: dict[int, Master] = field(default_factory=dict)
 
     def verdict(self, round: int, key: int, secret: Rule, card: Card, layout: Layout) -> bool:
-        """What the Master says of one card."""
+        """Whether the plug-in Master accepts a card. Its faults are raised as `AgentError`."""
         try:
             if round not in self.instances:
                 self.instances[round] = self.make()
@@ -108,3 +96,12 @@ class JudgingMaster:
         if not isinstance(said, bool | np.bool_):
             raise AgentError.of("game.not_a_verdict", name=self.name, round=round, said=said)
         return bool(said)
+
+
+@kernel
+def slips(keys: Array, turns: Array, rate: float) -> Array:
+    """[i] whether the Master misjudges the card of that turn, in the round with that key."""
+    slipped = np.empty(len(keys), np.bool_)
+    for i in range(len(keys)):
+        slipped[i] = uniform(mix(keys[i], turns[i])) < rate
+    return slipped

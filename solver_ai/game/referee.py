@@ -1,9 +1,7 @@
-"""The Master's answers to guesses, a batch at a time.
+"""Judging guesses, a batch at a time: whether each is correct, or else which feedback card it earns.
 
-Random play refutes nearly every wrong guess, and its elements' numbers give its feedback card. Python is left
+Random play refutes nearly every wrong guess, and a kernel matches its elements by number. Python is left
 with the guesses that may be right, and with elements that look like the secret's in other words.
-
-The distinct rules guessed in a batch, each under a number, so that a guess can travel as that number.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -22,9 +20,16 @@ from ..support.randomness import below, mix
 from .setup import Setup
 from .state import Trails
 
+FEW_CARDS, MANY_CARDS = 24, 2000  # played against every guess, and against one that is about to be searched
+WALK = 24  # cards, after which the play starts over
+REMEMBERED_GUESSES = 150  # for each secret
+UNSURE = -1
+# [slot] a direct-mapped cache of the pairs of wordings a search has shown to mean the same, or opposites.
+_SYNONYMS = np.zeros(1 << 14, np.int64)
 
-class Joined:
-    """One array of each rule in a growing list, end to end."""
+
+class Ragged:
+    """A ragged array: one array for each rule of a growing list, concatenated."""
 
     def __init__(self, rules: list[Rule], array_of: Callable[[Rule], Array]) -> None:
         self._rules, self._array_of = rules, array_of
@@ -32,7 +37,7 @@ class Joined:
         self._starts = np.zeros(1, np.int64)
 
     def __call__(self) -> tuple[Array, Array]:
-        """The values, and [rule] where its own start, with one more for the end."""
+        """The concatenated arrays, and [rule + 1] the offset at which each starts."""
         if new := list(map(self._array_of, self._rules[len(self._starts) - 1 :])):
             self._values = np.concatenate(new if self._values is None else [self._values, *new])
             self._starts = np.append(self._starts, self._starts[-1] + np.cumsum(list(map(len, new))))
@@ -41,13 +46,13 @@ class Joined:
 
 
 class GuessList:
-    """It only grows. A rule's number is its place in `rules`."""
+    """The distinct rules guessed in a batch. A guess travels as its number, which is its place in `rules`."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.rules = list(rules)
         self._places = {rule.text: place for place, rule in enumerate(self.rules)}
-        self.codes = Joined(self.rules, attrgetter("code"))
-        self.element_rows = Joined(self.rules, attrgetter("working_rows"))
+        self.codes = Ragged(self.rules, attrgetter("code"))
+        self.element_rows = Ragged(self.rules, attrgetter("working_rows"))
 
     def places(self, rules: Iterable[Rule]) -> Array:
         """[i] each rule's number; a new one is added."""
@@ -59,28 +64,20 @@ class GuessList:
         return np.array(places, np.int64)
 
 
-FEW_CARDS, MANY_CARDS = 24, 2000  # played against every guess, and against one that is about to be searched
-WALK = 24  # cards, after which the play starts over
-REMEMBERED_GUESSES = 150  # for each secret
-UNSURE = -1
-# Pairs of wordings that a search has shown to mean the same, or the opposite. A new pair may displace an old.
-_SYNONYMS = np.zeros(1 << 14, np.int64)
-
-
 class Referee:
     """Answers the guesses of one batch, whose round `r` has the secret `secrets[secret_of[r]]`."""
 
     def __init__(self, setup: Setup, secrets: list[Rule], secret_of: Array) -> None:
         self._setup, self._secrets, self._secret_of = setup, secrets, secret_of
-        self.codes = Joined(secrets, attrgetter("code"))
-        self._element_rows = Joined(secrets, _rows_of)
+        self.codes = Ragged(secrets, attrgetter("code"))
+        self._element_rows = Ragged(secrets, _rows_of)
 
     def answers(self, trails: Trails, rows: Array, guesses: GuessList, places: Array) -> Array:
-        """[i] the feedback in each of `rows` for the guess with that number."""
+        """[i] the feedback in each of `rows` for the guess whose number is in [i] `places`."""
         deck, from_trail, asked = self._setup.deck, self._setup.guess_from_trail, self._secret_of[rows]
         lengths = trails.main_length[rows] * from_trail
         pairs = *self.codes(), asked, *guesses.codes(), places
-        standing = _standing(*pairs, trails.main_trail, rows, lengths, deck.table, deck.size)
+        unrefuted = _unrefuted(*pairs, trails.main_trail, rows, lengths, deck.table, deck.size)
 
         def unsettled(where: Array) -> Iterator[tuple[int, Rule, Rule]]:
             at = np.flatnonzero(where)
@@ -88,7 +85,7 @@ class Referee:
             return zip(at.tolist(), secrets, map(guesses.rules.__getitem__, places[at].tolist()), strict=True)
 
         answers = np.full(len(rows), WRONG, np.int8)
-        for i, secret, guess in unsettled(standing):
+        for i, secret, guess in unsettled(unrefuted):
             if is_right(secret, guess, trails.main_trail[rows[i], : lengths[i]] if from_trail else NO_CARDS):
                 answers[i] = CORRECT
         if self._setup.traits.feedback_cards:
@@ -113,7 +110,7 @@ def is_right(secret: Rule, guess: Rule, start: Array = NO_CARDS) -> bool:
 
 @lru_cache(maxsize=1024)
 def _verdicts(secret: Rule) -> dict[str, bool]:
-    """Whether each guess at a secret is right, kept from one batch to the next."""
+    """The cache of whether each guess at a secret is right, kept from one batch to the next."""
     return {}
 
 
@@ -130,6 +127,7 @@ def _rows_of(secret: Rule) -> Array:
 
 
 def _learn_synonyms(secret: Rule, guess: Rule, matches: list[tuple[int, int]]) -> None:
+    """Remember the wordings of matched elements, so that `_match` is sure of them next time."""
     guessed = element_rows(guess.working_elements, guess.deck)
     for theirs, mine in matches:
         pair = _rows_of(secret)[theirs, WORDING] ^ guessed[mine, WORDING]
@@ -158,17 +156,19 @@ def _is_refuted(secret: Array, guess: Array, table: Array, start: Array, longest
 
 
 @kernel
-def _standing(
+def _unrefuted(
     secrets: Array, secret_starts: Array, asked: Array, guesses: Array, guess_starts: Array, places: Array,
     trails: Array, rows: Array, lengths: Array, table: Array, longest: int,
 ) -> Array:  # fmt: skip
-    """[i] whether a few cards leave a guess unrefuted, played after so much of its round's main trail."""
-    standing = np.empty(len(rows), np.bool_)
+    """[i] whether a guess survives a short random play from the first `lengths` cards of its main trail."""
+    unrefuted = np.empty(len(rows), np.bool_)
     for i in range(len(rows)):
         secret = secrets[secret_starts[asked[i]] : secret_starts[asked[i] + 1]]
         guess = guesses[guess_starts[places[i]] : guess_starts[places[i] + 1]]
-        standing[i] = not _is_refuted(secret, guess, table, trails[rows[i], : lengths[i]], longest, FEW_CARDS)
-    return standing
+        unrefuted[i] = not _is_refuted(
+            secret, guess, table, trails[rows[i], : lengths[i]], longest, FEW_CARDS
+        )
+    return unrefuted
 
 
 @lean_kernel

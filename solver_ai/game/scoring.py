@@ -1,4 +1,4 @@
-"""Points, and the table's verdict on the rule."""
+"""Scoring a finished round: its points or solo score, and the table's verdict on the rule."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
 
 
 def deducible_if_solved(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:
-    """The judge named `solved`."""
+    """The judge named `solved`: a rule is deducible if someone solved it."""
     return solved
 
 

@@ -1,4 +1,4 @@
-"""Seating agents at a batch and asking them for moves, trusting nothing that they return."""
+"""Seating agents at a batch, asking them for moves, and validating all that they return."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -35,7 +35,7 @@ class Agent:
 
 
 class _OneByOne(BatchInvestigator):
-    """Lets a simple investigator sit at a batch, with an instance for each round."""
+    """Adapts an `Investigator` to the batch interface, with an instance for each round."""
 
     def __init__(self, make: Callable[[], Investigator]) -> None:
         self.make, self.instances = make, dict[int, Investigator]()
@@ -129,14 +129,14 @@ class Seat:
         except (RunError, IllegalMove):
             raise
         except (Exception, SystemExit) as error:
-            suspects = self._narrowed(method, rows, streams, error)
+            suspects = self._bisected(method, rows, streams, error)
             fault = raised(error)
             if len(suspects) > 1:
                 fault = Message("game.among_others", fault=fault, others=len(suspects) - 1)
             raise IllegalMove(suspects[0], fault) from error
 
-    def _narrowed(self, method: str, rows: Array, streams: Array, error: BaseException) -> Array:
-        """The fewest rounds on which a batch agent fails in the same way, found by asking about halves."""
+    def _bisected(self, method: str, rows: Array, streams: Array, error: BaseException) -> Array:
+        """Bisect `rows` to the fewest rounds on which a batch agent fails in the same way."""
 
         def fails(part: Array) -> bool:
             view = replace(self.batch.view(part, self.seat), _keys=streams.copy())

@@ -1,6 +1,6 @@
 """The settings of a round: its mode, its players, its deck and the house rules.
 
-What differs from one mode to another. Code asks a mode's record, never its name.
+What differs between modes is a field of `Mode`, so that no code needs to test a mode's name.
 """
 
 import os
@@ -66,7 +66,7 @@ WRONG_GUESS_PENALTY = 2  # of a score
 
 
 def mode_named(name: object) -> Mode:
-    """The record of a mode as users name it."""
+    """The `Mode` with this name. An unknown name raises `InputError`."""
     if not isinstance(name, str) or name not in MODES:
         hint = suggestion(str(name), MODES) or Message("game.the_modes", modes=list(MODES))
         raise InputError.of("game.unknown_mode", mode=name, hint=hint)
@@ -162,7 +162,7 @@ class Setup:
 
     @property
     def traits(self) -> Mode:
-        """What sets the mode apart."""
+        """The `Mode`: what sets this way of playing apart."""
         return mode_named(self.mode)
 
     @property
@@ -228,5 +228,5 @@ def make_setup(mode: Any, players: int | None, deck: Any, house_rules: Any) -> S
 
 
 def add_guess_test(stored: dict[str, Any]) -> None:
-    """Complete a stored mode and house rules from before `guess_test`, when solo judged from the trail."""
+    """Fill in `guess_test` in a stored setup that lacks it: solo guesses were then judged from the trail."""
     stored["house_rules"].setdefault("guess_test", "from_trail" if stored["mode"] == SOLO.name else "exact")

@@ -1,9 +1,7 @@
-"""A batch's arrays as the turn kernels hold them.
+"""The state of a batch of rounds as arrays, one row per round, and the views of it that the kernels take.
 
 A move touches one turn and one seat of every round. So the arrays that only the engine writes keep the rounds
 side by side in memory, and `State` has them transposed. Cards and guesses are read round by round, and don't.
-
-A batch of rounds as arrays, one row per round.
 """
 
 from typing import NamedTuple
@@ -24,7 +22,7 @@ SOLVED, CARD_LIMIT, ALL_OUT, NO_LIVES = range(4)
 CARDS_PER_WORD = 4  # a hand has room for whole words of 64 bits
 
 
-class Limits(NamedTuple):
+class TurnLimits(NamedTuple):
     """The part of a `Setup` that the turn kernels need."""
 
     last_card: int  # 0 for no limit
@@ -81,7 +79,7 @@ class Hidden(NamedTuple):
 
 
 class State(NamedTuple):
-    """All of a batch."""
+    """All the arrays of a batch."""
 
     trails: Trails
     log: Log
@@ -89,15 +87,12 @@ class State(NamedTuple):
     hidden: Hidden
 
     def copy(self) -> "State":
-        """One that can move on by itself."""
+        """A deep copy."""
         return State._make(type(part)(*map(np.copy, part)) for part in self)
 
 
 def empty_state(
-    setup: Setup,
-    decks: Array,
-    turn_room: int | None = None,
-    hand_room: int | None = None,
+    setup: Setup, decks: Array, turn_room: int | None = None, hand_room: int | None = None
 ) -> State:
     """The state before the deal; `decks` is [round, place], top first."""
     rounds, turns, seats = len(decks), turn_room or setup.most_turns, setup.seats
@@ -106,7 +101,7 @@ def empty_state(
     def filled(value: float, dtype: type, *shape: int) -> Array:
         return np.full((rounds, *shape), value, dtype)
 
-    def turned(value: float, dtype: type, first: int, *others: int) -> Array:  # as a `Board` needs it
+    def transposed(value: float, dtype: type, first: int, *others: int) -> Array:  # as a `Board` needs it
         return np.full((first, rounds, *others), value, dtype).swapaxes(0, 1)
 
     trails = Trails(
@@ -118,19 +113,19 @@ def empty_state(
     )
     log = Log(
         turns=filled(0, np.int64),
-        seat=turned(NONE, np.int8, turns),
-        action=turned(NONE, np.int8, turns),
+        seat=transposed(NONE, np.int8, turns),
+        action=transposed(NONE, np.int8, turns),
         guess=filled(NONE, np.int32, turns),
         feedback=filled(NONE, np.int8, turns),
         confidence=filled(np.nan, np.float32, turns),
-        hand_size=turned(NONE, np.int8, turns),
-        slip=turned(False, np.bool_, turns),
+        hand_size=transposed(NONE, np.int8, turns),
+        slip=transposed(False, np.bool_, turns),
     )
     progress = Progress(
         phase=filled(PLAY, np.int8),
         seat=filled(0, np.int8),
-        hand_sizes=turned(0, np.int64, seats),
-        may_swap=turned(setup.traits.swaps, np.bool_, seats),
+        hand_sizes=transposed(0, np.int64, seats),
+        may_swap=transposed(setup.traits.swaps, np.bool_, seats),
         lives=filled(setup.lives, np.int64),
         last_player=filled(NONE, np.int8),
         end=filled(NONE, np.int8),
@@ -140,7 +135,7 @@ def empty_state(
         deck=decks,
         top=filled(0, np.int64),
         left=filled(decks.shape[1], np.int64),
-        hands=turned(NONE, np.int16, seats, hand_words * CARDS_PER_WORD),
+        hands=transposed(NONE, np.int16, seats, hand_words * CARDS_PER_WORD),
         life_cards=filled(0, np.uint8, setup.lives),
         secret_state=filled(LOST, np.int32),
     )
@@ -150,16 +145,16 @@ def empty_state(
 class Piles(NamedTuple):
     """The cards that are not on the table."""
 
-    deck: Array
-    top: Array
-    left: Array
+    deck: Array  # [round, place]
+    top: Array  # [round]
+    left: Array  # [round]
     hands: Array  # [seat, round, place]
     hand_words: Array  # [seat, round, word] the same memory as int64
     hand_sizes: Array  # [seat, round]
 
 
 class Judging(NamedTuple):
-    """All that it takes to judge a card."""
+    """The secrets as automata and bytecode, for judging a card."""
 
     following: Array  # [state, card] the secrets' automata
     secret_state: Array  # [round]
@@ -171,31 +166,31 @@ class Judging(NamedTuple):
 
 
 class Moves(NamedTuple):
-    """Who did what, and who is to move."""
+    """Who moved on each turn, and who is to move."""
 
-    turns: Array
+    turns: Array  # [round]
     seat: Array  # [turn, round]
     hand_size: Array  # [turn, round]
     slip: Array  # [turn, round]
-    phase: Array
-    mover: Array  # `Progress.seat`
-    last_player: Array
+    phase: Array  # [round]
+    mover: Array  # [round] `Progress.seat`
+    last_player: Array  # [round]
 
 
-class Deeds(NamedTuple):
-    """What only actions change."""
+class Effects(NamedTuple):
+    """The arrays that only a draw, a swap or a guess changes."""
 
     action: Array  # [turn, round]
-    feedback: Array
+    feedback: Array  # [round, turn]
     may_swap: Array  # [seat, round]
-    lives: Array
-    life_cards: Array
-    wrong_guesses: Array
-    end: Array
+    lives: Array  # [round]
+    life_cards: Array  # [round, life]
+    wrong_guesses: Array  # [round]
+    end: Array  # [round]
 
 
 class Board(NamedTuple):
-    """Views of a `State`, whose parts say what each holds; only other axes than theirs are noted.
+    """A `State` as the turn kernels take it: views of the same memory, some of them transposed.
 
     They come in small groups, since a kernel takes longer to compile with each array that it is passed.
     """
@@ -204,18 +199,18 @@ class Board(NamedTuple):
     trails: Trails
     judging: Judging
     moves: Moves
-    deeds: Deeds
+    effects: Effects
 
 
-_TURNED = {"seat", "action", "hand_size", "slip", "hand_sizes", "may_swap", "hands"}
+_TRANSPOSED = {"seat", "action", "hand_size", "slip", "hand_sizes", "may_swap", "hands"}
 
 
 def laid_out(state: State, judging: Judging) -> tuple[State, Board]:
-    """A state and its board. An array that lies otherwise in memory, as after a pickle, is copied."""
+    """A state and its `Board`. An array in the wrong memory order, as after a pickle, is copied."""
     arrays: dict[str, Array] = {}
 
     def on_board(name: str, array: Array) -> Array:
-        if name in _TURNED and array.ndim > 1:
+        if name in _TRANSPOSED and array.ndim > 1:
             arrays[name] = np.ascontiguousarray(array.swapaxes(0, 1))
             return arrays[name].swapaxes(0, 1)
         arrays["mover" if name == "seat" else name] = array
@@ -225,5 +220,5 @@ def laid_out(state: State, judging: Judging) -> tuple[State, Board]:
     arrays["hand_words"] = arrays["hands"].view(np.int64)
     piles = Piles._make(arrays[name] for name in Piles._fields)
     moves = Moves._make(arrays[name] for name in Moves._fields)
-    deeds = Deeds._make(arrays[name] for name in Deeds._fields)
-    return state, Board(piles, state.trails, judging, moves, deeds)
+    effects = Effects._make(arrays[name] for name in Effects._fields)
+    return state, Board(piles, state.trails, judging, moves, effects)

@@ -1,4 +1,4 @@
-"""The rulebook's moves, as kernels that advance many rounds at once."""
+"""The rulebook's moves (deal, play, draw, swap, guess), as kernels that advance many rounds at once."""
 
 import numpy as np
 
@@ -21,12 +21,12 @@ from .state import (
     PLAY,
     SOLVED,
     SWAP,
-    Deeds,
+    Effects,
     Judging,
-    Limits,
     Moves,
     Piles,
     Trails,
+    TurnLimits,
 )
 
 # What the Master says of a card. Bit 0 is the verdict if it breaks the secret, and bit 1 if it follows it.
@@ -37,7 +37,7 @@ _NINE_BITS = 0x1FF * _EACH  # enough to tell every card from NONE
 
 @kernel
 def shuffled(cards: Array, keys: Array) -> Array:
-    """[key, place] one shuffle of `cards` for each key."""
+    """[key, place] one Fisher-Yates shuffle of `cards` for each key."""
     decks = np.empty((len(keys), len(cards)), np.uint8)
     for row in range(len(keys)):
         key = keys[row]
@@ -78,7 +78,7 @@ def _take_out(hand: Array, card: int) -> bool:
 
 @inline
 def _state_after(judging: Judging, trails: Trails, row: int, card: int) -> int:
-    """The secret's state once a card is accepted, or `REJECTED` if the card breaks the secret."""
+    """The state of the secret's automaton once a card is accepted, or `REJECTED` if it breaks the secret."""
     state = judging.following[unsigned(judging.secret_state[row]), card]
     if state == UNEXPLORED:
         code, trail = judging.code[judging.start[row] : judging.stop[row]], trails.main_trail[row]
@@ -89,7 +89,7 @@ def _state_after(judging: Judging, trails: Trails, row: int, card: int) -> int:
 
 @inline
 def _lay(judging: Judging, trails: Trails, row: int, card: int, accepted: bool, state: int) -> int:
-    """Returns the turn. There is no branch on `accepted`, which the processor could not foresee."""
+    """Put a card on a trail, and return its turn. A branch on `accepted` would be mispredicted."""
     turn, length = unsigned(trails.cards_played[row]), unsigned(trails.main_length[row])
     before = judging.secret_state[row]
     trails.cards[row, turn], trails.accepted[row, turn], trails.cards_played[row] = card, accepted, turn + 1
@@ -115,7 +115,7 @@ def turn_opening_card(deck: Array, top: Array, trails: Trails, judging: Judging,
 
 @lean_kernel
 def play(
-    limits: Limits, hands: Array, hand_sizes: Array, trails: Trails, judging: Judging, moves: Moves,
+    limits: TurnLimits, hands: Array, hand_sizes: Array, trails: Trails, judging: Judging, moves: Moves,
     rows: Array, cards: Array, says: Array,
 ) -> int:  # fmt: skip
     """In `rows`, lay a card of one seat's [round, word] `hands` on the trail that the Master [i] `says`.
@@ -161,22 +161,28 @@ def _discard(piles: Piles, row: int, seat: int, count: int) -> None:
 
 
 @inline
-def _hear_answer(piles: Piles, deeds: Deeds, row: int, turn: int, feedback: int) -> int:
-    """How a guess ends its round; NONE if it doesn't."""
-    deeds.feedback[row, turn] = feedback
+def _hear_answer(piles: Piles, effects: Effects, row: int, turn: int, feedback: int) -> int:
+    """Log a guess's feedback, and charge for a wrong one. Returns how that ends the round, or NONE."""
+    effects.feedback[row, turn] = feedback
     if feedback == CORRECT:
         return SOLVED
-    deeds.wrong_guesses[row] += 1
-    lives = deeds.lives[row]
+    effects.wrong_guesses[row] += 1
+    lives = effects.lives[row]
     if lives:
-        deeds.lives[row] = lives - 1
-        _put_under(piles, row, deeds.life_cards[row, lives - 1])
+        effects.lives[row] = lives - 1
+        _put_under(piles, row, effects.life_cards[row, lives - 1])
     return NO_LIVES if lives == 1 else NONE
 
 
 @lean_kernel
 def act(
-    limits: Limits, piles: Piles, moves: Moves, deeds: Deeds, rows: Array, actions: Array, feedback: Array
+    limits: TurnLimits,
+    piles: Piles,
+    moves: Moves,
+    effects: Effects,
+    rows: Array,
+    actions: Array,
+    feedback: Array,
 ) -> None:
     """End one seat's turn in each of `rows` with a draw, a swap, or a guess that earned [i] `feedback`.
 
@@ -189,13 +195,13 @@ def act(
             if actions[i] == GUESS:
                 turn = moves.turns[row]
                 moves.seat[turn, row], moves.hand_size[turn, row] = seat, sizes[seat, row]
-                deeds.action[turn, row], moves.turns[row] = FINAL_GUESS, turn + 1
-                end = _hear_answer(piles, deeds, row, turn, feedback[i])
+                effects.action[turn, row], moves.turns[row] = FINAL_GUESS, turn + 1
+                end = _hear_answer(piles, effects, row, turn, feedback[i])
             following = _next_in(sizes, row, seat, moves.last_player[row])
             if end == NONE and following != NONE:
                 moves.mover[row] = following
             else:
-                moves.phase[row], deeds.end[row] = OVER, CARD_LIMIT if end == NONE else end
+                moves.phase[row], effects.end[row] = OVER, CARD_LIMIT if end == NONE else end
         return
     neighbour = unsigned(seat + 1 if seat + 1 < len(sizes) else 0)
     for i in range(len(rows)):
@@ -207,16 +213,16 @@ def act(
             discards = held if action == SWAP else min(held, limits.guess_discards)
             _discard(piles, row, seat, discards)
             if action == GUESS:
-                end = _hear_answer(piles, deeds, row, turn, feedback[i])
+                end = _hear_answer(piles, effects, row, turn, feedback[i])
             else:
-                deeds.may_swap[seat, row] = False
+                effects.may_swap[seat, row] = False
                 for _ in range(held):
                     _draw(piles, row, seat)
-        deeds.action[turn, row], moves.hand_size[turn, row] = action, sizes[seat, row]
+        effects.action[turn, row], moves.hand_size[turn, row] = action, sizes[seat, row]
         if end == NONE and turn + 1 == limits.last_card:  # only solo has an action after the last card
             end = CARD_LIMIT
         following = neighbour if sizes[neighbour, row] else _next_in(sizes, row, seat, NONE)
         if end == NONE and following != NONE:
             moves.phase[row], moves.mover[row] = PLAY, following
         else:
-            moves.phase[row], deeds.end[row] = OVER, ALL_OUT if end == NONE else end
+            moves.phase[row], effects.end[row] = OVER, ALL_OUT if end == NONE else end

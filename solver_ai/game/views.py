@@ -1,8 +1,6 @@
-"""What an investigator sees when it is their move, for one round or for a batch.
+"""What an investigator sees: `View` of one round, `BatchView` of many, and the public `Table` behind them.
 
-The open record of a batch of rounds: what a player at each table has seen and heard.
-
-Rows that agents add to tables of their own, which are stored beside `rounds` and `turns`.
+Also the notes that agents record through a view, which are stored beside `rounds` and `turns`.
 """
 
 import re
@@ -26,9 +24,6 @@ from ..support.randomness import next_keys, uniforms
 from .setup import Setup
 from .state import NONE, State, empty_state
 
-_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")  # it becomes a folder's name
-_PLACE = {"cell": pa.int32(), "round": pa.int64(), "turn": pa.int32(), "seat": pa.int32()}
-
 
 class Note(NamedTuple):
     """One row of a table that an agent keeps."""
@@ -37,39 +32,6 @@ class Note(NamedTuple):
     row: int
     turn: int
     values: dict[str, Any]
-
-
-def checked_values(table: str, values: Mapping[str, Any]) -> dict[str, Any]:
-    """A row of an agent's table, as plain values that can be stored."""
-    if not _NAME.fullmatch(table) or table in ("rounds", "turns"):
-        raise ValueError(Message("game.bad_table_name", table=table))
-    plain = {name: v.item() if isinstance(v, np.generic) else v for name, v in values.items()}
-    for name, value in plain.items():
-        if name in _PLACE:
-            raise ValueError(Message("game.column_is_ours", column=name))
-        if not isinstance(value, int | float | str | None):
-            raise TypeError(Message("game.bad_cell", column=name, value=str(value)))
-    return plain
-
-
-def note_tables(notes: Sequence[Sequence[Note]], rounds: Array, cell: int) -> dict[str, pa.Table]:
-    """[seat] notes as tables, each in the order of play."""
-    rows: dict[str, list[dict[str, Any]]] = {}
-    written = ((note, seat) for seat, own in enumerate(notes) for note in own)
-    for note, seat in sorted(written, key=lambda pair: (pair[0].row, pair[0].turn)):
-        place = {"cell": cell, "round": int(rounds[note.row]), "turn": note.turn, "seat": seat}
-        rows.setdefault(note.table, []).append(place | note.values)
-    return {name: _table(name, its_rows) for name, its_rows in rows.items()}
-
-
-def _table(name: str, rows: list[dict[str, Any]]) -> pa.Table:
-    columns = {}
-    for column in dict.fromkeys(column for row in rows for column in row):
-        try:
-            columns[column] = pa.array([row.get(column) for row in rows], _PLACE.get(column))
-        except (pa.ArrowException, OverflowError, UnicodeError) as error:
-            raise AgentError.of("game.cannot_store", column=column, table=name, error=error) from None
-    return pa.table(columns)
 
 
 @dataclass(frozen=True)
@@ -82,7 +44,7 @@ class HeardGuess:
     turn: int  # the turn on which it was made; the opening card is turn 0
 
 
-class Standing(NamedTuple):
+class Status(NamedTuple):
     """What everyone knows of one round besides its cards and guesses."""
 
     phase: int
@@ -96,7 +58,7 @@ class Standing(NamedTuple):
 
 @dataclass(eq=False)
 class Table:
-    """Read-only arrays with one row per round. Cards are indices into `setup.deck.cards`."""
+    """A batch's open record: read-only arrays, a row per round. Cards are indices into `setup.deck.cards`."""
 
     setup: Setup
     cards: Array  # [round, turn] in the order played; 0 past `cards_played`
@@ -112,16 +74,16 @@ class Table:
     lives: Array  # [round]
     action: Array  # [round, turn] 0 draw, 1 swap, 2 guess, 3 final guess; -1 if none yet
     phase: Array  # [round] these five as in `Progress`
-    mover: Array
-    end: Array
-    wrong_guesses: Array
+    mover: Array  # [round]
+    end: Array  # [round]
+    wrong_guesses: Array  # [round]
     may_swap: Array  # [round, seat]
     guesses: list[Rule] = field(default_factory=list, init=False)
     # Conclusions drawn from this record alone, so that seats need not repeat each other's work.
     shared: dict[Any, Any] = field(default_factory=dict, init=False)
 
     def checked_rows(self, rows: Array | list[int]) -> Array:
-        """Rows that kernels, which check no index, can take. A negative one counts from the end."""
+        """`rows` checked for kernels, which check no index. A negative row counts from the end."""
         return np.arange(len(self.cards), dtype=np.int64)[np.asarray(rows, np.int64)]
 
     def layout(self, row: int) -> Layout:
@@ -131,16 +93,16 @@ class Table:
     def layouts(self, rows: Array) -> list[Layout]:
         """[i] some rounds' cards."""
         deck, played = self.setup.deck, self.cards_played[rows].tolist()
-        cards = as_tuples(deck.card_array.take(self.cards[rows, : max(played)]), played)
-        accepted = as_tuples(self.accepted[rows, : max(played)], played)
+        cards = _as_tuples(deck.card_array.take(self.cards[rows, : max(played)]), played)
+        accepted = _as_tuples(self.accepted[rows, : max(played)], played)
         return list(map(Layout, cards, accepted, repeat(deck)))
 
-    def standings(self, rows: Array) -> list[Standing]:
-        """[i] where some rounds stand."""
+    def statuses(self, rows: Array) -> list[Status]:
+        """[i] the public status of each of some rounds."""
         turns = self.turns[rows].tolist()
         states = self.phase, self.mover, self.end, self.wrong_guesses, self.may_swap
-        moves = [as_tuples(array[rows, : max(turns)], turns) for array in (self.seat, self.action)]
-        return list(map(Standing, *[array[rows].tolist() for array in states], *moves))
+        moves = [_as_tuples(array[rows, : max(turns)], turns) for array in (self.seat, self.action)]
+        return list(map(Status, *[array[rows].tolist() for array in states], *moves))
 
     def only(self, rows: Array) -> "Table":
         """A copy of some rounds as they stand, with only their guesses."""
@@ -156,7 +118,7 @@ class Table:
         return self.heard_in(np.array([row]))[0]
 
     def heard_in(self, rows: Array) -> list[tuple[HeardGuess, ...]]:
-        """[i] the same for some rounds."""
+        """[i] the guesses of each of some rounds, oldest first."""
         heard: list[tuple[HeardGuess, ...]] = [()] * len(rows)
         places, turns = (self.guess[rows] != NONE).nonzero()
         made = rows[places], turns
@@ -166,7 +128,139 @@ class Table:
         return heard
 
 
-def as_tuples(array: Array, lengths: list[int]) -> list[tuple[Any, ...]]:
+@dataclass(eq=False)  # each is a copy, and a frozen one takes several times as long to make
+class View:
+    """What one player could see at a real table, and nothing else."""
+
+    setup: Setup
+    seat: int
+    hand: tuple[Card, ...]
+    layout: Layout  # both trails in the order played
+    guesses: tuple[HeardGuess, ...]
+    hand_sizes: tuple[int, ...]  # [seat]
+    can_swap: bool
+    lives: int | None  # None outside cooperative play
+    final: bool  # the last card is down, and anything but a guess passes
+    _key: int = field(repr=False)
+    _status: Status = field(repr=False)
+    _notebook: tuple[list[Note], int] = field(repr=False)  # the seat's notes, and the round's row
+
+    @property
+    def deck(self) -> Deck:
+        """The kinds of card in play and their copies, but not their order."""
+        return self.setup.deck
+
+    @property
+    def main_trail(self) -> tuple[Card, ...]:
+        """The accepted cards, oldest first."""
+        return self.layout.main_trail
+
+    @property
+    def cards_played(self) -> int:
+        """The cards on both trails, the opening card included."""
+        return len(self.layout)
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        """Random numbers seeded by the run's seed, the round, the seat and the move."""
+        return np.random.default_rng(self._key % 2**64)
+
+    def record(self, table: str, /, **values: float | str | None) -> None:
+        """Add a row to a table of the agent's own, which `Results.table(table)` reads back.
+
+        Its `cell`, `round`, `turn` and `seat` are filled in; `turn` is that of the last card on the table.
+        """
+        notes, row = self._notebook
+        notes.append(Note(table, row, self.cards_played - 1, _checked_values(table, values)))
+
+
+@dataclass(frozen=True, eq=False)
+class BatchView:
+    """One seat's view of the rounds in which it is to move. Axis `i` runs over those rounds."""
+
+    table: Table  # the whole batch, whose rows stay the same from move to move
+    rows: Array  # [i] the rounds' rows in `table`
+    seat: int
+    hand: Array  # [i, place] indices into `deck.cards`; -1 past the end
+    hand_size: Array  # [i]
+    can_swap: Array  # [i]
+    final: bool
+    _keys: Array = field(repr=False)  # [round] this seat's random streams
+    _notes: list[Note] = field(default_factory=list, repr=False)  # this seat's own
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, i: int) -> View:
+        """The `View` of one round."""
+        i = range(len(self))[i]
+        return next(self._views(slice(i, i + 1)))
+
+    def __iter__(self) -> Iterator[View]:
+        """The `View` of each round. Made together, they cost a fraction of what they do one by one."""
+        return self._views(slice(None))
+
+    def _views(self, some: slice) -> Iterator[View]:
+        table, rows = self.table, self.rows[some]
+        return map(  # the columns are in the order of `View`'s fields
+            View,
+            repeat(self.setup),
+            repeat(self.seat),
+            _as_tuples(self.deck.card_array.take(self.hand[some]), self.hand_size[some].tolist()),
+            table.layouts(rows),
+            table.heard_in(rows),
+            map(tuple, table.hand_sizes[rows].tolist()),
+            self.can_swap[some].tolist(),
+            table.lives[rows].tolist() if self.setup.lives else repeat(None),
+            repeat(self.final),
+            next_keys(self._keys, rows.copy()).tolist(),
+            table.statuses(rows),
+            zip(repeat(self._notes), rows.tolist()),
+        )
+
+    @property
+    def setup(self) -> Setup:
+        """The mode, the players, the deck and the house rules."""
+        return self.table.setup
+
+    @property
+    def deck(self) -> Deck:
+        """The kinds of card in play and their copies, but not their order."""
+        return self.table.setup.deck
+
+    @property
+    def cards_played(self) -> Array:
+        """[i] the cards on both trails, the opening card included."""
+        return self.table.cards_played[self.rows]
+
+    @property
+    def lives(self) -> Array:
+        """[i] the lives left; 0 outside cooperative play."""
+        return self.table.lives[self.rows]
+
+    def random(self, columns: int | None = None) -> Array:
+        """[i] or [i, column] numbers in [0, 1), each from its own round's stream."""
+        numbers = uniforms(self.random_keys(), columns or 1)
+        return numbers if columns else numbers[:, 0]
+
+    def random_keys(self) -> Array:
+        """[i] random int64 values, each from its own round's stream, for seeding compiled code."""
+        return next_keys(self._keys, self.rows)
+
+    def held(self, places: Array) -> Array:
+        """[i] the card at one place of each hand."""
+        return self.hand.take(np.arange(0, self.hand.size, self.hand.shape[1]) + places)
+
+    def in_hand(self, values: Array, missing: float = -np.inf) -> Array:
+        """[i, place] the entries of [i, card] `values` for the cards held."""
+        return np.where(self.hand >= 0, np.take_along_axis(values, self.hand, axis=1), missing)
+
+    def best(self, scores: Array) -> Array:
+        """[i] the held card with the highest of [i, place] `scores`; the first of equals."""
+        return self.held(np.where(self.hand >= 0, scores, -np.inf).argmax(axis=1))
+
+
+def _as_tuples(array: Array, lengths: list[int]) -> list[tuple[Any, ...]]:
     """Each row of an array, up to its length."""
     return [tuple(row[:length]) for row, length in zip(array.tolist(), lengths, strict=True)]
 
@@ -178,8 +272,8 @@ def read_only(array: Array) -> Array:
     return view
 
 
-class Tables:
-    """A batch's open records: the public one, for judging, and the one that each seat's agent is shown.
+class SeatTables:
+    """A batch's `Table`s: the public one, for judging, and the one that each seat's agent is shown.
 
     A correct guess ends its round, so in a batch of several it could only serve to give the secret away
     to the others. Seats are not shown it.
@@ -191,11 +285,11 @@ class Tables:
         if setup.house_rules.public_guesses:
             self.public = _opened(setup, state, log.guess, log.feedback)
             self.public.guesses = guesses
-            self._hearers = [] if self._alone else [_Hearer(setup, state)] * len(seats)
+            self._filtered = [] if self._alone else [_FilteredTable(setup, state)] * len(seats)
         else:
-            self.public = _Hearer(setup, state).table
-            self._hearers = [_Hearer(setup, state) for _ in seats]
-        self.of_seat = [hearer.table for hearer in self._hearers] or [self.public for _ in seats]
+            self.public = _FilteredTable(setup, state).table
+            self._filtered = [_FilteredTable(setup, state) for _ in seats]
+        self.of_seat = [filtered.table for filtered in self._filtered] or [self.public for _ in seats]
         if guesses:
             for seat in seats:
                 rows, turn = np.nonzero((log.seat == seat) & (log.guess != NONE))
@@ -203,23 +297,23 @@ class Tables:
 
     def hear(self, seat: int, rows: Array, turn: Array, answers: Array) -> None:
         """Tell whoever may hear them the answers to a seat's guesses, which the log already has."""
-        if not self._hearers:
+        if not self._filtered:
             return
         if not self._alone:
             wrong = answers != CORRECT
             rows, turn, answers = rows[wrong], turn[wrong], answers[wrong]
-        hearer, logged = self._hearers[seat], self._log.guess[rows, turn]
-        if (lacking := len(self._guesses) - len(hearer.places)) > 0:
-            hearer.places = np.append(hearer.places, np.full(lacking, NONE))
-        if new := list(dict.fromkeys(logged[hearer.places[logged] == NONE].tolist())):
-            hearer.places[new] = len(hearer.table.guesses) + np.arange(len(new))
-            hearer.table.guesses.extend(map(self._guesses.__getitem__, new))
-        hearer.guess[rows, turn] = hearer.places[logged]
-        hearer.feedback[rows, turn] = answers
+        filtered, logged = self._filtered[seat], self._log.guess[rows, turn]
+        if (lacking := len(self._guesses) - len(filtered.places)) > 0:
+            filtered.places = np.append(filtered.places, np.full(lacking, NONE))
+        if new := list(dict.fromkeys(logged[filtered.places[logged] == NONE].tolist())):
+            filtered.places[new] = len(filtered.table.guesses) + np.arange(len(new))
+            filtered.table.guesses.extend(map(self._guesses.__getitem__, new))
+        filtered.guess[rows, turn] = filtered.places[logged]
+        filtered.feedback[rows, turn] = answers
 
 
-class _Hearer:
-    """A table that has only the guesses that it is told."""
+class _FilteredTable:
+    """A `Table` that shows only the guesses that are copied into it."""
 
     def __init__(self, setup: Setup, state: State) -> None:
         self.guess = np.full_like(state.log.guess, NONE)  # [round, turn]
@@ -229,7 +323,7 @@ class _Hearer:
 
 
 def _opened(setup: Setup, state: State, guess: Array, feedback: Array) -> Table:
-    """The table on which the guesses in `guess` and `feedback` are heard."""
+    """A read-only `Table` over a state, which shows the [round, turn] guesses in `guess` and `feedback`."""
     trails, log, progress, _ = state
     arrays = {
         **trails._asdict(),
@@ -267,133 +361,38 @@ def lay_out(state: State, row: int, layout: Layout, heard: Sequence[HeardGuess],
         rules.append(one.rule)
 
 
-@dataclass(eq=False)  # each is a copy, and a frozen one takes several times as long to make
-class View:
-    """What one player could see at a real table, and nothing else."""
-
-    setup: Setup
-    seat: int
-    hand: tuple[Card, ...]
-    layout: Layout  # both trails in the order played
-    guesses: tuple[HeardGuess, ...]
-    hand_sizes: tuple[int, ...]  # [seat]
-    can_swap: bool
-    lives: int | None  # None outside cooperative play
-    final: bool  # the last card is down, and anything but a guess passes
-    _key: int = field(repr=False)
-    _standing: Standing = field(repr=False)
-    _notebook: tuple[list[Note], int] = field(repr=False)  # the seat's notes, and the round's row
-
-    @property
-    def deck(self) -> Deck:
-        """Which cards exist; not their order."""
-        return self.setup.deck
-
-    @property
-    def main_trail(self) -> tuple[Card, ...]:
-        """The accepted cards, oldest first."""
-        return self.layout.main_trail
-
-    @property
-    def cards_played(self) -> int:
-        """The cards on both trails, the opening card included."""
-        return len(self.layout)
-
-    @cached_property
-    def rng(self) -> np.random.Generator:
-        """Random numbers seeded by the run's seed, the round, the seat and the move."""
-        return np.random.default_rng(self._key % 2**64)
-
-    def record(self, table: str, /, **values: float | str | None) -> None:
-        """Add a row to a table of the agent's own, which `Results.table(table)` reads back.
-
-        Its `cell`, `round`, `turn` and `seat` are filled in; `turn` is that of the last card on the table.
-        """
-        notes, row = self._notebook
-        notes.append(Note(table, row, self.cards_played - 1, checked_values(table, values)))
+_NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")  # it becomes a folder's name
+_PLACE = {"cell": pa.int32(), "round": pa.int64(), "turn": pa.int32(), "seat": pa.int32()}
 
 
-@dataclass(frozen=True, eq=False)
-class BatchView:
-    """One seat's view of the rounds in which it is to move. Axis `i` runs over those rounds."""
+def _checked_values(table: str, values: Mapping[str, Any]) -> dict[str, Any]:
+    """A row of an agent's table, as plain values that can be stored."""
+    if not _NAME.fullmatch(table) or table in ("rounds", "turns"):
+        raise ValueError(Message("game.bad_table_name", table=table))
+    plain = {name: v.item() if isinstance(v, np.generic) else v for name, v in values.items()}
+    for name, value in plain.items():
+        if name in _PLACE:
+            raise ValueError(Message("game.column_is_ours", column=name))
+        if not isinstance(value, int | float | str | None):
+            raise TypeError(Message("game.bad_cell", column=name, value=str(value)))
+    return plain
 
-    table: Table  # the whole batch, whose rows stay the same from move to move
-    rows: Array  # [i] the rounds' rows in `table`
-    seat: int
-    hand: Array  # [i, place] indices into `deck.cards`; -1 past the end
-    hand_size: Array  # [i]
-    can_swap: Array  # [i]
-    final: bool
-    _keys: Array = field(repr=False)  # [round] this seat's random streams
-    _notes: list[Note] = field(default_factory=list, repr=False)  # this seat's own
 
-    def __len__(self) -> int:
-        return len(self.rows)
+def note_tables(notes: Sequence[Sequence[Note]], rounds: Array, cell: int) -> dict[str, pa.Table]:
+    """The [seat] notes of a batch as Arrow tables by name, each in the order of play."""
+    rows: dict[str, list[dict[str, Any]]] = {}
+    written = ((note, seat) for seat, own in enumerate(notes) for note in own)
+    for note, seat in sorted(written, key=lambda pair: (pair[0].row, pair[0].turn)):
+        place = {"cell": cell, "round": int(rounds[note.row]), "turn": note.turn, "seat": seat}
+        rows.setdefault(note.table, []).append(place | note.values)
+    return {name: _table(name, its_rows) for name, its_rows in rows.items()}
 
-    def __getitem__(self, i: int) -> View:
-        """The simple view of one round."""
-        i = range(len(self))[i]
-        return next(self._views(slice(i, i + 1)))
 
-    def __iter__(self) -> Iterator[View]:
-        """The simple view of each round. Made together, they cost a fraction of what they do one by one."""
-        return self._views(slice(None))
-
-    def _views(self, some: slice) -> Iterator[View]:
-        table, rows = self.table, self.rows[some]
-        return map(  # the columns are in the order of `View`'s fields
-            View,
-            repeat(self.setup),
-            repeat(self.seat),
-            as_tuples(self.deck.card_array.take(self.hand[some]), self.hand_size[some].tolist()),
-            table.layouts(rows),
-            table.heard_in(rows),
-            map(tuple, table.hand_sizes[rows].tolist()),
-            self.can_swap[some].tolist(),
-            table.lives[rows].tolist() if self.setup.lives else repeat(None),
-            repeat(self.final),
-            next_keys(self._keys, rows.copy()).tolist(),
-            table.standings(rows),
-            zip(repeat(self._notes), rows.tolist()),
-        )
-
-    @property
-    def setup(self) -> Setup:
-        """The mode, the players, the deck and the house rules."""
-        return self.table.setup
-
-    @property
-    def deck(self) -> Deck:
-        """Which cards exist; not their order."""
-        return self.table.setup.deck
-
-    @property
-    def cards_played(self) -> Array:
-        """[i] the cards on both trails, the opening card included."""
-        return self.table.cards_played[self.rows]
-
-    @property
-    def lives(self) -> Array:
-        """[i] the lives left; 0 outside cooperative play."""
-        return self.table.lives[self.rows]
-
-    def random(self, columns: int | None = None) -> Array:
-        """[i] or [i, column] numbers in [0, 1), each from its own round's stream."""
-        numbers = uniforms(self.random_keys(), columns or 1)
-        return numbers if columns else numbers[:, 0]
-
-    def random_keys(self) -> Array:
-        """[i] random int64 values, each from its own round's stream, for seeding compiled code."""
-        return next_keys(self._keys, self.rows)
-
-    def held(self, places: Array) -> Array:
-        """[i] the card at one place of each hand."""
-        return self.hand.take(np.arange(0, self.hand.size, self.hand.shape[1]) + places)
-
-    def in_hand(self, values: Array, missing: float = -np.inf) -> Array:
-        """[i, place] the entries of [i, card] `values` for the cards held."""
-        return np.where(self.hand >= 0, np.take_along_axis(values, self.hand, axis=1), missing)
-
-    def best(self, scores: Array) -> Array:
-        """[i] the held card with the highest of [i, place] `scores`; the first of equals."""
-        return self.held(np.where(self.hand >= 0, scores, -np.inf).argmax(axis=1))
+def _table(name: str, rows: list[dict[str, Any]]) -> pa.Table:
+    columns = {}
+    for column in dict.fromkeys(column for row in rows for column in row):
+        try:
+            columns[column] = pa.array([row.get(column) for row in rows], _PLACE.get(column))
+        except (pa.ArrowException, OverflowError, UnicodeError) as error:
+            raise AgentError.of("game.cannot_store", column=column, table=name, error=error) from None
+    return pa.table(columns)

@@ -1,11 +1,8 @@
-"""The proposer of rules of one unusual condition. It works out each term on the table's own cards, and
-reads the limits off the values, so that none has to be tried.
+"""`Arithmetic`, the proposer of rules of one condition that is too unusual for the library.
 
-Rules on how many of three plain conditions hold, which are too many for a library to list.
-
-A grammar's subjects far past those of its library, as one circuit: some hundred thousand numbers.
-
-They are put together bottom-up and by the array, so that listing them takes well under a second.
+It enumerates some hundred thousand arithmetic terms bottom-up, as one circuit, evaluates each on the table's
+cards, and reads the limits off the values, so that none has to be tried. It also tries k-of-n rules, on how
+many of three plain conditions hold.
 """
 
 import math
@@ -22,7 +19,7 @@ from ..cards.deck import Deck
 from ..cards.layout import Layout
 from ..prior.conditions import predicates_of
 from ..prior.grammar import forms_of
-from ..prior.productions import ANY_NUMBER, ANY_TRUTH, BODY, Group, Pair, Several, Symbol, has_holes
+from ..prior.productions import ANY_NUMBER, ANY_TRUTH, BODY, Group, KOfN, Pair, Symbol, has_holes
 from ..prior.situations import Situations, sample_of, situations_of
 from ..prior.weights import Weights
 from ..rules import nodes as n
@@ -41,15 +38,22 @@ from .circuit import OPS, SITUATIONS, Bench, Circuit, Lowering, OutOfCircuit, ne
 from .library import packed
 from .proposers import Priced, Proposer, Standing
 
+AT_A_TIME = 4  # values; so few are enough to rule out most terms
+LIBRARY_BITS = 24.0  # survivors this cheap leave it nothing to add
+OUTWEIGHED_BITS = 4.0  # past the survivors' cost, a proposal could not lead
+LEAST_SAID = 3.0  # bits, that it takes to say anything of a term
+MOST_SUBJECTS, MOST_SAID = 4, 2  # that it proposes at once, and says of each
+COUNTING_BITS = 2  # each triple of conditions can be counted in four ways
 MOST_BITS = 34
 _SIGNS = {op: sign for sign, op in OPS.items()}
 # A node of 0 or more is a place among the leaves; any other is the complement of a place among the rest.
 Listing = tuple[Array, Array]  # [term] nodes and bits, cheapest first
 _NOTHING: Listing = np.zeros(0, np.int64), np.zeros(0)
+Found = Iterator[tuple[Node, float]]  # conditions, with roughly their bits
 
 
 class Terms(NamedTuple):
-    """Subjects, cheapest first. A pair of numbers is listed as their difference."""
+    """The grammar's numeric subjects as one circuit, cheapest first. A pair is listed as its difference."""
 
     circuit: c.Circuit
     nodes: Array  # [term]
@@ -58,7 +62,7 @@ class Terms(NamedTuple):
     leaves: dict[int, Node]  # by node
 
     def tree(self, node: int) -> Node:
-        """A node as a tree."""
+        """The syntax tree of a node of the circuit."""
         if node in self.leaves:
             return self.leaves[node]
         op, _, left, right, *_ = self.circuit.nodes[node].tolist()
@@ -68,8 +72,8 @@ class Terms(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def terms_of(deck: Deck, weights: Weights, most: int) -> Terms:
-    """About the `most` likeliest."""
+def _terms_of(deck: Deck, weights: Weights, most: int) -> Terms:
+    """About the `most` likeliest terms of a deck's grammar."""
     lowering, room = Lowering(deck), int(math.log2(most))
     while True:
         lister = _Lister(deck, weights, lowering)
@@ -81,6 +85,8 @@ def terms_of(deck: Deck, weights: Weights, most: int) -> Terms:
 
 
 class _Lister:
+    """Enumerates terms bottom-up, whole arrays at a time, which takes well under a second."""
+
     def __init__(self, deck: Deck, weights: Weights, lowering: Lowering) -> None:
         self.productions, self.lowering = forms_of(deck, weights).conditions.productions, lowering
         self.listed: dict[Symbol, tuple[float, Listing]] = {}
@@ -109,7 +115,7 @@ class _Lister:
         return _NOTHING
 
     def finished(self, nodes: Array, bits: Array) -> Terms:
-        """The circuit, with the nodes that were made after those of the leaves."""
+        """The `Terms` for a listing: the leaves' circuit, followed by the nodes that were made."""
         leaves, made = self.lowering.circuit(), np.concatenate(self.made)
 
         def place(nodes: Array) -> Array:
@@ -149,79 +155,11 @@ class _Lister:
         return ~np.arange(self.count - len(lefts), self.count)
 
 
-MOST_PLAIN, MOST_FOUND = 48, 2
-SAYING_BITS = 8.0  # that a count of three conditions costs, beyond theirs
-Found = Iterator[tuple[Node, float]]  # conditions, with roughly their bits
-
-
-class Threes(NamedTuple):
-    """A deck's plain conditions, and the ways to take three of them."""
-
-    plain: list[Node]
-    opposites: tuple[Array, Array]  # their codes end to end, and where each ends
-    places: Array  # [three, first | second | third] in `plain`, likeliest three first
-    bits: Array  # [three] of its conditions
-
-
-def fitting_threes(layout: Layout, table: Situations, weights: Weights, most: int) -> Found:
-    """The likeliest few that judge the layout as the Master did, among the `most` likeliest threes."""
-    (plain, opposites, places, bits), verdicts = _threes(layout.deck, weights), np.array(layout.accepted)
-    if not places.size or not most:
-        return
-    rejected = ~verdicts_along(*opposites, layout.deck.table, table.cards.astype(np.uint8), verdicts)
-    holds = packed(rejected)[:, 0]  # surely, as its opposite would reject the card
-    # The first card may have nothing to be held against.
-    yes, asked = packed(verdicts)[0], packed(table.lengths > 0)[0]
-    for three in _counting_fits(holds, places[:most], yes, asked).tolist():
-        _, options = predicates_of(
-            Several(tuple(plain[place] for place in places[three])), sample_of(table.deck)
-        )
-        for said in options.values():
-            for tree, _ in said():
-                if ((table.truths(tree) > 0) == verdicts).all():
-                    yield tree, SAYING_BITS + bits[three]
-
-
-@kernel
-def _counting_fits(holds: Array, threes: Array, yes: int, asked: int) -> Array:
-    """The first few `threes` of which most, few, just one or just two hold on the accepted turns alone."""
-    found, count = np.empty(MOST_FOUND, np.int64), 0
-    for three in range(len(threes)):
-        a, b, c = holds[threes[three, 0]], holds[threes[three, 1]], holds[threes[three, 2]]
-        most, odd = a & b | a & c | b & c, a ^ b ^ c
-        for way in (most, ~most, odd & ~most, most & ~odd):
-            if (way ^ yes) & asked == 0 and count < MOST_FOUND:
-                found[count], count = three, count + 1
-                break
-    return found[:count]
-
-
-@lru_cache(maxsize=4)
-def _threes(deck: Deck, weights: Weights) -> Threes:
-    plain = forms_of(deck, weights).conditions.likeliest(Symbol("plain"), MOST_PLAIN, 12)
-    threes = np.array(list(combinations(range(len(plain)), 3)), int).reshape(-1, 3)
-    # Where one condition settles another, counting them says no more than an `and` or an `or` would.
-    truths = np.array([sample_of(deck).truths(tree) for tree in plain]).reshape(len(plain), PROBES)
-    sides = (truths == 0).astype(int), (truths == 2).astype(int)
-    apart = np.all([one @ other.T for one, other in product(sides, sides)], axis=0)
-    threes = threes[apart[threes, np.roll(threes, 1, axis=1)].all(axis=1)]
-    bits = np.array(list(plain.values()))[threes].sum(axis=1)
-    codes = [words_of(negated(tree)) for tree in plain]
-    opposites = np.array([*chain(*codes)], np.int64), np.cumsum([*map(len, codes)], dtype=np.int64)
-    return Threes(list(plain), opposites, threes[np.argsort(bits, kind="stable")], np.sort(bits))
-
-
-AT_A_TIME = 4  # values; so few are enough to rule out most terms
-LIBRARY_BITS = 24.0  # survivors this cheap leave it nothing to add
-OUTWEIGHED_BITS = 4.0  # past the survivors' cost, a proposal could not lead
-LEAST_SAID = 3.0  # bits, that it takes to say anything of a term
-MOST_SUBJECTS, MOST_SAID = 4, 2  # that it proposes at once, and says of each
-COUNTING_BITS = 2  # each three of conditions can be counted in four ways
-
-
 class Arithmetic(Proposer):
-    """From `first_card` on, tries the `terms` likeliest subjects of a grammar, but `caution` bits fewer than
-    the ways to order the table's verdicts: with more, most that fit the cards would do so by chance.
+    """From `first_card` on, proposes ranges of the `terms` likeliest subjects of a grammar, and k-of-n rules.
+
+    It tries `caution` bits fewer than the ways to order the table's verdicts: with more, most of those that
+    fit the cards would do so by chance.
     """
 
     every, least_cost = 3, LIBRARY_BITS
@@ -233,14 +171,14 @@ class Arithmetic(Proposer):
         layout, table = standing.layout, situations_of(standing.layout)
         verdicts = np.array(layout.accepted)
         tries = math.comb(len(layout), len(layout.main_trail)) >> self.caution
-        found = list(fitting_threes(layout, table, self.weights, tries >> COUNTING_BITS))
+        found = list(_fitting_k_of_n(layout, table, self.weights, tries >> COUNTING_BITS))
         found += self._ranges(table, verdicts, standing.cost, tries)
         for node, bits in found:
             if bits < standing.cost + OUTWEIGHED_BITS and not may_overflow(node, layout.deck):
                 yield Priced(Rule(node, layout.deck), bits)
 
     def _ranges(self, table: Situations, verdicts: Array, most_bits: float, tries: int) -> Found:
-        terms = terms_of(table.deck, self.weights, self.terms)
+        terms = _terms_of(table.deck, self.weights, self.terms)
         nodes = terms.nodes[: min(np.searchsorted(terms.bits, most_bits - LEAST_SAID), tries)]
         bench = self._bench(table)
         for place in _splitting(terms.circuit, bench, nodes, terms.pairs, packed(verdicts)[0]).tolist():
@@ -257,7 +195,7 @@ class Arithmetic(Proposer):
 
 @lru_cache(maxsize=4)
 def _bench_for(deck: Deck, weights: Weights, terms: int, thread: int) -> Bench:
-    return new_bench(terms_of(deck, weights, terms).circuit, SITUATIONS)
+    return new_bench(_terms_of(deck, weights, terms).circuit, SITUATIONS)
 
 
 def _subject(terms: Terms, place: int) -> Node:
@@ -340,3 +278,64 @@ def _ends(usual: Array, highest: float, others: Array) -> list[int | None]:
     if not (above := others[others > highest]).size:
         return [None]
     return np.unique(usual[(usual >= highest) & (usual < above.min())])[:2].astype(int).tolist()
+
+
+MOST_PLAIN, MOST_FOUND = 48, 2
+SAYING_BITS = 8.0  # that a count of three conditions costs, beyond theirs
+
+
+class Triples(NamedTuple):
+    """A deck's plain conditions, and the triples of them that a k-of-n rule can count."""
+
+    plain: list[Node]
+    opposites: tuple[Array, Array]  # [word] their negations' bytecode, end to end, and [plain] ends
+    places: Array  # [triple, first | second | third] in `plain`, likeliest triple first
+    bits: Array  # [triple] of its conditions
+
+
+def _fitting_k_of_n(layout: Layout, table: Situations, weights: Weights, most: int) -> Found:
+    """The likeliest few k-of-n rules that judge the layout as the Master did, among `most` triples."""
+    (plain, opposites, places, bits), verdicts = _triples(layout.deck, weights), np.array(layout.accepted)
+    if not places.size or not most:
+        return
+    rejected = ~verdicts_along(*opposites, layout.deck.table, table.cards.astype(np.uint8), verdicts)
+    holds = packed(rejected)[:, 0]  # surely, as its opposite would reject the card
+    # The first card may have nothing to be held against.
+    yes, asked = packed(verdicts)[0], packed(table.lengths > 0)[0]
+    for triple in _counting_fits(holds, places[:most], yes, asked).tolist():
+        _, options = predicates_of(
+            KOfN(tuple(plain[place] for place in places[triple])), sample_of(table.deck)
+        )
+        for said in options.values():
+            for tree, _ in said():
+                if ((table.truths(tree) > 0) == verdicts).all():
+                    yield tree, SAYING_BITS + bits[triple]
+
+
+@kernel
+def _counting_fits(holds: Array, triples: Array, yes: int, asked: int) -> Array:
+    """The first few `triples` of which most, few, just one or just two hold on the accepted turns alone."""
+    found, count = np.empty(MOST_FOUND, np.int64), 0
+    for triple in range(len(triples)):
+        a, b, c = holds[triples[triple, 0]], holds[triples[triple, 1]], holds[triples[triple, 2]]
+        most, odd = a & b | a & c | b & c, a ^ b ^ c
+        for way in (most, ~most, odd & ~most, most & ~odd):
+            if (way ^ yes) & asked == 0 and count < MOST_FOUND:
+                found[count], count = triple, count + 1
+                break
+    return found[:count]
+
+
+@lru_cache(maxsize=4)
+def _triples(deck: Deck, weights: Weights) -> Triples:
+    plain = forms_of(deck, weights).conditions.likeliest(Symbol("plain"), MOST_PLAIN, 12)
+    triples = np.array(list(combinations(range(len(plain)), 3)), int).reshape(-1, 3)
+    # Where one condition settles another, counting them says no more than an `and` or an `or` would.
+    truths = np.array([sample_of(deck).truths(tree) for tree in plain]).reshape(len(plain), PROBES)
+    sides = (truths == 0).astype(int), (truths == 2).astype(int)
+    apart = np.all([one @ other.T for one, other in product(sides, sides)], axis=0)
+    triples = triples[apart[triples, np.roll(triples, 1, axis=1)].all(axis=1)]
+    bits = np.array(list(plain.values()))[triples].sum(axis=1)
+    codes = [words_of(negated(tree)) for tree in plain]
+    opposites = np.array([*chain(*codes)], np.int64), np.cumsum([*map(len, codes)], dtype=np.int64)
+    return Triples(list(plain), opposites, triples[np.argsort(bits, kind="stable")], np.sort(bits))

@@ -1,9 +1,8 @@
-"""From trees to nodes of a circuit. Parts that conditions share are made once.
-
-All of a library's conditions as one circuit, judged in up to 64 situations at once.
+"""A library's conditions as one Boolean and arithmetic circuit, evaluated bit-parallel on 64 situations.
 
 A node is a number, with a value for each situation, or a condition, with a bit for each in which it is surely
-true and one for each in which it is surely false. A *wire* is twice a node, plus 1 for its opposite.
+true and one for each in which it is surely false. A *wire* is twice a node, plus 1 for its negation.
+`Lowering` builds the circuit from syntax trees, and `work_out` and `surely` evaluate it.
 """
 
 import math
@@ -51,7 +50,7 @@ _SMALL_PRIMES = np.array([n > 1 and all(n % k for k in range(2, math.isqrt(n) + 
 
 
 class Circuit(NamedTuple):
-    """Node 0 is `false`, and every node comes after those that it reads."""
+    """Nodes in topological order: each comes after those that it reads. Node 0 is `false`."""
 
     nodes: Array  # [node] NODE
     tables: Array  # int32: [card] for a look-up; [it] or [it, whose card] for a tally
@@ -59,7 +58,7 @@ class Circuit(NamedTuple):
 
 
 class Bench(NamedTuple):
-    """Situations that share one main trail, and the circuit's values in them."""
+    """A circuit's inputs and values: up to 64 situations that share one main trail."""
 
     setting: Array  # [1] SETTING
     trail: Array  # [place]
@@ -68,11 +67,11 @@ class Bench(NamedTuple):
     values: Array  # [row, situation] int32
     sure: Array  # [wire] the situations in which it is surely true; for a number, those where it is unknown
     stamps: Array  # [node] the clock at which it was last worked out
-    pending: Array  # working space
+    pending: Array  # [depth] the stack of nodes that `surely` has yet to evaluate
 
 
 def new_bench(circuit: Circuit, longest_trail: int) -> Bench:
-    """Room for a circuit's values."""
+    """Allocate the arrays for a circuit's inputs and values."""
     sure = np.empty(2 * len(circuit.nodes), np.int64)
     sure[:2] = 0, -1
     return Bench(
@@ -89,7 +88,7 @@ def new_bench(circuit: Circuit, longest_trail: int) -> Bench:
 
 @inline
 def work_out(circuit: Circuit, bench: Bench, start: int, stop: int) -> None:
-    """Work out some consecutive nodes, whose operands are known."""
+    """Evaluate the nodes from `start` to `stop`, whose operands are known."""
     place, situations = start, bench.setting[0]["situations"]
     while place < stop:
         # Most nodes are of two kinds, which come in long runs. Loops of their own keep them in registers.
@@ -134,7 +133,7 @@ def _number(circuit: Circuit, bench: Bench, place: int, situations: int) -> None
 
 @inline
 def _arithmetic(circuit: Circuit, values: Array, node: Array, situations: int) -> int:
-    """Returns the situations in which it divides by zero."""
+    """Evaluate an arithmetic node with SIMD. Returns the situations in which it divides by zero."""
     op, undefined = node["op"], 0
     for lane in range(0, situations, LANES):
         one = load(values, SITUATIONS * circuit.nodes[node["left"] >> 1]["row"] + lane)
@@ -172,7 +171,7 @@ def _divisors(circuit: Circuit, values: Array, node: Array, situations: int) -> 
 
 @inline
 def _read(circuit: Circuit, bench: Bench, node: Array) -> int:
-    """Look at the cards. Returns the situations in which the one that it reads isn't there."""
+    """Evaluate a node that reads cards. Returns the situations in which its card isn't there."""
     setting, whose, missing = bench.setting[0], node["whose"], 0
     if setting["alike"] and whose == CARD:
         _read_each_card(circuit, bench, node)
@@ -214,7 +213,7 @@ def _read_each_card(circuit: Circuit, bench: Bench, node: Array) -> None:
 
 @inline
 def surely(circuit: Circuit, bench: Bench, wire: int) -> int:
-    """The situations in which a wire is surely true, working out only what it needs and hasn't been."""
+    """The situations in which a wire is surely true. It evaluates only the stale nodes that it needs."""
     clock, stamps, pending, top = bench.setting[0]["clock"], bench.stamps, bench.pending, 0
     stamps[0], pending[0] = clock, wire >> 1
     while top >= 0 and stamps[wire >> 1] != clock:
@@ -229,18 +228,18 @@ def surely(circuit: Circuit, bench: Bench, wire: int) -> int:
     return bench.sure[wire]
 
 
+class OutOfCircuit(Exception):
+    """A tree needs an operation, or a size of number or table, that circuits lack."""
+
+
 LARGEST = 2**22  # in the sample, so that lanes hold every value exactly
 MOST_TABLE_CELLS = 4_000_000
 OPS = {"+": ADD, "-": SUBTRACT, "*": MULTIPLY, "%": MODULO, "min": MIN, "max": MAX, "gcd": GCD}
-FALSE_WIRE, TRUE_WIRE = 0, 1  # wires
-
-
-class OutOfCircuit(Exception):
-    """A tree needs something that circuits lack."""
+FALSE_WIRE, TRUE_WIRE = 0, 1
 
 
 class Lowering:
-    """A circuit as it grows."""
+    """Compiles syntax trees into a circuit, with hash consing, so that shared parts are made once."""
 
     def __init__(self, deck: Deck) -> None:
         self.deck, count = deck, len(deck.cards)
@@ -253,7 +252,7 @@ class Lowering:
         )
 
     def circuit(self) -> Circuit:
-        """What has been made."""
+        """The circuit of all the trees compiled so far."""
         return Circuit(
             np.array(self.nodes, NODE),
             np.concatenate([*self._tables, np.zeros(SITUATIONS, np.int32)]),
@@ -261,7 +260,7 @@ class Lowering:
         )
 
     def condition(self, tree: Node) -> int:
-        """A condition's wire."""
+        """Compile a condition, and return its wire."""
         if (wire := self._wires.get(("condition", tree))) is None:
             wire = self._wires["condition", tree] = self._condition(tree)
         return wire
@@ -308,7 +307,7 @@ class Lowering:
         return reduce(self._or, wires)
 
     def number(self, tree: Node) -> int:
-        """A number's wire."""
+        """Compile a number, and return its wire."""
         if (wire := self._wires.get(("number", tree))) is None:
             if (np.abs(sample_of(self.deck).values(tree)) > LARGEST).any():
                 raise OutOfCircuit
@@ -377,9 +376,9 @@ class Lowering:
 
 
 def in_runs(circuit: Circuit, stops: Array) -> tuple[Circuit, Array]:
-    """The circuit with like operations side by side, and each [wire]'s new number.
+    """The circuit sorted so that like operations lie side by side, and each [wire]'s new number.
 
-    A processor then foresees its branches. No node is moved past one of `stops`.
+    That helps branch prediction. No node is moved past one of `stops`.
     """
     nodes, heights = circuit.nodes, [0]
     for left, right in nodes[["left", "right"]][1:].tolist():

@@ -1,18 +1,12 @@
-"""Searching the rules made of `and`, `or` and `if`, one step at a time and the shortest first.
+"""Branch and bound over rules: listing every hypothesis that fits the evidence within a budget of bits.
 
-Searching the rules that are one `case`.
+A hypothesis pays for its description, for each card that it takes to be misjudged (a *slip*), and for
+feedback that it doesn't explain. `find_chains` grows rules of `and`, `or` and `if` breadth-first, as
+*chains* of steps that each settle some of the cards played. `find_cases` finds the rules that are one `case`.
+Both try only the *bodies*, the conditions on a card, that pass `_sift`, so most of the space is never seen.
 
-Searching the two branches of an `if`, which are independent once its test is fixed.
-
-Sifting the bodies for those that fit some of the cards played, 32 bodies at a time.
-
-The queue of chains that still lack their end.
-
-Listing every hypothesis that fits the evidence and costs no more than a budget of bits.
-
-A hypothesis pays for its description, for each card that it takes to be misjudged, and for feedback that it
-doesn't explain. A rule is a chain of steps that each settle some of the cards played and leave the rest to
-what follows. Only the bodies that `sieve.py` lets through are tried, so most of the space is never touched.
+Sets of turns are bit masks. So are a rule's *hits*, the guessed elements that it has. An element is *matched*
+if its guess earned a feedback card of one or more. A *rank* is a place in a list sorted by cost.
 """
 
 import math
@@ -29,7 +23,8 @@ from .feedback import FeedbackIndex, counted, literal_hits
 from .library import ALWAYS, FREE, NEVER, TEST_DELAY, Costs
 from .records import DEPTH, FIELD, LAST, RECORD, arm_at, copy_record, predicted, test_at
 
-MOST_FOUND, MOST_PENDING, MOST_BRANCHES, MOST_BARREN = 2048, 1 << 15, 48, 2048
+MOST_FOUND, MOST_PENDING, MOST_BRANCHES, MOST_DEAD_ENDS = 2048, 1 << 15, 48, 2048
+# A search's budget, limits and counters.
 AIM = np.dtype(
     [
         ("budget", np.float64),  # it falls if too many are found
@@ -38,11 +33,12 @@ AIM = np.dtype(
         ("steps", np.int64),  # the most in a chain
         ("found", np.int64),
         ("pending", np.int64),
-        ("search", np.int64),  # these two count all that there have been
+        ("search", np.int64),  # serial numbers of the search and the chain, which tell stale marks
         ("chain", np.int64),
     ]
 )
-SUBJECT = np.dtype([("search", np.int64), ("places", np.int64)])  # that last needed it; its bodies then read
+# The last search that needed a subject, and as bits, which of its bodies had been evaluated by then.
+SUBJECT = np.dtype([("search", np.int64), ("places", np.int64)])
 FOUND = np.dtype([("bits", np.float64), ("slips", np.int64), ("surprises", np.int64), ("cost", np.float64)])
 CHAIN = np.dtype(
     [
@@ -69,12 +65,12 @@ class Search(NamedTuple):
 
     aim: Array  # [1] AIM
     costs: Costs
-    read: Array  # these three are the round's `Readings`
-    allows: Array
-    wrong: Array
+    read: Array  # [1] READ; these three are the round's `ConditionMasks`
+    allows: Array  # [literal] the turns whose card it allows
+    wrong: Array  # [rank] those of the first 32 turns that a body misjudges
     hearing: FeedbackIndex
-    praised: Array  # [place] the ranks of the bodies that have an element of a guess that earned something
-    praised_wrong: Array  # [place] as `wrong`, for those
+    matched: Array  # [place] the ranks of the bodies that have a matched element
+    matched_wrong: Array  # [place] as `wrong`, for those
     subjects: Array  # [subject] SUBJECT
     alike_wrong: Array  # [subject, place] as `wrong`, for `costs.alike`
     fitting: Array  # [place] the ranks that the last sifting kept
@@ -85,18 +81,18 @@ class Search(NamedTuple):
     chain_records: Array  # [pending chain, field]
     branches: Array  # [arm, place] bodies that fit one branch
     arms: Array  # [arm] ARM, of a `case`
-    barren: Array  # [slot] marks for the splits of a chain's turns that no branches fit
+    dead_ends: Array  # [slot] marks for the splits of a chain's turns that no branches fit
 
 
-def new_search(costs: Costs, readings: ConditionMasks, hearing: FeedbackIndex) -> Search:
-    """Room for searches."""
+def new_search(costs: Costs, masks: ConditionMasks, feedback: FeedbackIndex) -> Search:
+    """Allocate the arrays for searches."""
     return Search(
         np.zeros(1, AIM),
         costs,
-        *readings[:3],
-        hearing,
-        praised=np.zeros(len(costs.bodies) + LANES, np.uint16),
-        praised_wrong=np.zeros(len(costs.bodies), np.int32),
+        *masks[:3],
+        feedback,
+        matched=np.zeros(len(costs.bodies) + LANES, np.uint16),
+        matched_wrong=np.zeros(len(costs.bodies), np.int32),
         subjects=np.zeros(len(costs.alike), SUBJECT),
         alike_wrong=np.zeros(costs.alike.shape, np.int32),
         fitting=np.empty(len(costs.bodies), np.uint16),
@@ -107,19 +103,19 @@ def new_search(costs: Costs, readings: ConditionMasks, hearing: FeedbackIndex) -
         chain_records=np.empty((MOST_PENDING, RECORD), FIELD),
         branches=np.empty((4, MOST_BRANCHES), np.uint16),
         arms=np.empty(4, ARM),
-        barren=np.zeros(MOST_BARREN, np.int64),
+        dead_ends=np.zeros(MOST_DEAD_ENDS, np.int64),
     )
 
 
 @inline
-def room_left(search: Search, spent: float, hits: int) -> float:
-    """What a partial rule with these `hits` has left of the budget."""
+def _room_left(search: Search, spent: float, hits: int) -> float:
+    """The bits of the budget that a partial rule with these `hits` has left."""
     return search.aim[0]["budget"] - spent - counted(search.hearing, hits)["partial_bits"]
 
 
 @inline
-def too_much(search: Search, hits: int, more_hits: int) -> float:
-    """What a partial rule pays for gaining elements that would have earned a guess more than it got."""
+def _excess_bits(search: Search, hits: int, more_hits: int) -> float:
+    """The bits that a partial rule pays for new hits that would have earned a guess more than it got."""
     if more_hits == hits:
         return 0.0
     before = counted(search.hearing, hits)["partial_bits"]
@@ -127,32 +123,32 @@ def too_much(search: Search, hits: int, more_hits: int) -> float:
 
 
 @inline
-def owing(search: Search, hits: int) -> float:
-    """What a partial rule with these `hits` will pay besides, unless it gains a praised element."""
-    heard = counted(search.hearing, hits)
-    return heard["whole_bits"] - heard["partial_bits"]
+def _owed_bits(search: Search, hits: int) -> float:
+    """The further bits that a partial rule with these `hits` will pay, unless it gains a matched element."""
+    feedback = counted(search.hearing, hits)
+    return feedback["whole_bits"] - feedback["partial_bits"]
 
 
 @inline
-def slipped(search: Search, literal: int, turns: int) -> float:
-    """What a literal pays for the cards of `turns` that it judges otherwise than the Master did."""
+def _slip_cost(search: Search, literal: int, turns: int) -> float:
+    """The bits that a literal pays for the cards of `turns` that it judges otherwise than the Master did."""
     return search.aim[0]["slip_bits"] * popcount((search.allows[literal] ^ search.read[0]["yes"]) & turns)
 
 
 @inline
-def offer(search: Search, bits: float, hits: int) -> None:
-    """Keep the draft if it is within the budget, with its feedback and its slips."""
-    aim, heard = search.aim[0], counted(search.hearing, hits)
+def _offer(search: Search, bits: float, hits: int) -> None:
+    """Keep the draft as a hypothesis if it is within the budget, with its feedback and its slips."""
+    aim, feedback = search.aim[0], counted(search.hearing, hits)
     aim["work"] -= 4
-    if bits + heard["whole_bits"] > aim["budget"]:
+    if bits + feedback["whole_bits"] > aim["budget"]:
         return
     # A test that was unknown on a short trail settled nothing above, so the whole is checked here.
     slips = popcount(predicted(search.allows, search.draft) ^ search.read[0]["yes"])
-    cost = bits + heard["whole_bits"] + slips * aim["slip_bits"]
+    cost = bits + feedback["whole_bits"] + slips * aim["slip_bits"]
     if cost <= aim["budget"]:
         found = search.found[aim["found"]]
         found["bits"], found["cost"] = bits, cost
-        found["slips"], found["surprises"] = slips, heard["surprises"]
+        found["slips"], found["surprises"] = slips, feedback["surprises"]
         copy_record(search.draft, search.found_records[aim["found"]])
         aim["found"] += 1
         if aim["found"] == MOST_FOUND:
@@ -175,7 +171,7 @@ def tighten(aims: Array, found: Array, records: Array, most: int) -> None:
 
 
 @inline
-def push(
+def _push(
     search: Search,
     chain: Any,
     test: int,
@@ -192,7 +188,7 @@ def push(
     """
     aim, depth = search.aim[0], int(search.draft[DEPTH])
     longer, spent = search.chains[aim["pending"]], chain["spent"] + bits + slips
-    if room_left(search, spent, hits) >= rest:
+    if _room_left(search, spent, hits) >= rest:
         record = search.chain_records[aim["pending"]]
         aim["pending"] = min(aim["pending"] + 1, MOST_PENDING - 1)
         copy_record(search.draft, record)
@@ -203,37 +199,37 @@ def push(
 
 
 @inline
-def least_step(search: Search) -> float:
-    """The least that a later step and the end after it can cost."""
+def _least_step(search: Search) -> float:
+    """A lower bound on the bits of one more step and the end after it."""
     later, cheapest = search.costs.steps[1], search.costs.body_bits[0]
     return min(later["and"], later["or"]) - 1 + later["single"] + 2 * cheapest
 
 
 @helper
 def list_praised(search: Search) -> None:
-    """List the bodies, of those that have been read, with an element of a guess that earned something."""
-    praised, count = search.hearing.now[0]["praised"], 0
-    for rank in range(search.read[0]["bodies"] if praised else 0):
-        if literal_hits(search.hearing, int(search.costs.bodies[rank]), True) & praised:
-            search.praised[count], search.praised_wrong[count] = rank, search.wrong[rank]
+    """List the bodies, of those that have been evaluated, that have a matched element."""
+    matched, count = search.hearing.now[0]["praised"], 0
+    for rank in range(search.read[0]["bodies"] if matched else 0):
+        if literal_hits(search.hearing, int(search.costs.bodies[rank]), True) & matched:
+            search.matched[count], search.matched_wrong[count] = rank, search.wrong[rank]
             count += 1
     for place in range(count, count + LANES):
-        search.praised[place] = len(search.costs.bodies)  # past any rank
+        search.matched[place] = len(search.costs.bodies)  # past any rank
 
 
 @inline
 def _fitting(wrong: Any, turns: int, slips: int) -> int:
-    """As bits, the lanes that are `wrong` on no more than so many of the first 32 `turns`."""
+    """As bits, the SIMD lanes that are `wrong` on no more than `slips` of the first 32 `turns`."""
     wrong = simd.both(wrong, filled(turns))
     return simd.at_most(simd.ones(wrong), filled(slips)) if slips else simd.equal(wrong, filled(0))
 
 
 @inline
-def sift(search: Search, kept: Array, start: int, room: float, owed: float, turns: int, opposed: int) -> int:
+def _sift(search: Search, kept: Array, start: int, room: float, owed: float, turns: int, opposed: int) -> int:
     """Fill `kept` with the ranks from `start` of bodies that may fit `turns` in `room` bits, and count them.
 
-    Slips take room, and a body with no praised element has `owed` bits less. On the turns that are `opposed`
-    a body is to say the opposite of the Master.
+    It tests 32 bodies at a time. Slips take room, and a body with no matched element has `owed` bits less.
+    On the turns that are `opposed`, a body is to say the opposite of the Master.
     """
     aim, within, read = search.aim[0], search.costs.bodies_within, search.read[0]["bodies"]
     end, plain_end = min(within[quarters(room)], read), min(within[quarters(room - owed)], read)
@@ -248,18 +244,18 @@ def sift(search: Search, kept: Array, start: int, room: float, owed: float, turn
         rank += LANES
     aim["work"] -= 1 + (rank - start) // LANES + count
     place, start = 0, max(start, plain_end)
-    while start < end and search.praised[place] < end:
+    while start < end and search.matched[place] < end:
         slips = int((room - search.costs.body_bits[start]) / aim["slip_bits"]) if start < slipping else 0
-        fitting = _fitting(simd.toggled(load(search.praised_wrong, place), filled(opposed)), turns, slips)
+        fitting = _fitting(simd.toggled(load(search.matched_wrong, place), filled(opposed)), turns, slips)
         while fitting and count < len(kept):
-            kept[count] = search.praised[place + lowest_bit(fitting)]
+            kept[count] = search.matched[place + lowest_bit(fitting)]
             count, fitting = count + (start <= kept[count] < end), fitting & fitting - 1
         place += LANES
     return count
 
 
 @inline
-def sift_alike(search: Search, subject: int, room: float, turns: int) -> int:
+def _sift_alike(search: Search, subject: int, room: float, turns: int) -> int:
     """As bits, the places in `costs.alike[subject]` of the bodies that may fit `turns`.
 
     `room` is for a predicate and its slips.
@@ -277,238 +273,12 @@ def sift_alike(search: Search, subject: int, room: float, turns: int) -> int:
     return _fitting(load(search.alike_wrong, LANES * subject), turns, slips) & known["places"]
 
 
-LEAST_PREDICATE = 1.0  # bits
-UNSIFTED = -1
-
-
-class Second(NamedTuple):
-    """The branch that still lacks its body."""
-
-    is_else: bool
-    turns: int
-    barred: int  # the guessed elements that its body must not have
-    bits: float  # these two are the rule's so far
-    hits: int
-
-
-@inline
-def add_branches(search: Search, chain: Any, rank: int, hits: int, room: float) -> None:
-    """Try the test of this rank with both its branches, in what `room` the chain has with these `hits`."""
-    costs, draft, depth = search.costs, search.draft, int(search.draft[DEPTH])
-    form = costs.steps[min(depth, 1)]["if_else"] + costs.test_bits[rank]
-    test, room, owed = int(costs.tests[rank]), room - form, owing(search, hits)
-    # Each side has about half of the chance that `form` stands for.
-    for side in range(test, test + 2):
-        if depth + 1 < search.aim[0]["steps"]:
-            _go_on(search, chain, side, form + 1, hits, room - 1)
-        draft[DEPTH], draft[test_at(depth)] = depth + 1, side
-        _end_mirrored(search, chain["turns"], chain["bits"] + form + 1, hits, room - 1, owed)
-        draft[DEPTH], draft[test_at(depth)], draft[arm_at(depth)] = depth, 0, 0
-    draft[DEPTH], draft[test_at(depth)] = depth + 1, test
-    _end_with_two(search, chain["turns"], chain["bits"] + form, hits, room, owed)
-    draft[DEPTH], draft[test_at(depth)], draft[arm_at(depth)] = depth, 0, 0
-
-
-@inline
-def _go_on(search: Search, chain: Any, test: int, form: float, hits: int, room: float) -> None:
-    """Queue each `then` that leaves room for a longer rule as its `else`."""
-    costs, other = search.costs, search.costs.branches[0]["other"]
-    room -= other + least_step(search)
-    then_turns, else_turns = chain["turns"] & ~search.allows[test ^ 1], chain["turns"] & ~search.allows[test]
-    if room < costs.body_bits[0] or not then_turns or not else_turns:
-        return
-    for i in range(sift(search, search.fitting, 0, room, 0.0, then_turns, 0)):
-        rank = search.fitting[i]
-        then, bits = int(costs.bodies[rank]), form + other + costs.body_bits[rank]
-        with_then = hits | literal_hits(search.hearing, then, False)
-        slips = slipped(search, then, then_turns)
-        push(search, chain, test, then, else_turns, with_then, bits, slips, least_step(search))
-
-
-@inline
-def _end_mirrored(search: Search, turns: int, bits: float, hits: int, room: float, owed: float) -> None:
-    """End the draft with an `else` that is the opposite of its `then`."""
-    costs, draft, step = search.costs, search.draft, int(search.draft[DEPTH]) - 1
-    test, opposite = int(draft[test_at(step)]), costs.branches[0]["opposite"]
-    # Until two cards are accepted, a body may allow a card just because what it looks back at isn't there.
-    later = search.read[0]["yes"] & search.read[0]["yes"] - 1
-    else_turns = turns & ~search.allows[test] & (later ^ -later)
-    turns = turns & ~search.allows[test ^ 1] | else_turns
-    for i in range(sift(search, search.fitting, 0, room - opposite, owed, turns, else_turns)):
-        rank = search.fitting[i]
-        then = int(costs.bodies[rank])
-        draft[arm_at(step)], draft[LAST] = then, then ^ 1
-        with_then = hits | literal_hits(search.hearing, then, True)
-        offer(search, bits + opposite + costs.body_bits[rank], with_then)
-
-
-@inline
-def _end_with_two(search: Search, turns: int, bits: float, hits: int, room: float, owed: float) -> None:
-    """End the draft with any two bodies.
-
-    Pairs are found from the branch with more cards, which few bodies fit. But where feedback is `owed`, the
-    pairs whose other branch has a praised element are found from that one, as there are fewer still.
-    """
-    costs, test = search.costs, int(search.draft[test_at(int(search.draft[DEPTH]) - 1)])
-    alike, praised = costs.branches[0]["alike"], search.hearing.now[0]["praised"] if owed else 0
-    widest = room - alike - LEAST_PREDICATE
-    least_unlike = costs.branches[0]["other"] + costs.steps[1]["single"] + costs.body_bits[0]
-    larger = test ^ (popcount(turns & search.allows[test]) < popcount(turns & search.allows[test ^ 1]))
-    for smaller in range(1 + (owed > 0)):
-        side, barred, others = larger ^ smaller, 0 if smaller else praised, UNSIFTED
-        own_turns = turns & ~search.allows[side ^ 1]
-        for i in range(sift(search, search.fitting, 0, widest, widest if smaller else owed, own_turns, 0)):
-            rank = search.fitting[i]
-            left, least = room - costs.body_bits[rank], min(alike + costs.partner_bits[rank], least_unlike)
-            if left < least:
-                continue
-            first = int(costs.bodies[rank])
-            own = literal_hits(search.hearing, first, False)
-            if smaller and not own & praised:
-                continue
-            left -= too_much(search, hits, hits | own) + (owing(search, hits | own) if barred else 0.0)
-            left -= slipped(search, first, own_turns)
-            so_far = bits + costs.body_bits[rank]
-            second = Second(side == test, turns & ~search.allows[side], barred, so_far, hits | own)
-            if left >= alike + costs.partner_bits[rank]:
-                _pair_alike(search, first, second, left - alike)
-            if left >= least_unlike:
-                others = _pair_unlike(search, first, second, left, room - costs.body_bits[rank], others)
-
-
-@inline
-def _pair_alike(search: Search, first: int, second: Second, room: float) -> None:
-    """The second body is cheaper if it is about the subject of the first."""
-    costs, subject = search.costs, search.costs.literals[first]["subject"]
-    places = sift_alike(search, subject, room, second.turns)
-    while places:
-        body, places = int(costs.alike[subject, lowest_bit(places)]), places & places - 1
-        bits = costs.literals[body]["predicate_bits"]
-        if bits > room:
-            break
-        _offer_pair(search, first, body, second, costs.branches[0]["alike"] + bits)
-
-
-@inline
-def _pair_unlike(search: Search, first: int, second: Second, room: float, widest: float, count: int) -> int:
-    """Returns the `count` of bodies that fit the second branch, which are sifted when first needed."""
-    costs = search.costs
-    other = costs.branches[0]["other"] + costs.steps[1]["single"]
-    if count == UNSIFTED:
-        count = sift(search, search.branches[0], 0, widest - other, 0.0, second.turns, 0)
-    for place in range(count):
-        body, bits = int(costs.bodies[search.branches[0, place]]), costs.body_bits[search.branches[0, place]]
-        if other + bits > room:
-            break
-        if costs.literals[body]["subject"] != costs.literals[first]["subject"]:
-            _offer_pair(search, first, body, second, other + bits)
-    return count
-
-
-@inline
-def _offer_pair(search: Search, first: int, body: int, second: Second, bits: float) -> None:
-    draft, own = search.draft, literal_hits(search.hearing, body, False)
-    if first >> 1 != body >> 1 and not own & second.barred:
-        then = first if second.is_else else body
-        draft[arm_at(int(draft[DEPTH]) - 1)], draft[LAST] = then, first + body - then
-        offer(search, second.bits + bits, second.hits | own)
-
-
-@helper
-def find_cases(search: Search) -> None:
-    """Find the hypotheses with one body for each of three or four values of a selector."""
-    costs, branch = search.costs, search.costs.branches[1]
-    least = min(branch["free"], branch["alike"] + LEAST_PREDICATE)
-    for selector in range(len(costs.selectors)):
-        tests, bits = costs.selectors[selector], costs.steps[0]["case"] + costs.selector_bits[selector]
-        arms = 4 if tests[3] else 3
-        room = search.aim[0]["budget"] - bits - (arms - 1) * least
-        if room < costs.body_bits[0]:
-            break  # they come cheapest first
-        possible, hits = True, 0  # all that any choice of arms could have
-        for arm in range(arms):
-            own = search.arms[arm]
-            own["turns"] = search.read[0]["all"] & ~search.allows[tests[arm] ^ 1]
-            count = _gather(search, arm, room, own["turns"]) if possible and own["turns"] else 0
-            if own["turns"] and slipped(search, FREE, own["turns"]) < room:
-                count = min(count + 1, MOST_BRANCHES)
-                search.branches[arm, count - 1] = FREE
-            own["count"], possible = count, possible and count > 0
-            hits |= literal_hits(search.hearing, tests[arm], True)
-            for place in range(count):
-                hits |= literal_hits(search.hearing, search.branches[arm, place], False)
-        if possible:
-            search.arms[0]["bits"] = bits
-            search.arms[0]["spent"] = bits + counted(search.hearing, hits)["lacking_bits"]
-            _try_arms(search, selector, arms, least)
-
-
-@inline
-def _gather(search: Search, arm: int, room: float, turns: int) -> int:
-    """Put the cheapest bodies that fit `turns` in `search.branches[arm]`, and return how many they are."""
-    own, count = search.branches[arm], 0
-    for i in range(sift(search, own, 0, room, 0.0, turns, 0)):
-        body = int(search.costs.bodies[own[i]])
-        feedback = too_much(search, 0, literal_hits(search.hearing, body, False))
-        if search.costs.body_bits[own[i]] + slipped(search, body, turns) + feedback <= room:
-            own[count], count = body, count + 1
-    return count
-
-
-@inline
-def _try_arms(search: Search, selector: int, arms: int, least: float) -> None:
-    """Every choice of one gathered body for each arm, as an odometer."""
-    draft, state, tests = search.draft, search.arms, search.costs.selectors[selector]
-    for field in range(RECORD):
-        draft[field] = 0
-    draft[DEPTH], arm, state[0]["tried"] = arms - 1, 0, 0
-    while arm >= 0 and search.aim[0]["work"] > 0:
-        own = state[arm]
-        if own["tried"] == own["count"]:
-            arm -= 1
-            continue
-        body = search.branches[arm, own["tried"]]
-        own["tried"] += 1
-        search.aim[0]["work"] -= 1
-        more = _arm_bits(search, arm, body)
-        spent = own["spent"] + more + slipped(search, body, own["turns"])
-        repeats = 0  # three arms alike are an `if`, which the chains have already
-        for earlier in range(arm):
-            repeats += draft[arm_at(earlier)] == body
-        if spent + (arms - 1 - arm) * least > search.aim[0]["budget"] or repeats >= arms - 2:
-            continue
-        if arm + 1 < arms:
-            draft[test_at(arm)], draft[arm_at(arm)] = tests[arm], body
-            arm += 1
-            state[arm]["bits"], state[arm]["spent"], state[arm]["tried"] = own["bits"] + more, spent, 0
-        else:
-            draft[LAST], hits = body, literal_hits(search.hearing, body, False)
-            for each in range(arms):
-                hits |= literal_hits(search.hearing, tests[each], True)
-                hits |= literal_hits(search.hearing, int(draft[arm_at(each)]), False) if each < arm else 0
-            offer(search, own["bits"] + more, hits)
-
-
-@inline
-def _arm_bits(search: Search, arm: int, body: int) -> float:
-    literals, branch, earlier = search.costs.literals, search.costs.branches[1], FREE
-    for before in range(arm):
-        earlier = earlier if search.draft[arm_at(before)] == FREE else int(search.draft[arm_at(before)])
-    if body == FREE:
-        return branch["free"]
-    if earlier == FREE:
-        return min(branch["alike"], branch["other"]) + literals[body]["body_bits"]
-    if literals[earlier]["subject"] == literals[body]["subject"]:
-        return branch["alike"] + literals[body]["predicate_bits"]
-    return branch["other"] + literals[body]["body_bits"]
-
-
 CHAIN_WORK = 10
 
 
 @helper
 def find_chains(search: Search) -> None:
-    """Find the hypotheses made of `and`, `or` and `if`."""
+    """Find the hypotheses made of `and`, `or` and `if`, breadth-first from a queue of unfinished chains."""
     aim, draft, start = search.aim[0], search.draft, search.chains[0]
     for field in range(RECORD):
         search.chain_records[0, field] = 0
@@ -520,13 +290,13 @@ def find_chains(search: Search) -> None:
         copy_record(search.chain_records[place], draft)
         place, depth = place + 1, int(draft[DEPTH])
         aim["work"] -= CHAIN_WORK
-        room = room_left(search, chain["spent"], chain["hits"])
+        room = _room_left(search, chain["spent"], chain["hits"])
         # An `if` with both branches was finished together with its test.
         if depth == 0 or draft[arm_at(depth - 1)] <= FREE:
             _finish(search, chain, room)
         # A step that settled no card is allowed only as the single step of a rule.
         settled = chain["turns"] != search.read[0]["all"]
-        if depth == 0 or (depth < aim["steps"] and settled and room >= least_step(search)):
+        if depth == 0 or (depth < aim["steps"] and settled and room >= _least_step(search)):
             _add_guards(search, chain, room)
             if depth + 1 < aim["steps"]:
                 _add_tests(search, chain, room)
@@ -547,8 +317,8 @@ def _idle(sample: Array, guard: int, body: int) -> bool:
 def _finish(search: Search, chain: Any, room: float) -> None:
     """End the chain with each body that fits the turns left."""
     costs, draft, depth = search.costs, search.draft, int(search.draft[DEPTH])
-    single, owed = costs.steps[min(depth, 1)]["single"], owing(search, chain["hits"])
-    for i in range(sift(search, search.fitting, chain["passed"], room - single, owed, chain["turns"], 0)):
+    single, owed = costs.steps[min(depth, 1)]["single"], _owed_bits(search, chain["hits"])
+    for i in range(_sift(search, search.fitting, chain["passed"], room - single, owed, chain["turns"], 0)):
         rank = search.fitting[i]
         body, bits = int(costs.bodies[rank]), chain["bits"] + single + costs.body_bits[rank]
         if bits > search.aim[0]["budget"]:  # which has fallen
@@ -558,7 +328,7 @@ def _finish(search: Search, chain: Any, room: float) -> None:
             costs.sample, draft[test_at(depth - 1)] ^ 1, body ^ (draft[arm_at(depth - 1)] != NEVER)
         ):
             draft[LAST] = body
-            offer(search, bits, chain["hits"] | literal_hits(search.hearing, body, False))
+            _offer(search, bits, chain["hits"] | literal_hits(search.hearing, body, False))
 
 
 @inline
@@ -570,11 +340,11 @@ def _add_guards(search: Search, chain: Any, room: float) -> None:
         # Only one order of the operands is listed, and it stands for the others.
         goes_on = depth > 0 and search.draft[arm_at(depth - 1)] == arm
         form = (steps["and"] if arm == NEVER else steps["or"]) - (math.log2(3) if goes_on else 1.0)
-        # What follows is a dearer body, or a further step.
-        most = max((room - form - single) / 2, room - form - least_step(search))
+        # What follows is a costlier body, or a further step.
+        most = max((room - form - single) / 2, room - form - _least_step(search))
         slack = room - form - single - costs.body_bits[0] if search.aim[0]["slip_bits"] < room else most
         decided, start = turns & (yes if arm == NEVER else ~yes), chain["passed"] if goes_on else 0
-        for i in range(sift(search, search.fitting, start, slack, 0.0, decided, 0)):
+        for i in range(_sift(search, search.fitting, start, slack, 0.0, decided, 0)):
             rank = search.fitting[i]
             if costs.body_bits[rank] > most:
                 break
@@ -582,9 +352,9 @@ def _add_guards(search: Search, chain: Any, room: float) -> None:
             left = turns & (search.allows[guard] if arm == NEVER else ~search.allows[guard])
             if depth == 0 or left != turns:
                 hits = chain["hits"] | literal_hits(search.hearing, guard, False)
-                slips = slipped(search, guard, decided)
-                rest = min(single + costs.body_bits[rank], least_step(search))
-                longer = push(search, chain, guard ^ (arm == NEVER), arm, left, hits, bits, slips, rest)
+                slips = _slip_cost(search, guard, decided)
+                rest = min(single + costs.body_bits[rank], _least_step(search))
+                longer = _push(search, chain, guard ^ (arm == NEVER), arm, left, hits, bits, slips, rest)
                 longer["passed"] = rank + 1
 
 
@@ -595,10 +365,10 @@ def _add_tests(search: Search, chain: Any, room: float) -> None:
     steps, cheapest = costs.steps[min(depth, 1)], costs.body_bits[0]
     rest = costs.steps[1]["single"] + cheapest
     least = min(steps["if_then"] + rest, steps["if_else"] + 1 + costs.branches[0]["opposite"] + cheapest)
-    dearest = min(room - least, search.read[0]["reach"] - TEST_DELAY)
+    costliest = min(room - least, search.read[0]["reach"] - TEST_DELAY)
     search.aim[0]["chain"] += 1
     for rank in range(len(costs.tests)):
-        if costs.test_bits[rank] >= dearest or search.aim[0]["work"] < 0:
+        if costs.test_bits[rank] >= costliest or search.aim[0]["work"] < 0:
             break
         test = int(costs.tests[rank])
         if depth and (turns & ~search.allows[test] == 0 or turns & ~search.allows[test ^ 1] == 0):
@@ -606,22 +376,252 @@ def _add_tests(search: Search, chain: Any, room: float) -> None:
         hits = chain["hits"] | literal_hits(search.hearing, test, True)
         for side in range(test, test + 2):
             free = turns & search.allows[side ^ 1]
-            slips = slipped(search, ALWAYS, free)
+            slips = _slip_cost(search, ALWAYS, free)
             if slips < room:
                 bits = steps["if_then"] + costs.literals[side]["test_bits"]
-                push(search, chain, side ^ 1, FREE, turns & ~free, hits, bits, slips, rest)
-        _branch_unless_barren(search, chain, rank, hits, room)
+                _push(search, chain, side ^ 1, FREE, turns & ~free, hits, bits, slips, rest)
+        _add_branches_once(search, chain, rank, hits, room)
 
 
 @inline
-def _branch_unless_barren(search: Search, chain: Any, rank: int, hits: int, room: float) -> None:
-    """Many tests split the cards alike, and if no branches fit a cheap one, a dearer is not worth trying.
+def _add_branches_once(search: Search, chain: Any, rank: int, hits: int, room: float) -> None:
+    """Try a test's branches, unless a cheaper test that splits the cards alike had none that fit.
 
-    Very rarely it would be: two tests may differ on an early turn where a step above them was unknown.
+    Very rarely that loses a rule: two tests may differ on an early turn where a step above them was unknown.
     """
     aim, test, turns = search.aim[0], int(search.costs.tests[rank]), chain["turns"]
     split = mix(hits, turns & search.allows[test]) + mix(hits, turns & search.allows[test ^ 1])
-    slot, mark, before = split & MOST_BARREN - 1, split + aim["chain"], aim["found"] + aim["pending"]
-    if search.barren[slot] != mark:
-        add_branches(search, chain, rank, hits, room - too_much(search, chain["hits"], hits))
-        search.barren[slot] = mark if aim["found"] + aim["pending"] == before else 0
+    slot, mark, before = split & MOST_DEAD_ENDS - 1, split + aim["chain"], aim["found"] + aim["pending"]
+    if search.dead_ends[slot] != mark:
+        _add_branches(search, chain, rank, hits, room - _excess_bits(search, chain["hits"], hits))
+        search.dead_ends[slot] = mark if aim["found"] + aim["pending"] == before else 0
+
+
+LEAST_PREDICATE = 1.0  # bits
+UNSIFTED = -1
+
+
+class _OpenBranch(NamedTuple):
+    """The branch of an `if` that still lacks its body."""
+
+    is_else: bool
+    turns: int
+    barred: int  # the guessed elements that its body must not have
+    bits: float  # these two are the rule's so far
+    hits: int
+
+
+@inline
+def _add_branches(search: Search, chain: Any, rank: int, hits: int, room: float) -> None:
+    """Try the test of this rank with both its branches, which are independent once the test is fixed."""
+    costs, draft, depth = search.costs, search.draft, int(search.draft[DEPTH])
+    form = costs.steps[min(depth, 1)]["if_else"] + costs.test_bits[rank]
+    test, room, owed = int(costs.tests[rank]), room - form, _owed_bits(search, hits)
+    # Each side has about half of the chance that `form` stands for.
+    for side in range(test, test + 2):
+        if depth + 1 < search.aim[0]["steps"]:
+            _go_on(search, chain, side, form + 1, hits, room - 1)
+        draft[DEPTH], draft[test_at(depth)] = depth + 1, side
+        _end_mirrored(search, chain["turns"], chain["bits"] + form + 1, hits, room - 1, owed)
+        draft[DEPTH], draft[test_at(depth)], draft[arm_at(depth)] = depth, 0, 0
+    draft[DEPTH], draft[test_at(depth)] = depth + 1, test
+    _end_with_two(search, chain["turns"], chain["bits"] + form, hits, room, owed)
+    draft[DEPTH], draft[test_at(depth)], draft[arm_at(depth)] = depth, 0, 0
+
+
+@inline
+def _go_on(search: Search, chain: Any, test: int, form: float, hits: int, room: float) -> None:
+    """Queue each `then` that leaves room for a longer rule as its `else`."""
+    costs, other = search.costs, search.costs.branches[0]["other"]
+    room -= other + _least_step(search)
+    then_turns, else_turns = chain["turns"] & ~search.allows[test ^ 1], chain["turns"] & ~search.allows[test]
+    if room < costs.body_bits[0] or not then_turns or not else_turns:
+        return
+    for i in range(_sift(search, search.fitting, 0, room, 0.0, then_turns, 0)):
+        rank = search.fitting[i]
+        then, bits = int(costs.bodies[rank]), form + other + costs.body_bits[rank]
+        with_then = hits | literal_hits(search.hearing, then, False)
+        slips = _slip_cost(search, then, then_turns)
+        _push(search, chain, test, then, else_turns, with_then, bits, slips, _least_step(search))
+
+
+@inline
+def _end_mirrored(search: Search, turns: int, bits: float, hits: int, room: float, owed: float) -> None:
+    """End the draft with an `else` that is the opposite of its `then`."""
+    costs, draft, step = search.costs, search.draft, int(search.draft[DEPTH]) - 1
+    test, opposite = int(draft[test_at(step)]), costs.branches[0]["opposite"]
+    # Until two cards are accepted, a body may allow a card just because what it looks back at isn't there.
+    later = search.read[0]["yes"] & search.read[0]["yes"] - 1
+    else_turns = turns & ~search.allows[test] & (later ^ -later)
+    turns = turns & ~search.allows[test ^ 1] | else_turns
+    for i in range(_sift(search, search.fitting, 0, room - opposite, owed, turns, else_turns)):
+        rank = search.fitting[i]
+        then = int(costs.bodies[rank])
+        draft[arm_at(step)], draft[LAST] = then, then ^ 1
+        with_then = hits | literal_hits(search.hearing, then, True)
+        _offer(search, bits + opposite + costs.body_bits[rank], with_then)
+
+
+@inline
+def _end_with_two(search: Search, turns: int, bits: float, hits: int, room: float, owed: float) -> None:
+    """End the draft with any two bodies.
+
+    Pairs are found from the branch with more cards, which few bodies fit. But where feedback is `owed`, the
+    pairs whose other branch has a matched element are found from that one, as there are fewer still.
+    """
+    costs, test = search.costs, int(search.draft[test_at(int(search.draft[DEPTH]) - 1)])
+    alike, matched = costs.branches[0]["alike"], search.hearing.now[0]["praised"] if owed else 0
+    widest = room - alike - LEAST_PREDICATE
+    least_unlike = costs.branches[0]["other"] + costs.steps[1]["single"] + costs.body_bits[0]
+    larger = test ^ (popcount(turns & search.allows[test]) < popcount(turns & search.allows[test ^ 1]))
+    for smaller in range(1 + (owed > 0)):
+        side, barred, others = larger ^ smaller, 0 if smaller else matched, UNSIFTED
+        own_turns = turns & ~search.allows[side ^ 1]
+        for i in range(_sift(search, search.fitting, 0, widest, widest if smaller else owed, own_turns, 0)):
+            rank = search.fitting[i]
+            left, least = room - costs.body_bits[rank], min(alike + costs.partner_bits[rank], least_unlike)
+            if left < least:
+                continue
+            first = int(costs.bodies[rank])
+            own = literal_hits(search.hearing, first, False)
+            if smaller and not own & matched:
+                continue
+            left -= _excess_bits(search, hits, hits | own) + (
+                _owed_bits(search, hits | own) if barred else 0.0
+            )
+            left -= _slip_cost(search, first, own_turns)
+            so_far = bits + costs.body_bits[rank]
+            second = _OpenBranch(side == test, turns & ~search.allows[side], barred, so_far, hits | own)
+            if left >= alike + costs.partner_bits[rank]:
+                _pair_alike(search, first, second, left - alike)
+            if left >= least_unlike:
+                others = _pair_unlike(search, first, second, left, room - costs.body_bits[rank], others)
+
+
+@inline
+def _pair_alike(search: Search, first: int, second: _OpenBranch, room: float) -> None:
+    """Offer the pairs whose second body has the subject of the first, which makes it cheaper."""
+    costs, subject = search.costs, search.costs.literals[first]["subject"]
+    places = _sift_alike(search, subject, room, second.turns)
+    while places:
+        body, places = int(costs.alike[subject, lowest_bit(places)]), places & places - 1
+        bits = costs.literals[body]["predicate_bits"]
+        if bits > room:
+            break
+        _offer_pair(search, first, body, second, costs.branches[0]["alike"] + bits)
+
+
+@inline
+def _pair_unlike(
+    search: Search, first: int, second: _OpenBranch, room: float, widest: float, count: int
+) -> int:
+    """Offer the pairs on two subjects. Returns the `count` of second bodies, sifted when first needed."""
+    costs = search.costs
+    other = costs.branches[0]["other"] + costs.steps[1]["single"]
+    if count == UNSIFTED:
+        count = _sift(search, search.branches[0], 0, widest - other, 0.0, second.turns, 0)
+    for place in range(count):
+        body, bits = int(costs.bodies[search.branches[0, place]]), costs.body_bits[search.branches[0, place]]
+        if other + bits > room:
+            break
+        if costs.literals[body]["subject"] != costs.literals[first]["subject"]:
+            _offer_pair(search, first, body, second, other + bits)
+    return count
+
+
+@inline
+def _offer_pair(search: Search, first: int, body: int, second: _OpenBranch, bits: float) -> None:
+    draft, own = search.draft, literal_hits(search.hearing, body, False)
+    if first >> 1 != body >> 1 and not own & second.barred:
+        then = first if second.is_else else body
+        draft[arm_at(int(draft[DEPTH]) - 1)], draft[LAST] = then, first + body - then
+        _offer(search, second.bits + bits, second.hits | own)
+
+
+@helper
+def find_cases(search: Search) -> None:
+    """Find the hypotheses with one body for each of three or four values of a selector."""
+    costs, branch = search.costs, search.costs.branches[1]
+    least = min(branch["free"], branch["alike"] + LEAST_PREDICATE)
+    for selector in range(len(costs.selectors)):
+        tests, bits = costs.selectors[selector], costs.steps[0]["case"] + costs.selector_bits[selector]
+        arms = 4 if tests[3] else 3
+        room = search.aim[0]["budget"] - bits - (arms - 1) * least
+        if room < costs.body_bits[0]:
+            break  # they come cheapest first
+        possible, hits = True, 0  # all that any choice of arms could have
+        for arm in range(arms):
+            own = search.arms[arm]
+            own["turns"] = search.read[0]["all"] & ~search.allows[tests[arm] ^ 1]
+            count = _gather(search, arm, room, own["turns"]) if possible and own["turns"] else 0
+            if own["turns"] and _slip_cost(search, FREE, own["turns"]) < room:
+                count = min(count + 1, MOST_BRANCHES)
+                search.branches[arm, count - 1] = FREE
+            own["count"], possible = count, possible and count > 0
+            hits |= literal_hits(search.hearing, tests[arm], True)
+            for place in range(count):
+                hits |= literal_hits(search.hearing, search.branches[arm, place], False)
+        if possible:
+            search.arms[0]["bits"] = bits
+            search.arms[0]["spent"] = bits + counted(search.hearing, hits)["lacking_bits"]
+            _try_arms(search, selector, arms, least)
+
+
+@inline
+def _gather(search: Search, arm: int, room: float, turns: int) -> int:
+    """Put the cheapest bodies that fit `turns` in `search.branches[arm]`, and return how many they are."""
+    own, count = search.branches[arm], 0
+    for i in range(_sift(search, own, 0, room, 0.0, turns, 0)):
+        body = int(search.costs.bodies[own[i]])
+        feedback = _excess_bits(search, 0, literal_hits(search.hearing, body, False))
+        if search.costs.body_bits[own[i]] + _slip_cost(search, body, turns) + feedback <= room:
+            own[count], count = body, count + 1
+    return count
+
+
+@inline
+def _try_arms(search: Search, selector: int, arms: int, least: float) -> None:
+    """Offer every choice of one gathered body for each arm, by backtracking."""
+    draft, state, tests = search.draft, search.arms, search.costs.selectors[selector]
+    for field in range(RECORD):
+        draft[field] = 0
+    draft[DEPTH], arm, state[0]["tried"] = arms - 1, 0, 0
+    while arm >= 0 and search.aim[0]["work"] > 0:
+        own = state[arm]
+        if own["tried"] == own["count"]:
+            arm -= 1
+            continue
+        body = search.branches[arm, own["tried"]]
+        own["tried"] += 1
+        search.aim[0]["work"] -= 1
+        more = _arm_bits(search, arm, body)
+        spent = own["spent"] + more + _slip_cost(search, body, own["turns"])
+        repeats = 0  # three arms alike are an `if`, which the chains have already
+        for earlier in range(arm):
+            repeats += draft[arm_at(earlier)] == body
+        if spent + (arms - 1 - arm) * least > search.aim[0]["budget"] or repeats >= arms - 2:
+            continue
+        if arm + 1 < arms:
+            draft[test_at(arm)], draft[arm_at(arm)] = tests[arm], body
+            arm += 1
+            state[arm]["bits"], state[arm]["spent"], state[arm]["tried"] = own["bits"] + more, spent, 0
+        else:
+            draft[LAST], hits = body, literal_hits(search.hearing, body, False)
+            for each in range(arms):
+                hits |= literal_hits(search.hearing, tests[each], True)
+                hits |= literal_hits(search.hearing, int(draft[arm_at(each)]), False) if each < arm else 0
+            _offer(search, own["bits"] + more, hits)
+
+
+@inline
+def _arm_bits(search: Search, arm: int, body: int) -> float:
+    literals, branch, earlier = search.costs.literals, search.costs.branches[1], FREE
+    for before in range(arm):
+        earlier = earlier if search.draft[arm_at(before)] == FREE else int(search.draft[arm_at(before)])
+    if body == FREE:
+        return branch["free"]
+    if earlier == FREE:
+        return min(branch["alike"], branch["other"]) + literals[body]["body_bits"]
+    if literals[earlier]["subject"] == literals[body]["subject"]:
+        return branch["alike"] + literals[body]["predicate_bits"]
+    return branch["other"] + literals[body]["body_bits"]

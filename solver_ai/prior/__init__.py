@@ -1,6 +1,6 @@
-"""The weighted grammar: which rules come to mind, and how readily. It scores, samples and mutates them.
+"""The prior over rules: a probabilistic context-free grammar (PCFG) that scores, samples and mutates them.
 
-Start with `grammar.py`. A rule is one of the `forms` filled with `conditions`; a condition is a subject
-from `productions` and one of its `predicates`. Every choice has a weight in `weights`, set by `Grammar.fit`.
-Rules are the language's own nodes throughout; `templates` adds the few that only the grammar needs.
+Start with `grammar.py`. A rule is one of the `forms.py` filled with `conditions.py`. A condition is a subject
+from `productions.py` and one of its `predicates.py`. Every choice is priced by `weights.py`, in *bits*:
+minus the base-2 logarithm of its probability, which is its description length.
 """

@@ -1,6 +1,6 @@
-"""A condition is a subject and something said of it: deriving one, drawing one, and listing the likeliest.
+"""The grammar's conditions, each a subject and a predicate: scoring one, sampling one, listing the likeliest.
 
-What can be said of a subject. Limits and ranges are likelier the more evenly they split its values.
+To *derive* a tree is to sum the probabilities of its derivations, as the inside algorithm does.
 """
 
 import heapq
@@ -27,11 +27,11 @@ from .productions import (
     INTEGER,
     EitherWay,
     Hole,
+    KOfN,
     Listing,
     Pair,
     Range,
     Recent,
-    Several,
     Symbol,
     has_holes,
     options_of,
@@ -48,11 +48,11 @@ Production = tuple[Node, Derivation]
 
 
 class TooLong(Exception):
-    """A drawing grew past any rule that a table could use, or can't be finished."""
+    """A sample grew past any rule that a table could use, or can't be finished."""
 
 
 class Dice(random.Random):
-    """Random numbers for one drawing, which give out if it runs away."""
+    """The random generator for one sample, which raises `TooLong` past a budget of choices or bits."""
 
     def __init__(self, seed: int, most_bits: float = math.inf) -> None:
         super().__init__(seed)
@@ -66,7 +66,7 @@ class Dice(random.Random):
         return super().random()
 
     def pick(self, options: Iterable[tuple[Option, float]]) -> Option:
-        """One of some options, each given with its bits."""
+        """Sample one of some options, each given with its bits."""
         left = self.random()
         for option, bits in options:
             if (left := left - 2**-bits) < 0:
@@ -75,16 +75,10 @@ class Dice(random.Random):
         raise TooLong
 
     def spend(self, bits: float) -> None:
-        """Count a choice that was made."""
+        """Charge a choice to the budget of bits."""
         self._bits_left -= bits
         if self._bits_left < 0:
             raise TooLong
-
-
-# Options with thousands of predicates are looked through only for a condition with their kind of list, and
-# are known by their lists.
-_LISTS = {"pattern": "repeats", "turns": "!=", "among": "set"}
-_LISTS |= {"within": "range", "centred": "range", "outside": "not range", "off_centre": "not range"}
 
 
 class Listed(NamedTuple):
@@ -97,22 +91,24 @@ class Listed(NamedTuple):
 
 
 class Conditions:
-    """One deck's conditions under some weights."""
+    """The grammar of subjects and conditions, for one deck and one set of weights."""
 
     def __init__(self, deck: Deck, weights: Weights) -> None:
         self.deck, self.weights, self.sample = deck, weights, sample_of(deck)
         self.productions = lru_cache(None)(self._productions)
         self._derive_symbol = lru_cache(REMEMBERED)(self._derived)
-        self.readings = lru_cache(2_000)(self._readings)
+        self.readings = lru_cache(2_000)(self._subjects_of)
 
     def derive_condition(self, role: Symbol, tree: Node) -> Derivation:
+        """The derivations of a condition in its `role`, `BODY` or `TEST`."""
         return either(self.derive(role, subject).then(said) for subject, said in self.readings(tree).items())
 
     def draw_condition(self, role: Symbol, dice: Dice) -> Node:
+        """Sample a condition for its `role`, `BODY` or `TEST`."""
         return self.draw_about(self.draw(role, dice), dice)
 
     def draw_about(self, subject: Node, dice: Dice) -> Node:
-        """Something said of a subject."""
+        """Sample a condition on a given subject."""
         choice, options = _predicates(subject, self.deck)
         if not options:
             raise TooLong
@@ -120,7 +116,7 @@ class Conditions:
         return dice.pick((tree, -math.log2(chance)) for tree, chance in options[option]())
 
     def derive(self, template: Node, tree: Node) -> Derivation:
-        """The ways to fill a template's holes so that it becomes `tree`."""
+        """The derivations that fill a template's holes so that it becomes `tree`."""
         if isinstance(template, Symbol):
             return self._derive_symbol(template, tree)
         if isinstance(template, Listing):
@@ -148,7 +144,7 @@ class Conditions:
         return self.draw(dice.pick((inner, way.bits) for inner, way in self.productions(template)), dice)
 
     def likeliest(self, symbol: Symbol, most: int, most_bits: float) -> dict[Node, float]:
-        """About `most` of a symbol's trees, with their bits."""
+        """The `most` likeliest trees of a symbol, with their bits, found by iterative deepening."""
         for room in range(4, math.ceil(most_bits) + 1):
             chances: dict[Node, float] = {}
             for tree, bits in self._expand(symbol, room):
@@ -159,7 +155,7 @@ class Conditions:
         return {tree: -math.log2(chances[tree]) for tree in ranked}
 
     def in_order(self, subjects: dict[Node, float]) -> Iterator[Listed]:
-        """Every condition on some subjects, whose bits are given, likeliest first."""
+        """Best-first enumeration of every condition on some subjects, whose bits are given."""
         # Each entry's bits are a floor for all that it leads to: a subject, an option, or its next condition.
         tiebreak = count()
         heap: list[Any] = [
@@ -183,8 +179,8 @@ class Conditions:
                 bits = option_bits - math.log2(following[1])
                 heapq.heappush(heap, (bits, next(tiebreak), subject, option_bits, said, following[0]))
 
-    def _readings(self, tree: Node) -> dict[Node, Derivation]:
-        """The subjects that a condition may be about, each with the ways to say this of it."""
+    def _subjects_of(self, tree: Node) -> dict[Node, Derivation]:
+        """The subjects that a condition may be about, each with the derivations of its predicate."""
         if not tree.is_condition:
             return {}
         is_negative = isinstance(tree, n.Not) or (isinstance(tree, n.Member) and tree.negated)
@@ -201,7 +197,7 @@ class Conditions:
         return found
 
     def _said_of(self, subject: Node, tree: Node) -> Derivation:
-        """The ways to say of a subject what `tree` says."""
+        """The derivations of the predicates of a subject that mean what `tree` does."""
         choice, options = _predicates(subject, self.deck)
         meaning, listed, ways = hash(self.sample.signature(tree)), _list_in(tree), []
         for option, bits in self.weights.bits(choice, options).items():
@@ -216,7 +212,7 @@ class Conditions:
         return either(ways)
 
     def _productions(self, symbol: Symbol) -> list[Production]:
-        """Cheapest first."""
+        """A symbol's templates with their derivations, cheapest first."""
         options = options_of(symbol, self.deck)
         # An option whose holes the deck can't fill gives up its share.
         usable = {
@@ -305,6 +301,7 @@ class Conditions:
         return tuple(cast(n.Span, item.parts or (item, item)) for item in items)
 
     def _expand(self, template: Node, room: float) -> Iterator[tuple[Node, float]]:
+        """Every filling of a template within `room` bits, with its bits."""
         if isinstance(template, Symbol):
             for inner, way in () if template in (ANY_TRUTH, ANY_NUMBER) else self.productions(template):
                 if way.bits > room:
@@ -315,7 +312,7 @@ class Conditions:
         else:
             for parts, bits in self._expand_parts(template.parts, room):
                 # The order of three conditions that are counted means nothing, so all are listed as one.
-                ordered = sorted(parts, key=_spelling) if isinstance(template, Several) else parts
+                ordered = sorted(parts, key=_spelling) if isinstance(template, KOfN) else parts
                 yield template.with_parts(ordered), bits
 
     def _expand_parts(self, holes: Sequence[Node], room: float) -> Iterator[tuple[Sequence[Node], float]]:
@@ -325,6 +322,12 @@ class Conditions:
         for part, bits in self._expand(holes[0], room):
             for rest, more in self._expand_parts(holes[1:], room - bits):
                 yield (part, *rest), bits + more
+
+
+# Options with thousands of predicates are looked through only for a condition with their kind of list, and
+# are known by their lists.
+_LISTS = {"pattern": "repeats", "turns": "!=", "among": "set"}
+_LISTS |= {"within": "range", "centred": "range", "outside": "not range", "off_centre": "not range"}
 
 
 @lru_cache(500)
@@ -357,7 +360,7 @@ def _list_in(tree: Node) -> tuple[str, object]:
 
 
 def _subjects_in(tree: Node, deck: Deck) -> Iterator[Node]:
-    """Whatever a condition might be about."""
+    """The candidate subjects of a condition."""
     match tree:
         case n.Feature():
             yield tree
@@ -366,13 +369,13 @@ def _subjects_in(tree: Node, deck: Deck) -> Iterator[Node]:
         case n.Follows(cards):
             yield Pair(cards)
         case n.Or((n.And((a, b)), n.Or((n.And((_, c)), _)))):  # two or more
-            yield Several((a, b, c))
+            yield KOfN((a, b, c))
         case n.And((n.Or((n.And((a, b)), n.Or((n.And((_, c)), _)))), _)):  # exactly two
-            yield Several((a, b, c))
+            yield KOfN((a, b, c))
         case n.And((n.Or((a, n.Or((b, c)))), _)):  # exactly one
-            yield Several((a, b, c))
+            yield KOfN((a, b, c))
         case n.And((n.Or((a, b)), n.And((n.Or((_, c)), _)))):  # at most one
-            yield Several((inverted(a), inverted(b), inverted(c)))
+            yield KOfN((inverted(a), inverted(b), inverted(c)))
         case n.Or((n.Comparison((n.Feature("card") as one, other)), _)) if not isinstance(other, n.Constant):
             yield EitherWay((one, other))
         case n.Comparison((n.Constant(), subject) | (subject, n.Constant())):
@@ -403,8 +406,8 @@ def _spelling(tree: Node) -> list[tuple[str, str]]:
 
 
 def _orders(tree: Node) -> Iterable[Sequence[Node]]:
-    """The tree's parts, and the same the other way round where order means nothing."""
-    if isinstance(tree, Several) or tree.head in _UNORDERED:
+    """The orders of a tree's parts that mean the same: several if its operator is commutative."""
+    if isinstance(tree, KOfN) or tree.head in _UNORDERED:
         return dict.fromkeys(permutations(tree.parts))
     match tree:
         case n.Call((n.Arithmetic((left, right), ("-",)) as difference,), "abs") if left != right:

@@ -1,8 +1,6 @@
-"""How conditions make a rule: a chain of `and`, `or` and `if`, or one `case`.
+"""The grammar's top level: how conditions make a rule, as a chain of `and`, `or` and `if`, or one `case`.
 
 A branch that follows another may be its opposite, say something else of the same subject, or be unrelated.
-
-What a `case` can turn on: an attribute's few values, a remainder, or a number's bands.
 """
 
 import math
@@ -23,7 +21,7 @@ MOST_ARMS = 4
 
 
 class Selector(NamedTuple):
-    """A subject and labels of which exactly one fits it."""
+    """What a `case` turns on (an attribute, a remainder or bands), and labels that partition it."""
 
     subject: Node
     labels: list[Span]
@@ -34,7 +32,7 @@ class Selector(NamedTuple):
         return Case((self.subject, *bodies), tuple((label,) for label in self.labels))
 
 
-def selectors_of(deck: Deck) -> dict[str, list[Selector]]:
+def _selectors_of(deck: Deck) -> dict[str, list[Selector]]:
     """The options of the choice `selector`, but for those that the deck leaves empty."""
     few = [a for a in deck.attributes.values() if 3 <= len(a.values) <= MOST_ARMS]
     many = [
@@ -92,25 +90,25 @@ CHOICES = {
 
 
 class Forms:
-    """One deck's whole rules under some weights."""
+    """The grammar of whole rules, for one deck and one set of weights."""
 
     def __init__(self, conditions: Conditions) -> None:
-        self.conditions, self.selectors = conditions, selectors_of(conditions.deck)
+        self.conditions, self.selectors = conditions, _selectors_of(conditions.deck)
         offered = CHOICES | {"selector": tuple(self.selectors)}
         self.bits = {choice: conditions.weights.bits(choice, options) for choice, options in offered.items()}
 
     def selector_bits(self) -> Iterator[tuple[Selector, Derivation]]:
-        """Each selector, with its cost."""
+        """Each selector of a `case`, with its derivation."""
         for name, selectors in self.selectors.items():
-            way = self._taking("selector", name).then(Derivation(math.log2(len(selectors))))
+            way = self._option("selector", name).then(Derivation(math.log2(len(selectors))))
             yield from ((selector, way) for selector in selectors)
 
     def derive(self, tree: Node, choice: str = "rule") -> Derivation:
-        """The ways to a `normalised` rule, with its operands in either order."""
-        return either(self._taking(choice, step).then(way) for step, way in self._ways(tree))
+        """The derivations of a `normalised` rule, with its operands in either order."""
+        return either(self._option(choice, step).then(way) for step, way in self._ways(tree))
 
     def draw(self, dice: Dice, choice: str = "rule") -> Node:
-        """A random rule."""
+        """Sample a rule."""
         conditions, step = self.conditions, self._choose(choice, dice)
         if step == "single":
             return conditions.draw_condition(BODY, dice)
@@ -144,7 +142,8 @@ class Forms:
     def _choose(self, choice: str, dice: Dice) -> str:
         return dice.pick(self.bits[choice].items())
 
-    def _taking(self, choice: str, option: str) -> Derivation:
+    def _option(self, choice: str, option: str) -> Derivation:
+        """The derivation that takes one option of a choice."""
         return Derivation(self.bits[choice].get(option, math.inf), ((choice, option),))
 
     def _ways(self, tree: Node) -> Iterator[tuple[str, Derivation]]:
@@ -166,19 +165,19 @@ class Forms:
             case n.Comparison((left, right), sign) if left.is_condition:
                 for one, other in ((left, right), (right, left)):
                     then = other if sign == "==" else inverted(other)
-                    yield "if_else", test(one).then(body(then), self._taking("else", "opposite"))
+                    yield "if_else", test(one).then(body(then), self._option("else", "opposite"))
             case n.Case():
                 yield "case", self._case(tree)
 
     def _branches(self, then: Node, otherwise: Node) -> Derivation:
         conditions, first = self.conditions, self.conditions.derive_condition(BODY, then)
-        ways = [first.then(self._taking("else", "other"), self.derive(otherwise, "rest"))]
+        ways = [first.then(self._option("else", "other"), self.derive(otherwise, "rest"))]
         if conditions.sample.signature(inverted(then)) == conditions.sample.signature(otherwise):
-            ways.append(first.then(self._taking("else", "opposite")))
-        return either([*ways, first.then(self._taking("else", "alike"), self._alike(then, otherwise))])
+            ways.append(first.then(self._option("else", "opposite")))
+        return either([*ways, first.then(self._option("else", "alike"), self._alike(then, otherwise))])
 
     def _alike(self, earlier: Node, body: Node) -> Derivation:
-        """The ways to say `body` of the subject of `earlier`."""
+        """The cheapest derivation of `body` as a predicate of a subject of `earlier`."""
         subjects = self.conditions.readings(earlier)
         said = (way for subject, way in self.conditions.readings(body).items() if subject in subjects)
         return min(said, key=lambda way: way.bits, default=IMPOSSIBLE)
@@ -196,15 +195,15 @@ class Forms:
         earlier = None
         for body in arms:
             if body is TRUE:
-                way = way.then(self._taking("arm", "free"))
+                way = way.then(self._option("arm", "free"))
                 continue
             fresh = self.conditions.derive_condition(BODY, body)
             alike = fresh if earlier is None else self._alike(earlier, body)
-            ways = self._taking("arm", "other").then(fresh), self._taking("arm", "alike").then(alike)
+            ways = self._option("arm", "other").then(fresh), self._option("arm", "alike").then(alike)
             way, earlier = way.then(either(ways)), body
         return way
 
 
 def _numbers(spans: tuple[n.Span, ...]) -> tuple[tuple[int, int], ...]:
-    """A label, whether its numbers are written as names or in digits."""
+    """A label's ranges as numbers, whether they are written as names or in digits."""
     return tuple((low.number, high.number) for low, high in spans)

@@ -1,7 +1,4 @@
-"""The standard prior: one weighted grammar over the whole rule language, for any deck.
-
-The interface for priors.
-"""
+"""The interface for priors, and the standard one: a probabilistic context-free grammar for any deck."""
 
 import math
 import os
@@ -25,6 +22,12 @@ from .forms import Forms
 from .mutation import edited
 from .weights import Weights, read_weights, standard_weights
 
+VERSION = 1  # raise it when a change to the code alters what rules cost
+SMOOTHING = 1.0  # each option is counted so often before any rule is seen
+PASSES = 3  # of a fit; each reads the rules by the last one's weights
+FEWEST_BITS = 16.0  # a lower limit on a drawing might never be met
+Rng = np.random.Generator | int | None
+
 
 class Prior:
     """How likely each rule is before any card is seen. Subclass it, and give it to `Belief` or to `bayes`."""
@@ -32,13 +35,6 @@ class Prior:
     def bits(self, rule: Rule) -> float:
         """Minus the base-2 logarithm of the rule's probability; `math.inf` rules it out."""
         raise NotImplementedError("a prior needs a bits method")
-
-
-VERSION = 1  # raise it when a change to the code alters what rules cost
-SMOOTHING = 1.0  # each option is counted so often before any rule is seen
-PASSES = 3  # of a fit; each reads the rules by the last one's weights
-FEWEST_BITS = 16.0  # a lower limit on a drawing might never be met
-Rng = np.random.Generator | int | None
 
 
 class Grammar(Prior):
@@ -59,7 +55,7 @@ class Grammar(Prior):
         smoothing: float = SMOOTHING,
         deck: DeckLike = None,
     ) -> "Grammar":
-        """The grammar whose weights count the choices that these rules make. Texts are read for `deck`."""
+        """Fit weights by counting the choices in these rules' derivations. Texts are parsed for `deck`."""
         if isinstance(rules, str | os.PathLike):
             raise InputError.of("hypotheses.not_a_list", given=os.fspath(rules))
         if not smoothing > 0:
@@ -103,7 +99,7 @@ def forms_of(deck: Deck, weights: Weights) -> Forms:
 
 
 def _drawn(forms: Forms, dice: Dice) -> Rule:
-    """A random rule, in the shape in which it was drawn. Only a doubtful one is parsed, which is slow."""
+    """Sample a rule. Parsing is slow, so only a tree that may be ill-typed or overflow is parsed."""
     tree, deck = forms.draw(dice), forms.conditions.deck
     if dice.well_typed and not may_overflow(tree, deck):
         check_length(tree)
@@ -113,7 +109,7 @@ def _drawn(forms: Forms, dice: Dice) -> Rule:
 
 
 def _first_sound(draw: Callable[[Dice], Rule], rng: Rng, most_bits: float = math.inf) -> Rule:
-    """The first drawing that the language allows."""
+    """Rejection sampling: the first sample that the rule language allows."""
     rng = np.random.default_rng(rng)
     while True:
         with suppress(TooLong, InputError, RecursionError):

@@ -1,4 +1,4 @@
-"""Random edits of a rule's tree: regrowing a subtree (Goodman et al., 2008), and smaller steps."""
+"""Mutating a rule's tree: subtree regeneration (Goodman et al., 2008), and smaller steps."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -59,7 +59,7 @@ def _instead_of(part: Node, forms: Forms, dice: Dice) -> Node:
 
 
 def _nudged(old: n.Constant, deck: Deck, dice: Dice) -> n.Constant:
-    """The other truth value, any word, or a number nearby."""
+    """A constant near another: the other truth value, any word, or a number nearby."""
     if isinstance(old.value, bool):
         return constant(not old.value, deck)
     if isinstance(old.value, str):

@@ -1,6 +1,6 @@
-"""A condition is a subject and something said of it: deriving one, drawing one, and listing the likeliest.
+"""The grammar's predicates: what can be said of a subject, such as `<= 7`, and with what probability.
 
-What can be said of a subject. Limits and ranges are likelier the more evenly they split its values.
+Limits and ranges are likelier the more evenly they split the subject's values.
 """
 
 import heapq
@@ -16,7 +16,7 @@ from ..rules import nodes as n
 from ..rules.editing import among, apply, chained, constant, equals, inverted, moved, number
 from ..rules.nodes import Node
 from ..support.jit import Array
-from .productions import EitherWay, Pair, Recent, Several
+from .productions import EitherWay, KOfN, Pair, Recent
 from .situations import Situations
 
 Said = Iterator[tuple[Node, float]]  # conditions with their chances, likeliest first
@@ -30,7 +30,7 @@ _NEVER_NEGATIVE = ("%", "abs", "count", "streak")  # of which nobody says "at mo
 
 
 def predicates_of(subject: Node, sample: Situations) -> tuple[str, Predicates]:
-    """The name of the choice that a subject opens, and its options."""
+    """The predicates of a subject, by option, and the name of the choice that picks among the options."""
     deck = sample.deck
     match subject:
         case Recent((n.Feature() as card,)):
@@ -43,8 +43,8 @@ def predicates_of(subject: Node, sample: Situations) -> tuple[str, Predicates]:
             return "of_numbers", _of_numbers(one, other, sample)
         case n.Feature() if deck.attributes[subject.attribute].kind != "number":
             return "of_word", _of_word(subject, deck)
-        case Several(three):
-            return "of_several", _of_several(*three)
+        case KOfN(three):
+            return "of_several", _of_k_of_n(*three)
         case EitherWay((one, other)):
             return "of_either_way", _either_way(one, other)
     if subject.is_condition:
@@ -66,7 +66,7 @@ def _weighed(weights: Array, say: Callable[[int], Node]) -> Said:
 
 
 def _layers(layers: Iterable[tuple[int, Iterable[Values]]], say: Callable[[Values], Node]) -> Said:
-    """Lists of growing length, as many as can be held. Each length is less likely than the last."""
+    """Predicates on lists of growing length, up to `MOST_LISTED`. A longer list is less likely."""
     kept, room = [], MOST_LISTED
     for size, lists in layers:
         if (room := room - size) < 0:
@@ -91,7 +91,7 @@ def _patterns(subject: Node, values: Values) -> Said:
 
 
 def _runs(subject: Node, values: Values) -> Said:
-    """So many of one value, then so many of the other."""
+    """Patterns of so many of one value, then so many of the other."""
     shapes = list(product(range(1, 6), range(1, 6), permutations(values)))
     runs = [(one,) * a + (other,) * b for a, b, (one, other) in shapes]
     weights = np.array([(1 + (a == b)) / (a + b) ** 2 for a, b, _ in shapes])
@@ -151,7 +151,8 @@ def _of_numbers(one: Node, other: Node, sample: Situations) -> Predicates:
     return options
 
 
-def _of_several(a: Node, b: Node, c: Node) -> Predicates:
+def _of_k_of_n(a: Node, b: Node, c: Node) -> Predicates:
+    """Most of three conditions hold, few do, or exactly one or two."""
     most = chained("or", [n.And((a, b)), n.And((a, c)), n.And((b, c))])
     just_one = n.And((chained("or", [a, b, c]), inverted(most)))
     just_two = n.And((most, inverted(chained("and", [a, b, c]))))

@@ -1,11 +1,7 @@
-"""What a condition can be about: the grammar's subjects, made from whatever attributes a deck has.
+"""The grammar's productions for subjects, which are what a condition is about, for any deck's attributes.
 
-A symbol is a choice between named options, whose names are the same on every deck and key the weights.
-An option has one or more templates: trees with symbols for holes.
-
-Other ways to read a card's number. A rule pays for its view once, and then reads every card that way.
-
-The nodes that only the grammar uses: holes in its templates, and subjects that are several values.
+A *symbol* is a nonterminal: a choice between named options, whose names are the same on every deck and key
+the weights. An option has one or more *templates*: trees with symbols for holes.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -28,7 +24,7 @@ class Hole(Node):
 
 @dataclass(frozen=True, repr=False)
 class Symbol(Hole):
-    """A hole that one of the grammar's choices fills, perhaps within one attribute."""
+    """A nonterminal: a hole that one of the grammar's choices fills, perhaps within one attribute."""
 
     name: str
     attribute: str = ""
@@ -50,7 +46,7 @@ class Listing(Hole):
 
 
 class Group(Compound):
-    """Nodes that are taken together, and have no value as a whole."""
+    """A subject of several nodes, which has no value as a whole."""
 
     def _text(self) -> str:
         return f"{self.head}({', '.join([operand.text for operand in self.operands])})"
@@ -60,8 +56,8 @@ class Pair(Group):
     """Two values to compare."""
 
 
-class Several(Group):
-    """Three conditions to count."""
+class KOfN(Group):
+    """Three conditions, of which so many must hold."""
 
 
 class EitherWay(Group):
@@ -69,7 +65,7 @@ class EitherWay(Group):
 
 
 class Recent(Group):
-    """An attribute of the card, to hold against that of the last few."""
+    """An attribute of the card, to compare with that of the last few cards."""
 
 
 class Range(Group):
@@ -77,7 +73,7 @@ class Range(Group):
 
 
 def has_holes(template: Node) -> bool:
-    """Whether anything in it is left to fill."""
+    """Whether a template has any hole left to fill."""
     return isinstance(template, Hole) or any(map(has_holes, template.parts))
 
 
@@ -86,8 +82,8 @@ DERIVED_SHARE, VIEWS_SHARE = 0.05, 0.12
 FEWEST_VALUES = 6  # a number with fewer has no views worth the name
 
 
-class View(NamedTuple):
-    """A number worked out from one card."""
+class NumberView(NamedTuple):
+    """A way to read a card's number, as its last digit. A rule pays for it once, and reads every card so."""
 
     tree: Node  # about `it`
     values: list[int]  # in order
@@ -95,46 +91,47 @@ class View(NamedTuple):
 
     @property
     def span(self) -> int:
-        """How many steps take it round the corner and back to itself."""
+        """The modulus at which the number wraps around."""
         return self.values[-1] - self.values[0] + 1
 
 
 @cache
-def views_of(deck: Deck) -> dict[str, View]:
+def _views_of(deck: Deck) -> dict[str, NumberView]:
     """Each number that varies, under its own name, and the views of the printed ones."""
-    count, views = len(deck.cards), dict[str, View]()
+    count, views = len(deck.cards), dict[str, NumberView]()
     each_card = Situations(deck, np.zeros((count, 1), np.uint8), np.zeros(count, np.int64), np.arange(count))
     for name, attribute in deck.attributes.items():
         if attribute.kind == "number" and len(attribute.values) > 1:
             own: Node = feature("it", name, deck)
-            readings = {name: (own, DERIVED_SHARE if attribute.source else 1.0)}
-            others = [] if attribute.source else _readings(attribute, deck)
+            trees = {name: (own, DERIVED_SHARE if attribute.source else 1.0)}
+            others = [] if attribute.source else _other_views(attribute, deck)
             total = sum(share for _, share in others)
-            readings |= {
+            trees |= {
                 f"{name} {i}": (tree, VIEWS_SHARE * share / total) for i, (tree, share) in enumerate(others)
             }
-            for key, (tree, share) in readings.items():
+            for key, (tree, share) in trees.items():
                 values = np.unique(each_card.values(moved(tree, {"it": "card"}))).astype(int).tolist()
-                views |= {key: View(tree, values, share)} if len(values) > 1 else {}
+                views |= {key: NumberView(tree, values, share)} if len(values) > 1 else {}
     return views
 
 
-def _readings(attribute: Attribute, deck: Deck) -> list[tuple[Node, float]]:
+def _other_views(attribute: Attribute, deck: Deck) -> list[tuple[Node, float]]:
+    """The views of a printed number besides itself, each with its relative weight."""
     number, values = feature("it", attribute.name, deck), sorted(map(int, attribute.values))
     if len(values) < FEWEST_VALUES:
         return []
-    readings = [(apply("abs", apply("-", number, values[len(values) // 2])), 1.0)]
+    trees = [(apply("abs", apply("-", number, values[len(values) // 2])), 1.0)]
     if values[0] < 10 < values[-1]:  # as card games count court cards, and as a last digit
-        readings += [(apply("min", number, 10), 1.0), (apply("%", number, 10), 1.0)]
+        trees += [(apply("min", number, 10), 1.0), (apply("%", number, 10), 1.0)]
     third = len(values) // 3
     for low, high in dict.fromkeys([(third, len(values) - third), (third, 2 * third)]):
         upper = apply("if", apply("<", number, values[high]), 2, 3)
-        readings.append((apply("if", apply("<", number, values[low]), 1, upper), 0.4))
+        trees.append((apply("if", apply("<", number, values[low]), 1, upper), 0.4))
     twofold = [a for a in deck.attributes.values() if a.kind == "category" and len(a.values) == 2]
     for kind in [a for a in twofold if a.source != attribute.name][:2]:
         test = equals(feature("it", kind.name, deck), kind.values[0], deck)
-        readings.append((apply("if", test, number, apply("negative", number)), 1.0))
-    return readings
+        trees.append((apply("if", test, number, apply("negative", number)), 1.0))
+    return trees
 
 
 EARLIER = ("prev", "prev2", "prev3", "first")
@@ -163,7 +160,7 @@ def options_of(symbol: Symbol, deck: Deck) -> dict[str, Templates]:
 
 
 class _Choices:
-    """Has a method for each symbol, which returns its options."""
+    """The productions: a method for each symbol, which returns its options."""
 
     def __init__(self, deck: Deck) -> None:
         self.deck = deck
@@ -171,9 +168,10 @@ class _Choices:
         self.words = [attribute for attribute in varied if attribute.kind != "number"]
         self.numbers = [attribute for attribute in varied if attribute.kind == "number"]
         self.printed = [attribute for attribute in self.numbers if not attribute.source]
-        self.views = views_of(deck)
+        self.views = _views_of(deck)
 
     def body(self) -> Options:
+        """Subjects of what a card must meet."""
         card = partial(self._of, "card")
         return {
             "word": self._each_word(card),
@@ -186,13 +184,14 @@ class _Choices:
             "tally": Symbol("like_card"),
             "recent": self._each_word(lambda w: Recent((card(w),)))
             | self._each_number(lambda a: Recent((card(a),)), False),
-            "several": Several((Symbol("plain"),) * 3),
+            "several": KOfN((Symbol("plain"),) * 3),  # options are named as files of weights have them
             "either_way": self._each_number(lambda a: EitherWay((card(a), Symbol("other_term", a))), False),
             "trail": Symbol("trail"),
             "anything": ANY_TRUTH,
         }
 
     def test(self) -> Options:
+        """Subjects of the test of an `if`."""
         plain = Symbol("plain")
         return {
             "trail": Symbol("trail"),
@@ -214,7 +213,7 @@ class _Choices:
             "number_pair": self._each_number(lambda a: Pair((prev(a), Symbol("beyond", a)))),
             "both": [apply("and", *kinds[:2]) for kinds in kinds_of_last_three],
             "step": self._each_number(lambda a: apply("abs", apply("-", prev(a), prev2(a)))),
-            "most": [Several(kinds) for kinds in kinds_of_last_three],
+            "most": [KOfN(kinds) for kinds in kinds_of_last_three],
             "count": Symbol("tally"),
             "count_turn": apply("%", Symbol("tally"), Symbol("period")),
             "count_pair": Pair((Symbol("tally"), Symbol("tally"))),
@@ -231,7 +230,7 @@ class _Choices:
         return {"number": self._of("card", name), "term": Symbol("term", name), "tally": Symbol("like_card")}
 
     def operand(self, name: str) -> Options:
-        """The same inside a term, where it is far likelier to be plain."""
+        """A number that depends on the new card, inside a term, where it is far likelier to be plain."""
         return self.own(name)
 
     def term(self, name: str) -> Options:
@@ -252,7 +251,7 @@ class _Choices:
         }
 
     def other(self, name: str) -> Options:
-        """A number to hold the new card's against."""
+        """A number to compare the new card's with."""
         others = [a.name for a in self.numbers if a.name != name]
         return {
             **self.earlier(name),
@@ -302,6 +301,8 @@ class _Choices:
         }
 
     def plain(self) -> Options:
+        """The simplest conditions, which others join or count."""
+
         def halves(who: str, signs: Sequence[str] = ("<=", ">")) -> list[Node]:
             cuts = [(a.name, sorted(map(int, a.values))[(len(a.values) - 1) // 2]) for a in self.printed]
             return [apply(sign, self._of(who, name), cut) for name, cut in cuts for sign in signs]

@@ -1,4 +1,7 @@
-"""A tree's values in many situations at once. Equal values on a deck's sample stand for equal meaning."""
+"""Evaluating a tree in many situations at once, each a card after a main trail.
+
+The grammar takes conditions that agree on all of a deck's probes to mean the same.
+"""
 
 from functools import cache, lru_cache
 
@@ -19,27 +22,28 @@ class Situations:
     """Cards about to be played, each after a main trail of its own."""
 
     def __init__(self, deck: Deck, trails: Array, lengths: Array, cards: Array) -> None:
+        """`trails` is [situation, place]; `lengths` and `cards` are [situation]."""
         self.deck, self.trails, self.lengths, self.cards = deck, trails, lengths, cards
         self._distinct = lru_cache(REMEMBERED)(self._distinct_values)
 
     def signature(self, condition: Node) -> bytes:
-        """The same for conditions that agree in every situation."""
+        """A key shared by conditions that agree in every situation."""
         return self.truths(condition).tobytes()
 
     def truths(self, condition: Node) -> Array:
-        """[situation] 0 where it is false, 1 where unknown, 2 where true."""
+        """[situation] 0 where the condition is false, 1 where unknown, 2 where true."""
         match condition:
             case Comparison((subject, Constant())) | Member((subject,)):
                 return self._truths_by_value(condition, subject)
         return graded(self._run(condition))
 
     def values(self, tree: Node) -> Array:
-        """[situation] numbers, with NaN where unknown."""
+        """[situation] the tree's values, with NaN where unknown."""
         values = self._run(tree)
         return np.where(values == UNKNOWN, np.nan, values)
 
     def _truths_by_value(self, condition: Node, subject: Node) -> Array:
-        """Hundreds of conditions share a subject, so each is run only on the few values that it takes.
+        """`truths`, from running a condition only on its subject's distinct values, which hundreds share.
 
         Those stand in for a deck with one attribute, and a look-up replaces the subject's own code.
         """
@@ -49,7 +53,7 @@ class Situations:
         return graded(values_at(code, distinct[None], self.trails, self.lengths, cards)).take(places)
 
     def _distinct_values(self, tree: Node) -> tuple[Array, Array]:
-        """The values that it takes, and for each [situation] its place among them."""
+        """The tree's distinct values, and for each [situation] its place among them."""
         return np.unique(self._run(tree), return_inverse=True)
 
     def _run(self, tree: Node) -> Array:
@@ -58,12 +62,12 @@ class Situations:
 
 @cache
 def sample_of(deck: Deck) -> Situations:
-    """The deck's probes."""
+    """The deck's probes, as `Situations`."""
     return Situations(deck, *probes_of(deck))
 
 
 def situations_of(layout: Layout) -> Situations:
-    """Each card of a layout as it was played."""
+    """The situation in which each card of a layout was played."""
     trail = np.zeros(len(layout), np.uint8)
     trail[: len(layout.main_trail)] = [card.index for card in layout.main_trail]
     lengths = np.cumsum([0, *layout.accepted])[:-1]

@@ -1,7 +1,4 @@
-"""The grammar's weights, which are data: for each choice, a count for each of its options.
-
-How the grammar arrives at a tree: what that costs, and which choices it takes.
-"""
+"""The grammar's weights, which count each option of each choice, and the derivations that they price."""
 
 import hashlib
 import json
@@ -20,35 +17,6 @@ from ..support.messages import Message
 from ..support.text import read_text
 from ..support.toml_files import validated
 
-
-class Derivation(NamedTuple):
-    """The ways to one tree."""
-
-    bits: float  # of all of them together
-    choices: tuple[tuple[str, str], ...] = ()  # of the likeliest: each choice and the option taken
-
-    def then(self, *others: "Derivation") -> "Derivation":
-        """These choices, and those too."""
-        bits, choices = self
-        for other in others:
-            bits, choices = bits + other.bits, choices + other.choices
-        return Derivation(bits, choices)
-
-
-GIVEN, IMPOSSIBLE = Derivation(0.0), Derivation(math.inf)
-
-
-def either(ways: Iterable[Derivation]) -> Derivation:
-    """Several ways to the same tree."""
-    possible = [way for way in ways if way.bits < math.inf]
-    if not possible:
-        return IMPOSSIBLE
-    best = min(possible, key=lambda way: way.bits)
-    return Derivation(
-        best.bits - math.log2(sum(2 ** (best.bits - way.bits) for way in possible)), best.choices
-    )
-
-
 STANDARD = Path(__file__).parent / "data" / "weights.json"
 Count = Annotated[float, Field(ge=0, le=1e12)]
 
@@ -62,20 +30,20 @@ class _File(BaseModel):
 
 @dataclass(frozen=True, eq=False)
 class Weights:
-    """An option's chance is in proportion to its count plus `smoothing`, so none is impossible."""
+    """Counts with additive smoothing: an option's chance is in proportion to its count plus `smoothing`."""
 
     counts: Mapping[str, Mapping[str, float]]
     smoothing: float = 1.0
 
     def bits(self, choice: str, options: Iterable[str]) -> dict[str, float]:
-        """What each of the options on offer costs."""
+        """The cost in bits of each option, when only these are on offer."""
         counts = self.counts.get(choice, {})
         weights = {option: counts.get(option, 0) + self.smoothing for option in options}
         return {option: math.log2(sum(weights.values()) / weight) for option, weight in weights.items()}
 
     @cached_property
     def digest(self) -> str:
-        """A short name for exactly these weights."""
+        """A short hash of the counts and the smoothing."""
         content = json.dumps([self.counts, self.smoothing], sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()[:16]
 
@@ -103,5 +71,33 @@ def read_weights(path: str | os.PathLike[str]) -> Weights:
 
 @cache
 def standard_weights() -> Weights:
-    """Those fitted to the rules that people have published."""
+    """The shipped weights, fitted to rules that people have published."""
     return read_weights(STANDARD)
+
+
+class Derivation(NamedTuple):
+    """The derivations of one tree: their total probability in bits, and the likeliest one's choices."""
+
+    bits: float  # of all of them together
+    choices: tuple[tuple[str, str], ...] = ()  # of the likeliest: each choice and the option taken
+
+    def then(self, *others: "Derivation") -> "Derivation":
+        """This derivation followed by others: their probabilities multiply."""
+        bits, choices = self
+        for other in others:
+            bits, choices = bits + other.bits, choices + other.choices
+        return Derivation(bits, choices)
+
+
+GIVEN, IMPOSSIBLE = Derivation(0.0), Derivation(math.inf)
+
+
+def either(ways: Iterable[Derivation]) -> Derivation:
+    """Alternative derivations of one tree: their probabilities add."""
+    possible = [way for way in ways if way.bits < math.inf]
+    if not possible:
+        return IMPOSSIBLE
+    best = min(possible, key=lambda way: way.bits)
+    return Derivation(
+        best.bits - math.log2(sum(2 ** (best.bits - way.bits) for way in possible)), best.choices
+    )

@@ -1,10 +1,8 @@
-"""Rules as tables of states, in which a card's verdict is looked up instead of computed.
+"""A rule as a finite automaton, built by breadth-first search over its main trails.
 
-Breadth-first search over main trails, merging those that the rules can't tell apart.
-
-The states that a search has found: one for each memory that a trail can leave.
-
-What rules remember of a main trail. Trails that leave the same memory are one state of a search.
+A state is the rule's *memory* of a trail: the few cards and counters that it reads. Trails that leave the
+same memory are merged. `explore` serves equivalence and the warnings, and `automata` gives the engine a
+transition table, in which a card's verdict is looked up instead of computed.
 """
 
 import itertools
@@ -34,7 +32,7 @@ PREV, PREV2, PREV3, FIRST, COUNTERS = range(5)
 
 
 class Memory(NamedTuple):
-    """What some rules need to remember of a trail."""
+    """The layout of a state: what some rules need to remember of a trail."""
 
     cards: Array  # [kind] one card of each kind that the rules can tell apart
     kind_of: Array  # [card] its place in `cards`
@@ -47,7 +45,7 @@ class Memory(NamedTuple):
 
 
 def memory(rules: Sequence[n.Node], deck: Deck) -> Memory:
-    """A memory that serves all of `rules` at once."""
+    """A `Memory` that serves all of `rules` at once."""
     none = len(deck.cards)
     seen = {whose: [np.zeros(none + 1, np.int64)] for whose in n.CARDS}
     for rule in rules:
@@ -56,7 +54,7 @@ def memory(rules: Sequence[n.Node], deck: Deck) -> Memory:
     # `prev` will be `prev2` next, so it must keep what `prev2` looks at.
     third = seen["prev3"]
     second = seen["prev2"] + third
-    alike = [first_alike(views) for views in (seen["prev"] + second, second, third, seen["first"])]
+    alike = [_first_alike(views) for views in (seen["prev"] + second, second, third, seen["first"])]
     counters: dict[tuple[bytes, bool], Reach] = {}
     whole_trail = False
     rows_of: dict[str, list[Array] | None] = {}
@@ -75,20 +73,20 @@ def memory(rules: Sequence[n.Node], deck: Deck) -> Memory:
     caps = np.array([cap for cap, _ in counters.values()], np.int64)
     periods = np.array([period for _, period in counters.values()], np.int64)
     streaks = np.array([streak for _, streak in counters], np.bool_)
-    everywhere = first_alike([view for views in seen.values() for view in views])[:none]
+    everywhere = _first_alike([view for views in seen.values() for view in views])[:none]
     cards = np.flatnonzero(everywhere == np.arange(none))
     return Memory(
         cards, cards.searchsorted(everywhere), np.array(alike), weights, caps, periods, streaks, whole_trail
     )
 
 
-def first_alike(views: list[Array]) -> Array:
-    """[i] the first place at which all the [i] `views` have the same values. It is shared."""
-    return _first_alike(frozenset([view.astype(np.int64, copy=False).tobytes() for view in views]))
+def _first_alike(views: list[Array]) -> Array:
+    """[i] the first place at which all the [i] `views` have the same values as at i. Don't modify it."""
+    return _first_alike_bytes(frozenset([view.astype(np.int64, copy=False).tobytes() for view in views]))
 
 
 @lru_cache(maxsize=2048)
-def _first_alike(views: frozenset[bytes]) -> Array:
+def _first_alike_bytes(views: frozenset[bytes]) -> Array:
     first: dict[tuple[int, ...], int] = {}
     columns = zip(*[memoryview(view).cast("q").tolist() for view in views], strict=True)
     return np.array([first.setdefault(column, place) for place, column in enumerate(columns)])
@@ -104,24 +102,24 @@ def _views(node: n.Node, deck: Deck) -> Iterator[tuple[str, Array]]:
 
 
 def _view(node: n.Node, whose: str, deck: Deck) -> Array:
-    code = compiled(_standing_in(node, {whose: None}, deck))
+    code = compiled(_substituted(node, {whose: None}, deck))
     values = values_after(code, deck.table, np.zeros((1, 1), np.uint8), np.zeros(1, np.int64))[0]
     # A missing card gets a value that no card has.
     return np.append(values, min(set(range(len(values) + 1)).difference(values.tolist())))
 
 
-def _standing_in(node: n.Node, cards: dict[str, int | None], deck: Deck) -> n.Node:
+def _substituted(node: n.Node, cards: dict[str, int | None], deck: Deck) -> n.Node:
     """`node` with each of `cards` fixed to a known card, or, for None, read from `card`."""
     if isinstance(node, n.Feature) and node.card in cards:
         if (card := cards[node.card]) is None:
             return n.Feature("card", node.attribute, node.row, node.flag)
         number = int(deck.table[node.row, card])
         return n.Constant(number, number, str(number))
-    return node.with_parts([_standing_in(part, cards, deck) for part in node.parts])
+    return node.with_parts([_substituted(part, cards, deck) for part in node.parts])
 
 
 def _weights(counter: n.Node, seen: dict[str, list[Array]], deck: Deck) -> list[Array] | None:
-    """One row of weights for each way in which the cards outside a tally can stand, if they are few."""
+    """A counter's [card] weights, for each choice of the other cards that it reads; None if they are many."""
     none = len(deck.cards)
     if not isinstance(counter, n.Tally):
         return [np.ones(none, np.int64)]
@@ -129,11 +127,11 @@ def _weights(counter: n.Node, seen: dict[str, list[Array]], deck: Deck) -> list[
     outside = sorted(body.reads - {"it"})
     if not {"card", "prev", "first"}.issuperset(outside):
         return None
-    choices = [np.unique(first_alike(seen[whose])[:none]).tolist() for whose in outside]
+    choices = [np.unique(_first_alike(seen[whose])[:none]).tolist() for whose in outside]
     if math.prod(map(len, choices)) > MAX_COUNTERS:
         return None
     rows = [
-        _view(_standing_in(body, dict(zip(outside, cards, strict=True)), deck), "it", deck)[:none]
+        _view(_substituted(body, dict(zip(outside, cards, strict=True)), deck), "it", deck)[:none]
         for cards in itertools.product(*choices)
     ]
     return None if any((row == UNKNOWN).any() for row in rows) else rows
@@ -150,7 +148,7 @@ def _up_to(largest: int) -> Reach:
 
 
 def _counter_uses(node: n.Node, reach: Reach, deck: Deck) -> Iterator[tuple[n.Node, Reach]]:
-    """Each `position` and tally, with how much of its value matters where it stands."""
+    """Each `position` and tally in a node, with the cap and period within which its value matters."""
     reaches = [UNBOUNDED] * len(node.parts)
     match node:
         case n.Position() | n.Tally():
@@ -185,7 +183,7 @@ NO_ROOM = _FREE = -1
 
 
 class States(NamedTuple):
-    """Each state has the first trail that led to it, as a card added to the trail of its parent."""
+    """The states that a search has found. Each points to its parent, which gives its shortest trail."""
 
     memories: Array  # [state, PREV to FIRST and then each counter]; one row to spare, for a candidate
     parent: Array  # [state]
@@ -213,8 +211,8 @@ def _remember(memory: Memory, before: Array, card: int, length: int, after: Arra
 
 
 @kernel
-def first_state(memory: Memory, start: Array, room: int) -> States:
-    """Room for so many states, of which `START` is that of the trail `start`."""
+def _first_state(memory: Memory, start: Array, room: int) -> States:
+    """Allocate `room` states, of which `START` is that of the trail `start`."""
     states = States(
         memories=np.zeros((room + 1, COUNTERS + len(memory.weights)), np.int64),
         parent=np.empty(room, np.int64),
@@ -233,7 +231,7 @@ def first_state(memory: Memory, start: Array, room: int) -> States:
 
 @inline
 def _slot_of(states: States, state: int, key: int) -> int:
-    """The slot that holds a state with the memory of `state`, or the free one for it."""
+    """Linear probing: the slot of the hash table that has the memory of `state`, or a free one for it."""
     slots, memories = states.slots, states.memories
     slot = key % len(slots)
     while slots[slot] != _FREE:
@@ -247,7 +245,7 @@ def _slot_of(states: States, state: int, key: int) -> int:
 
 
 @inline
-def state_after(states: States, memory: Memory, state: int, card: int, new: int) -> int:
+def _state_after(states: States, memory: Memory, state: int, card: int, new: int) -> int:
     """The state that `card` leads to: a known one, else `new`, the first number unused, or `NO_ROOM`."""
     key = _remember(memory, states.memories[state], card, states.length[state], states.memories[new])
     slot = 0 if memory.whole_trail else _slot_of(states, new, key)
@@ -262,7 +260,7 @@ def state_after(states: States, memory: Memory, state: int, card: int, new: int)
 
 
 @inline
-def trace_trail(states: States, state: int, trail: Array) -> int:
+def _trace_trail(states: States, state: int, trail: Array) -> int:
     """Write the state's cards into `trail`, after those of `START`, and return its length."""
     ancestor = state
     while ancestor != START:
@@ -279,20 +277,20 @@ NO_CARDS = np.zeros(0, np.uint8)
 
 
 class Exploration(NamedTuple):
-    """The states found, in order of their shortest trail."""
+    """The result of the breadth-first search: the states found, in order of their shortest trail."""
 
     following: Array  # [state, kind of card] the next state, REJECTED or UNEXPLORED
     ever_true: Array  # [card] the first rule was definitely true for it somewhere
     kind_of: Array  # [card]
     complete: bool  # no limit cut it short
-    difference: Array | None  # a shortest trail, and last a card on which the two rules differ after it
+    difference: Array | None  # [place] a shortest trail, and last a card on which the rules differ
 
 
-class _Question(NamedTuple):
-    """What one search is to find out."""
+class _Query(NamedTuple):
+    """The rules and options of one breadth-first search, as the kernel takes them."""
 
-    code: Array  # of the rule that builds the trails
-    other: Array  # the code to hold against it, if `compare`
+    code: Array  # [word] of the rule that builds the trails
+    other: Array  # [word] the bytecode to compare it with, if `compare`
     compare: bool
     table: Array  # [attribute, card]
     any_trail: bool
@@ -301,7 +299,7 @@ class _Question(NamedTuple):
     excused: Array  # [kind] a difference on it is passed over
 
 
-class _Limits(NamedTuple):
+class _Budget(NamedTuple):
     longest: int  # cards on a trail
     states: int
     steps: int  # for each kind of card
@@ -321,7 +319,7 @@ def _steps(rule: Node, deck: Deck) -> int:
 
 
 def _slow_steps(call: Call, deck: Deck) -> int:
-    """`prime` and `gcd` take longer the more bits their numbers have."""
+    """The extra steps of a `prime` or a `gcd`, which grow with the bits of its numbers."""
     bits = sum(max(map(abs, bounds(number, deck))).bit_length() for number in call.operands)
     return bits * (50 if call.name == "prime" and bits > 12 else 1)
 
@@ -337,7 +335,7 @@ def explore(
     steps: int = MAX_STEPS,
     cells: int = MAX_CELLS,
 ) -> Exploration:
-    """Explore the trails that the first rule builds from `start`, until a second one, if given, differs.
+    """Search breadth-first the trails that the first rule builds from `start`, until a second differs.
 
     With `any_trail`, every trail is explored and unknown differs from true, unless `by_answer`.
     A difference on an `excused` card is passed over.
@@ -348,13 +346,13 @@ def explore(
     excused_kinds[remembered.kind_of[list(excused)]] = True
     code, other = compiled(rules[0]), compiled(rules[-1])
     by_answer = by_answer or not any_trail
-    question = _Question(code, other, len(rules) > 1, deck.table, any_trail, by_answer, start, excused_kinds)
+    query = _Query(code, other, len(rules) > 1, deck.table, any_trail, by_answer, start, excused_kinds)
     fixed = step_cost(rules, deck, 0) + counters
     per_card = step_cost(rules, deck, 1) + counters - fixed
     most = min(MAX_STATES, cells // max(kinds, 2 * counters))
     for room in (400, 20_000, most):  # most searches are tiny, and a small table is quick to clear
-        limits = _Limits(max(deck.size, len(start)), min(room, most), steps // kinds, fixed, per_card)
-        following, ever_true, complete, difference = _explore(question, remembered, limits)
+        limits = _Budget(max(deck.size, len(start)), min(room, most), steps // kinds, fixed, per_card)
+        following, ever_true, complete, difference = _explore(query, remembered, limits)
         if complete or len(following) < room or steps < room * kinds * fixed:  # more room would not help
             break
     found = difference if len(difference) else None
@@ -362,19 +360,19 @@ def explore(
 
 
 @kernel
-def _explore(question: _Question, memory: Memory, limits: _Limits) -> tuple[Array, Array, bool, Array]:
-    """`following`, [kind] `ever_true`, `complete` and `difference`, which is empty if there is none."""
-    kinds, table = len(memory.cards), question.table
-    stack = np.empty(stack_size(question.code) + stack_size(question.other), np.int64)
+def _explore(query: _Query, memory: Memory, limits: _Budget) -> tuple[Array, Array, bool, Array]:
+    """Returns `following`, [kind] `ever_true`, `complete` and `difference`, empty if there is none."""
+    kinds, table = len(memory.cards), query.table
+    stack = np.empty(stack_size(query.code) + stack_size(query.other), np.int64)
     following = np.empty((limits.states, kinds), np.int32)
     ever_true = np.zeros(kinds, np.bool_)
     trail = np.empty(limits.longest + 1, np.uint8)
-    for place in range(len(question.start)):
-        trail[place] = question.start[place]
-    states = first_state(memory, question.start, limits.states)
+    for place in range(len(query.start)):
+        trail[place] = query.start[place]
+    states = _first_state(memory, query.start, limits.states)
     state, found, steps, complete = START, 1, limits.steps, True
     while state < found:
-        length = trace_trail(states, state, trail)
+        length = _trace_trail(states, state, trail)
         steps -= limits.fixed_cost + limits.card_cost * length + length // kinds
         complete &= steps >= 0
         for kind in range(kinds):
@@ -382,17 +380,17 @@ def _explore(question: _Question, memory: Memory, limits: _Limits) -> tuple[Arra
             following[state, kind] = UNEXPLORED
             if steps < 0:
                 continue
-            value = evaluate(question.code, table, trail, length, card, stack)
+            value = evaluate(query.code, table, trail, length, card, stack)
             ever_true[kind] |= value != 0 and value != UNKNOWN
-            if question.compare and not question.excused[kind]:
-                answer = evaluate(question.other, table, trail, length, card, stack)
-                if answer != value and (not question.by_answer or answer == 0 or value == 0):
+            if query.compare and not query.excused[kind]:
+                answer = evaluate(query.other, table, trail, length, card, stack)
+                if answer != value and (not query.by_answer or answer == 0 or value == 0):
                     trail[length] = card
                     return following[:0], ever_true, True, trail[: length + 1]
-            if value == 0 and not question.any_trail:
+            if value == 0 and not query.any_trail:
                 following[state, kind] = REJECTED
             elif length < limits.longest:
-                after = state_after(states, memory, state, card, found)
+                after = _state_after(states, memory, state, card, found)
                 if after == NO_ROOM:
                     complete = False
                 else:
@@ -407,7 +405,7 @@ MOST_CELLS, MOST_STEPS = 8192, 1_000_000  # for one rule: it should stay in the 
 
 
 def automata(rules: Sequence[Node], deck: Deck) -> tuple[Array, Array]:
-    """One table for some rules, and the [rule] state of an empty trail.
+    """One transition table for some rules, and the [rule] state of an empty trail.
 
     The table is [state, card]: the next state, `REJECTED`, or `UNEXPLORED` where the rule's code must tell.
     """

@@ -1,4 +1,4 @@
-"""The least and greatest value that a number in a rule can take."""
+"""Interval arithmetic: the least and greatest value that a number in a rule can take."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ LARGEST = 2**63 - 1
 
 @per_node
 def bounds(number: Node, deck: Deck) -> Bounds:
-    """Bounds that hold on every trail. Raises `OverflowError` if any step could pass 64 bits."""
+    """The interval of a number on any trail. Raises `OverflowError` if any step could pass 64 bits."""
     for low, high in _steps(number, deck):
         if max(-low, high) > LARGEST:
             raise OverflowError
@@ -31,6 +31,7 @@ def may_overflow(rule: Node, deck: Deck) -> bool:
 
 
 def _steps(number: Node, deck: Deck) -> Iterator[Bounds]:
+    """The interval of each intermediate result, and last that of the number itself."""
     match number:
         case Constant():
             yield number.number, number.number

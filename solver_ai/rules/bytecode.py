@@ -1,4 +1,4 @@
-"""Compiling nodes to code for the stack machine."""
+"""Compiling a syntax tree to bytecode for the stack machine of `machine.py`."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -19,18 +19,18 @@ _UNARY = {"-": m.MINUS, "abs": m.ABS, "prime": m.PRIME}
 
 
 def compiled(node: n.Node) -> Code:
-    """The node's code, which leaves its value on the stack."""
+    """[word] the node's bytecode, which leaves its value on the stack."""
     return np.array(words_of(node), np.int64)
 
 
 @per_node
 def words_of(node: n.Node) -> list[int]:
-    """The same as a list, which is shared and mustn't be changed."""
+    """The node's bytecode as a list, which is shared and mustn't be changed."""
     return _compile(node, ())
 
 
 def _words(node: n.Node, ready: Sequence[n.Node]) -> list[int]:
-    """`ready` are the tallies whose values already lie under the running tally, nearest last."""
+    """Bytecode inside a tally. The values of the `ready` tallies lie under the running one, nearest last."""
     return [m.PEEK, len(ready) - ready.index(node)] if node in ready else _compile(node, ready)
 
 
@@ -88,15 +88,15 @@ def _with_arguments(parts: list[list[int]], op: int, arguments: list[int]) -> li
 
 def _tally(tally: n.Tally) -> list[int]:
     # An inner tally can't see the outer `it`, so it runs once, first: nesting never multiplies the work.
-    inner = outer_tallies(tally.operands[0])
+    inner = _outer_tallies(tally.operands[0])
     body = _words(tally.operands[0], inner) if inner else words_of(tally.operands[0])
     before = [word for node in inner for word in words_of(node)]
     end = [m.END_TALLY, len(body), tally.name == "streak", len(inner)]
     return [*before, m.BEGIN_TALLY, len(body), *body, *end]
 
 
-def outer_tallies(node: n.Node) -> list[n.Node]:
+def _outer_tallies(node: n.Node) -> list[n.Node]:
     """The tallies in `node` that are not inside another."""
     if isinstance(node, n.Tally):
         return [node]
-    return [tally for part in node.parts if "trail" in part.reads for tally in outer_tallies(part)]
+    return [tally for part in node.parts if "trail" in part.reads for tally in _outer_tallies(part)]

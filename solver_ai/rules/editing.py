@@ -1,8 +1,7 @@
-"""Taking rules apart and making new ones from their nodes, which is far quicker than parsing.
+"""Building and editing syntax trees directly, which is far quicker than parsing.
 
-Whatever comes out is what its own canonical text would parse to. Where that is in doubt, the text is parsed.
-
-Making nodes directly, without text. Nothing here checks types: `typecheck` does that, on the text.
+The constructors, from `number` to `normalised`, check no types. The edits behind `Rule`'s methods, from
+`sub_conditions` on, return what their canonical text would parse to, and parse it where that is in doubt.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -22,12 +21,12 @@ _LOGIC = {"and": n.And, "or": n.Or, "not": n.Not, "if": n.If}
 
 
 def number(value: int) -> n.Constant:
-    """A whole number, written in digits."""
+    """The constant for a whole number, written in digits."""
     return n.Constant(value, value, str(value))
 
 
 def constant(value: Value, deck: Deck, beside: Node | None = None) -> n.Constant:
-    """Any value. Beside an attribute, a number goes by its name there: `ace` reads better than 1."""
+    """The constant for any value. Beside an attribute, a number goes by its name there: `ace`, not 1."""
     if isinstance(value, bool):
         return n.TRUE if value else n.FALSE
     if isinstance(value, int) and isinstance(beside, n.Feature):
@@ -36,7 +35,7 @@ def constant(value: Value, deck: Deck, beside: Node | None = None) -> n.Constant
 
 
 def feature(who: str, attribute: str, deck: Deck) -> n.Feature:
-    """One attribute of one card."""
+    """The node for one attribute of one card."""
     row = list(deck.attributes).index(attribute)
     return n.Feature(who, attribute, row, deck.attributes[attribute].kind == "flag")
 
@@ -82,7 +81,7 @@ def chained(operator: str, conditions: Sequence[Node]) -> Node:
 
 
 def inverted(condition: Node) -> Node:
-    """`negated`, carried through `and` and `or` by De Morgan's laws."""
+    """The negation of a condition, carried through `and` and `or` by De Morgan's laws."""
     if isinstance(condition, n.And | n.Or):
         dual = n.Or if isinstance(condition, n.And) else n.And
         return dual(tuple(map(inverted, condition.operands)))
@@ -90,14 +89,14 @@ def inverted(condition: Node) -> Node:
 
 
 def moved(node: Node, cards: Mapping[str, str]) -> Node:
-    """The same about other cards: `{"card": "prev"}` turns `card.face` into `prev.face`."""
+    """A node with its cards renamed: `{"card": "prev"}` turns `card.face` into `prev.face`."""
     if isinstance(node, n.Feature):
         return n.Feature(cards.get(node.card, node.card), node.attribute, node.row, node.flag)
     return node.with_parts([moved(part, cards) for part in node.parts])
 
 
 def normalised(node: Node) -> Node:
-    """The same with two operands to an operator at most, numbers in digits, and `not in` for `not … in`."""
+    """A normal form: at most two operands to an operator, numbers in digits, `not in` for `not … in`."""
     parts = [normalised(part) for part in node.parts]
     match node:
         case n.Constant() if type(node.value) is int:
@@ -181,7 +180,7 @@ def _rebuilt(node: n.Node, text: str, choose: Callable[[n.Node], n.Node]) -> n.N
 
 
 def _written_operands(node: n.Node) -> Sequence[n.Node]:
-    """Its operands as its text shows them, so that equal rules have equal parts."""
+    """A node's operands as its text shows them, so that equal rules have equal parts."""
     if isinstance(node, n.And | n.Or):
         return _flattened(type(node), node.operands)
     if isinstance(node, n.Follows):  # its attribute isn't a condition there, even if it is true or false
@@ -197,7 +196,7 @@ def _flattened(form: type[n.Node], operands: Sequence[n.Node]) -> list[n.Node]:
 
 
 def _depends_on_context(rule: n.Node) -> bool:
-    """Whether other surroundings could change how its text is read.
+    """Whether a condition's text could parse otherwise inside another rule.
 
     In `prime`, `ace` takes its value from the attributes beside it. A `case` on a condition may lack an arm.
     """

@@ -1,9 +1,4 @@
-"""A rule's elements, and which of them match: the matter of feedback cards.
-
-Sorting conditions by meaning, with one search for each however many look alike.
-
-Every difference found is kept as a question that later conditions answer cheaply, so they form a tree.
-"""
+"""A rule's elements, which are its smallest conditions, and which of them match for a feedback card."""
 
 import hashlib
 from collections import defaultdict
@@ -23,6 +18,98 @@ from .machine import value_of_last, values_along
 from .nodes import Node
 from .probes import signature
 
+# The columns of `element_rows`. `WORDING` is the same for a condition and its plain opposite.
+SIGNATURE, IS_TEST, WORDING, ATTRIBUTES, COLUMNS = range(5)
+
+
+class Element(NamedTuple):
+    """One of a rule's smallest conditions."""
+
+    condition: n.Node
+    test: bool  # a test also matches its opposite
+    signature: int
+
+    @property
+    def attributes(self) -> frozenset[str]:
+        """The attributes that the element reads; `position` counts as one."""
+        return self.condition.attributes | self.condition.reads & {"position"}
+
+
+def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Iterator[tuple[n.Node, bool]]:
+    """The smallest conditions in `node`, with `not` pushed inward, and whether each is a test."""
+    match node:
+        case n.Not((inner,)):
+            yield from conditions(inner, test, not positive)
+        case n.And(parts) | n.Or(parts):
+            for part in parts:
+                yield from conditions(part, test, positive)
+        case n.If((subject, *arms)) | n.Case((subject, *arms)):
+            if isinstance(node, n.Case) and not subject.is_condition:
+                yield from ((n.Member((subject,), spans), True) for spans in node.labels)
+            yield from conditions(subject, test=True)
+            for arm in arms:
+                yield from conditions(arm, test, positive)
+        case n.Comparison((left, right)) if left.is_condition:
+            yield from conditions(left, test=True)
+            yield from conditions(right, test=True)
+        case n.Constant() | n.Tally():
+            pass
+        case _:
+            if node.is_condition:
+                yield (node if positive else n.negated(node)), test
+            if not isinstance(node, n.Follows):
+                for part in node.parts:
+                    yield from conditions(part, test=True)
+
+
+def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
+    """The distinct elements of a rule."""
+    found = [Element(condition, test, signature(condition, deck)) for condition, test in conditions(node)]
+    numbered = list(zip(found, _meaning_numbers(found, deck), strict=True))
+    tested = {meaning | 1 for element, meaning in numbered if element.test}
+    distinct: dict[int, Element] = {}
+    for element, meaning in numbered:
+        if meaning | 1 in tested:  # a test stands for its opposite too
+            distinct.setdefault(meaning | 1, element._replace(test=True))
+        else:
+            distinct.setdefault(meaning, element)
+    return tuple(distinct.values())
+
+
+def _meaning_numbers(given: Sequence[Element], deck: Deck) -> list[int]:
+    """Numbers that are equal exactly where elements mean the same. Opposites differ in the last bit."""
+    lookalikes = defaultdict[int, Meanings](partial(Meanings, deck))
+    numbers, found = dict[tuple[int, int], int](), []
+    for condition, _, sampled in given:
+        family, opposite = divmod(sampled, 2)
+        meaning = lookalikes[family].number(n.negated(condition) if opposite else condition)
+        found.append(2 * numbers.setdefault((family, meaning), len(numbers)) + opposite)
+    return found
+
+
+def matching(secret: Sequence[Element], guess: Sequence[Element], deck: Deck) -> Iterator[tuple[int, int]]:
+    """The places of each element of a secret and of a guess that match."""
+    meanings = _meaning_numbers([*secret, *guess], deck)
+    for mine, meaning in enumerate(meanings[len(secret) :]):
+        for theirs, other in enumerate(meanings[: len(secret)]):
+            if meaning == other or (meaning == other ^ 1 and (guess[mine].test or secret[theirs].test)):
+                yield theirs, mine
+
+
+def element_rows(given: Sequence[Element], deck: Deck) -> Array:
+    """[element, COLUMNS] elements as numbers for kernels, the same in every process."""
+    rows = []
+    for element in given:
+        wording = min(element.condition.text, n.negated(element.condition).text)
+        topic = " ".join(sorted(element.attributes))
+        rows.append((element.signature, element.test, _hashed(deck.digest + wording), _hashed(topic)))
+    return np.array(rows, np.int64).reshape(-1, COLUMNS)
+
+
+def _hashed(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)
+
+
 STEPS_PER_WORD = 250_000  # of a condition's code: a rule's hundreds of elements share one search's work
 LONGEST_SAMPLE = 200
 
@@ -31,19 +118,22 @@ LONGEST_SAMPLE = 200
 class _Branch:
     condition: Node
     number: int
-    question: Array | None = None  # a trail, and last a card
+    question: Array | None = None  # [place] a trail, and last a card
     answers: dict[int, "_Branch"] = field(default_factory=dict)
 
 
 class Meanings:
-    """Numbers the distinct meanings among the conditions shown to it, from 0."""
+    """Numbers conditions by meaning, from 0, with one search for each however many look alike.
+
+    It is a decision tree: each difference found becomes a question that later conditions answer cheaply.
+    """
 
     def __init__(self, deck: Deck) -> None:
         self.deck, self.count = deck, 0
         self.root: _Branch | None = None
 
     def number(self, condition: Node) -> int:
-        """The same for conditions that have the same value for every card after every trail."""
+        """A number shared by conditions that have the same value for every card after every trail."""
         if self.root is None:
             self.root = self._new(condition)
             return self.root.number
@@ -82,95 +172,3 @@ def situation_apart(known: Node, new: Node, deck: Deck, steps: int, by_answer: b
         if (one != other).any():
             return cards[: np.argmax(one != other) + 1]
     return None
-
-
-# The columns of `element_rows`. `WORDING` is the same for a condition and its plain opposite.
-SIGNATURE, IS_TEST, WORDING, ATTRIBUTES, COLUMNS = range(5)
-
-
-class Element(NamedTuple):
-    """One of a rule's smallest conditions."""
-
-    condition: n.Node
-    test: bool  # a test also matches its opposite
-    signature: int
-
-    @property
-    def attributes(self) -> frozenset[str]:
-        """What it is about; `position` counts as an attribute."""
-        return self.condition.attributes | self.condition.reads & {"position"}
-
-
-def conditions(node: n.Node, test: bool = False, positive: bool = True) -> Iterator[tuple[n.Node, bool]]:
-    """The smallest conditions in `node`, with `not` pushed inward, and whether each is a test."""
-    match node:
-        case n.Not((inner,)):
-            yield from conditions(inner, test, not positive)
-        case n.And(parts) | n.Or(parts):
-            for part in parts:
-                yield from conditions(part, test, positive)
-        case n.If((subject, *arms)) | n.Case((subject, *arms)):
-            if isinstance(node, n.Case) and not subject.is_condition:
-                yield from ((n.Member((subject,), spans), True) for spans in node.labels)
-            yield from conditions(subject, test=True)
-            for arm in arms:
-                yield from conditions(arm, test, positive)
-        case n.Comparison((left, right)) if left.is_condition:
-            yield from conditions(left, test=True)
-            yield from conditions(right, test=True)
-        case n.Constant() | n.Tally():
-            pass
-        case _:
-            if node.is_condition:
-                yield (node if positive else n.negated(node)), test
-            if not isinstance(node, n.Follows):
-                for part in node.parts:
-                    yield from conditions(part, test=True)
-
-
-def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
-    """The distinct elements of a rule."""
-    found = [Element(condition, test, signature(condition, deck)) for condition, test in conditions(node)]
-    numbered = list(zip(found, meaning_numbers(found, deck), strict=True))
-    tested = {meaning | 1 for element, meaning in numbered if element.test}
-    distinct: dict[int, Element] = {}
-    for element, meaning in numbered:
-        if meaning | 1 in tested:  # a test stands for its opposite too
-            distinct.setdefault(meaning | 1, element._replace(test=True))
-        else:
-            distinct.setdefault(meaning, element)
-    return tuple(distinct.values())
-
-
-def meaning_numbers(given: Sequence[Element], deck: Deck) -> list[int]:
-    """Numbers that are equal exactly where elements mean the same. Opposites differ in the last bit."""
-    lookalikes = defaultdict[int, Meanings](partial(Meanings, deck))
-    numbers, found = dict[tuple[int, int], int](), []
-    for condition, _, sampled in given:
-        family, opposite = divmod(sampled, 2)
-        meaning = lookalikes[family].number(n.negated(condition) if opposite else condition)
-        found.append(2 * numbers.setdefault((family, meaning), len(numbers)) + opposite)
-    return found
-
-
-def matching(secret: Sequence[Element], guess: Sequence[Element], deck: Deck) -> Iterator[tuple[int, int]]:
-    """The places of each element of a secret and of a guess that match."""
-    meanings = meaning_numbers([*secret, *guess], deck)
-    for mine, meaning in enumerate(meanings[len(secret) :]):
-        for theirs, other in enumerate(meanings[: len(secret)]):
-            if meaning == other or (meaning == other ^ 1 and (guess[mine].test or secret[theirs].test)):
-                yield theirs, mine
-
-
-def element_rows(given: Sequence[Element], deck: Deck) -> Array:
-    """[element, COLUMNS] elements as numbers for kernels, the same in every process."""
-    rows = []
-    for element in given:
-        wording = min(element.condition.text, n.negated(element.condition).text)
-        topic = " ".join(sorted(element.attributes))
-        rows.append((element.signature, element.test, _hashed(deck.digest + wording), _hashed(topic)))
-    return np.array(rows, np.int64).reshape(-1, COLUMNS)
-
-
-def _hashed(text: str) -> int:
-    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)

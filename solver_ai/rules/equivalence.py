@@ -1,4 +1,4 @@
-"""Whether a guess works in exactly the same way as the secret, and the Master's answer."""
+"""Equivalence of rules: whether a guess works exactly as the secret does, and if not, its feedback card."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -66,7 +66,10 @@ def compare(
 
 
 def feedback_card(secret: Rule, guess: Rule, generous: bool) -> tuple[int, list[tuple[int, int]]]:
-    """What a wrong guess earns. A `generous` Master also counts an element on the same attributes."""
+    """The feedback card that a wrong guess earns, and the `matching` of the two rules' elements.
+
+    A `generous` Master also counts an element on the same attributes.
+    """
     guessed = guess.working_elements
     matches = list(matching(secret.elements, guessed, secret.deck))
     matched = {place for _, place in matches}
@@ -79,7 +82,7 @@ def feedback_card(secret: Rule, guess: Rule, generous: bool) -> tuple[int, list[
 def difference(
     secret: Rule, guess: Rule, start: Array = NO_CARDS, work: int = MAX_STEPS
 ) -> tuple[Array | None, bool]:
-    """A shortest trail and card that tell the rules apart, or None; and whether that is exact.
+    """A shortest counterexample, as a trail and last a card, or None; and whether that answer is exact.
 
     Each of the few searches that it makes may take `work` steps.
     """

@@ -1,9 +1,7 @@
-"""A rule's values for cards played one after another.
-
-The small stack machine that runs compiled rules, in three-valued logic.
+"""The stack machine that interprets a rule's bytecode, in Kleene's three-valued logic.
 
 Throughout, `table` is the deck's [attribute, card] values, and a `trail` is [place] cards, oldest first.
-`code` is a row of instructions, each an operation and then its arguments:
+`code` is [word] instructions, each an operation and then its arguments:
 
     CONSTANT number | POSITION 0 | FEATURE whose attribute      push a value
     PEEK depth                                                  push an inner tally's result
@@ -13,8 +11,6 @@ Throughout, `table` is the deck's [attribute, card] values, and a `trail` is [pl
     BEGIN_TALLY body, the body, END_TALLY body streak inner     a loop over the trail
 
 `size` counts the words after it, and `body` the words of the body.
-
-An exact test for primes below 2**63, in a few microseconds at worst.
 """
 
 import math
@@ -22,62 +18,6 @@ import math
 import numpy as np
 
 from ..support.jit import Array, helper, inline, kernel
-
-SMALL = 64 * 64  # trial division settles these
-
-
-@helper
-def is_prime(number: int) -> bool:
-    """Whether `number` is a prime; no negative number is."""
-    divisor = 2
-    while divisor * divisor <= number and divisor * divisor < SMALL:
-        if number % divisor == 0:
-            return False
-        divisor += 1
-    if number < SMALL:
-        return number >= 2
-    odd, halvings = number - 1, 0
-    while odd % 2 == 0:
-        odd, halvings = odd // 2, halvings + 1
-    # Numbers are held in Montgomery form, times 2**64, in which a product needs no division.
-    inverse = np.uint64(number)
-    for _ in range(5):
-        inverse *= np.uint64(2) - inverse * np.uint64(number)
-    one = np.int64(~np.uint64(0) % np.uint64(number)) + 1
-    # Miller-Rabin, which these bases make exact for 64 bits, and the first four for 31.
-    for base in (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37):
-        if base > 7 and number < 2**31:
-            break
-        square, power, bits = np.int64(0), one, odd
-        for _ in range(base):
-            square += one - number if square >= number - one else one
-        while bits:
-            power = _times(power, square, number, inverse) if bits & 1 else power
-            square, bits = _times(square, square, number, inverse), bits >> 1
-        passed = power == one
-        for _ in range(halvings):
-            passed |= power == number - one
-            power = _times(power, power, number, inverse)
-        if not passed:
-            return False
-    return True
-
-
-@inline
-def _times(a: np.int64, b: np.int64, modulus: int, inverse: np.uint64) -> np.int64:
-    multiple = np.uint64(a) * np.uint64(b) * inverse
-    product = _upper_half(np.uint64(a), np.uint64(b)) - _upper_half(multiple, np.uint64(modulus))
-    return product + modulus if product < 0 else product
-
-
-@inline
-def _upper_half(a: np.uint64, b: np.uint64) -> np.int64:
-    """The upper 64 bits of a product."""
-    shift, lower = np.uint64(32), np.uint64(2**32 - 1)
-    middle = (a >> shift) * (b & lower) + ((a & lower) * (b & lower) >> shift)
-    other = (a & lower) * (b >> shift) + (middle & lower)
-    return np.int64((a >> shift) * (b >> shift) + (middle >> shift) + (other >> shift))
-
 
 UNKNOWN = -(2**63)  # otherwise a condition is 0 or 1
 
@@ -221,13 +161,13 @@ def _case(code: Array, at: int, stack: Array, top: int) -> int:
 
 @inline
 def stack_size(code: Array) -> int:
-    """Enough room for `evaluate`."""
+    """A size of stack on which `evaluate` can run this bytecode."""
     return len(code) + 2
 
 
 @kernel
 def values_after(code: Array, table: Array, trails: Array, lengths: Array) -> Array:
-    """[i, card] values after each `trails[i, :lengths[i]]`."""
+    """[i, card] the bytecode's value for every card, after each `trails[i, :lengths[i]]`."""
     stack = np.empty(stack_size(code), np.int64)
     values = np.empty((len(trails), table.shape[1]), np.int64)
     for i in range(len(trails)):
@@ -238,7 +178,7 @@ def values_after(code: Array, table: Array, trails: Array, lengths: Array) -> Ar
 
 @kernel
 def values_along(code: Array, table: Array, cards: Array, laid: Array, judged: bool) -> Array:
-    """[turn] values. A card joins the main trail where it is `laid` and, if `judged`, accepted too."""
+    """[turn] each card's value. A card joins the main trail if `laid` and, when `judged`, accepted too."""
     stack = np.empty(stack_size(code), np.int64)
     trail, values, length = np.empty(len(cards), np.uint8), np.empty(len(cards), np.int64), 0
     for turn in range(len(cards)):
@@ -250,7 +190,7 @@ def values_along(code: Array, table: Array, cards: Array, laid: Array, judged: b
 
 @kernel
 def verdicts_along(codes: Array, ends: Array, table: Array, cards: Array, laid: Array) -> Array:
-    """[rule, turn] whether it accepts the card, after those `laid` on the main trail before it.
+    """[rule, turn] whether each rule accepts each card, after those `laid` on the main trail before it.
 
     The rules' codes lie end to end in `codes`, and `ends` is [rule]. `cards` and `laid` are [turn].
     """
@@ -281,3 +221,60 @@ def values_at(code: Array, table: Array, trails: Array, lengths: Array, cards: A
     for i in range(len(cards)):
         values[i] = evaluate(code, table, trails[i], lengths[i], cards[i], stack)
     return values
+
+
+SMALL = 64 * 64  # trial division settles these
+
+
+@helper
+def is_prime(number: int) -> bool:
+    """Exact primality below 2**63, by trial division and Miller-Rabin. No negative number is prime."""
+    divisor = 2
+    while divisor * divisor <= number and divisor * divisor < SMALL:
+        if number % divisor == 0:
+            return False
+        divisor += 1
+    if number < SMALL:
+        return number >= 2
+    odd, halvings = number - 1, 0
+    while odd % 2 == 0:
+        odd, halvings = odd // 2, halvings + 1
+    # Numbers are held in Montgomery form, times 2**64, in which a product needs no division.
+    inverse = np.uint64(number)
+    for _ in range(5):
+        inverse *= np.uint64(2) - inverse * np.uint64(number)
+    one = np.int64(~np.uint64(0) % np.uint64(number)) + 1
+    # Miller-Rabin, which these bases make exact for 64 bits, and the first four for 31.
+    for base in (2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37):
+        if base > 7 and number < 2**31:
+            break
+        square, power, bits = np.int64(0), one, odd
+        for _ in range(base):
+            square += one - number if square >= number - one else one
+        while bits:
+            power = _times(power, square, number, inverse) if bits & 1 else power
+            square, bits = _times(square, square, number, inverse), bits >> 1
+        passed = power == one
+        for _ in range(halvings):
+            passed |= power == number - one
+            power = _times(power, power, number, inverse)
+        if not passed:
+            return False
+    return True
+
+
+@inline
+def _times(a: np.int64, b: np.int64, modulus: int, inverse: np.uint64) -> np.int64:
+    """Montgomery multiplication."""
+    multiple = np.uint64(a) * np.uint64(b) * inverse
+    product = _upper_half(np.uint64(a), np.uint64(b)) - _upper_half(multiple, np.uint64(modulus))
+    return product + modulus if product < 0 else product
+
+
+@inline
+def _upper_half(a: np.uint64, b: np.uint64) -> np.int64:
+    """The upper 64 bits of a product."""
+    shift, lower = np.uint64(32), np.uint64(2**32 - 1)
+    middle = (a >> shift) * (b & lower) + ((a & lower) * (b & lower) >> shift)
+    other = (a & lower) * (b >> shift) + (middle & lower)
+    return np.int64((a >> shift) * (b >> shift) + (middle >> shift) + (other >> shift))

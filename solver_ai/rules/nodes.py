@@ -1,7 +1,4 @@
-"""Keeping a function's result on the node that it is about, so that it lives and dies with that node.
-
-The syntax tree of a rule: what is parsed, drawn, priced, edited, printed and compiled.
-"""
+"""The abstract syntax tree of a rule: what is parsed, sampled, priced, edited, printed and compiled."""
 
 from __future__ import annotations
 
@@ -12,7 +9,7 @@ from typing import Any, ClassVar, Generic, TypeVar, cast
 
 CARDS = ("card", "prev", "prev2", "prev3", "first", "it")
 TALLIES = ("count", "total", "streak")
-# Binding, loosest first.
+# Operator precedence, loosest first.
 IF, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(9)
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
@@ -48,57 +45,57 @@ class Node:
 
     @property
     def head(self) -> str:
-        """Its outermost operator, function or keyword, such as `+`, `abs` or `if`."""
+        """The outermost operator, function or keyword, such as `+`, `abs` or `if`."""
         return type(self).__name__.lower()
 
     @property
     def parts(self) -> tuple[Node, ...]:
-        """The nodes that it is computed from."""
+        """The node's children."""
         return ()
 
     @property
     def written_parts(self) -> tuple[Node, ...]:
-        """Those of its parts that its text shows."""
+        """The children that the node's text shows."""
         return self.parts
 
     def with_parts(self, parts: Sequence[Node]) -> Node:
-        """The same kind of node, computed from others."""
+        """A copy of the node with other children."""
         return self
 
     @property
     def is_condition(self) -> bool:
-        """Whether it is true or false, rather than a number or a word."""
+        """Whether the node is true or false, rather than a number or a word."""
         return True
 
     @once
     def text(self) -> str:
-        """Its canonical text."""
+        """The node's canonical text."""
         return self._text()
 
     @once
     def reads(self) -> frozenset[str]:
-        """What it depends on: names from `CARDS`, `position`, and `trail` for a count, total or streak."""
+        """What the node depends on: names from `CARDS`, `position`, and `trail` for a tally."""
         return self._reads()
 
     @once
     def attributes(self) -> frozenset[str]:
-        """The names of the cards' attributes that it reads."""
+        """The names of the cards' attributes that the node reads."""
         return frozenset([part.attribute for part in self.walk() if isinstance(part, Feature)])
 
     @once
     def height(self) -> int:
-        """How many levels of nodes it has."""
+        """The number of levels in the tree."""
         return 1 + max([part.height for part in self.parts], default=0)
 
     def walk(self) -> Iterator[Node]:
-        """Itself and everything inside it."""
+        """The node and all its descendants, in pre-order."""
         pending = [self]
         while pending:
             yield (current := pending.pop())
             pending.extend(reversed(current.parts))
 
     def within(self, binding: int) -> str:
-        """Its text where the surroundings bind this tightly."""
+        """The node's text, in brackets if its precedence is lower than `binding`."""
         return self.text if self._binding() >= binding else f"({self.text})"
 
     def _binding(self) -> int:
@@ -135,7 +132,7 @@ TRUE, FALSE = Constant(True, 1, "true"), Constant(False, 0, "false")
 Span = tuple[Constant, Constant]  # from and to; one value is the same constant twice
 
 
-def spans_text(spans: tuple[Span, ...], bare: bool = False) -> str:
+def _spans_text(spans: tuple[Span, ...], bare: bool = False) -> str:
     """`5..9` or `{1, 4..6}`; a single value drops its braces only if `bare`."""
     items = [low.word if low is high else f"{low.word}..{high.word}" for low, high in spans]
     alone = len(spans) == 1 and (bare or spans[0][0] is not spans[0][1])
@@ -275,12 +272,14 @@ class Member(Compound):
     binding = COMPARISON
 
     def _text(self) -> str:
-        return f"{self.operands[0].within(SUM)} {'not in' if self.negated else 'in'} {spans_text(self.spans)}"
+        return (
+            f"{self.operands[0].within(SUM)} {'not in' if self.negated else 'in'} {_spans_text(self.spans)}"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Follows(Compound):
-    """The operands are one attribute of `card` and the same of `prev`."""
+    """`card.a follows [b, c]`. The operands are one attribute of `card` and the same of `prev`."""
 
     loop: tuple[Constant, ...]
     binding = COMPARISON
@@ -335,7 +334,7 @@ class Or(Compound):
 
 
 class If(Compound):
-    """The operands are the test, its `then` and its `else`."""
+    """`if a then b else c`, whose operands are those three."""
 
     binding = IF
 
@@ -351,7 +350,7 @@ class If(Compound):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Case(Compound):
-    """The operands are the subject and then the arms; an arm past the labels is the `else`."""
+    """`case a {…}`. The operands are the subject and then the arms; an arm past the labels is the `else`."""
 
     labels: tuple[tuple[Span, ...], ...]
 
@@ -361,13 +360,13 @@ class Case(Compound):
 
     def _text(self) -> str:
         subject, *arms = self.operands
-        labels = [spans_text(spans, bare=True) for spans in self.labels] + ["else"]
+        labels = [_spans_text(spans, bare=True) for spans in self.labels] + ["else"]
         body = ", ".join([f"{label}: {arm.text}" for label, arm in zip(labels, arms, strict=False)])
         return f"case {subject.within(OR)} {{{body}}}"
 
 
 def items_of(node: Member | Follows | Repeats) -> tuple[Span, ...]:
-    """The values and ranges that it lists."""
+    """The values and ranges in a node's list."""
     if isinstance(node, Member):
         return node.spans
     return tuple([(value, value) for value in (node.loop if isinstance(node, Follows) else node.pattern)])
@@ -391,7 +390,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 def per_node(function: Function) -> Function:
-    """Keep `function(node)` or `function(node, deck)`: a node belongs to one deck."""
+    """Memoize `function(node)` or `function(node, deck)` on the node itself, which belongs to one deck."""
     slot = f"{function.__module__}.{function.__qualname__}"  # the dot sets it apart from a node's fields
 
     @wraps(function)

@@ -1,14 +1,9 @@
-"""A deck's probes: fixed random situations, each a card after a main trail.
+"""Testing rules on random samples, where a search would be too slow.
 
-Conditions that differ on a probe surely differ. Those that agree on all of them have the same *signature*,
-and nearly always mean the same; `meanings.py` settles it.
-
-A number that stands for a rule's behaviour: rules that build the same trails share it.
-
-It hashes the cards accepted along a few seeded walks. Different fingerprints prove a difference, the
-leniency aside; equal ones make sameness very likely. The Master's answers never rest on it.
-
-Random main trails that a rule could build, for fingerprints and for when a search has too many states.
+A deck's *probes* are fixed random situations, each a card after a main trail. A condition's *signature*
+hashes its values on them. A rule's *fingerprint* hashes the cards that it accepts along a few seeded random
+walks. Different hashes prove a difference, the leniency aside. Equal ones only make sameness very likely:
+`elements.py` and `equivalence.py` settle it.
 """
 
 from collections.abc import Iterator
@@ -26,6 +21,64 @@ from .bytecode import compiled, words_of
 from .machine import UNKNOWN, values_at
 from .nodes import Node, Tally
 
+PROBES, LONGEST = 1280, 22  # situations, and cards on their trails
+
+
+class Probes(NamedTuple):
+    """Cards about to be played, each after a main trail of its own."""
+
+    trails: Array  # [probe, place]
+    lengths: Array  # [probe]
+    cards: Array  # [probe]
+
+
+@cache
+def probes_of(deck: Deck) -> Probes:
+    """The deck's probes. A sixth have trails of few distinct cards, where streaks and counts run high."""
+    rng, cards = np.random.default_rng(0), len(deck.cards)
+    trails = rng.integers(cards, size=(PROBES, LONGEST))
+    few = np.arange(0, PROBES, 6)
+    trails[few] = np.take_along_axis(trails[few], rng.integers(3, size=(len(few), LONGEST)), axis=1)
+    lengths = np.minimum(rng.integers(LONGEST, size=PROBES), rng.integers(2 * LONGEST, size=PROBES))
+    played = np.resize(rng.permutation(cards), PROBES)
+    played[few[::2]] = trails[few[::2], -1]
+    return Probes(trails.astype(np.uint8), np.minimum(lengths, deck.size), played)
+
+
+def truths(code: Array, deck: Deck) -> Array:
+    """[probe] a compiled condition's `graded` values."""
+    return graded(values_at(code, deck.table, *probes_of(deck)))
+
+
+def graded(values: Array) -> Array:
+    """The machine's values of a condition as 0 where it is false, 1 where unknown, and 2 where true."""
+    return np.where(values == UNKNOWN, 1, 2 * values).astype(np.uint8)
+
+
+def signature(condition: Node, deck: Deck) -> int:
+    """A number shared by conditions that agree on every probe. Their opposite's differs in the last bit."""
+    return _signature(compiled(condition).tobytes(), deck)
+
+
+@lru_cache(maxsize=4096)
+def _signature(code: bytes, deck: Deck) -> int:
+    return signature_of(truths(np.frombuffer(code, np.int64).copy(), deck))
+
+
+def signature_of(truths: Array) -> int:
+    """The signature of a condition with these `truths`."""
+    salts, middle = _salts()
+    signed = int(truths @ salts) - middle  # true counts for, false against
+    return 2 * abs(signed) + (signed < 0)
+
+
+@cache
+def _salts() -> tuple[Array, int]:
+    """[probe] a signature's random weights, and their sum. Floats are fastest, and these sum exactly."""
+    salts = np.random.default_rng(1).integers(2**41, size=PROBES).astype(float)
+    return salts, int(salts.sum())
+
+
 SAMPLED_WALKS, LONGEST_WALK = 200, 200
 NO_GOAL = np.zeros(0, np.int64)
 
@@ -33,7 +86,7 @@ NO_GOAL = np.zeros(0, np.int64)
 def sampled_walks(
     rules: list[Node], deck: Deck, start: Array = NO_CARDS, work: int = MAX_STEPS
 ) -> Iterator[tuple[Array, Array]]:
-    """Seeded walks of the first rule, and the values met; as many as the limit on work allows.
+    """Seeded random walks of the first rule, as `walk` returns them; as many as `work` allows.
 
     Chance seldom takes a count or a streak as far as the constant that it is held against, so two walks in
     three drive the rules' tallies: at first each by itself, and then several, up or down.
@@ -55,7 +108,7 @@ def _weights(count: int, rng: np.random.Generator) -> Iterator[Array]:
 
 
 def _goal(tallies: list[Tally], weights: Array) -> Array:
-    """The code of a weighted sum."""
+    """The bytecode of a weighted sum of tallies."""
     words = [m.CONSTANT, 0]
     for tally, weight in zip(tallies, weights.tolist(), strict=True):
         words += [*words_of(tally), m.CONSTANT, weight, m.MULTIPLY, m.ADD] if weight else []
@@ -66,7 +119,7 @@ def _goal(tallies: list[Tally], weights: Array) -> Array:
 def walk(
     code: Array, table: Array, start: Array, steps: int, key: int, variety: int, goal: Array
 ) -> tuple[Array, Array]:
-    """Extend `start` with random accepted cards, for `steps` or to a dead end.
+    """A random walk: extend `start` with accepted cards, for `steps` or to a dead end.
 
     Returns the trail and the [step, card] values met. A small `variety` keeps repeating a few picks. With the
     code of a `goal`, it picks among the cards that raise that most.
@@ -115,7 +168,7 @@ WALKS = (3, 3, 3, 7, 16, 32)  # their lengths
 
 @kernel
 def fingerprint(code: Array, table: Array, start: Array) -> int:
-    """The behaviour of `code` on the continuations of `start`. Never 0."""
+    """A hash of the cards that `code` accepts along seeded continuations of `start`. Never 0."""
     digest, no_goal = 0, np.zeros(0, np.int64)
     for number in range(len(WALKS)):
         _, values = walk(code, table, start, WALKS[number], mix(0, number), 0, no_goal)
@@ -126,61 +179,3 @@ def fingerprint(code: Array, table: Array, start: Array) -> int:
                     accepted |= int(values[step, card] != 0) << (card - first)
                 digest = mix(digest, accepted)
     return digest | 1
-
-
-PROBES, LONGEST = 1280, 22  # situations, and cards on their trails
-
-
-class Probes(NamedTuple):
-    """Cards about to be played, each after a main trail of its own."""
-
-    trails: Array  # [probe, place]
-    lengths: Array  # [probe]
-    cards: Array  # [probe]
-
-
-@cache
-def probes_of(deck: Deck) -> Probes:
-    """A sixth of the probes have trails of few distinct cards, where streaks and counts run high."""
-    rng, cards = np.random.default_rng(0), len(deck.cards)
-    trails = rng.integers(cards, size=(PROBES, LONGEST))
-    few = np.arange(0, PROBES, 6)
-    trails[few] = np.take_along_axis(trails[few], rng.integers(3, size=(len(few), LONGEST)), axis=1)
-    lengths = np.minimum(rng.integers(LONGEST, size=PROBES), rng.integers(2 * LONGEST, size=PROBES))
-    played = np.resize(rng.permutation(cards), PROBES)
-    played[few[::2]] = trails[few[::2], -1]
-    return Probes(trails.astype(np.uint8), np.minimum(lengths, deck.size), played)
-
-
-def truths(code: Array, deck: Deck) -> Array:
-    """[probe] a compiled condition's `graded` values."""
-    return graded(values_at(code, deck.table, *probes_of(deck)))
-
-
-def graded(values: Array) -> Array:
-    """The machine's values of a condition as 0 where it is false, 1 where unknown, and 2 where true."""
-    return np.where(values == UNKNOWN, 1, 2 * values).astype(np.uint8)
-
-
-def signature(condition: Node, deck: Deck) -> int:
-    """A number shared by conditions that agree on every probe. Their opposite's differs in the last bit."""
-    return _signature(compiled(condition).tobytes(), deck)
-
-
-@lru_cache(maxsize=4096)
-def _signature(code: bytes, deck: Deck) -> int:
-    return signature_of(truths(np.frombuffer(code, np.int64).copy(), deck))
-
-
-def signature_of(truths: Array) -> int:
-    """The signature of a condition with these `truths`."""
-    salts, middle = _salts()
-    signed = int(truths @ salts) - middle  # true counts for, false against
-    return 2 * abs(signed) + (signed < 0)
-
-
-@cache
-def _salts() -> tuple[Array, int]:
-    """Floats, since numpy multiplies them fastest, and small enough that their sums stay exact."""
-    salts = np.random.default_rng(1).integers(2**41, size=PROBES).astype(float)
-    return salts, int(salts.sum())

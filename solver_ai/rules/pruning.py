@@ -1,4 +1,4 @@
-"""Dropping the parts of a guess that do nothing, so that padding earns no feedback."""
+"""Pruning the idle parts of a guess, which change none of its answers, so that padding earns no feedback."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -89,7 +89,7 @@ class _Pruner:
         self.probes = Probes(*(array[:affordable] for array in probes_of(deck)))
 
     def part(self, node: n.Node, around: Surroundings) -> n.Node:
-        """What is left of one part, after one pass."""
+        """What is left of one part of the guess, after one pass."""
         if isinstance(node, n.Constant | n.Tally):
             return node
         for constant in (n.TRUE, n.FALSE) if node.is_condition else ():
@@ -110,7 +110,7 @@ class _Pruner:
         return node if left is node.operands[place] else holding(left)
 
     def _labels(self, case: n.Case, around: Surroundings) -> n.Node:
-        """The label of the last arm is not tried: it stands or falls with the others, whose rest it names."""
+        """Drop a `case`'s idle labels. The last stands or falls with the others, so it isn't tried."""
         place = 0
         while place < len(case.operands) - 2:
             arms = range(len(case.operands) - 1)

@@ -1,7 +1,4 @@
-"""Judging many rules on one layout at once.
-
-A secret rule or a guess.
-"""
+"""`Rule`, a secret or a guess: parsing one, judging cards by it, and editing it."""
 
 from __future__ import annotations
 
@@ -80,12 +77,12 @@ class Rule:
 
     @property
     def kind(self) -> str:
-        """Its outermost form, such as `and`, `if` or `comparison`."""
+        """The rule's outermost form, such as `and`, `if` or `comparison`."""
         return editing.kind_of(self.node)
 
     @once
     def parts(self) -> tuple[Rule, ...]:
-        """The largest conditions inside it, from left to right. One that needs an `it` is no rule."""
+        """The largest conditions inside the rule, from left to right. One that needs an `it` is no rule."""
         return tuple([Rule(part, self.deck) for part in editing.sub_conditions(self.node, self.deck)])
 
     def walk(self) -> Iterator[Rule]:
@@ -113,7 +110,7 @@ class Rule:
         return [self.deck.cards[index] for index in np.flatnonzero(self.accepted_after(trail))]
 
     def accepted_after(self, main_trail: Array) -> Array:
-        """[card] whether it may follow a main trail given as card indices."""
+        """[card] whether each card may follow a [place] main trail of card indices."""
         trails = np.array(main_trail, np.uint8)[None]
         return values_after(self.code, self.deck.table, trails, np.array([len(main_trail)]))[0] != 0
 
@@ -145,22 +142,22 @@ class Rule:
 
     @once
     def code(self) -> Code:
-        """The compiled rule."""
+        """[word] the rule's bytecode."""
         return compiled(self.node)
 
     @once
     def elements(self) -> tuple[Element, ...]:
-        """Its distinct smallest conditions: what a guess can match when it is the secret."""
+        """The rule's distinct smallest conditions: what a guess can match when this is the secret."""
         return elements(self.node, self.deck)
 
     @once
     def working_elements(self) -> tuple[Element, ...]:
-        """The elements that earn feedback when it is a guess: those left once its idle parts are gone."""
+        """The elements that earn feedback when this is a guess: those left once idle parts are pruned."""
         return elements(pruned(self.node, self.deck), self.deck)
 
     @once
     def working_rows(self) -> Array:
-        """Its working elements as `element_rows`, which is all that kernels need to answer it as a guess."""
+        """[element, COLUMNS] the working elements as `element_rows`, for the referee's kernels."""
         return element_rows(self.working_elements, self.deck)
 
     @once
@@ -195,7 +192,7 @@ def parse_rule(text: str | Rule, deck: DeckLike = None) -> Rule:
 
 
 def rule_of_deck(rule: Rule | str, deck: Deck) -> Rule:
-    """Text is read for `deck`; a rule must be of that deck already."""
+    """Parse a rule for `deck`, or check that a given `Rule` is of that deck."""
     if not isinstance(rule, Rule):
         return parse_rule(rule, deck)
     if rule.deck is not deck:

@@ -1,6 +1,6 @@
-"""From a rule's text to its syntax tree, within the limits.
+"""The rule language's lexer and LALR parser, in English or Portuguese, whatever the letter case and accents.
 
-Splitting a rule into tokens, in English or Portuguese, whatever its letter case and accents.
+The grammar is `grammar.lark`.
 """
 
 import re
@@ -158,7 +158,7 @@ _EXPECTED = {
 
 
 class _Given(Lexer):
-    """Hands lark the tokens that `lexer.tokens` made."""
+    """A lark lexer that hands over what `tokens` made."""
 
     def __init__(self, configuration: Any) -> None:
         pass
@@ -242,7 +242,7 @@ def _check_nesting(tree: Tree[Token], text: str) -> None:
 
 
 def in_portuguese(text: str, deck: Deck) -> str:
-    """Canonical text, word for word. A word stays English where its twin would be read as something else."""
+    """Translate canonical text word for word. A word stays English where its twin would be misread."""
     pieces, end = [], 0
     for token in tokens(text, deck):
         if token.type == "WORD":

@@ -1,4 +1,4 @@
-"""From a syntax tree to checked nodes: names resolved against the deck, and every type agreeing."""
+"""Type checking: from a parse tree to nodes, with names resolved against the deck."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,7 +24,7 @@ _ARITY = {"min": (2, 100), "max": (2, 100), "gcd": (2, 100)}
 
 
 def checked(text: str, deck: Deck) -> n.Node:
-    """Parse and check a rule."""
+    """Parse and type-check a rule."""
     with _refusing_overdeep():
         rule = _Checker(text, deck).expect(syntax_tree(text, deck), CONDITION, {})
         check_length(rule)
@@ -41,7 +41,7 @@ def checked_part(text: str, deck: Deck) -> n.Node:
 
 @contextmanager
 def _refusing_overdeep() -> Iterator[None]:
-    """A rule with many operators at every level can exhaust Python's stack within the limit on nesting."""
+    """Refuse a rule that exhausts Python's stack, as one with many operators at every level can."""
     try:
         yield
     except RecursionError:
@@ -55,7 +55,7 @@ def check_length(rule: n.Node) -> None:
 
 
 class _Checker:
-    """Has one method for each kind of syntax tree, which returns its node and type."""
+    """A visitor with a method for each kind of parse tree, which returns its node and type."""
 
     def __init__(self, text: str, deck: Deck) -> None:
         self.text, self.deck, self.tallies = text, deck, 0
@@ -96,9 +96,9 @@ class _Checker:
         return tuple(found), shared
 
     def names_beside(self, trees: Sequence[Syntax]) -> Names:
-        """`ace` is 14 beside `high_rank` and 1 beside `rank`: the first attribute with names decides.
+        """What names mean here: `ace` is 14 beside `high_rank` and 1 beside `rank`.
 
-        Reading order decides and depth doesn't, since the canonical text drops needless brackets.
+        The first attribute with names decides. Depth doesn't, since canonical text drops needless brackets.
         """
         pending = list(reversed(trees))
         while pending:

@@ -1,6 +1,7 @@
-"""All of a rule's warnings: the search's, which takes copies to be endless, and one from the real deck.
+"""A rule's acceptance rate, and warnings that it plays badly: dead ends, lock-in, too strict or too loose.
 
-A rule's acceptance rate and its warnings.
+`lint` reads them off the rule's automaton, which takes copies to be endless. `warnings_of` adds the one that
+depends on the deck's real copies.
 """
 
 from dataclasses import dataclass
@@ -22,17 +23,38 @@ DRAWS = 24
 TOO_STRICT, TOO_LOOSE = 0.10, 0.85
 SAMPLED_ROUNDS = 20_000
 _EVERY_KIND = -1  # a word with all its bits set
-# The catalogue words each as `rules.warning_CODE`.
 WARNINGS = ("dead_end", "lock_in", "too_strict", "too_loose", "opening_clause")
+RUNS_OUT = "runs_out"
+TRAILS, HALF_A_ROUND = 16, 12
+EARLY, STRANDED = 0.2, 0.4  # shares of the deck
+_SAYS_AS_MUCH = {"dead_end", "lock_in", "too_strict"}
 
 
 @dataclass(frozen=True)
 class Lint:
-    """What can be said of a rule without playing it."""
+    """A rule's acceptance rate and warnings, which are found without playing it."""
 
     acceptance_rate: float  # the expected share accepted of 24 draws made after the first accepted card
     warnings: tuple[str, ...]  # some of `WARNINGS`
     exact: bool  # False when there were too many states, and sampling stood in
+
+
+def warnings_of(rule: Rule) -> tuple[str, ...]:
+    """The codes of all a rule's warnings. The catalogue words each as `rules.warning_CODE`."""
+    found = lint(rule).warnings
+    if _SAYS_AS_MUCH.isdisjoint(found) and _runs_out(rule.node, rule.deck):
+        return (*found, RUNS_OUT)
+    return found
+
+
+def is_plainly_playable(rule: Rule, cells: int) -> bool:
+    """Whether a search of so many cells is enough to show that a rule has no warning."""
+    explored = explore([rule.node], rule.deck, cells=cells)
+    return (
+        explored.complete
+        and not _lint_explored(rule, explored).warnings
+        and not _runs_out(rule.node, rule.deck)
+    )
 
 
 def lint(rule: Rule) -> Lint:
@@ -42,11 +64,11 @@ def lint(rule: Rule) -> Lint:
 
 @per_node
 def _lint(node: Node, deck: Deck) -> Lint:
-    return lint_explored(Rule(node, deck), explore([node], deck))
+    return _lint_explored(Rule(node, deck), explore([node], deck))
 
 
-def lint_explored(rule: Rule, explored: Exploration) -> Lint:
-    """The same for a rule whose trails have been explored already."""
+def _lint_explored(rule: Rule, explored: Exploration) -> Lint:
+    """The `Lint` of a rule whose trails have been explored already."""
     deck, following = rule.deck, explored.following
     dead_end = bool((following == REJECTED).all(axis=1).any())
     if explored.complete and deck.size > DRAWS:
@@ -84,7 +106,7 @@ def _singles_out_opening(condition: Node, deck: Deck) -> bool:
 
 @kernel
 def _exact_rate(following: Array, chances: Array) -> float:
-    """`following` is [state, kind], as in `Exploration`; `chances` is [kind], for a card drawn at random."""
+    """The acceptance rate, by a Markov chain on [state, kind] `following`, with [kind] `chances`."""
     mass = np.zeros((DRAWS + 2, len(following)))  # [draw, state] the chance of being there
     opening = accepted = 0.0
     for kind in range(len(chances)):
@@ -103,7 +125,7 @@ def _exact_rate(following: Array, chances: Array) -> float:
 
 @kernel
 def _sampled_rate(code: Array, table: Array, openers: Array, cards: Array, rounds: int) -> float:
-    """`openers` and `cards` list, copy by copy, the cards that may open the trail and the whole deck."""
+    """The acceptance rate, by Monte Carlo. `openers` and `cards` are [copy]: those that may open, and all."""
     stack = np.empty(stack_size(code), np.int64)
     trail = np.empty(DRAWS + 1, np.uint8)
     accepted = 0
@@ -142,30 +164,6 @@ def _locks_in(following: Array) -> bool:
             if anywhere[word] & ~ahead[state, word]:
                 return True
     return False
-
-
-RUNS_OUT = "runs_out"
-TRAILS, HALF_A_ROUND = 16, 12
-EARLY, STRANDED = 0.2, 0.4  # shares of the deck
-_SAYS_AS_MUCH = {"dead_end", "lock_in", "too_strict"}
-
-
-def warnings_of(rule: Rule) -> tuple[str, ...]:
-    """The catalogue words each as `rules.warning_CODE`."""
-    found = lint(rule).warnings
-    if _SAYS_AS_MUCH.isdisjoint(found) and _runs_out(rule.node, rule.deck):
-        return (*found, RUNS_OUT)
-    return found
-
-
-def is_plainly_playable(rule: Rule, cells: int) -> bool:
-    """Whether a search of so many cells is enough to show that a rule has no warning."""
-    explored = explore([rule.node], rule.deck, cells=cells)
-    return (
-        explored.complete
-        and not lint_explored(rule, explored).warnings
-        and not _runs_out(rule.node, rule.deck)
-    )
 
 
 def _runs_out(node: Node, deck: Deck) -> bool:

@@ -1,5 +1,6 @@
-"""What people read, in English and Portuguese: rules as sentences, and the catalogue of messages.
+"""Rules as sentences of English or Portuguese, and the catalogue of messages.
 
-The wording is data: `catalogue/` has messages and phrases, and `lexicons/` how each language inflects.
-Start with `lexicon.py`, a deck's words in one language; `describing/` builds sentences from them.
+`describe/` turns a rule into a sentence, and `read/` a sentence into a rule. Start with `parse_input.py`,
+which commands call. `lexicon.py` inflects a deck's words. The wording is data: `catalogue/` has the messages
+and phrases, and `lexicons/` each language's words and the grammars.
 """

@@ -1,6 +1,6 @@
-"""A deck's words in one language, inflected and set into the catalogue's phrases.
+"""Inflection: a deck's words in one language, set into the catalogue's phrases.
 
-A language's genders, plurals, contractions and word order, read from `lexicons/LANG.toml`.
+A language's genders, plurals, contractions and word order come from `lexicons/LANG.toml`.
 """
 
 import re
@@ -42,7 +42,7 @@ class SmallWord(NamedTuple):
 
 @dataclass(frozen=True)
 class Lexicon:
-    """One language's grammar."""
+    """One language's morphology and word order."""
 
     style: Style
     small_words: Mapping[str, SmallWord]  # by their English
@@ -79,7 +79,7 @@ def lexicon(lang: Lang) -> Lexicon:
 
 @cache
 def part_of_speech(attribute: str) -> Literal["adjective", "noun", "number"] | None:
-    """What an attribute's values are. A deck may be written in either language."""
+    """The part of speech of an attribute's values. A deck may be written in either language."""
     for known in map(lexicon, LANGUAGES):
         if attribute in known.adjective_attributes:
             return "adjective"
@@ -99,7 +99,7 @@ class Noun(NamedTuple):
 
 @dataclass(frozen=True)
 class Words:
-    """One deck in one language."""
+    """A deck's words in one language, and the means to inflect them."""
 
     deck: Deck
     lang: Lang
@@ -109,7 +109,7 @@ class Words:
 
     @property
     def lexicon(self) -> Lexicon:
-        """The language's grammar."""
+        """The language's morphology and word order."""
         return lexicon(self.lang)
 
     @property
@@ -178,11 +178,11 @@ class Words:
         return wanted if listed or (adjective and portuguese) else word
 
     def card(self, who: str, compared: bool = False) -> str:
-        """One of the cards that a rule can name."""
+        """The words for one of the cards that a rule can name, such as `prev`."""
         return self.lexicon.cards[who][compared]
 
     def plural(self, word: str) -> str:
-        """English inflects a phrase's last word and Portuguese its first."""
+        """The plural of a phrase. English inflects its last word and Portuguese its first."""
         if given := self.deck.plurals.get(word.replace(" ", "_")):
             return given.replace("_", " ")
         head, space, rest = word.partition(" ") if self.style.head_first else (word, "", "")
@@ -197,7 +197,7 @@ class Words:
         return self.plural(complement)
 
     def be(self, mood: Mood, negative: bool = False, many: bool = False) -> str:
-        """The verb of every clause."""
+        """The form of `to be` in a clause."""
         return (self.lexicon.are if many else self.lexicon.be)[mood][negative]
 
     def either(self, items: Sequence[str], fenced: bool = False) -> str:
@@ -224,7 +224,7 @@ def forms(word: str, lang: Lang) -> tuple[str, ...]:
 
 
 def sentence(text: str) -> str:
-    """With a capital and a full stop."""
+    """Text with a capital and a full stop."""
     return f"{text[:1].upper()}{text[1:]}."
 
 
@@ -243,7 +243,7 @@ def _rewritten(text: str, rewrites: Rewrites) -> str:
 
 @cache
 def _conjunction() -> re.Pattern[str]:
-    """Of either language, since a deck's own words may be untranslated."""
+    """A pattern for `and` and `or` in either language, since a deck's own words may be untranslated."""
     known = [lexicon(lang) for lang in LANGUAGES]
     joining = "|".join(word for one in known for word in (one.or_word, one.and_word))
     comparing = "|".join(word for one in known for word in one.comparatives)

@@ -1,7 +1,4 @@
-"""Where commands and files take a rule, as a formula or a sentence, and say back how a sentence was read.
-
-The Master's feedback on a guess, as people write it.
-"""
+"""Parsing what people type: a rule, as a formula or a sentence, and the name of a feedback card."""
 
 import re
 
@@ -24,7 +21,7 @@ _ANSWERS = {
 
 
 def feedback_in(text: str) -> str | None:
-    """The answer that the text names, by its card's name or a short form, in either language."""
+    """The feedback that the text names, by its card's name or a short form, in either language."""
     words = re.findall(r"-?[^\W_]+", fold(text[:100]))
     gist = " ".join(word for word in words if not _SHARED.fullmatch(word))
     if words and not gist and not any(word.startswith("element") for word in words):
@@ -48,7 +45,7 @@ def take_rule(text: str | Rule, deck: DeckLike = None) -> Rule:
 
 
 def is_formula(text: str, deck: DeckLike = None) -> bool:
-    """Whether it is in the formal language, which leaves nothing to confirm."""
+    """Whether the text is in the formal language, which leaves nothing to confirm."""
     try:
         parse_rule(text, deck)
     except InputError:
@@ -57,12 +54,12 @@ def is_formula(text: str, deck: DeckLike = None) -> bool:
 
 
 def is_rule(text: str, deck: DeckLike = None) -> bool:
-    """Whether it has any reading."""
+    """Whether the text parses to at least one rule, as a formula or a sentence."""
     from .read.reader import read_rule
 
     return bool(read_rule(text, deck=deck))
 
 
 def reading_of(rule: Rule) -> Message:
-    """A rule in our own words, then as a formula."""
+    """The message that says a rule back, in our own words and then as a formula."""
     return Message("taking.reading", sentence=Text(rule.describe), formula=Code(rule.in_language))

@@ -1,1 +1,5 @@
-"""From a rule to a sentence. Start with `sentences.py`."""
+"""The describer: from a rule to a sentence, by templates. Start with `sentences.py`.
+
+`clauses.py` words any condition, with the noun phrases of `card_kinds.py` and the idioms of `relations.py`.
+`explanations.py` words a rule's warnings and elements.
+"""

@@ -1,4 +1,4 @@
-"""Kinds of card in words: `a red face card`, `carta de copas maior que a anterior`."""
+"""Noun phrases for kinds of card: `a red face card`, `carta de copas maior que a anterior`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -31,18 +31,18 @@ class Claim:
 
 
 def trait(w: Words, who: str, complement: str, brief: str = "") -> Claim:
-    """Something said of a card that can also follow the word `card`."""
+    """A claim about a card whose complement can also follow the word `card`."""
     return Claim(w.card(who), complement, who=who, brief=brief)
 
 
 def is_the_number(w: Words, attribute: Attribute) -> bool:
-    """Whether it is the card's own and only number, so that `a 7` and `a higher card` are clear."""
+    """Whether an attribute is the card's only number, so that `a 7` and `a higher card` are clear."""
     numbers = [a for a in w.deck.printed if a.kind == "number"]
     return part_of_speech(attribute.name) == "number" and numbers == [attribute]
 
 
 def having(w: Words, who: str, attribute: Attribute, values: Sequence[Value]) -> Claim:
-    """That a card's attribute is one of `values`, which are some but not all of the deck's."""
+    """The claim that a card's attribute is one of `values`, which are some but not all of the deck's."""
     others = [value for value in attribute.values if value not in values]
     if attribute.kind == "flag":
         return _flagged(w, who, attribute) if values[0] else _flagged(w, who, attribute).opposite()
@@ -134,7 +134,7 @@ def kind(w: Words, claims: Sequence[Claim], *, article: bool = True, many: bool 
 
 
 def _is_relative(claim: Claim) -> bool:
-    """Whether, after a noun, it needs `that` or `whose`."""
+    """Whether a claim needs a relative clause, with `that` or `whose`, after a noun."""
     return bool(claim.relative or claim.negative or claim.nouns or claim.adjectives or claim.whose)
 
 

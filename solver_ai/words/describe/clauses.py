@@ -1,4 +1,4 @@
-"""Any condition as a clause, and any value as a phrase. Brackets keep nested ones unambiguous."""
+"""Describing any condition as a clause, and any value as a phrase. Brackets keep nested ones unambiguous."""
 
 import operator as op
 from collections.abc import Callable
@@ -41,7 +41,7 @@ def equal(subject: n.Node, *spans: n.Span) -> n.Node:
 
 
 def claims(w: Words, node: n.Node, who: str) -> list[Claim] | None:
-    """The parts of an `and`, if each says something of that card."""
+    """A claim for each operand of an `and`, if each says something of the card `who`."""
     parts = node.operands if isinstance(node, n.And) else ()
     found = [claim(w, part) or _alternatives(w, part, who) for part in parts] or [claim(w, node)]
     return cast(list[Claim], found) if all(c and c.who == who for c in found) else None
@@ -57,7 +57,7 @@ def _alternatives(w: Words, node: n.Node, who: str) -> Claim | None:
 
 @_remembered
 def claim(w: Words, node: n.Node) -> Claim | None:
-    """A condition that has no `and`, `or`, `if` or `case` at its top."""
+    """A condition as one claim; None if it has an `and`, `or`, `if` or `case` at its top."""
     if values := _values(w, node):
         return having(w, *values)
     if repeated := repetition(w, node):
@@ -184,7 +184,7 @@ def _comparison(w: Words, left: n.Node, operator: str, right: n.Node) -> Claim:
 
 
 def pattern(w: Words, node: n.Repeats) -> str | None:
-    """`2 red cards, 1 black card`, if each item is a kind of card."""
+    """A `repeats` in words, as `2 red cards, 1 black card`, if each item is a kind of card."""
     runs = []
     for _, run in groupby(node.pattern, lambda item: item.number):
         items = list(run)
@@ -197,7 +197,7 @@ def pattern(w: Words, node: n.Repeats) -> str | None:
 
 
 def clause(w: Words, node: n.Node, mood: Mood = "is") -> str:
-    """Any condition."""
+    """Any condition as a clause."""
     if found := claim(w, node):
         return found.clause(w, mood)
     match node:

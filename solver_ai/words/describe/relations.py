@@ -30,7 +30,7 @@ _COMPARISONS = {
 
 
 def pair(w: Words, one: n.Node, other: n.Node) -> tuple[Attribute, str, str, bool] | None:
-    """For one attribute of two cards: it, the two cards in speaking order, and whether they swapped."""
+    """For one attribute of two cards: the attribute, the cards in speaking order, and if they swapped."""
     if not (isinstance(one, n.Feature) and isinstance(other, n.Feature)):
         return None
     if one.attribute != other.attribute or one.card == other.card:
@@ -48,7 +48,7 @@ def operands(node: n.Node, operator: str) -> tuple[n.Node, n.Node] | None:
 
 
 def compared(w: Words, operator: str, other: str) -> str:
-    """What a number is, given how it compares with `other`."""
+    """The complement for a comparison with `other`: `at most 7`, `higher than…`."""
     if other.lstrip("-").isdigit() and operator in ("<=", ">=", "=="):
         return (
             other
@@ -59,7 +59,7 @@ def compared(w: Words, operator: str, other: str) -> str:
 
 
 def likeness(w: Words, left: n.Node, operator: str, right: n.Node) -> Claim | None:
-    """One attribute of two cards, compared."""
+    """The claim that compares one attribute of two cards: `of the same suit as the previous one`."""
     if not (found := pair(w, left, right)) or found[0].kind == "flag":
         return None
     attribute, who, whom, swapped = found
@@ -92,7 +92,7 @@ def repetition(w: Words, node: n.Node) -> tuple[Attribute, bool] | None:
 
 
 def steps(w: Words, value: n.Node, spans: list[tuple[int | None, int | None]]) -> Claim | None:
-    """That a difference between two cards, perhaps wrapping around, lies in `spans`; None is no limit."""
+    """The claim that two cards' difference, perhaps wrapping around, lies in `spans`; None is no limit."""
     divided = operands(value, "%")
     difference = operands(divided[0] if divided else value, "-")
     if not difference or not (found := pair(w, *difference)) or not is_the_number(w, found[0]):
@@ -149,7 +149,7 @@ def joint(w: Words, value: n.Node) -> Claim | None:
 
 
 def next_in_loop(w: Words, node: n.Follows) -> Claim:
-    """`follows`."""
+    """A `follows` as a claim."""
     feature = node.operands[0]
     assert isinstance(feature, n.Feature)
     name, loop = w.name(w.deck.attributes[feature.attribute]), cycle(w, node)
@@ -157,7 +157,7 @@ def next_in_loop(w: Words, node: n.Follows) -> Claim:
 
 
 def cycle(w: Words, node: n.Follows) -> str:
-    """`spades → hearts → clubs`."""
+    """The loop of a `follows` in words: `spades → hearts → clubs`."""
     return " → ".join(constant(w, value, node.operands[0]) for value in node.loop)
 
 

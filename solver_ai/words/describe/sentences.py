@@ -1,4 +1,4 @@
-"""A rule as one sentence of English or Brazilian Portuguese.
+"""Describing a rule as one sentence of English or Brazilian Portuguese.
 
 Common shapes have idioms. Whatever has none is spelt out by `clauses.py`.
 """
@@ -17,7 +17,7 @@ from .relations import cycle, operands, pair, repetition
 
 
 def describe(node: n.Node, deck: Deck, lang: Lang, every_case: bool = False) -> str:
-    """What a rule asks of the players. With `every_case`, also when it asks for nothing."""
+    """The sentence for a rule. With `every_case`, it also names the cases in which any card will do."""
     w, node = Words(deck, lang), _plain(node)
     if every_case and not _whole(w, node) and _branches(w, node):
         return sentence(_choice(w, _as_choice(w, node), every_case))
@@ -30,7 +30,7 @@ def state(condition: n.Node, deck: Deck, lang: Lang) -> str:
 
 
 def _plain(node: n.Node) -> n.Node:
-    """The same condition, with nested `and` and `or` flattened and `not` pushed inward."""
+    """A condition with nested `and` and `or` flattened and `not` pushed inward."""
     while isinstance(node, n.Not) and isinstance(node.operands[0], n.And | n.Or | n.Not | n.Comparison):
         node = inverted(node.operands[0])
     if not isinstance(node, n.And | n.Or):
@@ -67,7 +67,7 @@ def _whole(w: Words, node: n.Node) -> str | None:
                     return w.phrase("never_three_flagged", name=w.name(near[0]))
                 return w.phrase("never_three", same=w.phrase("same", name=w.name(near[0])))
     if run := _barred_run(w, node):
-        return w.phrase("run_at_most", most=len(node.parts) - 1, cards=_several(w, run))
+        return w.phrase("run_at_most", most=len(node.parts) - 1, cards=_plural_noun(w, run))
     options = _options(w, node, "card") if w.style.lists_in_plural and node.reads == {"card"} else None
     if options and not any(found.negative or found.whose for option in options for found in option):
         return w.phrase("play_only", kinds=_kinds(w, options, many=True))
@@ -91,7 +91,7 @@ def _barred_run(w: Words, node: n.Node) -> list[Claim] | None:
     return None if kind(w, found, many=True)[0].isdigit() else found  # `at most 2 7s`
 
 
-def _several(w: Words, found: list[Claim]) -> Noun:
+def _plural_noun(w: Words, found: list[Claim]) -> Noun:
     """A kind of card in the plural, with the gender that words around it agree with."""
     cards = kind(w, found, many=True)
     if cards.startswith(w.plural(w.phrase("card"))):  # `cartas 7`, though a 7 is masculine
@@ -100,7 +100,7 @@ def _several(w: Words, found: list[Claim]) -> Noun:
 
 
 def _demand(w: Words, node: n.Node, after: bool = False) -> str:
-    """What must be played. `after` says that the previous card has just been named."""
+    """The words for what must be played. `after` says that the previous card has just been named."""
     node = _as_choice(w, _plain(node))
     if isinstance(node, n.Constant):
         return w.phrase("any_card" if node.value else "no_card")
@@ -151,7 +151,7 @@ def _listed_clause(w: Words, node: n.Node) -> str:
 
 
 def _as_choice(w: Words, node: n.Node) -> n.Node:
-    """A condition with a part that the player can't choose reads better as an `if`."""
+    """Rewrite as an `if` a condition with a part that the player can't choose, which reads better so."""
     if isinstance(node, n.Or):
         given = [part for part in node.operands if "card" not in part.reads]
         if len(given) == 1 and claim(w, given[0]):
@@ -213,7 +213,7 @@ def _branches(w: Words, node: n.Node) -> bool:
 
 
 def _by_card(w: Words, tested: Sequence[tuple[n.Node, n.Node]], otherwise: n.Node | None) -> str | None:
-    """`A face card must be red; any other card must be black.`"""
+    """Branches that test the card itself: `A face card must be red; any other card must be black.`"""
     rows = []
     for test, arm in tested:
         if not (found := claims(w, test, "card")) or any(c.whose for c in found):
@@ -244,12 +244,12 @@ def _when(w: Words, test: n.Node) -> tuple[str, bool]:
         last, before = test.operands
         found = claims(w, last, "prev") if last.reads == {"prev"} else None
         if found and last.text.replace("prev.", "prev2.") == before.text:
-            return w.phrase("after_two", cards=_several(w, found)), False
+            return w.phrase("after_two", cards=_plural_noun(w, found)), False
     return _places(w, test) or w.phrase("if", test=clause(w, test, "if")), False
 
 
 def _places(w: Words, test: n.Node, halves: bool = False) -> str | None:
-    """A test of the position; with `halves`, only one for odd or even."""
+    """The words for a test of the position; with `halves`, only for odd or even."""
     match test:
         case n.Comparison((subject, n.Constant(int() as number)), operator):
             pass

@@ -1,9 +1,9 @@
-"""From a sentence to a rule. Start with `reader.py`.
+"""The reader: a semantic parser from a sentence to a rule. Start with `reader.py`.
 
-`tokens.py` splits and respells, `vocabulary.py` finds the phrases, and `chart.py` joins them by a grammar
-of `lexicons/`. `hearing.py` does that for one sentence: `senses.py` drops unlikely senses, and `asides.py`
-finds the table talk. Meanings are formulas with holes (`formulas.py`), which the grammars build with
-`conditions.py`, `likenesses.py`, `numbers.py` and `sequences.py`. Then `references.py` and `statements.py`
-make one rule of the statements. `plausibility.py` drops the readings that nobody would mean, and
-`moods.py` those of a sentence that states no rule.
+`vocabulary.py` tokenizes, corrects spelling, finds the phrases and loads the grammars of `lexicons/`, by
+which `chart_parser.py` joins them. `parsed_sentence.py` runs both on one sentence, once `senses.py` has
+dropped unlikely word senses and `table_talk.py` has found the asides. Meanings are the formulas with holes of
+`formulas.py`, built by the semantic actions in `connectives.py`, `comparisons.py`, `numbers.py` and
+`sequences.py`. `statements.py` joins a sentence's statements into a rule. `plausibility.py` drops the parses
+that nobody would mean, and `non_rules.py` the sentences that state no rule.
 """

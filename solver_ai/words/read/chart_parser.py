@@ -1,7 +1,4 @@
-"""A bottom-up chart parser that keeps the cheapest few meanings of every stretch of a sentence.
-
-Many patterns matched at once: of words for a vocabulary, of categories for a grammar.
-"""
+"""A bottom-up chart parser with a beam: it keeps the cheapest few meanings of every span of a sentence."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -24,12 +21,12 @@ class Slot(NamedTuple):
 
 
 def slot(written: str) -> Slot:
-    """`a|b` is either, and `a|b?` may be left out."""
+    """Parse a slot's notation: `a|b` is either, and `a|b?` may be left out."""
     return Slot(frozenset(written.removesuffix("?").split("|")), written.endswith("?"))
 
 
 class Trie(Generic[Result]):
-    """What has been matched so far. Patterns that start alike share their work."""
+    """A prefix tree of patterns: of words for a vocabulary, and of categories for a grammar."""
 
     __slots__ = ("after", "by_slot", "results")
 
@@ -64,7 +61,7 @@ WORK_PER_MEANING = 4
 
 
 class Edge(NamedTuple):
-    """A stretch of the sentence, read as a category."""
+    """An edge of the chart: a span of the sentence, parsed as a category."""
 
     start: int
     end: int
@@ -74,7 +71,7 @@ class Edge(NamedTuple):
 
 
 class Production(NamedTuple):
-    """What a matched pattern makes. The action gives a meaning, a list of rival meanings, or None."""
+    """A grammar rule's result. Its semantic action gives a meaning, a list of rival meanings, or None."""
 
     category: str
     action: Action
@@ -83,7 +80,7 @@ class Production(NamedTuple):
 
 @dataclass
 class Work:
-    """The steps that are left for all the parses of one sentence."""
+    """The budget of steps that is left for all the parses of one sentence."""
 
     steps: int
 
@@ -183,7 +180,7 @@ class _Chart:
                         self._spend(1 + len(following.after) // 4)
 
     def _arriving(self, start: int, category: str) -> dict[Partial, int]:
-        """The patterns that `category` can carry on at `start`, or begin there."""
+        """The active edges: the patterns that `category` can carry on at `start`, or begin there."""
         if (start, category) not in self.arrivals:
             found = self.arrivals[start, category] = {}
             if category in self.grammar.after:

@@ -1,4 +1,4 @@
-"""Meanings that set one card beside others: the same suit, the last two, the previous card is red."""
+"""Semantic actions that compare one card with others: the same suit, the last two, the one before."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ _BEFORE = {"card": "prev", "prev": "prev2", "prev2": "prev3"}
 
 
 def alike(names: Sequence[str], operator: str) -> str | None:
-    """The same, or different, in a list of attributes that starts with its `and` or `or`."""
+    """The same, or different, in each attribute of a list that starts with its `and` or `or`."""
     word, *rest = names
     if word == "," and len(rest) > 1:
         return None
@@ -62,7 +62,7 @@ def against_each(text: str, others: Sequence[str], word: str = "") -> Rivals:
 
 
 def each(text: str, cards: Sequence[str], word: str = "and") -> str | None:
-    """Said of several cards. `The same colour` is then said of each and the next."""
+    """A condition said of several cards. `The same colour` is then said of each and the next."""
     cards = [_BEFORE.get(cards[0], card) if card == "?" else card for card in cards]
     if "?" in text:
         parts = [of(text, one).replace("?", other) for one, other in pairwise(cards)]
@@ -118,12 +118,12 @@ def between_two(text: str, one: str, other: str) -> str | None:
 
 
 def spread(card: str, others: Sequence[str]) -> tuple[str, ...]:
-    """One card and several."""
+    """The list of one card and several others."""
     return (card, *others)
 
 
 def playable(claim: str) -> str | None:
-    """A claim that a player can make true."""
+    """The claim, if a player can make it true."""
     return claim if "card." in claim or claim.startswith("^") else None
 
 

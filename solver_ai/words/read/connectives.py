@@ -1,4 +1,4 @@
-"""What the small words do to conditions: `and`, `or`, `not`, `except`."""
+"""Semantic actions for the logical connectives: `and`, `or`, `not`, `except`."""
 
 import re
 from collections.abc import Sequence
@@ -23,12 +23,12 @@ Rivals = str | list[str] | None  # one meaning, several that are as good as each
 
 
 def is_relation(text: str) -> bool:
-    """Whether it looks beyond the card itself."""
+    """Whether a formula looks beyond the card itself."""
     return bool(EARLIER.search(text) or re.search(r"[?^]|\bposition\b|\bit\.", text))
 
 
 def attributes(deck: Deck, text: str) -> set[str]:
-    """The attributes that it reads."""
+    """The attributes that a formula reads."""
     number = the_number(deck)
     return {number.name if name == "#" and number else name for name in re.findall(r"(?<!\.)\.(\w+|#)", text)}
 
@@ -40,7 +40,7 @@ def disjoint(deck: Deck, one: str, other: str) -> bool:
 
 
 def exclusive(deck: Deck, conditions: Sequence[str]) -> bool:
-    """Whether no two of them ever hold at once."""
+    """Whether no two of the conditions ever hold at once."""
     return all(always(deck, negated(all_of(pair))) for pair in combinations(conditions, 2))
 
 
@@ -92,7 +92,7 @@ def named(deck: Deck, attribute: str, kind: str) -> str | None:
 
 
 def barred(text: str) -> Rivals:
-    """After `not`. It doesn't reach past another `not`, and `not a and b` may bar each, or the pair."""
+    """Negation. It doesn't reach past another `not`, and `not a and b` may bar each, or the pair."""
     if BUT in text:
         return None
     parts = [part for piece in operands(text, "or") for part in operands(piece, "&&")]
@@ -142,22 +142,22 @@ def crossing(deck: Deck, one: str, other: str) -> str | None:
 
 
 def positive(text: str) -> str | None:
-    """A condition that doesn't start with a negation."""
+    """The condition, if it doesn't start with a negation."""
     return None if text.startswith("not ") else text
 
 
 def negative(text: str) -> str | None:
-    """One that does, and so may end with an echo of it: `não pode rei não`."""
+    """The condition, if it is a negation, and so may end with an echo of it: `não pode rei não`."""
     return text if is_negative(text) else None
 
 
 def related(text: str) -> str | None:
-    """A condition that looks beyond the card."""
+    """The condition, if it looks beyond the card."""
     return text if is_relation(text) else None
 
 
 def unrelated(text: str) -> str | None:
-    """A condition on the card alone."""
+    """The condition, if it is on the card alone."""
     return None if is_relation(text) else text
 
 

@@ -1,4 +1,4 @@
-"""Meanings, as text of the formal language with holes for what the sentence has yet to say.
+"""The reader's meanings: text of the formal language, with holes for what the sentence has yet to say.
 
     @   the card that is spoken of          ~   the number that is spoken of
     ?   the card that it is compared with   #   the deck's number, such as `rank`
@@ -52,7 +52,7 @@ def outline(text: str) -> str:
 
 
 def bracketed(text: str, *looser: str) -> str:
-    """In brackets, if it has one of the `looser` operators at its top; with none given, any operator."""
+    """The text, in brackets if one of the `looser` operators is at its top; with none given, any operator."""
     return f"({text})" if any(one in outline(text) for one in looser or " ") else text
 
 
@@ -64,12 +64,12 @@ def operands(text: str, operator: str) -> list[str]:
 
 
 def having(text: str, piece: str) -> str | None:
-    """The meaning, if it has that piece."""
+    """The formula, if it contains `piece`."""
     return text if piece in text else None
 
 
 def lacking(text: str, piece: str) -> str | None:
-    """The meaning, if it hasn't."""
+    """The formula, unless it contains `piece`."""
     return None if piece in text else text
 
 
@@ -84,13 +84,13 @@ def longer(items: tuple[object, ...], item: object) -> tuple[object, ...]:
 
 
 def all_of(parts: Sequence[str], word: str = "and") -> str:
-    """Their `and`."""
+    """The conjunction of some formulas."""
     parts = [part for part in parts if part != "true"] or ["true"]
     return f" {word} ".join([bracketed(part, " or ", " then ") for part in parts]) if parts[1:] else parts[0]
 
 
 def any_of(parts: Sequence[str]) -> str:
-    """Their `or`."""
+    """The disjunction of some formulas."""
     return " or ".join([bracketed(part, " then ") for part in parts]) if parts[1:] else parts[0]
 
 
@@ -104,7 +104,7 @@ def negated(text: str) -> str:
 
 
 def is_negative(text: str) -> bool:
-    """Whether it is one `not`."""
+    """Whether the whole formula is under one `not`."""
     return text.startswith("not ") and " " not in outline(text)[4:]
 
 
@@ -114,12 +114,12 @@ def signed(sign: str, text: str) -> str:
 
 
 def of(text: str, who: str) -> str:
-    """Said of that card."""
+    """The formula with the card `who` for its subject, `@`."""
     return text.replace("@", who)
 
 
 def about(text: str, number: str) -> str:
-    """Said of that number. An attribute's own comparison is with the same attribute."""
+    """The formula with `number` for `~`. An attribute's own comparison is with the same attribute."""
     if " then " not in text and (named := re.fullmatch(r"[@\w]+\.(\w+)", number)):
         text = text.replace("#", named[1])
     return text.replace("~", bracketed(number))
@@ -131,7 +131,7 @@ def call(function: str, arguments: Sequence[str]) -> str:
 
 
 def among(values: Sequence[str]) -> str:
-    """That the number, or word, is one of these values or ranges."""
+    """The formula that the number, or word, is one of these values or ranges."""
     if len(values) == 1:
         return f"~ in {values[0]}" if ".." in values[0] else f"~ == {values[0]}"
     return "~ in {" + ", ".join(values) + "}"
@@ -152,14 +152,14 @@ def the_number(deck: Deck) -> Attribute | None:
 
 
 def span(deck: Deck) -> str | None:
-    """After how many steps the deck's number comes round."""
+    """The modulus at which the deck's number wraps around."""
     number = the_number(deck)
     return str(int(max(number.values)) - int(min(number.values)) + 1) if number else None
 
 
 @lru_cache(maxsize=4096)
 def rule_of(deck: Deck, text: str) -> Rule | None:
-    """The rule, with its holes filled in the usual way; None if it makes no sense."""
+    """Parse a formula, with its holes filled in the usual way; None if it makes no sense."""
     if number := the_number(deck):
         text = text.replace("#", number.name)
     try:
@@ -169,7 +169,7 @@ def rule_of(deck: Deck, text: str) -> Rule | None:
 
 
 def tidy(deck: Deck, text: str) -> Rule | None:
-    """The same, with no needless brackets or `not`."""
+    """Parse a formula as `rule_of` does, and drop needless brackets and `not`."""
     rule = rule_of(deck, text)
     return rule and rule_of(deck, _NOT_COMPARISON.sub(lambda m: f"{m[1]} {OPPOSITE[m[2]]} {m[3]}", rule.text))
 
@@ -239,6 +239,6 @@ def tallies(rules: Sequence[Rule]) -> int:
 
 
 def by_cases(deck: Deck, rows: Sequence[tuple[str, str]]) -> str:
-    """Tests and arms with no `otherwise`: what they leave out is free."""
+    """Tests and arms as one `if`, which accepts any card in the cases that they leave out."""
     complete = always(deck, any_of([test for test, _ in rows]))
     return chain(rows, "" if complete else "true")

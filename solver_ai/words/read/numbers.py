@@ -1,4 +1,4 @@
-"""Meanings that speak of numbers: limits, steps, sums and the like."""
+"""Semantic actions for numbers: limits, ranges, steps, sums and the like."""
 
 import re
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ def on_a_card(deck: Deck, bound: str) -> str | None:
 
 
 def stepped(amount: str, way: str) -> Rivals:
-    """So many above or below. `At most 3 above` doesn't say whether a level or lower card will do."""
+    """A step of so many above or below. `At most 3 above` doesn't say if an equal or lower card will do."""
     step = {">": "@.# - ?.#", "<": "?.# - @.#"}.get(way)
     if step is None or re.search(r"\b(?!in\b|and\b|or\b)[^\W\d]", amount):  # `ace` is no size of step
         return None
@@ -106,12 +106,12 @@ def operated(operation: str, *values: str) -> str | None:
 
 
 def absolute(value: str) -> str:
-    """Without its sign."""
+    """The absolute value of a number."""
     return value if value.startswith("abs(") else f"abs({value})"
 
 
 def whole(number: str) -> str | None:
-    """A number that can count things, as `ace` can't."""
+    """The number, if it can count things, as `ace` can't."""
     return number if number.isdigit() else None
 
 
@@ -154,24 +154,24 @@ def descending(deck: Deck, one: str, other: str) -> str | None:
 
 
 def opened(ends: str) -> str:
-    """A range without its ends."""
+    """The condition that the number lies in a range, without its ends."""
     if through := re.fullmatch(r"\{(\w+)\.\.(\w+), \w+\}", ends):  # its far end is the ace
         return "~ > {} and ~ <= {}".format(*through.groups())
     return "~ > {} and ~ < {}".format(*ends.split(".."))
 
 
 def inclusive(amount: str) -> str:
-    """`above 7, inclusive`."""
+    """Strict limits made inclusive: `above 7, inclusive`."""
     return re.sub("([<>]) ", r"\1= ", amount)
 
 
 def multiples(divisors: Sequence[str]) -> str:
-    """A multiple of any of these."""
+    """The condition that the number is a multiple of any of these."""
     return any_of([f"~ % {divisor} == 0" for divisor in divisors])
 
 
 def between(cards: Sequence[str]) -> Rivals:
-    """Between two cards, with or without their own numbers."""
+    """The condition that the number lies between two cards', with or without the ends."""
     if "card" in cards:
         return None
     ends = ", ".join(f"{card}.#" for card in cards)
@@ -193,18 +193,18 @@ def wrapping(deck: Deck, remark: str, *ends: str) -> str | None:
 
 
 def digits(count: str) -> str | None:
-    """That the number is written with so many digits."""
+    """The condition that the number is written with so many digits."""
     return {"1": "~ <= 9", "2": "~ in 10..99"}.get(count)
 
 
 def compound(tens: str, units: str) -> str | None:
-    """`décima quinta`, `twenty one`."""
+    """A numeral of two words: `décima quinta`, `twenty one`."""
     fits = re.fullmatch("[1-9]0 [1-9]", f"{tens} {units}")
     return tens[0] + units if fits else None
 
 
 def either_way(amount: str, way: str, again: str, other_way: str) -> str | None:
-    """`At most 2 up or 2 down`."""
+    """A limit on the distance: `at most 2 up or 2 down`."""
     fits = {way, other_way} == {"<", ">"} and again in (amount, re.sub("[<>]=?", "==", amount))
     return about(amount, "abs(@.# - ?.#)") if fits else None
 
@@ -233,7 +233,7 @@ def bounded_step(way: str, amount: str) -> str | None:
 
 
 def beside_mean(operator: str, cards: Sequence[str]) -> str:
-    """That the number compares so with the average of some cards."""
+    """The condition that compares the number with the average of some cards."""
     return f"~ * {len(cards)} {operator} {combined('+', cards)}"
 
 

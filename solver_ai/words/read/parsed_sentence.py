@@ -1,7 +1,6 @@
-"""One sentence in one language: its phrases, what may be passed over, and its meanings."""
+"""Parsing one sentence in one language: its tokens, its phrases, the words to skip, and its meanings."""
 
 import re
-from collections.abc import Iterator
 
 from ...support.errors import InputError
 from ..lexicon import Words
@@ -23,7 +22,7 @@ _TALK = ("Chat", "That", "Talk", "Hedge", "Story", "Outcry", "Stating", "Pointin
 
 
 def _may_be_a_numeral(edge: Edge) -> bool:
-    """The senses that rival a number's. `as` may also be `às` without its accent."""
+    """Whether a sense is a number's, or rivals one. `as` may also be `às` without its accent."""
     return edge.category in ("Article", "Many", "Num") or (
         edge.category == "Filler" and edge.cost > UNACCENTED
     )
@@ -61,7 +60,7 @@ class ParsedSentence:
         self.known = speller
 
     def _fits(self, edge: Edge) -> bool:
-        """Its neighbours tell whether a word such as `a` or `one` is an article or a number."""
+        """Whether a sense fits its neighbours, which tell if `a` or `one` is an article or a number."""
         if edge.category == "Chat" and edge.cost > WORD:  # `o` is not `ô`, nor `nice` a slip for `niece`
             typed = self.typed[edge.start]
             return len(typed) > 4 or edge.end - edge.start > 1 or typed[-2:] == typed[-1] * 2
@@ -105,22 +104,24 @@ class ParsedSentence:
         return any(edge.category in categories for edge in self.edges)
 
     def insists_on(self, category: str) -> bool:
-        """Whether a phrase of this category is neither set aside nor part of a longer one."""
+        """Whether the sentence has any `standing` phrase of this category."""
         return bool(self.standing(category))
 
     def standing(self, category: str) -> list[Edge]:
-        """Those phrases."""
+        """The phrases of a category that are neither set aside nor part of a longer one."""
         found = [edge for edge in self.edges if edge.category == category and edge.cost == WORD]
         wholes = [*self.edges, *asides(self.typed, self.edges)] if found else []
         return [e for e in found if not any(within(e, one) and one[:2] != e[:2] for one in wholes)]
 
     def meanings(self, work: Work) -> Costs:
-        """What the whole sentence can mean, and at what cost."""
+        """Run the chart parser: what the whole sentence can mean, and at what cost."""
         if self.name == "own" and not all(
             word.isdigit() or self.known.spellings(word) for one in self.words for word in one
         ):
             return {}
-        edges = [*self.edges, *self._single_words()]
+        edges = list(self.edges)
+        for place, spellings in enumerate(self.words):  # the grammars also name words themselves
+            edges += [Edge(place, place + 1, word, "", cost) for word, cost in spellings.items()]
         costs = SKIPS if self.name == "speech" else {"Filler": 0}
         skips = [
             edge._replace(cost=edge.cost + costs[edge.category]) for edge in edges if edge.category in costs
@@ -132,7 +133,7 @@ class ParsedSentence:
         return parse(productions, edges, skips, len(self.words), self.w.deck, steps, work)
 
     def _stretches_a_negation(self, skip: Edge) -> bool:
-        """Whether passing over it would carry one past a pause: `no, it's red` and `red? no idea`."""
+        """Whether a skip would carry a negation past a pause: `no, it's red` and `red? no idea`."""
         negations = [edge for edge in self.edges if edge.category in _NEGATIONS]
         if self.typed[skip.start] in ",.;" and any(edge[1:3] == (skip.start, "Not") for edge in negations):
             return True
@@ -148,8 +149,3 @@ class ParsedSentence:
                 if skip.start == before or (skip.start == after and skip.category == ",")
             )
         )
-
-    def _single_words(self) -> Iterator[Edge]:
-        for place, spellings in enumerate(self.words):
-            for word, cost in spellings.items():
-                yield Edge(place, place + 1, word, "", cost)

@@ -1,4 +1,4 @@
-"""Which of a sentence's readings somebody could have meant."""
+"""Filtering a sentence's readings, the rules that it parses to, down to those that somebody could mean."""
 
 import re
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ _TRACE = re.compile(r"(?<!= )\b(true and|false or) | (and true|or false)\b|^if t
 
 
 def sensible(readings: Sequence[Rule]) -> list[Rule]:
-    """Those with no part that does nothing, contradicts another or fits no card: nobody means the others.
+    """The readings with no part that is idle, contradicts another or fits no card.
 
     Only where there are none may a reading have said a thing twice: `only red, no black`.
     """
@@ -33,10 +33,10 @@ def sensible(readings: Sequence[Rule]) -> list[Rule]:
     return lean or [once for rule, node in left.items() if (once := _said_once(rule, node))]
 
 
-def regrouped(kept: list[Rule], readings: Sequence[Rule], hearing: ParsedSentence) -> list[Rule]:
-    """With the other grouping of a bare `black and odd or a king`, even if a part of it is idle."""
-    joiners = (hearing.w.lexicon.and_word, hearing.w.lexicon.or_word)
-    said = [[word.lower() for word in hearing.typed[a + 2 : b]] for a, b in clauses(hearing.typed)]
+def regrouped(kept: list[Rule], readings: Sequence[Rule], parsed: ParsedSentence) -> list[Rule]:
+    """`kept`, and the other grouping of a bare `black and odd or a king`, even if a part of it is idle."""
+    joiners = (parsed.w.lexicon.and_word, parsed.w.lexicon.or_word)
+    said = [[word.lower() for word in parsed.typed[a + 2 : b]] for a, b in clauses(parsed.typed)]
     bare = any(len(list(groupby(word for word in words if word in joiners))) == 2 for words in said)
     flat = {re.sub("[()]", "", rule.text) for rule in kept if bare}
     others = [rule for rule in readings if rule not in kept and re.sub("[()]", "", rule.text) in flat]
@@ -66,7 +66,10 @@ def _idle_parts(node: Node, left: Node) -> list[Node]:
 
 
 def _restates(deck: Deck, part: Node, left: Node) -> bool:
-    """`Up to 10, no face cards` does. `Face cards, kings` doesn't, since the kings may be an example."""
+    """Whether an idle part only says the rest again, as in `up to 10, no face cards`.
+
+    In `face cards, kings` it doesn't, since the kings may be an example.
+    """
     if not _may_go_either_way(deck, part.text):
         return isinstance(part, Or) and always(deck, part.text)  # `red or black`
     if is_relation(part.text) or is_negative(part.text) or " != " in part.text:
@@ -77,39 +80,40 @@ def _restates(deck: Deck, part: Node, left: Node) -> bool:
     )
 
 
-def plausible(readings: Sequence[Rule], hearing: ParsedSentence) -> list[Rule]:
-    """Without those that are talk about one card, or a shrug."""
+def plausible(readings: Sequence[Rule], parsed: ParsedSentence) -> list[Rule]:
+    """The readings, without those that are talk about one card, or a shrug."""
     return [
         rule
         for rule in readings
-        if rule.text != "true" or _frees_every_card(hearing)
+        if rule.text != "true" or _frees_every_card(parsed)
         if not _UP_OR_DOWN.fullmatch(rule.text)
-        if not _forgets_the_number(rule, hearing)
-        if not is_a_remark(rule, hearing)
+        if not _forgets_the_number(rule, parsed)
+        if not is_a_remark(rule, parsed)
     ]
 
 
-def shares_a_trait(hearing: ParsedSentence) -> bool:
-    """`Jack or queen of hearts`, which the describer's grammar would split after `jack`.
+def shares_a_trait(parsed: ParsedSentence) -> bool:
+    """Whether a list may share its last trait, as in `jack or queen of hearts`.
 
-    The describer puts a comma there when it means that, so such a list is left to the grammar of speech.
+    The describer's grammar would split it after `jack`, but the describer puts a comma there when it means
+    that. So such a list is left to the grammar of speech.
     """
-    w = hearing.w
-    marks = [" " if word.lower() in forms(w.phrase("card"), w.lang) else "." for word in hearing.typed]
-    for edge in hearing.edges:
+    w = parsed.w
+    marks = [" " if word.lower() in forms(w.phrase("card"), w.lang) else "." for word in parsed.typed]
+    for edge in parsed.edges:
         if edge.end == edge.start + 1 and marks[edge.start] in ". ":
             marks[edge.start] = _MARKS.get(edge.category, marks[edge.start])
-    for place, word in enumerate(hearing.typed):
+    for place, word in enumerate(parsed.typed):
         if word.lower() in (w.lexicon.or_word, w.phrase("nor")):
             marks[place] = "|"
     shared = r"N\|N[AS]" if w.style.head_first else r"N\|NS|AN\|N"
     return bool(re.search(shared, "".join(marks).replace(" ", "")))
 
 
-def _forgets_the_number(rule: Rule, hearing: ParsedSentence) -> bool:
-    """`Number` may be passed over in `an even number`, but not in a rule that takes no notice of it."""
+def _forgets_the_number(rule: Rule, parsed: ParsedSentence) -> bool:
+    """Whether the sentence says `number` and the rule ignores it. In `an even number` it may be skipped."""
     number = the_number(rule.deck)
-    if number is None or not hearing.insists_on("Number") or hearing.has("Any", "Free", "MayRepeat"):
+    if number is None or not parsed.insists_on("Number") or parsed.has("Any", "Free", "MayRepeat"):
         return False
     read = [rule.deck.attributes.get(name) for name in attributes(rule.deck, rule.text)]
     return "position" not in rule.text and not any(
@@ -117,7 +121,7 @@ def _forgets_the_number(rule: Rule, hearing: ParsedSentence) -> bool:
     )
 
 
-def _frees_every_card(hearing: ParsedSentence) -> bool:
-    """`Anything goes` does; `whatever` is a shrug, and `joker` only a word."""
-    said = hearing.has("Any", "Cards")
-    return said and len(hearing.typed) > 1 and not hearing.has("Dismiss") and not hearing.insists_on("Attr")
+def _frees_every_card(parsed: ParsedSentence) -> bool:
+    """Whether a sentence allows any card, as `anything goes` does. `Whatever` is only a shrug."""
+    said = parsed.has("Any", "Cards")
+    return said and len(parsed.typed) > 1 and not parsed.has("Dismiss") and not parsed.insists_on("Attr")

@@ -1,4 +1,4 @@
-"""Rules as people say them."""
+"""Reading a rule from a sentence: the parses to try, in order, and the error when no single rule results."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -23,7 +23,7 @@ from .statements import formulas_of
 from .vocabulary import lowered
 
 MARGIN = 2  # a reading that costs no more than this above the best is its rival
-SECOND_BEST = 12  # how much dearer a reading may be, when the cheaper ones add up to no rule
+SECOND_BEST = 12  # how much costlier a reading may be, when the cheaper ones add up to no rule
 MAX_READINGS = 6
 MAX_WORDS_SHOWN = 8  # of those that were not understood
 CHART_STEPS = 150_000  # for one sentence, under all grammars and in both languages
@@ -74,14 +74,16 @@ def understand(text: str | Rule, deck: DeckLike = None, lang: Lang | None = None
     if len(found) == 1:
         return found[0]
     if found:
-        raise ambiguous(found)
+        raise _ambiguous_error(found)
     if _FORMULA_LIKE.search(text):
         raise mistake
-    raise unread([ParsedSentence(text, Words(deck, one), "speech") for group in languages for one in group])
+    raise _unread_error(
+        [ParsedSentence(text, Words(deck, one), "speech") for group in languages for one in group]
+    )
 
 
 def _languages(lang: Lang | None) -> tuple[tuple[Lang, ...], ...]:
-    """In the order of trying; those of one group are tried together."""
+    """The groups of languages to try, in order; those of one group are tried together."""
     if lang is None:
         return (LANGUAGES,)
     check_language(lang)
@@ -95,29 +97,29 @@ def _readings(text: str, deck: Deck, languages: tuple[tuple[Lang, ...], ...]) ->
     for words in groups:
         if found := [rule for w in words for rule in _as_described(text, w, work, respell=False)]:
             return _distinct(found)
-    heard = [ParsedSentence(text, w, "speech") for words in groups for w in words]
-    heard = [hearing for hearing in heard if not hearing.unknown()]
+    parses = [ParsedSentence(text, w, "speech") for words in groups for w in words]
+    parses = [parsed for parsed in parses if not parsed.unknown()]
     # A word of one language is not a slip in the other.
-    fewest = min((len(hearing.corrected) for hearing in heard), default=0)
-    heard = [hearing for hearing in heard if len(hearing.corrected) == fewest]
-    if any(hearing.beyond() for hearing in heard):
+    fewest = min((len(parsed.corrected) for parsed in parses), default=0)
+    parses = [parsed for parsed in parses if len(parsed.corrected) == fewest]
+    if any(parsed.beyond() for parsed in parses):
         return ()
     for words in groups:
-        found = [rule for hearing in heard if hearing.w in words for rule in _as_spoken(hearing, work)]
+        found = [rule for parsed in parses if parsed.w in words for rule in _as_spoken(parsed, work)]
         if found := found or [rule for w in words for rule in _as_described(text, w, work, respell=True)]:
             return _distinct(found)
     return ()
 
 
 def _as_described(text: str, w: Words, work: Work, respell: bool) -> list[Rule]:
-    """By the describer's own phrases. Of several readings, one that would be worded just so is meant."""
-    hearing = ParsedSentence(text, w, "own", respell)
-    costs = hearing.meanings(work)
+    """Parse by the describer's own phrases. Of several readings, one that would be worded just so wins."""
+    parsed = ParsedSentence(text, w, "own", respell)
+    costs = parsed.meanings(work)
     ranked = sorted(costs, key=costs.__getitem__)[:MAX_READINGS]
     found = [(rule, costs[formula]) for formula in ranked if (rule := tidy(w.deck, formula))]
     if exact := [rule for rule, _ in found if lowered(rule.describe(w.lang)) == lowered(text)]:
         return exact
-    if shares_a_trait(hearing):
+    if shares_a_trait(parsed):
         return []
     cheapest = [rule for rule, cost in found if cost == found[0][1]]
     near = sensible([rule for rule, cost in found if cost <= found[0][1] + MARGIN])
@@ -126,11 +128,11 @@ def _as_described(text: str, w: Words, work: Work, respell: bool) -> list[Rule]:
     return [rule for rule in sensible(cheapest) if rule in near] or near
 
 
-def _as_spoken(hearing: ParsedSentence, work: Work) -> list[Rule]:
-    """The cheapest readings. If those make no sense, a dearer one would be a guess."""
-    if states_no_rule(hearing):
+def _as_spoken(parsed: ParsedSentence, work: Work) -> list[Rule]:
+    """Parse by the grammar of speech, and keep the cheapest readings: a costlier one would be a guess."""
+    if states_no_rule(parsed):
         return []
-    deck, costs = hearing.w.deck, hearing.meanings(work)
+    deck, costs = parsed.w.deck, parsed.meanings(work)
     found: list[Rule] = []
     limit = min(costs.values(), default=0) + SECOND_BEST
     for said in sorted(costs, key=costs.__getitem__)[:MAX_READINGS]:
@@ -139,7 +141,7 @@ def _as_spoken(hearing: ParsedSentence, work: Work) -> list[Rule]:
         formulas = list(dict.fromkeys(formulas_of(deck, said)))[:MAX_READINGS]
         found += [rule for text in formulas if (rule := tidy(deck, text))]
         limit = min(limit, costs[said] + MARGIN) if found else limit
-    return plausible(regrouped(sensible(found), found, hearing), hearing)
+    return plausible(regrouped(sensible(found), found, parsed), parsed)
 
 
 def _distinct(rules: Iterable[Rule]) -> tuple[Rule, ...]:
@@ -162,8 +164,8 @@ def _is_among(rule: Rule, others: Sequence[Rule], steps: int) -> bool:
     return any(alike_within(other, rule, steps) for other in others)
 
 
-def ambiguous(readings: Sequence[Rule]) -> InputError:
-    """Each reading, with a card that tells it from another."""
+def _ambiguous_error(readings: Sequence[Rule]) -> InputError:
+    """The error that lists each reading, with a card that tells it from another."""
     explained, steps = [], steps_per_search(len(readings))
     for place, rule in enumerate(readings):
         rival = 1 if place == 0 else 0
@@ -181,18 +183,16 @@ def ambiguous(readings: Sequence[Rule]) -> InputError:
     return InputError.of("reading.ambiguous", readings=[rule.text for rule in readings], explained=explained)
 
 
-def unread(hearings: Sequence[ParsedSentence]) -> InputError:
-    """In the language that knows most of the words: what rules can't see, or which words are at fault."""
-    hearing = min(hearings, key=lambda one: len(one.unknown()) + len(one.corrected))
-    if edge := hearing.beyond():
-        words = " ".join(hearing.typed[edge.start : edge.end])
+def _unread_error(parses: Sequence[ParsedSentence]) -> InputError:
+    """The error that names the words at fault, or what rules can't see, in the language that knows most."""
+    parsed = min(parses, key=lambda one: len(one.unknown()) + len(one.corrected))
+    if edge := parsed.beyond():
+        words = " ".join(parsed.typed[edge.start : edge.end])
         reason = Message(f"reading.beyond_{edge.meaning}")
         return InputError.of("reading.beyond", topic=edge.meaning, words=[quoted(words)], reason=reason)
-    unknown = (
-        hearing.unknown() or hearing.stray_talk() or [hearing.typed[place] for place in hearing.corrected]
-    )
+    unknown = parsed.unknown() or parsed.stray_talk() or [parsed.typed[place] for place in parsed.corrected]
     if unknown:
         shown = [quoted(word) for word in dict.fromkeys(unknown)][:MAX_WORDS_SHOWN]
         return InputError.of("reading.not_understood", words=shown, hint="")
-    whole = quoted(" ".join(hearing.text.split()))
+    whole = quoted(" ".join(parsed.text.split()))
     return InputError.of("reading.not_understood", words=[whole], hint=Message("reading.words_make_no_rule"))

@@ -1,4 +1,4 @@
-"""Of the senses that a sentence's phrases have in the vocabulary, those that their neighbours leave open."""
+"""Word sense disambiguation: of a phrase's senses in the vocabulary, those that its neighbours leave open."""
 
 from collections.abc import Iterator, Sequence
 
@@ -21,7 +21,7 @@ _BINDING = ("If", "Unless", "Must", "Only", "But", "Cmp", "Ref", "Free", "After"
 
 
 def within(edge: Edge, other: Edge) -> bool:
-    """Whether it lies inside the other."""
+    """Whether one edge's span lies inside another's."""
     return other.start <= edge.start and edge.end <= other.end
 
 
@@ -32,7 +32,7 @@ def likely(typed: Sequence[str], edges: Sequence[Edge]) -> list[Edge]:
 
 
 class _Neighbours:
-    """The phrases that are spelt exactly, by category."""
+    """A sentence's exactly spelt phrases by category, and the tests of a sense against them."""
 
     def __init__(self, typed: Sequence[str], edges: Sequence[Edge]) -> None:
         self.pauses = [place for place, word in enumerate(typed) if word in PAUSES]
@@ -67,6 +67,7 @@ class _Neighbours:
         return not wanted or any(self.follow(one, *wanted[1:]) for one in self.at(edge.end, *wanted[0]))
 
     def rule_out(self, edge: Edge) -> bool:
+        """Whether the neighbours show that this sense can't be meant."""
         if any(within(edge, whole) and edge[:2] != whole[:2] for whole in self.fixed):
             return True
         if edge.category in (*_SMALL, "AtMost", "Move") and any(within(edge, to) for to in self.spanning):
@@ -131,6 +132,7 @@ class _Neighbours:
         return False
 
     def senses(self, edge: Edge) -> Iterator[Edge]:
+        """The edge, and the senses and costs that its neighbours add."""
         if edge.category == "Move" and self._is_a_particle(edge):
             edge = edge._replace(category="Filler", meaning="")  # `put a heart down`
         if edge.category in ("Not", "Nor") and not self.follow(edge, ["Ok", "Verb", "Be"]):
@@ -162,7 +164,7 @@ class _Neighbours:
         return any(one.end == edge.start for one in self.all(*categories))
 
     def _earlier(self, edge: Edge, *categories: str) -> bool:
-        """Whether such a phrase comes before it, with no pause between."""
+        """Whether a phrase of these categories comes before the edge, with no pause between."""
         pause = max((place for place in self.pauses if place < edge.start), default=-1)
         return any(pause < one.start and one.end <= edge.start for one in self.all(*categories))
 
@@ -172,7 +174,7 @@ class _Neighbours:
         return [edge.meaning for edge in self.numbers if edge.start in starts]
 
     def _may_be_declined(self, link: Edge) -> bool:
-        """Whether it links the ends of a range that may have no reading: `do 2 ao ás`, `3 down to 9`."""
+        """Whether a word links the ends of a range that may have no reading: `do 2 ao ás`."""
         ends = self._numbers_at(link.end) if any(one.end == link.start for one in self.numbers) else []
         return bool(ends) if link.category == "DownTo" else ACE in ends
 
@@ -243,7 +245,7 @@ class _Neighbours:
         return edge.start in ends
 
     def _only_counts(self, edge: Edge) -> bool:
-        """`Three cards` do; `three numbers` may be a step, and `seven hearts` a card."""
+        """Whether a number only counts: `three cards`, but not `three numbers` or `seven hearts`."""
         if self.follow(edge, ["Counted"]) and not self.follow(edge, ["Unit"]):
             return True
         plurals = self.at(edge.end, *_PLURALS)

@@ -1,4 +1,4 @@
-"""Meanings that span the trail: patterns, cycles, runs and quotas."""
+"""Semantic actions that span the trail: patterns, cycles, runs and quotas."""
 
 import re
 from collections.abc import Sequence
@@ -55,7 +55,7 @@ def repeating(deck: Deck, items: Sequence[str]) -> str | None:
 
 
 def repeating_runs(deck: Deck, runs: Sequence[tuple[str, ...]]) -> str | None:
-    """The same, from runs of items."""
+    """A pattern that starts at position 1, from runs of items."""
     return repeating(deck, [item for run in runs for item in run])
 
 
@@ -82,7 +82,7 @@ def alternating(deck: Deck, one: str, other: str = "other") -> Rivals:
 
 
 def every_other(deck: Deck, kind: str) -> Rivals:
-    """It may take turns with the other cards, or have the odd or the even positions."""
+    """`Every other card`: the kind takes turns with the rest, or has the odd or the even positions."""
     turns = alternating(deck, kind)
     return (
         [turns, *(f"if position % 2 == {odd} then {kind}" for odd in (0, 1))]
@@ -140,7 +140,7 @@ def bears_out(deck: Deck, text: str, kinds: Sequence[str]) -> bool:
 
 
 def run_of(count: str, kind: str, newest: str = "card") -> str | None:
-    """That so many cards in a row, from `newest` back, are of a kind or alike."""
+    """The condition that so many cards in a row, from `newest` back, are of a kind or alike."""
     alike = bool(_LIKENESS.fullmatch(kind))
     if not count.isdigit() or int(count) < 2 or (is_relation(kind) and not alike):
         return None
@@ -151,12 +151,12 @@ def run_of(count: str, kind: str, newest: str = "card") -> str | None:
 
 
 def run_now(run: tuple[str, str]) -> str | None:
-    """That the card completes a run."""
+    """The condition that the card completes a run."""
     return run_of(*run)
 
 
 def run_before(run: tuple[str, str]) -> str | None:
-    """That the trail ends in a run."""
+    """The condition that the trail ends in a run."""
     return run_of(*run, "prev")
 
 
@@ -166,7 +166,7 @@ def longer_run(run: tuple[str, str]) -> tuple[str, str]:
 
 
 def quota(count: str, kind: str) -> str | None:
-    """That the trail never holds so many cards of a kind, or alike."""
+    """The condition that the trail never holds so many cards of a kind, or alike."""
     if not count.isdigit() or int(count) < 2:
         return None
     room = f"count({of(kind, 'it').replace('?', 'card')}) < {int(count) - 1}"
@@ -182,7 +182,7 @@ def never_twice(same: str, count: str) -> list[str | None]:
 
 
 def seen(kind: str) -> str | None:
-    """That the trail already has a card like this one."""
+    """The condition that the trail already has a card like this one."""
     return (
         f"count({of(kind, 'it').replace('?', 'card')}) > 0"
         if " == ?" in kind and "not " not in kind
@@ -191,12 +191,12 @@ def seen(kind: str) -> str | None:
 
 
 def same_card(deck: Deck) -> str:
-    """That two cards are copies of one."""
+    """The condition that two cards are copies of one."""
     return all_of([f"@.{attribute.name} == ?.{attribute.name}" for attribute in deck.printed])
 
 
 def places(numbers: Sequence[str]) -> str | None:
-    """`3, 6, 9 and so on`."""
+    """The condition that the position is in a series: `3, 6, 9 and so on`."""
     if len(numbers) < 2 or not all(number.isdigit() for number in numbers):
         return None
     first, step = int(numbers[0]), int(numbers[1]) - int(numbers[0])
@@ -216,7 +216,7 @@ def run_limit(most: str, alike: str) -> str:
 
 
 def grouped(kind: str, operator: str, other: str) -> str:
-    """That the card and another are on the same side of a two-way split, or on opposite sides."""
+    """The condition that two cards are on the same side of a two-way split, or on opposite sides."""
     return f"{bracketed(kind)} {operator} {bracketed(of(kind, other))}"
 
 
@@ -243,7 +243,7 @@ def hopping(hops: tuple[str, ...], start: str, end: str) -> tuple[str, ...] | No
 
 
 def on_the_trail(kind: str) -> str | None:
-    """That the trail has a card of this kind."""
+    """The condition that the trail has a card of this kind."""
     return None if is_relation(kind) else f"count({of(kind, 'it')}) > 0"
 
 
@@ -270,7 +270,7 @@ def in_blocks(count: str, items: tuple[str, ...]) -> tuple[str, ...] | None:
 
 
 def apart(one: str, other: str) -> str | None:
-    """That two kinds never lie side by side, in either order."""
+    """The condition that two kinds never lie side by side, in either order."""
     if is_relation(one + other):
         return None
     orders = dict.fromkeys([(one, other), (other, one)])

@@ -1,4 +1,4 @@
-"""Table talk around a rule: `well now`, `the colour doesn't matter`, `I'm telling you that…`.
+"""Finding the table talk around a rule: `well now`, `the colour doesn't matter`, `I'm telling you that…`.
 
 A stretch is set aside only if each of its words is known to say nothing about the cards.
 """

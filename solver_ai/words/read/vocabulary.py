@@ -1,8 +1,7 @@
-"""The phrases of one language and one deck, and where they stand in a sentence.
+"""What the chart parser is given: a sentence's tokens and phrases, and the grammar.
 
-Reading the grammars in `lexicons/`, whose notation `own.grammar` explains.
-
-A sentence's words, and the known words that each may be a spelling of.
+In order: the tokenizer, spelling correction, loading the grammars of `lexicons/` (whose notation
+`own.grammar` explains), and the vocabulary of one language and one deck.
 """
 
 import ast
@@ -63,7 +62,7 @@ UNACCENTED, MISSPELT = 12, 6
 
 
 def split(text: str) -> list[str]:
-    """Words, numbers and signs, in their own letter case. `can't` is `cant`, and `non-face` is two words."""
+    """Tokenize into words, numbers and signs. `can't` is `cant`, and `non-face` is two words."""
     text = unicodedata.normalize("NFC", text.strip()).replace("’", "'").replace("**", "")
     text = _NOT.sub("¬", text)
     text = _JOINED.sub(lambda found: " " if found[1] else "", text)
@@ -71,12 +70,12 @@ def split(text: str) -> list[str]:
 
 
 def lowered(text: str) -> list[str]:
-    """The same, as a vocabulary holds them."""
+    """The text's tokens in lower case, as a vocabulary holds them."""
     return [token.lower() for token in split(text)]
 
 
 class Speller:
-    """Knows a vocabulary's words."""
+    """A spelling corrector for a vocabulary's words."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self.by_letters: dict[str, list[str]] = {}
@@ -95,7 +94,7 @@ class Speller:
         return dict.fromkeys(others, UNACCENTED) | {typed: 0}
 
     def corrections(self, typed: str) -> dict[str, int]:
-        """The words that are drawled or made little in it, one slip away, or else that sound like it."""
+        """The known words for a drawled or diminutive one, or one edit away, or else that sound alike."""
         typed = fold(typed)
         for plain in (_DRAWLED.sub(r"\1\1", typed), _DRAWLED.sub(r"\1", typed), _DOUBLED.sub(r"\1", typed)):
             if plain in self.by_letters:
@@ -114,14 +113,14 @@ class Speller:
 
 
 def _sound(word: str) -> str:
-    """How it sounds, roughly. In a short word the vowels are kept."""
+    """A word's rough phonetic key. In a short word the vowels are kept."""
     for letters, sound in _SOUNDS if len(word) > 4 else _SOUNDS[:2]:
         word = letters.sub(sound, word)
     return _DOUBLED.sub(r"\1", word)
 
 
 def _is_slip(typed: str, word: str) -> bool:
-    """A short word, or one with another first letter, is more likely a word that we don't know."""
+    """Whether `typed` is a likely typo. A short word, or another first letter, suggests an unknown word."""
     if sorted(typed) == sorted(word):
         return True
     if typed[0] != word[0]:
@@ -165,10 +164,10 @@ def grammar(name: str, lang: Lang) -> Trie[Production]:
     return trie
 
 
-def literal_words(trie: Trie[Production]) -> set[str]:
+def _literal_words(trie: Trie[Production]) -> set[str]:
     """The words that a grammar names itself."""
     own = {symbol for symbol in trie.after if not symbol[0].isupper()}
-    return own.union(*map(literal_words, trie.by_slot.values()))
+    return own.union(*map(_literal_words, trie.by_slot.values()))
 
 
 def _lists(lines: Sequence[str]) -> Iterator[str]:
@@ -209,6 +208,7 @@ def _action(written: str | None, order: Sequence[int]) -> Action:
 
 
 def _compiled(node: ast.expr) -> Action:
+    """Compile a grammar's semantic action, which is written as a Python expression."""
     match node:
         case ast.Name(name):
             return lambda deck, parts: parts[PARTS.index(name)]
@@ -250,7 +250,7 @@ LETTER = 2  # and what it costs to take a letter for a card: `Q`
 
 
 class Sense(NamedTuple):
-    """What a phrase can be."""
+    """One sense of a phrase: its category, its meaning and its cost."""
 
     category: str
     meaning: str = ""
@@ -265,12 +265,12 @@ class Vocabulary:
         self.words: set[str] = set()
 
     def add(self, pattern: Sequence[Slot], sense: Sense) -> None:
-        """One more phrase."""
+        """Add a phrase, as a pattern, with one sense."""
         self.trie.add(pattern, sense)
         self.words.update(*[one.symbols for one in pattern])
 
     def add_all(self, phrases: Iterable[str], *senses: Sense) -> None:
-        """Phrases that stand for themselves, with no notation."""
+        """Add phrases that stand for themselves, with no notation."""
         for phrase in sorted(set(phrases)):
             for sense in senses:
                 self.add([Slot(frozenset([word])) for word in lowered(phrase)], sense)
@@ -397,17 +397,17 @@ def _values(w: Words, attribute: Attribute) -> Iterator[tuple[str, set[str], lis
 
 @lru_cache(maxsize=32)
 def spoken_vocabulary(w: Words) -> tuple[list[Vocabulary], Speller]:
-    """What `speech.grammar` is made of."""
+    """The vocabularies and the speller for `speech.grammar`."""
     known = [_spoken(w.lang), _terms(w, spoken=True)]
     strangers = re.sub("#.*", "", (LEXICONS / f"{w.lang}_strangers.txt").read_text("utf-8")).split()
     return known, Speller(
-        {*known[0].words, *known[1].words, *literal_words(grammar("speech", w.lang)), *strangers}
+        {*known[0].words, *known[1].words, *_literal_words(grammar("speech", w.lang)), *strangers}
     )
 
 
 @lru_cache(maxsize=32)
 def own_vocabulary(w: Words) -> tuple[list[Vocabulary], Speller]:
-    """What `own.grammar` is made of: the describer's words."""
+    """The vocabulary and the speller for `own.grammar`: the describer's words."""
     known, language = _terms(w, spoken=False), lexicon(w.lang)
     for verbs in (*language.be.values(), *language.are.values()):
         for verb, sign in zip(verbs, "+-", strict=True):
@@ -417,4 +417,4 @@ def own_vocabulary(w: Words) -> tuple[list[Vocabulary], Speller]:
         bare = [re.sub(rf"^({articles}) ", "", name) for name in names]
         known.add_all([*bare, *(w.after("of", name) for name in names)], Sense("Ref", who))
     known.add_all(speech(w.lang)["small_words"].split(), Sense("Filler", cost=1))
-    return [known], Speller(known.words | literal_words(grammar("own", w.lang)))
+    return [known], Speller(known.words | _literal_words(grammar("own", w.lang)))
