@@ -21,7 +21,7 @@ from .investigator import Action, Actions, Guess, Swap
 from .scoring import solvers_reward
 from .setup import Setup, make_setup
 from .state import ACT, ENDS, FINAL, NONE, PHASES, PLAY, SOLVED, empty_state
-from .views import HeardGuess, Note, Status, View, lay_out
+from .views import HeardGuess, Note, View, lay_out, typed_table
 
 ROW = np.zeros(1, np.int64)  # the round's row in its batch
 
@@ -230,18 +230,12 @@ def _onlookers_view(
     """Seat 0's view of a table of which only the cards and guesses are known. All else is as at the deal."""
     layout = layout_of_deck(layout, setup.deck)
     setup.deck.check_cards(hand)
-    turns = max([len(layout), *(heard.turn + 1 for heard in guesses)])
-    seats = np.full(turns, NONE, np.int8)
-    seats[[heard.turn for heard in guesses]] = [heard.seat for heard in guesses]
     final = setup.last_card is not None and len(layout) >= setup.last_card
-    status = Status(
+    [status] = typed_table(setup, [layout], [tuple(guesses)]).statuses(ROW)
+    status = status._replace(
         phase=FINAL if final else PLAY,
-        mover=0,
-        end=NONE,
         wrong_guesses=sum(heard.feedback != FEEDBACK[CORRECT] for heard in guesses),
         may_swap=[False] * setup.seats,
-        seats=tuple(seats.tolist()),
-        actions=(NONE,) * turns,
     )
     hand = tuple(hand) or (setup.deck.cards * setup.hand_size)[: setup.hand_size]
     sizes = (len(hand), *[setup.hand_size] * (setup.seats - 1))

@@ -130,7 +130,7 @@ def sub_conditions(node: n.Node, deck: Deck) -> Iterator[n.Node]:
 
 def joined(form: type[n.And | n.Or], one: n.Node, other: n.Node, deck: Deck) -> n.Node:
     """Two rules under one `and` or `or`."""
-    operands = _flattened(form, (one, other))
+    operands = flattened(form, (one, other))
     node = form(tuple(operands))
     # Both follow from the two sides, so a long chain needn't go through all its operands again.
     node.text = f" {node.head} ".join([one.within(form.binding), other.within(form.binding)])
@@ -182,16 +182,17 @@ def _rebuilt(node: n.Node, text: str, choose: Callable[[n.Node], n.Node]) -> n.N
 def _written_operands(node: n.Node) -> Sequence[n.Node]:
     """A node's operands as its text shows them, so that equal rules have equal parts."""
     if isinstance(node, n.And | n.Or):
-        return _flattened(type(node), node.operands)
+        return flattened(type(node), node.operands)
     if isinstance(node, n.Follows):  # its attribute isn't a condition there, even if it is true or false
         return () if node.operands[0].is_condition else node.operands[:1]
     return node.parts
 
 
-def _flattened(form: type[n.Node], operands: Sequence[n.Node]) -> list[n.Node]:
+def flattened(form: type[n.Node], operands: Sequence[n.Node]) -> list[n.Node]:
+    """The operands, with those that are themselves of this `form` replaced by their own."""
     flat = []
     for operand in operands:
-        flat += _flattened(form, operand.parts) if type(operand) is form else [operand]
+        flat += flattened(form, operand.parts) if type(operand) is form else [operand]
     return flat
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..cards.deck import Deck
-from ..support.jit import Array, helper, inline, kernel
+from ..support.jit import Array, inline, kernel, lean_kernel
 from . import machine as m
 from . import nodes as n
 from .automaton import MAX_STEPS, step_cost
@@ -64,7 +64,7 @@ def _may_be_a_condition(code: Array, at: int, table: Array) -> bool:
     return op == m.NOT or m.PRIME <= op <= m.CASE or m.EQUAL <= op <= m.AT_LEAST or op == m.FOLLOWS
 
 
-@helper
+@lean_kernel
 def _answers_differ(one: Array, other: Array, table: Array, probes: Probes, stack: Array) -> bool:
     for i in range(len(probes.cards)):
         trail, length, card = probes.trails[i], probes.lengths[i], probes.cards[i]
@@ -72,11 +72,6 @@ def _answers_differ(one: Array, other: Array, table: Array, probes: Probes, stac
         if rejects != (m.evaluate(other, table, trail, length, card, stack) == 0):
             return True
     return False
-
-
-@kernel
-def _differ_on_a_probe(one: Array, other: Array, table: Array, probes: Probes) -> bool:
-    return _answers_differ(one, other, table, probes, np.empty(m.stack_size(one) + len(other), np.int64))
 
 
 class _Pruner:
@@ -128,7 +123,9 @@ class _Pruner:
         return case if len(case.operands) > 2 else case.operands[1]
 
     def _changes_nothing(self, changed: n.Node) -> bool:
-        if _differ_on_a_probe(compiled(self.guess), compiled(changed), self.deck.table, self.probes):
+        one, other = compiled(self.guess), compiled(changed)
+        stack = np.empty(len(one) + len(other) + 2, np.int64)
+        if _answers_differ(one, other, self.deck.table, self.probes, stack):
             return False
         return situation_apart(self.guess, changed, self.deck, self.steps, by_answer=True) is None
 

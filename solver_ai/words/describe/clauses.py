@@ -11,18 +11,7 @@ from ...rules import nodes as n
 from ...rules.editing import inverted
 from ..lexicon import Mood, Words
 from .card_kinds import Claim, having, kind, trait
-from .relations import (
-    MIRRORED,
-    compared,
-    constant,
-    joint,
-    likeness,
-    next_in_loop,
-    operands,
-    pair,
-    repetition,
-    steps,
-)
+from .relations import MIRRORED, compared, constant, cycle, joint, likeness, operands, pair, repetition, steps
 
 _COMPARE = {"==": op.eq, "!=": op.ne, "<": op.lt, "<=": op.le, ">": op.gt, ">=": op.ge}
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "%": "remainder"}
@@ -69,8 +58,9 @@ def claim(w: Words, node: n.Node) -> Claim | None:
             return plain or ((found := claim(w, inner)) and found.opposite())
         case n.Feature(who, flag):
             return having(w, who, w.deck.attributes[flag], [True])
-        case n.Follows():
-            return next_in_loop(w, node)
+        case n.Follows((n.Feature(_, attribute), _)):
+            name = w.name(w.deck.attributes[attribute])
+            return trait(w, "card", w.phrase("next_in_cycle", name=name, cycle=cycle(w, node)))
         case n.Repeats((subject,)):
             if runs := pattern(w, node):
                 return trait(w, "card", w.phrase("in_pattern", runs=runs))

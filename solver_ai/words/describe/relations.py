@@ -148,14 +148,6 @@ def joint(w: Words, value: n.Node) -> Claim | None:
     return None
 
 
-def next_in_loop(w: Words, node: n.Follows) -> Claim:
-    """A `follows` as a claim."""
-    feature = node.operands[0]
-    assert isinstance(feature, n.Feature)
-    name, loop = w.name(w.deck.attributes[feature.attribute]), cycle(w, node)
-    return trait(w, "card", w.phrase("next_in_cycle", name=name, cycle=loop))
-
-
 def cycle(w: Words, node: n.Follows) -> str:
     """The loop of a `follows` in words: `spades → hearts → clubs`."""
     return " → ".join(constant(w, value, node.operands[0]) for value in node.loop)

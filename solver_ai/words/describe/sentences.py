@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ...cards.deck import Deck
 from ...rules import nodes as n
-from ...rules.editing import inverted
+from ...rules.editing import flattened, inverted
 from ...support.messages import Lang
 from ..lexicon import Noun, Words, sentence
 from .card_kinds import Claim, kind
@@ -35,10 +35,7 @@ def _plain(node: n.Node) -> n.Node:
         node = inverted(node.operands[0])
     if not isinstance(node, n.And | n.Or):
         return node
-    parts = [_plain(part) for part in node.operands]
-    return type(node)(
-        tuple(x for part in parts for x in (part.parts if type(part) is type(node) else [part]))
-    )
+    return type(node)(tuple(flattened(type(node), [_plain(part) for part in node.operands])))
 
 
 def _whole(w: Words, node: n.Node) -> str | None:
