@@ -82,7 +82,9 @@ def test_an_imagined_round_shows_a_seat_what_it_saw_and_keeps_every_card(mode, p
                 *(card.index for card in imagined.layout.cards),
             ]
             assert Counter(cards) == dict.fromkeys(range(52), 2)
-            assert played_out(imagined)[2]
+            plays, seen = list(played_out(imagined)[1]), len(game.layout)
+            assert plays[:seen] == list(game.layout)
+            assert all(accepted == card.face for card, accepted in plays[seen:])
         step(game)
 
 

@@ -103,8 +103,8 @@ def test_a_proposer_that_returns_no_list_is_told_so(given):
         belief_at(parse_layout("2H"), proposers=[Careless()]).hypotheses(0)
 
 
-def test_a_prior_that_is_dearer_all_round_believes_the_same():
-    class Dearer(Prior):
+def test_a_prior_that_is_costlier_all_round_believes_the_same():
+    class Costlier(Prior):
         def __init__(self, extra):
             self.extra = extra
 
@@ -112,7 +112,7 @@ def test_a_prior_that_is_dearer_all_round_believes_the_same():
             return Grammar().bits(rule) + self.extra
 
     layout = parse_layout("2H [3S] 9D KH [4C] 7D")
-    near, far = (belief_at(layout, prior=Dearer(extra)).hypotheses(0) for extra in (10, 500))
+    near, far = (belief_at(layout, prior=Costlier(extra)).hypotheses(0) for extra in (10, 500))
     assert [one.rule for one in near] == [one.rule for one in far]
     assert [one.probability for one in near] == pytest.approx([one.probability for one in far], rel=0.001)
     assert far[0].probability == pytest.approx(belief_at(layout).hypotheses(0)[0].probability, abs=0.1)

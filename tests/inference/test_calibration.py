@@ -19,3 +19,11 @@ def test_a_fitted_calibrator_gives_the_leader_the_share_of_times_that_it_was_the
     stated, right = (np.average(values, weights=seen.weight) for values in (chances, seen.outcome == 0))
     assert stated == pytest.approx(right, abs=0.02)
     assert chances[seen.outcome == 0].mean() > chances[seen.outcome > 0].mean() + 0.2
+
+
+def test_the_fit_recovers_the_rates_of_outcomes_whatever_the_search_made_of_them():
+    seen = pd.DataFrame(0.0, range(3), list(SIGNS)).assign(constant=1.0, leader=0.5, slipped=0.0)
+    seen = seen.assign(outcome=[0, 1, 2], weight=[60_000.0, 15_000.0, 25_000.0])
+    calibrator, signs = Calibrator(fitted(seen), 0.0), seen[list(SIGNS)].to_numpy()[:1]
+    chances, unknown = calibrator.shares(np.array([[0.5, 0.5]]), signs, np.zeros(1))
+    assert [*chances[0], *unknown] == pytest.approx([0.6, 0.15, 0.25], abs=0.001)

@@ -82,7 +82,7 @@ def test_the_search_misses_no_single_condition_or_pair_within_its_budget():
     texts = simplest + [f"({one}) {word} ({other})" for one, other in pairs for word in ("and", "or")]
     fitting = [rule for rule in map(parse_rule, texts) if not rule.misjudged(layout)]
     fitting = [rule for rule in fitting if grammar.bits(rule) <= budget]
-    assert len(fitting) > 5
+    assert len(fitting) > 10
     assert [rule.text for rule in fitting if rule.fingerprint not in held] == []
 
 
@@ -134,6 +134,11 @@ def test_feedback_prunes_no_rule_that_explains_it_within_the_budget():
     assert [rule.text for rule in fitting if rule.fingerprint not in held] == []
 
 
+def unlisted(rule):
+    reason = "its condition on `prev` costs more bits than any test that the library lists"
+    return pytest.param(rule, marks=pytest.mark.xfail(reason=reason, raises=AssertionError, strict=True))
+
+
 @pytest.mark.parametrize(
     "rule",
     [
@@ -153,6 +158,10 @@ def test_feedback_prunes_no_rule_that_explains_it_within_the_budget():
         "case prev.rank {1..4: card.color == black, 5..9: card.parity == odd, else: card.color == red}",
         "if prime(position) then card.face else card.color == red",
         "if prev.rank > 8 then card.parity == odd else card.parity == even",
+        unlisted("if prev.rank in 4..8 then card.parity == odd else card.parity == even"),
+        unlisted("(card.rank in {2, 3, 9, 10, 13}) != (prev.rank in {2, 3, 9, 10, 13})"),
+        "if prev.color == red then (if prev.face then card.suit == clubs else card.suit == spades) "
+        "else if prev.face then card.suit == hearts else card.suit == diamonds",
         "abs(card.high_rank - prev.high_rank) <= 3",
         "card.rank - prev.rank in {-2, 3}",
         "(card.rank * prev.rank + position) % 13 < 6",
@@ -170,6 +179,9 @@ def test_rules_of_many_kinds_are_within_reach(rule):
 def test_every_kind_of_attribute_gives_conditions(values):
     deck = {"copies": 30, "attributes": {"mark": values, "tint": ["red", "blue", "green"]}}
     assert solver_ai.run(deck=deck, rounds=10, rule_count=5).rounds.solved.any()
+    secret = parse_rule("card.mark != prev.mark" if values[1:] else "card.tint == red", deck)
+    [leader] = belief_at(random_layout(secret, 40)).hypotheses(0, 1)
+    assert solver_ai.compare(secret, leader.rule).equivalent
 
 
 def test_a_rule_too_long_for_its_evidence_is_out_of_reach():
@@ -217,6 +229,7 @@ def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it()
     belief = belief_at(layout)
     leader, rival = belief.hypotheses(0, 2)
     assert leader.rule.text == "card.rank == ace"
+    assert leader.probability > 0.8
     own, rivals = (
         belief.weights(0)[[rule.fingerprint == one.rule.fingerprint for rule in survivors(belief)]]
         for one in (leader, rival)
@@ -228,6 +241,8 @@ def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it()
     wrong = HeardGuess(0, parse_rule("card.high_rank > 13 and card.parity == odd"), "wrong", len(layout))
     others = belief_at(layout, [wrong]).hypotheses(0, 10)
     assert others
+    # Equivalence is one-sided: what is ruled out is a secret at which that guess would have been right.
+    assert not any(solver_ai.compare(other.rule, wrong.rule).equivalent for other in others)
     assert leader.rule.fingerprint not in {other.rule.fingerprint for other in others}
 
 
@@ -241,9 +256,15 @@ def test_the_leaders_rivals_are_shown_in_proportion_to_their_masses():
 
 @pytest.mark.parametrize("effort", [CAREFUL, QUICK], ids=["careful", "quick"])
 def test_no_behaviour_is_listed_twice(effort):
+    rivals = 0
     for seed, (_, secret) in enumerate(solver_ai.generate(30, seed=5)):
-        listed = belief_at(random_layout(secret, 22, seed), effort=effort).behaviours(np.array([0]), 10)
+        belief = belief_at(random_layout(secret, 22, seed), effort=effort)
+        listed = belief.behaviours(np.array([0]), 10)
         assert len(set(listed[listed != 0])) == (listed != 0).sum()
+        rules = [parse_rule(hypothesis.rule.text) for hypothesis in belief.hypotheses(0, 10)]
+        assert len({rule.fingerprint for rule in rules}) == len(rules)
+        rivals += len(rules[1:])
+    assert rivals > 30
 
 
 def test_a_simple_investigator_can_play_by_the_likeliest_rules():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from solver_ai import InputError, check, compare, parse_layout, parse_rule
+from solver_ai import InputError, compare, parse_layout, parse_rule
 
 
 def accepted(rule, trail=""):
@@ -249,30 +249,6 @@ RED_AND_LOW = "card.color == red and card.rank <= 7"
 )
 def test_feedback_cards(secret, guess, feedback):
     assert compare(secret, guess).feedback == feedback
-
-
-@pytest.mark.parametrize(
-    ("rule", "warnings"),
-    [
-        ("card.color != prev.color", set()),
-        ("card.color == prev.color", {"lock_in"}),
-        ("card.rank > prev.rank", {"dead_end", "lock_in", "too_strict"}),
-        ("card.rank == ace", {"too_strict"}),
-        ("card.rank != ace", {"too_loose"}),
-        ("false", {"dead_end", "too_strict"}),
-        ("position == 1 or card.color != prev.color", {"opening_clause"}),
-        ("if position > 1 then card.color != prev.color", {"opening_clause"}),
-        ("position in {1} or card.color != prev.color", {"opening_clause"}),
-        ("(position % 2 == 1) == (card.color == red)", set()),
-    ],
-)
-def test_warnings(rule, warnings):
-    assert set(check(rule).warnings) == warnings
-
-
-def test_the_acceptance_rate_leaves_out_the_first_accepted_card():
-    assert check("card.suit == prev.suit").acceptance_rate == pytest.approx(1 / 4)
-    assert check("position <= 7").acceptance_rate == pytest.approx(6 / 24)
 
 
 def test_the_tables_in_the_manual_are_true():

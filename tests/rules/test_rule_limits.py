@@ -1,7 +1,6 @@
 """The limits on rules, large rules just below them, and text that is no rule at all."""
 
 import pickle
-from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +8,8 @@ from hypothesis import strategies as st
 
 from solver_ai import InputError, check, compare, load_deck, parse_layout, parse_rule
 from solver_ai.rules.syntax import KEYWORDS
-from tests.rules.rule_strategies import rules, tiny_deck
+from tests.rules.rule_strategies import all_trails, rules, tiny_deck
+from tests.rules.test_rule_properties import values
 
 NESTS = [
     "(@)",
@@ -123,9 +123,13 @@ def test_a_damaged_rule_is_refused_or_reads_back(text, damage):
     words = text.replace("(", "( ").replace(")", " )").split()
     for place, lost, word in damage:
         words[place % len(words) : place % len(words) + lost] = [word]
-    with suppress(InputError):
-        text = parse_rule(" ".join(words), DECK).text
-    assert parse_rule(parse_rule(text, DECK).text, DECK).code.tolist() == parse_rule(text, DECK).code.tolist()
+    try:
+        rule = parse_rule(" ".join(words), DECK)
+    except InputError:
+        assert damage
+        return
+    again, trails = parse_rule(rule.text, DECK), all_trails(DECK, 2)
+    assert (again.text, values(again, trails)) == (rule.text, values(rule, trails))
 
 
 @settings(max_examples=300)

@@ -12,7 +12,7 @@ LINES = [LINE.fullmatch(line) for line in (LEXICONS / "speech.grammar").read_tex
 PRODUCTIONS = [(line[1], [slot(one) for one in line[2].split()], line[3]) for line in LINES if line]
 KEYS = [key.partition(" costs ")[0].split() for lang in LANGUAGES for key in speech(lang)["words"]]
 FROM_THE_DECK = {"Adj", "Attr", "Flag", "Noun", "Plurals", "Things"}
-FROM_NEIGHBOURS = {"Lone"}  # a `Num`, as reading/senses.py marks it
+FROM_NEIGHBOURS = {"Lone"}  # a `Num`, as read/senses.py marks it
 
 
 def with_a_meaning():

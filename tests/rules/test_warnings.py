@@ -1,8 +1,32 @@
-"""Warnings that depend on the real deck's copies."""
+"""A rule's acceptance rate and warnings, with those that depend on the real deck's copies."""
 
 import pytest
 
 from solver_ai import check, load_deck
+
+
+@pytest.mark.parametrize(
+    ("rule", "warnings"),
+    [
+        ("card.color != prev.color", set()),
+        ("card.color == prev.color", {"lock_in"}),
+        ("card.rank > prev.rank", {"dead_end", "lock_in", "too_strict"}),
+        ("card.rank == ace", {"too_strict"}),
+        ("card.rank != ace", {"too_loose"}),
+        ("false", {"dead_end", "too_strict"}),
+        ("position == 1 or card.color != prev.color", {"opening_clause"}),
+        ("if position > 1 then card.color != prev.color", {"opening_clause"}),
+        ("position in {1} or card.color != prev.color", {"opening_clause"}),
+        ("(position % 2 == 1) == (card.color == red)", set()),
+    ],
+)
+def test_warnings(rule, warnings):
+    assert set(check(rule).warnings) == warnings
+
+
+def test_the_acceptance_rate_leaves_out_the_first_accepted_card():
+    assert check("card.suit == prev.suit").acceptance_rate == pytest.approx(1 / 4)
+    assert check("position <= 7").acceptance_rate == pytest.approx(6 / 24)
 
 
 def numbers(tmp_path, copies, count=100):
