@@ -1,4 +1,4 @@
-"""Seating agents at a batch and asking them for moves, trusting nothing that they return."""
+"""Seating agents at a batch, asking them for moves, and validating all that they return."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -35,7 +35,7 @@ class Agent:
 
 
 class _OneByOne(BatchInvestigator):
-    """Lets a simple investigator sit at a batch, with an instance for each round."""
+    """Adapts an `Investigator` to the batch interface, with an instance for each round."""
 
     def __init__(self, make: Callable[[], Investigator]) -> None:
         self.make, self.instances = make, dict[int, Investigator]()
@@ -113,7 +113,7 @@ class Seat:
             return
         try:
             if phase == PLAY:
-                batch.play(rows, _checked_cards(self._ask("play", rows), rows))
+                batch.play(rows, _one_each(self._ask("play", rows), "iu", rows, "game.a_cards_index"))
             else:
                 batch.act(rows, seat, _checked_actions(self._ask("act", rows), rows))
         except IllegalMove as move:
@@ -129,14 +129,14 @@ class Seat:
         except (RunError, IllegalMove):
             raise
         except (Exception, SystemExit) as error:
-            suspects = self._narrowed(method, rows, streams, error)
+            suspects = self._bisected(method, rows, streams, error)
             fault = raised(error)
             if len(suspects) > 1:
                 fault = Message("game.among_others", fault=fault, others=len(suspects) - 1)
             raise IllegalMove(suspects[0], fault) from error
 
-    def _narrowed(self, method: str, rows: Array, streams: Array, error: BaseException) -> Array:
-        """The fewest rounds on which a batch agent fails in the same way, found by asking about halves."""
+    def _bisected(self, method: str, rows: Array, streams: Array, error: BaseException) -> Array:
+        """Bisect `rows` to the fewest rounds on which a batch agent fails in the same way."""
 
         def fails(part: Array) -> bool:
             view = replace(self.batch.view(part, self.seat), _keys=streams.copy())
@@ -165,10 +165,6 @@ def _one_each(value: Any, kinds: str, rows: Array, what: str) -> Array:
             rows[0], Message("game.not_one_each", value=str(value), what=Message(what), rounds=len(rows))
         )
     return array
-
-
-def _checked_cards(cards: Any, rows: Array) -> Array:
-    return _one_each(cards, "iu", rows, "game.a_cards_index")
 
 
 def _checked_actions(actions: Any, rows: Array) -> Actions:

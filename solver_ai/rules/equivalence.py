@@ -1,4 +1,4 @@
-"""Whether a guess works in exactly the same way as the secret, and the Master's answer."""
+"""Equivalence of rules: whether a guess works exactly as the secret does, and if not, its feedback card."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -61,23 +61,28 @@ def compare(
         return Answer(True, exact, FEEDBACK[CORRECT], None)
     *trail, card = (cards[index] for index in found)
     example = Counterexample(tuple(trail), card, secret.accepts(card, trail))
-    return Answer(False, exact, FEEDBACK[feedback_card(secret, guess, feedback == "attribute")], example)
+    earned, _ = feedback_card(secret, guess, feedback == "attribute")
+    return Answer(False, exact, FEEDBACK[earned], example)
 
 
-def feedback_card(secret: Rule, guess: Rule, generous: bool) -> int:
-    """What a wrong guess earns. A `generous` Master also counts an element on the same attributes."""
+def feedback_card(secret: Rule, guess: Rule, generous: bool) -> tuple[int, list[tuple[int, int]]]:
+    """The feedback card that a wrong guess earns, and the `matching` of the two rules' elements.
+
+    A `generous` Master also counts an element on the same attributes.
+    """
     guessed = guess.working_elements
-    matched = {place for _, place in matching(secret.elements, guessed, secret.deck)}
+    matches = list(matching(secret.elements, guessed, secret.deck))
+    matched = {place for _, place in matches}
     if generous:
         topics = {element.attributes for element in secret.elements}
         matched |= {place for place, element in enumerate(guessed) if element.attributes in topics}
-    return min(len(matched), TWO_OR_MORE)
+    return min(len(matched), TWO_OR_MORE), matches
 
 
 def difference(
     secret: Rule, guess: Rule, start: Array = NO_CARDS, work: int = MAX_STEPS
 ) -> tuple[Array | None, bool]:
-    """A shortest trail and card that tell the rules apart, or None; and whether that is exact.
+    """A shortest counterexample, as a trail and last a card, or None; and whether that answer is exact.
 
     Each of the few searches that it makes may take `work` steps.
     """

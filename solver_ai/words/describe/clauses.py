@@ -1,4 +1,4 @@
-"""Any condition as a clause, and any value as a phrase. Brackets keep nested ones unambiguous."""
+"""Describing any condition as a clause, and any value as a phrase. Brackets keep nested ones unambiguous."""
 
 import operator as op
 from collections.abc import Callable
@@ -8,20 +8,10 @@ from itertools import groupby
 from typing import Any, cast
 
 from ...rules import nodes as n
+from ...rules.editing import inverted
 from ..lexicon import Mood, Words
 from .card_kinds import Claim, having, kind, trait
-from .relations import (
-    MIRRORED,
-    compared,
-    constant,
-    joint,
-    likeness,
-    next_in_loop,
-    operands,
-    pair,
-    repetition,
-    steps,
-)
+from .relations import MIRRORED, compared, constant, cycle, joint, likeness, operands, pair, repetition, steps
 
 _COMPARE = {"==": op.eq, "!=": op.ne, "<": op.lt, "<=": op.le, ">": op.gt, ">=": op.ge}
 _OPERATORS = {"+": "plus", "-": "minus", "*": "times", "%": "remainder"}
@@ -31,23 +21,16 @@ LAST_TWO = ("prev", "prev2")
 _remembered = lru_cache(maxsize=4096)
 
 
-def opposite(node: n.Node) -> n.Node:
-    """The opposite condition, with `not` pushed through `and` and `or`."""
-    if isinstance(node, n.And | n.Or):
-        return (n.Or if isinstance(node, n.And) else n.And)(tuple(map(opposite, node.operands)))
-    return n.negated(node)
-
-
 def equal(subject: n.Node, *spans: n.Span) -> n.Node:
     """The condition that `subject` has one of these values."""
     if not subject.is_condition:
         return n.Member((subject,), spans)
     truths = {low.value for low, _ in spans}
-    return n.TRUE if len(truths) > 1 else subject if True in truths else opposite(subject)
+    return n.TRUE if len(truths) > 1 else subject if True in truths else inverted(subject)
 
 
 def claims(w: Words, node: n.Node, who: str) -> list[Claim] | None:
-    """The parts of an `and`, if each says something of that card."""
+    """A claim for each operand of an `and`, if each says something of the card `who`."""
     parts = node.operands if isinstance(node, n.And) else ()
     found = [claim(w, part) or _alternatives(w, part, who) for part in parts] or [claim(w, node)]
     return cast(list[Claim], found) if all(c and c.who == who for c in found) else None
@@ -63,7 +46,7 @@ def _alternatives(w: Words, node: n.Node, who: str) -> Claim | None:
 
 @_remembered
 def claim(w: Words, node: n.Node) -> Claim | None:
-    """A condition that has no `and`, `or`, `if` or `case` at its top."""
+    """A condition as one claim; None if it has an `and`, `or`, `if` or `case` at its top."""
     if values := _values(w, node):
         return having(w, *values)
     if repeated := repetition(w, node):
@@ -75,8 +58,9 @@ def claim(w: Words, node: n.Node) -> Claim | None:
             return plain or ((found := claim(w, inner)) and found.opposite())
         case n.Feature(who, flag):
             return having(w, who, w.deck.attributes[flag], [True])
-        case n.Follows():
-            return next_in_loop(w, node)
+        case n.Follows((n.Feature(_, attribute), _)):
+            name = w.name(w.deck.attributes[attribute])
+            return trait(w, "card", w.phrase("next_in_cycle", name=name, cycle=cycle(w, node)))
         case n.Repeats((subject,)):
             if runs := pattern(w, node):
                 return trait(w, "card", w.phrase("in_pattern", runs=runs))
@@ -112,7 +96,7 @@ def groups(w: Words, left: n.Node, right: n.Node) -> tuple[str, str] | None:
         left = equal(left, (first, first))
     if not left.is_condition or not (inside := claims(w, left, "card")):
         return None
-    outside, others = claims(w, opposite(left), "card"), w.phrase("other_cards")
+    outside, others = claims(w, inverted(left), "card"), w.phrase("other_cards")
     if outside and not outside[0].negative:
         others = kind(w, outside, many=True)
         if inside[0].negative:  # `kings and other cards` reads better than its reverse
@@ -190,7 +174,7 @@ def _comparison(w: Words, left: n.Node, operator: str, right: n.Node) -> Claim:
 
 
 def pattern(w: Words, node: n.Repeats) -> str | None:
-    """`2 red cards, 1 black card`, if each item is a kind of card."""
+    """A `repeats` in words, as `2 red cards, 1 black card`, if each item is a kind of card."""
     runs = []
     for _, run in groupby(node.pattern, lambda item: item.number):
         items = list(run)
@@ -203,14 +187,14 @@ def pattern(w: Words, node: n.Repeats) -> str | None:
 
 
 def clause(w: Words, node: n.Node, mood: Mood = "is") -> str:
-    """Any condition."""
+    """Any condition as a clause."""
     if found := claim(w, node):
         return found.clause(w, mood)
     match node:
         case n.Constant():
             return w.phrase("always" if node.value else "never")
         case n.Not((n.And() | n.Or() | n.Not() | n.Constant() | n.Comparison() as inner,)):
-            return clause(w, opposite(inner), mood)
+            return clause(w, inverted(inner), mood)
         case n.Not((inner,)):
             return w.phrase("false_that", be=w.be(mood), clause=clause(w, inner))
         case n.And(parts) | n.Or(parts):

@@ -1,4 +1,4 @@
-"""A rule as one sentence of English or Brazilian Portuguese.
+"""Describing a rule as one sentence of English or Brazilian Portuguese.
 
 Common shapes have idioms. Whatever has none is spelt out by `clauses.py`.
 """
@@ -8,15 +8,16 @@ from dataclasses import replace
 
 from ...cards.deck import Deck
 from ...rules import nodes as n
+from ...rules.editing import flattened, inverted
 from ...support.messages import Lang
 from ..lexicon import Noun, Words, sentence
 from .card_kinds import Claim, kind
-from .clauses import branches, claim, claims, clause, groups, opposite, pattern
+from .clauses import branches, claim, claims, clause, groups, pattern
 from .relations import cycle, operands, pair, repetition
 
 
 def describe(node: n.Node, deck: Deck, lang: Lang, every_case: bool = False) -> str:
-    """What a rule asks of the players. With `every_case`, also when it asks for nothing."""
+    """The sentence for a rule. With `every_case`, it also names the cases in which any card will do."""
     w, node = Words(deck, lang), _plain(node)
     if every_case and not _whole(w, node) and _branches(w, node):
         return sentence(_choice(w, _as_choice(w, node), every_case))
@@ -29,15 +30,12 @@ def state(condition: n.Node, deck: Deck, lang: Lang) -> str:
 
 
 def _plain(node: n.Node) -> n.Node:
-    """The same condition, with nested `and` and `or` flattened and `not` pushed inward."""
+    """A condition with nested `and` and `or` flattened and `not` pushed inward."""
     while isinstance(node, n.Not) and isinstance(node.operands[0], n.And | n.Or | n.Not | n.Comparison):
-        node = opposite(node.operands[0])
+        node = inverted(node.operands[0])
     if not isinstance(node, n.And | n.Or):
         return node
-    parts = [_plain(part) for part in node.operands]
-    return type(node)(
-        tuple(x for part in parts for x in (part.parts if type(part) is type(node) else [part]))
-    )
+    return type(node)(tuple(flattened(type(node), [_plain(part) for part in node.operands])))
 
 
 def _whole(w: Words, node: n.Node) -> str | None:
@@ -66,7 +64,7 @@ def _whole(w: Words, node: n.Node) -> str | None:
                     return w.phrase("never_three_flagged", name=w.name(near[0]))
                 return w.phrase("never_three", same=w.phrase("same", name=w.name(near[0])))
     if run := _barred_run(w, node):
-        return w.phrase("run_at_most", most=len(node.parts) - 1, cards=_several(w, run))
+        return w.phrase("run_at_most", most=len(node.parts) - 1, cards=_plural_noun(w, run))
     options = _options(w, node, "card") if w.style.lists_in_plural and node.reads == {"card"} else None
     if options and not any(found.negative or found.whose for option in options for found in option):
         return w.phrase("play_only", kinds=_kinds(w, options, many=True))
@@ -83,14 +81,14 @@ def _barred_run(w: Words, node: n.Node) -> list[Claim] | None:
     twins = [own.text.replace("card.", f"{who}.") for who in ("card", "prev", "prev2", "prev3")]
     if sorted(part.text for part in node.operands) != sorted(twins[: len(node.operands)]):
         return None
-    found = claims(w, opposite(own), "card")
+    found = claims(w, inverted(own), "card")
     # After `that are not…` or `whose…`, `in a row` would seem to belong to the relative.
     if not found or any(c.negative or c.whose for c in found):
         return None
     return None if kind(w, found, many=True)[0].isdigit() else found  # `at most 2 7s`
 
 
-def _several(w: Words, found: list[Claim]) -> Noun:
+def _plural_noun(w: Words, found: list[Claim]) -> Noun:
     """A kind of card in the plural, with the gender that words around it agree with."""
     cards = kind(w, found, many=True)
     if cards.startswith(w.plural(w.phrase("card"))):  # `cartas 7`, though a 7 is masculine
@@ -99,7 +97,7 @@ def _several(w: Words, found: list[Claim]) -> Noun:
 
 
 def _demand(w: Words, node: n.Node, after: bool = False) -> str:
-    """What must be played. `after` says that the previous card has just been named."""
+    """The words for what must be played. `after` says that the previous card has just been named."""
     node = _as_choice(w, _plain(node))
     if isinstance(node, n.Constant):
         return w.phrase("any_card" if node.value else "no_card")
@@ -150,16 +148,16 @@ def _listed_clause(w: Words, node: n.Node) -> str:
 
 
 def _as_choice(w: Words, node: n.Node) -> n.Node:
-    """A condition with a part that the player can't choose reads better as an `if`."""
+    """Rewrite as an `if` a condition with a part that the player can't choose, which reads better so."""
     if isinstance(node, n.Or):
         given = [part for part in node.operands if "card" not in part.reads]
         if len(given) == 1 and claim(w, given[0]):
             rest = tuple(part for part in node.operands if part is not given[0])
-            return n.If((opposite(given[0]), n.Or(rest) if len(rest) > 1 else rest[0], n.TRUE))
+            return n.If((inverted(given[0]), n.Or(rest) if len(rest) > 1 else rest[0], n.TRUE))
     if isinstance(node, n.Comparison) and node.operands[0].is_condition and not claim(w, node):
         test, body = sorted(node.operands, key=lambda side: "card" in side.reads)
         if claim(w, test) and claim(w, body):
-            arms = (body, opposite(body))
+            arms = (body, inverted(body))
             return n.If((test, *(arms if node.operator == "==" else arms[::-1])))
     return node
 
@@ -179,7 +177,7 @@ def _choice(w: Words, node: n.Node, every_case: bool = False) -> str:
     tested, otherwise = branches(node)
     tested = [(_plain(test), arm) for test, arm in tested]
     if isinstance(node, n.If) and otherwise is not None and (otherwise is not n.TRUE or every_case):
-        reverse = opposite(tested[0][0])
+        reverse = inverted(tested[0][0])
         if _has_a_name(w, reverse) and not _branches(w, otherwise):
             tested, otherwise = [*tested, (reverse, otherwise)], None
     if said := _by_card(w, tested, otherwise):
@@ -199,7 +197,7 @@ def _choice(w: Words, node: n.Node, every_case: bool = False) -> str:
 
 def _has_a_name(w: Words, other_side: n.Node) -> bool:
     """Whether the other side of a test is better named than called `any other`."""
-    other, test = claim(w, other_side), claim(w, opposite(other_side))
+    other, test = claim(w, other_side), claim(w, inverted(other_side))
     if not other or not test or other.negative:
         return False
     limit = isinstance(other_side, n.Comparison) and other_side.operator not in ("==", "!=")
@@ -212,7 +210,7 @@ def _branches(w: Words, node: n.Node) -> bool:
 
 
 def _by_card(w: Words, tested: Sequence[tuple[n.Node, n.Node]], otherwise: n.Node | None) -> str | None:
-    """`A face card must be red; any other card must be black.`"""
+    """Branches that test the card itself: `A face card must be red; any other card must be black.`"""
     rows = []
     for test, arm in tested:
         if not (found := claims(w, test, "card")) or any(c.whose for c in found):
@@ -243,12 +241,12 @@ def _when(w: Words, test: n.Node) -> tuple[str, bool]:
         last, before = test.operands
         found = claims(w, last, "prev") if last.reads == {"prev"} else None
         if found and last.text.replace("prev.", "prev2.") == before.text:
-            return w.phrase("after_two", cards=_several(w, found)), False
+            return w.phrase("after_two", cards=_plural_noun(w, found)), False
     return _places(w, test) or w.phrase("if", test=clause(w, test, "if")), False
 
 
 def _places(w: Words, test: n.Node, halves: bool = False) -> str | None:
-    """A test of the position; with `halves`, only one for odd or even."""
+    """The words for a test of the position; with `halves`, only for odd or even."""
     match test:
         case n.Comparison((subject, n.Constant(int() as number)), operator):
             pass
