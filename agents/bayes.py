@@ -1,4 +1,4 @@
-"""The top of the ladder: a posterior over rules, the most informative card, and priced guesses."""
+"""`bayes`: a posterior over rules, the most informative card, and a guess when it is worth its cost."""
 
 import os
 from typing import Any
@@ -20,7 +20,7 @@ from solver_ai import (
     worth_swapping,
 )
 
-from .options import between, share
+from .options import number, share
 from .random_play import RandomPlay
 
 
@@ -44,7 +44,7 @@ class Bayes(BatchInvestigator):
     ) -> None:
         self.threshold = threshold if threshold is None else share("threshold", threshold)
         self.informative, self.feedback, self.swap = informative, feedback, swap
-        self.effort = effort if effort is None else between("effort", effort, 0.01, 1000)
+        self.effort = number("effort", effort, 0.01, 1000, optional=True)
         self.prior, self.proposer = _prior(prior), proposer and Part.of(proposer, Proposer)
 
     @classmethod
@@ -57,7 +57,7 @@ class Bayes(BatchInvestigator):
         return options
 
     def belief(self, view: BatchView) -> Belief:
-        """What it believes, shared with the seats that have the same options."""
+        """The agent's posterior, shared with the seats that have the same options."""
         prior, proposers = self.prior and self.prior.instance, self.proposer and [self.proposer.instance]
         return Belief.of(view, feedback=self.feedback, effort=self.effort, prior=prior, proposers=proposers)
 

@@ -1,4 +1,4 @@
-"""Holds the simplest rule that fits, and plays the cards that it expects to pass."""
+"""`confirmer`: holds the simplest rule that fits, and plays the cards that it expects to be accepted."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""The floor of the ladder: plays any card, always draws, never guesses."""
+"""`random`: plays any card, always draws, and never guesses."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -1,4 +1,4 @@
-"""Fits a decision tree to the cards on the table, and reads it back as a rule."""
+"""`tree`: fits a decision tree to the cards on the table, and reads it back as a rule."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,7 @@ class Tree(Investigator):
         self.features: dict[int, NDArray[np.float32]] = {}  # length of the main trail to [card, condition]
         self.random_state = np.random.RandomState()  # seeding one is much quicker than making one
 
-    def after(self, view: View, length: int) -> NDArray[np.float32]:
+    def features_after(self, view: View, length: int) -> NDArray[np.float32]:
         if length not in self.features:
             trail = np.array([card.index for card in view.main_trail[:length]])
             self.features[length] = np.array(
@@ -28,7 +28,7 @@ class Tree(Investigator):
     def fit(self, view: View) -> DecisionTreeClassifier:
         lengths = np.cumsum([0, *view.layout.accepted]).tolist()
         rows = [
-            self.after(view, length)[card.index]
+            self.features_after(view, length)[card.index]
             for card, length in zip(view.layout.cards, lengths, strict=False)
         ]
         self.random_state.seed(view.rng.integers(2**31))
@@ -37,7 +37,7 @@ class Tree(Investigator):
             return tree.fit(np.array(rows), np.array(view.layout.accepted), check_input=False)
 
     def play(self, view: View) -> Card:
-        hand = self.after(view, len(view.main_trail))[[card.index for card in view.hand]]
+        hand = self.features_after(view, len(view.main_trail))[[card.index for card in view.hand]]
         wanted = 2 * len(view.main_trail) <= view.cards_played  # a tree learns best from balanced classes
         expected = self.fit(view).predict(hand, check_input=False)
         return view.hand[np.argmax((expected == wanted) + view.rng.random(len(hand)))]

@@ -40,7 +40,7 @@ def env(
 
     from .environments.aec import SolverEnv
 
-    encoding, secrets = _agreed(mode, players, catalogue, rule, rules, deck, house_rules)
+    encoding, secrets = _encoding_and_secrets(mode, players, catalogue, rule, rules, deck, house_rules)
     return OrderEnforcingWrapper(SolverEnv(encoding, secrets, render_mode))
 
 
@@ -68,7 +68,7 @@ def vector_env(
 
     if not isinstance(num_envs, Integral) or not 1 <= num_envs <= MOST_ENVS:
         raise InputError.of("pettingzoo.bad_num_envs", most=MOST_ENVS, given=num_envs)
-    encoding, secrets = _agreed(mode, players, catalogue, rule, rules, deck, house_rules)
+    encoding, secrets = _encoding_and_secrets(mode, players, catalogue, rule, rules, deck, house_rules)
     cards = encoding.setup.deck
     if isinstance(parts, bool | None):
         conditions = basic_parts(cards) if parts else []
@@ -77,7 +77,7 @@ def vector_env(
     return SolverVectorEnv(int(num_envs), seated(encoding, secrets, seat, agents), conditions)
 
 
-def _agreed(
+def _encoding_and_secrets(
     mode: str,
     players: int | None,
     catalogue: RulesLike | None,

@@ -1,9 +1,12 @@
 """A language model behind an OpenAI-compatible chat endpoint, guessing in the rule language."""
 
+import difflib
 import inspect
+import json
 import os
+import re
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +27,15 @@ from solver_ai import (
     require,
 )
 
+from ..options import number
 from . import prompt, replies
-from .cache import Reply, ReplyCache
-from .client import Client, Question
+from .client import Client, Question, Reply, ReplyCache
 from .limits import Limits
-from .settings import check_further, check_number
+
+# These would change what is asked, or the form of the answer.
+_FIXED = ("messages", "stream", "stream_options", "n")
+_SECRET = re.compile(r"(api_?key|(^|_)key|(^|_)(access|api|auth|hf|bearer)_?token|^token|secret|password)$")
+_HEADERS = re.compile(r"authorization|headers|credential")
 
 
 class LanguageModel(BatchInvestigator):
@@ -72,15 +79,15 @@ class LanguageModel(BatchInvestigator):
         require("openai", "llm")
         if not base_url or not str(model).strip():
             raise InputError.of("agents.no_endpoint")
-        check_number("temperature", temperature, 0, 2, whole=False, optional=True)
-        check_number("max_tokens", max_tokens, 1, optional=True)
-        check_number("max_completion_tokens", max_completion_tokens, 1, optional=True)
-        check_number("max_calls", max_calls, 0, optional=True)
-        check_number("concurrency", concurrency, 1, 256)
-        check_number("timeout", timeout, 0.01, 86_400, whole=False)
-        check_number("retries", retries, 0, 100)
-        check_number("max_rejections", max_rejections, 0, optional=True)
-        check_further(further, inspect.signature(LanguageModel).parameters)
+        number("temperature", temperature, 0, 2, optional=True)
+        number("max_tokens", max_tokens, 1, whole=True, optional=True)
+        number("max_completion_tokens", max_completion_tokens, 1, whole=True, optional=True)
+        number("max_calls", max_calls, 0, whole=True, optional=True)
+        number("max_rejections", max_rejections, 0, whole=True, optional=True)
+        number("concurrency", concurrency, 1, 256, whole=True)
+        number("timeout", timeout, 0.01, 86_400)
+        number("retries", retries, 0, 100, whole=True)
+        _check_further(further, inspect.signature(LanguageModel).parameters)
         given = {
             "model": str(model),
             "temperature": temperature,
@@ -92,9 +99,8 @@ class LanguageModel(BatchInvestigator):
         # Servers refuse the settings that they don't know, so only those that the user gave are sent.
         settings = {name: value for name, value in given.items() if value is not None}
         folder = cache_folder() / "llm" if cache is None else Path(str(cache)).expanduser()
-        limits = Limits(
-            folder / "launches" / (launch or uuid.uuid4().hex), max_calls, concurrency, max_rejections
-        )
+        counters = folder / "launches" / (launch or uuid.uuid4().hex)
+        limits = Limits(counters, max_calls, concurrency, max_rejections)
         self.client = Client(str(base_url), settings, key_env, timeout, retries, ReplyCache(folder), limits)
 
     @classmethod
@@ -114,7 +120,7 @@ class LanguageModel(BatchInvestigator):
     def _moves(
         self, batch: BatchView, move: str, read: Callable[[str, View], Any], forfeit: Callable[[View], Any]
     ) -> list[Any]:
-        """[i] the model's moves: one wave of calls, then a second for the replies that were no move."""
+        """[i] the model's moves: one set of calls, then a second for the replies that were no move."""
         views = [batch[i] for i in range(len(batch))]
         # Two rounds that look alike are still two samples, each with its own place in the cache.
         samples = batch.random_keys().tolist()
@@ -128,7 +134,7 @@ class LanguageModel(BatchInvestigator):
                 try:
                     moves[i] = read(replies.finished_text(reply), views[i])
                 except InputError as problem:
-                    error, cause = getattr(problem, "one_line", str(problem)), replies.cause_of(reply)
+                    error, cause = str(problem.message), replies.cause_of(reply)
                     # A prompt that the server rejects is rejected again with more added to it.
                     if attempt == 1 and reply.rejection is None:
                         again[i] = _sent_back(question, reply, error, views[i], move)
@@ -160,3 +166,19 @@ def _sent_back(question: Question, reply: Reply, error: str, view: View, move: s
 
 def _any_card(view: View) -> Card:
     return view.hand[view.rng.integers(len(view.hand))]
+
+
+def _check_further(settings: dict[str, Any], options: Iterable[str]) -> None:
+    """Refuse a further setting that would store a key, is a slip for one of `options`, or can't be sent."""
+    for name, value in settings.items():
+        if _SECRET.search(name.lower()) or _HEADERS.search(name.lower()):
+            raise InputError.of("agents.secret_setting", name=name)
+        if name in _FIXED:
+            raise InputError.of("agents.fixed_setting", name=name)
+        # A misspelt `max_calls` would otherwise be sent along, and the run would have no cap.
+        if near := difflib.get_close_matches(name, list(options), n=1, cutoff=0.86):
+            raise InputError.of("agents.misspelt_option", name=name, near=near[0])
+        try:
+            json.dumps(value, allow_nan=False, sort_keys=True)
+        except (TypeError, ValueError):
+            raise InputError.of("agents.setting_not_json", name=name) from None

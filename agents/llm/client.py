@@ -1,22 +1,28 @@
-"""Calls to a chat endpoint: concurrent, cached, and tried again when the server is at fault."""
+"""The client of a chat endpoint: concurrent calls, retries, and a cache so that no reply is paid twice."""
 
+import hashlib
 import json
 import os
 import random
 import re
+import socket
+import ssl
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from email.utils import parsedate_to_datetime
+from functools import cache
+from ipaddress import ip_address
 from multiprocessing.dummy import Pool
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from filelock import FileLock
+
 from solver_ai import InputError, RunError
 
-from .cache import Reply, ReplyCache
 from .limits import Limits
-from .proxies import http_client
 
 Messages = list[dict[str, str]]
 FIRST_PAUSE, LONGEST_PAUSE = 0.5, 30.0  # seconds
@@ -36,10 +42,60 @@ class Question(NamedTuple):
 
     messages: Messages
     sample: int  # tells equal questions apart in the cache; it isn't sent
-    unabridged: Messages | None = None  # a reply that the cache holds for these serves too
+    unabridged: Messages | None = None  # the key under which the first release cached this question's reply
 
 
-class _Passing(Exception):
+class Reply(NamedTuple):
+    """What the model said. The counts are None where the server gave none."""
+
+    text: str
+    finish_reason: str | None
+    prompt_tokens: int | None
+    completion_tokens: int | None
+    refusal: str | None = None  # the model's reason for declining
+    rejection: str | None = None  # the server's reason for not asking the model at all
+
+
+class ReplyCache:
+    """Replies on disk, one file each, named by the hash of the request."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def stored(self, request: Any) -> Reply | None:
+        """The stored reply to a request, if there is one."""
+        return _read(self._path(request))
+
+    def reply(self, request: Any, fetch: Callable[[], Reply]) -> Reply:
+        """The stored reply to a request; failing that, what `fetch` gets, stored before it is used."""
+        path = self._path(request)
+        if stored := _read(path):
+            return stored
+        path.parent.mkdir(parents=True, exist_ok=True)
+        # Cells of a sweep meet the same deals, so two workers may want the same reply at once.
+        with FileLock(path.with_suffix(".lock")):
+            if stored := _read(path):
+                return stored
+            reply, partial = fetch(), path.with_suffix(".partial")
+            if reply.rejection is None:  # that cost nothing, and its cause may be mended
+                partial.write_text(json.dumps(reply._asdict()), "utf-8")
+                os.replace(partial, path)
+        return reply
+
+    def _path(self, request: Any) -> Path:
+        name = hashlib.sha256(json.dumps(request, sort_keys=True).encode()).hexdigest()
+        return self.folder / "replies" / name[:2] / f"{name[2:]}.json"
+
+
+def _read(path: Path) -> Reply | None:
+    try:
+        reply = Reply(**json.loads(path.read_bytes()))
+    except (FileNotFoundError, ValueError, TypeError):  # a damaged file is asked for again
+        return None
+    return reply if isinstance(reply.text, str) else None
+
+
+class _TransientError(Exception):
     """A failure that may be gone at the next try."""
 
     def __init__(self, reason: RunError, retry_after: float = 0.0) -> None:
@@ -70,7 +126,7 @@ class Client:
             api_key=self._key or "none",
             timeout=timeout,
             max_retries=0,
-            http_client=http_client(self.base_url),
+            http_client=_http_client(self.base_url),
         )
 
     def ask(self, questions: Sequence[Question]) -> list[Reply]:
@@ -116,7 +172,7 @@ class Client:
             self.limits.spend()
             try:
                 return self._call(messages)
-            except _Passing as failure:
+            except _TransientError as failure:
                 tries += 1
                 if tries > self.retries or failure.retry_after > LONGEST_RETRY_AFTER:
                     reason, wait = failure.reason, failure.retry_after
@@ -134,9 +190,9 @@ class Client:
                 messages=messages, model=self.settings["model"], extra_body=self.settings
             )
         except openai.APITimeoutError:
-            raise _Passing(RunError.of("agents.timed_out", url=self.base_url)) from None
+            raise _TransientError(RunError.of("agents.timed_out", url=self.base_url)) from None
         except openai.APIConnectionError:
-            raise _Passing(RunError.of("agents.unreachable", url=self.base_url)) from None
+            raise _TransientError(RunError.of("agents.unreachable", url=self.base_url)) from None
         except openai.APIStatusError as error:
             status, said = error.status_code, self._clean(error.response.text)
             reason = RunError.of("agents.answered", url=self.base_url, status=status, text=said[:200])
@@ -146,14 +202,14 @@ class Client:
                 self.limits.rejected(reason)
                 return Reply("", None, None, None, rejection=f"{status} {said[:1000]}")
             if status in (408, 409, 429) or status >= 500:
-                raise _Passing(reason, _seconds(error.response.headers)) from None
+                raise _TransientError(reason, _seconds(error.response.headers)) from None
             if status in (401, 403):
                 reason = RunError.of("agents.key_refused", failure=reason, variable=KEY_ENV)
             raise reason from None
         return self._read(answer.content)
 
     def _read(self, body: bytes) -> Reply:
-        """A broken envelope is the server's fault; whatever is inside a sound one is the model's play."""
+        """Parse a chat completion. A malformed one is the server's fault, and is tried again."""
         try:
             answer = json.loads(body)
             choice, usage = answer["choices"][0], answer.get("usage")
@@ -167,7 +223,7 @@ class Client:
             if not isinstance(text, str) or ending in ("error", "abort"):
                 raise ValueError
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise _Passing(RunError.of("agents.not_a_completion", url=self.base_url)) from None
+            raise _TransientError(RunError.of("agents.not_a_completion", url=self.base_url)) from None
         counts = (_count(usage, "prompt_tokens"), _count(usage, "completion_tokens"))
         ending, refusal = (
             self._clean(one) if one and isinstance(one, str) else None for one in (ending, refusal)
@@ -217,3 +273,28 @@ def _seconds(headers: Mapping[str, str]) -> float:
     with suppress(ValueError, OverflowError):
         return max(0.0, parsedate_to_datetime(retry_after).timestamp() - time.time())
     return 0.0
+
+
+def _http_client(url: str) -> Any:
+    """An HTTP client that uses the environment's proxy, but never for a server on this machine."""
+    import openai
+
+    if _is_local(urlsplit(url).hostname or ""):
+        # Without `verify`, distrusting the environment would also drop its SSL_CERT_FILE.
+        return openai.DefaultHttpxClient(trust_env=False, verify=ssl.create_default_context())
+    try:
+        return openai.DefaultHttpxClient()
+    except Exception as error:  # its errors have no narrower base
+        raise InputError.of("agents.bad_proxy", reason=str(error)) from None
+
+
+@cache
+def _is_local(host: str) -> bool:
+    if host.rstrip(".").rpartition(".")[2] == "localhost":
+        return True
+    try:
+        found = [ip_address(place[0]) for *_, place in socket.getaddrinfo(host, None)]
+    except (OSError, UnicodeError):  # a name that only the proxy knows
+        return False
+    addresses = (getattr(address, "ipv4_mapped", None) or address for address in found)
+    return any(address.is_loopback or address.is_unspecified for address in addresses)

@@ -1,4 +1,4 @@
-"""The limits on calls, on concurrent ones and on rejections, kept in files to hold across processes."""
+"""Limits on total calls, concurrent calls and rejected prompts, kept in files to hold across processes."""
 
 import json
 import time
@@ -13,13 +13,13 @@ from filelock import FileLock, Timeout
 from solver_ai import RunError
 
 POLL_SECONDS = 0.02
-# Prompts rejected in a row that are borne. Before any reply, a setting is the likely cause. After one, there
+# How many prompts in a row may be rejected. Before any reply, a setting is the likely cause. After one, there
 # is room for all the moves of a round whose prompt has gone bad.
 REJECTIONS_AT_FIRST, REJECTIONS_LATER = 7, 100
 
 
 class Limits:
-    """The limits of one launch of a run. Everyone who is given the same folder shares them."""
+    """The limits of one command. All the processes that are given the same folder share them."""
 
     def __init__(
         self, folder: Path, max_calls: int | None, concurrency: int, max_rejections: int | None
@@ -55,7 +55,7 @@ class Limits:
             tally.write(b".")
 
     def answered(self) -> None:
-        """A reply, fresh or cached, ends any row of rejections."""
+        """Note a reply, fresh or cached, which ends any streak of rejections."""
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / "answered").touch()
         if (self.folder / "rejections").exists():

@@ -4,7 +4,7 @@ import re
 
 from solver_ai import Card, Draw, Guess, InputError, Swap, View, parse_layout, parse_rule
 
-from .cache import Reply
+from .client import Reply
 
 # Models dress a line up as Markdown. DRAW, SWAP and PASS stand alone, lest prose be read as a move.
 _MOVE = re.compile(

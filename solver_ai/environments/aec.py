@@ -1,4 +1,4 @@
-"""A `Game` behind PettingZoo's agent-environment cycle."""
+"""PettingZoo's agent-environment cycle (AEC) around one `Game` at a time."""
 
 import secrets as entropy
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ RENDER_MODES = ("ansi", "human")
 
 
 class SolverEnv(AECEnv):
-    """Get one from `env`. A turn is two steps by one agent: a card, then an action."""
+    """The environment that `env` returns. A turn is two steps by one agent: a card, then an action."""
 
     metadata = {"name": "solver_v0", "render_modes": list(RENDER_MODES), "is_parallelizable": False}  # noqa: RUF012
 

@@ -1,10 +1,7 @@
-"""The arguments of `reset`, which both environments take.
+"""What both environments share: observations and actions as numbers, and guesses built from parts.
 
-A trained policy as an agent, so that its rounds go in the same tables as any other's.
-
-Views and moves as numbers. An observation is made from a `View`, so it can hold nothing hidden.
-
-Guesses built from parts, so that a learner can name a rule that no catalogue lists.
+An observation is made from a player's `View`, so it can hold nothing hidden. `investigator` seats a trained
+policy in an ordinary run.
 """
 
 import hashlib
@@ -12,7 +9,7 @@ import operator
 import pickle
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, combinations
 from numbers import Integral
 from pathlib import Path
@@ -39,83 +36,16 @@ FORMS = ("alone", "and", "or", "if")
 ALONE, AND, OR, IF = range(4)
 PARTS_USED = (1, 2, 2, 3)  # [form]
 MOST_PAIRED = 6  # an attribute with more values has no parts that name two of them
-REMEMBERED = 50_000
-
-
-class Builder:
-    """Joins up to three `parts` in one of `FORMS`."""
-
-    def __init__(self, parts: Sequence[Rule]) -> None:
-        self.parts, self._built = tuple(parts), dict[tuple[int, ...], Rule]()
-
-    def rule(self, form: int, *parts: int) -> Rule:
-        """`A`, `A and B`, `A or B` or `if A then B else C`. Parts that the form doesn't use are ignored."""
-        recipe = (form, *parts[: PARTS_USED[form]])
-        if recipe not in self._built:
-            if len(self._built) >= REMEMBERED:
-                self._built.clear()
-            self._built[recipe] = _joined(form, *(self.parts[part] for part in recipe[1:]))
-        return self._built[recipe]
-
-
-def _joined(form: int, first: Rule, *others: Rule) -> Rule:
-    if form == IF:
-        return Rule(branched(first.node, others[0].node, others[1].node, first.deck), first.deck)
-    return first if form == ALONE else first & others[0] if form == AND else first | others[0]
-
-
-def basic_parts(deck: Deck) -> list[Rule]:
-    """Simple conditions on the card, on the previous card and on both, with their opposites."""
-    texts = [text for attribute in deck.attributes.values() for text in _conditions(attribute)]
-    texts += ["position % 2 == 0", "position % 2 == 1"]
-    return list(dict.fromkeys(parse_rule(text, deck) for text in texts))
-
-
-def _conditions(attribute: Attribute) -> Iterator[str]:
-    card, prev = f"card.{attribute.name}", f"prev.{attribute.name}"
-    ordered = attribute.kind == "number"
-    words = list(map(attribute.word, sorted(attribute.values) if ordered else attribute.values))
-    for subject in (card, prev):
-        if attribute.kind == "flag":
-            yield from (subject, f"not {subject}")
-            continue
-        for sign in ("==", "!=") if len(words) > 2 else ("==",):
-            yield from (f"{subject} {sign} {word}" for word in words)
-        if ordered:
-            yield from (f"{subject} <= {word}" for word in words[1:-2])
-            yield from (f"{subject} >= {word}" for word in words[2:-1])
-        elif 3 < len(words) <= MOST_PAIRED:
-            yield from (f"{subject} in {{{one}, {other}}}" for one, other in combinations(words, 2))
-    for sign in ("==", "!=", "<", "<=", ">", ">=") if ordered else ("==", "!="):
-        yield f"{card} {sign} {prev}"
-
-
 WAITING = OVER  # the phase of a seat whose move it isn't
 CATALOGUE_SIZE = 200
 CATALOGUES = Path(__file__).parent / "data"
 Observation = dict[str, Array]
-
-
-def load_catalogue(catalogue: RulesLike | None, deck: Deck) -> tuple[Rule, ...]:
-    """The rules that get a guess action, in order."""
-    return _usual(deck) if catalogue is None else tuple(rule for _, rule in load_rules(catalogue, deck))
-
-
-@cache
-def _usual(deck: Deck) -> tuple[Rule, ...]:
-    """A trained policy depends on its actions' numbers, so the built-in decks' catalogues are fixed."""
-    for file in CATALOGUES.glob("*.txt"):
-        if _cards(load_deck(file.stem)) == _cards(deck):
-            return load_catalogue(file, deck)
-    return tuple(rule for _, rule in generate_rules(CATALOGUE_SIZE, 0, deck))
-
-
-def _cards(deck: Deck) -> list[dict[str, Value]]:
-    return [dict(card.attributes) for card in deck.cards]
+Policy = Callable[[Observation, np.random.Generator], Any]
+IGNORED_OPTION = "options"  # PettingZoo's `api_test` resets with this option, which means nothing
 
 
 class Encoding:
-    """What the numbers mean. Actions are the deck's cards, `draw`, `swap`, and the catalogue's guesses."""
+    """The numbering of observations and actions. Actions are the cards, draw, swap, and the guesses."""
 
     def __init__(self, setup: Setup, catalogue: Sequence[Rule]) -> None:
         self.setup, self.catalogue = setup, tuple(catalogue)
@@ -187,7 +117,80 @@ class Encoding:
         return Guess(self.catalogue[number - self.first_guess])
 
 
-Policy = Callable[[Observation, np.random.Generator], Any]
+def load_catalogue(catalogue: RulesLike | None, deck: Deck) -> tuple[Rule, ...]:
+    """The rules that get a guess action, in order."""
+    return (
+        _default_catalogue(deck)
+        if catalogue is None
+        else tuple(rule for _, rule in load_rules(catalogue, deck))
+    )
+
+
+@cache
+def _default_catalogue(deck: Deck) -> tuple[Rule, ...]:
+    """A deck's default catalogue. Those of the built-in decks are fixed, since policies depend on them."""
+    for file in CATALOGUES.glob("*.txt"):
+        if _cards(load_deck(file.stem)) == _cards(deck):
+            return load_catalogue(file, deck)
+    return tuple(rule for _, rule in generate_rules(CATALOGUE_SIZE, 0, deck))
+
+
+def _cards(deck: Deck) -> list[dict[str, Value]]:
+    return [dict(card.attributes) for card in deck.cards]
+
+
+@lru_cache(maxsize=50_000)
+def built_rule(form: int, first: Rule, *others: Rule) -> Rule:
+    """Join as many conditions as the form takes: `A`, `A and B`, `A or B` or `if A then B else C`."""
+    if form == IF:
+        return Rule(branched(first.node, others[0].node, others[1].node, first.deck), first.deck)
+    return first if form == ALONE else first & others[0] if form == AND else first | others[0]
+
+
+def basic_parts(deck: Deck) -> list[Rule]:
+    """Simple conditions on the card, on the previous card and on both, with their opposites."""
+    texts = [text for attribute in deck.attributes.values() for text in _conditions(attribute)]
+    texts += ["position % 2 == 0", "position % 2 == 1"]
+    return list(dict.fromkeys(parse_rule(text, deck) for text in texts))
+
+
+def _conditions(attribute: Attribute) -> Iterator[str]:
+    card, prev = f"card.{attribute.name}", f"prev.{attribute.name}"
+    ordered = attribute.kind == "number"
+    words = list(map(attribute.word, sorted(attribute.values) if ordered else attribute.values))
+    for subject in (card, prev):
+        if attribute.kind == "flag":
+            yield from (subject, f"not {subject}")
+            continue
+        for sign in ("==", "!=") if len(words) > 2 else ("==",):
+            yield from (f"{subject} {sign} {word}" for word in words)
+        if ordered:
+            yield from (f"{subject} <= {word}" for word in words[1:-2])
+            yield from (f"{subject} >= {word}" for word in words[2:-1])
+        elif 3 < len(words) <= MOST_PAIRED:
+            yield from (f"{subject} in {{{one}, {other}}}" for one, other in combinations(words, 2))
+    for sign in ("==", "!=", "<", "<=", ">", ">=") if ordered else ("==", "!="):
+        yield f"{card} {sign} {prev}"
+
+
+def checked_seed(seed: object) -> int:
+    """The `seed` of `reset`, cut to 63 bits."""
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise InputError.of("pettingzoo.bad_seed", seed=seed)
+    return int(seed) % 2**63
+
+
+def chosen_rule(options: object, deck: Deck) -> Rule | None:
+    """The secret that the `options` of `reset` ask for, if any."""
+    if options is None:
+        return None
+    if not isinstance(options, Mapping):
+        raise InputError.of("pettingzoo.bad_options", options=options)
+    for name in options:
+        if name not in ("rule", IGNORED_OPTION):
+            raise InputError.of("pettingzoo.unknown_option", name=name)
+    rule = options.get("rule")
+    return None if rule is None else parse_rule(rule, deck)
 
 
 def investigator(policy: Policy, *, catalogue: RulesLike | None = None, name: str = "policy") -> Any:
@@ -218,26 +221,3 @@ def _digest(*things: Any) -> str:
         return hashlib.sha256(cloudpickle.dumps(things)).hexdigest()
     except (pickle.PicklingError, TypeError):  # it can't be compared, so it is never taken for the same
         return uuid.uuid4().hex
-
-
-PROBE = "options"  # PettingZoo's `api_test` resets with this option, which means nothing
-
-
-def checked_seed(seed: object) -> int:
-    """A seed that rounds can be keyed by."""
-    if not isinstance(seed, Integral) or int(seed) < 0:
-        raise InputError.of("pettingzoo.bad_seed", seed=seed)
-    return int(seed) % 2**63
-
-
-def chosen_rule(options: object, deck: Deck) -> Rule | None:
-    """The secret that the options ask for, if any."""
-    if options is None:
-        return None
-    if not isinstance(options, Mapping):
-        raise InputError.of("pettingzoo.bad_options", options=options)
-    for name in options:
-        if name not in ("rule", PROBE):
-            raise InputError.of("pettingzoo.unknown_option", name=name)
-    rule = options.get("rule")
-    return None if rule is None else parse_rule(rule, deck)

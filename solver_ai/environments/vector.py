@@ -1,7 +1,4 @@
-"""Many episodes at once behind Gymnasium's `VectorEnv`, with one seat that learns.
-
-Episodes dealt ahead as one batch, with the learner in one seat and agents in the others.
-"""
+"""Gymnasium's `VectorEnv`: many rounds at once on the batch engine, with the learner in one seat of each."""
 
 import secrets as entropy
 from collections.abc import Iterator, Sequence
@@ -25,9 +22,12 @@ from ..support.errors import InputError
 from ..support.jit import Array
 from ..support.memory import seldom_collecting
 from ..support.randomness import RULE_CHOICE
-from .encoding import FORMS, PARTS_USED, Builder, Encoding, Observation, checked_seed, chosen_rule
+from .encoding import FORMS, PARTS_USED, Encoding, Observation, built_rule, checked_seed, chosen_rule
 
-USUAL_AGENT = "bayes"
+DEFAULT_AGENT = "bayes"
+DEALT_AHEAD = 8  # episodes of each environment: more would be fewer batches, but larger ones
+RECIPE = 4  # a form and three parts
+INFO = {"rule": object, "end": object, "solved": bool, "winner": np.int64, "cards": np.int64}
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def seated(encoding: Encoding, secrets: Sequence[Rule], seat: int, agents: Any) 
         raise InputError.of("game.no_such_seat", seat=seat, seats=seats)
     others = [other for other in range(seats) if other != seat]
     if agents is None:
-        agents = [USUAL_AGENT] if others else []
+        agents = [DEFAULT_AGENT] if others else []
     elif not isinstance(agents, list | tuple) or is_with_options(agents):
         agents = [agents]
     if len(agents) > len(others):
@@ -58,8 +58,8 @@ def seated(encoding: Encoding, secrets: Sequence[Rule], seat: int, agents: Any) 
     return Seating(encoding, secrets, int(seat), dict(zip(others, cycle(loaded))))
 
 
-class Deals:
-    """Round `rounds[r]` of seed `seeds[r]` is row `r`. Agents keep state by row, so none is reused."""
+class Episodes:
+    """Episodes dealt ahead as one batch: row `r` is round `rounds[r]` of the seed `seeds[r]`."""
 
     def __init__(self, seating: Seating, seeds: Array, rounds: Array, rule: Rule | None = None) -> None:
         """`rule` replaces the secret of every row."""
@@ -106,9 +106,8 @@ class Deals:
         part["lives"][:, 0] = progress.lives[rows]
         part["hand"][:] = held = _counted(hidden.hands[rows, seat], encoding.draw)
         part["hand_sizes"][:] = np.roll(sizes, -seat, axis=1)
-        played = np.arange(setup.most_turns, dtype=np.int16) < trails.cards_played[rows, None].astype(
-            np.int16
-        )
+        counts = trails.cards_played[rows, None].astype(np.int16)
+        played = np.arange(setup.most_turns, dtype=np.int16) < counts
         np.add(trails.cards.take(rows, 0), played, out=part["cards"], dtype=np.int32)
         part["accepted"][:] = trails.accepted.take(rows, 0)
         guess, guesser = log.guess.take(rows, 0), log.seat.take(rows, 0)
@@ -134,25 +133,20 @@ class Deals:
 
 
 def _counted(hands: Array, cards: int) -> Array:
-    """[i, card] copies in [i, place] hands."""
+    """[i, card] how many copies of each card the [i, place] hands hold."""
     bins = hands + 1 + np.arange(len(hands))[:, None] * (cards + 1)  # each hand's first bin takes its gaps
     return np.bincount(bins.ravel(), minlength=len(hands) * (cards + 1)).reshape(-1, cards + 1)[:, 1:]
 
 
-DEALT_AHEAD = 8  # episodes of each environment: more would be fewer batches, but larger ones
-RECIPE = 4  # a form and three parts
-INFO = {"rule": object, "end": object, "solved": bool, "winner": np.int64, "cards": np.int64}
-
-
 class SolverVectorEnv(VectorEnv):
-    """Get one from `vector_env`. A turn is two steps: a card, then an action."""
+    """The environment that `vector_env` returns. A turn is two steps: a card, then an action."""
 
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
 
     def __init__(self, num_envs: int, seating: Seating, parts: Sequence[Rule]) -> None:
-        self.num_envs, self._seating, self._builder = num_envs, seating, Builder(parts)
+        self.num_envs, self._seating = num_envs, seating
         self.encoding = encoding = seating.encoding
-        self.parts, self.forms, self.build = self._builder.parts, FORMS, encoding.actions
+        self.parts, self.forms, self.build = tuple(parts), FORMS, encoding.actions
         self._moves = encoding.actions + bool(parts)
         self._choices = np.array([self._moves, len(FORMS), *[len(parts)] * 3] if parts else [self._moves])
         seen = {
@@ -176,7 +170,7 @@ class SolverVectorEnv(VectorEnv):
         self._dealing = np.zeros(num_envs, np.int64)  # which of `_deals` holds its episode
         self._rows = np.zeros(num_envs, np.int64)
         self._ended = np.zeros(num_envs, bool)  # and the learner has been told
-        self._deals: dict[int, Deals] = {}
+        self._deals: dict[int, Episodes] = {}
         self._first_rounds, self._ahead = self._rounds, 0  # the newest deals: each env's first, and how many
         self._mask: Array | None = None
 
@@ -228,7 +222,7 @@ class SolverVectorEnv(VectorEnv):
         """Deal every environment's next episodes. What is left unplayed of earlier deals is dealt again."""
         self._first_rounds, self._ahead = self._rounds + 1, ahead
         rounds = (self._first_rounds[:, None] + np.arange(ahead)).ravel()
-        deals = Deals(self._seating, np.repeat(self._seeds, ahead), rounds, rule)
+        deals = Episodes(self._seating, np.repeat(self._seeds, ahead), rounds, rule)
         self._deals[max(self._deals, default=0) + 1] = deals
 
     def _begin(self, envs: Array) -> None:
@@ -241,7 +235,7 @@ class SolverVectorEnv(VectorEnv):
         self._deals = {key: deals for key, deals in self._deals.items() if key in self._dealing}
         self._deals[newest].let_others_move(self._rows[envs])
 
-    def _grouped(self, envs: Array) -> Iterator[tuple[Deals, Array, Array]]:
+    def _grouped(self, envs: Array) -> Iterator[tuple[Episodes, Array, Array]]:
         """Each batch in which some of `envs` are playing, those environments, and their rows."""
         for key, deals in self._deals.items():
             if len(own := envs[self._dealing[envs] == key]):
@@ -268,9 +262,12 @@ class SolverVectorEnv(VectorEnv):
     def _built(self, chosen: Array) -> dict[int, Rule]:
         envs = np.flatnonzero(chosen[:, 0] == self.build)
         recipes = zip(envs.tolist(), chosen[envs, 1:].tolist(), strict=True)
-        return {env: self._builder.rule(*recipe) for env, recipe in recipes}
+        return {
+            env: built_rule(form, *(self.parts[place] for place in places[: PARTS_USED[form]]))
+            for env, (form, *places) in recipes
+        }
 
-    def _note_recipes(self, deals: Deals, envs: Array, recipes: Array) -> None:
+    def _note_recipes(self, deals: Episodes, envs: Array, recipes: Array) -> None:
         if len(envs):
             batch, rows = deals.batch, self._rows[envs]
             turns = batch.log.turns[rows] - (batch.progress.phase[rows] != FINAL)

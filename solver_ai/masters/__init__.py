@@ -1,4 +1,5 @@
-"""Masters, and where their rules come from: the generator, rule files and suites.
+"""The shipped Masters, and where their rules come from.
 
-Start with `rule_lists.py`.
+Start with `rule_files.py` (files, suites and lists) or `generator.py` (random rules). `masters.py` has the
+plain and the strategic Master, and `splits.py` divides a list into training and test rules.
 """

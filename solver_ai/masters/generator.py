@@ -1,7 +1,4 @@
-"""The generating Master: seeded rules that vary in shape and difficulty, all fit to be played.
-
-Saying a drawn rule as a person would: `card.rank == king`, where the drawing has `card.rank % 13 == 0`.
-"""
+"""The rule generator: seeded samples from the prior's grammar, filtered to be playable and distinct."""
 
 import hashlib
 from collections.abc import Iterator
@@ -23,53 +20,16 @@ from ..rules.warnings import TOO_LOOSE, TOO_STRICT, is_plainly_playable, sampled
 from ..support.errors import InputError
 from .rule_files import MAX_RULES, LazyRules
 
-SUBJECTS, WORDINGS, MOST_REWORDING_BITS = 40, 1_000, 18.0  # of each role, that count as familiar
-
-
-def reworded(tree: Node, conditions: Conditions) -> Node:
-    """The tree with each condition in a familiar wording, where one says the same in no more steps.
-
-    Sameness is judged on the deck's sample of situations, so the result is no proven equivalent.
-    """
-    if isinstance(tree, n.And | n.Or | n.If | n.Case):
-        tree = tree.with_parts([reworded(part, conditions) for part in tree.parts])
-    if isinstance(tree, n.Constant) or not tree.is_condition:
-        return tree
-    familiar = _familiar(conditions).get(conditions.sample.signature(tree), tree)
-    return familiar if _steps(familiar, conditions.deck) <= _steps(tree, conditions.deck) else tree
-
-
-@lru_cache(maxsize=4)
-def _familiar(conditions: Conditions) -> dict[bytes, Node]:
-    """By signature, the likeliest of the wordings with fewest steps."""
-    found: dict[bytes, Node] = {}
-    for role in (BODY, TEST):
-        subjects = conditions.likeliest(role, SUBJECTS, MOST_REWORDING_BITS)
-        for tree, *_ in islice(conditions.in_order(subjects), WORDINGS):
-            known = found.setdefault(signature := conditions.sample.signature(tree), tree)
-            if _steps(tree, conditions.deck) < _steps(known, conditions.deck):
-                found[signature] = tree
-    return found
-
-
-def _steps(tree: Node, deck: Deck) -> int:
-    """How many things a reader has to look up or work out. A number that isn't printed takes two."""
-    if isinstance(tree, n.Feature):
-        attribute = deck.attributes[tree.attribute]
-        return 2 if attribute.kind == "number" and attribute.source else 1
-    own = len(tree.parts) if isinstance(tree, n.Case) else not isinstance(tree, n.Constant | n.Not)
-    return own + sum(_steps(part, deck) for part in tree.written_parts)
-
-
+SUBJECTS, WORDINGS, MOST_REWORDING_BITS = 40, 1_000, 18.0  # limits on what counts as a familiar wording
 MOST_TRIES = 5_000  # in a row without a new rule, before the deck is taken to have no more
-FIRST_TRIES, FEWEST_FOUND = 1_000, 10  # a deck that starts with fewer offers only freaks, and slowly
-ROUGH_ROUNDS, ROUGHNESS = 200, 0.05  # of a first look at a rule's acceptance rate
+FIRST_TRIES, FEWEST_FOUND = 1_000, 10  # give up early on a deck whose first samples yield so few rules
+ROUGH_ROUNDS, ROUGHNESS = 200, 0.05  # the size and margin of a quick estimate of the acceptance rate
 MOST_CELLS = 250_000  # states times kinds of card; two whole cards of the standard deck take 143,000
 MOST_BITS = 26.0  # a round's cards can't tell a longer rule from its rivals
 
 
 def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
-    """Rules without warnings, no two alike in behaviour, until the deck seems to have no more."""
+    """A seed's stream of rules with no warnings and distinct behaviours. It ends if the deck runs out."""
     grammar, rng, texts, behaviours, tries = Grammar(), np.random.default_rng(seed), set[str](), set[int](), 0
     drawn = found = 0
     while (tries := tries + 1) <= MOST_TRIES:
@@ -84,7 +44,7 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
         # The exact check can take a second on a deck of many values, where most rules are far off.
         if not TOO_STRICT - ROUGHNESS < sampled_rate(rule, ROUGH_ROUNDS) < TOO_LOOSE + ROUGHNESS:
             continue
-        rule = _plainly_worded(rule, grammar)
+        rule = Rule(reworded(rule.node, forms_of(deck, grammar.weights).conditions), deck)
         if rule.fingerprint in behaviours or has_idle_part(rule):
             continue
         behaviours.add(rule.fingerprint)
@@ -94,12 +54,12 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
 
 
 class GeneratedList(LazyRules):
-    """The first `count` rules of a seed, each made when it is first wanted. The `first` are made at once."""
+    """The first `count` rules of a seed, each generated when first wanted. The `first` are made at once."""
 
     def __init__(self, count: int, seed: int, deck: Deck, first: int = 0) -> None:
-        self._count, self._coming = checked_count(count), invented_rules(deck, seed)
+        self._count, self._stream = checked_count(count), invented_rules(deck, seed)
         self._made: list[NamedRule] = []
-        self._make(min(max(first, FEWEST_FOUND), count))  # a barren deck is refused however short the run
+        self._rule(min(max(first, FEWEST_FOUND), count) - 1)  # refuse a poor deck however short the run
 
     def __len__(self) -> int:
         return self._count
@@ -108,40 +68,33 @@ class GeneratedList(LazyRules):
         return list, (self[:],)  # a generator can't be pickled
 
     def _rule(self, place: int) -> NamedRule:
-        self._make(place + 1)
-        return self._made[place]
-
-    def _make(self, count: int) -> None:
-        self._made += islice(self._coming, max(count - len(self._made), 0))
-        if len(self._made) < count:
+        self._made += islice(self._stream, max(place + 1 - len(self._made), 0))
+        if len(self._made) <= place:
             raise InputError.of("masters.too_few_rules", found=len(self._made), count=self._count)
+        return self._made[place]
 
 
 def generate_rules(count: int, seed: int, deck: Deck) -> list[NamedRule]:
-    """The first `count` rules of a seed."""
+    """The first `count` rules that a seed generates."""
     return GeneratedList(count, seed, deck)[:]
 
 
 def checked_count(count: int) -> int:
-    """A number of rules to generate."""
+    """Return a number of rules to generate, or refuse one that is out of range."""
     if not 1 <= count <= MAX_RULES:
         raise InputError.of("masters.bad_count", most=MAX_RULES, count=count)
     return count
 
 
 def checked_seed(seed: int) -> int:
-    """A seed that rounds can be keyed by."""
+    """Return a seed, or refuse one that doesn't fit the 63 bits of a random key."""
     if not 0 <= seed < 2**63:
         raise InputError.of("masters.bad_seed", seed=seed)
     return seed
 
 
-def _plainly_worded(rule: Rule, grammar: Grammar) -> Rule:
-    return Rule(reworded(rule.node, forms_of(rule.deck, grammar.weights).conditions), rule.deck)
-
-
 def _remembers_too_much(rule: Rule) -> bool:
-    """No table could follow a rule that looks far back in several ways, and linting it takes seconds."""
+    """Whether a rule looks far back in several ways. No table could follow it, and linting it is slow."""
     far = rule.node.reads - {"card", "prev"}
     if "trail" in far:
         tallies = (part for part in rule.node.walk() if isinstance(part, n.Tally))
@@ -167,3 +120,38 @@ def _shortened(node: n.Node) -> Iterator[n.Node]:
         for place, constant in product(range(1, len(node.parts)), (n.TRUE, n.FALSE)):
             if node.parts[place] is not constant:
                 yield node.with_parts([*node.parts[:place], constant, *node.parts[place + 1 :]])
+
+
+def reworded(tree: Node, conditions: Conditions) -> Node:
+    """Reword each condition as a person would: `card.rank == king` for `card.rank % 13 == 0`.
+
+    Sameness is judged on the deck's sample of situations, so the result isn't proven equivalent.
+    """
+    if isinstance(tree, n.And | n.Or | n.If | n.Case):
+        tree = tree.with_parts([reworded(part, conditions) for part in tree.parts])
+    if isinstance(tree, n.Constant) or not tree.is_condition:
+        return tree
+    familiar = _familiar(conditions).get(conditions.sample.signature(tree), tree)
+    return familiar if _steps(familiar, conditions.deck) <= _steps(tree, conditions.deck) else tree
+
+
+@lru_cache(maxsize=4)
+def _familiar(conditions: Conditions) -> dict[bytes, Node]:
+    """For each signature of a condition, the likeliest of its wordings with the fewest steps."""
+    found: dict[bytes, Node] = {}
+    for role in (BODY, TEST):
+        subjects = conditions.likeliest(role, SUBJECTS, MOST_REWORDING_BITS)
+        for tree, *_ in islice(conditions.in_order(subjects), WORDINGS):
+            known = found.setdefault(signature := conditions.sample.signature(tree), tree)
+            if _steps(tree, conditions.deck) < _steps(known, conditions.deck):
+                found[signature] = tree
+    return found
+
+
+def _steps(tree: Node, deck: Deck) -> int:
+    """How many things a reader has to look up or work out. A number that isn't printed takes two."""
+    if isinstance(tree, n.Feature):
+        attribute = deck.attributes[tree.attribute]
+        return 2 if attribute.kind == "number" and attribute.source else 1
+    own = len(tree.parts) if isinstance(tree, n.Case) else not isinstance(tree, n.Constant | n.Not)
+    return own + sum(_steps(part, deck) for part in tree.written_parts)

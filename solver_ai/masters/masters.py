@@ -1,21 +1,17 @@
-"""The strategic Master, who keeps the rules that pay best against one table.
-
-The plain Master.
-"""
+"""The shipped Masters: `plain` and `strategic`."""
 
 import numpy as np
 
 from ..game.master import Master, MasterView, NamedRule
 from ..support.errors import InputError
 
-
-class Plain(Master):
-    """Plays the run's rules in turn."""
-
-
 # Successive halving (Karnin, Koren and Somekh, 2013): the practice deals for each rule, then the share kept.
 HALVINGS = ((range(10), 0.35), (range(10, 50), 0.1))
 MOST_CANDIDATES = 2_000
+
+
+class Plain(Master):
+    """Plays the run's rules in turn."""
 
 
 class Strategic(Master):

@@ -1,4 +1,4 @@
-"""Kinds of rule, and splitting a list so that what is tested on was not trained on."""
+"""Train/test splits of a list of rules, and the kinds of rule that a split can keep apart."""
 
 import hashlib
 from collections import Counter
@@ -12,7 +12,7 @@ from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from .rule_files import RulesLike, load_rules
 
-# In each, the first that applies names the rule.
+# A rule's kind is the first entry of each table that applies to it.
 _LOOKS_AT = {
     "trail": {"trail"},
     "earlier": {"prev2", "prev3", "first"},
@@ -23,7 +23,7 @@ _BUILT_WITH = {"conditional": (n.If, n.Case), "combined": (n.And, n.Or), "arithm
 
 
 class Split(NamedTuple):
-    """Two lists of rules, in their first order."""
+    """Training rules and test rules, each in the order of the original list."""
 
     train: list[NamedRule]
     test: list[NamedRule]
@@ -51,14 +51,14 @@ def split_rules(
     written as another kind is on neither.
     """
     if by not in ("behaviour", "kind"):
-        raise InputError.of("splits.bad_by", by=by)
+        raise InputError.of("masters.bad_split", by=by)
     if not 0 < test_share < 1:
-        raise InputError.of("splits.bad_share", share=test_share)
+        raise InputError.of("masters.bad_test_share", share=test_share)
     named = load_rules(rules, deck)
     groups = [kind_of(rule) if by == "kind" else str(rule.fingerprint) for _, rule in named]
     sizes = Counter(groups)
     if len(sizes) < 2:
-        raise InputError.of(f"splits.one_{by}")
+        raise InputError.of(f"masters.one_{by}")
     order = sorted(sizes, key=lambda group: hashlib.sha256(f"{seed} {group}".encode()).digest())
     misses = [abs(total - test_share * len(named)) for total in accumulate(sizes[g] for g in order[:-1])]
     held_out = set(order[: misses.index(min(misses)) + 1])

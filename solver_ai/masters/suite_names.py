@@ -1,4 +1,4 @@
-"""Where the built-in suites are. It imports nothing heavy, so that the commands' help can list them."""
+"""The names of the built-in suites. It imports nothing heavy, so that `--help` can list them."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Playing shards on a Dask cluster, which shares no disk with us and may lose workers."""
+"""Playing shards on a Dask cluster, which shares no disk with the caller and may lose workers."""
 
 import asyncio
 import logging
@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -18,7 +18,7 @@ from .. import __version__
 from ..support.errors import InputError, RunError, SolverError, require
 from ..support.messages import Message
 from .shards import Files, Job, Shard, play_shard
-from .workers import Played, packed
+from .workers import FinishedShards, packed
 
 ANSWER_SECONDS = 10.0  # for the scheduler to answer
 WORKER_SECONDS = 20.0  # for an empty cluster to find a worker, as when a dead one is restarted
@@ -26,21 +26,19 @@ _locks: dict[int, threading.Lock] = {}  # by process, so that a forked one has i
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Callable[[Iterable[Job]], Played]]:
-    """A function that plays jobs on the cluster whose scheduler is at `address`."""
+def connected(address: str) -> Iterator[Callable[[Iterable[Job]], FinishedShards]]:
+    """Yield a function that plays jobs on the cluster whose scheduler is at `address`."""
     distributed = require("distributed", "dask")
     log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL)  # whatever goes wrong is raised, in a line
-    try:
+    with ExitStack() as stack:
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)  # whatever goes wrong is raised, in a line
         client = _client(distributed, address)
         try:
             yield partial(_play, distributed, client, address)
         finally:
             with suppress(OSError):
                 client.close(timeout=ANSWER_SECONDS)
-    finally:
-        log.setLevel(level)
 
 
 def _client(distributed: Any, address: str) -> Any:
@@ -65,7 +63,7 @@ def _client(distributed: Any, address: str) -> Any:
         raise RunError.of("runs.no_scheduler", address=address, cause=cause) from None
 
 
-def _play(distributed: Any, client: Any, address: str, jobs: Iterable[Job]) -> Played:
+def _play(distributed: Any, client: Any, address: str, jobs: Iterable[Job]) -> FinishedShards:
     jobs, running, task = iter(jobs), set[Any](), _task(__version__)
     try:
         while True:
@@ -109,7 +107,7 @@ def _threads(client: Any, address: str) -> int:
 
 
 def _task(version: str) -> Callable[[bytes], Any]:
-    """Nested, so that it travels by value: it must run where the library is missing or different."""
+    """The Dask task. It is nested to be pickled by value, and so runs where the library is missing."""
 
     def solver_shard(job: bytes) -> Any:
         from importlib import import_module
@@ -126,7 +124,7 @@ def _task(version: str) -> Callable[[bytes], Any]:
 
 
 def play_packed(job: bytes) -> tuple[Shard, Files] | SolverError:
-    """What a worker does. An error is returned, since Dask would take a raised one for its own."""
+    """Play a pickled job on a Dask worker. An error is returned, since Dask would wrap a raised one."""
     try:
         # Agents and caches expect a process to themselves.
         with _locks.setdefault(os.getpid(), threading.Lock()):

@@ -1,8 +1,7 @@
-"""A check that an agent plays by the contract, for users to run on their own."""
+"""`solver conform`: checks that a user's agent makes legal, reproducible moves and doesn't copy."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,19 +20,13 @@ from .runner import run
 from .shards import Cell, dealt
 
 ROUNDS = 4
+_ODD_HOUSE = {"hand_size": 2, "guess_discards": 1, "public_guesses": False, "last_card_guess": False}
 _TABLES: dict[str, dict[str, Any]] = {
     Message("runs.check_casual"): {"mode": "casual", "players": 3},
     Message("runs.check_competitive"): {"players": 6},
     Message("runs.check_cooperative"): {"mode": "cooperative"},
     Message("runs.check_solo"): {"mode": "solo"},
-    Message("runs.check_house_rules"): {
-        "house_rules": {
-            "hand_size": 2,
-            "guess_discards": 1,
-            "public_guesses": False,
-            "last_card_guess": False,
-        }
-    },
+    Message("runs.check_house_rules"): {"house_rules": _ODD_HOUSE},
     Message("runs.check_extreme_rules"): {"rules": ["true", "false"]},
 }
 
@@ -47,16 +40,14 @@ class Conformance:
 
     @property
     def passed(self) -> bool:
-        """Whether every check did."""
+        """Whether every check passed."""
         return not any(self.checks.values())
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __repr__(self) -> str:
-        lines = (
-            f"FAIL  {name}: {fault}" if fault else f"ok    {name}" for name, fault in self.checks.items()
-        )
+        lines = (f"FAIL  {key}: {fault}" if fault else f"ok    {key}" for key, fault in self.checks.items())
         return "\n".join(lines)
 
 
@@ -72,21 +63,19 @@ def check_agent(agent: AgentLike, *, deck: DeckLike = None) -> Conformance:
     def plays(options: dict[str, Any]) -> None:
         turns(**options)
 
-    def repeats(fault: str, batch_size: int | None = None, **table: Any) -> str | None:
-        return None if turns(**table).equals(turns(**table, batch_size=batch_size)) else fault
+    def repeats(fault: str, batch_size: int | None = None) -> str | None:
+        return None if turns().equals(turns(batch_size=batch_size)) else fault
 
-    checks: dict[str, Callable[[], str | None]] = {
-        key: partial(plays, table) for key, table in _TABLES.items()
-    }
-    checks[Message("runs.check_seed")] = partial(repeats, Message("runs.fails_seed"))
-    checks[Message("runs.check_batch")] = partial(repeats, Message("runs.fails_batch"), batch_size=1)
     cell = make_plan(*load_experiment(None, {"agents": [agent], "rules": rules, "deck": cards})).cells[0]
-    checks[Message("runs.check_isolation")] = partial(copying_fault, cell)
-    return Conformance(name, {key: _fault(check) for key, check in checks.items()})
+    checks = {key: _fault(plays, table) for key, table in _TABLES.items()}
+    checks[Message("runs.check_seed")] = _fault(repeats, Message("runs.fails_seed"))
+    checks[Message("runs.check_batch")] = _fault(repeats, Message("runs.fails_batch"), 1)
+    checks[Message("runs.check_isolation")] = _fault(copying_fault, cell)
+    return Conformance(name, checks)
 
 
 def copying_fault(cell: Cell) -> str | None:
-    """What shows that the agent in a cell's first seat uses other rounds; None if nothing does."""
+    """A message if the agent in a cell's first seat uses other rounds of its batch; otherwise None."""
     # Beside a solver, with one secret throughout, other rounds have the most to give away.
     pair = cell.seats[0], agent_spec("bayes")
     cell = replace(cell, seats=tuple(pair[seat % 2] for seat in range(len(cell.seats))), master=PLAIN)
@@ -103,8 +92,8 @@ def copying_fault(cell: Cell) -> str | None:
     return Message("runs.fails_isolation" if together.equals(turns(rounds)) else "runs.fails_seed")
 
 
-def _fault(check: Callable[[], str | None]) -> str | None:
+def _fault(check: Callable[..., str | None], *arguments: Any) -> str | None:
     try:
-        return check()
+        return check(*arguments)
     except RunError as error:
         return error.message

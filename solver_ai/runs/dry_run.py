@@ -14,10 +14,10 @@ from ..support.messages import Message
 from .experiment import load_experiment
 from .manifest import new_manifest
 from .plan import Plan, make_plan
-from .runner import check_effort, missing_shards, stored_manifest
+from .runner import missing_shards, stored_manifest
 from .shards import Cell, Job, Shard, play_shard
-from .store import FolderStore, Store
-from .workers import WORTH_SHARING, all_cores
+from .store import open_store
+from .workers import WORTH_SHARING, all_cores, check_limits
 
 MOST_SAMPLED = 6  # cells; the others are taken to cost the mean of these
 SAMPLE_SECONDS = 0.25  # a cell's sample grows until it takes this long
@@ -50,13 +50,12 @@ class DryRun(Shown):
         elif self.sampled:
             span = _scaled(self.seconds, {"s": 1, "min": 60, "h": 3600, Message("results.days"): 86_400})
             disk = _scaled(self.disk_bytes, {"kB": 10**3, "MB": 10**6, "GB": 10**9})
-            yield Line(
-                Message("results.cost", time=span, workers=self.workers, disk=disk, sampled=self.sampled)
-            )
+            cost = {"time": span, "disk": disk, "workers": self.workers}
+            yield Line(Message("results.cost", **cost, sampled=self.sampled))
 
 
 def _scaled(amount: float, units: dict[str, int]) -> Message:
-    """To two digits, in the largest of the rising `units` that it fills."""
+    """An amount to two digits, in the largest of the ascending `units` that it fills."""
     unit = [name for place, name in enumerate(units) if not place or units[name] <= amount][-1]
     return Message("results.in_units", amount=float(f"{amount / units[unit]:.2g}"), unit=unit)
 
@@ -78,8 +77,8 @@ def dry_run(
 
 def preview(plan: Plan, out: Path | None, workers: int | None, batch_size: int | None) -> DryRun:
     """The dry run of a plan."""
-    check_effort(workers, batch_size)
-    store = Store() if out is None else FolderStore(out)
+    check_limits(workers, batch_size)
+    store = open_store(out)
     manifest = stored_manifest(store, plan) or new_manifest(plan, batch_size)
     missing, left = missing_shards(store, manifest, plan), np.zeros(len(plan.cells), int)
     for shard in missing:
@@ -89,11 +88,7 @@ def preview(plan: Plan, out: Path | None, workers: int | None, batch_size: int |
     known = [cell.swept for cell in plan.cells], total, total - int(left.sum()), out
     if not missing:
         return DryRun(*known, workers, 0, 0.0, 0)
-    if any(
-        seat.plugin.load().costly
-        for cell in unfinished
-        for seat in (*plan.cells[cell].seats, plan.cells[cell].master)
-    ):
+    if any(plan.cells[cell].costly for cell in unfinished):
         return DryRun(*known, workers, 0, None, None)
     sampled = np.random.default_rng(0).permutation(unfinished)[:MOST_SAMPLED]
     size = min(manifest["shard_size"], plan.rounds)
@@ -107,7 +102,7 @@ def preview(plan: Plan, out: Path | None, workers: int | None, batch_size: int |
 
 
 def _sample(cell: Cell, log: str, size: int) -> tuple[int, float, float]:
-    """How many rounds were played, and the seconds and bytes per round in shards of `size`."""
+    """Play a sample of a cell. Return its rounds, and the seconds and bytes a round in shards of `size`."""
 
     def cost(start: int, count: int) -> np.ndarray:
         began = time.perf_counter()

@@ -79,12 +79,12 @@ def load_experiment(
     folder = Path()
     if file is not None:
         folder = Path(file).parent
-        stated = _tidied(read_toml(Path(file), Message("runs.experiment_file")), str(file))
+        stated = _normalised(read_toml(Path(file), Message("runs.experiment_file")), str(file))
         if not stated:
             raise InputError.of("runs.empty_experiment", file=file)
         validated(Experiment, stated, str(file))
-        stated = _beside(stated, folder)
-    given = _tidied({key: value for key, value in options.items() if value is not None}, _OPTIONS)
+        stated = _with_files_beside(stated, folder)
+    given = _normalised({key: value for key, value in options.items() if value is not None}, _OPTIONS)
     merged = _overridden(stated, given)
     if "deck" not in merged and (deck := deck_of(merged.get("rule")) or deck_of(merged.get("rules"))):
         merged["deck"] = deck
@@ -97,7 +97,7 @@ def load_experiment(
     return experiment, folder
 
 
-def _tidied(settings: dict[str, Any], source: str) -> dict[str, Any]:
+def _normalised(settings: dict[str, Any], source: str) -> dict[str, Any]:
     """Accept the deck as a house rule, and house rules nested in a sweep; refuse unknown sweep keys."""
     settings, sweep = dict(settings), {}
     if misplaced := [key for key in settings if key in HouseRules.model_fields]:
@@ -126,14 +126,14 @@ def _tidied(settings: dict[str, Any], source: str) -> dict[str, Any]:
 
 
 def _plain(values: Any) -> Any:
-    """Python's lists and numbers for numpy's and pandas'."""
+    """Convert numpy's and pandas' arrays and numbers to Python's."""
     if isinstance(values, list):
         return [_plain(value) for value in values]
     return values.tolist() if hasattr(values, "tolist") else values
 
 
 def _overridden(stated: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
-    """`given` wins; a value given outright also replaces a sweep over it."""
+    """Merge two sets of settings. `given` wins, and a fixed value also cancels a sweep over its key."""
     fixed = {*given, *given.get("house_rules", ())}
     if fixed & {"rule", "rules"}:
         fixed |= {"rule", "rules"}
@@ -146,8 +146,8 @@ def _overridden(stated: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]
     return merged
 
 
-def _beside(stated: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """Files that an experiment names are looked for beside it first."""
+def _with_files_beside(stated: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Look for the rules and deck files that an experiment names in its own folder first."""
 
     def found(name: Any) -> Any:
         return str(folder / name) if isinstance(name, str) and os.path.isfile(folder / name) else name

@@ -13,8 +13,8 @@ from .. import __version__
 from ..game.setup import add_guess_test
 from ..prior.grammar import prior_version
 from ..support.errors import InputError
-from ..support.messages import Message
-from .plan import Plan, abridged
+from ..support.messages import Message, templates
+from .plan import Plan, with_rules_reached
 from .plugin_digests import digest_of
 from .shards import Shard
 from .store import Store
@@ -22,70 +22,49 @@ from .store import Store
 FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 Manifest = dict[str, Any]
-_NAMES = {
+_NAMES = {  # what a refusal calls a key of the configuration, by its parent and itself
     ("agents", "name"): Message("runs.an_agent"),
     ("master", "source"): "master_source",
     ("master", "options"): "master_options",
     ("rule_lists", "name"): Message("runs.a_rule"),
     ("rule_lists", "rule"): Message("runs.a_rule"),
 }
-_CAUSES = {
-    "configuration": Message("runs.changed_configuration"),
-    "source": Message("runs.changed_source"),
-    "options": Message("store.changed_options"),
-    "master_source": Message("store.changed_master_source"),
-    "master_options": Message("store.changed_master_options"),
-    "judge_source": Message("runs.changed_judge_source"),
-    "solver_ai": Message("runs.changed_version"),
-}
 
 
 def new_manifest(plan: Plan, shard_size: int | None = None, *, with_people: bool = False) -> Manifest:
     """The manifest of a run that is about to start."""
     # The same configuration gives the same shards anywhere, unless a service or a person makes the moves.
-    specs = (spec for cell in plan.cells for spec in (*cell.seats, cell.master))
-    unique = with_people or any(spec.plugin.load().costly for spec in specs)
-    return {
-        "format_version": FORMAT_VERSION,
-        "run": digest_of(uuid.uuid4().hex if unique else plan.identity),
-        "recorded": with_people,
+    unique = with_people or any(cell.costly for cell in plan.cells)
+    return _blank(uuid.uuid4().hex if unique else plan.identity, with_people) | {
         "seed": plan.seed,
         "rounds": plan.rounds,
-        "extended_from": [],
         "shard_size": int(shard_size or 0) or min(cell.batch_size for cell in plan.cells),
-        "versions": _versions(),
         "configuration": plan.configuration,
     }
 
 
 def empty_logbook() -> Manifest:
-    """The manifest of a folder for recorded rounds. `logbook` gives each round's key and cell."""
+    """The manifest of a new folder for people's rounds. `logbook` lists each round's key and cell."""
+    return _blank(uuid.uuid4().hex, recorded=True) | {"logbook": []}
+
+
+def _blank(identity: str, recorded: bool) -> Manifest:
+    ours = {"solver_ai": __version__, "prior": prior_version(), "python": platform.python_version()}
     return {
         "format_version": FORMAT_VERSION,
-        "run": digest_of(uuid.uuid4().hex),
-        "recorded": True,
+        "run": digest_of(identity),
+        "recorded": recorded,
         "seed": 0,
         "rounds": 0,
         "extended_from": [],
         "shard_size": 1,
-        "versions": _versions(),
+        "versions": ours | {name: version(name) for name in ("numpy", "numba", "pyarrow")},
         "configuration": {"log": "turns", "cells": [], "decks": [], "rule_lists": []},
-        "logbook": [],
-    }
-
-
-def _versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "numba", "pyarrow")}
-    return {
-        "solver_ai": __version__,
-        "prior": prior_version(),
-        "python": platform.python_version(),
-        **libraries,
     }
 
 
 def extended(manifest: Manifest, plan: Plan) -> Manifest:
-    """The manifest of a run with at least a plan's rounds, and the generated rules that they reach."""
+    """The manifest extended to a plan's rounds, if it has fewer, with the generated rules that they reach."""
     if plan.rounds <= manifest["rounds"]:
         return manifest
     earlier = [*manifest["extended_from"], manifest["rounds"]]
@@ -122,26 +101,16 @@ def write_manifest(store: Store, manifest: Manifest) -> None:
 
 def read_manifest(store: Store) -> Manifest | None:
     """The stored manifest, if there is one."""
-    data = store.get(MANIFEST)
-    if data is None:
+    if (data := store.get(MANIFEST)) is None:
         return None
     try:
         manifest = json.loads(data)
         if (found := manifest["format_version"]) > FORMAT_VERSION:
             raise InputError.of("runs.newer_format", folder=store.folder, found=found, known=FORMAT_VERSION)
-        configuration = manifest["configuration"]
-        counts = [manifest["rounds"], manifest["shard_size"], *manifest["extended_from"]]
-        counts += [len(configuration[key]) for key in ("log", "cells", "decks", "rule_lists")]
-        if not all(isinstance(count, int) and count > 0 for count in counts):
+        if not _is_sound(manifest):
             raise KeyError
-        for cell in configuration["cells"]:
+        for cell in manifest["configuration"]["cells"]:
             add_guess_test(cell)
-        if "run" in manifest and not re.fullmatch("[0-9a-f]{16}", manifest["run"]):
-            raise KeyError
-        if any(
-            entry["cell"] not in range(len(configuration["cells"])) for entry in manifest.get("logbook", ())
-        ):
-            raise KeyError
     except InputError:
         raise
     except (ValueError, KeyError, TypeError):
@@ -150,31 +119,43 @@ def read_manifest(store: Store) -> Manifest | None:
     return manifest
 
 
+def _is_sound(manifest: Manifest) -> bool:
+    configuration = manifest["configuration"]
+    counts = [manifest["rounds"], manifest["shard_size"], *manifest["extended_from"]]
+    counts += [len(configuration[key]) for key in ("log", "cells", "decks", "rule_lists")]
+    return (
+        all(isinstance(count, int) and count > 0 for count in counts)
+        and ("run" not in manifest or bool(re.fullmatch("[0-9a-f]{16}", manifest["run"])))
+        and all(entry["cell"] in range(len(configuration["cells"])) for entry in manifest.get("logbook", ()))
+    )
+
+
 def refuse_if_different(manifest: Manifest, plan: Plan, store: Store) -> None:
-    """Runs are never mixed: name the first thing that differs."""
+    """Refuse a plan that is not the stored run, and name the first difference."""
     if manifest["format_version"] < FORMAT_VERSION:
         raise InputError.of("runs.earlier_release", folder=store.folder)
     if "logbook" in manifest:
         raise InputError.of("recorded.is_a_logbook", folder=store.folder)
     rounds = min(manifest["rounds"], plan.rounds)
-    old, new = abridged(manifest["configuration"], rounds), abridged(plan.configuration, rounds)
-    if change := _first_change(old, new, "configuration"):
+    old, new = (
+        with_rules_reached(manifest["configuration"], rounds),
+        with_rules_reached(plan.configuration, rounds),
+    )
+    if old != new:
+        change = _first_change(old, new, "configuration")
         raise InputError.of("runs.different_run", folder=store.folder, change=change)
 
 
-def _first_change(old: Any, new: Any, name: str) -> str | None:
-    if old == new:
-        return None
+def _first_change(old: Any, new: Any, name: str) -> Message:
+    """Describe the first place at which two unequal JSON values differ."""
     if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
-        return next(
-            filter(None, (_first_change(old[key], new[key], _NAMES.get((name, key)) or key) for key in old))
-        )
+        key = next(key for key in old if old[key] != new[key])
+        return _first_change(old[key], new[key], _NAMES.get((name, key), key))
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return next(
-            filter(None, (_first_change(one, other, name) for one, other in zip(old, new, strict=True)))
-        )
-    if name in _CAUSES:
-        return _CAUSES[name]
+        place = next(place for place in range(len(old)) if old[place] != new[place])
+        return _first_change(old[place], new[place], name)
+    if f"changed_{name}" in templates("runs"):
+        return Message(f"runs.changed_{name}")
     if isinstance(old, list | dict):
         return Message("runs.changed", name=name.replace("_", " "))
-    return Message("runs.changed_to", name=name, old=str(old), new=str(new))
+    return Message("runs.was_and_is", name=name, old=str(old), new=str(new))

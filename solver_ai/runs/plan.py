@@ -1,9 +1,8 @@
-"""An experiment made definite: every cell's deck, rules and agents resolved and checked before any play."""
+"""The plan: an experiment with every cell's deck, rules and plug-ins resolved and checked before play."""
 
-import hashlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from numbers import Number
@@ -22,10 +21,9 @@ from ..support.errors import InputError
 from ..words.parse_input import take_rule
 from .experiment import Experiment
 from .judges import judge_plugin
+from .plugin_digests import digest_of
 from .plugins import Roster, Spec, agent_spec, master_spec, option_text
 from .shards import Cell, with_master
-
-MAX_BATCH = 20_000
 
 
 @dataclass(frozen=True)
@@ -39,11 +37,12 @@ class Plan:
 
     @cached_property
     def configuration(self) -> dict[str, Any]:
-        """The plan as JSON, but for its number of rounds. Of generated rules it has those that they reach.
+        """The plan as the manifest stores it: all but the number of rounds, and the generated rules reached.
 
-        Two runs are the same run when this is equal, as far as both have generated.
+        Two runs are the same run when this is equal, as far as both have generated rules.
         """
-        lists = {id(cell.rules): self._reached(cell.rules) for cell in self.cells}
+        lists = {id(cell.rules): cell.rules for cell in self.cells}
+        reached = [one[: self.rounds] if isinstance(one, GeneratedList) else one for one in lists.values()]
         decks = list(dict.fromkeys(cell.setup.deck for cell in self.cells))
         places = {key: place for place, key in enumerate(lists)}
         cells = [
@@ -67,43 +66,29 @@ class Plan:
             "log": self.log,
             "cells": cells,
             "decks": [deck.definition for deck in decks],
-            "rule_lists": [
-                [{"name": name, "rule": text} for name, text in texts_of(rules)] for rules in lists.values()
-            ],
+            "rule_lists": [[{"name": name, "rule": text} for name, text in texts_of(one)] for one in reached],
             "solver_ai": __version__,
             "prior": prior_version(),
         }
         return json.loads(json.dumps(whole))
 
-    def _reached(self, rules: Sequence[NamedRule]) -> Sequence[NamedRule]:
-        return rules[: self.rounds] if isinstance(rules, GeneratedList) else rules
-
     @property
     def identity(self) -> str:
-        """A text that only this run has, whatever its number of rounds."""
-        return json.dumps(abridged(self.configuration, 1))
-
-    @property
-    def costly(self) -> bool:
-        """Whether an agent spends money or a person's time."""
-        return any(seat.plugin.load().costly for cell in self.cells for seat in cell.seats)
+        """A text that identifies the run, whatever its number of rounds."""
+        return json.dumps(with_rules_reached(self.configuration, 1))
 
     @property
     def default_folder(self) -> Path:
-        """A folder that only this run would choose."""
-        digest = hashlib.sha256(self.identity.encode()).hexdigest()[:8]
-        return Path(
-            "results", "runs", f"{'sweep' if len(self.cells) > 1 else self.cells[0].setup.mode}-{digest}"
-        )
+        """Where the run is stored without `--out`: a folder named after its configuration."""
+        kind = "sweep" if len(self.cells) > 1 else self.cells[0].setup.mode
+        return Path("results", "runs", f"{kind}-{digest_of(self.identity)[:8]}")
 
 
-def abridged(configuration: dict[str, Any], rounds: int) -> dict[str, Any]:
+def with_rules_reached(configuration: dict[str, Any], rounds: int) -> dict[str, Any]:
     """A configuration with only the generated rules that so many rounds reach."""
     generated = {cell["rules"] for cell in configuration["cells"] if cell.get("rule_count")}
-    lists = enumerate(configuration["rule_lists"])
-    return configuration | {
-        "rule_lists": [one[:rounds] if place in generated else one for place, one in lists]
-    }
+    lists = [one[:rounds] if i in generated else one for i, one in enumerate(configuration["rule_lists"])]
+    return configuration | {"rule_lists": lists}
 
 
 def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
@@ -111,30 +96,20 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
     variants = list(experiment.cells())
     # Cheap checks for every cell come before the slower work of any.
     setups = [make_setup(one.mode, one.players, one.deck, one.house_rules) for _, one in variants]
-    specs, lists, cells = dict[str, Spec](), dict[Any, Sequence[NamedRule]](), []
-    agents, masters, chosen_by, judges = Roster(), Roster(), dict[str, Spec](), cache(judge_plugin)
+    lists, cells, judges = dict[Any, Sequence[NamedRule]](), [], cache(judge_plugin)
+    agent_of, master_of = _resolver(agent_spec, folder), _resolver(master_spec, folder)
     for number, ((swept, one), setup) in enumerate(zip(variants, setups, strict=True)):
         if len(one.agents) > setup.seats:
             raise InputError.of("runs.too_many_agents", agents=len(one.agents), seats=setup.seats)
-        for agent in one.agents:
-            if _key(agent) not in specs:
-                specs[_key(agent)] = agent_spec(agent, _folder_of(agent, folder)).among(agents)
-        seats = tuple(specs[_key(one.agents[seat % len(one.agents)])] for seat in range(setup.seats))
+        agents, master = list(map(agent_of, one.agents)), master_of(one.master)
+        seats = tuple(agents[seat % len(agents)] for seat in range(setup.seats))
         key = _key(one.rule), _key(one.rules), one.rule_count, one.seed, setup.deck
         if key not in lists:
             lists[key] = _rules(one, setup.deck)
-        shown = {name: _label(value) for name, value in swept.items()}
-        if "agents" in shown:
-            shown["agents"] = " + ".join(specs[_key(agent)].name for agent in one.agents)  # as recorded
+        names = {"agents": " + ".join(agent.name for agent in agents), "master": master.name}
+        labels = {name: names.get(name) or _label(value) for name, value in swept.items()}
         judge = judges(setup.house_rules.judge, _folder_of(setup.house_rules.judge, folder))
-        if _key(one.master) not in chosen_by:
-            chosen_by[_key(one.master)] = master_spec(one.master, _folder_of(one.master, folder)).among(
-                masters
-            )
-        master = chosen_by[_key(one.master)]
-        if "master" in shown:
-            shown["master"] = master.name
-        cells.append(with_master(Cell(number, shown, setup, one.seed, lists[key], seats, judge), master))
+        cells.append(with_master(Cell(number, labels, setup, one.seed, lists[key], seats, judge), master))
     played = [
         vars(one) | {"swept": cell.swept, "house_rules": vars(cell.setup.house_rules)}
         for (_, one), cell in zip(variants, cells, strict=True)
@@ -144,9 +119,9 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
 
 
 def swept_values(cells: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    """[cell of a configuration] its swept values: the numbers or truths that were played, if all are.
+    """Each cell's swept values: the numbers or booleans that were played, if a key has only those.
 
-    So it makes no difference how they were typed, or that earlier releases stored decimals as text.
+    So it makes no difference how a number was typed, or that format 2 stored decimals as text.
     """
     played = [
         cell["house_rules"] | {key: cell.get(key) for key in ("players", "seed", "rule_count")}
@@ -158,6 +133,18 @@ def swept_values(cells: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
         {key: one[key] if key in numeric else label for key, label in cell["swept"].items()}
         for cell, one in zip(cells, played, strict=True)
     ]
+
+
+def _resolver(make_spec: Callable[[Any, Path], Spec], folder: Path) -> Callable[[Any], Spec]:
+    """A function that resolves each distinct plug-in once, and gives it a name of its own."""
+    specs, roster = dict[str, Spec](), Roster()
+
+    def resolve(given: Any) -> Spec:
+        if (key := _key(given)) not in specs:
+            specs[key] = make_spec(given, _folder_of(given, folder)).among(roster)
+        return specs[key]
+
+    return resolve
 
 
 def _recorded(spec: Spec) -> dict[str, Any]:
@@ -188,8 +175,6 @@ def _label(value: Any) -> str:
         return str(list(value)) if numbers else " + ".join(map(_label, value))
     if isinstance(value, str | os.PathLike) and os.path.isfile(value):
         return Path(value).name
-    return (
-        value.text
-        if isinstance(value, Rule)
-        else getattr(value, "__name__", getattr(value, "name", option_text(value)))
-    )
+    if isinstance(value, Rule):
+        return value.text
+    return getattr(value, "__name__", getattr(value, "name", option_text(value)))

@@ -1,14 +1,11 @@
-"""Digests of Python values by their content, the same in every process: options, globals, code.
+"""Content hashes of plug-ins, by which a stored run tells whether its agents, Master and judge have changed.
 
-Plug-ins' source code: telling when it has changed, and loading it where its file doesn't exist.
+A hash is the same in every process. It covers the user's code and the globals that the code reads, but
+not the logs and caches that the code writes, which are found in its bytecode.
 """
 
-import ast
 import dis
 import hashlib
-import importlib
-import importlib.util
-import linecache
 import os
 import sys
 import sysconfig
@@ -16,10 +13,7 @@ import types
 from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial
-from importlib.machinery import ModuleSpec
-from pathlib import Path
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,127 +21,6 @@ import numpy as np
 from ..cards.deck import Deck
 from ..game.investigator import Pluggable
 from ..rules.rule import Rule
-from ..support.errors import RunError
-from ..support.messages import Message
-from ..support.text import read_text
-
-
-@dataclass(frozen=True)
-class Source:
-    """A Python file, with the files beside it that it imports."""
-
-    path: str
-    text: str
-    beside: tuple[tuple[str, str], ...] = ()  # each one's module name and text
-
-    @classmethod
-    def read(cls, path: Path, what: str) -> "Source":
-        """The file as it is now."""
-        text, beside = read_text(path, what), dict[str, str]()
-        unread = [(path.name, text)]
-        while unread:
-            for name in sorted(_imports(*unread.pop()) - {path.stem, *beside}):
-                if _is_beside(name, file := path.with_name(f"{name}.py")):
-                    beside[name] = read_text(file, what)
-                    unread.append((file.name, beside[name]))
-        return cls(str(path), text, tuple(beside.items()))
-
-    @cached_property
-    def digest(self) -> str:
-        """The same wherever the files lie."""
-        return digest_of("\0".join([self.text, *(text for _, text in self.beside)]))
-
-    def module(self) -> types.ModuleType:
-        """The file, run once in each process, under a name made from its digest."""
-        folder, name = os.path.dirname(self.path), f"solver_plugin_{self.digest}"
-        for helper, text in self.beside:
-            _SENT.offer(helper, os.path.join(folder, f"{helper}.py"), text)
-        if folder not in sys.path:  # for packages beside it, which aren't sent
-            sys.path.append(folder)
-        if name not in sys.modules:
-            _SENT.offer(name, self.path, self.text)
-        return importlib.import_module(name)
-
-
-class _Sent:
-    """An importer of modules whose text is at hand."""
-
-    def __init__(self) -> None:
-        self.files: dict[str, tuple[str, str]] = {}
-
-    def offer(self, name: str, path: str, text: str) -> None:
-        if self not in sys.meta_path:
-            sys.meta_path.insert(0, self)
-        if name in self.files and self.files[name][1] != text:
-            # A notebook or a Dask worker outlives the edit, and any of these may hold on to the old one.
-            for stale in self.files:
-                sys.modules.pop(stale, None)
-        self.files[name] = path, text
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name not in self.files:
-            return None
-        return importlib.util.spec_from_file_location(name, self.files[name][0], loader=self)  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: types.ModuleType) -> None:
-        path, text = self.files[module.__name__]
-        linecache.cache[path] = len(text), None, text.splitlines(keepends=True), path
-        exec(compile(text, path, "exec"), vars(module))
-
-
-_SENT = _Sent()
-
-
-def imported(name: str) -> types.ModuleType:
-    """A module, as `python -m` would find it."""
-    if "" not in sys.path and os.getcwd() not in sys.path:
-        sys.path.append(os.getcwd())
-    return importlib.import_module(name)
-
-
-@cache
-def module_like(name: str, source: Source) -> types.ModuleType:
-    """The module that has this source, on a machine that may lack it or hold another version."""
-    try:
-        module = imported(name)
-    except ModuleNotFoundError:
-        return source.module()
-    if (own := source_of(module)) is None or own.digest == source.digest:
-        return module
-    if module.__package__:
-        raise RunError.of("runs.module_version", name=name)
-    return source.module()
-
-
-def source_of(module: types.ModuleType | None) -> Source | None:
-    """A module's source, if it has a Python file."""
-    path = getattr(module, "__file__", None) or ""
-    if not (path.endswith(".py") and os.path.isfile(path)):
-        return None
-    return Source.read(Path(path), Message("runs.module"))
-
-
-def digest_of(text: str) -> str:
-    """A short name for a text."""
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def _imports(name: str, text: str) -> set[str]:
-    nodes = list(ast.walk(ast.parse(text, name)))
-    plain = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
-    return plain | {n.module for n in nodes if isinstance(n, ast.ImportFrom) and n.module and not n.level}
-
-
-def _is_beside(name: str, file: Path) -> bool:
-    """Whether importing `name` means `file`, rather than a library of the same name."""
-    if "." in name or name == "__main__" or not file.is_file():
-        return False
-    spec = None if name in _SENT.files else importlib.util.find_spec(name)
-    return spec is None or os.path.realpath(spec.origin or "") == os.path.realpath(file)
-
 
 _LIBRARIES = tuple({sysconfig.get_path(name) + os.sep for name in ("stdlib", "platstdlib")})
 _FILLING = {"append", "appendleft", "extend", "insert", "add", "update", "setdefault"}
@@ -156,15 +29,20 @@ _VARIABLE, _ATTRIBUTE = "variable", "attribute"
 Name = tuple[str, str]  # one of those two, and the name itself
 
 
+def digest_of(text: str) -> str:
+    """A hash of a text, in 16 hexadecimal digits."""
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def content_digest(value: Any) -> str:
-    """A short name for a value, with all the user's code and globals that it leads to."""
-    first = _Reader(frozenset())
+    """A hash of a value, with all the user's code and globals that it refers to."""
+    first = _Hasher(frozenset())
     digest = first.digest(value)
-    return (_Reader(frozenset(first.written)).digest(value) if first.written else digest).hex()[:16]
+    return (_Hasher(frozenset(first.written)).digest(value) if first.written else digest).hex()[:16]
 
 
 def options_digest(options: Mapping[str, Any]) -> str:
-    """The same for a plug-in's options, in any order, with the files that they name."""
+    """A hash of a plug-in's options, in any order, with the content of the files that they name."""
     return content_digest([(key, value, list(_files(value))) for key, value in sorted(options.items())])
 
 
@@ -181,11 +59,11 @@ def _files(value: Any) -> Iterator[bytes]:
                     yield hashlib.file_digest(file, "sha256").digest()
 
 
-class _Reader:
-    """One walk over a value. What the code itself writes to is a log or a cache, and is passed over."""
+class _Hasher:
+    """Hashes a value recursively, without the `ignored` names, and collects the names that code writes to."""
 
-    def __init__(self, passed_over: frozenset[Name]) -> None:
-        self.passed_over, self.written = passed_over, set[Name]()
+    def __init__(self, ignored: frozenset[Name]) -> None:
+        self.ignored, self.written = ignored, set[Name]()
         self.known: dict[int, tuple[Any, bytes]] = {}  # holds each value, so that its id isn't used again
 
     def digest(self, value: Any) -> bytes:
@@ -193,7 +71,7 @@ class _Reader:
             data = value if isinstance(value, bytes) else repr(value).encode()
             return hashlib.sha256(type(value).__name__.encode() + data).digest()
         if id(value) not in self.known:
-            self.known[id(value)] = value, b"a circle"
+            self.known[id(value)] = value, b"a cycle"
             digest = hashlib.sha256(type(value).__name__.encode())
             for part in self._parts(value):
                 digest.update(self.digest(part))
@@ -209,7 +87,7 @@ class _Reader:
         elif isinstance(value, dict | types.MappingProxyType):
             yield from value.items()
         elif isinstance(value, set | frozenset):
-            yield from sorted(_Reader(self.passed_over).digest(item) for item in value)
+            yield from sorted(_Hasher(self.ignored).digest(item) for item in value)
         elif isinstance(value, Rule | Deck):  # they keep caches
             yield (value.text, value.deck) if isinstance(value, Rule) else value.digest
         elif isinstance(value, types.CodeType):
@@ -230,9 +108,8 @@ class _Reader:
             return
         yield kind.__bases__
         for name, part in list(vars(kind).items()):
-            if (callable(part) or not name.startswith(("__", "_abc_"))) and self._counts(
-                _ATTRIBUTE, name, part
-            ):
+            is_own = callable(part) or not name.startswith(("__", "_abc_"))
+            if is_own and self._counts(_ATTRIBUTE, name, part):
                 yield name, part
 
     def _function(self, function: types.FunctionType) -> Iterator[Any]:
@@ -256,9 +133,9 @@ class _Reader:
                 yield [(key, one) for key, one in members if self._counts(_ATTRIBUTE, key, one)]
 
     def _counts(self, space: str, name: str, value: Any) -> bool:
-        if (space, f"={name}") in self.passed_over:
+        if (space, f"={name}") in self.ignored:
             return False
-        return not (isinstance(value, list | dict | set | deque) and (space, name) in self.passed_over)
+        return not (isinstance(value, list | dict | set | deque) and (space, name) in self.ignored)
 
 
 def _state(value: Any) -> Iterator[Any]:
@@ -267,8 +144,6 @@ def _state(value: Any) -> Iterator[Any]:
         yield value.fget
     elif isinstance(value, cached_property):
         yield value.func
-    elif isinstance(value, partial):
-        yield value.func, value.args, value.keywords
     elif isinstance(value, types.MethodType):
         yield value.__func__, value.__self__
     elif isinstance(value, staticmethod | classmethod):
@@ -288,7 +163,7 @@ def _state(value: Any) -> Iterator[Any]:
 
 
 def _is_library(module: str | None) -> bool:
-    """Whether a module is installed or ours, and so goes by its name."""
+    """Whether a module is installed or ours. Its code is then hashed by name alone."""
     if (module or "").partition(".")[0] in ("solver_ai", "solver_agents", *sys.builtin_module_names):
         return True
     return _is_installed(getattr(sys.modules.get(module or ""), "__file__", None) or "")

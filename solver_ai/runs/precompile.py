@@ -1,6 +1,6 @@
-"""Sharing out a first run's compilation, which on two cores saves over a third of the wait.
+"""Compiling a first run's kernels on several cores, which on two saves over a third of the wait.
 
-Kernels compile when first called, so processes rehearse calls.
+A kernel compiles when it is first called, so each process makes a small call that needs some of them.
 """
 
 import math
@@ -32,7 +32,7 @@ RED = "card.color == red"
 def precompiling(experiment: Experiment, workers: int | None) -> Iterator[Callable[[Progress], None]]:
     """If the experiment needs the search and the cache lacks it, compile on other cores during the block.
 
-    Yields this process's own share, to be called before play. Without the search, no process would pay.
+    Yields a function that compiles this process's own share. Call it before play.
     """
     first = next(experiment.cells())[1]
     setup = make_setup(first.mode, first.players, first.deck, first.house_rules)
@@ -40,23 +40,26 @@ def precompiling(experiment: Experiment, workers: int | None) -> Iterator[Callab
     if others < 1 or not _searches(first, setup) or not _search_is_cold():
         yield lambda progress: None
         return
-    rehearsals: list[Callable[[], None]] = [_search, partial(_play, setup.mode)]  # the longest first
-    sent, kept = rehearsals[:others], rehearsals[others:]
-    kept += [_propose, partial(_weigh, setup)]
+    calls: list[Callable[[], None]] = [
+        _compile_search,
+        partial(_compile_engine, setup.mode),
+    ]  # the longest first
+    sent, kept = calls[:others], calls[others:]
+    kept += [_compile_proposer, partial(_build_library, setup)]
 
     def own_share(progress: Progress) -> None:
-        for done, rehearsal in enumerate(kept, 1):
+        for done, call in enumerate(kept, 1):
             progress(done, len(kept) + 1)  # the first step was the plan, with its rules' kernels
-            rehearsal()
+            call()
 
     with pool_of(len(sent)) as submit:
-        for rehearsal in sent:
-            submit(rehearsal)  # never asked for its result: what it leaves undone, the run compiles
+        for call in sent:
+            submit(call)  # never asked for its result: what it leaves undone, the run compiles
         yield own_share
 
 
 def _searches(experiment: Experiment, setup: Setup) -> bool:
-    """Whether the usual agent or the usual judge is at the table."""
+    """Whether the default agent or the default judge, which both use the search, is at the table."""
     names = {agent.partition(",")[0] for agent in experiment.agents if isinstance(agent, str)}
     usual = Experiment.model_fields["agents"].default[0]
     return usual in names or (setup.traits.points and setup.house_rules.judge == "plausible")
@@ -68,7 +71,7 @@ def _search_is_cold() -> bool:
     return is_cold(belief.__package__)
 
 
-def _search() -> None:
+def _compile_search() -> None:
     from ..inference.belief import Belief
     from ..inference.proposers import Proposer
 
@@ -76,11 +79,11 @@ def _search() -> None:
         def propose(self, *_: Any) -> Iterable[str]:
             return [RED]
 
-    Belief(_opened(Setup(deck=load_deck(TINY))), proposers=[Red()]).hypotheses(0)
+    Belief(_one_card_table(Setup(deck=load_deck(TINY))), proposers=[Red()]).hypotheses(0)
 
 
-def _play(mode: str) -> None:
-    """A round to its end, with a wrong guess on the way."""
+def _compile_engine(mode: str) -> None:
+    """Play a round to its end, with a wrong guess on the way."""
     game = Game(RED, mode, deck=TINY)
     while not game.over:
         if game.phase == "play":
@@ -89,7 +92,7 @@ def _play(mode: str) -> None:
             game.act(Guess("card.color == black") if len(game.layout) == 2 else Draw())
 
 
-def _propose() -> None:
+def _compile_proposer() -> None:
     from ..inference.arithmetic import Arithmetic
     from ..inference.proposers import Standing
     from ..prior.weights import standard_weights
@@ -99,12 +102,12 @@ def _propose() -> None:
     list(Arithmetic(standard_weights(), 100, 0, 0).propose(standing, np.random.default_rng(0)))
 
 
-def _weigh(setup: Setup) -> None:
-    """Builds the deck's library, and then waits for whichever process is compiling the search."""
+def _build_library(setup: Setup) -> None:
+    """Build the deck's library, and then wait for whichever process is compiling the search."""
     from ..inference.belief import Belief
 
-    Belief(_opened(setup)).accept_chances(np.zeros(1, np.int64))
+    Belief(_one_card_table(setup)).accept_chances(np.zeros(1, np.int64))
 
 
-def _opened(setup: Setup) -> Table:
+def _one_card_table(setup: Setup) -> Table:
     return typed_table(setup, [Layout(setup.deck.cards[:1], (True,), setup.deck)], [()])

@@ -1,4 +1,4 @@
-"""One stored round, turn by turn."""
+"""Replaying one stored round, turn by turn."""
 
 import os
 from collections.abc import Iterator
@@ -54,7 +54,7 @@ class Replay(Shown):
 
     @property
     def guesses(self) -> tuple[HeardGuess, ...]:
-        """Every guess, with its answer. Of a round on paper, those of which all is known."""
+        """Every guess, with its feedback. A round on paper gives only those that were noted in full."""
         return tuple(
             HeardGuess(
                 turn["seat"], parse_rule(turn["guess"], self.setup.deck), turn["feedback"], turn["turn"]
@@ -133,7 +133,7 @@ class Replay(Shown):
 
 
 def ending_in_brief(outcome: dict[str, Any]) -> Message:
-    """A word for how a row of `rounds` ended."""
+    """Whether a row of `rounds` was solved, unsolved or unknown, in a word."""
     codes = {True: "recorded.brief_solved", False: "recorded.brief_unsolved", None: "recorded.brief_unknown"}
     return Message(codes[outcome["solved"]])
 

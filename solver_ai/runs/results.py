@@ -1,15 +1,11 @@
-"""A run's tables, whole or shard by shard.
-
-Files among a run's shards that are none of them. Any Parquet reader would take them for its rows.
-
-Which rule each round of a cell played. Whatever clusters rounds by rule asks here.
-"""
+"""Reading a run's results: its tables, whole or shard by shard, and what each cell played."""
 
 import os
 import warnings
-from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -27,97 +23,14 @@ from .manifest import MANIFEST, Manifest, read_manifest, shards_of, stage_of
 from .plan import swept_values
 from .recorded_rounds import PERSON, Player
 from .shards import Shard
-from .store import COLUMNS_FILE, SET_ASIDE, Damaged, FolderStore, Store, check_columns, widened, widest
+from .store import SET_ASIDE, Damaged, FolderStore, Store, check_columns, widened, widest
 
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = ["round", "rule_name", "rule"]
-
-
-class RulesPlayed(NamedTuple):
-    """A cell's rules, by name and text, and the order in which they came."""
-
-    rules: list[tuple[str, str]]
-    order: Array  # [round] a place in `rules`; later rounds go through it again
-
-    @classmethod
-    def in_turn(cls, rules: list[tuple[str, str]]) -> "RulesPlayed":
-        """Round i played rule i mod n."""
-        return cls(rules, np.arange(len(rules)))
-
-    @classmethod
-    def as_read(cls, written: list[tuple[str, str]], tables: Iterable[pa.Table]) -> "RulesPlayed":
-        """Rules played in turn, with the names and canonical texts that pieces of `rounds` give them."""
-        read: dict[int, tuple[str, str]] = {}
-        for table in tables:
-            for round, name, rule in zip(*(table[column].to_pylist() for column in COLUMNS), strict=True):
-                read[round % len(written)] = name, rule
-            if len(read) == len(written):
-                break
-        return cls.in_turn([read.get(place, rule) for place, rule in enumerate(written)])
-
-    @classmethod
-    def found_in(cls, tables: Iterable[pa.Table], rounds: int) -> "RulesPlayed":
-        """The rules in pieces of the table `rounds`, in the order of their first rounds."""
-        places, order = dict[tuple[str, str], int](), np.zeros(rounds, np.int32)
-        for table in tables:
-            rules = zip(table["rule_name"].to_pylist(), table["rule"].to_pylist(), strict=True)
-            order[table["round"].to_numpy()] = [places.setdefault(rule, len(places)) for rule in rules]
-        return cls(list(places), order)
-
-    def of(self, rounds: Array) -> Array:
-        """[i] the place in `rules` of the rule of each of these stored rounds."""
-        return self.order[rounds % len(self.order)]
-
-
-MOST_NAMED = 20  # of each kind
-
-
-def warn_of_unexpected_files(store: Store, manifest: Manifest) -> None:
-    """Name the foreign, duplicate and surplus files in a run's folder."""
-    found: dict[str, list[str]] = {}
-    for code, name in _strays(store, manifest):
-        found.setdefault(code, []).append(name)
-    for code, names in found.items():
-        if len(names) > MOST_NAMED:
-            names[MOST_NAMED:] = [Message("store.and_more", count=len(names) - MOST_NAMED)]
-        warnings.warn(Message(code, folder=store.folder, names=names), stacklevel=3)
-
-
-def _strays(store: Store, manifest: Manifest) -> Iterator[tuple[str, str]]:
-    if store.folder is None:
-        return
-    shards = {shard.file_name: shard for shard in shards_of(manifest, manifest["rounds"])}
-    for path in sorted(store.folder.glob("manifest*")):
-        if path.name != MANIFEST:
-            yield "store.duplicates", path.name
-    for path in sorted(store.folder.glob("*/*.parquet*")):
-        table, name = path.parent.name, f"{path.parent.name}/{path.name}"
-        is_table = table in ("rounds", "turns") or path.name.startswith("part-")
-        if table == SET_ASIDE or not is_table or path.name.startswith(".") or path.name == COLUMNS_FILE:
-            continue
-        if path.name in shards:
-            if table != "rounds" and _lacks_table(store, shards[path.name], table):
-                yield "store.surplus", name
-        elif table == "rounds" and store.is_foreign(name):
-            yield "store.foreign", name
-        else:
-            yield "store.duplicates" if _original(path) in shards else "store.surplus", name
-
-
-def _original(copy: Path) -> str:
-    """The name that a synced folder or a file manager has added to."""
-    stem = Shard(0, 0, 0).file_name.removesuffix(".parquet")
-    return copy.name[max(copy.name.find("part-"), 0) :][: len(stem)] + ".parquet"
-
-
-def _lacks_table(store: Store, shard: Shard, table: str) -> bool:
-    with suppress(Damaged):  # which is named in its own right
-        return table not in store.tables(shard) and store.holds(shard)
-    return False
-
-
+MOST_NAMED = 20  # files in one warning
+# A cell's rules by name and text, and [round] a place among them, which later rounds go through again.
+RulesPlayed = tuple[list[tuple[str, str]], Array]
 MOST_CELLS_SHOWN = 20
 
 
@@ -130,7 +43,7 @@ class Piece(NamedTuple):
 
 
 class Results(Shown):
-    """What `run` and `load` return."""
+    """A run's tables and configuration, as `run` and `load` return them."""
 
     def __init__(self, store: Store, manifest: Manifest, rounds: int | None = None) -> None:
         self._store, self.manifest = store, manifest
@@ -176,7 +89,7 @@ class Results(Shown):
         return self._rounds
 
     def cell_of(self, round: int) -> int:
-        """The first cell that has a round. Those of a logbook are numbered through all its cells."""
+        """The cell of a round in a logbook, which numbers its rounds through all cells. Otherwise 0."""
         return self.manifest["logbook"][round]["cell"] if "logbook" in self.manifest else 0
 
     def setup(self, cell: int = 0) -> Setup:
@@ -196,11 +109,12 @@ class Results(Shown):
         stored rounds played, each once. Of generated rules or a very long list, they are those that the
         run reaches.
         """
-        return list(self._rules_played(cell).rules)
+        return list(self._rules_played(cell)[0])
 
     def rule_places(self, cell: int, rounds: Array) -> Array:
         """[i] the place in `rules(cell)` of the rule that each of these stored rounds played."""
-        return self._rules_played(cell).of(rounds)
+        _, order = self._rules_played(cell)
+        return order[rounds % len(order)]
 
     def seed(self, cell: int = 0) -> int:
         """The seed of a cell's deals."""
@@ -209,8 +123,10 @@ class Results(Shown):
     def table(self, name: str, columns: Sequence[str] | None = None) -> "pd.DataFrame":
         """A whole table, or some of its columns."""
         parts = [piece.table for piece in self.scan(name, columns)]
-        whole = pa.concat_tables(parts, promote_options="permissive") if parts else _no_rows(name, columns)
-        return as_frame(whole, name)
+        if not parts:
+            empty = SCHEMAS.get(name, pa.schema([])).empty_table()
+            parts = [empty.select(columns) if columns else empty]
+        return as_frame(pa.concat_tables(parts, promote_options="permissive"), name)
 
     def chunks(self, name: str = "rounds", columns: Sequence[str] | None = None) -> Iterator["pd.DataFrame"]:
         """A table one shard at a time, for runs too large for memory."""
@@ -228,30 +144,20 @@ class Results(Shown):
 
         Shards that are missing or damaged are left out.
         """
-        for shard in self._shards():
-            if cells is not None and shard.cell not in cells:
-                continue
-            if round is not None and not shard.start <= round < shard.stop:
-                continue
-            if (table := self._read(shard, name, columns)) is not None:
-                yield Piece(shard.cell, shard.start, table)
+        for shard in self._shards(cells):
+            if round is None or shard.start <= round < shard.stop:
+                yield from self._pieces(shard, name, columns)
 
     def scan_agents_tables(self, cells: Container[int] | None = None) -> Iterator[Piece]:
-        """The same for all the tables that agents made with `view.record`."""
-        for shard in self._shards():
-            if (cells is not None and shard.cell not in cells) or shard in self._damaged:
-                continue
-            try:
-                names = [name for name in self._store.tables(shard) if name not in SCHEMAS]
-            except Damaged as damage:
-                self._leave_out(shard, damage)
-                continue
-            for name in names:
-                if (table := self._read(shard, name)) is not None:
-                    yield Piece(shard.cell, shard.start, table)
+        """Every table that agents made with `view.record`, as Arrow, shard by shard."""
+        for shard in self._shards(cells):
+            with self._skipping_damage(shard):
+                for name in self._store.tables(shard):
+                    if name not in SCHEMAS:
+                        yield from self._pieces(shard, name)
 
     def parts(self) -> Iterator[Part]:
-        """What each cell played."""
+        """A table of what each cell played."""
         cells, rows = self.cells, []
         keys = [key for key in cells[0] if key not in ("mode", "players", "agents", "deck")]
         for cell, swept in enumerate(cells[:MOST_CELLS_SHOWN]):
@@ -271,27 +177,53 @@ class Results(Shown):
 
     def _rules_played(self, cell: int) -> RulesPlayed:
         if cell not in self._played:
-            cell = range(len(self._cells))[cell]
-            listed = self.manifest["configuration"]["rule_lists"][self._cells[cell]["rules"]]
-            stored = (piece.table for piece in self.scan("rounds", COLUMNS, cells=[cell]))
-            rules = [(rule["name"], rule["rule"]) for rule in listed]
-            if stage_of(self.manifest, cell) or "logbook" in self.manifest:
-                self._played[cell] = RulesPlayed.found_in(stored, self._rounds)
-            elif self._cells[cell].get("rules_as_written"):
-                self._played[cell] = RulesPlayed.as_read(rules[: self._rounds], stored)
-            else:
-                self._played[cell] = RulesPlayed.in_turn(rules)
+            self._played[cell] = self._find_rules(range(len(self._cells))[cell])
         return self._played[cell]
 
-    def _shards(self) -> Iterator[Shard]:
-        return shards_of(self.manifest, self._rounds)
+    def _find_rules(self, cell: int) -> RulesPlayed:
+        stored = (
+            (row["round"], (row["rule_name"], row["rule"]))
+            for piece in self.scan("rounds", ["round", "rule_name", "rule"], cells=[cell])
+            for row in piece.table.to_pylist()
+        )
+        if stage_of(self.manifest, cell) or "logbook" in self.manifest:  # only the rows say what was played
+            places, order = dict[tuple[str, str], int](), np.zeros(self._rounds, np.int32)
+            for round, rule in stored:
+                order[round] = places.setdefault(rule, len(places))
+            return list(places), order
+        listed = self.manifest["configuration"]["rule_lists"][self._cells[cell]["rules"]]
+        rules = [(rule["name"], rule["rule"]) for rule in listed]
+        if self._cells[cell].get("rules_as_written"):  # only the rows have the canonical texts
+            rules, unseen = rules[: self._rounds], set(range(min(len(rules), self._rounds)))
+            for round, rule in takewhile(lambda _: unseen, stored):
+                rules[round % len(rules)] = rule
+                unseen.discard(round % len(rules))
+        return rules, np.arange(len(rules))
 
-    def _read(self, shard: Shard, name: str, columns: Sequence[str] | None = None) -> pa.Table | None:
+    def _shards(self, cells: Container[int] | None = None) -> Iterator[Shard]:
+        """The shards of all cells or some, without those found to be damaged."""
+        for shard in shards_of(self.manifest, self._rounds):
+            if shard not in self._damaged and (cells is None or shard.cell in cells):
+                yield shard
+
+    @contextmanager
+    def _skipping_damage(self, shard: Shard) -> Iterator[None]:
+        """If the block finds the shard damaged, warn, and leave it out from now on."""
+        try:
+            yield
+        except Damaged as damage:
+            self._damaged.add(shard)
+            warnings.warn(Message("results.left_out", damage=damage), stacklevel=3)
+
+    def _pieces(self, shard: Shard, name: str, columns: Sequence[str] | None = None) -> Iterator[Piece]:
+        """A shard's piece of a table in today's format, or nothing if it is missing or damaged."""
         lacks_slips = name == "turns" and self.manifest["format_version"] == 1
         some = columns and name in SCHEMAS and not lacks_slips
-        table = self._stored(shard, name, list(dict.fromkeys(["round", *(columns or ())])) if some else None)
+        table, read = None, list(dict.fromkeys(["round", *(columns or ())])) if some else None
+        with self._skipping_damage(shard):
+            table = self._store.read(shard, name, read)
         if table is None:
-            return None
+            return
         if lacks_slips:
             table = with_slips(table)
         if name == "rounds":
@@ -301,32 +233,38 @@ class Results(Shown):
         check_columns(name, columns, table.column_names)
         if shard.stop > self._rounds:
             table = table.filter(pa.array(table["round"].to_numpy() < self._rounds))
-        return table.select(columns) if columns else table
+        yield Piece(shard.cell, shard.start, table.select(columns) if columns else table)
 
     def _with_swept_numbers(self, rounds: pa.Table, cell: int) -> pa.Table:
-        """Earlier releases stored decimals as text."""
+        """Put numbers in the swept columns in which format 2 stored decimals as text."""
         for key, value in self.cells[cell].items():
             if key in rounds.column_names and type(value) is not type(self._cells[cell]["swept"][key]):
                 rounds = rounds.set_column(rounds.column_names.index(key), key, pa.repeat(value, len(rounds)))
         return rounds
 
-    def _stored(self, shard: Shard, name: str, columns: Sequence[str] | None = None) -> pa.Table | None:
-        try:
-            return None if shard in self._damaged else self._store.read(shard, name, columns)
-        except Damaged as damage:
-            self._leave_out(shard, damage)
-            return None
-
     def _columns_of(self, name: str) -> pa.Schema:
-        """In an agent's own table, a shard may lack a column or hold only nulls in it."""
+        """All the columns of an agent's own table. A shard may lack one, or hold only nulls in it."""
         if name not in self._columns:
-            tables = (self._stored(shard, name) for shard in self._shards())
-            self._columns[name] = widest(table.schema for table in tables if table is not None)
+            schemas = []
+            for shard in self._shards():
+                with self._skipping_damage(shard):
+                    if (table := self._store.read(shard, name)) is not None:
+                        schemas.append(table.schema)
+            self._columns[name] = widest(schemas)
         return self._columns[name]
 
-    def _leave_out(self, shard: Shard, damage: Damaged) -> None:
-        self._damaged.add(shard)
-        warnings.warn(Message("results.left_out", damage=damage), stacklevel=2)
+
+def load(folder: str | os.PathLike[str]) -> Results:
+    """Open a stored run. One that is unfinished or damaged loads what it has, with a warning."""
+    results, stored = open_run(folder), 0
+    planned = sum(shard.stop - shard.start for shard in results._shards())
+    for shard in results._shards():
+        with results._skipping_damage(shard):
+            stored += results._store.holds(shard) * (shard.stop - shard.start)
+    warn_of_unexpected_files(results._store, results.manifest)
+    if stored < planned:
+        warnings.warn(Message("results.partial", folder=folder, stored=stored, planned=planned), stacklevel=2)
+    return results
 
 
 def open_run(folder: str | os.PathLike[str]) -> Results:
@@ -338,20 +276,20 @@ def open_run(folder: str | os.PathLike[str]) -> Results:
     return Results(store, manifest)
 
 
-def load(folder: str | os.PathLike[str]) -> Results:
-    """Open a stored run. One that is unfinished or damaged loads what it has, with a warning."""
-    results, stored = open_run(folder), 0
-    for shard in results._shards():
-        try:
-            stored += results._store.holds(shard) * (shard.stop - shard.start)
-        except Damaged as damage:
-            results._leave_out(shard, damage)
-    warn_of_unexpected_files(results._store, results.manifest)
-    if stored < (planned := sum(shard.stop - shard.start for shard in results._shards())):
-        warnings.warn(Message("results.partial", folder=folder, stored=stored, planned=planned), stacklevel=2)
-    return results
-
-
-def _no_rows(name: str, columns: Sequence[str] | None) -> pa.Table:
-    table = SCHEMAS.get(name, pa.schema([])).empty_table()
-    return table.select(columns) if columns else table
+def warn_of_unexpected_files(store: Store, manifest: Manifest) -> None:
+    """Name the files in a run's folder that are not its own, which a plain Parquet reader would load."""
+    if store.folder is None:
+        return
+    shards = {shard.file_name: shard for shard in shards_of(manifest, manifest["rounds"])}
+    names = sorted(path.name for path in store.folder.glob("manifest*") if path.name != MANIFEST)
+    for path in sorted(store.folder.glob("*/[!.]*.parquet*")):
+        table, shard = path.parent.name, shards.get(path.name)
+        if table == SET_ASIDE or not (table in SCHEMAS or path.name.startswith("part-")):
+            continue
+        with suppress(Damaged):  # a damaged shard has a warning of its own
+            if not shard or (table != "rounds" and table not in store.tables(shard) and store.holds(shard)):
+                names.append(f"{table}/{path.name}")
+    if len(names) > MOST_NAMED:
+        names[MOST_NAMED:] = [Message("store.and_more", count=len(names) - MOST_NAMED)]
+    if names:
+        warnings.warn(Message("store.unexpected_files", folder=store.folder, names=names), stacklevel=3)

@@ -1,7 +1,4 @@
-"""Running an experiment: play the shards that its store still lacks.
-
-The order of play: a Master who adapts must see all of one stage before choosing for the next.
-"""
+"""Running an experiment: play the shards that its store still lacks, which also resumes and extends a run."""
 
 import os
 import warnings
@@ -9,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import cache, partial
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +19,7 @@ from ..support.messages import Message
 from ..support.outputs import PARTIAL, RECORDS
 from ..support.text import system_reason
 from .cluster import connected
-from .experiment import load_experiment
+from .experiment import Experiment, load_experiment
 from .manifest import (
     MANIFEST,
     Manifest,
@@ -34,37 +30,14 @@ from .manifest import (
     shards_of,
     write_manifest,
 )
-from .plan import MAX_BATCH, Plan, make_plan
+from .plan import Plan, make_plan
 from .plugins import AgentLike, MasterLike
 from .results import Results, warn_of_unexpected_files
-from .shards import Job, Shard, chosen
-from .store import LIVE, LOCK, Damaged, FolderStore, Store
-from .workers import all_cores, local_workers
-
-
-def stages(plan: Plan, manifest: Manifest, store: Store, missing: list[Shard]) -> Iterator[Iterator[Job]]:
-    """The jobs for the missing shards. Each wave must be stored before the next is asked for."""
-    read = cache(store.read)
-
-    def history(cell: int, before: int) -> list[pa.Table]:
-        own = (shard for shard in shards_of(manifest, before) if shard.cell == cell)
-        return [read(shard) for shard in own]
-
-    by_stage: dict[int, list[Shard]] = defaultdict(list)
-    for shard in missing:
-        stage = plan.cells[shard.cell].stage
-        by_stage[shard.start // stage if stage else 0].append(shard)
-    for number, shards in sorted(by_stage.items()):
-        cells = {cell: plan.cells[cell] for cell in dict.fromkeys(shard.cell for shard in shards)}
-        for cell in list(cells.values()):
-            if cell.stage:
-                first = number * cell.stage
-                cells[cell.number] = chosen(cell, first, partial(history, cell.number, first))
-        yield (Job.of(shard, cells[shard.cell], plan.log) for shard in shards)
-
+from .shards import Job, Shard, with_chosen_secrets
+from .store import LIVE, LOCK, Damaged, Store, open_store
+from .workers import all_cores, check_limits, local_workers
 
 Progress = Callable[[int, int], None]  # so many done, of so many
-MAX_WORKERS = 1024
 
 
 def run(
@@ -94,11 +67,7 @@ def run(
     An argument left at None takes the experiment file's value, or else the command's default.
     `workers=None` uses every core, if the run is long enough to gain by it.
     """
-    options = {
-        **{"rounds": rounds, "mode": mode, "players": players, "agents": agents, "master": master},
-        **{"rule": rule, "rules": rules, "rule_count": rule_count, "deck": deck, "house_rules": house_rules},
-        **{"sweep": sweep, "seed": seed, "log": log, "out": out},
-    }
+    options = {key: value for key, value in locals().items() if key in Experiment.model_fields}
     stated, folder = load_experiment(experiment, options)
     return execute(make_plan(stated, folder), stated.out, workers, scheduler, batch_size, progress)
 
@@ -112,14 +81,13 @@ def execute(
     progress: Progress | None = None,
 ) -> Results:
     """Play a plan into a folder, resuming whatever is there, or into memory."""
-    check_effort(workers, batch_size)
-    store = Store() if out is None else FolderStore(Path(out))
+    check_limits(workers, batch_size)
+    store = open_store(out)
     report = progress or (lambda done, total: None)
     with ExitStack() as stack:
-        stored_manifest(store, plan)  # whatever can be refused is, before the lock makes a file
+        stored_manifest(store, plan)  # refuse another run's folder before the lock makes a file in it
         cluster = None if scheduler is None else stack.enter_context(connected(scheduler))
-        if isinstance(store, FolderStore):
-            stack.enter_context(store.locked())
+        stack.enter_context(store.locked())
         stored = stored_manifest(store, plan)
         manifest = extended(stored or new_manifest(plan, batch_size), plan)
         if manifest != stored:
@@ -128,7 +96,7 @@ def execute(
         missing, total = missing_shards(store, manifest, plan), plan.rounds * len(plan.cells)
         done = total - sum(min(shard.stop, plan.rounds) - shard.start for shard in missing)
         report(done, total)
-        if plan.costly:  # its time goes on waiting, so there is no call to measure it first
+        if any(cell.costly for cell in plan.cells):  # it mostly waits, so workers always pay
             workers = workers or all_cores()
         play = cluster or stack.enter_context(local_workers(workers, len(missing)))
         for jobs in stages(plan, manifest, store, missing):
@@ -139,14 +107,28 @@ def execute(
     return Results(store, manifest, plan.rounds)
 
 
-def check_effort(workers: int | None, batch_size: int | None) -> None:
-    """Refuse impossible values of the options that don't change the tables."""
-    for code, value, most in (
-        ("runs.workers_out_of_range", workers, MAX_WORKERS),
-        ("runs.batch_out_of_range", batch_size, MAX_BATCH),
-    ):
-        if value is not None and not (isinstance(value, Integral) and 1 <= int(value) <= most):
-            raise InputError.of(code, most=most, given=repr(value))
+def stages(plan: Plan, manifest: Manifest, store: Store, missing: list[Shard]) -> Iterator[Iterator[Job]]:
+    """The jobs for the missing shards, one stage at a time.
+
+    A Master who adapts chooses from the stored rounds, so store each stage before asking for the next.
+    """
+    read = cache(store.read)
+
+    def history(cell: int, before: int) -> list[pa.Table]:
+        own = (shard for shard in shards_of(manifest, before) if shard.cell == cell)
+        return [read(shard) for shard in own]
+
+    by_stage: dict[int, list[Shard]] = defaultdict(list)
+    for shard in missing:
+        stage = plan.cells[shard.cell].stage
+        by_stage[shard.start // stage if stage else 0].append(shard)
+    for number, shards in sorted(by_stage.items()):
+        cells = {cell: plan.cells[cell] for cell in dict.fromkeys(shard.cell for shard in shards)}
+        for cell in list(cells.values()):
+            if cell.stage:
+                first = number * cell.stage
+                cells[cell.number] = with_chosen_secrets(cell, first, partial(history, cell.number, first))
+        yield (Job.of(shard, cells[shard.cell], plan.log) for shard in shards)
 
 
 def stored_manifest(store: Store, plan: Plan) -> Manifest | None:
@@ -172,13 +154,12 @@ def manifest_in(store: Store) -> Manifest | None:
 
 def missing_shards(store: Store, manifest: Manifest, plan: Plan) -> list[Shard]:
     """The shards that a plan needs and a store lacks, or holds damaged."""
-    shards = shards_of(extended(manifest, plan), plan.rounds)
-    return [shard for shard in shards if not _is_stored(store, shard)]
-
-
-def _is_stored(store: Store, shard: Shard) -> bool:
-    try:
-        return store.holds(shard)
-    except Damaged as damage:
-        warnings.warn(Message("runs.playing_again", damage=damage), stacklevel=2)
-        return False
+    missing = []
+    for shard in shards_of(extended(manifest, plan), plan.rounds):
+        try:
+            if store.holds(shard):
+                continue
+        except Damaged as damage:
+            warnings.warn(Message("runs.playing_again", damage=damage), stacklevel=2)
+        missing.append(shard)
+    return missing

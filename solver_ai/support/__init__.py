@@ -1,4 +1,5 @@
-"""What every package needs and none owns: errors, messages, text, files, randomness, caching, compiling.
+"""Code that every package needs and that knows nothing of the game.
 
-Nothing here knows the game. Start with `errors.py`, and with `kernels.py` for compiled code.
+Start with `errors.py` and `messages.py`. Users' files are read by `text.py`, `tables.py` and `toml_files.py`,
+and written by `outputs.py`. Results are shown by `document.py` and `console.py`. Compiled code uses `jit.py`.
 """

@@ -1,6 +1,5 @@
-"""The folder that keeps compiled kernels and hypothesis spaces between runs."""
+"""The cache folder, which keeps compiled kernels and libraries of conditions between runs."""
 
-import getpass
 import os
 import re
 import shutil
@@ -10,55 +9,49 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from .messages import Message
+from platformdirs.unix import Unix
+from platformdirs.windows import Windows
 
-USUAL_MEGABYTES = 1000
-# What can be made again. Language models' replies were paid for, and any other file is not ours.
-_OURS = re.compile(r"space-[\w-]+\.npz|kernels/[0-9a-f]{16}")
-_kernels_in_use: set[Path] = set()  # numba loads them as they are first called
+from .errors import InputError
+from .messages import Message
+from .text import system_reason
+
+DEFAULT_MEGABYTES = 1000
+# Only these may be evicted. Language models' replies were paid for, and any other file is the user's.
+_EVICTABLE = re.compile(r"space-[\w-]+\.npz|kernels/[0-9a-f]{16}")
+_PLATFORM = Windows if os.name == "nt" else Unix  # macOS too: its users' cached replies are in ~/.cache
+_kernels_in_use: set[Path] = set()  # never evicted, since numba loads a kernel only when it is first called
 
 
 @cache
 def cache_folder() -> Path:
-    """`SOLVER_CACHE`, else the user's cache folder, else a temporary one: the first that is writable."""
-    home = (
-        os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    """The folder that `SOLVER_CACHE` names, or else `solver-ai` in the user's cache folder."""
+    folder = Path(
+        os.environ.get("SOLVER_CACHE") or _PLATFORM("solver-ai", False, opinion=False).user_cache_dir
     )
-    preferred = Path(os.environ.get("SOLVER_CACHE") or Path(home, "solver-ai"))
-    for folder in (preferred, Path(tempfile.gettempdir(), f"solver-ai-{_user()}")):
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            tempfile.TemporaryFile(dir=folder).close()
-        except OSError:
-            continue
-        # Cached kernels are code, so a shared temporary folder must be our own.
-        if folder == preferred or not hasattr(os, "getuid") or folder.stat().st_uid == os.getuid():
-            return folder
-    return Path(tempfile.mkdtemp(prefix="solver-ai-"))
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError.of("support.unwritable_cache", folder=folder, reason=system_reason(error)) from None
+    return folder
 
 
 def used(path: Path, *, written: bool = True) -> None:
-    """Call this after writing a file or folder in the cache, and with `written=False` after reading one.
-
-    Writing makes room: the least recently used go, until the cache is within its limit.
-    """
+    """Mark a file or folder of the cache as just used. After a write, evict the least recently used."""
     if path.parent.name == "kernels":
-        if path in _kernels_in_use:
-            return
         _kernels_in_use.add(path)
-        with suppress(OSError):  # even if it stays empty, or every run would take it for new and trim
-            path.mkdir(parents=True, exist_ok=True)
     with suppress(OSError):
         os.utime(path)
     if written:
-        _trim(cache_folder(), {path, *_kernels_in_use})
+        _evict(cache_folder(), {path, *_kernels_in_use})
 
 
-def _trim(folder: Path, kept: set[Path]) -> None:
+def _evict(folder: Path, kept: set[Path]) -> None:
     entries = []
     for path in (*folder.glob("space-*"), *folder.glob("kernels/*")):
-        if _OURS.fullmatch(path.relative_to(folder).as_posix()) and not path.is_symlink():
-            with suppress(OSError):  # another process may be trimming too
+        if _EVICTABLE.fullmatch(path.relative_to(folder).as_posix()) and not path.is_symlink():
+            with suppress(OSError):  # another process may be evicting too
                 size = sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
                 entries.append((path.stat().st_mtime, size, path))
     excess = sum(size for _, size, _ in entries) - _limit()
@@ -70,13 +63,9 @@ def _trim(folder: Path, kept: set[Path]) -> None:
 
 
 def _limit() -> float:
-    given = os.environ.get("SOLVER_CACHE_MB") or str(USUAL_MEGABYTES)
+    given = os.environ.get("SOLVER_CACHE_MB") or str(DEFAULT_MEGABYTES)
     with suppress(ValueError):
         if float(given) >= 0:
             return float(given) * 1e6
-    warnings.warn(Message("store.bad_cache_limit", given=given, usual=USUAL_MEGABYTES), stacklevel=1)
-    return USUAL_MEGABYTES * 1e6
-
-
-def _user() -> str:
-    return str(os.getuid()) if hasattr(os, "getuid") else getpass.getuser()
+    warnings.warn(Message("support.bad_cache_limit", given=given, usual=DEFAULT_MEGABYTES), stacklevel=1)
+    return DEFAULT_MEGABYTES * 1e6

@@ -1,4 +1,4 @@
-"""Drawing a result's parts on a terminal. Users' text is never read as markup or as terminal codes."""
+"""Printing a result's parts (see `document.py`) on a terminal. Users' text is never read as markup."""
 
 import re
 import sys
@@ -17,12 +17,12 @@ _STYLES = {Heading: "bold", Note: "dim"}
 
 
 def harmless(text: object) -> str:
-    """Text with its control characters made visible."""
+    """The text with its control characters escaped, so that it can't command the terminal."""
     return _CONTROL.sub(lambda match: repr(match.group())[1:-1], str(text))
 
 
 def console(stderr: bool = False) -> "Console":
-    """A console that reads nothing as markup. Into a pipe it doesn't wrap."""
+    """A rich console with markup off. Output to a pipe isn't wrapped."""
     from rich.console import Console
 
     width = None if (sys.stderr if stderr else sys.stdout).isatty() else 100_000
@@ -30,10 +30,10 @@ def console(stderr: bool = False) -> "Console":
 
 
 def show(parts: Iterable[Part], lang: Lang) -> None:
-    """Print the parts in a language."""
+    """Print a result's parts in a language."""
     screen, before = console(), None
     for part in parts:
-        if before and _stands_apart(before, part):
+        if before and _needs_blank_line(before, part):
             print()
         if isinstance(part, Table):
             _show_table(screen, part, lang)
@@ -44,7 +44,7 @@ def show(parts: Iterable[Part], lang: Lang) -> None:
         before = part
 
 
-def _stands_apart(before: Part, part: Part) -> bool:
+def _needs_blank_line(before: Part, part: Part) -> bool:
     if isinstance(part, Note):
         return not isinstance(before, Note)
     if isinstance(part, Line):
@@ -89,6 +89,6 @@ def _show_columns(screen: "Console", rows: list[list[str]], header: list[str], r
 
 
 def _fits(rows: Sequence[Sequence[str]], width: int) -> bool:
-    """Whether there is room for every column's longest word."""
+    """Whether the width has room for every column's longest word."""
     words = (" ".join(column).split() for column in zip(*rows, strict=True))
     return sum(2 + max(map(len, column), default=0) for column in words) <= width

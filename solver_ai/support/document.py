@@ -1,77 +1,75 @@
-"""Drawing a result's parts as HTML, for Jupyter and the report. Whatever is not `Html` is escaped.
+"""What a result shows (headings, lines, tables), as data in no language, and its rendering as HTML.
 
-What a result shows, as data in no language. `terminal.py` and `markup.py` draw it.
-
-A cell is a `Message`, users' text, a whole number that names something (a seat, a turn), None for a blank,
-a list of cells, or one of the classes here.
+`console.py` renders the same parts on a terminal. A cell is a `Message`, users' text, a whole number that
+names something (a seat, a turn), None for a blank, a list of cells, or an `Amount`, `Text` or `Stack`.
 """
 
-import html
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
+
+from markupsafe import Markup as Html
 
 from .messages import Lang, Message, worded
 from .text import plain_line
 
 Cell = Any
+MOST_ROWS = 60  # of a table that may be cut
+_BAR = "height:0.9em;margin-top:0.25em;background:#0072b2"
 
 
 @dataclass(frozen=True)
 class Amount:
-    """A number or an `Estimate`, and its format."""
+    """A number or an `Estimate` with a format spec, shown with the language's decimal mark."""
 
     value: Any
     spec: str = ","
 
     def worded(self, lang: Lang, spec: str = "") -> str:
-        """With the language's own point and comma."""
         return "" if self.value is None else worded(self.value, lang, self.spec)
 
 
 @dataclass(frozen=True)
 class Text:
-    """Words that are made once the language is known, as in `Text(rule.describe)`."""
+    """Text that is made once the language is known, as in `Text(rule.describe)`."""
 
     make: Callable[[Lang], str]
 
     def worded(self, lang: Lang, spec: str = "") -> str:
-        """The words in `lang`."""
         return self.make(lang)
 
 
 class Code(Text):
-    """A rule as it is typed: `Code(rule.in_language)`."""
+    """A rule's formula, shown as code: `Code(rule.in_language)`."""
 
 
 class Stack:
-    """Cells one below the other, in the place of one."""
+    """Several cells, one below the other, in a single table cell."""
 
     def __init__(self, *cells: Cell) -> None:
         self.cells = [cell for cell in cells if cell is not None]
 
     def worded(self, lang: Lang, spec: str = "") -> str:
-        """A line for each."""
         return "\n  ".join(worded(cell, lang) for cell in self.cells)
 
 
 @dataclass(frozen=True)
 class Heading:
-    """Starts a section."""
+    """A section's title."""
 
     text: Cell
 
 
 @dataclass(frozen=True)
 class Line:
-    """A sentence or two."""
+    """A paragraph of a sentence or two."""
 
     text: Cell
 
 
 @dataclass(frozen=True)
 class Note:
-    """Small print."""
+    """A footnote, in small print."""
 
     text: Cell
 
@@ -93,19 +91,19 @@ class Table:
 
 @dataclass(frozen=True)
 class Bars:
-    """Named shares of a whole, each with a bar."""
+    """A bar chart of named shares."""
 
     shares: Sequence[tuple[Cell, float]]
 
     def rows(self) -> list[tuple[Cell, Amount, float]]:
-        """Each name, its share, and its bar's length against the longest."""
+        """Each bar's name, its share, and its length as a fraction of the longest."""
         most = max(share for _, share in self.shares) or 1
         return [(name, Amount(share, ".1%"), share / most) for name, share in self.shares]
 
 
 @dataclass(frozen=True)
 class Drawing:
-    """Something with a look of its own, such as a layout: its line of text, and its safe HTML."""
+    """A part that renders itself, such as a layout: as one line of text, and as escaped HTML."""
 
     text: str
     html: str
@@ -114,67 +112,52 @@ class Drawing:
 Part = Heading | Line | Note | Table | Bars | Drawing
 
 
+class Shown:
+    """Base of the results that Jupyter, the report and the commands can all display."""
+
+    def parts(self) -> Iterable[Part]:
+        """The result's headings, lines, tables and notes."""
+        raise NotImplementedError
+
+    def _repr_html_(self) -> str:
+        return str(as_html(self.parts(), "en"))
+
+
 def cell_text(cell: Cell, lang: Lang) -> str:
-    """A cell in plain words."""
+    """A cell as plain text in a language."""
     return "" if cell is None else worded(cell, lang)
 
 
 def titles(*names: str) -> list[Message]:
-    """Columns' titles, by their names in the catalogue's topic `columns`."""
+    """Column titles, by their names in the catalogue's topic `columns`."""
     return [Message(f"columns.{name}") for name in names]
 
 
-MOST_ROWS = 60  # of a table that may be cut
-_BAR = "height:0.9em;margin-top:0.25em;background:#0072b2"
-
-
-class Html(str):
-    """Text that is safe to put in a page as it is."""
-
-    def __html__(self) -> str:
-        return self
+def as_html(parts: Iterable[Part], lang: Lang, most_rows: int = MOST_ROWS) -> Html:
+    """Render a result's parts as HTML in a language."""
+    return Html(shown(*(_part(part, lang, most_rows) for part in parts)))
 
 
 def tag(name: str, *parts: object, style: str = "") -> Html:
-    """An element around `parts`, of which None is left out. `name` and `style` must be our own."""
-    inner = "".join(
-        part if isinstance(part, Html) else html.escape(plain_line(str(part)))
-        for part in parts
-        if part is not None
-    )
-    styled = f' style="{style}"' if style else ""
-    return Html(f"<{name}{styled}>{inner}</{name}>")
+    """An HTML element around `parts`. Each is escaped unless it is `Html`, and None is left out."""
+    inner = (part if isinstance(part, Html) else plain_line(str(part)) for part in parts if part is not None)
+    styled = Html(' style="{}"').format(style) if style else ""
+    return Html("<{0}{1}>{2}</{0}>").format(name, styled, Html().join(inner))
 
 
 def code(text: object) -> Html:
-    """A rule's text."""
+    """A rule's formula as HTML."""
     return tag("code", text, style="white-space:normal")
 
 
 def note(text: str) -> Html:
-    """Small print."""
+    """A footnote as HTML."""
     return tag("p", text, style="font-size:0.85em;opacity:0.75")
 
 
-def shown(*parts: object) -> Html:
-    """All that one object shows. The classes keep Jupyter from typesetting text between dollar signs."""
-    return Html(f'<div class="tex2jax_ignore mathjax_ignore">{tag("div", *parts)}</div>')
-
-
-class Shown:
-    """A result that says what it shows. Jupyter, the report and the commands all draw its `parts`."""
-
-    def parts(self) -> Iterable[Part]:
-        """Its headings, lines, tables and notes, as data in no language."""
-        raise NotImplementedError
-
-    def _repr_html_(self) -> str:
-        return as_html(self.parts(), "en")
-
-
-def as_html(parts: Iterable[Part], lang: Lang, most_rows: int = MOST_ROWS) -> Html:
-    """The parts in a language."""
-    return shown(*(_part(part, lang, most_rows) for part in parts))
+def shown(*parts: object) -> str:
+    """Wrap an object's HTML so that Jupyter doesn't typeset text between dollar signs as mathematics."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{tag("div", *parts)}</div>'
 
 
 def _part(part: Part, lang: Lang, most_rows: int) -> Html:
@@ -199,17 +182,11 @@ def _part(part: Part, lang: Lang, most_rows: int) -> Html:
 def _table(table: Table, lang: Lang) -> Html:
     width = len(table.header or next(iter(table.rows), ()))
     sides = ["right" if table.holds_numbers(column) else "left" for column in range(width)]
+    styles = [f"text-align:{side};vertical-align:top" for side in sides]
 
     def row(cells: Iterable[Cell], headings: int) -> Html:
-        drawn = (
-            tag(
-                "th" if i < headings else "td",
-                _cell(cell, lang),
-                style=f"text-align:{sides[i]};vertical-align:top",
-            )
-            for i, cell in enumerate(cells)
-        )
-        return tag("tr", *drawn)
+        kinds = ["th"] * headings + ["td"] * (width - headings)
+        return tag("tr", *(tag(kinds[i], _cell(cell, lang), style=styles[i]) for i, cell in enumerate(cells)))
 
     head = tag("thead", row(table.header, width)) if table.header else None
     body = tag("tbody", *(row(cells, 0 if table.header else 1) for cells in table.rows))

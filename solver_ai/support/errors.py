@@ -1,9 +1,4 @@
-"""Telling users what went wrong in their own code.
-
-Importing the libraries that only some features need.
-
-The two ways in which work stops: bad input (exit 2) and a failed run (exit 1).
-"""
+"""The errors that users see: bad input (exit 2) and a failed run (exit 1)."""
 
 import importlib
 import traceback
@@ -17,36 +12,32 @@ from .messages import Lang, Message, worded
 class SolverError(Exception):
     """Base of the errors whose message is written for the user.
 
-    The library's own have a `code` and its `facts`. One that a plug-in makes from plain text has neither.
+    The library's own have the `code` and `facts` of their `Message`. One made from plain text has neither.
     """
 
     @classmethod
     def of(cls, code: str, /, **facts: Any) -> Self:
-        """The error that the catalogue of messages has under `code`."""
+        """The error whose message is the catalogue's entry `code`."""
         return cls(Message(code, **facts))
 
     @property
     def message(self) -> str:
-        """What went wrong, without any excerpt."""
+        """What went wrong, without a `ParseError`'s excerpt."""
         return self.args[0] if len(self.args) == 1 and isinstance(self.args[0], str) else str(self)
 
     @property
     def code(self) -> str | None:
-        """Which error it is, as `rules.empty`."""
-        return getattr(self._cause, "code", None)
+        """The error's entry in the catalogue, such as `rules.empty`."""
+        return getattr(self.args and self.args[0], "code", None)
 
     @property
     def facts(self) -> Mapping[str, Any]:
-        """The values that its message names."""
-        return getattr(self._cause, "facts", {})
+        """The values that fill the message's template."""
+        return getattr(self.args and self.args[0], "facts", {})
 
     def in_language(self, lang: Lang) -> str:
         """The whole error in English (`en`) or Brazilian Portuguese (`pt`)."""
         return worded(self.message, lang)
-
-    @property
-    def _cause(self) -> object:
-        return self.args[0] if self.args else None
 
 
 class InputError(SolverError, ValueError):
@@ -67,11 +58,9 @@ class ParseError(InputError):
     def message(self) -> str:
         return Message("support.at_column", column=self.offset + 1, reason=self.reason)
 
-    one_line = message
-
     @property
     def excerpt(self) -> str:
-        """Two lines: the text around the place, and a mark under it."""
+        """Two lines: the text around the error, and a caret under its place."""
         start = max(0, self.offset - 45)
         around = "".join(c if c.isprintable() else " " for c in self.text[start : start + 76])
         return f"  {around}\n  {' ' * (self.offset - start)}^"
@@ -97,7 +86,7 @@ def require(module: str, extra: str) -> ModuleType:
 
 
 def raised(error: BaseException) -> Message:
-    """What a plug-in raised, and where."""
+    """A message that says which exception a plug-in raised, and at which line."""
     file, line = place_of(error)
     return Message("game.raised", kind=type(error).__name__, said=str(error)[:300], file=file, line=line)
 

@@ -1,17 +1,13 @@
-"""Compiling functions with numba, and the bit operations that it lacks.
+"""Decorators that compile functions with numba, and the bit operations that numba lacks.
 
-With `NUMBA_DISABLE_JIT=1` nothing is compiled, and the same functions run as Python (see `interpreted.py`).
-
-Kernels as plain Python, for a debugger under `NUMBA_DISABLE_JIT=1`.
-
-A compiled kernel computes in 64 bits and wraps around. Python's numbers never wrap and numpy's small ones
-wrap too soon, so here every whole number that a kernel reads, counts or is given is a `numpy.int64`.
+With `NUMBA_DISABLE_JIT=1`, for a debugger, the same functions run as Python: see `Interpreted`.
 """
 
 import builtins
 import hashlib
 from collections.abc import Callable, Iterator
-from functools import cached_property, partial, update_wrapper
+from contextlib import suppress
+from functools import cache, cached_property, partial, update_wrapper
 from pathlib import Path
 from types import FunctionType, ModuleType, SimpleNamespace
 from typing import Any, TypeVar, cast
@@ -21,11 +17,92 @@ import numpy as np
 from numba.extending import intrinsic
 
 from .cache import cache_folder, used
-from .numba_patches import tuned
+from .numba_patches import patched_njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+COMPILING = not numba.config.DISABLE_JIT
+_digests: dict[str, str] = {}
+# Kernels index arrays with values read from arrays, which numpy's stubs can't follow.
+Array = np.ndarray[Any, Any]
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It may allocate arrays."""
+    return _compile(function, allocates=True, entry=True)
+
+
+def lean_kernel(function: Function) -> Function:
+    """Compile a function that Python calls and that allocates nothing, so it needs no reference counting."""
+    return _compile(function, entry=True)
+
+
+def inline(function: Function) -> Function:
+    """Compile a small function that allocates nothing and that only kernels call, inlined into each."""
+    return _compile(function, inlined=True)
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that allocates nothing and that only kernels call."""
+    return _compile(function)
+
+
+def instruction(generate: Callable[..., Any], twin: Function) -> Function:
+    """A numba intrinsic that `generate` writes in LLVM. `twin` is its Python version, for `Interpreted`."""
+    return cast(Function, intrinsic(generate)) if COMPILING else twin
+
+
+def is_cold(package: str) -> bool:
+    """Whether the cache has none of the kernels that have been imported from a package."""
+    own = (digest for module, digest in _digests.items() if module.startswith(f"{package}."))
+    return COMPILING and not any(any(_folder(digest).rglob("*.nbc")) for digest in own)
+
+
+def _compile(
+    function: Function, *, allocates: bool = False, entry: bool = False, inlined: bool = False
+) -> Function:
+    if not COMPILING:
+        return cast(Function, Interpreted(function))
+    folder = _folder(_digest(function))
+    return cast(Function, patched_njit(function, folder, allocates=allocates, entry=entry, inlined=inlined))
+
+
+@cache
+def _folder(digest: str) -> Path:
+    folder = cache_folder() / "kernels" / digest
+    is_new = not folder.exists()
+    with suppress(OSError):  # made even if it stays empty, or every run would take it for new and evict
+        folder.mkdir(parents=True, exist_ok=True)
+    used(folder, written=is_new)
+    return folder
+
+
+def _digest(function: Callable[..., Any]) -> str:
+    """A kernel's cache key. Numba notices only changes to its own file, so this covers its imports too."""
+    module = function.__module__
+    if module not in _digests:
+        digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
+        digest.update(repr(numba.config.BOUNDSCHECK).encode())
+        for shared in ("jit.py", "numba_patches.py", "simd.py"):
+            digest.update(Path(__file__).with_name(shared).read_bytes())
+        for value in function.__globals__.values():
+            if isinstance(value, int | float):
+                digest.update(repr(value).encode())
+            elif isinstance(value, type):
+                digest.update(repr(getattr(value, "_fields", "")).encode())
+            elif isinstance(value, ModuleType):
+                digest.update(_digests.get(value.__name__, "").encode())
+            elif hasattr(value, "py_func"):
+                digest.update(_digests.get(value.py_func.__module__, "").encode())
+        _digests[module] = digest.hexdigest()[:16]
+    return _digests[module]
 
 
 class Interpreted:
-    """A kernel that gives the same results as if it were compiled, some thousand times more slowly."""
+    """A kernel run as plain Python, with the results that it gives when compiled.
+
+    Compiled code computes in 64 bits and wraps around. Python's integers never wrap and numpy's small ones
+    wrap too soon, so here every integer that a kernel reads, counts or is given becomes a `numpy.int64`.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.function = function
@@ -37,12 +114,12 @@ class Interpreted:
             return _ordinary(self._body(*map(_widened, arguments), **named))
 
     def from_kernel(self, *arguments: Any, **named: Any) -> Any:
-        """The call as another kernel makes it, whose arrays are widened already."""
+        """A call from another kernel, whose arrays are widened already."""
         return _wide(self._body(*map(_wide, arguments), **named))
 
     @cached_property
     def _body(self) -> Callable[..., Any]:
-        """The function among stand-ins for its globals, which are complete by the first call."""
+        """The function with 64-bit stand-ins for its globals, which are all defined by its first call."""
         plain = self.function
         names = {name: _stand_in(value) for name, value in plain.__globals__.items()}
         names["__builtins__"] = vars(builtins) | {"range": _range, "int": np.int64, "len": _len}
@@ -50,7 +127,7 @@ class Interpreted:
 
 
 class _WideArray(np.ndarray):
-    """Its numbers are read as 64 bits, and cut to size when written."""
+    """An array whose numbers are read as 64 bits, and truncated when written."""
 
     def __getitem__(self, place: Any) -> Any:
         return _wide(super().__getitem__(place))
@@ -67,7 +144,7 @@ class _WideArray(np.ndarray):
 
 
 class _WideRecord:
-    """One record of an array, whose fields a kernel reaches by name or as attributes."""
+    """One record of a structured array, whose fields are attributes and are read as 64 bits."""
 
     _record: Any
 
@@ -138,73 +215,6 @@ def _stand_in(value: Any) -> Any:
     return _widened(value) if isinstance(value, np.ndarray | tuple) else value
 
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-COMPILING = not numba.config.DISABLE_JIT
-_digests: dict[str, str] = {}
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It may allocate arrays."""
-    return _compile(function, allocates=True, entry=True)
-
-
-def lean_kernel(function: Function) -> Function:
-    """Compile a function that allocates nothing, and so is spared counting references to arrays."""
-    return _compile(function, entry=True)
-
-
-def inline(function: Function) -> Function:
-    """A small `lean_kernel` that only other kernels call, compiled into each of them."""
-    return _compile(function, inlined=True)
-
-
-def helper(function: Function) -> Function:
-    """A `lean_kernel` that only other kernels call."""
-    return _compile(function)
-
-
-def instruction(generate: Callable[..., Any], twin: Function) -> Function:
-    """An operation that `generate` writes in LLVM, and that `twin` does where nothing is compiled."""
-    return cast(Function, intrinsic(generate)) if COMPILING else twin
-
-
-def is_cold(package: str) -> bool:
-    """Whether the cache has none of the kernels that have been imported from a package."""
-    own = (digest for module, digest in _digests.items() if module.startswith(f"{package}."))
-    return COMPILING and not any(any((cache_folder() / "kernels" / digest).rglob("*.nbc")) for digest in own)
-
-
-def _compile(
-    function: Function, *, allocates: bool = False, entry: bool = False, inlined: bool = False
-) -> Function:
-    if not COMPILING:
-        return cast(Function, Interpreted(function))
-    folder = cache_folder() / "kernels" / _digest(function)
-    used(folder, written=not folder.exists())
-    return cast(Function, tuned(function, folder, allocates=allocates, entry=entry, inlined=inlined))
-
-
-def _digest(function: Callable[..., Any]) -> str:
-    """Numba's cache only notices changes to a kernel's own file, so key it by what that file imports too."""
-    module = function.__module__
-    if module not in _digests:
-        digest = hashlib.sha256(Path(function.__code__.co_filename).read_bytes())
-        digest.update(repr(numba.config.BOUNDSCHECK).encode())
-        for shared in ("jit.py", "numba_patches.py", "simd.py"):
-            digest.update(Path(__file__).with_name(shared).read_bytes())
-        for value in function.__globals__.values():
-            if isinstance(value, int | float):
-                digest.update(repr(value).encode())
-            elif isinstance(value, type):
-                digest.update(repr(getattr(value, "_fields", "")).encode())
-            elif isinstance(value, ModuleType):
-                digest.update(_digests.get(value.__name__, "").encode())
-            elif hasattr(value, "py_func"):
-                digest.update(_digests.get(value.py_func.__module__, "").encode())
-        _digests[module] = digest.hexdigest()[:16]
-    return _digests[module]
-
-
 def _popcount(typing_context: Any, word: Any) -> Any:
     return numba.int64(numba.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
 
@@ -228,11 +238,8 @@ def _plain_lowest_bit(word: Any) -> Any:
 popcount: Callable[[Any], int] = instruction(_popcount, _plain_popcount)
 lowest_bit: Callable[[Any], int] = instruction(_lowest_bit, _plain_lowest_bit)
 
-# Kernels index arrays with values read from arrays, which numpy's stubs can't follow.
-Array = np.ndarray[Any, Any]
-
 
 @inline
 def unsigned(index: int) -> int:
-    """The same index, known not to count from the end. Allowing for that is a tenth of the engine's time."""
+    """Tell the compiler that an index isn't negative. Allowing for that is a tenth of the engine's time."""
     return index & 0x7FFF_FFFF

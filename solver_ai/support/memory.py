@@ -1,4 +1,4 @@
-"""Keeping down what it costs to take memory and to give it back."""
+"""Tuning of the garbage collector and the allocator, for speed."""
 
 import gc
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from functools import cache
 
 @contextmanager
 def seldom_collecting() -> Iterator[None]:
-    """For work that makes many small, lasting objects. The collector would add a fifth to compiling."""
+    """Raise the garbage collector's threshold, for work that makes many small, lasting objects."""
     usual = gc.get_threshold()
     gc.set_threshold(200_000 if usual[0] else 0)
     try:

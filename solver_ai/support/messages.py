@@ -1,6 +1,4 @@
-"""Whoever wants to be told how sentences were read. The command line listens; the library is silent.
-
-What the product says, as a code and its facts, to be worded in either language.
+"""Messages for the user: a code and its facts, worded in English or Portuguese when shown.
 
 The wording is data, in `words/catalogue/TOPIC.toml`, where the code `TOPIC.NAME` is the table `[NAME]`
 with the templates `en` and `pt`. A template is Python's format string, and also knows:
@@ -31,13 +29,13 @@ _DECIMAL_COMMA = str.maketrans(",.", ".,")
 
 
 class Message(str):
-    """Reads as its English text, and keeps what it takes to say it again in another language."""
+    """A string that reads as its English text, and keeps its code and facts to be translated later."""
 
     code: str
     facts: Mapping[str, Any]
 
     def __new__(cls, code: str, /, **facts: Any) -> "Message":
-        kept = {name: _plain(fact) for name, fact in facts.items()}
+        kept = {name: _picklable(fact) for name, fact in facts.items()}
         message = super().__new__(cls, say(code, "en", **kept))
         message.code, message.facts = code, kept
         return message
@@ -46,18 +44,17 @@ class Message(str):
         return (self.code,), self.facts
 
     def worded(self, lang: Lang, spec: str = "") -> str:
-        """The message in `lang`."""
         return format(say(self.code, lang, **self.facts), spec)
 
 
 def say(code: str, lang: Lang, /, **facts: Any) -> str:
-    """A message of the catalogue, with its blanks filled."""
+    """The catalogue's template `code` in a language, filled with `facts`."""
     topic, _, name = code.partition(".")
-    return _Filler(lang).vformat(templates(topic)[name][lang], (), facts)
+    return _Formatter(lang).vformat(templates(topic)[name][lang], (), facts)
 
 
 def worded(fact: Any, lang: Lang, spec: str = "") -> str:
-    """Any fact as a template would show it. An object words itself by a method `worded(lang, spec)`."""
+    """Format a value as a template would. An object may have its own method `worded(lang, spec)`."""
     if "|" in spec:
         return spec.split("|")[int(fact != 1)]
     if hasattr(fact, "worded"):
@@ -77,18 +74,18 @@ def _listed(items: Sequence[Any], lang: Lang, spec: str) -> str:
 
 
 def quoted(text: object) -> str:
-    """Users' text inside a message: short, and with control characters escaped."""
+    """Quote users' text for a message: cut short, and with control characters escaped."""
     text = str(text)
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
 @cache
 def templates(topic: str) -> dict[str, dict[Lang, str]]:
-    """One file of the catalogue."""
+    """The templates of one catalogue file, by name and language."""
     return tomllib.loads((CATALOGUE / f"{topic}.toml").read_text("utf-8"))
 
 
-class _Filler(string.Formatter):
+class _Formatter(string.Formatter):
     def __init__(self, lang: Lang) -> None:
         self.lang = lang
 
@@ -99,22 +96,23 @@ class _Filler(string.Formatter):
         return worded(value, self.lang, format_spec)
 
 
-def _plain(fact: Any) -> Any:
-    """Facts travel from workers, so whatever is no plain value is kept as its text."""
+def _picklable(fact: Any) -> Any:
+    """Messages are pickled between workers, so a fact that is no plain value is kept as its text."""
     if isinstance(fact, BaseException):
         return getattr(fact, "message", None) or str(fact)
     if isinstance(fact, str | Number | os.PathLike | None) or hasattr(fact, "worded"):
         return fact
-    return tuple(map(_plain, fact)) if isinstance(fact, list | tuple) else str(fact)
+    return tuple(map(_picklable, fact)) if isinstance(fact, list | tuple) else str(fact)
 
 
+# A callback that reports the formula that each sentence was parsed to. Only the command line sets one.
 Listener = Callable[[Message], None]
 listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 @contextmanager
 def saying_back(to: Listener | None) -> Iterator[None]:
-    """Meanwhile, each reading is said to this listener. None keeps them secret."""
+    """Within the block, report to `to` the formula that each sentence is parsed to. None reports nothing."""
     token = listener.set(to)
     try:
         yield

@@ -1,7 +1,7 @@
-"""The only file that touches numba's private parts, which is why pyproject.toml has an upper bound on numba.
+"""Patches to numba's private parts, which are why pyproject.toml has an upper bound on numba.
 
-No patch changes a result. Each says what it saves, of a first `solver run --rounds 200` or of the default
-table's rounds.
+No patch changes a result. Each says how much time it saves, of a first `solver run --rounds 200` or of
+the default table's rounds.
 """
 
 import multiprocessing
@@ -25,11 +25,13 @@ from numba.core.runtime import rtsys
 from .memory import seldom_collecting
 from .messages import say
 
-_DAMAGE = (OSError, EOFError, pickle.UnpicklingError)
+_CACHE_ERRORS = (OSError, EOFError, pickle.UnpicklingError)
 
 
-def tuned(function: Callable[..., Any], folder: Path, *, allocates: bool, entry: bool, inlined: bool) -> Any:
-    """`numba.njit(function)`. An `entry` is called from Python, and is cached in `folder`."""
+def patched_njit(
+    function: Callable[..., Any], folder: Path, *, allocates: bool, entry: bool, inlined: bool
+) -> Any:
+    """`numba.njit(function)` with the patches. An `entry` is called from Python, and cached in `folder`."""
     dispatcher = numba.njit(
         function,
         nogil=True,
@@ -43,7 +45,7 @@ def tuned(function: Callable[..., Any], folder: Path, *, allocates: bool, entry:
     _ignore_literals(dispatcher)
     if entry:
         dispatcher._cache = _Cache(function, folder)
-        _take_turns(dispatcher, folder / f"{function.__name__}.lock")
+        _compile_under_lock(dispatcher, folder / f"{function.__name__}.lock")
     return dispatcher
 
 
@@ -53,10 +55,10 @@ def _ignore_literals(dispatcher: Any) -> None:
     dispatcher.get_call_template = lambda args, kws: template(tuple(map(numba.types.unliteral, args)), kws)
 
 
-def _take_turns(dispatcher: Any, lock_file: Path) -> None:
-    """Of processes that need the same kernel, one compiles and the others load. `warming.py` needs this.
+def _compile_under_lock(dispatcher: Any, lock_file: Path) -> None:
+    """Of the processes that need a kernel, let one compile it and the others load it. See `precompile.py`.
 
-    Kernels never call each other in a circle, so neither do the processes wait in one.
+    Kernels never call each other in a cycle, so the locks can't deadlock.
     """
     compile_or_load = dispatcher.compile
 
@@ -71,7 +73,7 @@ def _take_turns(dispatcher: Any, lock_file: Path) -> None:
 
 
 class _Cache(FunctionCache):
-    """A kernel's files. One that a crash cut short, or that a full disk refuses, costs only a compilation."""
+    """Numba's cache of a kernel, in our folder. A truncated file or a full disk costs only a compilation."""
 
     def __init__(self, function: Callable[..., Any], folder: Path) -> None:
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -86,14 +88,14 @@ class _Cache(FunctionCache):
         try:
             if loaded := self._load_overload(signature, context):
                 return loaded
-        except _DAMAGE:
+        except _CACHE_ERRORS:
             with suppress(OSError):
                 self.flush()
         _announce_compiling()
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
-        with suppress(*_DAMAGE):
+        with suppress(*_CACHE_ERRORS):
             super().save_overload(signature, compiled)
 
 
@@ -101,11 +103,11 @@ class _Cache(FunctionCache):
 def _announce_compiling() -> None:
     """Tell a person at a terminal, once, why the first run is slow. Workers leave that to the command."""
     if multiprocessing.parent_process() is None and sys.stderr and sys.stderr.isatty():
-        print(say("kernels.compiling", "en"), file=sys.stderr)
+        print(say("support.compiling", "en"), file=sys.stderr)
 
 
 class _LinkingCompiler(Compiler):
-    """For functions that only kernels call, which it leaves to be finished with their caller.
+    """A compiler for functions that only kernels call, which leaves them to be optimised with their caller.
 
     Numba would optimise each with all that it calls, and make machine code that never runs. That adds a
     third to a first run.

@@ -1,9 +1,7 @@
-"""A table as CSV or XLSX, in a language's conventions. Text stays text in every cell.
+"""Writing files for the user without ever overwriting their work, and tables as CSV or XLSX.
 
-Writing files for the user without ever writing over their work.
-
-Each output has a record under its name in a hidden folder beside it, so the output itself carries no mark.
-A file with no record, or one that no longer fits, is the user's.
+Each output's checksum is recorded under its name in a hidden folder beside it, so the output itself carries
+no mark. A file with no record, or whose checksum no longer matches, is the user's.
 """
 
 import csv
@@ -36,6 +34,10 @@ SUFFIXES = {  # by the kind of output
     "report": (".html", ".htm"),
     "summary": SHEETS,
 }
+SheetCell = str | int | float | None  # a `Message` is worded in the sheet's language
+DELIMITERS: dict[Lang, str] = {"en": ",", "pt": ";"}
+MAKER = "Solver AI"
+_WIDEST = 60  # characters; longer text wraps
 
 
 def suffix_of(path: PathLike) -> str:
@@ -46,8 +48,8 @@ def suffix_of(path: PathLike) -> str:
 def write_output(files: Mapping[Path, bytes], kind: str, source: Path | None = None) -> None:
     """Write all of these files, or none if `check_output` refuses one.
 
-    `source` is a file whose hand edits were copied into them. A sheet may end up as the only copy of those
-    that can be read back, so it is replaced only from the same source.
+    `source` is a file whose hand edits were copied into them. A spreadsheet may end up as the only readable
+    copy of those edits, so it is replaced only from the same source.
     """
     contents: dict[Path, bytes] = {}
     for path, data in files.items():
@@ -62,9 +64,9 @@ def write_output(files: Mapping[Path, bytes], kind: str, source: Path | None = N
 
 
 def check_output(path: PathLike, kind: str, source: Path | None = None, read: object = None) -> None:
-    """Refuse a file that `write_output` would refuse, before the work that it is to hold.
+    """Refuse a path that `write_output` would refuse, before any time is spent on its content.
 
-    `read` is what that work starts from, which may be a file.
+    `read` is the command's input. If that is a file, the output may not be the same file.
     """
     file = _real(path)
     if os.path.isdir(file):
@@ -95,7 +97,7 @@ def check_output(path: PathLike, kind: str, source: Path | None = None, read: ob
 
 
 def holds_work(path: Path) -> bool:
-    """Whether a file has anything of the user's in it: all but an output that could be made afresh."""
+    """Whether a file holds any of the user's work, and isn't just an output that could be made again."""
     record = _record(_real(path))
     return bool(record.get("source")) or record.get("sha256") != hashlib.sha256(path.read_bytes()).hexdigest()
 
@@ -122,7 +124,7 @@ def write_atomically(files: Mapping[Path, bytes], failure: type[SolverError], du
 
 
 def _real(path: PathLike) -> Path:
-    """A link stays, and the file that it points to is written."""
+    """Resolve symbolic links, so that a link stays and its target is written."""
     return Path(os.path.realpath(path))
 
 
@@ -134,17 +136,11 @@ def _record(file: Path) -> dict[str, str]:
 
 
 def _source_for(file: Path, source: Path | None) -> str:
-    """The source as seen from a sheet, so that their folder can be moved."""
+    """The source's path relative to a spreadsheet, so that their folder can be moved."""
     if source is None or suffix_of(file) not in SHEETS:
         return ""
     source = _real(source)
     return os.path.relpath(source, file.parent) if source.drive == file.drive else str(source)
-
-
-SheetCell = str | int | float | None  # a `Message` is worded in the sheet's language
-DELIMITERS: dict[Lang, str] = {"en": ",", "pt": ";"}
-MAKER = "Solver AI"
-_WIDEST = 60  # characters; longer text wraps
 
 
 def sheet_bytes(format: str, rows: Sequence[Sequence[SheetCell]], lang: Lang) -> bytes:
@@ -167,7 +163,7 @@ def _csv(rows: list[list[SheetCell]], lang: Lang) -> bytes:
 
     file = io.StringIO()
     csv.writer(file, delimiter=DELIMITERS[lang]).writerows(map(text, row) for row in rows)
-    return file.getvalue().encode("utf-8-sig", "replace")  # the mark is for Excel
+    return file.getvalue().encode("utf-8-sig", "replace")  # Excel needs the byte-order mark
 
 
 def _xlsx(rows: list[list[SheetCell]]) -> bytes:

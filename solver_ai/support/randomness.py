@@ -1,4 +1,4 @@
-"""Random numbers keyed by (seed, round, purpose), so that a round never depends on its batch."""
+"""Counter-based random numbers, keyed by (seed, round, purpose), so that no round depends on its batch."""
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def uniform(key: int) -> float:
 
 @kernel
 def round_keys(seed: int, rounds: Array, purpose: int) -> Array:
-    """One key for each of `rounds`."""
+    """The first key of each round's random stream for a purpose."""
     keys = np.empty(len(rounds), np.int64)
     for i in range(len(rounds)):
         keys[i] = mix(mix(mix(0, seed), rounds[i]), purpose)
@@ -44,7 +44,7 @@ def next_keys(keys: Array, rows: Array) -> Array:
     for i in range(len(rows)):
         row = unsigned(rows[i])
         drawn[i] = keys[row] = mix(keys[row], 0)
-    for i in range(len(rows)):  # by itself this loop takes several keys at a time
+    for i in range(len(rows)):  # a separate loop, so that it is vectorised
         drawn[i] = mix(drawn[i], 1)
     return drawn
 

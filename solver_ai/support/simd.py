@@ -1,4 +1,4 @@
-"""32 small whole numbers at once, in vector registers. Numba vectorises only long loops itself."""
+"""SIMD operations on vectors of 32 int32 lanes, for kernels. Numba itself vectorises only long loops."""
 
 from collections.abc import Callable
 from typing import Any
@@ -72,7 +72,7 @@ def _pairwise(build: Callable[..., Any], twin: Callable[..., Any], result: Any =
     return instruction(typed, twin)
 
 
-def _test(sign: str, twin: Callable[..., Any]) -> Any:
+def _comparison(sign: str, twin: Callable[..., Any]) -> Any:
     def build(builder: Any, one: Any, other: Any) -> Any:
         return builder.zext(builder.bitcast(builder.icmp_signed(sign, one, other), _INT), _WORD)
 
@@ -80,7 +80,7 @@ def _test(sign: str, twin: Callable[..., Any]) -> Any:
 
 
 def _remainder(builder: Any, one: Any, other: Any) -> Any:
-    """Through floats, since no processor divides whole lanes. It is exact below 2**23."""
+    """Python's `%`, through floats, since no processor divides vectors of integers. Exact below 2**23."""
     divisor = builder.select(builder.icmp_signed("==", other, _VECTOR(None)), _VECTOR([1] * LANES), other)
     quotient = builder.fdiv(builder.sitofp(one, _FLOATS), builder.sitofp(divisor, _FLOATS))
     whole = builder.fptosi(_call(builder, f"llvm.floor.v{LANES}f32", quotient), _VECTOR)
@@ -95,20 +95,19 @@ def _plain_store(numbers: Array, at: int, lanes: Array) -> None:
     numbers.reshape(-1)[at : at + LANES] = lanes
 
 
-# A place counts numbers from the start of a contiguous int32 array, as if flat. No bounds are checked.
+# These index a contiguous int32 array as if it were flat. No bounds are checked.
 load: Callable[[Any, int], Any] = instruction(_load, _plain_load)
 store: Callable[[Any, int, Any], None] = instruction(_store, _plain_store)
 filled: Callable[[int], Any] = instruction(_filled, lambda number: np.full(LANES, number).astype(np.int32))
-ones: Callable[[Any], Any] = instruction(
-    _ones, lambda lanes: np.bitwise_count(lanes.view(np.uint32))
-)  # bits set
+# The popcount of each lane.
+ones: Callable[[Any], Any] = instruction(_ones, lambda lanes: np.bitwise_count(lanes.view(np.uint32)))
 both = _pairwise(lambda builder, a, b: builder.and_(a, b), np.bitwise_and)
 toggled = _pairwise(lambda builder, a, b: builder.xor(a, b), np.bitwise_xor)
 plus = _pairwise(lambda builder, a, b: builder.add(a, b), np.add)
 minus = _pairwise(lambda builder, a, b: builder.sub(a, b), np.subtract)
 times = _pairwise(lambda builder, a, b: builder.mul(a, b), np.multiply)
-remainder = _pairwise(_remainder, np.remainder)  # as Python's; 0 where the divisor is
+remainder = _pairwise(_remainder, np.remainder)  # 0 where the divisor is 0
 least = _pairwise(lambda builder, a, b: builder.select(builder.icmp_signed("<", a, b), a, b), np.minimum)
 greatest = _pairwise(lambda builder, a, b: builder.select(builder.icmp_signed(">", a, b), a, b), np.maximum)
-# These give one bit for each lane.
-equal, at_most = _test("==", np.equal), _test("<=", np.less_equal)
+# Comparisons give a bit mask, with one bit for each lane.
+equal, at_most = _comparison("==", np.equal), _comparison("<=", np.less_equal)

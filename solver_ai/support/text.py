@@ -1,4 +1,4 @@
-"""Text as people type and save it."""
+"""Reading users' text files, cleaning up their text, and suggesting corrections for typos."""
 
 import difflib
 import errno
@@ -15,44 +15,6 @@ MAX_MEGABYTES = 64
 _CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-
-
-@lru_cache(maxsize=4096)
-def fold(word: str) -> str:
-    """Drop letter case and accents."""
-    return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
-
-
-def check_language(lang: str) -> None:
-    """Refuse a language that we don't speak."""
-    if lang not in LANGUAGES:
-        raise InputError.of("support.unknown_language", lang=lang)
-
-
-def plain_line(text: str) -> str:
-    """A name on one line, without control characters, and with its accents composed."""
-    return " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())
-
-
-def nearest(word: str, known: Iterable[str]) -> str:
-    """The known word that this may be a slip for; empty if there is none."""
-    return "".join(difflib.get_close_matches(word[:100], list(known), n=1))
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """The end of an error message that names the near miss, if there is one."""
-    return did_you_mean(nearest(word, known))
-
-
-def did_you_mean(near: str) -> str:
-    """The same for a near miss that is already found; empty for none."""
-    return Message("support.did_you_mean", near=near) if near else ""
-
-
-def system_reason(error: OSError) -> str:
-    """Why the system refused a file; in its own words where the catalogue has none."""
-    name = f"os_{errno.errorcode.get(error.errno or 0)}"
-    return Message(f"support.{name}") if name in templates("support") else error.strerror or str(error)
 
 
 def read_bytes(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> bytes:
@@ -76,15 +38,51 @@ def read_text(path: Path, what: str, megabytes: int = MAX_MEGABYTES) -> str:
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeError:
-        text = "\0"
-    if "\0" in text:
-        if data.startswith((b"PK", b"\xd0\xcf")):
-            raise InputError.of("support.workbook", what=what, path=path)
+        text = None
+    if text is None or "\0" in text:
         raise InputError.of("support.binary", what=what, path=path)
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
-    return _CODE_FENCE.sub("", text) if "```" in text else text
+    return _CODE_FENCE.sub("", text)
+
+
+def system_reason(error: OSError) -> str:
+    """An `OSError`'s reason, translatable if the catalogue has it."""
+    name = f"os_{errno.errorcode.get(error.errno or 0)}"
+    return Message(f"support.{name}") if name in templates("support") else error.strerror or str(error)
+
+
+@lru_cache(maxsize=4096)
+def fold(word: str) -> str:
+    """Drop letter case and accents."""
+    return "".join(c for c in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(c))
+
+
+def plain_line(text: str) -> str:
+    """The text on one line, without control characters, and with its accents composed (NFC)."""
+    return " ".join(unicodedata.normalize("NFC", _CONTROLS.sub("", text)).split())
 
 
 def spreadsheet_text(text: str) -> str:
-    """A spreadsheet would run text that starts like a formula; `load_rules` takes the quote off again."""
+    """Put `'` before text that a spreadsheet would run as a formula. `read_table` takes it off again."""
     return re.sub(r"^(?=[=+\-@])", "'", plain_line(text))
+
+
+def check_language(lang: str) -> None:
+    """Refuse a language other than `en` and `pt`."""
+    if lang not in LANGUAGES:
+        raise InputError.of("support.unknown_language", lang=lang)
+
+
+def nearest(word: str, known: Iterable[str]) -> str:
+    """The known word that `word` may be a typo for; empty if there is none."""
+    return "".join(difflib.get_close_matches(word[:100], list(known), n=1))
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The end of an error message, "; did you mean …?", if a known word is close to `word`."""
+    return did_you_mean(nearest(word, known))
+
+
+def did_you_mean(near: str) -> str:
+    """The end of an error message that suggests `near`; empty if `near` is."""
+    return Message("support.did_you_mean", near=near) if near else ""

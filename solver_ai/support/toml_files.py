@@ -1,4 +1,4 @@
-"""TOML files and their validation errors, in the user's terms."""
+"""Reading TOML files, and wording pydantic's validation errors for the user."""
 
 import json
 import re

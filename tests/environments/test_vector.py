@@ -8,7 +8,7 @@ import pytest
 
 import solver_ai
 from solver_ai import Draw, Guess, InputError, Investigator, parse_rule
-from solver_ai.environments.encoding import Builder, basic_parts
+from solver_ai.environments.encoding import PARTS_USED, basic_parts, built_rule
 from solver_ai.pettingzoo import env, investigator, vector_env
 
 FEW = ["card.color == red", "card.face", "card.suit != prev.suit", "card.rank > 4", "card.rank >= 5"]
@@ -113,12 +113,14 @@ def test_a_guess_built_from_parts_names_a_rule_outside_the_catalogue():
 
 
 @pytest.mark.parametrize("deck", ["standard", "iberian", "shapes"])
-def test_a_built_rule_is_what_its_text_reads_as(deck):
-    builder, rng = Builder(basic_parts(solver_ai.load_deck(deck))), np.random.default_rng(0)
+def test_a_built_rule_means_what_its_form_says(deck):
+    parts, rng = basic_parts(solver_ai.load_deck(deck)), np.random.default_rng(0)
     for form in [0, 1, 2, 3] * 15:
-        rule = builder.rule(form, *rng.integers(len(builder.parts), size=3).tolist())
-        read = parse_rule(rule.text, deck)
-        assert (read.text, read.fingerprint) == (rule.text, rule.fingerprint)
+        a, b, c = chosen = [parts[place] for place in rng.integers(len(parts), size=3)]
+        rule = built_rule(form, *chosen[: PARTS_USED[form]])
+        meant = [a.text, f"({a}) and ({b})", f"({a}) or ({b})", f"if ({a}) then ({b}) else ({c})"][form]
+        assert rule.fingerprint == parse_rule(meant, deck).fingerprint
+        assert parse_rule(rule.text, deck).text == rule.text
 
 
 def test_a_refused_step_changes_nothing_and_a_pickle_plays_on():

@@ -1,4 +1,4 @@
-"""Rules files and TOML files as people save them."""
+"""Rules files as people save them."""
 
 import codecs
 import csv
@@ -9,7 +9,6 @@ import pytest
 
 import solver_ai
 from solver_ai import InputError, generate, load_rules
-from solver_ai.support.toml_files import read_toml
 from tests.support.workbooks import Formula, save_workbook
 
 RULES = [("ímpares", "card.parity == odd"), ("some", "card.rank in {1, 4..6}")]
@@ -86,6 +85,7 @@ def test_rules_without_names_are_called_by_their_text(saved, content, name):
         ("", "holds no rules"),
         ("name,rule\n", "holds no rules"),
         (b"PK\x03\x04\x00\x00 sheet", "opened as a workbook"),
+        (b"\xd0\xcf\x11\xe0" + bytes(range(256)), "old or locked workbook"),
         ("a;card.face\nb;card.face\n", "none headed 'rule' or 'regra'"),
         ("rule,regra\ncard.face,carta.figura\n", "line 1: two columns are headed rule or regra"),
         ("Regra\n#NOME?\ncarta.figura\n", "line 2: the spreadsheet saved the error #NOME?"),
@@ -125,39 +125,6 @@ def test_rules_from_python():
         load_rules(["card.face", 7])
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        'rule = "cor = “ímpar”"  # it’s “kept”',
-        "rule\xa0=\xa0‘cor = “ímpar”’",
-        '```toml\r\nrule = """cor = “ímpar”"""\r\n```\r\n',
-    ],
-)
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
-def test_toml_survives_a_word_processor(saved, text, encoding):
-    assert read_toml(saved(text.encode(encoding)), "file") == {"rule": "cor = “ímpar”"}
-
-
-def test_a_key_may_have_accents_and_no_quotes(saved):
-    text = "[derived.posição]\nnível-2 = { ás = 1 }  # só\n"
-    assert read_toml(saved(text), "file") == {"derived": {"posição": {"nível-2": {"ás": 1}}}}
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("a = 1\nmode = solo\n", "line 2.* in 'mode = solo'"),
-        ('rules = "C:\\Users\\ana.csv"\n', "write paths with /"),
-        pytest.param("a = " + "[" * 5000, "nested", id="deep"),
-        pytest.param("a = " + "9" * 5000, "too many digits", id="long number"),
-        pytest.param("#" * 5_000_000, "limit of 4 MB", id="large"),
-    ],
-)
-def test_bad_toml_is_refused_with_the_cause(saved, text, message):
-    with pytest.raises(InputError, match=message):
-        read_toml(saved(text), "file")
-
-
 @pytest.mark.parametrize("listed", [lambda one: [one], lambda one: dict([one]), lambda one: one])
 def test_parsed_rules_bring_their_deck(listed):
     # The text is valid on the standard deck too, so a lost deck would go unnoticed.
@@ -191,6 +158,7 @@ def test_a_workbook_gives_the_lists_of_all_its_tabs(tmp_path, name):
     [
         "Depois de uma carta preta, só vale figura\nsó pares\n",
         '"Depois de uma carta preta, só vale figura"\nsó pares\n',
+        "Regras, mesa 1\n\nRegra\nDepois de uma carta preta, só vale figura\nsó pares\n",
         "Regra\nDepois de uma carta preta, só vale figura\nRegra\nsó pares\n",
         "Cartas vermelhas\nNome;Regra\na;Depois de uma carta preta, só vale figura\nNome;Regra\nb;só pares",
     ],

@@ -12,7 +12,7 @@ import pytest
 
 import solver_ai
 from solver_ai import AgentError, InputError, RunError
-from solver_ai.runs import cluster as dask_runs
+from solver_ai.runs import cluster as cluster_module
 
 from ..processes import marked, start, wait_for, write_agent
 from .plugins import Faulty
@@ -81,7 +81,7 @@ def test_a_cluster_gives_the_same_tables_though_a_worker_is_killed_midway(cluste
     # The workers can't import this class's module.
     with pytest.raises(AgentError, match=r"agent Faulty,fault=raises in round \d+, seat 0: raised KeyError"):
         cluster.run(agents=(Faulty, {"fault": "raises"}))
-    monkeypatch.setattr(dask_runs, "__version__", "0.0.0")
+    monkeypatch.setattr(cluster_module, "__version__", "0.0.0")
     with pytest.raises(
         RunError, match=f"worker has solver-investigator {solver_ai.__version__}; install version 0.0.0"
     ):
@@ -97,10 +97,10 @@ def test_losing_the_cluster_stops_the_run_and_keeps_its_shards(cluster, tmp_path
 
     def sabotage(done, total):
         if done == 30:
-            monkeypatch.setattr(dask_runs, "WORKER_SECONDS", 0.3)
+            monkeypatch.setattr(cluster_module, "WORKER_SECONDS", 0.3)
             victim.kill()
 
-    monkeypatch.setattr(dask_runs, "ANSWER_SECONDS", 2)
+    monkeypatch.setattr(cluster_module, "ANSWER_SECONDS", 2)
     with pytest.raises(RunError, match=cause):
         cluster.run(**options, progress=sabotage)
     with pytest.warns(UserWarning, match="partial run"):
@@ -115,7 +115,7 @@ def test_losing_the_cluster_stops_the_run_and_keeps_its_shards(cluster, tmp_path
 def test_an_unreachable_scheduler_is_an_error_and_nothing_is_written(
     solver, tmp_path, monkeypatch, listening
 ):
-    monkeypatch.setattr(dask_runs, "ANSWER_SECONDS", 0.3)
+    monkeypatch.setattr(cluster_module, "ANSWER_SECONDS", 0.3)
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         if listening:

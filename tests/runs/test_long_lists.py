@@ -4,7 +4,7 @@ import pytest
 
 import solver_ai
 from solver_ai import InputError
-from solver_ai.masters import rule_files as rule_lists
+from solver_ai.masters import rule_files
 
 RUN = {"agents": "random", "mode": "casual", "house_rules": {"card_limit": 4}}
 RULES = [f"card.rank>{n}" for n in range(1, 7)] + ["card.colr == red"]
@@ -12,7 +12,7 @@ RULES = [f"card.rank>{n}" for n in range(1, 7)] + ["card.colr == red"]
 
 @pytest.fixture(autouse=True)
 def short_head(monkeypatch):
-    monkeypatch.setattr(rule_lists, "ALWAYS_CHECKED", 3)
+    monkeypatch.setattr(rule_files, "ALWAYS_CHECKED", 3)
 
 
 def test_a_rule_is_checked_before_any_run_plays_it(tmp_path):

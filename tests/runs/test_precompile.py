@@ -13,12 +13,12 @@ from solver_ai.runs.experiment import Experiment
 
 @pytest.fixture
 def sent(monkeypatch):
-    """The rehearsals given to other processes, which here are played at once."""
+    """The calls given to other processes, which here are played at once."""
     given = []
 
-    def submit(rehearsal):
+    def submit(call):
         given.append(future := Future())
-        future.set_result(rehearsal())
+        future.set_result(call())
         return future
 
     @contextmanager
@@ -51,8 +51,8 @@ def test_processes_start_only_for_a_search_that_is_not_compiled(
     assert shown == [[], [(1, 4), (2, 4), (3, 4)], [(1, 3), (2, 3)]][processes]
 
 
-def test_the_rehearsal_compiles_the_very_search_that_a_run_calls():
-    precompile._search()
+def test_precompiling_compiles_the_very_search_that_a_run_calls():
+    precompile._compile_search()
     assert not precompile._search_is_cold()
     solver_ai.run(rule="card.face", rounds=3)
     assert len(update.signatures) == 1

@@ -160,16 +160,15 @@ def test_a_read_only_install_with_no_home_starts_workers_on_a_cold_cache(tmp_pat
         shutil.copytree(ROOT / source, site / name, ignore=shutil.ignore_patterns("__pycache__"))
     for package in site.rglob("__init__.py"):
         package.with_name("__pycache__").touch()  # a file in the way, since root ignores permissions
-    (tmp_path / "temporary").mkdir()
-    machine = dict.fromkeys(["SOLVER_CACHE", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "LOCALAPPDATA"], "")
-    machine |= {"HOME": nowhere, "TMPDIR": str(tmp_path / "temporary"), "PYTHONPATH": str(site)}
+    machine = dict.fromkeys(["XDG_CACHE_HOME", "NUMBA_CACHE_DIR", "LOCALAPPDATA"], "")
+    machine |= {"HOME": nowhere, "SOLVER_CACHE": str(tmp_path / "cache"), "PYTHONPATH": str(site)}
     installed = set(site.rglob("*"))
     finished(start([*COMMAND, "--agent", "random", "--workers", 3], tmp_path, **machine))
     assert set(site.rglob("*")) == installed
     assert_same_tables(solver_ai.load(tmp_path / "run"), solver_ai.run(**RUN, agents="random"))
 
     def compiled():
-        return {file: file.stat().st_mtime_ns for file in (tmp_path / "temporary").rglob("*.nbc")}
+        return {file: file.stat().st_mtime_ns for file in (tmp_path / "cache").rglob("*.nbc")}
 
     before = compiled()
     longer = [word.replace("--rounds=200", "--rounds=210") for word in COMMAND]

@@ -1,10 +1,12 @@
-"""The cache folder's size limit."""
+"""The cache folder: its place, and its size limit."""
 
 import os
+import sys
 
 import pytest
 
 from solver_ai.support import cache
+from tests.processes import SOLVER, finished, start
 
 
 @pytest.fixture
@@ -32,7 +34,7 @@ def test_the_least_recently_used_go_first(folder, monkeypatch):
     assert before - left(folder) == {"a.nbc", "space-b.npz"}
 
 
-def test_replies_strangers_files_and_what_is_in_use_always_stay(folder, monkeypatch):
+def test_replies_users_files_and_what_is_in_use_always_stay(folder, monkeypatch):
     monkeypatch.setenv("SOLVER_CACHE_MB", "0")
     cache.used(folder / "kernels" / ("0" * 16), written=False)
     cache.used(folder / "space-a.npz")
@@ -44,3 +46,23 @@ def test_a_limit_that_is_no_number_is_named(folder, monkeypatch):
     with pytest.warns(UserWarning, match="SOLVER_CACHE_MB.*lots"):
         cache.used(folder / "space-a.npz")
     assert len(left(folder)) == 8
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows doesn't take its folders from the environment")
+@pytest.mark.parametrize(
+    ("variable", "inside"),
+    [("SOLVER_CACHE", ""), ("XDG_CACHE_HOME", "solver-ai"), ("HOME", ".cache/solver-ai")],
+)
+def test_the_folder_is_where_releases_kept_their_replies(tmp_path, monkeypatch, variable, inside):
+    monkeypatch.setenv("SOLVER_CACHE", "")
+    monkeypatch.setenv("XDG_CACHE_HOME", "")
+    monkeypatch.setenv(variable, str(tmp_path))
+    assert cache.cache_folder.__wrapped__() == tmp_path / inside
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows doesn't take its folders from the environment")
+def test_a_home_that_cannot_be_written_is_an_error_that_names_the_variable(tmp_path):
+    (tmp_path / "home").touch()  # a file in the way, since root ignores permissions
+    machine = {"SOLVER_CACHE": "", "XDG_CACHE_HOME": "", "HOME": str(tmp_path / "home")}
+    _, err = finished(start([*SOLVER, "check", "card.face"], tmp_path, **machine), 2)
+    assert ("set SOLVER_CACHE" in err, len(err.splitlines())) == (True, 1)

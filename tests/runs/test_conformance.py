@@ -44,7 +44,7 @@ def test_a_batch_view_shows_no_correct_guess_but_a_round_sees_its_own(public):
 
 
 def test_bench_says_which_agent_uses_other_rounds(solver):
-    agents = [Peeker, "tests.runs.plugins:RedFan", type("Dear", (Peeker,), {"costly": True})]
+    agents = [Peeker, "tests.runs.plugins:RedFan", type("Costly", (Peeker,), {"costly": True})]
     with pytest.warns(UserWarning, match="Peeker fails the check for copying"):
         found = solver_ai.bench(agents, rule=RED, rounds=4, batch_size=np.int64(2), workers=np.int64(1))
     assert list(found.copying) == ["Peeker"]

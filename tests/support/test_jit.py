@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import solver_ai
-from solver_ai.support import numba_patches as numba_tuning
+from solver_ai.support import numba_patches
 from tests.support import sample_kernels
 
 
@@ -76,20 +76,20 @@ def test_a_terminal_is_told_once_why_it_waits_and_only_when_something_is_compile
     monkeypatch, capsys, tmp_path
 ):
     def told(*kinds):
-        numba_tuning._announce_compiling.cache_clear()
-        kernel = numba_tuning.tuned(total, tmp_path, allocates=False, entry=True, inlined=False)
+        numba_patches._announce_compiling.cache_clear()
+        kernel = numba_patches.patched_njit(total, tmp_path, allocates=False, entry=True, inlined=False)
         assert all(kernel(np.arange(5, dtype=kind)) == 10 for kind in kinds)
         return capsys.readouterr().err.count("Compiling")
 
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    monkeypatch.setattr(numba_tuning.multiprocessing, "parent_process", lambda: None)
+    monkeypatch.setattr(numba_patches.multiprocessing, "parent_process", lambda: None)
     assert told(np.int32, np.int64) == 1
     assert told(np.int32, np.int64) == 0
 
 
 def test_a_damaged_cache_costs_only_a_compilation(tmp_path):
     def kernel():
-        return numba_tuning.tuned(total, tmp_path, allocates=False, entry=True, inlined=False)
+        return numba_patches.patched_njit(total, tmp_path, allocates=False, entry=True, inlined=False)
 
     assert kernel()(np.arange(5)) == 10
     stored = [file for file in tmp_path.rglob("*") if file.is_file()]

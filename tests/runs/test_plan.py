@@ -32,7 +32,7 @@ def test_a_column_holds_the_numbers_that_were_played(tmp_path, key, typed, colum
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_release_loads_them_as_numbers():
+def test_decimals_that_format_2_stored_as_text_load_as_numbers():
     results = solver_ai.load(RELEASED)
     assert results.rounds.query("slip_rate == 0.05").cell.tolist() == [1, 1]
     assert results.table("rounds", ["slip_rate"]).slip_rate.unique().tolist() == RATES

@@ -48,24 +48,25 @@ def test_another_runs_shard_is_named_left_out_and_kept(out, other):
 
 
 @pytest.mark.parametrize(
-    ("run", "name", "copy", "kind"),
+    ("run", "name", "copy"),
     [
-        ("run", f"turns/{SECOND}", f"turns/{SECOND[:-8]} (conflicted copy).parquet", "duplicates"),
-        ("run", f"turns/{SECOND}", f"calls/{SECOND}", "surplus"),
-        ("other", f"rounds/{SECOND}", "rounds/part-00000-00000000060.parquet", "another run"),
+        ("run", f"turns/{SECOND}", f"turns/{SECOND[:-8]} (conflicted copy).parquet"),
+        ("run", f"turns/{SECOND}", f"calls/{SECOND}"),
+        ("other", f"rounds/{SECOND}", "rounds/part-00000-00000000060.parquet"),
+        ("run", "manifest.json", "manifest (partial copy).json"),
     ],
 )
-def test_a_stray_file_is_named_for_what_it_is(out, other, run, name, copy, kind):
+def test_an_unexpected_file_is_named_and_not_loaded(out, other, run, name, copy):
     (out / copy).parent.mkdir(exist_ok=True)
     shutil.copy(out.parent / run / name, out / copy)
     results, said = loaded(out)
-    assert (kind in said, copy in said, len(results.rounds)) == (True, True, 50)
+    assert said.split("not loaded:")[1].strip() == copy
+    assert (len(results.rounds), results.turns["round"].nunique()) == (50, 50)
 
 
 def test_shards_past_an_edited_manifest_are_named(out):
     edit_manifest(out, lambda manifest: manifest.update(rounds=30))
     said = loaded(out)[1]
-    assert "surplus" in said
     assert f"rounds/{LAST}" in said
     assert f"{SECOND} ends at round 39" in said
 
@@ -83,3 +84,11 @@ def test_shards_of_format_1_must_fit_their_manifest(tmp_path, edit):
     folder = shutil.copytree(FORMAT_1, tmp_path / "run")
     edit_manifest(folder, lambda manifest: edit(manifest["configuration"]))
     assert "part-00000-00000000000.parquet belongs to another run" in loaded(folder)[1]
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_users_own_files_and_unfinished_writes_are_not_named(out):
+    for name in ("notes/mine.parquet", "rounds/.partial-1.parquet", "plot.png"):
+        (out / name).parent.mkdir(exist_ok=True)
+        (out / name).touch()
+    assert len(solver_ai.load(out).rounds) == 50
