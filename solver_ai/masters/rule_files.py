@@ -221,7 +221,8 @@ def rule_rows(table: SheetTable, deck: Deck) -> Iterator[tuple[Row, Entry]]:
         name = "" if name_column is None else cells[name_column]
         rule, fault = _uncommented(cells[rule_column], deck)
         spoiled = table.spoiled(cells, (rule_column, name_column))
-        ruled_off = not (name + cells[rule_column]).strip("-:") and re.fullmatch(r"[\W\d]*", "".join(cells))
+        blank = not (name + cells[rule_column]).strip("-:,; \t")
+        ruled_off = blank and re.fullmatch(r"[\W\d]*", "".join(cells))
         comment = cells[0][:1] == "#" and (
             not any(cells[1:]) or (cells[0][1:2] == " " and not is_rule(rule, deck))
         )

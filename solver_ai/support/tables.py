@@ -95,8 +95,8 @@ def read_table(
     """The table of each tab that has a header: the row that `fit` scores highest, the first of equals.
 
     `fit` is given a row's cells, each as `heading` gives it. `veto` may rule a row out, given its cells and
-    those above it. With no header anywhere, every tab comes whole, and a line of text is one cell.
-    `what` is the kind of file, for errors.
+    those of the unscored rows above. With no header anywhere, every tab comes whole, and a line of text is
+    one cell. `what` is the kind of file, for errors.
     """
     if not is_workbook(path):
         return [_text_table(path, read_text(path, what, megabytes), fit, veto)]
@@ -170,8 +170,8 @@ def _header(tops: list[Row], fit: Fit, veto: Veto | None) -> tuple[float, Row]:
     """The header row and its score; an empty row 0 if no row scores."""
     scored = [(fit(list(map(heading, row.cells))), row) for row in tops]
     for score, (number, cells) in sorted(scored, key=lambda pair: -pair[0]):
-        above = (cell for row in tops if row.number < number for cell in row.cells if cell)
-        if score and not (veto and veto(cells, list(above))):
+        above = (cell for other, row in scored if row.number < number and not other for cell in row.cells)
+        if score and not (veto and veto(cells, list(filter(None, above)))):
             return score, Row(number, list(map(_cell_text, cells)))
     return 0, Row(0, [])
 

@@ -159,6 +159,7 @@ def test_a_workbook_gives_the_lists_of_all_its_tabs(tmp_path, name):
         "Depois de uma carta preta, só vale figura\nsó pares\n",
         '"Depois de uma carta preta, só vale figura"\nsó pares\n',
         "Regras, mesa 1\n\nRegra\nDepois de uma carta preta, só vale figura\nsó pares\n",
+        "Regra\nDepois de uma carta preta, só vale figura\n,\n;;\nsó pares\n, ,\n",
         "Regra\nDepois de uma carta preta, só vale figura\nRegra\nsó pares\n",
         "Cartas vermelhas\nNome;Regra\na;Depois de uma carta preta, só vale figura\nNome;Regra\nb;só pares",
     ],
