@@ -18,7 +18,7 @@ from solver_ai.game.referee import is_right
 from solver_ai.game.seats import Agent, play_out
 from solver_ai.game.setup import Setup, make_setup
 from solver_ai.game.views import typed_table
-from solver_ai.inference.calibration import FITTED, SIGNS, most_boost
+from solver_ai.inference.calibration import FEATURES, FITTED, most_boost
 from solver_ai.inference.effort import ADVICE, CAREFUL, Effort
 from solver_ai.masters.rule_files import SUITES
 from solver_ai.prior.weights import STANDARD, standard_weights
@@ -70,10 +70,10 @@ def practice_rules(count: int, shares: dict[str, float], rng: np.random.Generato
 
 def outcomes(belief: Belief, rows: Any, secrets: list[Rule]) -> pd.DataFrame:
     """The calibrator's features in `rows`, and whether the secret led (0), was a rival (1) or neither (2)."""
-    masses, signs, slipped = belief._posterior.signs(rows, belief._update(rows, 1))
+    masses, signs, slipped = belief._posterior.features(rows, belief._update(rows, 1))
     found = belief.behaviours(rows, RIVALS) == np.array([secrets[row].fingerprint for row in rows])[:, None]
     outcome = np.where(found[:, 0], 0, np.where(found.any(axis=1), 1, 2))
-    return pd.DataFrame(signs, columns=SIGNS).assign(
+    return pd.DataFrame(signs, columns=FEATURES).assign(
         leader=masses[:, 0], slipped=slipped, outcome=outcome, weight=1.0
     )
 
@@ -141,7 +141,7 @@ def observe(rounds: int, seed: int) -> dict[str, list[pd.DataFrame]]:
 def fitted(seen: pd.DataFrame) -> Any:
     """[rivals | unknown, feature] a calibrator's weights, by ridge-penalised likelihood of the outcomes."""
     seen = seen[(seen.leader > 0) & (seen.slipped < 0.5)]  # the calibrator allows for slips by itself
-    signs, leader = seen[list(SIGNS)].to_numpy(), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
+    signs, leader = seen[list(FEATURES)].to_numpy(), seen.leader.to_numpy().clip(1e-6, 1 - 1e-4)
     outcome, weight = np.eye(3)[seen.outcome].T, seen.weight.to_numpy()
 
     def loss(flat: Any) -> tuple[float, Any]:
@@ -154,7 +154,7 @@ def fitted(seen: pd.DataFrame) -> Any:
         slope = np.array([misses[1] * expit(-rivals), misses[2]]) @ signs
         return RIDGE * flat @ flat - weight @ (logs * outcome).sum(axis=0), 2 * RIDGE * flat + slope.ravel()
 
-    return minimize(loss, np.zeros(2 * len(SIGNS)), jac=True, method="L-BFGS-B").x.reshape(2, -1)
+    return minimize(loss, np.zeros(2 * len(FEATURES)), jac=True, method="L-BFGS-B").x.reshape(2, -1)
 
 
 def fit_calibrators(rounds: int) -> str:
@@ -162,7 +162,7 @@ def fit_calibrators(rounds: int) -> str:
     content = {}
     for kind, seen in observe(rounds, SEED).items():
         parts = zip(("rivals", "unknown"), fitted(pd.concat(seen)).round(3).tolist(), strict=True)
-        content[kind] = {part: dict(zip(SIGNS, row, strict=True)) for part, row in parts}
+        content[kind] = {part: dict(zip(FEATURES, row, strict=True)) for part, row in parts}
     return json.dumps(content, indent=1) + "\n"
 
 

@@ -6,7 +6,7 @@ import pytest
 from solver_ai import Grammar, Profile, compare, generate, load_deck, parse_rule, run
 from solver_ai.game.setup import HouseRules, Setup
 from solver_ai.game.views import typed_table
-from solver_ai.inference.circuit import new_bench
+from solver_ai.inference.circuit import new_circuit_state
 from solver_ai.inference.library import allowed, library_of, look_after
 from solver_ai.people.mind import Mind
 from solver_ai.prior.situations import sample_of
@@ -43,7 +43,7 @@ def test_the_circuit_and_its_tables(deck):
     literals = np.arange(0, len(library.costs.literals), 17)
     rules = [parse_rule(library.texts[literal], deck) for literal in literals.tolist()]
     for length in (0, 1, 2, 3, 9, 30):
-        trail, bench = random_trail(deck, length), new_bench(library.judging.circuit, length)
+        trail, bench = random_trail(deck, length), new_circuit_state(library.judging.circuit, length)
         bench.trail[:length], words = trail, np.zeros((len(literals), library.words), np.int64)
         allowed_words(library.judging, bench, length, literals, words)
         found = np.unpackbits(words.view(np.uint8), 1, len(deck.cards), "little")

@@ -92,7 +92,7 @@ def command(
 
 def _remarks(made: "Guide", out: list[Path]) -> Iterator[str]:
     """What the designer should know before printing, rule by rule."""
-    from ..guidebook.faces import missing_glyphs, spelt_out
+    from ..guidebook.card_faces import missing_glyphs, spelt_out
 
     printed = any(path.suffix.lower() == ".pdf" for path in out)
     for entry in made.entries:

@@ -13,7 +13,7 @@ from matplotlib.transforms import Affine2D
 
 from ..cards.deck_files import DeckLike
 from ..cards.layout import Layout, columns, layout_of_deck
-from ..guidebook.faces import Face, face, spelt_out
+from ..guidebook.card_faces import Face, face, spelt_out
 from ..rules.rule import Rule
 from ..runs.replay import Replay, replay
 from ..runs.results import Results

@@ -21,7 +21,7 @@ from ..support.outputs import PathLike, check_output, suffix_of, write_output
 from ..support.text import check_language
 from .edits import Edits, read_edits
 from .entries import Contents, entries_of
-from .formats import FORMATS, file_content, format_of, render
+from .renderers import FORMATS, file_content, format_of, render
 from .selection import choose
 
 DEFAULT_COUNT, MOST_ENTRIES = 60, 1_000

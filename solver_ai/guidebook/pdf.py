@@ -20,8 +20,8 @@ from ..cards.layout import BLACK, columns
 from ..support.outputs import MAKER
 from ..support.text import plain_line
 from ..words.lexicon import Words
+from .card_faces import Face, face, font_file, spelt_out
 from .entries import LEVEL_INKS, Contents, Entry
-from .faces import Face, face, font_file, spelt_out
 
 SANS, BOLD, ITALIC, DISPLAY = "DejaVuSans", "DejaVuSans-Bold", "DejaVuSans-Oblique", "DejaVuSerif-Bold"
 INK, SOFT, LINE, WASH, PAPER, COVER_INK = "#111111", "#4a4a4a", "#b5b5b5", "#eeeeee", "#ffffff", "#17324d"

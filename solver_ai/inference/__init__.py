@@ -1,6 +1,5 @@
-"""From a table's evidence to beliefs about the secret, and from beliefs to moves.
+"""Bayesian inference: from the evidence on a table to a posterior over rules, and from that to moves.
 
-Start with `belief.py`. `library/` holds a deck's likeliest conditions, `enumeration/` finds
-hypotheses, `posterior.py` weighs them, `calibration.py` makes chances of that, and `decisions.py` uses them.
-`guesses.py` turns a hypothesis into a guess.
+Start with `belief.py`, which agents use. `posterior.py` updates the hypotheses that `search.py` enumerates
+from the conditions in `library.py`, and `decisions.py` chooses a card, a guess or a swap.
 """

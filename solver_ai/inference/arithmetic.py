@@ -24,7 +24,7 @@ from ..prior.situations import Situations, sample_of, situations_of
 from ..prior.weights import Weights
 from ..rules import nodes as n
 from ..rules.bounds import may_overflow
-from ..rules.bytecode import words_of
+from ..rules.bytecode import bytecode_of
 from ..rules.editing import apply, equals, in_range
 from ..rules.machine import verdicts_along
 from ..rules.nodes import Feature, Node, negated
@@ -34,7 +34,16 @@ from ..support import simd
 from ..support.jit import Array, inline, kernel, lowest_bit
 from ..support.simd import LANES, filled, load
 from . import circuit as c
-from .circuit import OPS, SITUATIONS, Bench, Circuit, Lowering, OutOfCircuit, new_bench, work_out
+from .circuit import (
+    OPS,
+    SITUATIONS,
+    Circuit,
+    CircuitBuilder,
+    CircuitState,
+    OutOfCircuit,
+    evaluate_nodes,
+    new_circuit_state,
+)
 from .library import packed
 from .proposers import Priced, Proposer, Standing
 
@@ -74,7 +83,7 @@ class Terms(NamedTuple):
 @lru_cache(maxsize=4)
 def _terms_of(deck: Deck, weights: Weights, most: int) -> Terms:
     """About the `most` likeliest terms of a deck's grammar."""
-    lowering, room = Lowering(deck), int(math.log2(most))
+    lowering, room = CircuitBuilder(deck), int(math.log2(most))
     while True:
         lister = _Lister(deck, weights, lowering)
         nodes, bits = lister.listing(BODY, room)
@@ -87,7 +96,7 @@ def _terms_of(deck: Deck, weights: Weights, most: int) -> Terms:
 class _Lister:
     """Enumerates terms bottom-up, whole arrays at a time, which takes well under a second."""
 
-    def __init__(self, deck: Deck, weights: Weights, lowering: Lowering) -> None:
+    def __init__(self, deck: Deck, weights: Weights, lowering: CircuitBuilder) -> None:
         self.productions, self.lowering = forms_of(deck, weights).conditions.productions, lowering
         self.listed: dict[Symbol, tuple[float, Listing]] = {}
         self.leaves: dict[int, Node] = {}
@@ -180,22 +189,22 @@ class Arithmetic(Proposer):
     def _ranges(self, table: Situations, verdicts: Array, most_bits: float, tries: int) -> Found:
         terms = _terms_of(table.deck, self.weights, self.terms)
         nodes = terms.nodes[: min(np.searchsorted(terms.bits, most_bits - LEAST_SAID), tries)]
-        bench = self._bench(table)
-        for place in _splitting(terms.circuit, bench, nodes, terms.pairs, packed(verdicts)[0]).tolist():
+        scratch = self._bench(table)
+        for place in _splitting(terms.circuit, scratch, nodes, terms.pairs, packed(verdicts)[0]).tolist():
             for tree, bits in _fitting(_subject(terms, place), table, verdicts):
                 yield tree, terms.bits[place] + bits
 
-    def _bench(self, table: Situations) -> Bench:
-        bench = _bench_for(table.deck, self.weights, self.terms, get_ident())
+    def _bench(self, table: Situations) -> CircuitState:
+        scratch = _bench_for(table.deck, self.weights, self.terms, get_ident())
         turns = min(len(table.cards), SITUATIONS)
-        bench.cards[:turns], bench.lengths[:turns] = table.cards[:turns], table.lengths[:turns]
-        bench.trail[:turns], bench.setting["situations"] = table.trails[0, :turns], turns
-        return bench
+        scratch.cards[:turns], scratch.lengths[:turns] = table.cards[:turns], table.lengths[:turns]
+        scratch.trail[:turns], scratch.setting["situations"] = table.trails[0, :turns], turns
+        return scratch
 
 
 @lru_cache(maxsize=4)
-def _bench_for(deck: Deck, weights: Weights, terms: int, thread: int) -> Bench:
-    return new_bench(_terms_of(deck, weights, terms).circuit, SITUATIONS)
+def _bench_for(deck: Deck, weights: Weights, terms: int, thread: int) -> CircuitState:
+    return new_circuit_state(_terms_of(deck, weights, terms).circuit, SITUATIONS)
 
 
 def _subject(terms: Terms, place: int) -> Node:
@@ -204,20 +213,20 @@ def _subject(terms: Terms, place: int) -> Node:
 
 
 @kernel
-def _splitting(circuit: Circuit, bench: Bench, nodes: Array, pairs: Array, yes: int) -> Array:
+def _splitting(circuit: Circuit, scratch: CircuitState, nodes: Array, pairs: Array, yes: int) -> Array:
     """The first few terms whose values put the accepted or the rejected cards in a range of their own."""
-    found, count, turns = np.empty(MOST_SUBJECTS, np.int64), 0, bench.setting[0]["situations"]
+    found, count, turns = np.empty(MOST_SUBJECTS, np.int64), 0, scratch.setting[0]["situations"]
     everything, worked = (1 << turns) - 1 if turns < SITUATIONS else -1, 1
     for place in range(len(nodes)):
         node = nodes[place]
         if node >= worked:
-            work_out(circuit, bench, worked, node + 1)
+            evaluate_nodes(circuit, scratch, worked, node + 1)
             worked = node + 1
-        row, known = circuit.nodes[node]["row"], everything & ~bench.sure[2 * node]
+        row, known = circuit.nodes[node]["row"], everything & ~scratch.sure[2 * node]
         if everything & ~known & ~yes:  # what is unknown is accepted
             continue
         for side in (known & yes, known & ~yes):
-            if side and side != known and _lie_apart(bench, row, side, known & ~side, pairs[place]):
+            if side and side != known and _lie_apart(scratch, row, side, known & ~side, pairs[place]):
                 found[count], count = place, count + 1
                 break
         if count == len(found):
@@ -226,15 +235,15 @@ def _splitting(circuit: Circuit, bench: Bench, nodes: Array, pairs: Array, yes: 
 
 
 @inline
-def _lie_apart(bench: Bench, row: int, turns: int, others: int, pair: bool) -> bool:
+def _lie_apart(scratch: CircuitState, row: int, turns: int, others: int, pair: bool) -> bool:
     """Whether a row's values on some turns span a range that holds none of those on the others."""
     low, high, rest = 2**31, -(2**31), turns
     while rest:
         for _ in range(AT_A_TIME):
-            value, rest = bench.values[row, lowest_bit(rest if rest else turns)], rest & rest - 1
+            value, rest = scratch.values[row, lowest_bit(rest if rest else turns)], rest & rest - 1
             low, high = min(low, value), max(high, value)
-        for lane in range(0, bench.setting[0]["situations"], LANES):
-            values = load(bench.values, SITUATIONS * row + lane)
+        for lane in range(0, scratch.setting[0]["situations"], LANES):
+            values = load(scratch.values, SITUATIONS * row + lane)
             if simd.at_most(filled(low), values) & simd.at_most(values, filled(high)) & others >> lane:
                 return False
     return low >= 0 or high <= 0 or not pair  # a pair can only be split at zero
@@ -336,6 +345,6 @@ def _triples(deck: Deck, weights: Weights) -> Triples:
     apart = np.all([one @ other.T for one, other in product(sides, sides)], axis=0)
     triples = triples[apart[triples, np.roll(triples, 1, axis=1)].all(axis=1)]
     bits = np.array(list(plain.values()))[triples].sum(axis=1)
-    codes = [words_of(negated(tree)) for tree in plain]
+    codes = [bytecode_of(negated(tree)) for tree in plain]
     opposites = np.array([*chain(*codes)], np.int64), np.cumsum([*map(len, codes)], dtype=np.int64)
     return Triples(list(plain), opposites, triples[np.argsort(bits, kind="stable")], np.sort(bits))

@@ -62,7 +62,7 @@ class Belief:
         evidence = Evidence(table, library_of(setup.deck, grammar.weights), feedback, slip_rate)
         self._checked = table.checked_rows
         self._posterior, self._cards = Posterior(evidence, effort), len(setup.deck.cards)
-        self._counsel = Proposals(self._posterior, prior or grammar, proposers, reweighs)
+        self._proposals = Proposals(self._posterior, prior or grammar, proposers, reweighs)
         # More guesses are right where they need only agree from the trail on.
         fitted = fitted_weights("from_trail" if setup.guess_from_trail else CALIBRATORS[effort.calibrator])
         self._calibrator = Calibrator(fitted, slip_rate)
@@ -110,7 +110,7 @@ class Belief:
         layout, deck = table.layout(row), table.setup.deck
         longer = Layout((*layout.cards, *read_cards([card], deck)), (*layout.accepted, bool(accepted)), deck)
         supposed = Belief(typed_table(table.setup, [longer], [table.heard(row)]), **self._options)
-        supposed._counsel.proposed[0] = dict(self._counsel.proposed.get(row, {}))
+        supposed._proposals.proposed[0] = dict(self._proposals.proposed.get(row, {}))
         return supposed
 
     def behaviours(self, rows: Array, count: int) -> Array:
@@ -132,7 +132,7 @@ class Belief:
     def _update(self, rows: Array, count: int) -> Array:
         """Take in what is new, and return the [i, rank] leading classes."""
         classes = self._posterior.update(rows, count)
-        if len(changed := self._counsel.give(rows, self._so_far)):
+        if len(changed := self._proposals.give(rows, self._so_far)):
             classes[changed] = self._posterior.update(rows[changed], count, searching=False)
         return classes
 
@@ -140,7 +140,7 @@ class Belief:
         return self._listed(row, self._posterior.update(np.array([row]), SHOWN_TO_PROPOSERS, searching=False))
 
     def _shares(self, rows: Array, classes: Array) -> tuple[Array, Array]:
-        return self._calibrator.shares(*self._posterior.signs(rows, classes))
+        return self._calibrator.shares(*self._posterior.features(rows, classes))
 
     def _listed(self, row: int, classes: Array) -> list[Hypothesis]:
         (best,), ((chances,), _) = classes["simplest"], self._shares(np.array([row], np.int64), classes)

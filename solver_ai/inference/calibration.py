@@ -1,7 +1,7 @@
 """From the survivors' weights to one distribution, with a share left for rules that weren't thought of.
 
 The survivors are only what a bounded search found, under a prior that no Master quite follows. One small
-fitted model says, from a few signs, how far the leader's rivals count and how much weight lies outside.
+fitted model says, from a few features, how far the leader's rivals count and how much weight lies outside.
 """
 
 import json
@@ -15,7 +15,7 @@ from .evidence import Facts, main_length
 from .survivors import Survivors
 
 FITTED = Path(__file__).parent / "data" / "calibration.json"
-SIGNS = ("constant", "cards", "early", "depth", "odds", "edge", "refuted", "balance", "surplus")
+FEATURES = ("constant", "cards", "early", "depth", "odds", "edge", "refuted", "balance", "surplus")
 EDGE_BITS = 3.0
 MOST_BOOST = 16
 # The share of an honest Master's cards that go against the best rule found, because the secret has an
@@ -24,16 +24,16 @@ EXCEPTION_RATE = 0.01
 
 
 class Calibrator:
-    """`weights` is [rivals | unknown, sign]. The Master is taken to misjudge `slip_rate` of the cards."""
+    """`weights` is [rivals | unknown, feature]. The Master is taken to misjudge `slip_rate` of the cards."""
 
     def __init__(self, weights: Array, slip_rate: float) -> None:
         self.weights, self._exceptions = weights, EXCEPTION_RATE / slip_rate if slip_rate else 0.0
 
-    def shares(self, masses: Array, signs: Array, slipped: Array) -> tuple[Array, Array]:
+    def shares(self, masses: Array, features: Array, slipped: Array) -> tuple[Array, Array]:
         """From classes' [i, rank] shares of the survivors' weight: their chances, and [i] the unknown's."""
         leader = masses[:, :1]
         rivals_count, unknown = (
-            np.exp(np.clip((signs * row).sum(axis=1, keepdims=True), -30, 30)) for row in self.weights
+            np.exp(np.clip((features * row).sum(axis=1, keepdims=True), -30, 30)) for row in self.weights
         )
         rivals_count = most_boost(leader) * rivals_count / (1 + rivals_count)
         known = leader + rivals_count * (1 - leader)
@@ -49,18 +49,18 @@ def most_boost(leader: Array) -> Array:
 
 @cache
 def fitted_weights(kind: str) -> Array:
-    """[rivals | unknown, sign] of one calibrator."""
+    """[rivals | unknown, feature] of one calibrator."""
     fitted = json.loads(FITTED.read_text("utf-8"))[kind]
-    return np.array([[fitted[part][sign] for sign in SIGNS] for part in ("rivals", "unknown")])
+    return np.array([[fitted[part][feature] for feature in FEATURES] for part in ("rivals", "unknown")])
 
 
 @kernel
 def features_of(facts: Facts, held: Survivors, rows: Array, masses: Array) -> tuple[Array, Array]:
-    """[i, sign] what the calibrator reads, and [i] the share of the survivors' weight that needs a slip.
+    """[i, feature] what the calibrator reads, and [i] the share of the survivors' weight that needs a slip.
 
     Turns [i, rank] `masses` into shares of that weight.
     """
-    signs, slipped = np.zeros((len(rows), len(SIGNS))), np.zeros(len(rows))
+    features, slipped = np.zeros((len(rows), len(FEATURES))), np.zeros(len(rows))
     for i in range(len(rows)):
         now, total, edge, refuted = held.rounds[rows[i]], 0.0, 0.0, 0
         if masses[i, 0] == 0:
@@ -87,6 +87,6 @@ def features_of(facts: Facts, held: Survivors, rows: Array, masses: Array) -> tu
             4 * abs(main_length(facts, rows[i], cards) / max(cards, 1) - 0.5),  # lopsided verdicts tell less
             min(max(cards - cost, -15.0), 30.0) / 5,  # the cards that they explain, less their bits
         )
-        for sign in range(len(SIGNS)):
-            signs[i, sign] = values[sign]
-    return signs, slipped
+        for feature in range(len(FEATURES)):
+            features[i, feature] = values[feature]
+    return features, slipped

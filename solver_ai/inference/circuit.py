@@ -57,7 +57,7 @@ class Circuit(NamedTuple):
     cards: int  # in the deck
 
 
-class Bench(NamedTuple):
+class CircuitState(NamedTuple):
     """A circuit's inputs and values: up to 64 situations that share one main trail."""
 
     setting: Array  # [1] SETTING
@@ -70,11 +70,11 @@ class Bench(NamedTuple):
     pending: Array  # [depth] the stack of nodes that `surely` has yet to evaluate
 
 
-def new_bench(circuit: Circuit, longest_trail: int) -> Bench:
+def new_circuit_state(circuit: Circuit, longest_trail: int) -> CircuitState:
     """Allocate the arrays for a circuit's inputs and values."""
     sure = np.empty(2 * len(circuit.nodes), np.int64)
     sure[:2] = 0, -1
-    return Bench(
+    return CircuitState(
         np.zeros(1, SETTING),
         np.zeros(longest_trail + SITUATIONS, np.uint8),
         np.zeros(SITUATIONS, np.int64),
@@ -87,19 +87,19 @@ def new_bench(circuit: Circuit, longest_trail: int) -> Bench:
 
 
 @inline
-def work_out(circuit: Circuit, bench: Bench, start: int, stop: int) -> None:
+def evaluate_nodes(circuit: Circuit, scratch: CircuitState, start: int, stop: int) -> None:
     """Evaluate the nodes from `start` to `stop`, whose operands are known."""
-    place, situations = start, bench.setting[0]["situations"]
+    place, situations = start, scratch.setting[0]["situations"]
     while place < stop:
         # Most nodes are of two kinds, which come in long runs. Loops of their own keep them in registers.
         while place < stop and circuit.nodes[place]["op"] == AND:
-            _and(circuit.nodes[place], bench.sure, place)
+            _and(circuit.nodes[place], scratch.sure, place)
             place += 1
         while place < stop and circuit.nodes[place]["op"] == AT_MOST:
-            _at_most(circuit.nodes[place], bench, place, situations)
+            _at_most(circuit.nodes[place], scratch, place, situations)
             place += 1
         while place < stop and circuit.nodes[place]["op"] > AT_MOST:
-            _number(circuit, bench, place, situations)
+            _number(circuit, scratch, place, situations)
             place += 1
 
 
@@ -110,25 +110,25 @@ def _and(node: Array, sure: Array, place: int) -> None:
 
 
 @inline
-def _at_most(node: Array, bench: Bench, place: int, situations: int) -> None:
-    start, limit, known = SITUATIONS * node["row"], filled(int(node["number"])), ~bench.sure[node["left"]]
-    holds = simd.at_most(load(bench.values, start), limit)
+def _at_most(node: Array, scratch: CircuitState, place: int, situations: int) -> None:
+    start, limit, known = SITUATIONS * node["row"], filled(int(node["number"])), ~scratch.sure[node["left"]]
+    holds = simd.at_most(load(scratch.values, start), limit)
     if situations > LANES:
-        holds |= simd.at_most(load(bench.values, start + LANES), limit) << LANES
-    bench.sure[2 * place], bench.sure[2 * place + 1] = holds & known, ~holds & known
+        holds |= simd.at_most(load(scratch.values, start + LANES), limit) << LANES
+    scratch.sure[2 * place], scratch.sure[2 * place + 1] = holds & known, ~holds & known
 
 
 @inline
-def _number(circuit: Circuit, bench: Bench, place: int, situations: int) -> None:
-    node, sure = circuit.nodes[place], bench.sure
+def _number(circuit: Circuit, scratch: CircuitState, place: int, situations: int) -> None:
+    node, sure = circuit.nodes[place], scratch.sure
     left, right = node["left"], node["right"]
     if node["op"] <= MAX:
-        sure[2 * place] = sure[left] | sure[right] | _arithmetic(circuit, bench.values, node, situations)
+        sure[2 * place] = sure[left] | sure[right] | _arithmetic(circuit, scratch.values, node, situations)
     elif node["op"] >= GCD:
-        _divisors(circuit, bench.values, node, situations)
+        _divisors(circuit, scratch.values, node, situations)
         sure[2 * place] = sure[left] | sure[right]
     else:
-        sure[2 * place] = _read(circuit, bench, node)
+        sure[2 * place] = _read(circuit, scratch, node)
 
 
 @inline
@@ -170,51 +170,53 @@ def _divisors(circuit: Circuit, values: Array, node: Array, situations: int) -> 
 
 
 @inline
-def _read(circuit: Circuit, bench: Bench, node: Array) -> int:
+def _read(circuit: Circuit, scratch: CircuitState, node: Array) -> int:
     """Evaluate a node that reads cards. Returns the situations in which its card isn't there."""
-    setting, whose, missing = bench.setting[0], node["whose"], 0
+    setting, whose, missing = scratch.setting[0], node["whose"], 0
     if setting["alike"] and whose == CARD:
-        _read_each_card(circuit, bench, node)
+        _read_each_card(circuit, scratch, node)
         return 0
     value = 0
     for i in range(1 if setting["alike"] else setting["situations"]):
-        length = setting["length"] if setting["alike"] else bench.lengths[i]
+        length = setting["length"] if setting["alike"] else scratch.lengths[i]
         place, value = 0 if whose == FIRST else length - whose, length + 1
-        card = bench.cards[i] if whose == CARD else 0 if whose == NOBODY else int(bench.trail[max(place, 0)])
+        card = (
+            scratch.cards[i] if whose == CARD else 0 if whose == NOBODY else int(scratch.trail[max(place, 0)])
+        )
         if node["op"] == LOOK_UP:
             value = circuit.tables[node["number"] + card]
             missing |= int(whose != CARD and not 0 <= place < length) << i
         elif node["op"] != POSITION:
             value, stride = 0, 1 if whose == NOBODY else circuit.cards
             for earlier in range(length):
-                adds = circuit.tables[node["number"] + stride * bench.trail[earlier] + card]
+                adds = circuit.tables[node["number"] + stride * scratch.trail[earlier] + card]
                 value = (value + adds) * (adds if node["op"] == STREAK else 1)
-        bench.values[node["row"], i] = value
+        scratch.values[node["row"], i] = value
     if not setting["alike"]:
         return missing
     for lane in range(0, SITUATIONS, LANES):
-        store(bench.values, SITUATIONS * node["row"] + lane, filled(value))
+        store(scratch.values, SITUATIONS * node["row"] + lane, filled(value))
     return -missing
 
 
 @inline
-def _read_each_card(circuit: Circuit, bench: Bench, node: Array) -> None:
-    setting = bench.setting[0]
+def _read_each_card(circuit: Circuit, scratch: CircuitState, node: Array) -> None:
+    setting = scratch.setting[0]
     for lane in range(0, setting["situations"], LANES):
         start = node["number"] + SITUATIONS * setting["word"] + lane
         values = load(circuit.tables, start) if node["op"] == LOOK_UP else filled(0)
         for earlier in range(0 if node["op"] == LOOK_UP else setting["length"]):
-            adds = load(circuit.tables, start + circuit.cards * bench.trail[earlier])
+            adds = load(circuit.tables, start + circuit.cards * scratch.trail[earlier])
             values = simd.plus(values, adds)
             if node["op"] == STREAK:
                 values = simd.times(values, adds)
-        store(bench.values, SITUATIONS * node["row"] + lane, values)
+        store(scratch.values, SITUATIONS * node["row"] + lane, values)
 
 
 @inline
-def surely(circuit: Circuit, bench: Bench, wire: int) -> int:
+def surely(circuit: Circuit, scratch: CircuitState, wire: int) -> int:
     """The situations in which a wire is surely true. It evaluates only the stale nodes that it needs."""
-    clock, stamps, pending, top = bench.setting[0]["clock"], bench.stamps, bench.pending, 0
+    clock, stamps, pending, top = scratch.setting[0]["clock"], scratch.stamps, scratch.pending, 0
     stamps[0], pending[0] = clock, wire >> 1
     while top >= 0 and stamps[wire >> 1] != clock:
         place = pending[top]
@@ -223,9 +225,9 @@ def surely(circuit: Circuit, bench: Bench, wire: int) -> int:
             top += 1
             pending[top] = left if stamps[left] != clock else right
         else:
-            work_out(circuit, bench, place, place + 1)
+            evaluate_nodes(circuit, scratch, place, place + 1)
             stamps[place], top = clock, top - 1
-    return bench.sure[wire]
+    return scratch.sure[wire]
 
 
 class OutOfCircuit(Exception):
@@ -238,7 +240,7 @@ OPS = {"+": ADD, "-": SUBTRACT, "*": MULTIPLY, "%": MODULO, "min": MIN, "max": M
 FALSE_WIRE, TRUE_WIRE = 0, 1
 
 
-class Lowering:
+class CircuitBuilder:
     """Compiles syntax trees into a circuit, with hash consing, so that shared parts are made once."""
 
     def __init__(self, deck: Deck) -> None:
@@ -375,7 +377,7 @@ class Lowering:
         return wire
 
 
-def in_runs(circuit: Circuit, stops: Array) -> tuple[Circuit, Array]:
+def sorted_by_operation(circuit: Circuit, stops: Array) -> tuple[Circuit, Array]:
     """The circuit sorted so that like operations lie side by side, and each [wire]'s new number.
 
     That helps branch prediction. No node is moved past one of `stops`.

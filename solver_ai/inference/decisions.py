@@ -30,7 +30,7 @@ def _checked(view: BatchView, chances: Array) -> Array:
 
 @kernel
 def most_informative_of(hands: Array, chances: Array, noise: Array) -> Array:
-    """The same among [i, place] `hands`, with [i] `noise` from 0 to 1 to break ties."""
+    """[i] the most informative card of [i, place] `hands`, with [i] `noise` from 0 to 1 to break ties."""
     cards = np.empty(len(hands), np.int64)
     for i in range(len(hands)):
         best, cards[i] = -1.0, hands[i, 0]

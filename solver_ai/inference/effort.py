@@ -28,7 +28,9 @@ class Effort(NamedTuple):
     caution: int  # it keeps so many bits in hand against terms that fit by chance
     first_card: int  # from which it is asked; until then the library does better
     daring: float  # one condition may cost so many bits more than there are cards
-    praise_bits: float  # once a guess has earned a card, it must leave so many bits of the budget to the rest
+    feedback_bits: (
+        float  # once a guess has earned a card, it must leave so many bits of the budget to the rest
+    )
     negligible: (
         float  # a rule of up to this share of the leader's weight joins its class only if the probes agree
     )
@@ -71,7 +73,7 @@ QUICK = Effort(
     caution=4,
     first_card=25,
     daring=8.0,
-    praise_bits=10.0,
+    feedback_bits=10.0,
     negligible=1.0,
     headroom=14.0,
 )
@@ -90,7 +92,7 @@ CAREFUL = Effort(
     caution=3,
     first_card=15,
     daring=8.0,
-    praise_bits=7.0,
+    feedback_bits=7.0,
     negligible=1 / 4,
 )
 # For a real table, whose Master may well have thought of a new kind of rule.

@@ -1,6 +1,6 @@
-"""What each literal says of the cards played in the round in hand, as one bit for each turn.
+"""The evidence on a table in the form that kernels read: its cards and guesses, and condition masks.
 
-What a table shows, in the form that kernels need.
+A condition mask says, with one bit for each turn, which of a round's cards a literal allows.
 """
 
 import math
@@ -10,7 +10,7 @@ import numpy as np
 
 from ..game.views import Table
 from ..support.jit import Array, helper, inline
-from .circuit import SITUATIONS, Bench, new_bench, work_out
+from .circuit import SITUATIONS, CircuitState, evaluate_nodes, new_circuit_state
 from .library import QUARTERS, Costs, Judging, Library
 
 GUESS_ELEMENTS = 8  # of one guess that its feedback is read against
@@ -119,22 +119,22 @@ READ = np.dtype(
 
 
 class ConditionMasks(NamedTuple):
-    """Literals are read only as a search comes to need them."""
+    """Which of one round's cards each literal allows. Literals are evaluated only as they are needed."""
 
     so_far: Array  # [1] READ
     allows: Array  # [literal] the turns whose card it allows
     wrong: Array  # [rank of a body] int32: those of the first 32 turns that it misjudges
-    bench: Bench
+    scratch: CircuitState
 
 
 def new_condition_masks(library: Library, longest_trail: int) -> ConditionMasks:
-    """Room for a library's readings."""
-    costs, bench = library.costs, new_bench(library.judging.circuit, longest_trail)
+    """Room for the condition masks of a library."""
+    costs, scratch = library.costs, new_circuit_state(library.judging.circuit, longest_trail)
     return ConditionMasks(
         np.zeros(1, READ),
         np.empty(len(costs.literals), np.int64),
         np.zeros(len(costs.bodies), np.int32),
-        bench,
+        scratch,
     )
 
 
@@ -145,32 +145,32 @@ def quarters(bits: float) -> int:
 
 
 @helper
-def take_up(facts: Facts, readings: ConditionMasks, row: int) -> None:
-    """Make `row` the round in hand, with nothing read yet."""
-    bench, so_far, played = readings.bench, readings.so_far[0], min(facts.cards_played[row], WINDOW)
-    lay_trail(facts, row, played, bench.trail)
+def load_round(facts: Facts, masks: ConditionMasks, row: int) -> None:
+    """Make `row` the round that the masks are about, with no literal evaluated yet."""
+    scratch, so_far, played = masks.scratch, masks.so_far[0], min(facts.cards_played[row], WINDOW)
+    lay_trail(facts, row, played, scratch.trail)
     length = yes = 0
     for turn in range(played):
-        bench.cards[turn], bench.lengths[turn] = facts.cards[row, turn], length
+        scratch.cards[turn], scratch.lengths[turn] = facts.cards[row, turn], length
         length += facts.accepted[row, turn]
         yes |= int(facts.accepted[row, turn]) << turn
-    bench.setting[0]["situations"] = played
+    scratch.setting[0]["situations"] = played
     so_far["all"], so_far["yes"] = (1 << played) - 1 if played < WINDOW else -1, yes
     so_far["nodes"], so_far["literals"], so_far["bodies"] = 1, 0, 0
 
 
 @helper
-def read_within(judging: Judging, costs: Costs, readings: ConditionMasks, bits: float) -> None:
+def read_within(judging: Judging, costs: Costs, masks: ConditionMasks, bits: float) -> None:
     """Read the literals that a search with so many bits for one of them may need."""
-    so_far, place = readings.so_far[0], quarters(bits)
+    so_far, place = masks.so_far[0], quarters(bits)
     so_far["reach"] = bits
     if costs.literals_within[place] <= so_far["literals"]:
         return
-    everything, yes, sure = so_far["all"], so_far["yes"], readings.bench.sure
-    work_out(judging.circuit, readings.bench, so_far["nodes"], costs.nodes_within[place])
+    everything, yes, sure = so_far["all"], so_far["yes"], masks.scratch.sure
+    evaluate_nodes(judging.circuit, masks.scratch, so_far["nodes"], costs.nodes_within[place])
     for literal in range(so_far["literals"], costs.literals_within[place]):
-        readings.allows[literal] = ~sure[judging.wires[literal] ^ 1] & everything
+        masks.allows[literal] = ~sure[judging.wires[literal] ^ 1] & everything
     for rank in range(so_far["bodies"], costs.bodies_within[place]):
-        readings.wrong[rank] = readings.allows[costs.bodies[rank]] ^ yes
+        masks.wrong[rank] = masks.allows[costs.bodies[rank]] ^ yes
     so_far["nodes"], so_far["literals"] = costs.nodes_within[place], costs.literals_within[place]
     so_far["bodies"] = costs.bodies_within[place]

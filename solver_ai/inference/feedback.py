@@ -1,4 +1,4 @@
-"""Holding hypotheses against the feedback cards that guesses earned."""
+"""The likelihood of the feedback cards that guesses earned, under each hypothesis."""
 
 from typing import Any, NamedTuple
 
@@ -14,11 +14,11 @@ from .records import DEPTH, LAST, WRITTEN, Written, arm_at, test_at, written_num
 FIRST_SURPRISE, NEXT_SURPRISE, MOST_SURPRISE = 7.0, 2.0, 14.0
 REMEMBERED = 128
 HEARD = np.dtype([("elements", np.int64), ("feedback", np.int64), ("guess", np.int64)])
-LISTENING = np.dtype(
+INDEXED = np.dtype(
     [
         ("guesses", np.int64),
         ("clock", np.int64),
-        ("praised", np.int64),  # the elements of the guesses that earned something
+        ("matched", np.int64),  # the elements of the guesses that earned something
     ]
 )
 COUNTED = np.dtype(
@@ -36,7 +36,7 @@ COUNTED = np.dtype(
 class FeedbackIndex(NamedTuple):
     """The guesses of the round in hand. Each element has a bit, and a rule's *hits* are those it has."""
 
-    now: Array  # [1] LISTENING
+    now: Array  # [1] INDEXED
     heard: Array  # [guess] HEARD, latest first
     elements: Array  # [literal, ELEMENTS] as in the library
     slots: Array  # [element code] its hits
@@ -44,27 +44,27 @@ class FeedbackIndex(NamedTuple):
 
 
 def new_feedback_index(elements: Array) -> FeedbackIndex:
-    """Nothing heard yet."""
+    """An empty feedback index."""
     slots = np.zeros(int(elements.max()) + 4, np.int64)
     return FeedbackIndex(
-        np.zeros(1, LISTENING), np.zeros(64, HEARD), elements, slots, np.zeros(REMEMBERED, COUNTED)
+        np.zeros(1, INDEXED), np.zeros(64, HEARD), elements, slots, np.zeros(REMEMBERED, COUNTED)
     )
 
 
 @helper
-def listen(facts: Facts, hearing: FeedbackIndex, row: int, since: int) -> None:
-    """Forget what was heard, and hear a round's feedback from turn `since` on."""
-    now, slots = hearing.now[0], hearing.slots
+def index_feedback(facts: Facts, feedback: FeedbackIndex, row: int, since: int) -> None:
+    """Clear the index, and fill it with a round's guesses from turn `since` on."""
+    now, slots = feedback.now[0], feedback.slots
     for i in range(now["guesses"]):
-        for code in facts.guess_codes[hearing.heard[i]["guess"]]:
+        for code in facts.guess_codes[feedback.heard[i]["guess"]]:
             for matched in range(code & ~3, (code & ~3) + 4):
                 slots[matched] = 0
-    now["guesses"], now["clock"], now["praised"], slot = 0, now["clock"] + 1, 0, 0
+    now["guesses"], now["clock"], now["matched"], slot = 0, now["clock"] + 1, 0, 0
     for turn in range(facts.turns[row] - 1, since - 1 if facts.use_feedback else facts.turns[row], -1):
         guess, elements = facts.guess[row, turn], 0
         if guess < 0 or facts.feedback[row, turn] > TWO_OR_MORE:
             continue
-        if slot + GUESS_ELEMENTS > 64 or now["guesses"] == len(hearing.heard):
+        if slot + GUESS_ELEMENTS > 64 or now["guesses"] == len(feedback.heard):
             break
         for code in facts.guess_codes[guess]:
             if code:  # it matches itself; and its opposite too, if either is a test
@@ -76,49 +76,49 @@ def listen(facts: Facts, hearing: FeedbackIndex, row: int, since: int) -> None:
                 ):
                     slots[matched] |= 1 << slot
                 elements, slot = elements | 1 << slot, slot + 1
-        heard = hearing.heard[now["guesses"]]
+        heard = feedback.heard[now["guesses"]]
         heard["elements"], heard["feedback"], heard["guess"] = elements, facts.feedback[row, turn], guess
         now["guesses"] += 1
-        now["praised"] |= elements if heard["feedback"] else 0
+        now["matched"] |= elements if heard["feedback"] else 0
 
 
 @inline
-def literal_hits(hearing: FeedbackIndex, literal: int, as_test: bool) -> int:
+def literal_hits(feedback: FeedbackIndex, literal: int, as_test: bool) -> int:
     """The guessed elements that a literal matches."""
     hits = 0
     for i in range(ELEMENTS):
-        hits |= hearing.slots[int(hearing.elements[literal, i]) | as_test]
+        hits |= feedback.slots[int(feedback.elements[literal, i]) | as_test]
     return hits
 
 
 @inline
-def step_hits(hearing: FeedbackIndex, test: int, arm: int) -> int:
-    """The same for one step of a record."""
+def step_hits(feedback: FeedbackIndex, test: int, arm: int) -> int:
+    """The guessed elements that one step of a record matches."""
     if arm <= ALWAYS:
-        return literal_hits(hearing, test ^ (arm == NEVER), False)
-    return literal_hits(hearing, test, True) | literal_hits(hearing, arm, False)
+        return literal_hits(feedback, test ^ (arm == NEVER), False)
+    return literal_hits(feedback, test, True) | literal_hits(feedback, arm, False)
 
 
 @inline
-def record_hits(hearing: FeedbackIndex, written: Written, record: Array) -> int:
-    """The same for a whole record."""
+def record_hits(feedback: FeedbackIndex, written: Written, record: Array) -> int:
+    """The guessed elements that a whole record matches."""
     hits = 0
     if record[DEPTH] == WRITTEN:
         for code in written.elements[written_number(record)]:
-            hits |= hearing.slots[code]
+            hits |= feedback.slots[code]
         return hits
     for step in range(record[DEPTH]):
-        hits |= step_hits(hearing, int(record[test_at(step)]), int(record[arm_at(step)]))
-    return hits | literal_hits(hearing, int(record[LAST]), False)
+        hits |= step_hits(feedback, int(record[test_at(step)]), int(record[arm_at(step)]))
+    return hits | literal_hits(feedback, int(record[LAST]), False)
 
 
 @inline
-def counted(hearing: FeedbackIndex, hits: int) -> Any:
+def counted(feedback: FeedbackIndex, hits: int) -> Any:
     """COUNTED: how many feedback cards differ from what `hits` would earn, and what that costs."""
-    known = hearing.counted[hits * 0x1E3779B97F4A7C15 >> 57 & REMEMBERED - 1]
-    if known["hits"] != hits or known["clock"] != hearing.now[0]["clock"]:
-        _count(hearing.heard[: hearing.now[0]["guesses"]], hits, known)
-        known["hits"], known["clock"] = hits, hearing.now[0]["clock"]
+    known = feedback.counted[hits * 0x1E3779B97F4A7C15 >> 57 & REMEMBERED - 1]
+    if known["hits"] != hits or known["clock"] != feedback.now[0]["clock"]:
+        _count(feedback.heard[: feedback.now[0]["guesses"]], hits, known)
+        known["hits"], known["clock"] = hits, feedback.now[0]["clock"]
     return known
 
 

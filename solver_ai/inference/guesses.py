@@ -1,6 +1,6 @@
-"""The rules that proposers hand in, kept in the form that kernels read.
+"""Turning hypotheses into `Rule`s for guessing, and proposers' `Rule`s into hypotheses.
 
-Records as rules. Their text, code and elements are joined from the library's, so nothing is parsed.
+A guess's text, bytecode and elements are joined from those of the library's literals, so nothing is parsed.
 """
 
 from functools import lru_cache
@@ -190,7 +190,7 @@ def _without_repeats(rows: Array, first: int, last: int) -> tuple[int, bool]:
 
 
 class CompiledRules:
-    """Numbers written rules, for one belief."""
+    """Proposers' rules, numbered and compiled so that kernels can weigh them, for one belief."""
 
     def __init__(self, library: Library, generous: bool | None) -> None:
         """`generous` is None where feedback isn't read."""
@@ -208,7 +208,7 @@ class CompiledRules:
         return np.array([WRITTEN, *divmod(self._numbers[rule], 1 << 16), *[0] * (RECORD - 3)], FIELD)
 
     def rule(self, record: Array) -> Rule:
-        """The reverse."""
+        """The Rule that `record()` stored under this record."""
         _, high, low, *_ = record.tolist()
         return self._rules[high << 16 | low]
 

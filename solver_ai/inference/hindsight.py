@@ -1,9 +1,4 @@
-"""Looking back over a round, with its secret in hand: when could it have been known?
-
-How a table of ideal investigators judges a rule that nobody solved, once it is told.
-
-Whether the standard search can think of a rule at all.
-"""
+"""Looking back with the secret in hand: whether and when the search would have found it."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -52,7 +47,7 @@ def in_reach(rule: Rule) -> bool:
 
 LIKELIEST = 5
 JUDGING = CAREFUL._replace(
-    enough=2 * LIKELIEST, margin=9.0, step=4.0, most_bits=28.0, steps=2, room=64, praise_bits=10.0
+    enough=2 * LIKELIEST, margin=9.0, step=4.0, most_bits=28.0, steps=2, room=64, feedback_bits=10.0
 )
 
 

@@ -1,16 +1,7 @@
-"""The likeliest conditions, as building blocks for other people's agents.
+"""The library: a deck's likeliest conditions under the grammar, as arrays, built once and kept on disk.
 
-A deck's library under some weights: built once, kept on disk, and able to word its literals.
-
-Turning a grammar's likeliest conditions into the arrays of a library.
-
-The distinct meanings among a grammar's likeliest conditions.
-
-Numbering elements as a library does, so that the search can hold rules against feedback cards.
-
-Which cards a literal allows next: those for which it is not surely false.
-
-A library as kernels read it.
+A *literal* is a condition or its opposite, numbered so that those two differ in the last bit. Every
+hypothesis that the search finds, and every idea of a simulated person, is put together from literals.
 """
 
 import hashlib
@@ -36,7 +27,7 @@ from ..prior.grammar import forms_of
 from ..prior.productions import BODY, TEST
 from ..prior.weights import Weights, standard_weights
 from ..rules import nodes as n
-from ..rules.bytecode import words_of
+from ..rules.bytecode import bytecode_of
 from ..rules.editing import inverted
 from ..rules.elements import ATTRIBUTES, IS_TEST, SIGNATURE, Element, conditions, element_rows
 from ..rules.nodes import Node
@@ -50,12 +41,12 @@ from .circuit import (
     NODE,
     SITUATIONS,
     TRUE_WIRE,
-    Bench,
     Circuit,
-    Lowering,
+    CircuitBuilder,
+    CircuitState,
     OutOfCircuit,
-    in_runs,
-    new_bench,
+    new_circuit_state,
+    sorted_by_operation,
     surely,
 )
 
@@ -77,7 +68,7 @@ LITERAL = np.dtype(
 
 
 class Judging(NamedTuple):
-    """What it takes to say which cards a literal allows."""
+    """Arrays for computing which cards a literal allows."""
 
     circuit: Circuit
     wires: Array  # [literal]
@@ -117,44 +108,44 @@ class Costs(NamedTuple):
     selector_bits: Array  # [selector]
 
 
-STALE = -1  # as a bench's word: its situations are yet to be laid out
+STALE = -1  # as `scratch.setting`'s word: its situations are yet to be laid out
 
 
 @inline
-def look_after(bench: Bench, length: int) -> None:
-    """Turn to the cards that might follow `bench.trail[:length]`."""
-    bench.setting[0]["length"], bench.setting[0]["word"] = length, STALE
+def look_after(scratch: CircuitState, length: int) -> None:
+    """Turn to the cards that might follow `scratch.trail[:length]`."""
+    scratch.setting[0]["length"], scratch.setting[0]["word"] = length, STALE
 
 
 @inline
-def allowed(judging: Judging, bench: Bench, literal: int, word: int) -> int:
+def allowed(judging: Judging, scratch: CircuitState, literal: int, word: int) -> int:
     """One word of those cards that a literal allows, as bits."""
-    length, place = bench.setting[0]["length"], judging.tabled[literal]
+    length, place = scratch.setting[0]["length"], judging.tabled[literal]
     if place >= 0:
-        return judging.after_prev[place, bench.trail[length - 1] + 1 if length else 0, word]
-    return _worked_out(judging, bench, literal, word)
+        return judging.after_prev[place, scratch.trail[length - 1] + 1 if length else 0, word]
+    return _worked_out(judging, scratch, literal, word)
 
 
 @helper
-def _worked_out(judging: Judging, bench: Bench, literal: int, word: int) -> int:
-    setting, first = bench.setting[0], SITUATIONS * word
+def _worked_out(judging: Judging, scratch: CircuitState, literal: int, word: int) -> int:
+    setting, first = scratch.setting[0], SITUATIONS * word
     cards = min(judging.circuit.cards - first, SITUATIONS)
     if setting["word"] != word:
         setting["word"], setting["situations"], setting["clock"] = word, cards, setting["clock"] + 1
         setting["alike"] = True
-    ruled_out = surely(judging.circuit, bench, judging.wires[literal] ^ 1)
+    ruled_out = surely(judging.circuit, scratch, judging.wires[literal] ^ 1)
     return ~ruled_out & ((1 << cards) - 1 if cards < SITUATIONS else -1)
 
 
 @lean_kernel
-def tabulate(judging: Judging, bench: Bench, literals: Array) -> None:
+def tabulate(judging: Judging, scratch: CircuitState, literals: Array) -> None:
     """Fill `judging.after_prev` for some literals that read only the card and the previous one."""
     for before in range(judging.after_prev.shape[1]):
-        bench.trail[0] = max(before - 1, 0)
-        look_after(bench, min(before, 1))
+        scratch.trail[0] = max(before - 1, 0)
+        look_after(scratch, min(before, 1))
         for word in range(judging.after_prev.shape[2]):
             for place in range(len(literals)):
-                judging.after_prev[place, before, word] = _worked_out(judging, bench, literals[place], word)
+                judging.after_prev[place, before, word] = _worked_out(judging, scratch, literals[place], word)
 
 
 @kernel
@@ -256,7 +247,7 @@ _LIMITS = (np.arange(QUARTERS) + 1) / 4
 
 def build_arrays(forms: Forms) -> dict[str, Array]:
     """Every array of a library, by name. Takes some seconds."""
-    deck, lowering = forms.conditions.deck, Lowering(forms.conditions.deck)
+    deck, lowering = forms.conditions.deck, CircuitBuilder(forms.conditions.deck)
     meanings, wires, node_ends = dict[int, Meaning](), [FALSE_WIRE, TRUE_WIRE, TRUE_WIRE, FALSE_WIRE], [1]
     for key, meaning in meanings_of(forms).items():
         with suppress(OutOfCircuit):
@@ -273,7 +264,7 @@ def build_arrays(forms: Forms) -> dict[str, Array]:
     labels = [n.Member(case.parts[:1], spans) for case in cases for spans in (case.labels * 2)[:MOST_ARMS]]
     literals = [side.tree for side in sides] + labels
     nodes_within = np.array(node_ends)[needed]
-    circuit, renumbered = in_runs(lowering.circuit(), nodes_within)
+    circuit, renumbered = sorted_by_operation(lowering.circuit(), nodes_within)
     return {
         "literals_within": FIRST_REAL + 2 * needed,
         "nodes_within": nodes_within,
@@ -310,7 +301,7 @@ def _judging(circuit: Circuit, wires: Array, sides: list[Side]) -> dict[str, Arr
         np.empty((len(chosen), cards + 1, words), np.int64),
     )
     judging = Judging(circuit, np.array(wires, np.uint32), tabled, after_prev)
-    tabulate(judging, new_bench(circuit, 1), chosen)
+    tabulate(judging, new_circuit_state(circuit, 1), chosen)
     tabled[chosen] = np.arange(len(chosen))
     return {
         "nodes": circuit.nodes,
@@ -376,7 +367,7 @@ def _selectors(forms: Forms, numbers: Mapping[int, int]) -> tuple[dict[str, Arra
 
 def _literals(nodes: list[n.Node], signatures: list[int], deck: Deck) -> dict[str, Array]:
     """Each literal's text, code and elements."""
-    codes, elements, counts = [words_of(node) for node in nodes], list[Element](), [0]
+    codes, elements, counts = [bytecode_of(node) for node in nodes], list[Element](), [0]
     for node, own in zip(nodes, signatures, strict=True):
         for condition, test in conditions(node):
             sampled = own if condition is node else signature(condition, deck)

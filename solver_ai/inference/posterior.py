@@ -1,11 +1,7 @@
-"""The weighed hypotheses of each round of a batch. `updating.py` has the kernels behind it.
-
-Keeping each round's posterior up to date: cards and feedback reweigh the survivors, and searches refill.
+"""The posterior over rules in each round of a batch: cards and feedback reweigh it, and searches refill it.
 
 The survivors are the hypotheses whose whole cost is within the round's budget of bits. When they grow few
 or explain the table badly, the budget rises and the search runs again.
-
-What a belief offers its agent: its likeliest behaviours, as rules.
 """
 
 from collections.abc import Callable
@@ -26,14 +22,14 @@ from .evidence import (
     Facts,
     is_refuted,
     lay_trail,
+    load_round,
     new_condition_masks,
     read_within,
-    take_up,
 )
-from .feedback import counted, listen, new_feedback_index, record_hits, surprise_bits
+from .feedback import counted, index_feedback, new_feedback_index, record_hits, surprise_bits
 from .guesses import CompiledRules, guesses_of
 from .records import DEPTH, WRITTEN, copy_record, predict
-from .search import Search, find_cases, find_chains, list_praised, new_search, tighten
+from .search import Search, find_cases, find_chains, list_matched, new_search, tighten
 from .survivors import (
     FingerprintCache,
     Survivors,
@@ -87,20 +83,20 @@ CLASS = np.dtype([("simplest", np.int64), ("mass", np.float64)])  # its simplest
 
 
 class Workspace(NamedTuple):
-    """A batch's posteriors, and all that updating them takes."""
+    """A batch's survivors, and the working arrays for updating them."""
 
     effort: Effort
     held: Survivors
-    readings: ConditionMasks
+    masks: ConditionMasks
     search: Search
-    sorter: FingerprintCache
+    fingerprints: FingerprintCache
     opened: Array  # [opening card, accepted] a round that has been worked out for it, or -1
 
 
 @lean_kernel
-def update(facts: Facts, thinker: Workspace, rows: Array, classes: Array) -> None:
+def update(facts: Facts, workspace: Workspace, rows: Array, classes: Array) -> None:
     """Take in what is new in `rows`, and fill [i, rank] `classes` with their leading ones."""
-    held, opened, ranking = thinker.held, thinker.opened, classes.shape[1] > 0
+    held, opened, ranking = workspace.held, workspace.opened, classes.shape[1] > 0
     for opening in range(len(opened)):
         opened[opening] = -1
     for i in range(len(rows)):
@@ -114,34 +110,34 @@ def update(facts: Facts, thinker: Workspace, rows: Array, classes: Array) -> Non
                 continue
             opened[opening] = row
         if now["size"] and now["cards"] < facts.cards_played[row]:
-            weigh_cards(facts, thinker.sorter.lookout, held, row, now["cards"])
+            weigh_cards(facts, workspace.fingerprints.evaluator, held, row, now["cards"])
         now["cards"] = facts.cards_played[row]
-        _hear(facts, thinker, row)
+        _weigh_guesses(facts, workspace, row)
         # The leaders may all turn out to be refuted, and leave the survivors thin again.
         for refill in range(MOST_REFILLS + 1):
-            searched = _is_worth_searching(facts, thinker, row) and _refill(facts, thinker, row)
+            searched = _is_worth_searching(facts, workspace, row) and _refill(facts, workspace, row)
             if not ranking or (refill and not searched):
                 break
-            if not rank(facts, thinker.sorter, held, row, thinker.effort.negligible, classes[i]):
+            if not rank(facts, workspace.fingerprints, held, row, workspace.effort.negligible, classes[i]):
                 break
 
 
 @inline
-def _hear(facts: Facts, thinker: Workspace, row: int) -> None:
+def _weigh_guesses(facts: Facts, workspace: Workspace, row: int) -> None:
     """Weigh the survivors by the guesses made since they last were."""
-    held, hearing = thinker.held, thinker.search.hearing
+    held, feedback = workspace.held, workspace.search.feedback
     since = until = held.rounds[row]["turns"]
     for turn in range(since, facts.turns[row]):
         until = turn + 1 if facts.guess[row, turn] >= 0 else until
     if until == since:
         return
     held.rounds[row]["turns"] = until
-    listen(facts, hearing, row, since)
+    index_feedback(facts, feedback, row, since)
     for i in range(held.rounds[row]["size"]):
         one = held.each[row, i]
         before = one["surprises"]
         one["surprises"] += counted(
-            hearing, record_hits(hearing, thinker.sorter.lookout.written, held.records[row, i])
+            feedback, record_hits(feedback, workspace.fingerprints.evaluator.written, held.records[row, i])
         )["surprises"]
         if one["surprises"] > before:
             one["weight"] *= np.exp2(surprise_bits(before) - surprise_bits(one["surprises"]))
@@ -151,17 +147,17 @@ def _hear(facts: Facts, thinker: Workspace, row: int) -> None:
 
 
 @inline
-def _reach(effort: Effort, budget: float, cards: int, praised: bool) -> float:
-    """The dearest condition worth reading. A few cards can't tell one much dearer from its many rivals.
+def _reach(effort: Effort, budget: float, cards: int, matched: bool) -> float:
+    """The costliest condition worth reading. A few cards can't tell one much costlier from its many rivals.
 
-    Once a guess has earned a card, a dear one must leave room for a praised element, or pay for its lack.
+    Once a guess has earned a card, a costly one must leave room for a matched element, or pay for its lack.
     """
-    return min(budget, max(NEAR_BITS, min(cards + effort.daring, budget - praised * effort.praise_bits)))
+    return min(budget, max(NEAR_BITS, min(cards + effort.daring, budget - matched * effort.feedback_bits)))
 
 
 @inline
 def _limit(effort: Effort, cards: int) -> float:
-    """The most bits worth searching: a rule far dearer than the cards can tell fits them by chance."""
+    """The most bits worth searching: a rule far costlier than the cards can tell fits them by chance."""
     return min(max(effort.most_bits, min(cards, effort.slipping_bits)), cards + effort.headroom)
 
 
@@ -174,8 +170,8 @@ def _is_thin(held: Survivors, row: int, effort: Effort) -> bool:
 
 
 @inline
-def _is_worth_searching(facts: Facts, thinker: Workspace, row: int) -> bool:
-    held, effort = thinker.held, thinker.effort
+def _is_worth_searching(facts: Facts, workspace: Workspace, row: int) -> bool:
+    held, effort = workspace.held, workspace.effort
     now = held.rounds[row]
     waited, at_limit = now["cards"] - now["searched_at"], now["budget"] >= _limit(effort, now["searched_at"])
     patience = effort.patience if now["budget"] > effort.deep_bits else PATIENCE * at_limit
@@ -184,17 +180,17 @@ def _is_worth_searching(facts: Facts, thinker: Workspace, row: int) -> bool:
 
 
 @helper
-def _refill(facts: Facts, thinker: Workspace, row: int) -> bool:
+def _refill(facts: Facts, workspace: Workspace, row: int) -> bool:
     """Search deeper and deeper until the survivors are enough."""
-    effort, held, search, readings = thinker.effort, thinker.held, thinker.search, thinker.readings
+    effort, held, search, masks = workspace.effort, workspace.held, workspace.search, workspace.masks
     now, aim = held.rounds[row], search.aim[0]
-    take_up(facts, readings, row)
-    listen(facts, search.hearing, row, 0)
+    load_round(facts, masks, row)
+    index_feedback(facts, search.feedback, row, 0)
     while True:
         wanted = min(max(now["budget"] + effort.step, FIRST_BUDGET), _limit(effort, now["cards"]))
-        reach = _reach(effort, wanted, now["cards"], search.hearing.now[0]["praised"] != 0)
-        read_within(thinker.sorter.lookout.judging, search.costs, readings, reach)
-        list_praised(search)
+        reach = _reach(effort, wanted, now["cards"], search.feedback.now[0]["matched"] != 0)
+        read_within(workspace.fingerprints.evaluator.judging, search.costs, masks, reach)
+        list_matched(search)
         aim["budget"], aim["slip_bits"], aim["steps"] = wanted, facts.slip_bits, effort.steps
         aim["found"], aim["work"], aim["search"] = 0, effort.work, aim["search"] + 1
         find_chains(search)
@@ -205,16 +201,16 @@ def _refill(facts: Facts, thinker: Workspace, row: int) -> bool:
         tighten(search.aim, search.found, search.found_records, effort.room)
         now["size"], now["budget"], now["searched_at"] = 0, aim["budget"], facts.cards_played[row]
         now["searches"] += 1
-        _take_in(facts, thinker, row)
-        if now["budget"] < wanted or not _is_worth_searching(facts, thinker, row):
+        _take_in(facts, workspace, row)
+        if now["budget"] < wanted or not _is_worth_searching(facts, workspace, row):
             break
     return True
 
 
 @inline
-def _take_in(facts: Facts, thinker: Workspace, row: int) -> None:
+def _take_in(facts: Facts, workspace: Workspace, row: int) -> None:
     """Add what the search has found to a round's survivors."""
-    held, search, lookout = thinker.held, thinker.search, thinker.sorter.lookout
+    held, search, evaluator = workspace.held, workspace.search, workspace.fingerprints.evaluator
     count = held.rounds[row]["size"] = search.aim[0]["found"]
     for i in range(count):
         one, found = held.each[row, i], search.found[i]
@@ -222,18 +218,18 @@ def _take_in(facts: Facts, thinker: Workspace, row: int) -> None:
         one["weight"], one["slipped"] = np.exp2(-found["cost"]), found["slips"] > 0
         copy_record(search.found_records[i], held.records[row, i])
     if facts.opening_follows_rule and facts.accepted[row, 0]:
-        predict(lookout, held.records[row, :count], 0, held.accepts[row])
+        predict(evaluator, held.records[row, :count], 0, held.accepts[row])
         for i in range(count):
-            held.each[row, i]["weight"] *= _as_opener(held.accepts[row, i], lookout.judging.circuit.cards)
+            held.each[row, i]["weight"] *= _as_opener(held.accepts[row, i], evaluator.judging.circuit.cards)
     read = min(facts.cards_played[row], WINDOW)
     predict(
-        lookout,
+        evaluator,
         held.records[row, :count],
-        lay_trail(facts, row, read, lookout.bench.trail),
+        lay_trail(facts, row, read, evaluator.scratch.trail),
         held.accepts[row],
     )
     if read < facts.cards_played[row]:
-        weigh_cards(facts, lookout, held, row, read)
+        weigh_cards(facts, evaluator, held, row, read)
 
 
 @inline
@@ -246,34 +242,40 @@ def _as_opener(accepts: Array, cards: int) -> float:
 
 
 @lean_kernel
-def admit(facts: Facts, thinker: Workspace, row: int, record: Array, bits: float, slips: int) -> None:
+def admit(facts: Facts, workspace: Workspace, row: int, record: Array, bits: float, slips: int) -> None:
     """Add a written rule to a round's survivors, unless it is refuted or one of them behaves as it does."""
-    held, sorter, hearing = thinker.held, thinker.sorter, thinker.search.hearing
-    now, lookout = held.rounds[row], sorter.lookout
+    held, fingerprints, feedback = workspace.held, workspace.fingerprints, workspace.search.feedback
+    now, evaluator = held.rounds[row], fingerprints.evaluator
     new = now["size"]  # each round has one spare place
     copy_record(record, held.records[row, new])
-    listen(facts, hearing, row, 0)
-    one, heard = held.each[row, new], counted(hearing, record_hits(hearing, lookout.written, record))
+    index_feedback(facts, feedback, row, 0)
+    one, heard = held.each[row, new], counted(feedback, record_hits(feedback, evaluator.written, record))
     one["bits"], one["surprises"], one["behaviour"] = bits, heard["surprises"], 0
     one["weight"], one["slipped"] = np.exp2(-bits - slips * facts.slip_bits - heard["whole_bits"]), slips > 0
     records, accepts = held.records[row, new : new + 1], held.accepts[row, new:]
     if facts.opening_follows_rule and facts.accepted[row, 0]:
-        predict(lookout, records, 0, accepts)
-        one["weight"] *= _as_opener(accepts[0], lookout.judging.circuit.cards)
-    predict(lookout, records, lay_trail(facts, row, facts.cards_played[row], lookout.bench.trail), accepts)
-    own, lightest = classify(facts, sorter, held, row, new), new
+        predict(evaluator, records, 0, accepts)
+        one["weight"] *= _as_opener(accepts[0], evaluator.judging.circuit.cards)
+    predict(
+        evaluator, records, lay_trail(facts, row, facts.cards_played[row], evaluator.scratch.trail), accepts
+    )
+    own, lightest = classify(facts, fingerprints, held, row, new), new
     for i in range(new):
-        if own and held.accepts[row, i, 0] == accepts[0, 0] and classify(facts, sorter, held, row, i) == own:
+        if (
+            own
+            and held.accepts[row, i, 0] == accepts[0, 0]
+            and classify(facts, fingerprints, held, row, i) == own
+        ):
             lighter = i if held.each[row, i]["weight"] < one["weight"] else new
             held.each[row, lighter]["weight"] = 0
         lightest = i if held.each[row, i]["weight"] < held.each[row, lightest]["weight"] else lightest
-    if new == thinker.effort.room:
+    if new == workspace.effort.room:
         held.each[row, lightest]["weight"] = 0
     now["size"] += 1
     drop_light(held, row)
 
 
-MOST_BITS = 100.0  # a dearer rule counts as this dear, so that its weight can be held
+MOST_BITS = 100.0  # a costlier rule counts as this costly, so that its weight can be held
 
 
 class Posterior:
@@ -282,22 +284,22 @@ class Posterior:
     def __init__(self, evidence: Evidence, effort: Effort) -> None:
         library, self.evidence, self._effort = evidence.library, evidence, effort
         self.held = new_survivors(len(evidence.table.cards), effort.room + 1, library.words)
-        self._manuscript = CompiledRules(library, evidence.generous if evidence.facts.use_feedback else None)
+        self._compiled = CompiledRules(library, evidence.generous if evidence.facts.use_feedback else None)
         self._working: Workspace | None = None
 
     @property
     def table(self) -> Table:
-        """What it is about."""
+        """The table whose evidence is weighed."""
         return self.evidence.table
 
     def update(self, rows: Array, count: int, searching: bool = True) -> Array:
         """Take in what is new in `rows`, and return their [i, rank] leading classes, as CLASS."""
         facts, classes = self.evidence.read(), np.empty((len(rows), count), CLASS)
-        update(facts, self._thinker(searching), rows, classes)
+        update(facts, self._workspace(searching), rows, classes)
         return classes
 
-    def signs(self, rows: Array, classes: Array) -> tuple[Array, Array, Array]:
-        """Those classes' [i, rank] shares of the survivors' weight, and what `signs_of` finds."""
+    def features(self, rows: Array, classes: Array) -> tuple[Array, Array, Array]:
+        """Those classes' [i, rank] shares of the survivors' weight, and what `features_of` finds."""
         masses = classes["mass"].copy()
         return masses, *features_of(self.evidence.facts, self.held, rows, masses)
 
@@ -318,30 +320,32 @@ class Posterior:
         known = None if behaviours is None else behaviours[~written]
         rules = guesses_of(self.evidence.library).rules(records[~written], known)
         for place in np.flatnonzero(written).tolist():
-            rules.insert(place, self._manuscript.rule(records[place]))
+            rules.insert(place, self._compiled.rule(records[place]))
         return rules
 
     def admit(self, row: int, rule: Rule, bits: float, slips: int) -> None:
         """Weigh one more rule in a round, which takes so many of its cards to be misjudged."""
-        record = self._manuscript.record(rule)
-        admit(self.evidence.facts, self._thinker(), row, record, min(bits, MOST_BITS), slips)
+        record = self._compiled.record(rule)
+        admit(self.evidence.facts, self._workspace(), row, record, min(bits, MOST_BITS), slips)
 
-    def _thinker(self, searching: bool = True) -> Workspace:
+    def _workspace(self, searching: bool = True) -> Workspace:
         """The working space, with the rules that have been written so far."""
         if self._working is None:
-            self._working = self._new_thinker()
-        thinker, written = self._working, self._manuscript.written
-        if written is not thinker.sorter.lookout.written:
-            lookout = thinker.sorter.lookout._replace(written=written)
-            thinker = self._working = thinker._replace(sorter=thinker.sorter._replace(lookout=lookout))
-        return thinker if searching else thinker._replace(effort=self._effort._replace(work=0))
+            self._working = self._new_workspace()
+        workspace, written = self._working, self._compiled.written
+        if written is not workspace.fingerprints.evaluator.written:
+            evaluator = workspace.fingerprints.evaluator._replace(written=written)
+            workspace = self._working = workspace._replace(
+                fingerprints=workspace.fingerprints._replace(evaluator=evaluator)
+            )
+        return workspace if searching else workspace._replace(effort=self._effort._replace(work=0))
 
-    def _new_thinker(self) -> Workspace:
+    def _new_workspace(self) -> Workspace:
         library, table = self.evidence.library, self.table
-        readings = new_condition_masks(library, table.cards.shape[1])
+        masks = new_condition_masks(library, table.cards.shape[1])
         search = new_search(
-            library.costs, readings, new_feedback_index(library.elements[self.evidence.generous])
+            library.costs, masks, new_feedback_index(library.elements[self.evidence.generous])
         )
-        sorter = new_fingerprint_cache(library, table, self._effort.room + 1, self._manuscript.written)
+        fingerprints = new_fingerprint_cache(library, table, self._effort.room + 1, self._compiled.written)
         openings = np.zeros(2 * len(library.deck.cards), np.int64)
-        return Workspace(self._effort, self.held, readings, search, sorter, openings)
+        return Workspace(self._effort, self.held, masks, search, fingerprints, openings)

@@ -1,7 +1,4 @@
-"""Bringing proposers' rules, and a prior of the user's own, into a posterior.
-
-The interface for proposers of hypotheses.
-"""
+"""The interface for proposers of hypotheses, and bringing their rules and a user's prior into a posterior."""
 
 import math
 import zlib
@@ -137,7 +134,7 @@ class Proposals:
         weights, bits = each["weight"][alive].astype(float), bits[alive]
         likelihoods, least = weights * np.exp2(each["bits"][alive], dtype=float), bits.min()
         # The search and the calibrator take a light total for a table that nothing explains. So a prior
-        # that is dearer all round only shares the weight out anew.
+        # that is costlier all round only shares the weight out anew.
         floor = min(least, math.log2(likelihoods @ np.exp2(least - bits) / weights.sum()))
         kept = np.minimum(bits - least + floor, MOST_BITS).astype(np.float32)
         each["weight"][alive], each["bits"][alive] = likelihoods * np.exp2(-kept, dtype=float), kept

@@ -12,7 +12,7 @@ from ..rules.machine import evaluate
 from ..rules.probes import WALKS
 from ..support.jit import Array, helper, inline, popcount
 from ..support.randomness import below, mix
-from .circuit import Bench
+from .circuit import CircuitState
 from .library import Judging, allowed, look_after
 
 DEPTH, LAST, RECORD = 0, 7, 8  # fields, and how many
@@ -21,7 +21,7 @@ FIELD = np.uint16
 
 
 class Written(NamedTuple):
-    """The rules that proposers have handed in."""
+    """The bytecode and elements of the rules that proposers have handed in."""
 
     code: Array  # end to end
     starts: Array  # [rule] and one more, for the end
@@ -31,10 +31,10 @@ class Written(NamedTuple):
 
 
 class Evaluator(NamedTuple):
-    """All that it takes to say what a record accepts after the trail on the bench."""
+    """Arrays for computing which cards a hypothesis accepts after the current trail."""
 
     judging: Judging
-    bench: Bench
+    scratch: CircuitState
     written: Written
     accepted: Array  # [word] working space
 
@@ -75,59 +75,59 @@ def predicted(allows: Array, record: Array) -> int:
 
 
 @inline
-def accepted(lookout: Evaluator, record: Array, word: int) -> int:
+def accepted(evaluator: Evaluator, record: Array, word: int) -> int:
     """One word of the cards that a record accepts next."""
-    judging, bench = lookout.judging, lookout.bench
+    judging, scratch = evaluator.judging, evaluator.scratch
     if record[DEPTH] == WRITTEN:
-        return _accepted_as_written(lookout.written, bench, written_number(record), word)
-    cards = allowed(judging, bench, int(record[LAST]), word)
+        return _accepted_as_written(evaluator.written, scratch, written_number(record), word)
+    cards = allowed(judging, scratch, int(record[LAST]), word)
     for step in range(int(record[DEPTH]) - 1, -1, -1):
         test = int(record[test_at(step)])
-        cards &= allowed(judging, bench, test ^ 1, word)
-        cards |= allowed(judging, bench, test, word) & allowed(
-            judging, bench, int(record[arm_at(step)]), word
+        cards &= allowed(judging, scratch, test ^ 1, word)
+        cards |= allowed(judging, scratch, test, word) & allowed(
+            judging, scratch, int(record[arm_at(step)]), word
         )
     return cards
 
 
 @helper
-def _accepted_as_written(written: Written, bench: Bench, number: int, word: int) -> int:
+def _accepted_as_written(written: Written, scratch: CircuitState, number: int, word: int) -> int:
     code, length = (
         written.code[written.starts[number] : written.starts[number + 1]],
-        bench.setting[0]["length"],
+        scratch.setting[0]["length"],
     )
     cards = 0
     for card in range(64 * word, min(64 * word + 64, written.attributes.shape[1])):
-        cards |= int(evaluate(code, written.attributes, bench.trail, length, card, written.stack) != 0) << (
+        cards |= int(evaluate(code, written.attributes, scratch.trail, length, card, written.stack) != 0) << (
             card & 63
         )
     return cards
 
 
 @helper
-def predict(lookout: Evaluator, records: Array, length: int, accepts: Array) -> None:
-    """Set the [record, word] cards that each record accepts after so many cards of the bench's trail."""
-    look_after(lookout.bench, length)
+def predict(evaluator: Evaluator, records: Array, length: int, accepts: Array) -> None:
+    """Set the [record, word] cards that each record accepts after so many cards of `scratch.trail`."""
+    look_after(evaluator.scratch, length)
     for word in range(accepts.shape[1]):
         for i in range(len(records)):
-            accepts[i, word] = accepted(lookout, records[i], word)
+            accepts[i, word] = accepted(evaluator, records[i], word)
 
 
 @helper
-def behaviour(lookout: Evaluator, record: Array) -> int:
-    """A record's `fingerprint`. It overwrites the bench's trail."""
-    digest, cards = 0, lookout.accepted
+def behaviour(evaluator: Evaluator, record: Array) -> int:
+    """A record's `fingerprint`. It overwrites `scratch.trail`."""
+    digest, cards = 0, evaluator.accepted
     for number in range(len(WALKS)):
         key = mix(0, number)
         for step in range(WALKS[number]):
-            look_after(lookout.bench, step)
+            look_after(evaluator.scratch, step)
             count = 0
             for word in range(len(cards)):
-                cards[word] = accepted(lookout, record, word)
+                cards[word] = accepted(evaluator, record, word)
                 digest, count = mix(digest, cards[word]), count + popcount(cards[word])
             if count == 0:
                 break
-            lookout.bench.trail[step] = _nth_card(cards, below(mix(key, step), count))
+            evaluator.scratch.trail[step] = _nth_card(cards, below(mix(key, step), count))
     return digest | 1
 
 

@@ -68,7 +68,7 @@ class Search(NamedTuple):
     read: Array  # [1] READ; these three are the round's `ConditionMasks`
     allows: Array  # [literal] the turns whose card it allows
     wrong: Array  # [rank] those of the first 32 turns that a body misjudges
-    hearing: FeedbackIndex
+    feedback: FeedbackIndex
     matched: Array  # [place] the ranks of the bodies that have a matched element
     matched_wrong: Array  # [place] as `wrong`, for those
     subjects: Array  # [subject] SUBJECT
@@ -110,7 +110,7 @@ def new_search(costs: Costs, masks: ConditionMasks, feedback: FeedbackIndex) -> 
 @inline
 def _room_left(search: Search, spent: float, hits: int) -> float:
     """The bits of the budget that a partial rule with these `hits` has left."""
-    return search.aim[0]["budget"] - spent - counted(search.hearing, hits)["partial_bits"]
+    return search.aim[0]["budget"] - spent - counted(search.feedback, hits)["partial_bits"]
 
 
 @inline
@@ -118,14 +118,14 @@ def _excess_bits(search: Search, hits: int, more_hits: int) -> float:
     """The bits that a partial rule pays for new hits that would have earned a guess more than it got."""
     if more_hits == hits:
         return 0.0
-    before = counted(search.hearing, hits)["partial_bits"]
-    return counted(search.hearing, more_hits)["partial_bits"] - before
+    before = counted(search.feedback, hits)["partial_bits"]
+    return counted(search.feedback, more_hits)["partial_bits"] - before
 
 
 @inline
 def _owed_bits(search: Search, hits: int) -> float:
     """The further bits that a partial rule with these `hits` will pay, unless it gains a matched element."""
-    feedback = counted(search.hearing, hits)
+    feedback = counted(search.feedback, hits)
     return feedback["whole_bits"] - feedback["partial_bits"]
 
 
@@ -138,7 +138,7 @@ def _slip_cost(search: Search, literal: int, turns: int) -> float:
 @inline
 def _offer(search: Search, bits: float, hits: int) -> None:
     """Keep the draft as a hypothesis if it is within the budget, with its feedback and its slips."""
-    aim, feedback = search.aim[0], counted(search.hearing, hits)
+    aim, feedback = search.aim[0], counted(search.feedback, hits)
     aim["work"] -= 4
     if bits + feedback["whole_bits"] > aim["budget"]:
         return
@@ -206,11 +206,11 @@ def _least_step(search: Search) -> float:
 
 
 @helper
-def list_praised(search: Search) -> None:
+def list_matched(search: Search) -> None:
     """List the bodies, of those that have been evaluated, that have a matched element."""
-    matched, count = search.hearing.now[0]["praised"], 0
+    matched, count = search.feedback.now[0]["matched"], 0
     for rank in range(search.read[0]["bodies"] if matched else 0):
-        if literal_hits(search.hearing, int(search.costs.bodies[rank]), True) & matched:
+        if literal_hits(search.feedback, int(search.costs.bodies[rank]), True) & matched:
             search.matched[count], search.matched_wrong[count] = rank, search.wrong[rank]
             count += 1
     for place in range(count, count + LANES):
@@ -328,7 +328,7 @@ def _finish(search: Search, chain: Any, room: float) -> None:
             costs.sample, draft[test_at(depth - 1)] ^ 1, body ^ (draft[arm_at(depth - 1)] != NEVER)
         ):
             draft[LAST] = body
-            _offer(search, bits, chain["hits"] | literal_hits(search.hearing, body, False))
+            _offer(search, bits, chain["hits"] | literal_hits(search.feedback, body, False))
 
 
 @inline
@@ -351,7 +351,7 @@ def _add_guards(search: Search, chain: Any, room: float) -> None:
             guard, bits = int(costs.bodies[rank]), form + costs.body_bits[rank]
             left = turns & (search.allows[guard] if arm == NEVER else ~search.allows[guard])
             if depth == 0 or left != turns:
-                hits = chain["hits"] | literal_hits(search.hearing, guard, False)
+                hits = chain["hits"] | literal_hits(search.feedback, guard, False)
                 slips = _slip_cost(search, guard, decided)
                 rest = min(single + costs.body_bits[rank], _least_step(search))
                 longer = _push(search, chain, guard ^ (arm == NEVER), arm, left, hits, bits, slips, rest)
@@ -373,7 +373,7 @@ def _add_tests(search: Search, chain: Any, room: float) -> None:
         test = int(costs.tests[rank])
         if depth and (turns & ~search.allows[test] == 0 or turns & ~search.allows[test ^ 1] == 0):
             continue
-        hits = chain["hits"] | literal_hits(search.hearing, test, True)
+        hits = chain["hits"] | literal_hits(search.feedback, test, True)
         for side in range(test, test + 2):
             free = turns & search.allows[side ^ 1]
             slips = _slip_cost(search, ALWAYS, free)
@@ -440,7 +440,7 @@ def _go_on(search: Search, chain: Any, test: int, form: float, hits: int, room: 
     for i in range(_sift(search, search.fitting, 0, room, 0.0, then_turns, 0)):
         rank = search.fitting[i]
         then, bits = int(costs.bodies[rank]), form + other + costs.body_bits[rank]
-        with_then = hits | literal_hits(search.hearing, then, False)
+        with_then = hits | literal_hits(search.feedback, then, False)
         slips = _slip_cost(search, then, then_turns)
         _push(search, chain, test, then, else_turns, with_then, bits, slips, _least_step(search))
 
@@ -458,7 +458,7 @@ def _end_mirrored(search: Search, turns: int, bits: float, hits: int, room: floa
         rank = search.fitting[i]
         then = int(costs.bodies[rank])
         draft[arm_at(step)], draft[LAST] = then, then ^ 1
-        with_then = hits | literal_hits(search.hearing, then, True)
+        with_then = hits | literal_hits(search.feedback, then, True)
         _offer(search, bits + opposite + costs.body_bits[rank], with_then)
 
 
@@ -470,7 +470,7 @@ def _end_with_two(search: Search, turns: int, bits: float, hits: int, room: floa
     pairs whose other branch has a matched element are found from that one, as there are fewer still.
     """
     costs, test = search.costs, int(search.draft[test_at(int(search.draft[DEPTH]) - 1)])
-    alike, matched = costs.branches[0]["alike"], search.hearing.now[0]["praised"] if owed else 0
+    alike, matched = costs.branches[0]["alike"], search.feedback.now[0]["matched"] if owed else 0
     widest = room - alike - LEAST_PREDICATE
     least_unlike = costs.branches[0]["other"] + costs.steps[1]["single"] + costs.body_bits[0]
     larger = test ^ (popcount(turns & search.allows[test]) < popcount(turns & search.allows[test ^ 1]))
@@ -483,7 +483,7 @@ def _end_with_two(search: Search, turns: int, bits: float, hits: int, room: floa
             if left < least:
                 continue
             first = int(costs.bodies[rank])
-            own = literal_hits(search.hearing, first, False)
+            own = literal_hits(search.feedback, first, False)
             if smaller and not own & matched:
                 continue
             left -= _excess_bits(search, hits, hits | own) + (
@@ -531,7 +531,7 @@ def _pair_unlike(
 
 @inline
 def _offer_pair(search: Search, first: int, body: int, second: _OpenBranch, bits: float) -> None:
-    draft, own = search.draft, literal_hits(search.hearing, body, False)
+    draft, own = search.draft, literal_hits(search.feedback, body, False)
     if first >> 1 != body >> 1 and not own & second.barred:
         then = first if second.is_else else body
         draft[arm_at(int(draft[DEPTH]) - 1)], draft[LAST] = then, first + body - then
@@ -558,12 +558,12 @@ def find_cases(search: Search) -> None:
                 count = min(count + 1, MOST_BRANCHES)
                 search.branches[arm, count - 1] = FREE
             own["count"], possible = count, possible and count > 0
-            hits |= literal_hits(search.hearing, tests[arm], True)
+            hits |= literal_hits(search.feedback, tests[arm], True)
             for place in range(count):
-                hits |= literal_hits(search.hearing, search.branches[arm, place], False)
+                hits |= literal_hits(search.feedback, search.branches[arm, place], False)
         if possible:
             search.arms[0]["bits"] = bits
-            search.arms[0]["spent"] = bits + counted(search.hearing, hits)["lacking_bits"]
+            search.arms[0]["spent"] = bits + counted(search.feedback, hits)["lacking_bits"]
             _try_arms(search, selector, arms, least)
 
 
@@ -573,7 +573,7 @@ def _gather(search: Search, arm: int, room: float, turns: int) -> int:
     own, count = search.branches[arm], 0
     for i in range(_sift(search, own, 0, room, 0.0, turns, 0)):
         body = int(search.costs.bodies[own[i]])
-        feedback = _excess_bits(search, 0, literal_hits(search.hearing, body, False))
+        feedback = _excess_bits(search, 0, literal_hits(search.feedback, body, False))
         if search.costs.body_bits[own[i]] + _slip_cost(search, body, turns) + feedback <= room:
             own[count], count = body, count + 1
     return count
@@ -606,10 +606,10 @@ def _try_arms(search: Search, selector: int, arms: int, least: float) -> None:
             arm += 1
             state[arm]["bits"], state[arm]["spent"], state[arm]["tried"] = own["bits"] + more, spent, 0
         else:
-            draft[LAST], hits = body, literal_hits(search.hearing, body, False)
+            draft[LAST], hits = body, literal_hits(search.feedback, body, False)
             for each in range(arms):
-                hits |= literal_hits(search.hearing, tests[each], True)
-                hits |= literal_hits(search.hearing, int(draft[arm_at(each)]), False) if each < arm else 0
+                hits |= literal_hits(search.feedback, tests[each], True)
+                hits |= literal_hits(search.feedback, int(draft[arm_at(each)]), False) if each < arm else 0
             _offer(search, own["bits"] + more, hits)
 
 

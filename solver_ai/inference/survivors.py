@@ -1,6 +1,6 @@
-"""Grouping hypotheses by behaviour: confidence and refutation belong to a behaviour, not a phrasing.
+"""The hypotheses that each round still holds: weighing them card by card, and grouping them by behaviour.
 
-The hypotheses that each round still holds, and weighing them card by card.
+Confidence and refutation belong to a behaviour, and not to one wording of it.
 """
 
 from functools import lru_cache
@@ -12,7 +12,7 @@ import numpy as np
 from ..game.views import Table
 from ..support.jit import Array, helper, inline, lean_kernel
 from ..support.randomness import mix
-from .circuit import new_bench
+from .circuit import new_circuit_state
 from .evidence import WINDOW, Facts, is_refuted, lay_trail, main_length
 from .library import Library
 from .records import (
@@ -100,9 +100,9 @@ def copy_survivors(held: Survivors, source: int, row: int) -> None:
 
 
 @helper
-def weigh_cards(facts: Facts, lookout: Evaluator, held: Survivors, row: int, since: int) -> None:
+def weigh_cards(facts: Facts, evaluator: Evaluator, held: Survivors, row: int, since: int) -> None:
     """Weigh the survivors by the cards from turn `since` on, when `accepts` was last right."""
-    lay_trail(facts, row, facts.cards_played[row], lookout.bench.trail)
+    lay_trail(facts, row, facts.cards_played[row], evaluator.scratch.trail)
     length, slip = main_length(facts, row, since), np.exp2(-facts.slip_bits)
     for turn in range(since, facts.cards_played[row]):
         card, verdict = int(facts.cards[row, turn]), facts.accepted[row, turn]
@@ -113,7 +113,7 @@ def weigh_cards(facts: Facts, lookout: Evaluator, held: Survivors, row: int, sin
         drop_light(held, row)
         if facts.accepted[row, turn]:
             length += 1
-            predict(lookout, held.records[row, : held.rounds[row]["size"]], length, held.accepts[row])
+            predict(evaluator, held.records[row, : held.rounds[row]["size"]], length, held.accepts[row])
 
 
 @lean_kernel
@@ -139,20 +139,20 @@ KNOWN = np.dtype([("low", np.int64), ("high", np.int64), ("behaviour", np.int64)
 
 
 class FingerprintCache(NamedTuple):
-    """What it takes to tell behaviours apart."""
+    """Arrays for computing the fingerprints of hypotheses, and those already computed."""
 
-    lookout: Evaluator
+    evaluator: Evaluator
     known: Array  # [slot] KNOWN: the behaviours worked out so far
     sample: Array  # as in `Costs`
     grouped: Array  # [hypothesis] whether it has been put in a class
 
 
 def new_fingerprint_cache(library: Library, table: Table, room: int, written: Written) -> FingerprintCache:
-    """A sorter for the rounds of a table, which hold up to `room` hypotheses."""
-    bench = new_bench(library.judging.circuit, table.cards.shape[1])
-    lookout = Evaluator(library.judging, bench, written, np.zeros(library.words, np.int64))
+    """A fingerprint cache for the rounds of a table, which hold up to `room` hypotheses."""
+    scratch = new_circuit_state(library.judging.circuit, table.cards.shape[1])
+    evaluator = Evaluator(library.judging, scratch, written, np.zeros(library.words, np.int64))
     return FingerprintCache(
-        lookout, _known_behaviours(library, get_ident()), library.costs.sample, np.zeros(room, bool)
+        evaluator, _known_behaviours(library, get_ident()), library.costs.sample, np.zeros(room, bool)
     )
 
 
@@ -162,24 +162,24 @@ def _known_behaviours(library: Library, thread: int) -> Array:
 
 
 @helper
-def _behaviour_of(sorter: FingerprintCache, record: Array) -> int:
+def behaviour_of(fingerprints: FingerprintCache, record: Array) -> int:
     if record[DEPTH] == WRITTEN:  # its number holds for one belief only
-        return behaviour(sorter.lookout, record)
+        return behaviour(fingerprints.evaluator, record)
     low = high = 0
     for field in range(4):
         low, high = low ^ int(record[field]) << 16 * field, high ^ int(record[4 + field]) << 16 * field
-    known = sorter.known[mix(mix(0, low), high) & len(sorter.known) - 1]
+    known = fingerprints.known[mix(mix(0, low), high) & len(fingerprints.known) - 1]
     if known["low"] != low or known["high"] != high:
-        known["low"], known["high"], known["behaviour"] = low, high, behaviour(sorter.lookout, record)
+        known["low"], known["high"], known["behaviour"] = low, high, behaviour(fingerprints.evaluator, record)
     return known["behaviour"]
 
 
 @inline
-def classify(facts: Facts, sorter: FingerprintCache, held: Survivors, row: int, i: int) -> int:
+def classify(facts: Facts, fingerprints: FingerprintCache, held: Survivors, row: int, i: int) -> int:
     """A survivor's behaviour. One that turns out to be refuted loses its weight, and has none."""
     one = held.each[row, i]
     if one["behaviour"] == 0 and one["weight"] > 0:
-        own = _behaviour_of(sorter, held.records[row, i])
+        own = behaviour_of(fingerprints, held.records[row, i])
         one["behaviour"] = 0 if is_refuted(facts, row, 0, own) else own
         one["weight"] *= one["behaviour"] != 0
     return one["behaviour"]
@@ -198,10 +198,15 @@ def _agree(sample: Array, one: Array, other: Array) -> bool:
 
 @inline
 def rank(
-    facts: Facts, sorter: FingerprintCache, held: Survivors, row: int, negligible: float, classes: Array
+    facts: Facts, fingerprints: FingerprintCache, held: Survivors, row: int, negligible: float, classes: Array
 ) -> bool:
     """Fill [rank] `classes` with the heaviest classes. Returns whether any hypothesis turned out refuted."""
-    each, count, wanted, grouped = held.each[row], held.rounds[row]["size"], len(classes), sorter.grouped
+    each, count, wanted, grouped = (
+        held.each[row],
+        held.rounds[row]["size"],
+        len(classes),
+        fingerprints.grouped,
+    )
     negligible *= wanted == 1  # in a list, a member left out would come back as a class of its own
     left, refuted, formed = 0.0, False, 0
     for i in range(count):
@@ -215,7 +220,7 @@ def rank(
                 head, heaviest = i, each[i]["weight"]
         if head < 0:
             break
-        own, mass, simplest = classify(facts, sorter, held, row, head), 0.0, head
+        own, mass, simplest = classify(facts, fingerprints, held, row, head), 0.0, head
         if own == 0:
             grouped[head], left, refuted = True, left - heaviest, True
             continue
@@ -226,10 +231,10 @@ def rank(
                 continue
             light = i != head and weight <= heaviest * negligible
             simpler = each[i]["bits"] < each[simplest]["bits"]
-            if light and not _agree(sorter.sample, held.records[row, i], held.records[row, head]):
+            if light and not _agree(fingerprints.sample, held.records[row, i], held.records[row, head]):
                 continue
             # The simplest member is the one that is guessed, so its behaviour must be known.
-            if (light and not simpler) or classify(facts, sorter, held, row, i) == own:
+            if (light and not simpler) or classify(facts, fingerprints, held, row, i) == own:
                 grouped[i], left, mass = True, left - weight, mass + weight
                 simplest = i if simpler else simplest
         formed += 1

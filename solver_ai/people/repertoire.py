@@ -18,7 +18,7 @@ from ..prior.productions import BODY, TEST, Symbol
 from ..prior.situations import sample_of
 from ..prior.weights import Derivation
 from ..rules import nodes as n
-from ..rules.bytecode import words_of
+from ..rules.bytecode import bytecode_of
 from ..rules.editing import inverted, normalised
 from ..rules.nodes import Node
 from ..rules.rule import Rule
@@ -145,7 +145,7 @@ def repertoire_of(deck: Deck) -> Repertoire:
 def _built_arrays(deck: Deck, listing: Array) -> dict[str, Array]:
     grammar = grammar_of(deck)
     literals = literals_of(grammar.conditions, listing)
-    codes = [words_of(tree) for tree in literals.trees[::2]]
+    codes = [bytecode_of(tree) for tree in literals.trees[::2]]
     return {
         **j.join(literals, grammar, listing)._asdict(),
         "trees": np.frombuffer(pickle.dumps(literals.trees), np.uint8),

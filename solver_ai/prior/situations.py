@@ -9,7 +9,7 @@ import numpy as np
 
 from ..cards.deck import Deck
 from ..cards.layout import Layout
-from ..rules.bytecode import compiled, words_of
+from ..rules.bytecode import bytecode_of, compiled
 from ..rules.machine import CARD, FEATURE, UNKNOWN, values_at
 from ..rules.nodes import Comparison, Constant, Member, Node
 from ..rules.probes import graded, probes_of
@@ -48,7 +48,7 @@ class Situations:
         Those stand in for a deck with one attribute, and a look-up replaces the subject's own code.
         """
         distinct, places = self._distinct(subject)
-        code = np.array([FEATURE, CARD, 0, *words_of(condition)[len(words_of(subject)) :]])
+        code = np.array([FEATURE, CARD, 0, *bytecode_of(condition)[len(bytecode_of(subject)) :]])
         cards = np.arange(len(distinct))
         return graded(values_at(code, distinct[None], self.trails, self.lengths, cards)).take(places)
 

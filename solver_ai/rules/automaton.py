@@ -18,7 +18,7 @@ from ..support.jit import Array, inline, kernel
 from ..support.randomness import mix
 from . import nodes as n
 from .bounds import bounds
-from .bytecode import compiled, words_of
+from .bytecode import bytecode_of, compiled
 from .machine import UNKNOWN, evaluate, stack_size, values_after
 from .nodes import Call, Node, per_node
 
@@ -315,7 +315,7 @@ def step_cost(rules: Sequence[Node], deck: Deck, length: int) -> int:
 def _steps(rule: Node, deck: Deck) -> int:
     parts = rule.walk() if "prime(" in rule.text or "gcd(" in rule.text else ()
     calls = (part for part in parts if isinstance(part, Call) and part.name in ("prime", "gcd"))
-    return len(words_of(rule)) // 2 + sum(_slow_steps(call, deck) for call in calls)
+    return len(bytecode_of(rule)) // 2 + sum(_slow_steps(call, deck) for call in calls)
 
 
 def _slow_steps(call: Call, deck: Deck) -> int:

@@ -20,11 +20,11 @@ _UNARY = {"-": m.MINUS, "abs": m.ABS, "prime": m.PRIME}
 
 def compiled(node: n.Node) -> Code:
     """[word] the node's bytecode, which leaves its value on the stack."""
-    return np.array(words_of(node), np.int64)
+    return np.array(bytecode_of(node), np.int64)
 
 
 @per_node
-def words_of(node: n.Node) -> list[int]:
+def bytecode_of(node: n.Node) -> list[int]:
     """The node's bytecode as a list, which is shared and mustn't be changed."""
     return _compile(node, ())
 
@@ -37,7 +37,7 @@ def _words(node: n.Node, ready: Sequence[n.Node]) -> list[int]:
 def _compile(node: n.Node, ready: Sequence[n.Node]) -> list[int]:
     if isinstance(node, n.Tally):
         return _tally(node)
-    parts = [_words(part, ready) if ready else words_of(part) for part in node.parts]
+    parts = [_words(part, ready) if ready else bytecode_of(part) for part in node.parts]
     match node:
         case n.And() | n.Or():
             return _chain(parts, [m.AND if isinstance(node, n.And) else m.OR] * (len(parts) - 1))
@@ -89,8 +89,8 @@ def _with_arguments(parts: list[list[int]], op: int, arguments: list[int]) -> li
 def _tally(tally: n.Tally) -> list[int]:
     # An inner tally can't see the outer `it`, so it runs once, first: nesting never multiplies the work.
     inner = _outer_tallies(tally.operands[0])
-    body = _words(tally.operands[0], inner) if inner else words_of(tally.operands[0])
-    before = [word for node in inner for word in words_of(node)]
+    body = _words(tally.operands[0], inner) if inner else bytecode_of(tally.operands[0])
+    before = [word for node in inner for word in bytecode_of(node)]
     end = [m.END_TALLY, len(body), tally.name == "streak", len(inner)]
     return [*before, m.BEGIN_TALLY, len(body), *body, *end]
 

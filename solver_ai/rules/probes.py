@@ -17,7 +17,7 @@ from ..support.jit import Array, helper, kernel
 from ..support.randomness import below, mix
 from . import machine as m
 from .automaton import MAX_STEPS, NO_CARDS, step_cost
-from .bytecode import compiled, words_of
+from .bytecode import bytecode_of, compiled
 from .machine import UNKNOWN, values_at
 from .nodes import Node, Tally
 
@@ -111,7 +111,7 @@ def _goal(tallies: list[Tally], weights: Array) -> Array:
     """The bytecode of a weighted sum of tallies."""
     words = [m.CONSTANT, 0]
     for tally, weight in zip(tallies, weights.tolist(), strict=True):
-        words += [*words_of(tally), m.CONSTANT, weight, m.MULTIPLY, m.ADD] if weight else []
+        words += [*bytecode_of(tally), m.CONSTANT, weight, m.MULTIPLY, m.ADD] if weight else []
     return np.array(words, np.int64)
 
 

@@ -22,7 +22,7 @@ from ..support.messages import Lang
 from ..support.text import check_language
 from . import editing
 from .automaton import NO_CARDS
-from .bytecode import Code, compiled, words_of
+from .bytecode import Code, bytecode_of, compiled
 from .elements import Element, element_rows, elements
 from .machine import values_after, values_along, verdicts_along
 from .nodes import And, Node, Or, once
@@ -210,7 +210,7 @@ _parse_part = lru_cache(maxsize=4096)(checked_part)
 @lru_cache(maxsize=4096)
 def _parse(text: str, deck: Deck) -> Rule:
     node = checked(text, deck)
-    words_of(node)  # compiled now, at a fraction of the cost of parsing, so that it is ready to judge
+    bytecode_of(node)  # compiled now, at a fraction of the cost of parsing, so that it is ready to judge
     return Rule(node, deck)
 
 
@@ -229,7 +229,7 @@ def judge_rules(
     layout = layout_of_deck(layout, deck)
     codes, ends = array("q"), []
     for rule in rules:
-        codes.fromlist(words_of(rule_of_deck(rule, layout.deck).node))
+        codes.fromlist(bytecode_of(rule_of_deck(rule, layout.deck).node))
         ends.append(len(codes))
     cards = np.array([card.index for card in layout.cards], np.uint8)
     laid = np.array(layout.accepted, np.bool_)

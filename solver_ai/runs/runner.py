@@ -135,6 +135,8 @@ def stored_manifest(store: Store, plan: Plan) -> Manifest | None:
     """The manifest that a plan would continue; None if it starts afresh. Another run's folder is refused."""
     if (manifest := manifest_in(store)) is not None:
         refuse_if_different(manifest, plan, store)
+        if manifest.get("recorded"):  # people played there, perhaps with these very options
+            raise InputError.of("recorded.is_a_logbook", folder=store.folder)
     return manifest
 
 

@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..cards.deck import Deck
 from ..cards.layout import INKS, columns
-from ..guidebook.faces import Face, face
+from ..guidebook.card_faces import Face, face
 from ..rules.rule import Rule
 from ..support.messages import LANGUAGES, Lang, say, worded
 from ..words.lexicon import Words

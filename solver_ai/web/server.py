@@ -46,7 +46,7 @@ def serve(
 
     `port=0` takes any free one. With no `lang`, each browser gets its own language.
     """
-    for module in ("starlette", "uvicorn", "segno", "platformdirs"):
+    for module in ("starlette", "uvicorn", "segno"):
         require(module, "web")
     from .app import Server
     from .guard import ServerLimits, is_loopback

@@ -157,6 +157,13 @@ def test_private_guesses_are_not_shown(sit):
     assert "card.rank == 11" not in shown
 
 
+def test_no_simulated_round_joins_those_of_a_person(sit, solver):
+    sit([], "--as-master", "--rounds", 1)
+    refused = solver("run", "--rule", RED, "--seed", 1, "--rounds", 5, "--out", "game")
+    assert (refused.code, len(solver_ai.load("game").rounds)) == (2, 1)
+    assert "people played" in refused.err
+
+
 def test_as_master_a_person_watches_the_rounds_that_a_run_would_play(sit):
     rules = [RED, "card.color == prev.color"]
     sit(["card.colr", rules[0], "n"], "--as-master", rule=None)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 import solver_ai
 from solver_ai import InputError
 from solver_ai.display.style import save
-from solver_ai.guidebook.formats import render
+from solver_ai.guidebook.renderers import render
 
 COLUMN = (3.3, 2.5)
 RULES = ["card.color == red", "card.suit != prev.suit or card.rank > prev.rank or card.face"]

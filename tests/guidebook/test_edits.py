@@ -10,8 +10,8 @@ import pytest
 
 import solver_ai
 from solver_ai import InputError, load_deck, load_rules, parse_rule
+from solver_ai.guidebook.card_faces import spelt_out
 from solver_ai.guidebook.edits import Edits, read_edits
-from solver_ai.guidebook.faces import spelt_out
 from solver_ai.guidebook.hints import hints, without_stale
 from solver_ai.support.messages import LANGUAGES
 from solver_ai.words.lexicon import Words

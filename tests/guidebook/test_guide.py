@@ -14,8 +14,8 @@ import pytest
 import solver_ai
 from solver_ai import InputError, load_deck, load_rules, parse_rule
 from solver_ai.cards.layout import columns
+from solver_ai.guidebook.card_faces import face
 from solver_ai.guidebook.examples import example_layout
-from solver_ai.guidebook.faces import face
 from solver_ai.guidebook.hints import hints
 from solver_ai.studies.difficulty_model import shape_of
 from solver_ai.words.lexicon import Words

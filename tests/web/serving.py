@@ -19,7 +19,7 @@ from solver_ai.runs.playtests import Logbook
 from solver_ai.runs.plugins import agent_spec
 from tests.processes import PATIENCE, SOLVER
 
-for module in ("starlette", "uvicorn", "segno", "platformdirs"):
+for module in ("starlette", "uvicorn", "segno"):
     pytest.importorskip(module, reason="the `web` extra is not installed")
 
 from solver_ai.web.app import Server  # noqa: E402

@@ -14,9 +14,9 @@ from ..support.errors import InputError
 from ..support.messages import Message, say, worded
 from ..support.outputs import PathLike, SheetCell, sheet_bytes, suffix_of
 from ..support.text import plain_line
+from .card_faces import face
 from .edits import BOX_COLUMNS, STUDY_COLUMNS
 from .entries import ESTIMATES, LEVEL_INKS, Contents, Entry
-from .faces import face
 
 FORMATS = {"box": ("pdf", "html", "csv", "xlsx"), "study": ("html", "md", "csv")}
 # Besides HTML's own signs. The backslash must come first; `@` and the last two would start a link.
@@ -35,7 +35,7 @@ def format_of(path: PathLike, edition: str) -> str:
 def file_content(guide: Contents, format: str) -> bytes:
     """The guide as a file in one of its edition's formats."""
     if format == "pdf":
-        from .pdf import as_pdf  # reportlab is slow to import
+        from .pdf import as_pdf
 
         return as_pdf(guide)
     return _sheet(guide, format) if format in ("csv", "xlsx") else _page(guide, format).encode()
