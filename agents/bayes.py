@@ -1,6 +1,5 @@
 """`bayes`: a posterior over rules, the most informative card, and a guess when it is worth its cost."""
 
-import os
 from typing import Any
 
 import numpy as np
@@ -11,9 +10,7 @@ from solver_ai import (
     BatchInvestigator,
     BatchView,
     Belief,
-    Grammar,
     Part,
-    Prior,
     Proposer,
     guess_threshold,
     most_informative,
@@ -45,13 +42,13 @@ class Bayes(BatchInvestigator):
         self.threshold = threshold if threshold is None else share("threshold", threshold)
         self.informative, self.feedback, self.swap = informative, feedback, swap
         self.effort = number("effort", effort, 0.01, 1000, optional=True)
-        self.prior, self.proposer = _prior(prior), proposer and Part.of(proposer, Proposer)
+        self.prior, self.proposer = Part.prior(prior), proposer and Part.of(proposer, Proposer)
 
     @classmethod
     def prepare(cls, options: dict[str, Any]) -> dict[str, Any]:
         """Read the files once, so that every seat and worker has the same."""
         if prior := options.get("prior"):
-            options["prior"] = _prior(prior)
+            options["prior"] = Part.prior(prior)
         if proposer := options.get("proposer"):
             options["proposer"] = Part.of(proposer, Proposer)
         return options
@@ -77,10 +74,3 @@ class Bayes(BatchInvestigator):
             chances[free] = belief.accept_chances(view.rows[free])
             swap = free & worth_swapping(view, chances)
         return Actions(leaders.guesses(guessing), swap, leaders.confidence)
-
-
-def _prior(given: Any) -> Part | None:
-    is_file = isinstance(given, os.PathLike) or (
-        isinstance(given, str) and (":" not in given or os.path.isfile(given))
-    )
-    return None if given is None else Part.of(Grammar(given) if is_file else given, Prior)

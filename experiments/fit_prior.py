@@ -70,7 +70,7 @@ def practice_rules(count: int, shares: dict[str, float], rng: np.random.Generato
 
 def outcomes(belief: Belief, rows: Any, secrets: list[Rule]) -> pd.DataFrame:
     """The calibrator's features in `rows`, and whether the secret led (0), was a rival (1) or neither (2)."""
-    masses, signs, slipped = belief._posterior.features(rows, belief._update(rows, 1))
+    masses, signs, slipped = belief.posterior.features(rows, belief.update(rows, 1))
     found = belief.behaviours(rows, RIVALS) == np.array([secrets[row].fingerprint for row in rows])[:, None]
     outcome = np.where(found[:, 0], 0, np.where(found.any(axis=1), 1, 2))
     return pd.DataFrame(signs, columns=FEATURES).assign(

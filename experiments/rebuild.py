@@ -14,6 +14,7 @@ STUDIES = (
     "calibration",
     "ratings",
     "deducibility",
+    "deduction",
     "brackets",
     "seats",
     "guessing",

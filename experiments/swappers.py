@@ -4,7 +4,7 @@ import numpy as np
 
 from solver_agents.bayes import Bayes
 from solver_agents.human import Human
-from solver_ai import Actions, BatchView, Hunches
+from solver_ai import Actions, BatchView
 
 LEAST_GAIN = 0.1  # for less, the one swap is kept
 
@@ -32,7 +32,7 @@ class SwappingHuman(Human):
         self.rate = rate
 
     def act(self, view: BatchView) -> Actions:
-        return weighed(view, super().act(view), Hunches(view).accept_chances(view.rows), self.rate)
+        return weighed(view, super().act(view), self.accepts(view, eager=True).mean(axis=1), self.rate)
 
 
 class SwappingBayes(Bayes):

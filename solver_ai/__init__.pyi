@@ -8,6 +8,7 @@ from .cli.terminal import play as play
 from .display.ranking_plots import plot_bench as plot_bench
 from .display.ranking_plots import plot_difficulty as plot_difficulty
 from .display.report import report as report
+from .display.round_plots import plot_deduction as plot_deduction
 from .display.round_plots import plot_layout as plot_layout
 from .display.round_plots import plot_story as plot_story
 from .display.run_plots import plot_heat_map as plot_heat_map
@@ -38,7 +39,7 @@ from .inference.proposers import Proposer as Proposer
 from .masters.rule_files import load_rules as load_rules
 from .masters.splits import kind_of as kind_of
 from .masters.splits import split_rules as split_rules
-from .people.hunches import Hunches as Hunches
+from .people.person import Hunches as Hunches
 from .people.person import Person as Person
 from .people.profile import Profile as Profile
 from .prior.grammar import Grammar as Grammar
@@ -59,6 +60,7 @@ from .studies.bench import bench as bench
 from .studies.cells import differences as differences
 from .studies.checking import check as check
 from .studies.checking import compare as compare
+from .studies.deducibility import deduce as deduce
 from .studies.difficulty_model import generate as generate
 from .studies.difficulty_model import predict_difficulty as predict_difficulty
 from .studies.fitting import fit as fit

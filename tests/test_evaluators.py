@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from solver_ai import Grammar, Profile, compare, generate, load_deck, parse_rule, run
+from solver_ai import Grammar, compare, generate, load_deck, parse_rule, run
 from solver_ai.game.setup import HouseRules, Setup
 from solver_ai.game.views import typed_table
 from solver_ai.inference.circuit import new_circuit_state
 from solver_ai.inference.library import allowed, library_of, look_after
-from solver_ai.people.mind import Mind
+from solver_ai.inference.posterior import unpacked
+from solver_ai.people.revision import MIND, Thinking
 from solver_ai.prior.situations import sample_of
 from solver_ai.rules.automaton import REJECTED, UNEXPLORED, automata
 from solver_ai.rules.machine import UNKNOWN, values_at
@@ -57,7 +58,7 @@ def test_records(deck):
         layout = random_layout(secret, 5 + seed % 9, seed)
         belief, trail = belief_at(layout), [card.index for card in layout.main_trail]
         rules = [parse_rule(rule.text, deck) for rule in belief.survivors(0)]
-        words = belief._posterior.held.accepts[0, : len(rules)]
+        words = belief.posterior.held.accepts[0, : len(rules)]
         found = np.unpackbits(words.view(np.uint8), 1, len(secret.deck.cards), "little")
         assert found.tolist() == [rule.accepted_after(trail).tolist() for rule in rules]
         assert not any(rule.misjudged(layout) for rule in rules)
@@ -125,8 +126,11 @@ def test_the_ideas_of_people(deck):
     deck = load_deck(deck)
     layouts = [random_layout(parse_rule("true", deck), length, length) for length in (1, 2, 3, 9)]
     table = typed_table(Setup("casual", 3, deck, HouseRules(hand_size=1)), layouts, [()] * len(layouts))
-    mind, ideas, cards = Mind.of(table, Profile(), True), np.arange(0, 1000, 3), np.arange(len(deck.cards))
+    thinking, minds = Thinking(table, True), np.zeros(334, MIND)
+    minds["idea"] = thinking.ideas.common[:: len(thinking.ideas.common) // 334][:334]
+    rules = [parse_rule(rule.text, deck) for rule in thinking.ideas.rules(minds["idea"])]
+    assert (thinking.fingerprints(minds["idea"]) == [rule.fingerprint for rule in rules]).all()
     for row, layout in enumerate(layouts):
         trail = [card.index for card in layout.main_trail]
-        found = mind.accepts(np.array([row]), ideas[None], cards[None])[0]
-        assert (found == [mind.repertoire.rule(idea).accepted_after(trail) for idea in ideas.tolist()]).all()
+        found = unpacked(thinking.accepts(np.full(len(minds), row), minds)[:, 0], len(deck.cards))
+        assert (found == [rule.accepted_after(trail) for rule in rules]).all()

@@ -17,20 +17,20 @@ from solver_ai.game.setup import make_setup
 
 RULES = Path(__file__).parents[1] / "experiments" / "speed-rules.txt"
 DIGESTS = {
-    ("bayes", "casual"): "1814688c63fa",
-    ("bayes", "competitive"): "7cda9cd19d99",
-    ("bayes", "cooperative"): "a6d692ac1be7",
-    ("bayes", "solo"): "1c197359090d",
-    ("human", "casual"): "17a9989d717f",
-    ("human", "competitive"): "8e0102d93622",
-    ("human", "cooperative"): "d4603f6ae1f9",
-    ("human", "solo"): "1ce08894ee24",
+    ("bayes", "casual"): "25b2a3eef381",
+    ("bayes", "competitive"): "40a45e4367d7",
+    ("bayes", "cooperative"): "c175da479d90",
+    ("bayes", "solo"): "2ac1e93bfae5",
+    ("human", "casual"): "83bc74a1e5a6",
+    ("human", "competitive"): "fddd59c06d2f",
+    ("human", "cooperative"): "54da8aa0b36b",
+    ("human", "solo"): "396e0baed317",
     ("tree", "casual"): "3339f607950b",
-    ("tree", "competitive"): "37968db68193",
+    ("tree", "competitive"): "9c28a71382ef",
     ("tree", "cooperative"): "1268c209af17",
     ("tree", "solo"): "b4f8bb2d4511",
 }
-WORK = {"competitive": (181, 689823), "cooperative": (406, 48184696), "solo": (319, 17966287)}
+WORK = {"competitive": (179, 609039), "cooperative": (399, 71496126), "solo": (317, 15738363)}
 
 
 def digest(agent, mode):
@@ -45,7 +45,7 @@ def work(mode):
     batch = Batch(setup, [rule for _, rule in solver_ai.load_rules(RULES)], rounds, rounds, seed=5)
     play_out(batch, [Agent("bayes", Bayes)] * setup.seats)
     [belief] = batch.view(rounds, 0).table.shared.values()
-    counts = belief._posterior.held.rounds
+    counts = belief.posterior.held.rounds
     return int(counts["searches"].sum()), int(counts["work"].sum())
 
 

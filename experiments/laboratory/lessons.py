@@ -1,5 +1,6 @@
 """Each study as lessons: what people were shown, what they were asked, and what they answered."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -9,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from solver_ai import Deck, Rule, load_deck, parse_rule
-from solver_ai.people.mind import accepted_after
-from solver_ai.people.repertoire import repertoire_of
+from solver_ai.people.ideas import ideas_of
 from solver_ai.support.jit import Array
 
 BLOCKS, ORDERS = 4, 4  # of `six-types`, whose order of objects was random
@@ -25,7 +25,7 @@ class Lesson:
     study: str
     name: str
     group: str  # lessons of one group are left out together
-    bills: Array  # [rule, 1 + idea]
+    features: Array  # [rule, 1 + idea]
     explains: Array  # [item, rule] the chance that the rule gives what was seen
     labels: Array | None  # [item] the answers shown; None where the items were examples of the rule
     cards: int  # in the deck
@@ -57,34 +57,49 @@ def read_lessons(folder: Path) -> list[Lesson]:
 
 
 @cache
+def _common_rules(deck: Deck) -> list[Rule]:
+    return ideas_of(deck).rules(ideas_of(deck).common)
+
+
+@cache
+def _accepted_after(deck: Deck, trail: tuple[int, ...]) -> Array:
+    """[rule, card] for the ideas that come most readily to mind."""
+    cards = np.array(trail, np.uint8)
+    return np.array([rule.accepted_after(cards) for rule in _common_rules(deck)])
+
+
+@cache
 def _about_one_card(deck: Deck) -> tuple[Array, Array]:
-    """The bills and [card, rule] verdicts of the rules that a task without any order allows."""
-    repertoire = repertoire_of(deck)
-    alone = np.array([tree.reads <= {"card"} for tree in repertoire.trees])[repertoire.parts].all(axis=1)
-    return repertoire.bills[alone], accepted_after(repertoire, [])[alone].T.astype(float)
+    """The features and [card, rule] verdicts of the rules that a task without any order allows."""
+    alone = np.array(
+        [
+            not re.search("prev|first|position|it\\.|repeats|follows", rule.text)
+            for rule in _common_rules(deck)
+        ]
+    )
+    return ideas_of(deck).common_features[alone], _accepted_after(deck, ())[alone].T.astype(float)
 
 
 def _sorting(rule: Rule) -> tuple[Array, Array]:
-    """The same with the task's own rule, at the grammar's price, if it is too dear to be listed."""
-    bills, verdicts = _about_one_card(rule.deck)
+    """The same with the task's own rule, at its price, if it is too dear to be among the common ideas."""
+    features, verdicts = _about_one_card(rule.deck)
     own = rule.accepted_after(np.zeros(0))
     if (own == verdicts.T).all(axis=1).any():
-        return bills, verdicts
-    return np.r_[bills, [repertoire_of(rule.deck).bill(rule)]], np.c_[verdicts, own]
+        return features, verdicts
+    return np.r_[features, [ideas_of(rule.deck).rule_features(rule)]], np.c_[verdicts, own]
 
 
 def _foreseeing(rule: Rule, cards: list[int]) -> tuple[Array, Array]:
-    """The bills, and the [item, rule] chance of predicting each card of a sequence."""
-    repertoire = repertoire_of(rule.deck)
-    unlisted, chances = repertoire.place(rule) < 0, []
+    """The features, and the [item, rule] chance of predicting each card of a sequence."""
+    ideas, chances = ideas_of(rule.deck), []
+    kept = np.r_[np.ones(len(ideas.common), bool), ideas.place(rule) < 0]
     for item, card in enumerate(cards):
-        accepts = accepted_after(repertoire, cards[:item])
-        accepts = np.r_[accepts, [rule.accepted_after(np.array(cards[:item]))]] if unlisted else accepts
+        accepts = np.r_[
+            _accepted_after(rule.deck, tuple(cards[:item])), [rule.accepted_after(np.array(cards[:item]))]
+        ]
         accepts[~accepts.any(axis=1)] = True  # a rule that allows nothing leaves a blind choice
-        chances.append(accepts[:, card] / accepts.sum(axis=1))
-    return np.r_[repertoire.bills, [repertoire.bill(rule)]] if unlisted else repertoire.bills, np.array(
-        chances
-    )
+        chances.append(accepts[kept, card] / accepts[kept].sum(axis=1))
+    return np.r_[ideas.common_features, [ideas.rule_features(rule)]][kept], np.array(chances)
 
 
 def _in_turn(items: int) -> Array:
@@ -98,7 +113,7 @@ def _boolean(folder: Path) -> Iterator[Lesson]:
         pd.read_csv(folder / "boolean-trials.csv"),
     )
     for (name, _), rows in trials.groupby(["id", "list"]):
-        bills, verdicts = _sorting(parse_rule(rules.rule[name], deck))
+        features, verdicts = _sorting(parse_rule(rules.rule[name], deck))
         says, labels = verdicts[rows.card.map(numbers)], rows.accepted.to_numpy(bool)
         seen, moments = np.unique(rows.seen, return_inverse=True)
         yield Lesson(
@@ -106,7 +121,7 @@ def _boolean(folder: Path) -> Iterator[Lesson]:
                 "boolean",
                 name,
                 rules.group[name],
-                bills,
+                features,
                 1.0 * (says == labels[:, None]),
                 labels,
                 len(numbers),
@@ -127,12 +142,12 @@ def _six_types(folder: Path) -> Iterator[Lesson]:
     ages = np.kron(np.eye(ORDERS, dtype=int), _in_turn(BLOCKS * count) + 1) - 1
     blocks = np.arange(len(orders)).reshape(ORDERS, BLOCKS, count).swapaxes(0, 1).reshape(BLOCKS, -1)
     for name, row in rules_in(folder, "six-types").iterrows():
-        bills, verdicts = _sorting(rule := parse_rule(row.rule, deck))
+        features, verdicts = _sorting(rule := parse_rule(row.rule, deck))
         labels = rule.accepted_after(np.zeros(0))[orders]
         right = 1.0 * (verdicts[orders] == labels[:, None])
         shares = np.array([1 - row[f"error_block_{block + 1}"] for block in range(BLOCKS)])
         yield Lesson(
-            *("six-types", name, name, bills, right, labels, count, ages, right, blocks, blocks, shares),
+            *("six-types", name, name, features, right, labels, count, ages, right, blocks, blocks, shares),
             *(np.full(BLOCKS, row.n * count), np.ones(BLOCKS, bool), np.arange(BLOCKS) + 1),
             np.arange(BLOCKS) > 0,
         )
@@ -144,11 +159,11 @@ def _patterns(folder: Path) -> Iterator[Lesson]:
     for name, rows in pd.read_csv(folder / "patterns-trials.csv").groupby("id"):
         items = rows.groupby("position").agg({"card": "first", "n": "sum", "right": "sum"})
         cards, each = items.card.map(numbers).tolist(), np.arange(len(items))[:, None]
-        bills, right = _foreseeing(parse_rule(rules.rule[name], deck), cards)
+        features, right = _foreseeing(parse_rule(rules.rule[name], deck), cards)
         first = np.array(cards) == 0  # the answer counted is the deck's first colour
         shares = np.where(first, items.right, items.n - items.right) / items.n.to_numpy()
         yield Lesson(
-            *("patterns", name, name, bills, right, None, len(numbers), _in_turn(len(cards))),
+            *("patterns", name, name, features, right, None, len(numbers), _in_turn(len(cards))),
             *(np.where(first[:, None], right, 1 - right), each, each, shares, items.n.to_numpy(), first),
             items.index.to_numpy(),
         )
@@ -160,7 +175,7 @@ def _steps(folder: Path) -> Iterator[Lesson]:
         rule, cards = parse_rule(row.rule, deck), [int(place) - 1 for place in row.example.split("-")]
         while len(cards) < PLACES:
             cards.append(int(rule.accepted_after(np.array(cards)).argmax()))
-        bills, right = _foreseeing(rule, cards[:PLACES])
+        features, right = _foreseeing(rule, cards[:PLACES])
         asked = np.arange(1, PLACES)[None]
         share = 1 - (row.adt - 1) / asked.size  # wrong until the trial of discovery, and right from then on
         yield Lesson(
@@ -168,7 +183,7 @@ def _steps(folder: Path) -> Iterator[Lesson]:
                 "steps",
                 name,
                 name,
-                bills,
+                features,
                 right,
                 None,
                 len(deck.cards),
@@ -182,7 +197,7 @@ def _steps(folder: Path) -> Iterator[Lesson]:
 
 
 def _numbers(folder: Path) -> Iterator[Lesson]:
-    bills, verdicts = _about_one_card(deck_in(folder, "numbers"))
+    features, verdicts = _about_one_card(deck_in(folder, "numbers"))
     drawn = verdicts / np.maximum(verdicts.sum(axis=0), 1)
     trials = pd.read_csv(folder / "numbers-trials.csv", dtype={"examples": str})
     for group, rows in trials.groupby(pd.factorize(trials.examples)[0] % NUMBER_GROUPS):
@@ -193,7 +208,7 @@ def _numbers(folder: Path) -> Iterator[Lesson]:
         asked, answers = rows.card.to_numpy() - 1, (rows.yes + rows.no).to_numpy()
         shown = np.array([pair in examples for pair in zip(moments, asked, strict=True)])
         yield Lesson(
-            *("numbers", str(group), str(group), bills, drawn[cards], None, len(verdicts), ages, verdicts),
+            *("numbers", str(group), str(group), features, drawn[cards], None, len(verdicts), ages, verdicts),
             *(moments[:, None], asked[:, None], rows.yes.to_numpy() / np.maximum(answers, 1), answers, shown),
             np.bincount(owners)[moments],
         )

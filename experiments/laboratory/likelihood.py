@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from solver_ai.people.profile import IDEAS, LEARNING, Parameter, tariff
+from solver_ai.people.profile import IDEAS, LEARNING, Parameter, coefficients
 from solver_ai.support.jit import Array
 
 from .lessons import Lesson
@@ -49,7 +49,9 @@ def _answered(lesson: Lesson, values: Mapping[str, float], worth: float) -> tupl
     ages = 1.0 + np.maximum(lesson.ages, 0)
     memory, evidence = (lesson.ages >= 0) * ages ** -values["forgetting"], np.log(chances)
     prompt, prompted = PROMPTED.get(lesson.study, ("", []))
-    prices = lesson.bills @ tariff({**values, **{idea: values[idea] + values[prompt] for idea in prompted}})
+    prices = lesson.features @ coefficients(
+        {**values, **{idea: values[idea] + values[prompt] for idea in prompted}}
+    )
     beliefs = softmax(memory @ evidence - np.log(2) * prices, axis=1)
     reasoned = (beliefs @ lesson.says.T)[lesson.moments, lesson.questions].mean(axis=1)
     rote_name = "steps_head_start" if lesson.study == "steps" else "recall"
@@ -72,7 +74,7 @@ def _answered(lesson: Lesson, values: Mapping[str, float], worth: float) -> tupl
     by_score = beliefs * (by_answer @ lesson.says)
     by_score -= beliefs * by_score.sum(axis=1, keepdims=True)
     by_chance = memory.T @ by_score / chances
-    slopes = Counter(dict(zip(IDEAS, -np.log(2) * (by_score.sum(axis=0) @ lesson.bills)[1:], strict=True)))
+    slopes = Counter(dict(zip(IDEAS, -np.log(2) * (by_score.sum(axis=0) @ lesson.features)[1:], strict=True)))
     slopes[prompt] = sum(slopes[idea] for idea in prompted)
     slopes[rote_name] = (1 - lapse) * by_share @ (lesson.met * (lesson.truth - reasoned))
     slopes["trust"] = (by_chance * (lesson.explains - noise)).sum()

@@ -5,11 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ..support.console import show
-from ..support.document import Line
-from ..support.messages import Message
 from . import options as o
-from .output import show_json
+from .output import show_result
 
 EXAMPLES = ("solver fit playtests --out my-table.json",)
 
@@ -24,9 +21,9 @@ def command(
     from ..studies.fitting import fit
 
     fitted = fit(folders, out)
-    if as_json:
-        found = {name: {"value": x.mean, "interval": x.interval} for name, x in fitted.parameters.items()}
-        counts = {"rounds": fitted.rounds, "moves": fitted.moves, "simulated": fitted.simulated}
-        show_json(counts | {"parameters": found, "out": out})
-    else:
-        show([*fitted.parts(), *([Line(Message("commands.wrote", out=out))] if out else [])], lang.value)
+    found = {name: {"value": x.mean, "interval": x.interval} for name, x in fitted.parameters.items()}
+    counts = {"rounds": fitted.rounds, "moves": fitted.moves, "simulated": fitted.simulated}
+    findings = [finding.worded(lang.value) for finding in fitted.findings()]
+    show_result(
+        as_json, counts | {"parameters": found, "findings": findings, "out": out}, fitted.parts(), lang.value
+    )

@@ -6,6 +6,7 @@ from ..support.messages import Lang
 
 if TYPE_CHECKING:
     from ..masters.rule_files import ListedRule
+    from ..studies.deducibility import Deduction
     from ..studies.ratings import Rating
     from ..studies.statistics import Estimate
     from ..studies.summary import Summary
@@ -59,6 +60,18 @@ def refusal_json(row: "ListedRule") -> dict[str, Any]:
     assert row.error
     reason = {"code": row.error.code, "reason": row.error.message}
     return {"place": row.place, "name": row.name, "text": row.text, **reason}
+
+
+def deduction_json(d: "Deduction", lang: Lang) -> dict[str, Any]:
+    """One rule's deducibility, with its sentence in `lang`."""
+    keys = "name rule bits wording cards_watching cards_testing cards_taught lesson deducible searched_bits"
+    intervals = {"cards_watching": d.watching, "cards_testing": d.testing, "deducible": d.within_limit}
+    return {
+        **{key: getattr(d, key) for key in keys.split()},
+        **{f"{key}_ci": figure.interval for key, figure in intervals.items()},
+        "rivals": [rival._asdict() for rival in d.rivals],
+        "sentence": d.sentence(lang),
+    }
 
 
 def rating_json(r: "Rating", lang: Lang) -> dict[str, Any]:

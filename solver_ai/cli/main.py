@@ -34,6 +34,7 @@ COMMANDS = (
     "conform",
     "advise",
     "rate",
+    "deduce",
     "generate",
     "guide",
     "match",

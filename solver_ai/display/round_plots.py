@@ -1,4 +1,4 @@
-"""Plots of single rounds: a layout, a round's story, and real rounds among simulated ones."""
+"""Plots of single rounds: a layout, a story, a secret's weight, and real rounds among simulated ones."""
 
 import os
 
@@ -17,6 +17,7 @@ from ..guidebook.card_faces import Face, face, spelt_out
 from ..rules.rule import Rule
 from ..runs.replay import Replay, replay
 from ..runs.results import Results
+from ..studies.deducibility import Deduction, weight_curves
 from ..studies.real_vs_simulated import RealPlay
 from ..studies.story import story
 from ..support.messages import Lang, Message, say
@@ -103,6 +104,41 @@ def _write(ax: Axes, text: str, x: float, y: float, size: float, ink: str, hollo
     placed = path.transformed(Affine2D().translate(-(start + stop) / 2, 0).scale(scale).translate(x, y))
     fill = "#FFE3E3" if hollow else ink
     ax.add_artist(PathPatch(placed, facecolor=fill, edgecolor=ink, linewidth=0.9 * hollow))
+
+
+@styled
+def plot_deduction(deduction: Deduction, *, lang: Lang = "en", ax: Axes | None = None) -> Figure:
+    """The secret's weight after each card, by watching, by testing and by being taught."""
+    curves, marks = (
+        weight_curves(deduction),
+        (deduction.cards_watching, deduction.cards_testing, deduction.cards_taught),
+    )
+    labels = [say(f"deduce.{way}_title", lang) for way in curves]
+    (figure, ax), lines = canvas(ax, legend=labels), []
+    for series, (shares, mark) in enumerate(zip(curves.values(), marks, strict=False)):
+        cards, (low, middle, high) = (
+            np.arange(1, shares.shape[1] + 1),
+            np.quantile(shares, [0.25, 0.5, 0.75], axis=0),
+        )
+        lines += ax.plot(cards, middle, **look(series, marker=""))
+        ax.fill_between(cards, low, high, color=look(series)["color"], alpha=0.15, linewidth=0)
+        if mark:
+            ax.plot(mark, np.interp(mark, cards, middle), **look(series, markersize=8))
+    ax.set(
+        xlabel=say("deduce.plot_cards", lang),
+        ylabel=say("deduce.plot_share", lang),
+        ylim=(0, 1.02),
+        xlim=(1, None),
+    )
+    numbered(ax.yaxis, lang, percent=True)
+    rule = plain(deduction.rule.describe(lang).rstrip("."), 120)
+    headline(
+        ax,
+        say("deduce.plot_title", lang),
+        say("deduce.plot_note", lang, rule=rule, rounds=deduction.testing.n),
+    )
+    legend(ax, lines, labels)
+    return figure
 
 
 @styled

@@ -348,6 +348,30 @@ def typed_table(setup: Setup, layouts: list[Layout], guesses: list[tuple[HeardGu
     return table
 
 
+class LaidTable:
+    """Rounds whose cards are laid by hand, one after another. `table` follows them."""
+
+    def __init__(self, setup: Setup, rounds: int, turn_room: int) -> None:
+        self._state = empty_state(setup, np.zeros((rounds, 0), np.uint8), turn_room)
+        self.table = _opened(setup, self._state, self._state.log.guess, self._state.log.feedback)
+
+    def lay(self, rows: Array, cards: Array, accepted: Array) -> None:
+        """Lay [i] `cards`, each on the trail that [i] `accepted` says."""
+        trails, main = self._state.trails, rows[accepted]
+        trails.cards[rows, trails.cards_played[rows]] = cards
+        trails.accepted[rows, trails.cards_played[rows]] = accepted
+        trails.main_trail[main, trails.main_length[main]] = cards[accepted]
+        trails.main_length[main] += 1
+        trails.cards_played[rows] += 1
+        self._state.log.turns[rows] += 1
+
+    def hear(self, row: int, guess: Rule, feedback: str = "wrong") -> None:
+        """Add a guess that followed a round's last card."""
+        log, turn = self._state.log, self._state.log.turns[row] - 1
+        log.guess[row, turn], log.feedback[row, turn] = len(self.table.guesses), FEEDBACK.index(feedback)
+        self.table.guesses.append(guess)
+
+
 def lay_out(state: State, row: int, layout: Layout, heard: Sequence[HeardGuess], rules: list[Rule]) -> None:
     """Put cards and guesses into an empty row. The guesses' rules are added to `rules`."""
     trails, log, main_trail = state.trails, state.log, layout.main_trail

@@ -1,4 +1,4 @@
-"""Example layouts that teach a rule: each card is there to refute some other reading of it."""
+"""The guide's example layouts: lessons that show a rule and refute its nearest rivals."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,24 +7,26 @@ from itertools import islice
 import numpy as np
 
 from ..cards.layout import Layout
-from ..inference.library import simple_conditions
+from ..game.setup import HouseRules, Setup
+from ..inference.hindsight import MEASURING, TIE
+from ..inference.teaching import Teacher
 from ..rules import nodes as n
+from ..rules.machine import values_after
 from ..rules.rule import Rule
 
 MAIN_CARDS, ERRORS_WANTED, ERRORS_IN_A_COLUMN = 8, 5, 2
-TRIES, MOST_NEIGHBOURS = 16, 24
-NEAR, FAR = 10.0, 1.0  # the worth of refuting a likely mistake, and any simple rule
+TRIES, MOST_NEIGHBOURS = 4, 24
+NEAR = 3.0  # the worth of refuting a likely mistake, where that of any simpler rule is 1
 
 
 def example_layout(rule: Rule, mistakes: Sequence[Rule] = (), seed: int = 0) -> Layout:
-    """The best of some seeded layouts, judged by the rival rules that it refutes."""
+    """The best of some seeded lessons with eight accepted cards, judged by the rivals that it refutes."""
     neighbours = [Rule(node, rule.deck) for node in islice(_neighbours(rule.node), MOST_NEIGHBOURS)]
-    rivals = dict.fromkeys(simple_conditions(rule.deck), FAR) | dict.fromkeys([*mistakes, *neighbours], NEAR)
-    rivals = {rival: worth for rival, worth in rivals.items() if rival.fingerprint != rule.fingerprint}
+    near = [one for one in dict.fromkeys([*mistakes, *neighbours]) if one.fingerprint != rule.fingerprint]
     rng = np.random.default_rng([seed, *rule.text.encode()])
-    attempts = [_lay_out(rule, rivals, rng) for _ in range(TRIES)]
+    attempts = _lessons(rule, near, rng)
     if all(len(layout.main_trail) < MAIN_CARDS for _, layout in attempts):
-        attempts.append(_lay_out(rule, rivals, rng, thrifty=True))
+        attempts += _lessons(rule, near, rng, thrifty=True)
     return max(attempts, key=lambda attempt: attempt[0])[1]
 
 
@@ -38,55 +40,51 @@ def _neighbours(node: n.Node) -> Iterator[n.Node]:
             yield replace(node, operands=(*node.parts[:place], other, *node.parts[place + 1 :]))  # type: ignore[type-var]
 
 
-def _lay_out(
-    rule: Rule, rivals: dict[Rule, float], rng: np.random.Generator, thrifty: bool = False
-) -> tuple[float, Layout]:
-    """One layout and its score. A `thrifty` one puts off a dead end by leaving the most cards playable."""
-    deck, others = rule.deck, list(rivals)
-    cards, verdicts, trail = list[int](), list[bool](), list[int]()
-    left = np.array(deck.copies)
-    seen = np.zeros(len(deck.cards))  # [card] how much it resembles the cards already laid
-    standing = np.array(list(rivals.values()))  # [rival] its worth, or 0 once it is refuted
-    accepts = np.zeros((len(others), len(deck.cards)), bool)  # [rival, card] after the trail
-
-    def ask_rivals() -> None:
-        before = np.array(trail, np.uint8)
-        for place in np.flatnonzero(standing).tolist():
-            accepts[place] = others[place].accepted_after(before)
-
-    def play(accepted: bool, least_worth: float = 0.0) -> bool:
-        before = np.array(trail, np.uint8)
-        allowed = (rule.accepted_after(before) == accepted) & (left > 0)
-        wrong = accepts != accepted
-        worth = standing @ wrong
-        allowed &= worth >= least_worth
-        if not allowed.any():
-            return False
-        if thrifty and accepted:
-            room = np.array([rule.accepted_after(np.append(before, c)).sum() for c in range(len(seen))])
-            allowed &= room == room[allowed].max()
-        repeated = left < deck.copies
-        card = int(
-            np.argmax(np.where(allowed, worth - seen - NEAR * repeated + 2 * rng.random(len(seen)), -np.inf))
+def _lessons(
+    rule: Rule, near: list[Rule], rng: np.random.Generator, thrifty: bool = False
+) -> list[tuple[float, Layout]]:
+    """Some lessons and their scores. A `thrifty` one puts off a dead end by leaving most cards playable."""
+    deck = rule.deck
+    teacher = Teacher(
+        rule,
+        Setup("cooperative", 2, deck, HouseRules(hand_size=1, lives=1)),
+        TRIES,
+        effort=MEASURING.times(0.25),
+    )
+    table, rows, every = teacher.table, np.arange(TRIES), np.arange(len(deck.cards))
+    standing_near, in_column = np.ones((TRIES, len(near)), bool), np.zeros(TRIES, int)
+    alike = (deck.table[:, :, None] == deck.table[:, None]).mean(axis=0)  # [card, card]
+    while len(rows):
+        standing, trails = teacher.weigher.weigh(rows), (table.main_trail[rows], table.main_length[rows])
+        truth, length, laid = standing.truth, trails[1], deck.copies - teacher.left[rows]
+        says = np.array([values_after(one.code, deck.table, *trails) != 0 for one in near], bool)
+        wrong = says.reshape(len(near), *truth.shape) != truth  # [rival, i, card]
+        worth = teacher.worth(rows, standing) + NEAR * np.einsum(
+            "in,nic->ic", standing_near[rows], wrong * 1.0
         )
-        standing[wrong[:, card]] = 0
-        cards.append(card)
-        verdicts.append(accepted)
-        trail.extend([card] * accepted)
-        left[card] -= 1
-        seen[:] += (deck.table == deck.table[:, [card]]).mean(axis=0)
-        if accepted:
-            ask_rivals()
-        return True
-
-    ask_rivals()
-    while len(trail) < MAIN_CARDS and play(True):
-        # Errors are spread along the trail, and one that refutes a likely mistake is always worth its place.
-        behind = verdicts.count(False) * MAIN_CARDS < ERRORS_WANTED * len(trail)
-        if play(False, 0.0 if behind else NEAR):
-            play(False, NEAR)
-    for _ in range(0 if trail else ERRORS_IN_A_COLUMN):  # a rule that no card can open
-        play(False)
-    refuted = sum(rivals.values()) - standing.sum()
-    score = refuted + 2 * NEAR * len(trail) + 2 * min(verdicts.count(False), ERRORS_WANTED) - len(cards) / 10
-    return score, Layout(tuple(deck.cards[card] for card in cards), tuple(verdicts), deck)
+        # Errors are spread along the trail, and one that refutes a rival is always worth its place.
+        behind = (table.cards_played[rows] - length) * MAIN_CARDS < ERRORS_WANTED * length
+        may_err = (in_column[rows] < ERRORS_IN_A_COLUMN) & ((length > 0) | ~truth.any(axis=1))
+        errors = ~truth & may_err[:, None] & ((worth >= 1) | (behind | (length == 0))[:, None])
+        sound = truth & (length < MAIN_CARDS)[:, None] & (teacher.left[rows] > 0)
+        for i in range(len(rows)) if thrifty else ():
+            room = np.array(
+                [rule.accepted_after(np.append(trails[0][i, : length[i]], c)).sum() for c in every]
+            )
+            sound[i] &= room == room[sound[i]].max(initial=0)
+        allowed = sound | (errors & (teacher.left[rows] > 0))
+        # The opening card is any that the rule accepts, so that no two examples look alike.
+        scores = (
+            (np.sqrt(worth) + 2 * errors * behind[:, None]) * (length > 0)[:, None]
+            - 2 * laid
+            - laid @ alike / 4
+        )
+        cards = np.where(allowed, scores + rng.random(truth.shape) / 2, -np.inf).argmax(axis=1)
+        going = np.flatnonzero(allowed.any(axis=1))
+        rows, cards, accepted = rows[going], cards[going], truth[going, cards[going]]
+        standing_near[rows] &= ~wrong[:, going, cards].T
+        in_column[rows] = (in_column[rows] + 1) * ~accepted
+        teacher.lay(rows, cards, accepted)
+    singled_out = teacher.weigher.weigh(np.arange(TRIES)).lead > TIE
+    scores = 4 * table.main_length + 2 * singled_out - standing_near.sum(axis=1)
+    return list(zip(scores.tolist(), table.layouts(np.arange(TRIES)), strict=True))

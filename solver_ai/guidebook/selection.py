@@ -25,7 +25,7 @@ from ..support.messages import LANGUAGES
 from ..words.describe.sentences import state
 from .edits import means, stock_sentence
 from .families import family_of, gist_of, needs_arithmetic, outline_of
-from .hint_check import Listener
+from .hint_check import HintCheck
 from .plain_rules import plain_rules
 
 GUIDE_TIERS = ("easy", "medium", "hard")
@@ -182,8 +182,8 @@ def _plain_candidates(count: int, deck: Deck, seed: int, rate: Rater) -> list[Ca
     few_twins = max(sum(rank <= TWINS_TRIED for rank in twins.values()), 2 * count)
     pool = sorted(twins, key=twins.__getitem__)[:few_twins]
     # Rules that are hard and yet usually solved are rare, and the difficulty model is too rough to find them.
-    listener, tried = Listener(deck), _varied(pool, max(TRIED_PER_RULE * count, FEWEST_TRIED), [])
-    tried = [c for c in tried if listener.help_from_hints(c.rule, seed).is_sound]
+    check, tried = HintCheck(deck), _varied(pool, max(TRIED_PER_RULE * count, FEWEST_TRIED), [])
+    tried = [c for c in tried if check.is_sound(c.rule)]
     trials = zip(tried, rate([c.rule for c in tried], precision=TRIAL_PRECISION), strict=True)
     pool = [replace(c, tier=trial.tier, trial=trial) for c, trial in trials if _suits_the_box(trial)]
     # Reading a sentence back is slow and seldom fails, so only the finalists' are read.

@@ -61,8 +61,9 @@ class Belief:
         self._options |= {"prior": prior, "proposers": proposers}
         evidence = Evidence(table, library_of(setup.deck, grammar.weights), feedback, slip_rate)
         self._checked = table.checked_rows
-        self._posterior, self._cards = Posterior(evidence, effort), len(setup.deck.cards)
-        self._proposals = Proposals(self._posterior, prior or grammar, proposers, reweighs)
+        self.posterior, self._cards = Posterior(evidence, effort), len(setup.deck.cards)
+        self.prior, self._reweighs = prior or grammar, reweighs
+        self._proposals = Proposals(self.posterior, self.prior, proposers, reweighs)
         # More guesses are right where they need only agree from the trail on.
         fitted = fitted_weights("from_trail" if setup.guess_from_trail else CALIBRATORS[effort.calibrator])
         self._calibrator = Calibrator(fitted, slip_rate)
@@ -79,14 +80,14 @@ class Belief:
     def accept_chances(self, rows: Array) -> Array:
         """[i, card] the chance that each card would follow the secret next in each of `rows`."""
         rows, chances = self._checked(rows), np.empty((len(rows), self._cards), np.float32)
-        self._update(rows, 0)
-        accept_chances(self._posterior.held, rows, np.empty(64, np.float32), chances)
+        self.update(rows, 0)
+        accept_chances(self.posterior.held, rows, np.empty(64, np.float32), chances)
         return chances
 
     def leaders(self, rows: Array) -> Leaders:
         """The likeliest behaviour in each of `rows` that no guess has refuted."""
-        rows, posterior, held = self._checked(rows), self._posterior, self._posterior.held
-        classes = self._update(rows, 1)
+        rows, posterior, held = self._checked(rows), self.posterior, self.posterior.held
+        classes = self.update(rows, 1)
         best, (chances, _) = classes["simplest"][:, 0], self._shares(rows, classes)
         records, behaviours = held.records[rows, best], held.each["behaviour"][rows, best]
         accepts = held.accepts[rows, best] * (best >= 0)[:, None]
@@ -97,16 +98,16 @@ class Belief:
     def hypotheses(self, row: int, count: int = 5) -> list[Hypothesis]:
         """The `count` likeliest behaviours in one round."""
         rows = self._checked([row])
-        return self._listed(rows[0], self._update(rows, count)) if count else []
+        return self._listed(rows[0], self.update(rows, count)) if count else []
 
     def unknown(self, rows: Array) -> Array:
         """[i] the chance that the secret is no rule that has been thought of."""
         rows = self._checked(rows)
-        return self._shares(rows, self._update(rows, 2))[1]
+        return self._shares(rows, self.update(rows, 2))[1]
 
     def supposing(self, row: int, card: Card | str, accepted: bool = True) -> "Belief":
         """The belief if that card were played next, and so judged. Its only round is row 0."""
-        table, (row,) = self._posterior.table, self._checked([row])
+        table, (row,) = self.posterior.table, self._checked([row])
         layout, deck = table.layout(row), table.setup.deck
         longer = Layout((*layout.cards, *read_cards([card], deck)), (*layout.accepted, bool(accepted)), deck)
         supposed = Belief(typed_table(table.setup, [longer], [table.heard(row)]), **self._options)
@@ -116,35 +117,50 @@ class Belief:
     def behaviours(self, rows: Array, count: int) -> Array:
         """[i, rank] the fingerprints of the likeliest behaviours; 0 past the last."""
         rows = self._checked(rows)
-        best = self._update(rows, count)["simplest"]
-        return np.where(best >= 0, self._posterior.held.each["behaviour"][rows[:, None], best], 0)
+        best = self.update(rows, count)["simplest"]
+        return np.where(best >= 0, self.posterior.held.each["behaviour"][rows[:, None], best], 0)
 
     def weights(self, row: int) -> Array:
         """[hypothesis] prior times likelihood of each that survives in one round."""
-        self._update(self._checked([row]), 0)
-        return self._posterior.survivors(row)[0]["weight"].astype(float)
+        self.update(self._checked([row]), 0)
+        return self.posterior.survivors(row)[0]["weight"].astype(float)
 
     def survivors(self, row: int) -> list[Rule]:
         """[hypothesis] those hypotheses themselves, each wording on its own."""
-        self._update(self._checked([row]), 0)
-        return self._posterior.rules(self._posterior.survivors(row)[1])
+        self.update(self._checked([row]), 0)
+        return self.posterior.rules(self.posterior.survivors(row)[1])
 
-    def _update(self, rows: Array, count: int) -> Array:
+    def costs(self, rows: Array) -> tuple[Array, Array]:
+        """[i, survivor] minus the logarithm of prior times likelihood, and of the prior alone, in bits.
+
+        The first is infinite past the last survivor. Call `update` first.
+        """
+        held = self.posterior.held
+        each, alive = held.each[rows], np.arange(held.each.shape[1]) < held.rounds["size"][rows, None]
+        with np.errstate(divide="ignore"):
+            costs = -np.log2(np.where(alive, each["weight"], 0), dtype=float)
+        bits = np.where(alive, each["bits"], 0).astype(float)
+        if self._reweighs and alive.any():  # the posterior keeps only the prior's ratios
+            priced = list(map(self._proposals.bits, self.posterior.rules(held.records[rows][alive])))
+            costs[alive], bits[alive] = costs[alive] - bits[alive] + priced, priced
+        return costs, bits
+
+    def update(self, rows: Array, count: int) -> Array:
         """Take in what is new, and return the [i, rank] leading classes."""
-        classes = self._posterior.update(rows, count)
+        classes = self.posterior.update(rows, count)
         if len(changed := self._proposals.give(rows, self._so_far)):
-            classes[changed] = self._posterior.update(rows[changed], count, searching=False)
+            classes[changed] = self.posterior.update(rows[changed], count, searching=False)
         return classes
 
     def _so_far(self, row: int) -> list[Hypothesis]:
-        return self._listed(row, self._posterior.update(np.array([row]), SHOWN_TO_PROPOSERS, searching=False))
+        return self._listed(row, self.posterior.update(np.array([row]), SHOWN_TO_PROPOSERS, searching=False))
 
     def _shares(self, rows: Array, classes: Array) -> tuple[Array, Array]:
-        return self._calibrator.shares(*self._posterior.features(rows, classes))
+        return self._calibrator.shares(*self.posterior.features(rows, classes))
 
     def _listed(self, row: int, classes: Array) -> list[Hypothesis]:
         (best,), ((chances,), _) = classes["simplest"], self._shares(np.array([row], np.int64), classes)
-        rules = self._posterior.rules(self._posterior.held.records[row, best[best >= 0]])
+        rules = self.posterior.rules(self.posterior.held.records[row, best[best >= 0]])
         return [Hypothesis(rule, chance) for rule, chance in zip(rules, chances.tolist(), strict=False)]
 
 

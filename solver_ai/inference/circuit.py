@@ -277,6 +277,10 @@ class CircuitBuilder:
                 return self._and(self.condition(left), self.condition(right))
             case n.Or((left, right)):
                 return self._or(self.condition(left), self.condition(right))
+            case n.If(parts):
+                test, then, otherwise = map(self.condition, parts)
+                either = self._or(self._and(test, then), self._and(test ^ 1, otherwise))
+                return self._or(either, self._and(then, otherwise))  # which holds even if the test is unknown
             case n.Comparison((left, right), sign):
                 return self._compared(left, sign, right)
             case n.Member((subject,), spans):

@@ -9,7 +9,7 @@ import math
 import os
 import uuid
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -269,6 +269,7 @@ def build_arrays(forms: Forms) -> dict[str, Array]:
         "literals_within": FIRST_REAL + 2 * needed,
         "nodes_within": nodes_within,
         "sample": _sample(meanings),
+        "signatures": np.array(signatures),
         **_judging(circuit, renumbered[wires], sides),
         **_costs(sides),
         **_forms(forms),
@@ -396,7 +397,7 @@ class Library:
     """The conditions that hypotheses are put together from."""
 
     def __init__(self, deck: Deck, weights: Weights) -> None:
-        arrays = _stored_arrays(deck, weights)
+        arrays = stored_arrays(deck.digest + weights.digest, lambda: build_arrays(forms_of(deck, weights)))
         self.deck, self.weights, self.words = deck, weights, -(-len(deck.cards) // 64)
         # A file forgets that records are aligned, and numba would compile the search again for them.
         circuit = Circuit(arrays["nodes"].view(NODE), arrays["tables"], len(deck.cards))
@@ -404,6 +405,7 @@ class Library:
         self.costs = Costs(*(arrays[name] for name in Costs._fields))
         self.literals = Literals(*(arrays[name] for name in Literals._fields))
         self.elements = arrays["elements"], arrays["generous_elements"]  # [generous][literal, place] codes
+        self.signatures = arrays["signatures"]  # [literal]
         self.texts: list[str] = arrays["texts"].tobytes().decode().split("\n")  # [literal]
         self.bindings: list[int] = arrays["bindings"].tolist()  # [literal] how tightly its text binds
         self.selector_texts: list[str] = arrays["selector_texts"].tolist()  # with `{}` for each arm
@@ -421,19 +423,17 @@ def library_of(deck: Deck, weights: Weights) -> Library:
     return Library(deck, weights)
 
 
-def _stored_arrays(deck: Deck, weights: Weights) -> dict[str, Array]:
-    digest, root = (
-        hashlib.sha256((deck.digest + weights.digest).encode()),
-        Path(__file__).parents[1],
-    )
-    for source in sorted(file for pattern in _SOURCES for file in root.glob(pattern)):
+def stored_arrays(key: str, build: Callable[[], dict[str, Array]], *sources: str) -> dict[str, Array]:
+    """What `build` returns, kept on disk until `key`, the library's source or those `sources` change."""
+    digest, root = hashlib.sha256(key.encode()), Path(__file__).parents[1]
+    for source in sorted(file for pattern in (*_SOURCES, *sources) for file in root.glob(pattern)):
         digest.update(source.read_bytes())
     path = cache_folder() / f"space-{digest.hexdigest()[:16]}.npz"
     with FileLock(cache_folder() / "libraries.lock"):  # of workers that start together, one builds
         with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), np.load(path) as stored:
             used(path, written=False)
             return dict(stored)
-        arrays, partial = build_arrays(forms_of(deck, weights)), path.with_name(f"{uuid.uuid4().hex}.npz")
+        arrays, partial = build(), path.with_name(f"{uuid.uuid4().hex}.npz")
         try:
             np.savez(partial, allow_pickle=False, **arrays)
             os.replace(partial, path)

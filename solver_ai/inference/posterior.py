@@ -295,7 +295,7 @@ class Posterior:
     def update(self, rows: Array, count: int, searching: bool = True) -> Array:
         """Take in what is new in `rows`, and return their [i, rank] leading classes, as CLASS."""
         facts, classes = self.evidence.read(), np.empty((len(rows), count), CLASS)
-        update(facts, self._workspace(searching), rows, classes)
+        update(facts, self.workspace(searching), rows, classes)
         return classes
 
     def features(self, rows: Array, classes: Array) -> tuple[Array, Array, Array]:
@@ -326,9 +326,9 @@ class Posterior:
     def admit(self, row: int, rule: Rule, bits: float, slips: int) -> None:
         """Weigh one more rule in a round, which takes so many of its cards to be misjudged."""
         record = self._compiled.record(rule)
-        admit(self.evidence.facts, self._workspace(), row, record, min(bits, MOST_BITS), slips)
+        admit(self.evidence.facts, self.workspace(), row, record, min(bits, MOST_BITS), slips)
 
-    def _workspace(self, searching: bool = True) -> Workspace:
+    def workspace(self, searching: bool = True) -> Workspace:
         """The working space, with the rules that have been written so far."""
         if self._working is None:
             self._working = self._new_workspace()

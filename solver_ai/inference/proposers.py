@@ -68,7 +68,7 @@ class Proposals:
         rounds = len(posterior.table.cards)
         self._seen_at, self._admitted_at = np.full((2, rounds), -1)  # by the count of cards, and of searches
         self._due_at = [np.full(rounds, one.first_card) for one in proposers]  # by the count of cards
-        self._bits = cache(partial(_checked_bits, prior))
+        self.bits = cache(partial(_checked_bits, prior))
 
     def give(self, rows: Array, likeliest: Callable[[int], list[Hypothesis]]) -> Array:
         """Bring `rows` up to date, and return the places of those that may have changed."""
@@ -106,7 +106,7 @@ class Proposals:
             rule = rule_of_deck(one.rule if isinstance(one, NamedRule | Priced) else one, layout.deck)
             if self._slips(rule, layout) is not None:
                 known = one.bits if isinstance(one, Priced) and not self._reweighs else None
-                offered[rule] = self._bits(rule) if known is None else known
+                offered[rule] = self.bits(rule) if known is None else known
         return offered
 
     def _slips(self, rule: Rule, layout: Layout) -> int | None:
@@ -127,7 +127,7 @@ class Proposals:
 
     def _reweigh(self, row: int) -> None:
         each, records = self._posterior.survivors(row)
-        bits = np.array([self._bits(rule) for rule in self._posterior.rules(records)])
+        bits = np.array([self.bits(rule) for rule in self._posterior.rules(records)])
         each["weight"] *= np.isfinite(bits)
         if not (alive := each["weight"] > 0).any():
             return

@@ -1,5 +1,6 @@
-"""A model of people who look for a rule, after Rational Rules (Goodman et al., 2008).
+"""The model of people who look for a rule, after Rational Rules (Goodman et al., 2008).
 
-Start with `profile.py`, which names the parameters. `prices` says how readily a rule comes to mind, a
-`repertoire` lists the likeliest, a `mind` weighs them against a table, and a `person` plays by that.
+Start with `person.py`, the investigator. `revision.py` is how a person revises the idea that they hold,
+`ideas.py` how ideas are put together and priced, and `prices.py` the price of one condition. `profile.py`
+names the parameters, and `likelihood.py` scores recorded moves under them.
 """

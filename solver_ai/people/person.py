@@ -1,4 +1,4 @@
-"""The chance of each move that a person might make, and an investigator who moves by those chances."""
+"""The investigator who plays as people do, and the chance of each move that they might make."""
 
 from typing import NamedTuple
 
@@ -7,29 +7,33 @@ import numpy as np
 from ..game.investigator import Actions, BatchInvestigator
 from ..game.views import BatchView
 from ..inference.decisions import guess_threshold
-from ..rules.rule import Rule
+from ..inference.posterior import Leaders, unpacked
 from ..support.jit import Array
-from .mind import Candidates, Mind
+from .ideas import Ideas
 from .profile import Profile, ProfileLike
+from .revision import MIND, Leanings, Thinking, usual_leanings
 
 MIDDLING = 0.5  # the skill that a profile describes
 STRONGEST_PULL = 300  # past which `exp` would overflow
 STEEPNESS = 2  # the odds of daring a guess go by this power of the odds that it is right
+USUAL_MEMORY = 0.9
 
 
 class Options(NamedTuple):
     """What a person may do once the card is judged. Whatever chance is left is that of a draw, or a pass."""
 
-    candidates: Candidates
-    guesses: Array  # [i, candidate] the chance of guessing each
+    confidence: Array  # [i] in the idea that they hold
+    guesses: Array  # [i] the chance of guessing it
     swap: Array  # [i]
 
 
-def appeal(profile: Profile, expected: Array, skill: Array | float = MIDDLING) -> Array:
-    """How much a card draws a person, given the chance that it is `expected` to pass."""
+def appeal(profile: Profile, accepts: Array, skill: float = MIDDLING) -> Array:
+    """[..., card] how much each card draws a person, from [..., idea | rival, card] what those accept."""
     curiosity = profile["curiosity"] * profile["probing"] ** (skill - MIDDLING)
-    pull = profile["confirming"] * expected + curiosity * 4 * expected * (1 - expected)
-    return np.exp(np.clip(pull, -STRONGEST_PULL, STRONGEST_PULL))
+    idea, rival = accepts[..., 0, :], accepts[..., 1, :]
+    return np.exp(
+        np.clip(profile["confirming"] * idea + curiosity * (idea != rival), -STRONGEST_PULL, STRONGEST_PULL)
+    )
 
 
 def daring(confidence: Array, needed: Array) -> Array:
@@ -39,12 +43,10 @@ def daring(confidence: Array, needed: Array) -> Array:
 
 
 class Person(BatchInvestigator):
-    """Has a few ideas each turn, checks them against the table, and guesses the best when sure enough.
+    """Holds one idea, revises it by small edits, and guesses it when sure enough.
 
     `skill` is a place in the spread of people, from 0 to 1. `threshold` fixes the confidence needed to guess.
     """
-
-    batch_size = 1000
 
     def __init__(
         self,
@@ -55,57 +57,95 @@ class Person(BatchInvestigator):
         profile: ProfileLike = None,
     ) -> None:
         self.skill, self.feedback, self.swap, self.threshold = skill, feedback, swap, threshold
-        self.profile = Profile(profile)
+        self.profile, self._minds = Profile(profile), np.zeros(0, MIND)
+
+    def leanings(self, ideas: Ideas) -> Leanings:
+        """The prices and habits that this person thinks by."""
+        return usual_leanings(ideas, self.profile)
+
+    def minds(self, view: BatchView, eager: bool = False) -> Array:
+        """[i] as MIND, what this person has in mind once they have taken in the table."""
+        thinking = Thinking.of(view.table, self.feedback)
+        if len(self._minds) != len(view.table.cards):
+            self._minds = np.zeros(len(view.table.cards), MIND)
+        minds, ideas = (
+            self._minds[view.rows],
+            self.profile["ideas"] * self.profile["spread"] ** (self.skill - MIDDLING),
+        )
+        minds["key"] = np.where(minds["moment"] == 0, view.random_keys(), minds["key"])
+        thinking.think(self.leanings(thinking.ideas), view.rows, minds, np.full(len(view), ideas), eager)
+        self._minds[view.rows] = minds
+        return minds
+
+    def accepts(self, view: BatchView, eager: bool = False) -> Array:
+        """[i, idea | rival, card] whether the idea held, and the next best, would accept each card next."""
+        words = Thinking.of(view.table, self.feedback).accepts(view.rows, self.minds(view, eager))
+        return unpacked(words, len(view.deck.cards))
 
     def play_chances(self, view: BatchView) -> Array:
         """[i, place] the chance of playing each card of the hand."""
-        weights = appeal(self.profile, self._expected(view), self._skills(view)[:, None]) * (view.hand >= 0)
+        held = np.take_along_axis(self.accepts(view), view.hand[:, None], axis=2)
+        weights = appeal(self.profile, held, self.skill) * (view.hand >= 0)
         return weights / np.cumsum(weights, axis=1)[:, -1:]
 
     def options(self, view: BatchView) -> Options:
-        """The chance of each guess, and of a swap."""
-        found = self._candidates(view)
+        """The chance of a guess, and of a swap."""
+        confidence = self.minds(view, eager=True)["confidence"]
         if self.threshold is None:
             needed = np.maximum(guess_threshold(view), 0 if view.final else self.profile["caution"])
-            dared = daring(found.confidence, needed[:, None])
+            guesses = daring(confidence, needed)
         else:
-            dared = found.confidence >= guess_threshold(view, self.threshold)[:, None]
-        guesses, swap = found.chances(ideas_at(self.profile, self._skills(view))) * dared, np.zeros(len(view))
+            guesses = 1.0 * (confidence >= guess_threshold(view, self.threshold))
+        swap = np.zeros(len(view))
         if self.swap and view.can_swap.any():
-            stuck = 1 - (self._expected(view) * (view.hand >= 0)).max(axis=1)
-            swap = view.can_swap * self.profile["swapping"] * stuck**2 * (1 - guesses.sum(axis=1))
-        return Options(found, guesses, swap)
+            stuck = ~view.in_hand(self.accepts(view, eager=True)[:, 0], 0).any(axis=1)
+            swap = view.can_swap * stuck * self.profile["swapping"] * (1 - guesses)
+        return Options(confidence, guesses, swap)
 
     def play(self, view: BatchView) -> Array:
         reached = np.cumsum(self.play_chances(view), axis=1)
         return view.held((reached <= view.random()[:, None] * reached[:, -1:]).sum(axis=1))
 
     def act(self, view: BatchView) -> Actions:
-        found, chances, swap = self.options(view)
-        chosen = (np.cumsum(np.c_[chances, swap], axis=1) <= view.random()[:, None]).sum(axis=1)
-        guessing, confidence = np.flatnonzero(chosen < chances.shape[1]), np.full(len(view), np.nan)
-        confidence[guessing] = found.confidence[guessing, chosen[guessing]]
-        places = zip(guessing.tolist(), found.places[guessing, chosen[guessing]].tolist(), strict=True)
-        guesses = {i: self._worded(view, i, place) for i, place in places}
-        return Actions(guesses, chosen == chances.shape[1], confidence)
-
-    def _mind(self, view: BatchView) -> Mind:
-        return Mind.of(view.table, self.profile, self.feedback)
-
-    def _skills(self, view: BatchView) -> Array:
-        return np.full(len(view), self.skill)
-
-    def _expected(self, view: BatchView) -> Array:
-        # The same at any skill: the best of very many ideas would leave no doubt to be curious about.
-        return self._mind(view).outlook(view.rows, view.hand).expected(self.profile["ideas"])
-
-    def _candidates(self, view: BatchView) -> Candidates:
-        return self._mind(view).candidates(view.rows)
-
-    def _worded(self, view: BatchView, i: int, place: int) -> Rule:
-        return self._mind(view).repertoire.rule(place)
+        (confidence, guesses, swap), chance = self.options(view), view.random()
+        guessing = np.flatnonzero(chance < guesses)
+        rules = Thinking.of(view.table, self.feedback).guesses(self._minds["idea"][view.rows[guessing]])
+        return Actions(dict(zip(guessing.tolist(), rules, strict=True)), chance < guesses + swap, confidence)
 
 
-def ideas_at(profile: Profile, skill: Array) -> Array:
-    """How many rules come to mind in a turn."""
-    return np.asarray(profile["ideas"] * profile["spread"] ** (skill - MIDDLING))
+class Hunches:
+    """A person's ideas, for agents that make their own decisions.
+
+    Each `think` tries `count` times `ideas` ideas. `memory` is 0.9 for the fitted rate of forgetting, and 1
+    for none.
+    """
+
+    def __init__(
+        self, view: BatchView, count: int = 3, ideas: int = 20, memory: float = 0.9, feedback: bool = True
+    ) -> None:
+        forgetting = max(Profile()["forgetting"] * (1 - memory) / (1 - USUAL_MEMORY), 1e-9)
+        self._person = Person(
+            feedback=feedback, profile={"forgetting": forgetting, "ideas": count * max(ideas, 1)}
+        )
+        self._thinking, self._table = Thinking.of(view.table, feedback), view.table
+        self._minds, self._cards = np.zeros(len(view.table.cards), MIND), len(view.deck.cards)
+        self.think(view)
+
+    def think(self, view: BatchView) -> None:
+        """Revise the ideas in the view's rounds."""
+        self._minds[view.rows] = self._person.minds(view, eager=True)
+
+    def accept_chances(self, rows: Array) -> Array:
+        """[i, card] the share of the best two ideas that accept each card."""
+        rows = self._table.checked_rows(rows)
+        return unpacked(self._thinking.accepts(rows, self._minds[rows]), self._cards).mean(
+            axis=1, dtype=np.float32
+        )
+
+    def leaders(self, rows: Array) -> Leaders:
+        """The best idea in each of `rows`."""
+        rows, thinking = self._table.checked_rows(rows), self._thinking
+        minds = self._minds[rows]
+        confidence = minds["confidence"]
+        accepts = thinking.accepts(rows, minds)[:, 0] * (confidence > 0)[:, None]
+        return Leaders(confidence, accepts, self._cards, lambda at: thinking.guesses(minds["idea"][at]))

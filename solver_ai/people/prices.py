@@ -1,12 +1,13 @@
-"""How readily a rule comes to mind: the grammar's bits, and a surcharge or discount for each idea in it.
+"""How readily a condition comes to mind: the grammar's bits, and a surcharge or discount for each idea in it.
 
-A rule's *bill* lists its bits and how often it uses each idea. Times a profile's `tariff`, that is its price.
+The price is linear. *Features* are the grammar's bits and then a count of each idea in `profile.IDEAS`, and a
+profile's `coefficients` turn them into bits.
 """
 
 import math
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from ..cards.deck import Deck
 from ..prior.conditions import Conditions
 from ..prior.forms import Forms
+from ..prior.predicates import predicates_of
 from ..prior.productions import Symbol
 from ..prior.situations import Situations
 from ..prior.weights import GIVEN, Derivation, Weights, read_weights
@@ -24,6 +26,7 @@ from .profile import IDEAS
 
 WEIGHTS = Path(__file__).parent / "data" / "weights.json"
 PLACES = {name: place for place, name in enumerate(IDEAS, 1)}
+MOST_SAID, MOST_BITS = 520, 21.0  # wordings of one predicate that are listed, and the dearest that is
 _FURTHER = "prev2 prev3 first"
 # For each idea, the grammar's choices and the options of them that use it. `of` is any predicate.
 _USES = {
@@ -50,7 +53,8 @@ _USES = {
     "further_back": {"earlier other beyond": _FURTHER, "body": "recent"},
     "position": {"trail other beyond": "position turn"},
     "trail_test": {"test": "trail"},
-    "pattern": {"of": "pattern runs"},
+    "pattern": {"of": "pattern runs growing zigzag"},
+    "growing": {"of": "growing"},
     "step": {"term": "difference distance around"},
     "stride": {"of_term of_remainder": "equals"},  # only of a step
     "sum": {"term other_term": "sum product division divisor multiple extreme mirror", "other": "total"},
@@ -70,55 +74,50 @@ def grammar_of(deck: Deck) -> Forms:
     return Forms(Conditions(deck, own_weights()))
 
 
-def bill_of(way: Derivation, idea: str = "") -> Array:
-    """[1 + idea] the bill for some of the grammar's choices, and perhaps one more idea."""
-    bill = np.zeros(1 + len(IDEAS))
-    bill[0] = way.bits
+def features_of(way: Derivation, idea: str = "") -> Array:
+    """[1 + idea] the features of some of the grammar's choices, and perhaps one more idea."""
+    features = np.zeros(1 + len(IDEAS))
+    features[0] = way.bits
     for choice, option in way.choices:
-        bill[_ideas_in(choice, option)] += 1
+        features[_ideas_in(choice, option)] += 1
     if idea:
-        bill[PLACES[idea]] += 1
-    return bill
+        features[PLACES[idea]] += 1
+    return features
 
 
-EXCEPTION = bill_of(GIVEN, "exception")  # of saying "anything but" before a whole rule
+def _with_predicate(about: Array, said: Derivation) -> Array:
+    """The features of a condition, from its subject's and what is said of that."""
+    features = features_of(said)
+    features[PLACES["offset"]] *= about[PLACES["remainder"]] > 0  # a step round the corner is no remainder
+    features[PLACES["hard_offset"]] = features[PLACES["offset"]] * (
+        about[PLACES["halves"]] == 0
+    )  # all but "odd"
+    features[PLACES["stride"]] *= about[PLACES["step"]] > 0
+    features[PLACES["pattern_detail" if features[PLACES["pattern"]] else "detail"]] = said.bits
+    return about + features
 
 
-def said_bill(about: Array, said: Derivation) -> Array:
-    """The bill for a condition, from its subject's and what is said of that."""
-    bill = bill_of(said)
-    bill[PLACES["offset"]] *= about[PLACES["remainder"]] > 0  # a step round the corner is no remainder
-    bill[PLACES["hard_offset"]] = bill[PLACES["offset"]] * (about[PLACES["halves"]] == 0)  # all but "odd"
-    bill[PLACES["stride"]] *= about[PLACES["step"]] > 0
-    bill[PLACES["pattern_detail" if bill[PLACES["pattern"]] else "detail"]] = said.bits
-    return about + bill
-
-
-def step_bill(forms: Forms, *choices: tuple[str, str], orders: int = 1) -> Array:
-    """The bill for joining conditions, which may be put in so many orders."""
-    bits = sum(forms.bits[choice][option] for choice, option in choices)
-    return bill_of(Derivation(bits - math.log2(orders), choices))
-
-
-def constants_bill(tree: Node) -> Array:
-    """The bill for a condition's constants: a pattern's runs past two, a last digit, and where steps lead."""
-    bill = bill_of(GIVEN)
+def _of_constants(tree: Node) -> Array:
+    """The features of a condition's constants: a pattern's runs past two, a last digit, a place, steps."""
+    features = features_of(GIVEN)
     match tree:
         case n.Comparison((n.Arithmetic((n.Feature(), n.Constant(10)), ("%",)), n.Constant()), "=="):
-            bill[PLACES["digit"]] = 1
+            features[PLACES["digit"]] = 1
+        case n.Comparison((n.Position(), n.Constant()), "<=" | ">="):
+            features[PLACES["partway"]] = 1
         case n.Comparison((subject, n.Constant() as step), "=="):
-            _charge_steps(bill, subject, [step.number])
+            _charge_steps(features, subject, [step.number])
         case n.Repeats((subject,), pattern):
             steps = [step.number for step in pattern]
-            bill[PLACES["chunk"]] = max(len(list(groupby(steps))) - 2, 0)
-            _charge_steps(bill, subject, steps)
-    return bill
+            features[PLACES["chunk"]] = max(len(list(groupby(steps))) - 2, 0)
+            _charge_steps(features, subject, steps)
+    return features
 
 
-def _charge_steps(bill: Array, subject: Node, steps: list[int]) -> None:
+def _charge_steps(features: Array, subject: Node, steps: list[int]) -> None:
     if drift := _drift(subject, sum(steps)):
-        bill[PLACES["leap"]], bill[PLACES["descent"]] = math.log2(abs(drift)), drift < 0
-        bill[PLACES["pause"]] = 0 in steps
+        features[PLACES["leap"]], features[PLACES["descent"]] = math.log2(abs(drift)), drift < 0
+        features[PLACES["pause"]] = 0 in steps
 
 
 def _drift(subject: Node, moved: int) -> int:
@@ -142,19 +141,12 @@ def relation_in(tree: Node) -> str:
     return ""
 
 
-def is_idle_pattern(tree: Node) -> bool:
+def _is_idle_pattern(tree: Node) -> bool:
     """A pattern of one value says no more than that value does, so it mustn't earn a pattern's discount."""
     return isinstance(tree, n.Repeats) and len({value.number for value in tree.pattern}) == 1
 
 
-def attended(bill: Array, attributes: Array | int) -> Array:
-    """[..., 1 + idea] a whole rule's bill, with a charge for each attribute past the two that it may mind."""
-    bill = bill.copy()
-    bill[..., PLACES["attention"]] = np.maximum(attributes - 2, 0)
-    return bill
-
-
-def is_thinkable(subject: Node, sample: Situations) -> bool:
+def _is_thinkable(subject: Node, sample: Situations) -> bool:
     """A remainder is no idea of its own unless the numbers go round its cycle at least twice."""
     match subject:
         case n.Arithmetic((n.Feature() as number, n.Constant(int(modulus))), ("%",)):
@@ -162,28 +154,41 @@ def is_thinkable(subject: Node, sample: Situations) -> bool:
     return True
 
 
-def branch_bill(form: Array, test: Array) -> Array:
-    """[..., 1 + idea] the bill for a form with its test.
-
-    Branches on the trail alone are a `switch` between situations; on the card, they tangle its features.
-    """
-    bill, on_trail = form + test, test[..., PLACES["trail_test"]] > 0
-    bill[..., PLACES["switch"]] += on_trail * form[PLACES["else"]]
-    for idea in ("else", "opposite"):
-        bill[..., PLACES[idea]] -= on_trail * form[PLACES[idea]]
-    return bill
-
-
-def switched(whole: Array) -> Array:
-    """The same correction to the bill of a whole rule, whose form and test aren't known apart."""
-    return branch_bill(whole, whole) - whole
+def likeliest_conditions(
+    conditions: Conditions, coefficients: Array, role: Symbol, subjects: int, most: int
+) -> list[tuple[Node, Array]]:
+    """The `most` cheapest wordings on so many `subjects`, each with its features."""
+    found = [
+        pair
+        for subject in conditions.likeliest(role, subjects, MOST_BITS)
+        if _is_thinkable(subject, conditions.sample)
+        for pair in _about(conditions, coefficients, subject, features_of(conditions.derive(role, subject)))
+    ]
+    return sorted(found, key=lambda pair: round(float(pair[1] @ coefficients), 6))[:most]
 
 
-def condition_bills(conditions: Conditions, role: Symbol, tree: Node) -> Iterator[Array]:
-    """A bill for each way to take a tree as one condition."""
+def _about(
+    conditions: Conditions, coefficients: Array, subject: Node, about: Array
+) -> Iterator[tuple[Node, Array]]:
+    choice, options = predicates_of(subject, conditions.sample)
+    for option, bits in conditions.weights.bits(choice, options).items():
+        least, each = (
+            _with_predicate(about, Derivation(bits + more, ((choice, option),))) for more in (0, 1)
+        )
+        each -= least
+        room = (MOST_BITS - least @ coefficients) / (each @ coefficients)
+        for tree, chance in islice(options[option](), MOST_SAID) if room >= 0 else ():
+            if chance < 2**-room:
+                break
+            if not _is_idle_pattern(tree):
+                yield tree, least - math.log2(chance) * each + _of_constants(tree)
+
+
+def condition_features(conditions: Conditions, role: Symbol, tree: Node) -> Iterator[Array]:
+    """The features of each way to take a tree as one condition."""
     for subject, said in conditions.readings(tree).items():
         if (about := conditions.derive(role, subject)).bits < math.inf:
-            yield said_bill(bill_of(about), said) + constants_bill(tree)
+            yield _with_predicate(features_of(about), said) + _of_constants(tree)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The model's parameters, and the file that holds one set of them."""
+"""The parameters of the model of people, and the file that holds one set of them."""
 
 import hashlib
 import json
@@ -52,6 +52,8 @@ IDEAS = {
     ),
     **dict.fromkeys(["trail_test", "switch", "position", "constant"], Parameter(0, 1)),
     "pattern": Parameter(-1, 1),
+    "growing": Parameter(1, 1.5),
+    "partway": Parameter(-4, 2),
     "step": Parameter(-2, 0.5),
     "stride": Parameter(-2, 0.75),
     **dict.fromkeys(["leap", "descent", "pause"], Parameter(0.5, 1.5)),
@@ -76,19 +78,25 @@ LEARNING = {
     "forgetting": Parameter(0.3, 1, "positive"),  # a card of some age counts (1 + age) ** -forgetting
     "lapse": Parameter(0.1, 1, "share"),  # that an answer is given without thought
 }
+TESTING = {
+    "overlooking": Parameter(0.1, 1, "share"),  # the chance that a card goes unnoticed for the whole round
+    "holding": Parameter(0.7, 1, "share"),  # that a card against a sure idea is explained away
+    "confirming": Parameter(1.5, 1.5),  # the pull of a card that the idea held accepts
+}
 PLAYING = {
-    "ideas": Parameter(3, 1, "positive"),  # rules that come to mind in a turn, at skill 0.5
+    "ideas": Parameter(3, 1, "positive"),  # tried in a turn, at skill 0.5
     "spread": Parameter(100, 0.5, "positive"),  # times as many at skill 1 as at skill 0
-    "confirming": Parameter(1.5, 1.5),  # the pull of a card that is expected to pass
-    "curiosity": Parameter(2, 1.5),  # the pull of a card whose answer is in doubt
+    "curiosity": Parameter(2, 1.5),  # the pull of a card on which the idea and its rival disagree
     "probing": Parameter(16, 0.5, "positive"),  # times the curiosity at skill 1 as at skill 0
     "caution": Parameter(0.5, 1, "share"),  # the confidence at which a guess is dared half the time
     "suspicion": Parameter(0.3, 1, "positive"),  # the prior weight of "a rule that I haven't thought of"
-    "wariness": Parameter(0.05, 1, "share"),  # how much of the other rules that fit is kept in view
-    "heed": Parameter(3, 0.7, "positive"),  # how many times likelier a feedback card makes a condition
+    "wariness": Parameter(0.05, 1, "share"),  # how much of a rival that fits is kept in view
+    "heed": Parameter(
+        3, 0.7, "positive"
+    ),  # how many times less likely an idea is for each feedback card against it
     "swapping": Parameter(0.5, 1, "share"),  # the chance of a swap when no card in hand is expected to pass
 }
-PARAMETERS = IDEAS | LEARNING | PLAYING
+PARAMETERS = IDEAS | LEARNING | TESTING | PLAYING
 
 
 class Profile(Mapping[str, float]):
@@ -127,8 +135,8 @@ class Profile(Mapping[str, float]):
 ProfileLike = Mapping[str, float] | str | os.PathLike[str] | None
 
 
-def tariff(values: Mapping[str, float]) -> Array:
-    """[1 + idea] what a rule's bill is multiplied by to give its price."""
+def coefficients(values: Mapping[str, float]) -> Array:
+    """[1 + idea] what a rule's features are multiplied by to give its price in bits."""
     return np.array([1.0, *(values[name] for name in IDEAS)])
 
 

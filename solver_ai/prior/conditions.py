@@ -382,13 +382,20 @@ def _subjects_in(tree: Node, deck: Deck) -> Iterator[Node]:
             yield subject
         case n.Comparison(sides) if all(isinstance(s, n.Feature) or not s.is_condition for s in sides):
             yield from (Pair(sides), Pair(sides[::-1]))
-    if len(tree.attributes) == 1 and "trail" not in tree.reads:
-        [name] = tree.attributes
-        cards = tuple(feature(who, name, deck) for who in sorted(tree.reads - {"position"}))
-        if len(cards) == 2 and tree.head in ("==", "!=", "or"):
-            yield Pair(cards)
-        if len(cards) > 2:
-            yield Recent((feature("card", name, deck),))
+    if len(tree.attributes) != 1:
+        return
+    [name] = tree.attributes
+    card = feature("card", name, deck)
+    if "trail" in tree.reads:
+        yield from [card] if tree.head == "==" and tree.parts[0].is_condition else []
+        return
+    cards = tuple(feature(who, name, deck) for who in sorted(tree.reads - {"position"}))
+    if len(cards) == 2 and tree.head in ("==", "!=", "or"):
+        yield Pair(cards)
+    if len(cards) > 2:
+        yield Recent((card,))
+    if isinstance(tree, n.If):
+        yield Pair((card, feature("prev", name, deck)))
 
 
 def _derive_length(length: int) -> Derivation:

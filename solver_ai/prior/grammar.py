@@ -22,7 +22,7 @@ from .forms import Forms
 from .mutation import edited
 from .weights import Weights, read_weights, standard_weights
 
-VERSION = 1  # raise it when a change to the code alters what rules cost
+VERSION = 2  # raise it when a change to the code alters what rules cost
 SMOOTHING = 1.0  # each option is counted so often before any rule is seen
 PASSES = 3  # of a fit; each reads the rules by the last one's weights
 FEWEST_BITS = 16.0  # a lower limit on a drawing might never be met

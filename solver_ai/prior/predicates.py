@@ -98,13 +98,41 @@ def _runs(subject: Node, values: Values) -> Said:
     return _weighed(weights, lambda place: n.Repeats((subject,), runs[place]))
 
 
+def _growing_runs(card: n.Feature, values: Values) -> Said:
+    """Runs that change by one card each time: those of one value, between single others, or all of them."""
+    it, prev = (moved(card, {"card": who}) for who in ("it", "prev"))
+    ways = []
+    for one, other in permutations(values):
+        run, breaks = apply("streak", apply("==", it, one)), apply("count", apply("==", it, other))
+        lengths = [apply("+", breaks, 1), breaks, apply("+", breaks, 2), apply("-", 4, breaks)]
+        ways += [apply("==", apply("==", card, other), apply("==", run, length)) for length in lengths]
+    run, alike = (apply(tally, apply("==", it, prev)) for tally in ("streak", "count"))
+    for laid in (alike, apply("-", n.Position(), 1)):  # after a run of k there are 1 + 2 + ... + k of these
+        complete = apply("==", apply("*", 2, laid), apply("*", run, apply("+", run, 1)))
+        ways.append(apply("==", apply("!=", card, prev), complete))
+    return _even(ways)()
+
+
+def _zigzags(card: n.Feature, prev: n.Feature) -> Said:
+    """Up and down by turns: counted from the first card, or against the last step."""
+    even, prev2 = apply("==", apply("%", n.Position(), 2), 0), moved(prev, {"prev": "prev2"})
+    ways = []
+    for higher, lower in ((">", "<"), (">=", "<=")):
+        up, down, rose = apply(higher, card, prev), apply(lower, card, prev), apply(higher, prev, prev2)
+        ways += [n.If((even, up, down)), n.If((even, down, up)), n.If((rose, down, up))]
+    return _even(ways)()
+
+
 def _of_word(subject: n.Feature, deck: Deck) -> Predicates:
     words = deck.attributes[subject.attribute].values
     values = [constant(word, deck) for word in words]
     each = [equals(subject, word, deck) for word in words]
     options: Predicates = {"is": _even(each), "pattern": partial(_patterns, subject, values)}
     if len(values) == 2:
-        return options | {"runs": partial(_runs, subject, values)}
+        options["runs"] = partial(_runs, subject, values)
+        if subject.card == "card" and deck.attributes[subject.attribute].kind == "category":
+            options["growing"] = partial(_growing_runs, subject, values)
+        return options
     options["is_not"] = _even([n.negated(one) for one in each])
     if len(values) ** 2 > MOST_LISTED:
         del options["pattern"]
@@ -148,6 +176,8 @@ def _of_numbers(one: Node, other: Node, sample: Situations) -> Predicates:
         turns = [own[name] for name in ("at_most", "prime", "among") if name in own]
         options["turns"] = partial(_of_both, "!=", turns, one, other)
         options["either"] = partial(_of_both, "or", [own["equals"], own["marked"]], one, other)
+        if (one.card, other.card) == ("card", "prev"):
+            options["zigzag"] = partial(_zigzags, one, other)
     return options
 
 

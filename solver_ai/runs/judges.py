@@ -1,7 +1,7 @@
 """Who decides whether a rule was deducible: one of ours, or a user's function."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -54,14 +54,26 @@ def load_judge(name: str, plugin: Plugin | None, agents: Sequence[Agent] = ()) -
 
 def _plausible(agents: Sequence[Agent]) -> Judge:
     """A table judges as people would if at least half of its seats hold people, and else by the evidence."""
-    from ..inference.hindsight import deducible_if_likely
-    from ..people.judge import deducible_if_plausible
+    from ..inference.hindsight import deducible_if_singled_out
+    from ..people.ideas import ideas_of
     from ..people.person import Person
     from ..people.profile import Profile
+    from ..people.revision import confidence_in, usual_leanings
 
     people = [agent for agent in agents if issubclass(agent.kind, Person)]
     if 2 * len(people) < len(agents):
-        return deducible_if_likely
-    return partial(
-        deducible_if_plausible, profile=Profile(people[0].options.get("profile") if people else None)
-    )
+        return deducible_if_singled_out
+    profile = Profile(people[0].options.get("profile") if people else None)
+
+    def judge(table: Table, rows: Array, secrets: Sequence[Rule], solved: Array) -> Array:
+        # People must also find it believable: so dear a rule may explain the cards by chance.
+        ideas = ideas_of(table.setup.deck)
+        price = cache(partial(ideas.price, profile=profile))
+        weights = np.array(
+            [1.0 if won else 2 ** -price(secret) for secret, won in zip(secrets, solved, strict=True)]
+        )
+        noticed = table.cards_played[rows] * (1 - profile["overlooking"])
+        doubted = ~solved & (confidence_in(usual_leanings(ideas, profile), weights, noticed) < 0.5)
+        return deducible_if_singled_out(table, rows, secrets, solved | doubted) & ~doubted
+
+    return judge

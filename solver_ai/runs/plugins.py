@@ -258,6 +258,17 @@ class Part:
             raise InputError.of("runs.not_a_part", given=name, base=base.__name__)
         return cls(given)
 
+    @classmethod
+    def prior(cls, given: Any) -> "Part | None":
+        """A prior given in any of those ways, or as the file of a grammar's weights."""
+        from ..prior.grammar import Grammar, Prior
+
+        if isinstance(given, os.PathLike) or (
+            isinstance(given, str) and (":" not in given or os.path.isfile(given))
+        ):
+            given = Grammar(given)
+        return None if given is None else cls.of(given, Prior)
+
     def __getstate__(self) -> dict[str, Any]:
         return {"_given": self._given}
 

@@ -1,9 +1,7 @@
-"""Predicting a rule's difficulty without playing it.
+"""Predicting a rule's difficulty without playing it, by a forest of trees over the rule's features.
 
 The model is fitted on first use, in a fraction of a second, from a shipped table of rated rules.
 `python -m experiments.build_model` rebuilds that table.
-
-What can be measured of a rule without playing it: the difficulty model's inputs.
 """
 
 import csv
@@ -18,8 +16,8 @@ import numpy as np
 from ..cards.deck_files import DeckLike, load_deck
 from ..game.master import NamedRule
 from ..masters.generator import checked_count, checked_seed, generate_rules, invented_rules
+from ..people.ideas import ideas_of
 from ..people.profile import Profile
-from ..people.repertoire import repertoire_of
 from ..rules import nodes as n
 from ..rules.automaton import NO_CARDS
 from ..rules.probes import NO_GOAL, walk
@@ -38,13 +36,13 @@ def features_of(rule: Rule) -> dict[str, float]:
     """Numbers that mean the same on any deck."""
     node, rate = rule.node, lint(rule).acceptance_rate
     parts = list(node.walk())
-    repertoire, profile = repertoire_of(rule.deck), Profile()
-    costs = [
-        repertoire.price(Rule(element.condition, rule.deck), profile) for element in rule.elements[:20]
-    ] or [0.0]
+    ideas, profile = ideas_of(rule.deck), Profile()
+    costs = [ideas.price(Rule(element.condition, rule.deck), profile) for element in rule.elements[:20]] or [
+        0.0
+    ]
     shares = (walk(rule.code, rule.deck.table, NO_CARDS, WALK_STEPS, 0, 0, NO_GOAL)[1] != 0).mean(axis=1)
     features = {
-        "bits": repertoire.price(rule, profile),
+        "bits": ideas.price(rule, profile),
         "dearest_element": max(costs),
         "cheapest_element": min(costs),
         "elements": len(rule.elements),

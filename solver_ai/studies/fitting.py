@@ -1,8 +1,6 @@
-"""Fitting the model of people to recorded play.
+"""Fitting the model of people to recorded play, and saying what the fit found."""
 
-The plays and guesses of stored rounds, as the model of people weighs them.
-"""
-
+import math
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -15,9 +13,8 @@ from ..cards.layout import Layout
 from ..game.game import Game
 from ..game.investigator import Draw, Guess, Swap
 from ..inference.decisions import guess_threshold
-from ..people.moves import Chance, Moves, Play
-from ..people.profile import PLAYING, Profile, ProfileLike, profile_text
-from ..rules.rule import parse_rule
+from ..people.likelihood import NO_GUESS, RIGHT, WRONG, Move, Moves
+from ..people.profile import PARAMETERS, Profile, ProfileLike, profile_text
 from ..runs.recorded_rounds import ON_PAPER, PERSON, players_in
 from ..runs.replay import Replay
 from ..runs.results import Results, open_run
@@ -47,24 +44,25 @@ def stored_rounds(results: Results) -> Iterator[tuple[Replay, int]]:
             yield Replay(setup, names, row, turns.get((cell, row["round"]), [])), results.seed(cell)
 
 
-def moves_in(round: Replay, seed: int) -> tuple[list[Play], list[Chance]]:
+def moves_in(round: Replay, seed: int) -> list[Move]:
     """A round's moves, but for final guesses and for those of agents who sat among people."""
     layout, guesses, deck = round.layout, round.guesses, round.setup.deck
     turns = [turn for turn in round.turns if turn["card"] is not None]
     dealt, public = _dealt_again(round, seed), round.setup.house_rules.public_guesses
     # On paper only guesses are noted, and counting those alone would make people look rash.
     noted = all(turn["action"] for turn in turns[1:-1]) and round.outcome.get("origin") != ON_PAPER
-    plays, chances = [], []
+    moves = []
     for number, turn in enumerate(turns):
         if number == 0 or turn.get("agent") not in (None, PERSON):
             continue
         heard = tuple(one for one in guesses if one.turn < number and (public or one.seat == turn["seat"]))
         before, after = (Layout(layout.cards[:n], layout.accepted[:n], deck) for n in (number, number + 1))
         hand, needed = dealt.get(number, (None, 0.0))
-        plays.append(Play(before, heard, hand, layout.cards[number]))
+        moves.append(Move(turn["seat"], before, heard, layout.cards[number], hand))
         if noted and turn["action"] and needed is not None:
-            chances.append(Chance(after, heard, needed, turn["guess"] and parse_rule(turn["guess"], deck)))
-    return plays, chances
+            action = RIGHT if turn["feedback"] == "correct" else WRONG if turn["guess"] else NO_GUESS
+            moves.append(Move(turn["seat"], after, heard, needed=needed, action=action))
+    return moves
 
 
 def _dealt_again(round: Replay, seed: int) -> Dealt:
@@ -90,6 +88,7 @@ def _dealt_again(round: Replay, seed: int) -> Dealt:
 
 
 FITTED = ("ideas", "confirming", "curiosity", "caution")
+SETTLED = 1 / 3  # the games are enough for a parameter once its doubt has shrunk to this share
 Source = Results | str | os.PathLike[str]
 
 
@@ -102,6 +101,8 @@ class Fitted(Shown):
     rounds: int
     moves: int
     simulated: bool  # some of the rounds were played by agents
+    rounds_needed: dict[str, float]  # in all, to settle each parameter; infinite if such rounds never would
+    out: Path | None = None
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the profile, for `human,profile=FILE`, `rate` and `guide`."""
@@ -113,8 +114,9 @@ class Fitted(Shown):
         return Path(path)
 
     def parts(self) -> Iterator[Part]:
-        """The parameters beside the shipped ones."""
+        """What was learnt, whether the games were enough, the parameters, and what to do next."""
         yield Line(Message("people.fitted", rounds=self.rounds, moves=self.moves))
+        yield from (Line(finding) for finding in self.findings())
         rows: list[list[Cell]] = [
             [Message(f"people.parameter_{name}"), Amount(found, ".2f"), Amount(Profile()[name], ".2f")]
             for name, found in self.parameters.items()
@@ -122,6 +124,25 @@ class Fitted(Shown):
         yield Table(rows, [Message(f"people.{title}") for title in ("parameter", "found", "shipped")])
         if self.simulated:
             yield Note(Message("people.simulated"))
+        yield Line(Message("people.use_it", out=self.out) if self.out else Message("people.save_it"))
+
+    def findings(self) -> list[Message]:
+        """How these players surely differ from the shipped ones, and whether more rounds are needed."""
+        shipped = Profile()
+        said = [
+            Message(f"people.{'more' if found.low > shipped[name] else 'less'}_{name}")
+            for name, found in self.parameters.items()
+            if not found.low <= shipped[name] <= found.high
+        ] or [Message("people.no_difference")]
+        silent = [
+            Message(f"people.parameter_{name}") for name, n in self.rounds_needed.items() if n == math.inf
+        ]
+        needed = [n for n in self.rounds_needed.values() if n < math.inf]
+        if needed and (more := math.ceil((max(needed) - self.rounds) / 10) * 10) > 0:
+            said.append(Message("people.too_few", more=more))
+        elif needed:
+            said.append(Message("people.enough"))
+        return said + ([Message("people.silent", names=silent)] if silent else [])
 
 
 def fit(results: Source | Iterable[Source], out: str | os.PathLike[str] | None = None) -> Fitted:
@@ -134,25 +155,35 @@ def fit(results: Source | Iterable[Source], out: str | os.PathLike[str] | None =
     rounds = [moves for source in sources for moves in _rounds(source, shipped)]
     if not rounds:
         raise InputError.of("people.no_moves")
-    start = np.array([PLAYING[name].free(shipped[name]) for name in FITTED])
-    doubt = np.array([PLAYING[name].doubt for name in FITTED])
+    start = np.array([PARAMETERS[name].free(shipped[name]) for name in FITTED])
+    doubt = np.array([PARAMETERS[name].doubt for name in FITTED])
 
     def values(free: Array) -> dict[str, float]:
-        return {name: PLAYING[name].bound(x) for name, x in zip(FITTED, free, strict=True)}
+        return {name: PARAMETERS[name].bound(x) for name, x in zip(FITTED, free, strict=True)}
+
+    def likelihoods(free: Array) -> Array:
+        profile = shipped.but(**values(free))
+        return np.array([moves.log_likelihoods(profile).sum() for moves in rounds])
 
     def loss(free: Array) -> float:
-        profile = shipped.but(**values(free))
-        likelihood = sum(moves.log_likelihoods(profile).sum() for moves in rounds)
-        return float((((free - start) / doubt) ** 2).sum() / 2 - likelihood)
+        return float((((free - start) / doubt) ** 2).sum() / 2 - likelihoods(free).sum())
 
     best = minimize(
-        loss, start, method="L-BFGS-B", bounds=np.c_[start - 6 * doubt, start + 6 * doubt], tol=1e-8
+        loss, start, method="L-BFGS-B", bounds=np.c_[start - 3 * doubt, start + 3 * doubt], tol=1e-8
     ).x
     steps, here = np.eye(len(start)) * 1e-3, loss(best)
     along = [loss(best + step) for step in steps]
     curvature = np.array([[loss(best + one + other) for one in steps] for other in steps])
     curvature = (curvature - np.add.outer(along, along) + here) / 1e-6
-    errors = np.minimum(np.sqrt(np.abs(np.diag(np.linalg.inv(curvature)))), doubt)
+    # The moves of one round hang together, so the variance is the larger of the plain and the sandwich one.
+    plain, scores = (
+        np.linalg.inv(curvature),
+        np.array([likelihoods(best + step) - likelihoods(best) for step in steps]) / 1e-3,
+    )
+    variances = np.maximum(np.abs(np.diag(plain)), np.diag(plain @ scores @ scores.T @ plain))
+    errors = np.minimum(np.sqrt(variances), doubt)
+    gained, told = np.maximum((doubt / errors) ** 2 - 1, 0.01), np.abs(scores).max(axis=1) > 1e-6
+    needed = np.where(told, len(rounds) * (SETTLED**-2 - 1) / gained, math.inf)
     low, found, high = (values(best + z * errors) for z in (-1.96, 0, 1.96))
     fitted = Fitted(
         profile=shipped.but(**found),
@@ -160,6 +191,8 @@ def fit(results: Source | Iterable[Source], out: str | os.PathLike[str] | None =
         rounds=len(rounds),
         moves=sum(len(moves.log_likelihoods(shipped)) for moves in rounds),
         simulated=not all(source.recorded for source in sources),
+        rounds_needed=dict(zip(FITTED, needed.tolist(), strict=True)),
+        out=None if out is None else Path(out),
     )
     if out is not None:
         fitted.save(out)
@@ -180,6 +213,5 @@ def _opened(results: Source | Iterable[Source]) -> list[Results]:
 
 def _rounds(results: Results, profile: Profile) -> Iterator[Moves]:
     for round, seed in stored_rounds(results):
-        plays, chances = moves_in(round, seed)
-        if plays:
-            yield Moves(round.setup, plays, chances, profile)
+        if moves := moves_in(round, seed):
+            yield Moves(round.setup, round.rule, moves, profile)

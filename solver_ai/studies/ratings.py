@@ -1,14 +1,6 @@
-"""Ratings as a spreadsheet: a row for each row that was given, with its figures or why it has none.
-
-Rating how hard a rule is to deduce.
-
-A rule's rating, and how one or many are shown.
-
-Why a rule is hard for people.
-"""
+"""Rating how hard a rule is for people: the figures, the reason, and how they are shown and saved."""
 
 import math
-import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -16,57 +8,68 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from ..cards.deck_files import DeckLike
 from ..game.master import NamedRule
 from ..game.setup import Setup, make_setup
-from ..inference.hindsight import in_reach
+from ..inference.teaching import in_reach
 from ..masters.generator import checked_seed
-from ..masters.rule_files import ListedRule, RulesLike, deck_of, load_rules, suite_names
+from ..masters.rule_files import ListedRule, RulesLike, deck_of
+from ..people.ideas import ideas_of
+from ..people.prices import PLACES
 from ..people.profile import Profile, ProfileLike
-from ..people.repertoire import repertoire_of
 from ..prior.situations import sample_of
+from ..rules import nodes as n
 from ..rules.rule import Rule, parse_rule
 from ..rules.warnings import lint, warnings_of
 from ..runs.runner import Progress
-from ..runs.workers import in_parallel
 from ..support.document import Amount, Cell, Code, Heading, Line, Note, Part, Shown, Table, Text, titles
 from ..support.errors import InputError
 from ..support.jit import Array
 from ..support.messages import Lang, Message, say
 from ..support.outputs import SheetCell, sheet_bytes, suffix_of, write_output
-from ..support.tables import SUFFIXES
 from ..words.describe.explanations import explain_warning, warning_names
-from ..words.parse_input import take_rule
-from .panel import IDEAL, IDEAL_ROUNDS, PANEL, Trial, play_ideal, play_panel, tier_of
+from .deducibility import same_deals, single_out
+from .panel import LAST_CARD_SCORE, PANEL, UNSOLVED_SCORE, Trial, effort_of, play_panel, tier_of
+from .rule_lists import IN_FULL, each_rule, named
 from .statistics import Estimate, estimate, kaplan_meier, possible
 
 if TYPE_CHECKING:
     import pandas as pd
 
-UNTHINKABLE_BITS = 18.0  # at this price, nothing else needs explaining
+PRECISION = 3.0  # points either way
+IDEAL_ROUNDS, MISTAKES_KEPT = 12, 3
 LOPSIDED = 0.2  # a share of cards accepted, or rejected
 OFTEN = 0.15  # a share of rounds in which a rival is guessed
+# The reasons that lie in a rule's conditions, each with the ideas that show it.
+DEMANDS = {
+    "arithmetic": ("sum", "step", "prime", "hard_divisor", "offset"),
+    "looks_back": ("tally", "further_back", "pattern", "position"),
+}
 
 
 def reason_for(
-    rule: Rule, price: float, accepted: float, mistakes: Sequence[tuple[Rule, float]]
+    rule: Rule, solve_rate: float, accepted: float, mistakes: Sequence[tuple[Rule, float]]
 ) -> tuple[str, Rule | None]:
-    """`unlikely`, `seldom_shown` or `near_rival`, and for the last the rival."""
-    rarer = min(accepted, 1 - accepted)
-    if price < UNTHINKABLE_BITS:
-        for rival, share in mistakes:
-            if share >= OFTEN and (_allows(rule) != _allows(rival)).mean() <= 0.6 * rarer:
-                return "near_rival", rival
-        if rarer < LOPSIDED:
-            return "seldom_shown", None
-    return "unlikely", None
+    """The first reason that holds of a rule that isn't easy, and for `near_rival` the rival."""
+    rarer, features = min(accepted, 1 - accepted), ideas_of(rule.deck).rule_features(rule)
+    for rival, share in mistakes:
+        if share >= OFTEN and (_allows(rule) != _allows(rival)).mean() <= 0.4 * rarer:
+            return "near_rival", rival
+    holds = {
+        **{reason: any(features[PLACES[idea]] for idea in ideas) for reason, ideas in DEMANDS.items()},
+        "seldom_shown": rarer < LOPSIDED,
+        "branches": isinstance(rule.node, n.If | n.Case) or any(element.test for element in rule.elements),
+        "several_parts": len(rule.elements) > 1,
+        "many_rivals": solve_rate >= 0.5,
+        "unlikely": True,
+    }
+    return next(reason for reason in holds if holds[reason]), None
 
 
 def _allows(rule: Rule) -> Array:
     return sample_of(rule.deck).truths(rule.node) > 0
-
-
-IN_FULL = 3  # more ratings than this are shown a line each
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ class Rating(Shown):
     rule: Rule
     difficulty: float  # 0 to 100
     difficulty_ci: tuple[float, float]
-    in_reach: bool  # False: neither `human` nor `bayes` would ever guess it
+    in_reach: bool  # False: no table solved it, and the search doesn't find it even from a lesson
     rounds: int
     solve_rate: Estimate
     mean_cards: Estimate  # on the table when the round ended, solved or not
@@ -89,8 +92,8 @@ class Rating(Shown):
     warnings: tuple[str, ...]
     mistaken_for: tuple[tuple[Rule, float], ...]  # wrong guesses, with the share of rounds that made each
     setup: Setup  # the game that it was rated in
-    ideal_difficulty: Estimate  # by cards alone, for a table of `bayes`
-    reason: str  # `easy`, `unlikely`, `seldom_shown` or `near_rival`
+    ideal_difficulty: Estimate  # by the cards that single it out, as in `deduce`
+    reason: str  # `easy`, or as `reason_for` gives it
     rival: Rule | None  # the near rival
 
     @property
@@ -180,7 +183,7 @@ def _facts(r: Rating, lang: Lang) -> dict[str, str]:
 
 
 def _in_full(r: Rating) -> Iterator[Part]:
-    yield Heading(_named(r))
+    yield Heading(named(r.name, r.rule))
     yield Line(Text(r.rule.describe))
     yield Line(Text(r.why))
     steps = [cards for cards in r.solved_by if cards % 4 == 0 or cards == max(r.solved_by)][:12]
@@ -192,7 +195,15 @@ def _in_full(r: Rating) -> Iterator[Part]:
         (Message("studies.difficulty"), _difficulty(r)),
         (Message("ratings.ideal"), Amount(r.ideal_difficulty, ".0f")),
         (Message("studies.solved"), Message("studies.of_rounds", share=r.solve_rate, rounds=r.rounds)),
-        *((Message("studies.by_agent", agent=agent), Amount(s, ".0%")) for agent, s in r.tables.items()),
+        *(
+            (
+                Message(
+                    "studies.by_agent", agent=Message("ratings.ideal_table") if agent == "ideal" else agent
+                ),
+                Amount(s, ".0%"),
+            )
+            for agent, s in r.tables.items()
+        ),
         (Message("studies.solved_within"), within),
         *((Message("studies.in_bracket", name=name), Amount(s, ".0%")) for name, s in r.brackets.items()),
         (Message("studies.master_points"), Amount(r.master_points, ".1f")),
@@ -215,13 +226,8 @@ def _in_a_line(r: Rating) -> list[Cell]:
         *means,
         r.rounds,
         warning_names(r.warnings),
-        _named(r),
+        named(r.name, r.rule),
     ]
-
-
-def _named(r: Rating) -> Cell:
-    rule = Code(r.rule.in_language)
-    return rule if r.name == r.rule.text else Message("studies.named", name=r.name, text=rule)
 
 
 def _difficulty(r: Rating) -> list[Cell]:
@@ -230,11 +236,6 @@ def _difficulty(r: Rating) -> list[Cell]:
         figure if r.in_reach else Message("studies.starred", figure=figure),
         Message(f"terms.tier_{r.tier}"),
     ]
-
-
-PRECISION = 3.0  # points either way
-RULES_AT_ONCE = 16
-MISTAKES_KEPT = 3
 
 
 def rate(
@@ -257,48 +258,38 @@ def rate(
     if not precision > 0:
         raise InputError.of("studies.bad_precision", precision=precision)
     setup = make_setup("competitive", players, deck or deck_of(rules), house_rules)
-    if isinstance(rules, str) and not (
-        rules in suite_names() or os.path.exists(rules) or rules.lower().endswith((*SUFFIXES, ".txt"))
-    ):
-        rules = take_rule(rules, setup.deck)
-    listed = load_rules(rules, setup.deck)
-    groups = [listed[start : start + RULES_AT_ONCE] for start in range(0, len(listed), RULES_AT_ONCE)]
-    task, done = (
-        partial(_rate_group, setup, checked_seed(seed), precision, Profile(profile)),
-        dict[int, list[Rating]](),
-    )
-    for place, ratings in in_parallel(task, groups, workers):
-        done[place] = ratings
-        if progress:
-            progress(sum(map(len, done.values())), len(listed))
-    return Ratings(rating for place in sorted(done) for rating in done[place])
+    task = partial(_rate_group, setup, checked_seed(seed), precision, Profile(profile))
+    return Ratings(each_rule(task, rules, setup.deck, workers, progress))
 
 
 def _rate_group(
     setup: Setup, seed: int, precision: float, profile: Profile, rules: Sequence[NamedRule]
 ) -> list[Rating]:
     plain = [rule for _, rule in rules]
-    trials = play_panel(plain, setup, seed, precision, profile), play_ideal(plain, setup, seed)
-    return [
-        _rating(name, rule, one, ideal, setup)
-        for (name, rule), one, ideal in zip(rules, *trials, strict=True)
-    ]
+    ideal = single_out(same_deals(plain, setup, IDEAL_ROUNDS, seed), testing=True)
+    trials, cards = play_panel(plain, setup, seed, precision, profile), ideal.cards.reshape(len(rules), -1)
+    return [_rating(*one, setup, trials[i], cards[i], ideal.weigher.found[i]) for i, one in enumerate(rules)]
 
 
-def _rating(name: str, rule: Rule, trial: Trial, ideal: Trial, setup: Setup) -> Rating:
+def _ideal_difficulty(cards: Array, setup: Setup) -> Estimate:
+    """The mean effort of rounds that singled a rule out at [round] `cards`."""
+    found = estimate(np.where(cards < math.inf, effort_of(cards, setup), UNSOLVED_SCORE)).clipped(0, 100)
+    # Rounds that all fail show no spread, and yet another might not.
+    least = UNSOLVED_SCORE - estimate(cards < math.inf).high * (UNSOLVED_SCORE - LAST_CARD_SCORE)
+    return found._replace(low=min(found.low, least))
+
+
+def _rating(name: str, rule: Rule, setup: Setup, trial: Trial, ideal: Array, was_found: bool) -> Rating:
     solved, difficulty, found = trial["solved"], trial.mean("difficulty"), lint(rule)
-    repertoire, mistakes = repertoire_of(setup.deck), _mistakes(trial, rule, solved.size)
-    reachable = bool(ideal["solved"].any()) or repertoire.place(rule) >= 0 or in_reach(rule)
-    reason, rival = "easy", None
+    mistakes, reason, rival = _mistakes(trial, rule, solved.size), "easy", None
     if tier_of(difficulty.mean) != "easy":
-        reason, rival = reason_for(rule, trial["price"].mean(), found.acceptance_rate, mistakes)
-    best = ideal.mean("difficulty")
+        reason, rival = reason_for(rule, solved.mean(), found.acceptance_rate, mistakes)
     return Rating(
         name=name,
         rule=rule,
         difficulty=difficulty.mean,
         difficulty_ci=(max(difficulty.low, 0.0), min(difficulty.high, 100.0)),
-        in_reach=reachable,
+        in_reach=bool(was_found or solved.any() or in_reach(rule, setup)),
         rounds=solved.size,
         solve_rate=estimate(solved.ravel()),
         mean_cards=possible(trial.mean("cards"), "cards", setup),
@@ -309,13 +300,13 @@ def _rating(name: str, rule: Rule, trial: Trial, ideal: Trial, setup: Setup) -> 
         master_points=possible(trial.mean("master_points"), "master_points", setup),
         tables={
             agent: estimate(row)
-            for agent, row in zip((*PANEL, IDEAL), (*solved, *ideal["solved"]), strict=True)
+            for agent, row in zip((*PANEL, "ideal"), (*solved, ideal < math.inf), strict=True)
         },
         acceptance_rate=found.acceptance_rate,
         warnings=warnings_of(rule),
         mistaken_for=mistakes,
         setup=setup,
-        ideal_difficulty=Estimate(best.mean, max(best.low, 0.0), min(best.high, 100.0), IDEAL_ROUNDS),
+        ideal_difficulty=_ideal_difficulty(ideal, setup),
         reason=reason,
         rival=rival,
     )

@@ -3,10 +3,10 @@
 import pytest
 
 import solver_ai
-from solver_ai import InputError
+from solver_ai import BatchInvestigator, InputError, Person
 from solver_ai.game.batch import IllegalMove
-from solver_ai.inference.hindsight import deducible_if_likely
-from solver_ai.people.judge import deducible_if_plausible
+from solver_ai.game.seats import Agent
+from solver_ai.runs.judges import load_judge
 from tests.game.scripted import scripted_round
 
 RED, WRONG = "card.color == red", "card.face"
@@ -164,8 +164,9 @@ def test_the_table_may_judge_unsolved_rounds_only():
     assert unsolved(verdict_when="unsolved").result("verdict") == "impossible"
 
 
-@pytest.mark.parametrize("judge", [deducible_if_likely, deducible_if_plausible])
-def test_the_plausible_judge_finds_a_rule_deducible_if_the_evidence_points_at_it(judge):
+@pytest.mark.parametrize("kind", [BatchInvestigator, Person])
+def test_the_plausible_judge_finds_a_rule_deducible_if_the_evidence_points_at_it(kind):
+    judge = load_judge("plausible", None, [Agent("any", kind, {})])
     hands = ["2H 5S KD 9C 7H JS AD 4C", "QC 3D 8S 10H 6C JH 2S 9D", "KS 4H 7C QD AC 6D 10S 8H"]
     hidden = "card.color == red or position == 90"
     assert unsolved(RED, hands=hands).result("verdict", judge=judge) == "deducible"

@@ -17,8 +17,9 @@ from solver_ai.game.setup import HouseRules, Setup, make_setup
 from solver_ai.game.views import HeardGuess, typed_table
 from solver_ai.inference.effort import CAREFUL, QUICK
 from solver_ai.inference.evidence import slip_bits
-from solver_ai.inference.hindsight import deducible_if_likely, in_reach
+from solver_ai.inference.hindsight import deducible_if_singled_out
 from solver_ai.inference.library import Library, build_arrays, library_of
+from solver_ai.inference.teaching import in_reach
 from solver_ai.prior.grammar import forms_of
 from solver_ai.rules.automaton import NO_CARDS
 from solver_ai.rules.probes import fingerprint
@@ -76,7 +77,7 @@ def test_the_search_misses_no_single_condition_or_pair_within_its_budget():
     layout, grammar = random_layout(parse_rule("card.color == red or card.face"), 7, 2), Grammar()
     belief, library = belief_at(layout), library_of(load_deck(), grammar.weights)
     held = {rule.fingerprint for rule in survivors(belief)}
-    budget = belief._posterior.held.rounds["budget"][0] - 0.25
+    budget = belief.posterior.held.rounds["budget"][0] - 0.25
     simplest = [library.texts[body] for body in library.costs.bodies[:200].tolist()]
     pairs = itertools.combinations(simplest[:40], 2)
     texts = simplest + [f"({one}) {word} ({other})" for one, other in pairs for word in ("and", "or")]
@@ -94,7 +95,7 @@ def test_the_search_misses_no_pair_of_branches_whichever_has_more_cards(slip_rat
         layout, slip_rate=slip_rate, effort=CAREFUL._replace(room=2000, enough=1000, margin=30.0)
     )
     held = {rule.fingerprint for rule in survivors(belief)}
-    budget = belief._posterior.held.rounds["budget"][0] - 1.5  # the grammar sums a rule's wordings
+    budget = belief.posterior.held.rounds["budget"][0] - 1.5  # the grammar sums a rule's wordings
     library = library_of(secret.deck, grammar.weights)
     bodies = [library.texts[body] for body in library.costs.bodies[:20].tolist()]
     tests = ["prev.face", "not prev.face", "prev.color == red", "prev.suit == hearts", "position % 2 == 0"]
@@ -117,7 +118,7 @@ def test_feedback_prunes_no_rule_that_explains_it_within_the_budget():
     layout = random_layout(secret, 8, 1)
     belief = belief_at(layout, heard, effort=CAREFUL._replace(room=1000, enough=300, margin=20.0))
     held = {rule.fingerprint for rule in survivors(belief)} | {one.rule.fingerprint for one in heard}
-    budget = belief._posterior.held.rounds["budget"][0] - 0.5
+    budget = belief.posterior.held.rounds["budget"][0] - 0.5
     library = library_of(secret.deck, grammar.weights)
     bodies = [library.texts[body] for body in library.costs.bodies[:26].tolist()]
     forms = ["{1} or {2}", "{1} and {2}", "if {0} then {1} else {2}", "if {0} then {2}"]
@@ -158,7 +159,7 @@ def unlisted(rule):
         "case prev.rank {1..4: card.color == black, 5..9: card.parity == odd, else: card.color == red}",
         "if prime(position) then card.face else card.color == red",
         "if prev.rank > 8 then card.parity == odd else card.parity == even",
-        unlisted("if prev.rank in 4..8 then card.parity == odd else card.parity == even"),
+        "if prev.rank in 4..8 then card.parity == odd else card.parity == even",
         unlisted("(card.rank in {2, 3, 9, 10, 13}) != (prev.rank in {2, 3, 9, 10, 13})"),
         "if prev.color == red then (if prev.face then card.suit == clubs else card.suit == spades) "
         "else if prev.face then card.suit == hearts else card.suit == diamonds",
@@ -170,7 +171,7 @@ def unlisted(rule):
     ],
 )
 def test_rules_of_many_kinds_are_within_reach(rule):
-    assert in_reach(parse_rule(rule))
+    assert in_reach(parse_rule(rule), Setup())
 
 
 @pytest.mark.parametrize(
@@ -185,7 +186,7 @@ def test_every_kind_of_attribute_gives_conditions(values):
 
 
 def test_a_rule_too_long_for_its_evidence_is_out_of_reach():
-    assert not in_reach(parse_rule("card.rank * card.rank % 7 < prev.rank % 5 + 2"))
+    assert not in_reach(parse_rule("card.rank * card.rank % 7 < prev.rank % 5 + 2"), Setup())
 
 
 REPHRASINGS = [
@@ -235,7 +236,7 @@ def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it()
         for one in (leader, rival)
     )
     assert len(own) > 5
-    masses = belief._update(np.array([0]), 2)["mass"][0]  # before the calibrator reweighs the rivals
+    masses = belief.update(np.array([0]), 2)["mass"][0]  # before the calibrator reweighs the rivals
     assert masses == pytest.approx([own.sum(), rivals.sum()])
     assert leader.probability > rival.probability
     wrong = HeardGuess(0, parse_rule("card.high_rank > 13 and card.parity == odd"), "wrong", len(layout))
@@ -249,7 +250,7 @@ def test_confidence_belongs_to_a_behaviour_and_a_wrong_guess_removes_all_of_it()
 def test_the_leaders_rivals_are_shown_in_proportion_to_their_masses():
     belief = belief_at(solver_ai.parse_layout("9C JH 10S [5C] 4D"))
     shown = np.array([rival.probability for rival in belief.hypotheses(0, 5)[1:]])
-    masses = belief._update(np.array([0]), 5)["mass"][0, 1:]
+    masses = belief.update(np.array([0]), 5)["mass"][0, 1:]
     assert len(set(masses)) > 1
     assert shown / shown.sum() == pytest.approx(masses / masses.sum(), rel=1e-4)
 
@@ -298,7 +299,7 @@ def test_cards_past_the_first_sixty_four_count_too():
 def test_a_table_that_no_rule_fits_gives_no_hypothesis():
     belief = belief_at(solver_ai.parse_layout("2H [3S] 3S"))
     assert belief.hypotheses(0) == []
-    belief._posterior.held.accepts[:] = -1  # whatever the memory held before must not steer a play
+    belief.posterior.held.accepts[:] = -1  # whatever the memory held before must not steer a play
     leaders = belief.leaders(np.array([0]))
     assert (leaders.guesses(np.array([True])), leaders.accepts.any()) == ({}, False)
 
@@ -317,7 +318,7 @@ def test_an_unsolved_rule_is_deducible_only_if_the_evidence_points_to_it():
 )
 def test_a_table_judges_as_people_would_only_if_half_of_it_are_people(agents, people):
     seats = [Agent(name, {"human": Human, "bayes": Bayes, "random": RandomPlay}[name]) for name in agents]
-    assert (load_judge("plausible", None, seats) is not deducible_if_likely) == people
+    assert (load_judge("plausible", None, seats) is not deducible_if_singled_out) == people
 
 
 def test_a_library_from_the_cache_has_the_types_of_a_new_one():

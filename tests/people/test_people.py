@@ -6,27 +6,55 @@ import numpy as np
 import pytest
 
 import solver_ai
+from experiments.laboratory.testing import play_task
 from experiments.recovery import OTHER, simulated
 from solver_ai import Game, InputError, Person, Profile, parse_rule
-from solver_ai.people.mind import accepted_after
+from solver_ai.people.ideas import ideas_of
 from solver_ai.people.profile import PARAMETERS, SHIPPED
-from solver_ai.people.repertoire import repertoire_of
 
 ROW = np.zeros(1, np.int64)
 
 
 def price(text):
     rule = parse_rule(text)
-    return repertoire_of(rule.deck).price(rule, Profile())
+    return ideas_of(rule.deck).price(rule, Profile())
 
 
-@pytest.mark.parametrize("trail", [[], [12], [3, 40, 25, 7]])
-def test_a_listed_rule_accepts_what_its_wording_does(trail):
-    repertoire = repertoire_of(solver_ai.load_deck())
-    accepts = accepted_after(repertoire, trail)
-    for place in range(0, len(repertoire), 37):
-        rule = parse_rule(repertoire.rule(place).text)
-        assert (accepts[place] == rule.accepted_after(np.array(trail))).all(), rule
+def solved(rule, deck=None):
+    return solver_ai.run(rule=rule, deck=deck, agents="human", rounds=60, workers=1).rounds.solved.mean()
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "card.suit == spades or card.rank >= 8",
+        "if prev.color == red then card.rank > prev.rank else card.rank < prev.rank",
+        "if position % 2 == 0 then card.rank > prev.rank else card.rank < prev.rank",
+        "(card.color == red) == (streak(it.color == black) == count(it.color == red) + 1)",
+        "if position <= 4 then card.color == red else card.color != prev.color",
+    ],
+)
+def test_short_rules_of_many_forms_are_within_reach(rule):
+    assert solved(rule) > 0.2
+
+
+def test_people_err_as_in_the_laboratory():
+    found = play_task([rule for _, rule in solver_ai.load_rules("box")], {}, 10)
+    assert 0.25 < found["contradicts"].mean < 0.45
+    assert 0.58 < found["idea_accepts"].mean < 0.70
+    assert 0.15 < found["kept_refuted"].mean < 0.35
+
+
+def test_each_habit_has_its_own_effect():
+    rules, careful = (
+        [rule for _, rule in solver_ai.load_rules("eleusis-llm")],
+        {"overlooking": 1e-9, "holding": 1e-9},
+    )
+    changes = {}, {"overlooking": 0.3}, {"holding": 0.99}, {"confirming": -3}
+    plain, overlooking, holding, doubting = (play_task(rules, careful | change, 6) for change in changes)
+    assert plain["contradicts"].mean < 0.08 < 0.2 < overlooking["contradicts"].mean
+    assert plain["kept_refuted"].mean < 0.05 < 0.4 < holding["kept_refuted"].mean
+    assert doubting["idea_accepts"].mean < 0.3 < plain["idea_accepts"].mean
 
 
 def test_prices_follow_meaning_and_reach_unlisted_rules():
@@ -39,7 +67,8 @@ def test_prices_follow_meaning_and_reach_unlisted_rules():
 def test_prices_follow_general_ideas():
     uno, unlike = (f"card.suit == prev.suit or card.rank {sign} prev.rank" for sign in ("==", "<"))
     assert price(uno) - price("card.rank == prev.rank") < price(unlike) - price("card.rank < prev.rank")
-    assert price("card.rank % 3 == 0") + 4 < min(price(f"card.rank % {k} == 1") for k in (3, 4, 5))
+    assert price("card.rank % 3 == 0") + 4 < min(price(f"card.rank % {k} == 1") for k in (3, 4))
+    assert price("card.rank % 5 == 1") == price("card.rank in {1, 6, 11}")  # three ranks, and no arithmetic
     assert price("card.rank < prev.rank") + 2 < price("card.rank < prev2.rank")
     both = "card.face and card.color == black"
     assert price(both) < price(f"not ({both})") < price(both) + 3
@@ -107,7 +136,7 @@ def test_hunches_find_a_plain_rule():
             hunches.think(view)
             leaders = hunches.leaders(view.rows)
             assert leaders.accepts.shape == (len(view), 52)
-            from_the_end = solver_ai.Hunches(view).accept_chances(view.rows - len(view.table.cards))
+            from_the_end = hunches.accept_chances(view.rows - len(view.table.cards))
             assert (from_the_end == hunches.accept_chances(view.rows)).all()
             return solver_ai.Actions(leaders.guesses(leaders.confidence > 0.5))
 
@@ -140,6 +169,8 @@ def test_fit_finds_other_players_and_its_file_is_a_profile(tmp_path, solver):
     )
     assert fitted.simulated
     assert "no evidence about people" in fitted._repr_html_()
+    assert "guess sooner" in " ".join(fitted.findings())
+    assert "--profile" in fitted._repr_html_()
     agent = f"human,profile={tmp_path / 'table.json'}"
     assert (
         solver("run", "--agent", agent, "--rule", "card.face", "--rounds", 4, "--out", tmp_path / "run").code
@@ -156,3 +187,8 @@ def test_fit_takes_games_from_paper(tmp_path):
     fitted = solver_ai.fit(solver_ai.import_playtests(tmp_path / "games.csv", tmp_path / "games").results)
     assert (fitted.rounds, fitted.moves, fitted.simulated) == (1, 3, False)
     assert fitted.profile["caution"] == pytest.approx(Profile()["caution"], abs=0.01)
+    assert [said.code for said in fitted.findings()] == [
+        "people.no_difference",
+        "people.too_few",
+        "people.silent",
+    ]

@@ -12,7 +12,7 @@ def test_each_batch_frees_the_beliefs_of_the_last():
 
     class Counting(Bayes):
         def play(self, view):
-            beliefs.add(self.belief(view)._posterior)  # which has the large arrays
+            beliefs.add(self.belief(view).posterior)  # which has the large arrays
             alive.append(len(beliefs))
             return super().play(view)
 

@@ -31,6 +31,24 @@ def test_a_harder_rule_rates_higher(ratings):
     assert sum(share.mean for share in hard.brackets.values()) == pytest.approx(hard.solve_rate.mean)
 
 
+def test_a_table_of_the_panel_plays_the_rounds_of_a_run():
+    [rating] = solver_ai.rate(RISING[1], precision=100)
+    for table, agent in enumerate(panel.PANEL):
+        rounds = solver_ai.run(rule=RISING[1], agents=agent, rounds=60, workers=1).rounds
+        assert rating.tables[agent].mean == rounds.solved[20 * table :][:20].mean()
+    assert 0 < rating.solve_rate.mean < 1
+
+
+def test_reasons_tell_rules_apart():
+    reasons = {
+        "(card.rank + prev.rank) % 3 == 0": "arithmetic",
+        "card.suit != prev3.suit": "looks_back",
+        "if prev.color == red then card.rank <= 7 else card.parity == odd": "branches",
+        "card.color != prev.color or card.rank >= 7": "several_parts",
+    }
+    assert {rating.rule.text: rating.reason for rating in solver_ai.rate(list(reasons))} == reasons
+
+
 def test_a_rating_does_not_depend_on_its_company(ratings):
     assert solver_ai.rate(RISING[1])[0] == ratings[1]
 
@@ -49,9 +67,9 @@ def test_a_rule_that_no_agent_can_think_of_is_on_the_same_scale(ratings, solver)
 
 def test_a_rating_says_why_and_what_ideal_investigators_do(ratings):
     easy, hard, unthinkable = ratings
-    assert (easy.reason, unthinkable.reason) == ("easy", "unlikely")
-    assert "unlikely to think" in unthinkable.why()
-    assert "dificilmente" in unthinkable.why("pt")
+    assert (easy.reason, unthinkable.reason) == ("easy", "arithmetic")
+    assert "takes arithmetic" in unthinkable.why()
+    assert "exige contas" in unthinkable.why("pt")
     assert easy.ideal_difficulty.mean < hard.ideal_difficulty.mean < hard.difficulty
 
 
