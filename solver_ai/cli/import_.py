@@ -1,7 +1,7 @@
 """`solver import`: store playtests from a spreadsheet."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -24,6 +24,7 @@ def command(
         Option(metavar="MODE", help="For rows that state none. [default: competitive; cooperative for two]"),
     ] = None,
     players: Annotated[int | None, o.number(help="For rows that state none; Master included.")] = None,
+    rules: Annotated[str | None, Option(metavar="R", help="The guide whose names stand for rules.")] = None,
     settings: o.Settings = None,
     deck: o.Deck = None,
     lang: o.Lang = o.Language.en,
@@ -31,10 +32,12 @@ def command(
 ) -> None:
     """Bring in playtests from a spreadsheet, and find the Master's slips."""
     from ..runs.playtest_sheets import import_playtests
+    from ..studies.summary import summarize
 
     out = out or Path("results", "playtests", file.stem)
-    house_rules = o.house_rules(settings)
-    imported = import_playtests(file, out, mode=mode, players=players, deck=deck, house_rules=house_rules)
+    game: dict[str, Any] = {"deck": deck, "house_rules": o.house_rules(settings)}
+    imported = import_playtests(file, out, mode=mode, players=players, rules=rules, **game)
     slips = [slip._asdict() for slip in imported.slips]
     data = {"rounds": imported.results.planned_rounds, "slips": len(slips), "slips_found": slips, "out": out}
-    show_result(as_json, data, [*imported.parts(), Message("commands.stored", out=out)], lang.value)
+    times = [line for summary in summarize(imported.results) for line in summary.playing_time]
+    show_result(as_json, data, [*imported.parts(), *times, Message("commands.stored", out=out)], lang.value)

@@ -7,7 +7,7 @@ from typer import Option
 
 from ..support.messages import Message
 from . import options as o
-from .json_output import records
+from .json_output import figures, records
 from .output import progress_bar, show_result
 
 EXAMPLES = (
@@ -45,5 +45,6 @@ def command(
         )  # fmt: skip
     deciders = played.matches.decided_by.value_counts().to_dict()
     data = {"matches": matches, "standings": records(played.standings), "decided_by": deciders}
+    data |= figures(mean_cards=played.mean_cards, mean_turns=played.mean_turns)
     stored = [Message("commands.stored", out=out)] if out else []
     show_result(as_json, data | ({"out": out} if out else {}), [*played.parts(), *stored], lang.value)

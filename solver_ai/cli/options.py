@@ -1,5 +1,6 @@
 """The options that several commands share, and the parsers of their values."""
 
+import re
 from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
@@ -9,8 +10,10 @@ from typer import BadParameter, Option
 
 from ..masters.suite_names import suite_names
 from ..support.errors import InputError
-from ..support.messages import Message, templates
-from ..support.text import fold
+from ..support.messages import Message
+
+# A comma parts a sweep's values, unless it is inside brackets or an agent's option follows.
+_COMMA = re.compile(r",(?![^\[({]*[\])}]|\s*\w+\s*=(?!=))")
 
 
 class Language(StrEnum):
@@ -40,10 +43,9 @@ def term(kind: str) -> Callable[[str], str]:
     """A parser of a mode or a tier as it is printed in any language: `cooperativo` is `cooperative`."""
 
     def stored(text: str) -> str:
-        for name, said in templates("terms").items():
-            if name.startswith(f"{kind}_") and fold(text) in map(fold, said.values()):
-                return name.removeprefix(f"{kind}_")
-        return text
+        from ..runs.experiment import stored_term
+
+        return stored_term(kind, text)
 
     return stored
 
@@ -112,11 +114,17 @@ OutFolder = Annotated[
 
 
 def house_rules(settings: list[str] | None) -> dict[str, Any]:
-    """`--set` options as a mapping. A list may be written with or without its brackets."""
+    """`--set` options as a mapping. Keys and values may be in either language."""
+    from ..runs.experiment import stored_term, stored_value
     from ..runs.plugins import each_once, parse_setting
 
-    pairs = each_once(map(parse_setting, settings or ()))
-    for key in pairs.keys() & {"brackets", "bracket_points"}:
-        if not isinstance(pairs[key], list):
-            pairs[key] = parse_setting(f"{key}=[{pairs[key]}]")[1]
-    return pairs
+    pairs = each_once((stored_term("key", key), value) for key, value in map(parse_setting, settings or ()))
+    return {key: stored_value(key, value) for key, value in pairs.items()}
+
+
+def sweep(settings: list[str] | None) -> dict[str, list[Any]]:
+    """`--sweep` options as a mapping from each key to its values."""
+    from ..runs.plugins import each_once, parse_setting
+
+    typed = each_once((parse_setting(one)[0], one.partition("=")[2]) for one in settings or ())
+    return {key: [parse_setting(f"={one}")[1] for one in _COMMA.split(text)] for key, text in typed.items()}

@@ -14,6 +14,7 @@ EXAMPLES = (
     "solver run",
     "solver run --mode solo --rules eleusis-llm --rounds 2600",
     "solver run --rule 'card.color != prev.color' --agent bayes --agent random --set card_limit=20",
+    "solver run --agent human --sweep players=3,6 --sweep card_limit=25,30 --rounds 1000",
     "solver run experiments/seats.toml --dry-run",
 )
 
@@ -29,6 +30,9 @@ def command(
     rules: o.Rules = None,
     rule_count: o.RuleCount = None,
     settings: o.Settings = None,
+    sweep: Annotated[
+        list[str] | None, Option(metavar="KEY=A,B", help="Compare, as card_limit=25,30. Repeat it for more.")
+    ] = None,
     deck: o.Deck = None,
     seed: o.Seed = None,
     workers: o.Workers = None,
@@ -60,7 +64,7 @@ def command(
     given = {
         **{"rounds": rounds, "mode": mode, "players": players, "agents": agent or None, "master": master},
         **{"rule": rule, "rules": rules, "rule_count": rule_count, "house_rules": o.house_rules(settings)},
-        **{"deck": deck, "seed": seed, "log": log, "out": out},
+        **{"deck": deck, "seed": seed, "log": log, "out": out, "sweep": o.sweep(sweep)},
     }
     stated, folder = load_experiment(experiment, given)
     with precompiling(stated, 1 if scheduler else workers) as compile_own_share:

@@ -10,20 +10,19 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from ..game.master import NamedRule
-from ..game.setup import KEYWORD, HouseRules, Whole
+from ..game.setup import KEYWORD, HouseRules, Setup, Whole, make_setup
 from ..masters.rule_files import deck_of
 from ..rules.rule import Rule
 from ..support.errors import InputError
-from ..support.messages import Message
-from ..support.text import suggestion
+from ..support.messages import Message, templates
+from ..support.text import fold, suggestion
 from ..support.toml_files import read_toml, validated
-from .plugins import each_once, is_with_options
+from .plugins import each_once, is_with_options, parse_setting
 
 MAX_CELLS = 10_000
 MAX_ROUNDS = 10**10  # over all cells
 Seed = Annotated[Whole, Field(ge=0, lt=2**63)]
 _OPTIONS = Message("runs.in_options")  # where a setting came from, if from no file
-_UNSWEPT = {"rounds", "log", "house_rules", "sweep", "out"}
 
 
 def _as_list(agents: Any) -> Any:
@@ -60,6 +59,18 @@ class Experiment(BaseModel):
     log: Annotated[Literal["turns", "rounds"], KEYWORD] = "turns"
     sweep: dict[str, Annotated[list[Any], Field(min_length=1)]] = {}
     out: Path | None = None
+
+    def setup(self) -> Setup:
+        """The setup of one cell. A bad house rule is refused by its name in the reader's language."""
+        try:
+            return make_setup(self.mode, self.players, self.deck, self.house_rules)
+        except InputError as error:
+            if error.code != "support.bad_value":
+                raise
+            facts, key = dict(error.facts), error.facts["key"].partition(".")[0]
+            if len(choices := list(terms_of(key).values())) > 1:
+                facts["reason"] = Message("sweep.choices", choices=choices)
+            raise InputError.of("sweep.bad_value", name=terms_of("key")[key], **facts) from None
 
     def cells(self) -> Iterator[tuple[dict[str, Any], "Experiment"]]:
         """Each combination of swept values, last key fastest, and the experiment with them set."""
@@ -111,18 +122,43 @@ def _normalised(settings: dict[str, Any], source: str) -> dict[str, Any]:
         sweep = dict(settings["sweep"])
         nested = sweep.pop("house_rules") if isinstance(sweep.get("house_rules"), Mapping) else {}
         listed = (*sweep.items(), *nested.items())
-        sweep = each_once((str(key).removeprefix("house_rules."), values) for key, values in listed)
-        known = {*Experiment.model_fields, *HouseRules.model_fields} - _UNSWEPT
-        for key in sweep.keys() - known:
-            raise InputError.of("runs.not_sweepable", source=source, key=key, hint=suggestion(key, known))
+        sweep = each_once((stored_term("key", str(key).removeprefix("house_rules.")), v) for key, v in listed)
+        for key in sweep.keys() - (known := terms_of("key")).keys():
+            spellings = [*known, *(name.worded("pt").replace(" ", "_") for name in known.values())]
+            hint = suggestion(key, spellings) or Message("sweep.the_keys", keys=list(known.values()))
+            raise InputError.of("runs.not_sweepable", source=source, key=key, hint=hint)
         for key, values in sweep.items():
             if key in settings or (isinstance(house, Mapping) and key in house):
                 raise InputError.of("runs.set_and_swept", source=source, key=key)
-            sweep[key] = _plain(values)
+            is_list = isinstance(values := _plain(values), list | tuple)
+            sweep[key] = [stored_value(key, one) for one in values] if is_list else values
         settings["sweep"] = sweep
     if {"rule", "rules"} <= {*settings, *sweep}:
         raise InputError.of("runs.rule_and_rules", source=source)
     return settings
+
+
+def terms_of(kind: str) -> dict[str, Message]:
+    """The stored words of a kind, each with its name: a setting's values, or with `key` all that is swept."""
+    topic = "terms" if kind in ("mode", "tier", "verdict") else "settings"
+    names = (name for name in templates(topic) if name.startswith(f"{kind}_"))
+    return {name.removeprefix(f"{kind}_"): Message(f"{topic}.{name}") for name in names}
+
+
+def stored_term(kind: str, text: str) -> str:
+    """The stored word for a name in either language: the `mode` `Cooperativo` is `cooperative`, if any is."""
+    typed = fold(text).strip(" .!").replace("_", " ")
+    for stored, name in terms_of(kind).items():
+        if typed in map(fold, (stored.replace("_", " "), name, name.worded("pt"))):
+            return stored
+    return text
+
+
+def stored_value(key: str, value: Any) -> Any:
+    """A setting's value from what was typed: a word in either language, or a list without its brackets."""
+    if key in ("brackets", "bracket_points") and isinstance(value, str | int):
+        return parse_setting(f"{key}=[{value}]")[1]
+    return stored_term(key, value) if isinstance(value, str) else value
 
 
 def _plain(values: Any) -> Any:

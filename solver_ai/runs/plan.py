@@ -12,7 +12,6 @@ from typing import Any
 from .. import __version__
 from ..cards.deck import Deck
 from ..game.master import NamedRule
-from ..game.setup import make_setup
 from ..masters.generator import GeneratedList
 from ..masters.rule_files import LongList, rules_for_rounds, texts_of
 from ..prior.grammar import prior_version
@@ -95,7 +94,7 @@ def make_plan(experiment: Experiment, folder: Path = Path()) -> Plan:
     """Resolve an experiment. Whatever is wrong with it is raised here, before anything is written."""
     variants = list(experiment.cells())
     # Cheap checks for every cell come before the slower work of any.
-    setups = [make_setup(one.mode, one.players, one.deck, one.house_rules) for _, one in variants]
+    setups = [one.setup() for _, one in variants]
     lists, cells, judges = dict[Any, Sequence[NamedRule]](), [], cache(judge_plugin)
     agent_of, master_of = _resolver(agent_spec, folder), _resolver(master_spec, folder)
     for number, ((swept, one), setup) in enumerate(zip(variants, setups, strict=True)):

@@ -9,27 +9,30 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..cards.deck import Deck
 from ..cards.deck_files import DeckLike
 from ..cards.layout import Layout, parse_layout, parse_layouts
 from ..game.scoring import VERDICTS
-from ..game.setup import COMPETITIVE, COOPERATIVE, MODES, WRONG_GUESS_PENALTY, Setup, make_setup
+from ..game.setup import COMPETITIVE, COOPERATIVE, WRONG_GUESS_PENALTY, Setup, make_setup
+from ..masters.rule_files import MOST_ERRORS_SHOWN, RulesLike, listed_rules
 from ..rules.equivalence import difference
 from ..rules.rule import Rule, parse_rule
 from ..support.document import Amount, Code, Heading, Line, Part, Shown, Table, titles
 from ..support.errors import InputError
-from ..support.messages import LANGUAGES, Lang, Message, say
+from ..support.messages import LANGUAGES, Lang, Message, saying_back, templates
 from ..support.tables import SheetTable, heading, read_table, row_place
 from ..support.text import fold, plain_line
 from ..words.parse_input import feedback_in
 from ..words.read.reader import understand
+from .experiment import stored_term
 from .playtests import Logbook
 from .plugin_digests import digest_of
 from .recorded_rounds import ON_PAPER, PERSON, Player, RecordedRound, Row, player_columns, vote_columns
@@ -46,9 +49,10 @@ HEADINGS = {  # in English and in Portuguese, the usual one first
     "master": ("master", "mestre"),
     "mode": ("mode, game mode", "modo, modo de jogo"),
     "verdict": ("verdict, vote", "veredito, votação, voto"),
+    "minutes": ("duration, duration min, duration minutes", "duração, duração min, duração minutos"),
 }
 REQUIRED = ("rule", "cards")
-MOST_FAULTS = 20  # that one error lists
+MOST_MINUTES = 300  # of a round; more is likely mm:ss, which a spreadsheet takes for hours
 _SPELLINGS = {name: ", ".join(both).split(", ") for name, both in HEADINGS.items()}
 _COLUMN_OF = {heading(one): name for name, spellings in _SPELLINGS.items() for one in spellings}
 
@@ -60,6 +64,12 @@ class SheetRow(NamedTuple):
     number: int  # as the spreadsheet shows it
     cells: dict[str, str]  # by the keys of `HEADINGS`, for the columns that the sheet has
     lang: Lang  # of its headings
+    fault: str  # why its cells can't be trusted, if they can't
+
+    @property
+    def layout(self) -> str:
+        """The cards with square brackets for any round ones, so that those hide no other fault."""
+        return self.cells["cards"].replace("(", "[").replace(")", "]")
 
     def about(self, text: object) -> Message:
         """A fault or a warning, with this row's place."""
@@ -91,18 +101,18 @@ def _games(table: SheetTable) -> list[SheetRow]:
             usual = [own.partition(",")[0] for own in HEADINGS[name]]
             raise InputError.of("paper.no_column", path=where, headings=usual)
     found = {name: place for name, place in places.items() if place is not None}
-    table.check(found.values())
+    needed = [place for name, place in found.items() if name != "minutes"]
     lang: Lang = "en" if table.column(*HEADINGS["rule"][1].split(", ")) is None else "pt"
     games: list[SheetRow] = []
     for number, cells in table.rows:
-        if any(cells[len(table.header.cells) :]):  # the columns have shifted
-            raise InputError.of("paper.too_many_cells", path=table.path, row=number)
+        shifted = any(cells[len(table.header.cells) :])
+        fault = Message("paper.too_many_cells") if shifted else table.spoiled(cells, needed)
         own = {name: cells[x] for name, x in found.items() if cells[x] and (number, x) not in table.merged}
-        if games and (number, found["cards"]) in table.merged and "label" not in own:
+        if games and (number, found["cards"]) in table.merged and "label" not in own and not fault:
             for name, text in own.items():  # one game over several rows, as with a guess in each
                 games[-1].cells[name] = f"{games[-1].cells[name]}\n{text}".strip()
-        elif own.keys() - {"label"} or cells[found["cards"]]:  # not just numbered ahead
-            games.append(SheetRow(table.tab, number, {name: cells[x] for name, x in found.items()}, lang))
+        elif fault or own.keys() - {"label", "minutes"} or cells[found["cards"]]:  # not a number or a sum
+            games.append(SheetRow(table.tab, number, {n: cells[x] for n, x in found.items()}, lang, fault))
     return games
 
 
@@ -126,6 +136,10 @@ _PLAYER_COUNT = re.compile(
     r"(?P<and_master> ?(?:\+|e|mais|and|plus) ?(?:o |the )?m[ae]st(?:re|er))?"
 )
 _DATE = re.compile(r"\d+([-/:.])\d+\1\d+.*|\d\d?[-/][a-z]{3}\.?([-/]\d+)?|[a-z]{3}[-/]\d+|4\d{4}")
+_DURATION = re.compile(
+    r"(?:(?P<hours>\d{1,2}(?:\.\d+)?) ?(?::|h|horas?|hours?)(?: e| and)? ?)?"
+    r"(?:(?P<minutes>\d{1,3}(?:\.\d+)?) ?(?:'|m|mins?\.?|minut[eo]s?)?(?::(?P<seconds>[0-5]\d(?:\.\d+)?))?)?"
+)
 _NUMBERED = re.compile(r"(?:[jp]|jogadora?|player)? ?(\d{1,3})")
 _BETWEEN_NAMES = re.compile(r"[,;/\n&+]| e | and ")
 _BETWEEN_GUESSES = re.compile(r"[;\n]|(?<!\|)\|(?!\|)|(?<=\))\s*[,./]?\s+(?=\w[\w ]{0,39}(?:@\s*\d+\s*)?:)")
@@ -226,31 +240,65 @@ def vote_in(cell: str) -> tuple[str | None, tuple[int, int] | None]:
         return None if votes[0] == votes[1] else VERDICTS[votes[0] > votes[1]], votes
     if _DATE.fullmatch(fold(cell)):
         raise InputError.of("paper.vote_as_date", cell=cell)
-    verdict = _term("verdict", VERDICTS, cell)
-    if verdict is None and name_in(cell):
+    verdict = stored_term("verdict", cell)
+    if verdict not in VERDICTS and name_in(cell):
         raise InputError.of("paper.bad_verdict", cell=cell)
-    return verdict, None
+    return verdict if verdict in VERDICTS else None, None
 
 
-def _term(kind: str, terms: Iterable[str], text: str) -> str | None:
-    """The one of `terms` that a text names in either language, if any."""
-    for term in terms:
-        spellings = (term, *(say(f"terms.{kind}_{term}", lang) for lang in LANGUAGES))
-        if fold(text).strip(" .!") in (fold(spelling).strip(" .!") for spelling in spellings):
-            return term
+def minutes_in(row: SheetRow) -> float | None:
+    """A round's duration, from `12`, `12 min`, `1h05`, `0:12` or a time cell. Another text is warned of."""
+    cell = row.cells.get("minutes", "")
+    found = _DURATION.fullmatch(fold(plain_line(cell)).replace(",", "."))
+    hours, minutes, seconds = map(float, found.groups("0")) if found else (0, 0, 0)
+    if 0 < (total := 60 * hours + minutes + seconds / 60) <= MOST_MINUTES:
+        return total
+    if name_in(cell):
+        warnings.warn(row.about(Message("paper.unread_minutes", cell=cell, most=MOST_MINUTES)), stacklevel=1)
     return None
 
 
-class NotedRound:
-    """What one row says of its round. A row that can't have been played raises `InputError`."""
+def guide_names(guides: Iterable[RulesLike], deck: Deck) -> dict[str, Rule | None]:
+    """Each name's rule, or None if it has no single one. A stock name counts in Portuguese too."""
+    stocks = [one for key, one in templates("guidebook").items() if key.startswith("names_")]
+    english, portuguese = (" | ".join(one[lang] for one in stocks).split(" | ") for lang in LANGUAGES)
+    twins, named = dict(zip(english, portuguese, strict=True)), dict[str, Rule | None]()
+    with saying_back(None):
+        for row in (row for guide in guides for row in listed_rules(guide, deck)):
+            for name in {heading(row.name), heading(twins.get(row.name, ""))} - {""}:
+                named[name] = row.rule if named.get(name, row.rule) == row.rule else None
+    return named
 
-    def __init__(self, row: SheetRow, setup: Setup, listed: list[str], layout: Layout) -> None:
-        self.cells, self.setup, self.layout = row.cells, setup, layout
-        self._check_cards()
-        self.secret = understand(self.cells["rule"], setup.deck, row.lang)
+
+class NotedRound:
+    """What one row says of its round. If it can't have been played, `faults` has every reason."""
+
+    def __init__(self, row: SheetRow, deck: Deck, read: Callable[[str, SheetRow], Rule]) -> None:
+        self.row, self.cells, self._rule_in, self.faults = row, row.cells, read, list[Message]()
         self._master = name_in(self.cells.get("master", ""))
         self._guesses = guesses_in(self.cells.get("guesses", ""))
         self._guessed_rules = [self._read(guess.words, row) for guess in self._guesses]
+        self.secret = parse_rule("true", deck)  # so that a bad rule hides no other fault
+        with self.noting_fault("paper.unread_rule"):
+            self.secret = read(self.cells["rule"], row)
+        with self.noting_fault():
+            self._vote = vote_in(self.cells.get("verdict", ""))
+        if row.layout != self.cells["cards"]:
+            self.faults.append(row.about(Message("paper.round_brackets", cards=plain_line(row.layout))))
+
+    @contextmanager
+    def noting_fault(self, code: str = "paper.fault") -> Iterator[None]:
+        """Add the block's `InputError`, if it raises one, to `faults`."""
+        try:
+            yield
+        except InputError as error:
+            self.faults.append(self.row.about(Message(code, cause=error)))
+
+    def recorded(self, setup: Setup, listed: list[str], layout: Layout) -> RecordedRound | None:
+        """The round as it is stored, given its table and its cards. None if it has a fault."""
+        self.setup, self.layout = setup, layout
+        with self.noting_fault():
+            self._check_cards()
         self._winning = self._winning_guess()
         self._winner = self._winners_name(listed)
         self._at_limit = len(layout) == setup.last_card
@@ -259,14 +307,12 @@ class NotedRound:
             raise InputError.of("paper.won_unplayed")
         named = filter(None, [*(guess.who for guess in self._guesses), self._winner])
         self._names = seat_names(setup.seats, listed, named, self._master)
-
-    def recorded(self) -> RecordedRound:
-        """The round as it is stored."""
-        return RecordedRound(self.setup, self._outcome(), self._turns())
+        turns = self._turns() if len(layout) else []
+        return None if self.faults else RecordedRound(setup, self._outcome(), turns)
 
     def _read(self, words: str, row: SheetRow) -> Rule | None:
         try:
-            return understand(words, self.setup.deck, row.lang)
+            return self._rule_in(words, row)
         except InputError as error:
             warnings.warn(row.about(Message("paper.unread_guess", words=words, cause=error)), stacklevel=1)
             return None
@@ -338,12 +384,13 @@ class NotedRound:
             **self._points(bracket, wrong),
             "origin": ON_PAPER,
             "label": plain_line(self.cells.get("label", "")) or None,
+            "minutes": minutes_in(self.row),
             **player_columns(players, Player(PERSON, self._master)),
         }
 
     def _points(self, bracket: int, wrong: int | None) -> Row:
         setup, house, solved = self.setup, self.setup.house_rules, self._solved
-        verdict, votes = vote_in(self.cells.get("verdict", ""))
+        verdict, votes = self._vote
         points: Row = {"verdict": verdict, **vote_columns(votes)}
         if setup.traits.points and solved is not None:
             points["winner_points"] = solved * house.solver_points
@@ -441,33 +488,48 @@ def import_playtests(
     *,
     mode: str | None = None,
     players: int | None = None,
+    rules: RulesLike | None = None,
     deck: DeckLike = None,
     house_rules: Mapping[str, Any] | None = None,
 ) -> Imported:
     """Read games noted in a CSV, XLSX or ODS sheet, a row for each, into the folder `out` or into memory.
 
-    `mode` and `players` are for rows that state none. If any row is refused, nothing is written.
+    `mode` and `players` are for rows that state none. The names in the guide `rules` stand for its rules.
+    If any row is refused, nothing is written, and the error lists every fault.
     """
     rows, logbook = read_sheet(Path(file)), Logbook(out)
     deck = make_setup(mode or COMPETITIVE.name, None, deck, house_rules).deck
     layouts, rounds, faults = dict[int, Layout](), list[RecordedRound](), []
+    names = guide_names([rules] if rules else ["box", "guide"], deck)
+
+    def read(text: str, row: SheetRow) -> Rule:
+        named = names.get(heading(text))
+        if rules and not named and heading(text) in names:
+            raise InputError.of("paper.unclear_name", name=text)
+        if named and not rules:  # other guides give the same names to other rules, so a sentence comes first
+            with suppress(InputError):
+                return understand(text, deck, row.lang)
+            warnings.warn(row.about(Message("paper.built_in_name", name=text)), stacklevel=1)
+        return named or understand(text, deck, row.lang)
+
     for lang in LANGUAGES:
         layouts |= _layouts_together(rows, deck, lang)
     for index, row in enumerate(rows):
-        cells = row.cells
-        try:
-            if not (noted := cells.get("players") or str(players or "")):
+        cells, noted, setup = row.cells, NotedRound(row, deck, read), None
+        with noted.noting_fault():
+            if not (stated := cells.get("players") or str(players or "")):
                 raise InputError.of("paper.no_players")
-            count, listed = players_noted(noted, name_in(cells.get("master", "")))
+            count, listed = players_noted(stated, name_in(cells.get("master", "")))
             usual = COOPERATIVE if count in COOPERATIVE.players else COMPETITIVE
-            named = cells.get("mode") or mode or usual.name
-            setup = make_setup(_term("mode", MODES, named) or named, count, deck, house_rules)
-            layout = layouts.get(index) or parse_layout(cells["cards"], deck, row.lang)
-            rounds.append(NotedRound(row, setup, listed, layout).recorded())
-        except InputError as error:
-            faults.append(row.about(error))
-    if len(faults) > MOST_FAULTS:
-        faults[MOST_FAULTS:] = [Message("store.and_more", count=len(faults) - MOST_FAULTS)]
+            own_mode = stored_term("mode", cells.get("mode") or mode or usual.name)
+            setup = make_setup(own_mode, count, deck, house_rules)
+        with noted.noting_fault():
+            layout = layouts.get(index) or parse_layout(row.layout, deck, row.lang)
+            if setup and (round := noted.recorded(setup, listed, layout)):
+                rounds.append(round)
+        faults += [row.about(row.fault)] if row.fault else noted.faults
+    if len(faults) > MOST_ERRORS_SHOWN:
+        faults[MOST_ERRORS_SHOWN:] = [Message("store.and_more", count=len(faults) - MOST_ERRORS_SHOWN)]
     if faults:
         raise InputError.of("paper.faults", path=file, faults=faults)
 
@@ -489,8 +551,8 @@ def _layouts_together(rows: list[SheetRow], deck: Any, lang: Lang) -> dict[int, 
     for index, row in enumerate(rows):
         with suppress(InputError):  # it is raised again, for its own row
             if row.lang == lang:
-                parse_layout(row.cells["cards"], deck)
-                texts[index] = row.cells["cards"]
+                parse_layout(row.layout, deck)
+                texts[index] = row.layout
     with suppress(InputError):
         return dict(zip(texts, parse_layouts(list(texts.values()), deck, lang), strict=True))
     return {}
@@ -500,9 +562,10 @@ def _keyed(rounds: list[RecordedRound]) -> dict[str, RecordedRound]:
     """Rounds by their keys in the logbook: a digest of the content, and a count of identical games."""
     keyed, seen = {}, Counter[str]()
     for round in rounds:
-        # People judged these guesses, and keys that were stored before that house rule must still match.
+        # Keys that were stored without `guess_test` or the minutes must still match.
         house = round.setup.house_rules.model_dump(exclude={"guess_test"})
-        digest = digest_of(json.dumps([round.outcome, round.turns, house]))
+        outcome = {name: value for name, value in round.outcome.items() if name != "minutes"}
+        digest = digest_of(json.dumps([outcome, round.turns, house]))
         seen[digest] += 1
         keyed[f"{digest}-{seen[digest]}"] = round
     return keyed

@@ -17,7 +17,7 @@ _EXTRA_COLUMNS = {
     "rounds": {
         **{"origin": _TEXT, "label": _TEXT, "agents": _TEXTS, "nicknames": _TEXTS},
         **{"master_agent": _TEXT, "master_nickname": _TEXT},
-        **{"votes_deducible": _COUNT, "votes_impossible": _COUNT},
+        **{"votes_deducible": _COUNT, "votes_impossible": _COUNT, "minutes": pa.float64()},
     },
     "turns": {
         **{"agent": _TEXT, "nickname": _TEXT, "guess_as_noted": _TEXT},

@@ -20,6 +20,7 @@ from ..support.document import Amount, Code, Line, Note, Part, Shown, Table, tit
 from ..support.jit import Array
 from ..support.messages import Message
 from .statistics import FEWEST_CLUSTERS, Estimate, estimate
+from .summary import playing_time
 
 SIMULATED_ROUNDS = 200  # of each rule at each table
 FEWEST_ROUNDS = 20  # with fewer, a mean rank's interval is wider than a quarter of its range
@@ -96,12 +97,13 @@ class RealPlay(Shown):
         return [one.played.outcome["rule"] for one in self.counted]
 
     def parts(self) -> Iterator[Part]:
-        """A line for each round, and how to read them."""
+        """A line for each round, the minutes that they took, and how to read them."""
         own = [Message("recorded.game"), *titles("rule", "players", "cards"), Message("recorded.ending")]
         simulated = [Message(f"real_play.{name}") for name in ("spread", "solved", "sooner")]
         yield Table([_row(one) for one in self.rounds], [*own, *simulated], may_cut=True)
         if left_out := len(self.rounds) - len(self.counted):
             yield Line(Message("real_play.left_out", count=left_out))
+        yield from playing_time(one.played.outcome for one in self.rounds)
         agents = sorted({one.spread.agents for one in self.rounds})
         fewest = min(len(one.spread.cards) for one in self.rounds)
         yield Note(Message("real_play.note", agents=agents, rounds=fewest))

@@ -24,7 +24,7 @@ from ..runs.shards import with_master
 from ..support.document import Amount, Heading, Line, Note, Part, Shown, Table, titles
 from ..support.errors import InputError
 from ..support.messages import Message
-from .statistics import columns_of, estimate, estimate_in
+from .statistics import Estimate, columns_of, estimate, estimate_in
 
 MAX_MATCHES = 1_000_000  # they are kept in memory
 
@@ -36,9 +36,11 @@ class Matches(Shown):
     standings: pd.DataFrame  # one row per player, best first, with 95% intervals
     matches: pd.DataFrame  # one row per match: its winner, what decided it, and each player's points
     rounds: pd.DataFrame  # as in a run, with the match and its Master; seat 0 is on the Master's left
+    mean_cards: Estimate  # of a whole match, on both trails
+    mean_turns: Estimate  # each turn plays a card, and nobody plays a round's opening card
 
     def parts(self) -> Iterator[Part]:
-        """The standings, and how ties were settled."""
+        """The standings, a match's length, and how ties were settled."""
         rows = []
         for row in self.standings.to_dict("records"):
             figures = Amount(estimate_in(row, "win_rate"), ".1%"), Amount(estimate_in(row, "points"), ".1f")
@@ -46,6 +48,8 @@ class Matches(Shown):
         deciders = self.matches.decided_by.value_counts()
         yield Heading(Message("studies.matches", matches=len(self.matches), players=len(rows)))
         yield Table(rows, titles("player", "agent", "as_master", "matches_won", "points"))
+        cards, turns = self.mean_cards, self.mean_turns
+        yield Line(Message("studies.match_length", cards=cards, turns=turns, each=turns.mean / len(rows)))
         yield Line(Message("studies.ties", votes=deciders.get("vote", 0), lots=deciders.get("lot", 0)))
         yield Note(Message("studies.this_list"))
 
@@ -94,11 +98,14 @@ def match(
     )
     outcomes = {"match": range(matches), "winner": winner, "decided_by": np.array(DECIDERS)[decider]}
     rounds = pa.concat_tables(batch.rounds for batch in played)
+    cards = np.bincount(rounds["match"].to_numpy(), rounds["cards"].to_numpy())
     plain = [f.with_type(pa.string()) if pa.types.is_dictionary(f.type) else f for f in rounds.schema]
     return Matches(
         standings.sort_values("win_rate", ascending=False, kind="stable", ignore_index=True),
         pd.DataFrame(outcomes | {f"points_{player}": points[:, player] for player in range(count)}),
         as_frame(rounds.cast(pa.schema(plain)).sort_by("round"), "rounds"),
+        estimate(cards),
+        estimate(cards - count),
     )
 
 

@@ -1,34 +1,38 @@
 """The summary that `solver run` prints: each cell's figures, what a sweep changes, and their spreadsheet."""
 
+import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..game.scoring import VERDICTS
-from ..game.setup import Setup
+from ..game.setup import MODES, Setup
 from ..rules.rule import parse_rule
+from ..runs.experiment import terms_of
 from ..runs.results import Results
-from ..support.document import Amount, Bars, Cell, Code, Heading, Note, Part, Shown, Table, titles
+from ..support.document import Amount, Bars, Cell, Code, Heading, Line, Note, Part, Shown, Table, titles
 from ..support.messages import Lang, Message, say, templates
 from ..support.outputs import sheet_bytes, suffix_of, write_output
 from ..support.text import check_language
 from .accumulator import Accumulator, paired_differences
 from .forfeits import Forfeits, forfeits_of, forfeits_section
 from .measures import FIGURES, Measure, read_measures
-from .statistics import Estimate, columns_of, intervals_note
+from .statistics import Estimate, columns_of, estimate, intervals_note
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_BARS, RULES_SHOWN = 13, 3
-# The formats of a sweep's figures, where they are not two decimals.
-_FORMATS = {"solve_rate": ".1%", "mean_cards": ".1f", "turns_per_player": ".1f"}
-_CHANGE_FORMATS = {"solve_rate": "+.1%", "mean_cards": "+.1f"}
+MOST_BARS, RULES_SHOWN, MOST_FINDINGS = 13, 3, 40
+FEWEST_SURE = 30  # rounds; fewer may all differ alike by chance, and then the interval has no width
+# Figures that only repeat the others, unless this setting is what changed.
+_SAID_FOR = {"turns_per_player": "players", "investigator_points": "solver_points"}
+_FORMATS = dict.fromkeys(FIGURES, ".2f") | {"solve_rate": ".1%", "mean_cards": ".1f"}
 # Play, then points: one table of all the columns would not fit a terminal.
 _TABLES = ("rounds", "solved", "cards", "turns_per_player"), ("master_points", "investigator_points", "score")
 
@@ -67,6 +71,14 @@ class Summary(Shown):
     turns_per_player: Estimate  # the cards that an investigator plays in a round
     investigator_points: Estimate | None  # over all seats; competitive only
     changes: dict[str, Estimate] = field(repr=False)  # paired differences from the first cell, by figure
+    playing_time: list[Line] = field(repr=False)  # of playtests that noted it
+
+    @property
+    def settings(self) -> dict[str, Cell]:
+        """The swept values as people say them. A house rule left to the mode has the mode's value."""
+        own = {key: getattr(self.setup.traits, key) for key, value in self.setup.house_rules if value is None}
+        values = {key: own.get(key, value) for key, value in self.swept.items()}
+        return {key: terms_of(key).get(str(value).lower(), value) for key, value in values.items()}
 
     def parts(self) -> Iterator[Part]:
         """The cell's figures, histogram, brackets, seats, and easiest and hardest rules."""
@@ -83,7 +95,7 @@ class Summary(Shown):
         ]
         swept = [(key, str(value)) for key, value in self.swept.items()]
         yield Table([*swept, *(row for row in figures if row[1].value)])
-        yield from forfeits_section(self.forfeits)
+        yield from (*self.playing_time, *forfeits_section(self.forfeits))
         if self.cards_to_solve:
             yield from (Heading(Message("studies.cards_to_solve")), self._histogram())
         if self.brackets:
@@ -138,6 +150,8 @@ class Summary(Shown):
 class Summaries(list[Summary], Shown):
     """A summary for each cell."""
 
+    findings: Sequence[tuple[Message, list[Message]]] = ()  # what a sweep varied, and its effects in words
+
     @property
     def frame(self) -> "pd.DataFrame":
         """One row per cell. A figure `x` has its interval in `x_low` and `x_high`.
@@ -154,40 +168,50 @@ class Summaries(list[Summary], Shown):
         return sheet_bytes("csv", _sheet(self, lang), lang).decode("utf-8-sig").replace("\r\n", "\n")
 
     def parts(self) -> Iterator[Part]:
-        """A line for each cell of a sweep, or the only cell in full."""
+        """A line for each cell of a sweep and then its findings, or the only cell in full."""
         if len(self) <= 1:
             yield from (part for summary in self for part in summary.parts())
             return
-        figures = [_amounts({name: getattr(s, name) for name in FIGURES}, _FORMATS, ".2f") for s in self]
-        if len({s.rounds for s in self}) > 1:  # they differ only in a partial run
-            figures = [own | {"rounds": Amount(s.rounds)} for s, own in zip(self, figures, strict=True)]
         yield Heading(Message("studies.sweep", cells=len(self), rounds=max(s.rounds for s in self)))
-        yield from _sweep_tables(self, figures)
-        if paired := [s for s in self if s.changes]:
-            yield Heading(Message("studies.changes"))
-            yield from _sweep_tables(paired, [_amounts(s.changes, _CHANGE_FORMATS, "+.2f") for s in paired])
-            yield Note(Message("studies.changes_note"))
-        if unpaired := len(self) - 1 - len(paired):
-            yield Note(Message("studies.changes_unpaired", count=unpaired))
+        yield from self._tables()
         yield from forfeits_section([one for s in self for one in s.forfeits], by_cell=True)
+        yield from (line for s in self for line in s.playing_time)
         yield intervals_note(max(len(s.rules) for s in self))
+        for title, sentences in self.findings:
+            yield from (Heading(title), *map(Line, sentences))
+        if self.findings:
+            agents = sorted({agent for s in self for agent in s.agents})
+            cut = Message("sweep.first_findings", most=MOST_FINDINGS) if self[MOST_FINDINGS + 1 :] else ""
+            yield Note(Message("sweep.note", agents=agents, cut=cut))
 
-
-def _amounts(figures: dict[str, Any], formats: dict[str, str], usual: str) -> dict[str, Amount]:
-    return {FIGURES[name]: Amount(one, formats.get(name, usual)) for name, one in figures.items() if one}
-
-
-def _sweep_tables(cells: Sequence[Summary], amounts: list[dict[str, Amount]]) -> Iterator[Table]:
-    names: list[list[Cell]] = [[s.cell, *map(str, s.swept.values())] for s in cells]
-    for columns in _TABLES:
-        if shown := [column for column in columns if any(column in own for own in amounts)]:
-            rows = [[*name, *map(own.get, shown)] for name, own in zip(names, amounts, strict=True)]
-            yield Table(rows, [*titles("cell"), *cells[0].swept, *titles(*shown)], may_cut=True)
+    def _tables(self) -> Iterator[Table]:
+        known = [{name: one for name in FIGURES if (one := getattr(s, name))} for s in self]
+        amounts = [{FIGURES[name]: Amount(own[name], _FORMATS[name]) for name in own} for own in known]
+        if len({s.rounds for s in self}) > 1:  # they differ only in a partial run
+            amounts = [own | {"rounds": Amount(s.rounds)} for s, own in zip(self, amounts, strict=True)]
+        names = [[s.cell, *s.settings.values()] for s in self]
+        keys = [Message("sweep.column", key=key, name=terms_of("key").get(key, key)) for key in self[0].swept]
+        for columns in _TABLES:
+            if shown := [column for column in columns if any(column in own for own in amounts)]:
+                rows = [[*name, *map(own.get, shown)] for name, own in zip(names, amounts, strict=True)]
+                yield Table(rows, [*titles("cell"), *keys, *titles(*shown)], may_cut=True)
 
 
 def summarize(results: Results) -> Summaries:
     """The summary of each cell; a run without a sweep has one."""
-    return Summaries(_summary(results, cell) for cell in range(len(results.cells)))
+    summaries = Summaries(_summary(results, cell) for cell in range(len(results.cells)))
+    summaries.findings = list(islice(_findings(results, [s for s in summaries if s.rounds]), MOST_FINDINGS))
+    return summaries
+
+
+def playing_time(outcomes: Iterable[dict[str, Any]]) -> Iterator[Line]:
+    """The minutes of a round, and of a competitive match, at each kind of table that noted its time."""
+    timed = [(one["mode"], one["players"], one["minutes"]) for one in outcomes if one.get("minutes")]
+    for (mode, players), own in groupby(sorted(timed), lambda one: one[:2]):
+        round = estimate([minutes for *_, minutes in own]).clipped(0, math.inf)
+        match = Message("recorded.match_minutes", minutes=round.times(players)) if MODES[mode].points else ""
+        table = {"mode": Message(f"terms.mode_{mode}"), "players": players, "rounds": round.n}
+        yield Line(Message("recorded.minutes", minutes=round, match=match, **table))
 
 
 def _summary(results: Results, cell: int) -> Summary:
@@ -208,6 +232,7 @@ def _summary(results: Results, cell: int) -> Summary:
         RuleResult(*totals.rules[rule], totals.mean("solved", rule), totals.mean("cards", rule))
         for rule in totals.played
     ]
+    pieces = results.scan(cells=[cell]) if "logbook" in results.manifest else ()
     return Summary(
         cell=cell,
         swept=results.cells[cell],
@@ -222,16 +247,46 @@ def _summary(results: Results, cell: int) -> Summary:
         verdicts={name: means[verdict] for name, verdict in verdicts.items()},
         rules=sorted(by_rule, key=lambda rule: (-rule.solve_rate.mean, rule.mean_cards.mean)),
         forfeits=forfeits_of(results, cell),
-        changes=_changes(results, cell) if cell else {},
+        changes=_changes(results, cell, 0) if cell else {},
+        playing_time=list(playing_time(row for piece in pieces for row in piece.table.to_pylist())),
         **{name: means.get(measure) for name, measure in FIGURES.items()},  # type: ignore[arg-type]
     )
 
 
-def _changes(results: Results, cell: int) -> dict[str, Estimate]:
-    """A cell's figures minus the first cell's, where both have them; none if they played other rules."""
+def _changes(results: Results, cell: int, baseline: int) -> dict[str, Estimate]:
+    """A cell's figures minus the baseline's, where both have them; none if they played other rules."""
     measures = list(FIGURES.values())
-    gaps = paired_differences(results, [(cell, measures)], [(0, measures)]) or []
+    gaps = paired_differences(results, [(cell, measures)], [(baseline, measures)]) or []
     return {name: gap for name, gap in zip(FIGURES, gaps, strict=False) if gap.n}
+
+
+def _findings(results: Results, cells: list[Summary]) -> Iterator[tuple[Message, list[Message]]]:
+    """Each cell against the first of its table size, or against the very first if only the size varies."""
+    firsts = {s.swept.get("players"): s for s in reversed(cells)}
+    for after in cells:
+        before = cells[0] if len(firsts) == len(cells) else firsts[after.swept.get("players")]
+        old, new, players = before.settings, after.settings, after.setup.players
+        if names := {key: name for key, name in terms_of("key").items() if old.get(key) != new.get(key)}:
+            changed = [Message("sweep.changed", name=names[key], old=old[key], new=new[key]) for key in names]
+            code = "sweep.changing_at" if before.setup.players == players else "sweep.changing"
+            paired = _changes(results, after.cell, before.cell) if before.cell else after.changes
+            said = [name for name in FIGURES if name not in _SAID_FOR or _SAID_FOR[name] in names]
+            pairs = [(name, getattr(before, name), getattr(after, name)) for name in said]
+            sentences = [_sentence(name, a, b, paired.get(name)) for name, a, b in pairs if a and b]
+            yield Message(code, players=players, changed=changed), sentences
+
+
+def _sentence(figure: str, old: Estimate, new: Estimate, change: Estimate | None) -> Message:
+    """How a figure moved, by how much, and whether that is sure."""
+    if change is None:  # the cells played other rules, so this is Newcombe's interval from their own two
+        below = math.hypot(new.mean - new.low, old.high - old.mean)
+        above = math.hypot(new.high - new.mean, old.mean - old.low)
+        change = Estimate(gap := new.mean - old.mean, gap - below, gap + above, min(old.n, new.n))
+    code = "rises" if change.low > 0 else "falls" if change.high < 0 else "unsure"
+    code = "too_few" if change.n < FEWEST_SURE else code if any(change.interval) else "same"
+    facts = {"old": Amount(old.mean, _FORMATS[figure]), "new": Amount(new.mean, _FORMATS[figure])}
+    by = Message(f"sweep.{figure}_change", gap=change.times(100 if figure == "solve_rate" else 1))
+    return Message(f"sweep.{code}", what=Message(f"sweep.{figure}"), by=by, rounds=change.n, **facts)
 
 
 def write_summary(path: Path, summaries: Summaries, lang: Lang) -> None:

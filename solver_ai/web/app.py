@@ -14,7 +14,7 @@ from starlette.routing import Route
 
 from ..support.errors import InputError, SolverError
 from ..support.messages import say
-from . import table_routes, workbench
+from . import compare, table_routes, workbench
 from .guard import HEADERS, HttpError, check_source
 from .pages import STATIC, render
 from .site import COOKIE, HOST_COOKIE, LANG_COOKIE, Site, client_of
@@ -41,6 +41,7 @@ def make_app(site: Site) -> Starlette:
         ("POST", "/workbench/study", workbench.study),
         ("POST", "/workbench/list", workbench.listing),
         ("POST", "/workbench/guide", workbench.box_guide),
+        *compare.ROUTES,
         ("GET", "/{file:path}", _static_file),
     ]
     return Starlette(routes=[Route(path, _guarded(site, one), methods=[verb]) for verb, path, one in routes])
