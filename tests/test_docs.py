@@ -177,13 +177,17 @@ class Reader:
 
 @pytest.fixture
 def reader(solver, monkeypatch):
-    """A reader in a folder that has the clone's experiment files, and a designer's sheet of ideas."""
+    """A reader in a folder that has the clone's experiment files, and a designer's sheets."""
     Path("experiments").mkdir()
     for file in (MANUAL / "experiments").glob("*.toml"):
         shutil.copy(file, "experiments")
     with xlsxwriter.Workbook("ideias.xlsx") as workbook:
         ideas = ["Regra", "As cores se alternam", "Depois de uma carta preta, só vale figura"]
         workbook.add_worksheet().write_column(0, 0, ideas)
+    with xlsxwriter.Workbook("partidas.xlsx") as workbook:
+        games = workbook.add_worksheet()
+        games.write_row(0, 0, ["Regra", "Jogadores", "Cartas", "Duração"])
+        games.write_row(1, 0, ["Só vermelhas", 4, "7C [3E] KO", "12 min"])
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     with ExitStack() as servers:
         yield Reader(solver, monkeypatch, servers)

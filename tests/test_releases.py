@@ -113,7 +113,7 @@ def test_a_sheet_that_has_grown_adds_only_its_new_game(tmp_path):
     sheet.write_bytes((FORMAT_2 / "games.csv").read_bytes() + b"d;carta.figura;2;KE;;;\n")
     solver_ai.import_playtests(sheet, folder)
     assert solver_ai.load(folder).rounds.label.tolist() == ["a", "b", "c", "d"]
-    assert stored(folder, "rounds")[:3] == stored(IMPORTED, "rounds")
+    assert stored(folder, "rounds")[:3] == [row | {"minutes": None} for row in stored(IMPORTED, "rounds")]
 
 
 def test_play_says_why_it_cannot_go_on_in_an_old_folder(solver, tmp_path, monkeypatch):

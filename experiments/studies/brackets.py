@@ -5,9 +5,10 @@ import pandas as pd
 from solver_ai import Estimate, estimate
 from solver_ai.display.style import GREY, look, style
 
-from .common import TABLES, finish, panels, rounds_of, row, unpaired_difference, write
+from .common import TABLES, by_size, finish, panels, rounds_of, row, unpaired_difference, write
 
 KINDS = {"quick": (0, 8), "middling": (8, 16), "late": (16, 23), "seldom solved": (23, 26)}  # mean cards
+STRATEGIC_SIZE = 4  # the only one, since that Master practises for thousands of rounds at each table
 
 
 def pay_by_rule(rounds: pd.DataFrame) -> pd.DataFrame:
@@ -25,31 +26,47 @@ def middling_against_quick(rules: pd.DataFrame) -> Estimate:
     return unpaired_difference(middling, quick)
 
 
+def means(rounds: pd.DataFrame, master: str) -> dict[str, Estimate]:
+    """A Master's points, and the rounds' solve rate and cards."""
+    values = {
+        "master_points": rounds.master_points.astype(float),
+        "solved": rounds.solved,
+        "cards": rounds.cards,
+    }
+    return {f"{master} Master: {column}": estimate(own, rounds.rule) for column, own in values.items()}
+
+
+def plain_figures(plain: pd.DataFrame) -> dict[str, Estimate]:
+    """What each kind of rule pays a plain Master, and how the rounds end."""
+    rules = pay_by_rule(plain)
+    late, unsolved = (plain.bracket == 2).fillna(False).astype(bool), plain[~plain.solved]
+    kinds = {kind: rules.master_points[rules.cards.between(*cards, "right")] for kind, cards in KINDS.items()}
+    return {
+        **{f"points per rule: {kind}": estimate(points) for kind, points in kinds.items()},
+        **means(plain, "plain"),
+        "rounds in the last bracket": estimate(late, plain.rule),
+        "unsolved but judged deducible": estimate(unsolved.verdict == "deducible", unsolved.rule),
+    }
+
+
 @style()
 def study(workers: int | None) -> None:
     rounds, rows = rounds_of("brackets", workers), []
-    note = f"200 generated rules, {len(rounds) // 800} rounds each. The dotted lines part the brackets."
+    picks = rounds_of("brackets", workers, master="strategic", players=STRATEGIC_SIZE)
+    each = len(rounds) // len(TABLES) // 200
+    note = f"200 generated rules, {each} rounds each, at 3 to 6 players. The dotted lines part the brackets."
     figure, axes = panels("What each rule pays its Master", note, sharey=True, sharex=True)
     for ax, agent in zip(axes, TABLES, strict=True):
-        plain, strategic = (
-            rounds[(rounds.agents == agent) & (rounds.master == m)] for m in ("plain", "strategic")
-        )
+        plain, strategic = rounds[rounds.agents == agent], picks[picks.agents == agent]
         rules, chosen = pay_by_rule(plain), pay_by_rule(strategic)
-        figures = {
-            f"points per rule: {kind}": estimate(rules.master_points[rules.cards.between(*cards, "right")])
-            for kind, cards in KINDS.items()
+        figures = {players: plain_figures(part) for players, part in by_size(plain)}
+        usual = pay_by_rule(plain[plain.players == STRATEGIC_SIZE])
+        gain = unpaired_difference(chosen.master_points, usual.master_points)
+        figures[str(STRATEGIC_SIZE)] |= means(strategic, "strategic") | {
+            "strategic minus plain, per rule": gain
         }
-        for master, part in (("plain", plain), ("strategic", strategic)):
-            for column in ("master_points", "solved", "cards"):
-                values = part[column] if column == "solved" else part[column].astype(float)
-                figures[f"{master} Master: {column}"] = estimate(values, part.rule)
-        late, unsolved = (plain.bracket == 2).fillna(False).astype(bool), plain[~plain.solved]
-        figures |= {
-            "rounds in the last bracket": estimate(late, plain.rule),
-            "unsolved but judged deducible": estimate(unsolved.verdict == "deducible", unsolved.rule),
-            "strategic minus plain, per rule": unpaired_difference(chosen.master_points, rules.master_points),
-        }
-        rows += [row(found, table=agent, measure=name) for name, found in figures.items()]
+        for players, own in figures.items():
+            rows += [row(found, table=agent, players=players, measure=name) for name, found in own.items()]
         picked = rules.index.isin(chosen.index)
         groups = {"other rules": rules[~picked], "the strategic\nMaster's picks": rules[picked]}
         for series, (label, part) in enumerate(groups.items()):

@@ -1,6 +1,6 @@
 """What the studies share: running their experiment files, statistics, and writing tables and figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from solver_ai.display.style import GREY, Plot, look, save
 EXPERIMENTS = Path(__file__).parents[1]
 RESULTS = EXPERIMENTS.parent / "results"
 TABLES = ("human", "bayes")
+SIZES, ALL_SIZES = (3, 4, 5, 6), "all"  # values of a table's column `players`
 SMALL_PRINT = (
     "Any bars are 95% intervals. Players are simulated: models of people, not evidence about people."
 )
@@ -33,7 +34,14 @@ def rounds_of(name: str, workers: int | None, **options: Any) -> pd.DataFrame:
     return solver_ai.run(EXPERIMENTS / f"{name}.toml", workers=workers, **options).rounds
 
 
-def won(rounds: pd.DataFrame, seat: int) -> pd.Series:
+def by_size(rounds: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """The rounds of all table sizes together, and then those of each size if there are several."""
+    yield ALL_SIZES, rounds
+    if rounds.players.nunique() > 1:
+        yield from ((str(players), part) for players, part in rounds.groupby("players"))
+
+
+def won(rounds: pd.DataFrame, seat: int | pd.Series) -> pd.Series:
     """Whether this seat solved each round."""
     return (rounds.winner == seat).fillna(False).astype(bool)
 

@@ -9,7 +9,18 @@ from solver_ai import Estimate, estimate
 from solver_ai.display.style import style
 from solver_ai.studies.difficulty_model import features_of
 
-from .common import TABLES, draw, finish, panels, rounds_of, row, unpaired_difference, write
+from .common import (
+    ALL_SIZES,
+    TABLES,
+    by_size,
+    draw,
+    finish,
+    panels,
+    rounds_of,
+    row,
+    unpaired_difference,
+    write,
+)
 
 QUARTER, OVER_HALF = (0.15, 0.35), 0.55
 BANDS = [0.1, 0.2, 0.35, 0.45, 0.55, 0.7, 0.85]
@@ -52,11 +63,12 @@ def effects(rules: pd.DataFrame) -> dict[str, Estimate]:
 def study(workers: int | None) -> None:
     rounds, rows = rounds_of("deducibility", workers), []
     for agent in TABLES:
-        rules = by_rule(rounds[rounds.agents == agent])
-        rows.append(
-            row(quarter_against_half(rules), table=agent, measure="extra cards", level="quarter, unadjusted")
-        )
-        rows += [row(e, table=agent, measure="extra cards", level=name) for name, e in effects(rules).items()]
+        sizes = {players: by_rule(part) for players, part in by_size(rounds[rounds.agents == agent])}
+        for players, own in sizes.items():
+            extra = {"quarter, unadjusted": quarter_against_half(own)} | effects(own)
+            labels = {"table": agent, "players": players, "measure": "extra cards"}
+            rows += [row(e, **labels, level=name) for name, e in extra.items()]
+        rules, labels = sizes[ALL_SIZES], {"table": agent, "players": ALL_SIZES}
         groups = {
             "acceptance": pd.cut(rules.acceptance_rate, BANDS, include_lowest=True).map(
                 lambda band: round(band.mid, 2)
@@ -66,12 +78,12 @@ def study(workers: int | None) -> None:
         }
         for name, levels in groups.items():
             parts = rules.cards.groupby(levels, observed=True)
-            rows += [
-                row(estimate(part), table=agent, measure=f"cards by {name}", level=x) for x, part in parts
-            ]
+            rows += [row(estimate(part), **labels, measure=f"cards by {name}", level=x) for x, part in parts]
     table = write("deducibility", rows)
     each = len(rounds) // len(TABLES) // len(rules)
-    note = f"{len(rules)} generated rules, {each} rounds each. An unsolved round counts as 25 cards."
+    note = (
+        f"{len(rules)} generated rules, {each} rounds each, at 3 to 6 players. Unsolved counts as 25 cards."
+    )
     figure, axes = panels("What makes a rule take more cards", note, 3, sharey=True)
     for ax, name in zip(axes, groups, strict=True):
         for series, agent in enumerate(TABLES):

@@ -11,7 +11,7 @@ from .common import TABLES, draw, finish, paired_difference, panels, rounds_of, 
 
 def first_against_last(rounds: pd.DataFrame) -> Estimate:
     """The share of rounds that the first seat wins, minus the last seat's."""
-    return paired_difference(won(rounds, 0), won(rounds, rounds.players.iloc[0] - 2), rounds.rule)
+    return paired_difference(won(rounds, 0), won(rounds, rounds.players - 2), rounds.rule)
 
 
 @style()

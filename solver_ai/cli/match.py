@@ -43,8 +43,8 @@ def command(
             rules=rules, rule_count=rule_count, deck=deck, house_rules=o.house_rules(settings), seed=seed,
             out=out, workers=workers, progress=progress,
         )  # fmt: skip
-    deciders = played.matches.decided_by.value_counts().to_dict()
-    data = {"matches": matches, "standings": records(played.standings), "decided_by": deciders}
+    data = {"matches": matches, "standings": records(played.standings)}
+    data |= {"decided_by": played.matches.decided_by.value_counts().to_dict()}
     data |= figures(mean_cards=played.mean_cards, mean_turns=played.mean_turns)
     stored = [Message("commands.stored", out=out)] if out else []
     show_result(as_json, data | ({"out": out} if out else {}), [*played.parts(), *stored], lang.value)

@@ -499,7 +499,8 @@ def import_playtests(
     """
     rows, logbook = read_sheet(Path(file)), Logbook(out)
     deck = make_setup(mode or COMPETITIVE.name, None, deck, house_rules).deck
-    layouts, rounds, faults = dict[int, Layout](), list[RecordedRound](), []
+    rounds, faults = list[RecordedRound](), []
+    layouts = _layouts_together(rows, deck, "en") | _layouts_together(rows, deck, "pt")
     names = guide_names([rules] if rules else ["box", "guide"], deck)
 
     def read(text: str, row: SheetRow) -> Rule:
@@ -512,8 +513,6 @@ def import_playtests(
             warnings.warn(row.about(Message("paper.built_in_name", name=text)), stacklevel=1)
         return named or understand(text, deck, row.lang)
 
-    for lang in LANGUAGES:
-        layouts |= _layouts_together(rows, deck, lang)
     for index, row in enumerate(rows):
         cells, noted, setup = row.cells, NotedRound(row, deck, read), None
         with noted.noting_fault():
@@ -545,7 +544,7 @@ def import_playtests(
     return Imported(logbook.results(), slips)
 
 
-def _layouts_together(rows: list[SheetRow], deck: Any, lang: Lang) -> dict[int, Layout]:
+def _layouts_together(rows: list[SheetRow], deck: Deck, lang: Lang) -> dict[int, Layout]:
     """By index, the layouts of one language's rows, read as one: a game's O or P settles another's C."""
     texts = {}
     for index, row in enumerate(rows):

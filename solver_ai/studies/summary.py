@@ -180,9 +180,8 @@ class Summaries(list[Summary], Shown):
         for title, sentences in self.findings:
             yield from (Heading(title), *map(Line, sentences))
         if self.findings:
-            agents = sorted({agent for s in self for agent in s.agents})
             cut = Message("sweep.first_findings", most=MOST_FINDINGS) if self[MOST_FINDINGS + 1 :] else ""
-            yield Note(Message("sweep.note", agents=agents, cut=cut))
+            yield Note(Message("sweep.note", agents=sorted({one for s in self for one in s.agents}), cut=cut))
 
     def _tables(self) -> Iterator[Table]:
         known = [{name: one for name in FIGURES if (one := getattr(s, name))} for s in self]

@@ -36,7 +36,7 @@ class CompareForm(BaseModel):
     rounds: Annotated[int, Field(ge=1, le=1000)]
     A: Values
     B: Values
-    sheet_names: tuple[str, str]
+    files: tuple[str, str]  # the names of the sheets
     sheets: tuple[Base64Bytes, Base64Bytes]
 
 
@@ -67,15 +67,15 @@ def _findings(form: CompareForm, deck: Deck) -> Sequence[tuple[str, Sequence[str
     if not (sizes := sorted(form.players if MODES[form.mode].race else MODES[form.mode].players)):
         raise InputError.of("compare.no_players")
     plans, options = [], {"mode": form.mode, "agents": "human", "rounds": form.rounds, "log": "rounds"}
-    for version, typed, name, sheet in zip(
-        "AB", (form.A, form.B), form.sheet_names, form.sheets, strict=True
-    ):
+    for version, typed, name, sheet in zip("AB", (form.A, form.B), form.files, form.sheets, strict=True):
         sweep = {key: [one.strip() or None] for key, one in zip(SETTINGS, typed, strict=True)}
         if sweep["judge"][0] not in terms_of("judge"):  # any other names code to run
             raise InputError.of("web.bad_request")
         if name:  # it is read by a bare name, so that no error shows the server's folders
             with TemporaryDirectory() as folder, chdir(folder):
-                (path := Path(re.sub(r"[^\w .-]", "", f"{version}-{name[-50:]}"))).write_bytes(sheet)
+                (path := Path(re.sub(r"[^\w .-]", "", f"{version}-{Path(name).name[-50:]}"))).write_bytes(
+                    sheet
+                )
                 deck = load_deck(path)
         sweep |= {"players": sizes, "deck": [deck]}
         plans.append(make_plan(*load_experiment(None, options | {"sweep": sweep})))

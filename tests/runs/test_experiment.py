@@ -8,6 +8,8 @@ import pytest
 
 import solver_ai
 from solver_ai import InputError
+from solver_ai.game.setup import HouseRules
+from solver_ai.runs.experiment import Experiment, terms_of
 
 from . import plugins
 from .plugins import RULES, Dabbler, RedFan
@@ -148,3 +150,61 @@ def test_a_keyword_may_be_in_any_case(tmp_path):
     (tmp_path / "loud.toml").write_text(text)
     setup = solver_ai.run(tmp_path / "loud.toml", rule="card.face", rounds=1).setup()
     assert (setup.mode, setup.house_rules.feedback) == ("casual", "attribute")
+
+
+SMALL = ["--rule", "card.face", "--rounds", 2, "--workers", 1, "--mode", "casual"]
+
+
+def test_every_setting_that_can_be_swept_has_a_name():
+    keys = {*Experiment.model_fields, *HouseRules.model_fields} - {
+        "rounds",
+        "log",
+        "house_rules",
+        "sweep",
+        "out",
+    }
+    assert terms_of("key").keys() == keys
+
+
+@pytest.mark.parametrize(
+    ("typed", "key", "values"),
+    [
+        ("card_limit=10,12", "card_limit", [10, 12]),
+        ("Cartas_na_mao=3, 4", "hand_size", [3, 4]),
+        ("palpites públicos=sim,Não", "public_guesses", [True, False]),
+        ("baralho=padrão,ibérico", "deck", ["standard", "iberian"]),
+        ("quando_ha_veredito=sempre,sem_solução", "verdict_when", ["always", "unsolved"]),
+        ("faixas=[4,8],[8, 16]", "brackets", ["[4, 8]", "[8, 16]"]),
+        ("agente=aleatório,bayes,swap=false,bayes", "agents", ["random", "bayes,swap=false", "bayes"]),
+    ],
+)
+def test_a_sweep_needs_no_file_and_no_english(solver, typed, key, values):
+    cells = solver("run", *SMALL, "--sweep", typed, "--json").json["cells"]
+    assert [cell["swept"] for cell in cells] == [{key: value} for value in values]
+
+
+def test_portuguese_names_make_the_same_run(solver):
+    english = ["--sweep", "players=3,4", "--set", "feedback=attribute", "--set", "card_limit=5"]
+    portuguese = ["--sweep", "jogadores=3,4", "--set", "feedback=por_atributo", "--set", "limite_de_cartas=5"]
+    assert solver("run", *SMALL, *english, "--json").json == solver("run", *SMALL, *portuguese, "--json").json
+    assert "Mudando jogadores de 3 para 4" in solver("run", *SMALL, *portuguese, "--lang", "pt").out
+    results = solver_ai.run(rule="card.face", rounds=1, sweep={"modo": ["casual", "cooperativo"]})
+    assert results.cells == [{"mode": "casual"}, {"mode": "cooperative"}]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--sweep limite_de_carta=20,25", "você quis dizer 'limite_de_cartas'"),
+        ("--sweep tempo=20,25", "as chaves são jogadores, modo, baralho"),
+        ("--sweep palpites_públicos=sim,talvez", "palpites públicos é 'talvez'; tem que ser sim ou não"),
+        ("--sweep limite_de_cartas=25,1", "o valor de limite de cartas é '1'"),
+        ("--sweep limite_de_cartas=25,", "o valor de limite de cartas é ''"),
+        ("--sweep jogadores", "jogadores"),
+        ("--sweep jogadores=3 --sweep players=4", "duas vezes"),
+        ("--sweep vidas=3,4 --set lives=4", "valor fixo"),
+    ],
+)
+def test_a_wrong_sweep_is_explained(solver, tmp_path, options, cause):
+    ended = solver("run", *SMALL, *options.split(), "--lang", "pt")
+    assert (ended.code, cause in ended.err, list(tmp_path.iterdir())) == (2, True, []), ended.err

@@ -1,12 +1,16 @@
 """Importing playtests from a spreadsheet."""
 
+import datetime
 import json
 
 import pytest
+import xlsxwriter
 
 import solver_ai
 from solver_ai import InputError, import_playtests
 from solver_ai.cli.main import main
+from solver_ai.guidebook.families import translated
+from solver_ai.studies.real_vs_simulated import real_play
 from solver_ai.support.outputs import sheet_bytes
 from tests.support.workbooks import Formula, Merged, save_workbook
 
@@ -157,7 +161,7 @@ def test_every_tab_of_games_is_read(tmp_path):
     assert [(slip.tab, slip.row, slip.card) for slip in imported.slips] == [("Sheet3", 2, "2C")]
     for row, message in [
         ([9, "KS", "card.face"], "tab 'Sheet2', row 3: .*9"),
-        ([Formula(), "KS", "card.face"], "tab 'Sheet2', line 3: column A has a formula"),
+        ([Formula(), "KS", "card.face"], "tab 'Sheet2', row 3: column A has a formula"),
     ]:
         with pytest.raises(InputError, match=message):
             import_playtests(save_workbook(tmp_path / "a.xlsx", monday, [*tuesday, row]), players=4)
@@ -174,3 +178,87 @@ def test_merged_cells_share_a_mode_or_spread_one_game_over_rows(tmp_path):
     ]
     rounds = import_playtests(save_workbook(tmp_path / "a.xlsx", rows)).results.rounds
     assert rounds[["mode", "wrong_guesses"]].values.tolist() == [["casual", 2], ["casual", 0]]
+
+
+def test_all_of_a_sheets_faults_come_at_once(tmp_path):
+    rows = [
+        "blorp;4;KE (2O) ZZ;;;sim",
+        "blorp;Ana, Bia;KE KE KE;;Caio;",
+        "card.face;4;KE;;;;sobra",
+        *["card.face;4 ou 5;KE;;;"] * 25,
+    ]
+    with pytest.raises(InputError) as refusal:
+        rounds_of(tmp_path, *rows)
+    faults = refusal.value.facts["faults"]
+    causes = {
+        2: ["blorp", "'sim'", "square brackets, not round ones: KE [2O] ZZ", "'ZZ'"],
+        3: ["blorp", "3 times", "no seat for 'Caio'"],
+        4: ["more cells"],
+        29: ["'4 ou 5'"],
+    }
+    for row, own in causes.items():
+        listed = [fault for fault in faults if fault.startswith(f"row {row}:")]
+        assert [cause in fault for cause, fault in zip(own, listed, strict=True)] == [True] * len(own), listed
+
+
+def test_a_guides_names_stand_for_its_rules(tmp_path):
+    ideas = [["Zebra", "só figuras"], ["Uno", "só pares"], ["Dupla", "card.face"], ["dupla", "só pares"]]
+    guide = save_workbook(tmp_path / "guia.xlsx", [["Nome", "Regra"], *ideas, ["Torta", "blorp"]])
+    results = rounds_of(tmp_path, "zebra;4;KE QO;Ana: Uno (nada)", "só pares;4;2E", rules=guide)
+    assert results.rounds.rule.tolist() == ["card.face", "card.parity == even"]
+    assert results.turns.guess.dropna().tolist() == ["card.parity == even"]
+    for name in ("Dupla", "Torta"):
+        with pytest.raises(InputError, match=f"'{name}' has no single rule"):
+            rounds_of(tmp_path, f"{name};4;KE", rules=guide)
+
+
+def test_the_built_in_guides_names_count_in_both_languages_with_a_warning(tmp_path):
+    name, rule = solver_ai.load_rules("box")[0]
+    with pytest.warns(UserWarning, match="built-in guide"):
+        results = rounds_of(tmp_path, f"{name};4;KE", f"{translated(name, 'pt')};4;KE")
+    assert translated(name, "pt") != name
+    assert results.rounds.rule.tolist() == [rule.text] * 2
+
+
+def timed(folder, *durations):
+    with xlsxwriter.Workbook(folder / "a.xlsx", {"default_date_format": "h:mm:ss"}) as workbook:
+        tab = workbook.add_worksheet()
+        tab.write_row(0, 0, ["Regra", "Jogadores", "Cartas", "Vencedor", "Duração (min)"])
+        for row, duration in enumerate(durations, 1):
+            tab.write_row(row, 0, ["card.face", 4, "KE QO", "Ana", duration])
+        tab.write(len(durations) + 1, 4, 99)  # their sum is no game
+    return folder / "a.xlsx"
+
+
+def test_a_duration_may_be_written_in_many_ways(tmp_path):
+    minutes = {
+        12: 12,
+        "7,5": 7.5,
+        "12 min": 12,
+        "12 Minutos": 12,
+        "12'": 12,
+        "0:12": 12,
+        "1h05": 65,
+        "1 h": 60,
+    }
+    minutes |= {"1 hora e 5 min": 65, datetime.time(0, 12, 30): 12.5, "": -1, "?": -1}
+    assert import_playtests(timed(tmp_path, *minutes)).results.rounds.minutes.fillna(-1).tolist() == [
+        *minutes.values()
+    ]
+
+
+@pytest.mark.parametrize("duration", ["rápida", "12:30", datetime.time(12, 30), -3, "#VALUE!", "10 a 15"])
+def test_an_unclear_duration_is_left_out_with_a_warning(tmp_path, duration):
+    with pytest.warns(UserWarning, match="row 2: the duration"):
+        assert import_playtests(timed(tmp_path, duration)).results.rounds.minutes.isna().all()
+
+
+def test_minutes_may_be_added_later_and_are_given_for_a_round_and_a_match(solver, tmp_path):
+    import_playtests(timed(tmp_path, "", ""), "out")
+    printed = solver("import", timed(tmp_path, 10, 14), "--out", "out").out
+    results = solver_ai.load("out")
+    assert results.rounds.minutes.tolist() == [10, 14]
+    for shown in (solver_ai.summarize(results), real_play([results], [], "random")):
+        for text in (printed, shown._repr_html_()):
+            assert "a round took 12 (" in text
+            assert "would take 48 (" in text
