@@ -65,11 +65,7 @@ class SheetRow(NamedTuple):
     cells: dict[str, str]  # by the keys of `HEADINGS`, for the columns that the sheet has
     lang: Lang  # of its headings
     fault: str  # why its cells can't be trusted, if they can't
-
-    @property
-    def layout(self) -> str:
-        """The cards with square brackets for any round ones, so that those hide no other fault."""
-        return self.cells["cards"].replace("(", "[").replace(")", "]")
+    layout: str  # the cards with square brackets for any round ones, so that those hide no other fault
 
     def about(self, text: object) -> Message:
         """A fault or a warning, with this row's place."""
@@ -111,8 +107,10 @@ def _games(table: SheetTable) -> list[SheetRow]:
         if games and (number, found["cards"]) in table.merged and "label" not in own and not fault:
             for name, text in own.items():  # one game over several rows, as with a guess in each
                 games[-1].cells[name] = f"{games[-1].cells[name]}\n{text}".strip()
-        elif fault or own.keys() - {"label", "minutes"} or cells[found["cards"]]:  # not a number or a sum
-            games.append(SheetRow(table.tab, number, {n: cells[x] for n, x in found.items()}, lang, fault))
+        elif fault or own.keys() - {"label", "minutes"} or cells[found["cards"]]:  # not numbered ahead
+            game = {name: cells[x] for name, x in found.items()}
+            layout = game["cards"].replace("(", "[").replace(")", "]")
+            games.append(SheetRow(table.tab, number, game, lang, fault, layout))
     return games
 
 

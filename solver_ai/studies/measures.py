@@ -18,7 +18,7 @@ from ..support.text import suggestion
 Measure = str | tuple[str, int | str]
 SHARES = ("solved", "final_guess")
 COLUMNS = (*SHARES, "cards", "accepted_cards", "wrong_guesses", "master_points", "winner_points", "score")
-FIGURES = {  # the measure behind each headline figure of a summary
+FIGURES: dict[str, str] = {  # the measure behind each headline figure of a summary
     "solve_rate": "solved",
     "mean_cards": "cards",
     "turns_per_player": "turns_per_player",

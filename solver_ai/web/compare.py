@@ -77,8 +77,8 @@ def _findings(form: CompareForm, deck: Deck) -> Sequence[tuple[str, Sequence[str
                     sheet
                 )
                 deck = load_deck(path)
-        sweep |= {"players": sizes, "deck": [deck]}
-        plans.append(make_plan(*load_experiment(None, options | {"sweep": sweep})))
+        swept = {"sweep": {**sweep, "players": sizes, "deck": [deck]}}
+        plans.append(make_plan(*load_experiment(None, options | swept)))
     cells = tuple(replace(cell, number=n) for n, cell in enumerate(plans[0].cells + plans[1].cells))
     if cells[0].setup == cells[len(sizes)].setup:
         raise InputError.of("compare.alike")

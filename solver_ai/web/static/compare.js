@@ -24,3 +24,6 @@ for (const place of document.querySelectorAll("[data-sheet]")) {
 
 // Findings go when the form that they answered changes.
 document.addEventListener("input", () => findings.replaceChildren());
+
+// The browser can't point at a faulty field that is folded away.
+document.addEventListener("invalid", ({ target }) => target.closest("details")?.setAttribute("open", ""), true);
