@@ -178,7 +178,7 @@ class Summaries(list[Summary], Shown):
         yield from (line for s in self for line in s.playing_time)
         yield intervals_note(max(len(s.rules) for s in self))
         for title, sentences in self.findings:
-            yield from [Heading(title), *(Line(one) for one in sentences)]
+            yield from list[Part]([Heading(title), *map(Line, sentences)])
         if self.findings:
             cut = Message("sweep.first_findings", most=MOST_FINDINGS) if self[MOST_FINDINGS + 1 :] else ""
             yield Note(Message("sweep.note", agents=sorted({one for s in self for one in s.agents}), cut=cut))
