@@ -76,6 +76,7 @@ class Deck:
     definition: Mapping[str, Any]  # the deck file's content, from which it can be rebuilt
     genders: Mapping[str, str] = field(default_factory=dict)  # of nouns whose ending misleads
     plurals: Mapping[str, str] = field(default_factory=dict)  # irregular ones, by the singular's spelling
+    written: Mapping[str, str] = field(default_factory=dict)  # values with the file's capitals and hyphens
 
     def __repr__(self) -> str:
         return f"<Deck {self.name}: {len(self.cards)} distinct cards, {self.size} in all>"
@@ -94,6 +95,12 @@ class Deck:
     def printed(self) -> tuple[Attribute, ...]:
         """The attributes that are written on a card; the others are derived from them."""
         return tuple(attribute for attribute in self.attributes.values() if attribute.source is None)
+
+    @cached_property
+    def optional_flags(self) -> tuple[Attribute, ...]:
+        """The flags that a card's label leaves out when false: all, unless the cards have nothing else."""
+        flags = tuple(attribute for attribute in self.printed if attribute.kind == "flag")
+        return () if flags == self.printed else flags
 
     @cached_property
     def cards(self) -> tuple[Card, ...]:
@@ -158,10 +165,21 @@ class Deck:
         """The usual word in `lang`; the deck's own where it has no Portuguese one."""
         return self.portuguese.get(word, (word,))[0] if lang == "pt" else word
 
+    def spelt(self, word: str, lang: Lang) -> str:
+        """A word for people to read, in `lang`: `Mata Atlântica` for `mata_atlântica`."""
+        usual = self.translate(word, lang)
+        return self.written.get(usual, usual).replace("_", " ")
+
+    def words_on(self, card: Card) -> list[str]:
+        """The words and numbers that are written on a card. A flag goes by its name, if it is true."""
+        shown = [a for a in self.printed if card[a.name] or a not in self.optional_flags]
+        return [a.name if a in self.optional_flags else a.word(card[a.name]) for a in shown]
+
     def label(self, card: Card) -> str:
-        """A card for people to read: `7♣` where codes are short and have symbols, else its code."""
+        """A card for people to read and type back: `7♣` where codes are short, else as `owl-Old Wood-3`."""
         if not self.letters:
-            return card.code
+            spelt = "-".join(self.spelt(word, "en") for word in self.words_on(card))
+            return card.code if any(a.names for a in self.printed) else spelt
         words = [(a.word(card[a.name]), str(card[a.name])) for a in self.printed]
         letters = self.letters.get("en", {})
         return "".join(self.symbols.get(word, [letters.get(word, plain)])[0] for word, plain in words)

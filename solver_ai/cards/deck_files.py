@@ -115,7 +115,9 @@ def _build(text: str) -> Deck:
     genders = {word: given[0] for word, given in _spellings("genders", file.genders, known).items()}
     twins = {twin for table in (aliases, portuguese) for spelt in table.values() for twin in spelt}
     plurals = {word: given[0] for word, given in _spellings("plurals", file.plurals, known | twins).items()}
-    deck = Deck(name, attributes, copies, letters, symbols, aliases, portuguese, definition, genders, plurals)
+    texts = (value for card in file.cards for value in card.values() if isinstance(value, str))
+    wording = genders, plurals, {_word(text): plain_line(text) for text in texts if text != text.upper()}
+    deck = Deck(name, attributes, copies, letters, symbols, aliases, portuguese, definition, *wording)
     _check_spellings(deck)
     return deck
 
@@ -253,7 +255,7 @@ def _check_spellings(deck: Deck) -> None:
                 raise InputError.of("cards.reserved_word", word=twin)
     for card in deck.cards:
         match = notation(deck).pattern.fullmatch(folded(card.code)[0])
-        if match is None or notation(deck).card(match.groups(), "en") != card:
+        if match is None or notation(deck).card(match.groups(""), "en") != card:
             raise InputError.of("cards.misread_card", card=card.code)
 
 
@@ -276,7 +278,7 @@ def _read_deck_sheet(path: Path) -> dict[str, Any]:
     # They may be two halves of a deck, or two versions of it.
     if len(twins := [one.tab for one in tables if one.rows and _attributes(one) == _attributes(table)]) > 1:
         raise InputError.of("deck_sheets.twin_tabs", path=path, tabs=twins)
-    titles = _titles(table)
+    marked, titles = _take_genders(table), _titles(table)
     table.check(titles)
     columns: dict[str, list[Value]] = {}
     for place, title in titles.items():
@@ -285,7 +287,21 @@ def _read_deck_sheet(path: Path) -> dict[str, Any]:
             raise table.error(table.header.number, "sheets.twin_columns", headings=[title])
         columns[name] = _copies(table, place) if name == "copies" else _column_values(table, place)
     cards = [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
-    return {"name": path.stem, "cards": [card for card in cards if card.get("copies") != 0]}
+    cards = [card for card in cards if card.get("copies") != 0]
+    words = (word for card in cards for pair in card.items() for word in pair if isinstance(word, str))
+    genders = {word: marked[heading(word)] for word in words if heading(word) in marked}
+    return {"name": path.stem, "cards": cards} | ({"genders": genders} if genders else {})
+
+
+def _take_genders(table: SheetTable) -> dict[str, str]:
+    """Remove from the cells each article that gives a gender, as in `Lebre (a)`, and return the genders."""
+    genders = {}
+    for row in (table.header, *table.rows):
+        for place, cell in enumerate(row.cells):
+            if marked := re.fullmatch(r"(.+)\(([oaOA])\)\W*", cell):
+                row.cells[place] = marked[1].strip()
+                genders[heading(marked[1])] = "feminine" if marked[2] in "aA" else "masculine"
+    return genders
 
 
 def _fit(cells: list[str]) -> float:
@@ -349,8 +365,8 @@ def _column_values(table: SheetTable, place: int) -> list[Value]:
         return [number for number in numbers if number is not None]
     if set(folded) <= _TRUE | _FALSE:
         return [word in _TRUE for word in folded]
-    # `circulo` is `círculo` typed in haste; accented letters sort last.
-    spellings = {_ungendered(fold(cell)): cell for cell in sorted(cell.lower() for cell in cells)}
+    # `circulo` is `círculo` typed in haste; accented letters sort last, and small ones after capitals.
+    spellings = {_ungendered(fold(cell)): cell for cell in sorted(sorted(cells), key=str.lower)}
     return [spellings[_ungendered(word)] for word in folded]
 
 

@@ -53,9 +53,10 @@ class Layout:
 
     def text(self, spell: Callable[[Card], str]) -> str:
         """The layout with rejected cards in brackets and each card written by `spell`."""
+        gap = ", " if any(" " in spell(card) for card in self.cards) else " "
         runs = itertools.groupby(self, key=lambda play: play[1])
-        spelt = ((accepted, " ".join(spell(card) for card, _ in run)) for accepted, run in runs)
-        return " ".join(cards if accepted else f"[{cards}]" for accepted, cards in spelt)
+        spelt = ((accepted, gap.join(spell(card) for card, _ in run)) for accepted, run in runs)
+        return gap.join(cards if accepted else f"[{cards}]" for accepted, cards in spelt)
 
     def _repr_html_(self) -> str:
         return shown(layout_html(self))
@@ -105,7 +106,7 @@ def _scan(text: str, deck: Deck) -> list[tuple[Spelling, bool]]:
             opened = at if plain[at] == "[" else None
             at += 1
         elif match := reader.pattern.match(plain, at):
-            plays.append((match.groups(), opened is None))
+            plays.append((match.groups(""), opened is None))
             at = match.end()
         else:
             raise reader.unknown(text[origin[at] : origin[_end(_WORD, plain, at)]], text, origin[at])

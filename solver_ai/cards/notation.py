@@ -10,7 +10,7 @@ from ..support.text import fold, suggestion
 from .deck import Attribute, Card, Deck, Value
 
 Spelling = tuple[str, ...]  # one folded word for each printed attribute
-_JOIN = r"(?:\s+(?:of|de)\s+|\s*-\s*|\s*)"
+_JOIN = r"(?:\s+(?:of|d[aeo]s?)\s+|\s*-\s*|\s*)"
 _INVISIBLE = dict.fromkeys([0xFE0E, 0xFE0F, 0x200B, 0xFEFF])  # emoji selectors and zero-width spaces
 
 
@@ -29,14 +29,24 @@ class Notation:
         self.codes = {card.code: card for card in deck.cards}
         # [attribute], then spelling, then language, to the value
         self.meanings = [self._meanings(attribute) for attribute in deck.printed]
-        choices = ("|".join(map(re.escape, sorted(m, key=len, reverse=True))) for m in self.meanings)
-        self.pattern = re.compile(_JOIN.join(f"({choice})" for choice in choices) + r"(?!\w)")
+        pattern, begun = "", False
+        for attribute, meanings in zip(deck.printed, self.meanings, strict=True):
+            choice = "|".join(map(re.escape, sorted(filter(None, meanings), key=len, reverse=True)))
+            if attribute in deck.optional_flags:  # one that is left out takes its hyphen with it
+                pattern += f"(?:{_JOIN}({choice}))?" if begun else f"(?:({choice}){_JOIN})?"
+            else:
+                pattern, begun = f"{pattern}{_JOIN * begun}({choice})", True
+        self.pattern = re.compile(pattern + r"(?!-?\w)")
 
     def _meanings(self, attribute: Attribute) -> dict[str, dict[str, Value]]:
         deck, meanings = self.deck, dict[str, dict[str, Value]]()
         for value in attribute.values:
             word = attribute.word(value)
-            for spelling in (str(value), *deck.spellings(word), *deck.symbols.get(word, ())):
+            spellings = [str(value), *deck.spellings(word), *deck.symbols.get(word, ())]
+            if attribute in deck.optional_flags:
+                spellings += deck.spellings(attribute.name) if value else [""]
+            spellings += [one.replace("_", gap) for one in spellings for gap in " -"]
+            for spelling in (*spellings, deck.spelt(word, "en")):
                 meanings[folded(spelling)[0]] = {"en": value, "pt": value}
             own = {lang: letters[word] for lang, letters in deck.letters.items() if word in letters}
             for lang in ("en", "pt"):
@@ -78,8 +88,9 @@ class Notation:
 
     def unknown(self, word: str, text: str, offset: int) -> ParseError:
         """The error for a word that is no card."""
-        near = suggestion(word.upper() if self.deck.letters else word, self.codes)
-        example = Message("cards.written_like", card=self.deck.cards[-1].code)
+        shown = list(self.codes if self.deck.letters else map(self.deck.label, self.deck.cards))
+        near = suggestion(word.upper() if self.deck.letters else word, shown)
+        example = Message("cards.written_like", card=shown[-1])
         return ParseError(Message("cards.unknown_card", word=word, hint=near or example), text, offset)
 
 
@@ -107,7 +118,7 @@ def read_cards(cards: Sequence[Card | str], deck: Deck, lang: Lang = "en") -> li
             match = reader.pattern.fullmatch(folded(str(card)[:1000])[0].strip())
             if match is None:
                 raise reader.unknown(str(card), str(card), 0)
-            spellings[place] = match.groups()
+            spellings[place] = match.groups("")
     letters = reader.language(spellings.values(), lang)
     return [
         reader.card(spellings[place], letters) if place in spellings else reader.codes[str(card)]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..cards.deck import Card
 from ..cards.layout import BLACK, inks_of
 from ..support.text import plain_line
-from ..words.lexicon import Words, part_of_speech
+from ..words.lexicon import Words, naming_attribute
 
 
 class Face(NamedTuple):
@@ -60,15 +60,16 @@ def face(w: Words, card: Card, our_font: bool = False) -> Face:
     """A card's face. With `our_font`, for a PDF or a plot, a symbol that the font lacks becomes its word."""
     deck, marks, symbols, words = w.deck, list[str](), "", list[str]()
     numbers = [attribute for attribute in deck.printed if attribute.kind == "number"]
-    nouns = [a for a in deck.printed if a.kind == "category" and part_of_speech(a.name) == "noun"]
-    thing = w.noun(w.value(nouns[0], card[nouns[0].name])) if nouns else None  # what adjectives agree with
+    naming = naming_attribute(deck)
+    thing = naming and w.noun(w.value(naming, card[naming.name]))  # what adjectives agree with
     for attribute in deck.printed:
         value = card[attribute.name]
         word, name = attribute.word(value), w.name(attribute)
         if word in deck.symbols and not (our_font and missing_glyphs(deck.symbols[word][0])):
             symbols += deck.symbols[word][0]
         elif attribute.kind == "flag":
-            words += [name.word] * bool(value)
+            forms = w.flag_adjective(attribute.name)
+            words += [forms[thing.feminine] if forms and thing else name.word] * bool(value)
         elif attribute.kind == "category":
             words.append(w.value(attribute, value, (thing or name).feminine))
         elif attribute is not numbers[0]:
@@ -79,6 +80,5 @@ def face(w: Words, card: Card, our_font: bool = False) -> Face:
     words += ["–"] * (not (marks or symbols or words))  # every attribute is false
     inks = inks_of(card)
     ink = next(iter(inks.values()), BLACK)
-    return Face(
-        marks, symbols, words, ink, ink != BLACK and all(deck.attributes[name].source for name in inks)
-    )
+    hollow = ink != BLACK and all(deck.attributes[name].source for name in inks)
+    return Face(marks, symbols, words, ink, hollow)

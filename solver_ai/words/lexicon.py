@@ -57,11 +57,13 @@ class Lexicon:
     adjective_attributes: Sequence[str]
     noun_attributes: Sequence[str]
     number_attributes: Sequence[str]
+    quality_attributes: Sequence[str]  # never what the cards are called, though they come first: `mood`
+    flag_adjectives: str = ""  # the pattern of flags that are said of a card: `venenosa`
     flag_nouns: Sequence[str] = ()  # flags that are a card's name: `figura`
     irregular_plurals: Sequence[str] = ()  # endings from which dropping `s` doesn't give the singular
     feminine: str = ""  # the pattern of feminine nouns
     masculine: str = ""  # and of its exceptions
-    gender_endings: Sequence[str] = ()  # of an adjective, masculine and feminine
+    gender_endings: Sequence[Sequence[str]] = ()  # of an adjective, masculine and feminine
     invariable: Sequence[str] = ()  # adjectives that keep such an ending in both genders
     agreeing: Sequence[str] = ()  # a complement that starts with one of these has a plural
     agreeing_inside: Mapping[str, str] = field(default_factory=dict)  # and these change with it
@@ -88,6 +90,17 @@ def part_of_speech(attribute: str) -> Literal["adjective", "noun", "number"] | N
         if attribute in known.number_attributes:
             return "number"
     return None
+
+
+@cache
+def naming_attribute(deck: Deck) -> Attribute | None:
+    """The attribute whose values name the cards, as `shape` does; else a sheet's first column of words."""
+    words = [attribute for attribute in deck.printed if attribute.kind == "category"]
+    qualities = [name for lang in LANGUAGES for name in lexicon(lang).quality_attributes]
+    nouns = [attribute for attribute in words if part_of_speech(attribute.name) == "noun"]
+    if "cards" in deck.definition:
+        nouns += [one for one in words if not part_of_speech(one.name) and one.name not in qualities]
+    return next(iter(nouns), None)
 
 
 class Noun(NamedTuple):
@@ -140,13 +153,13 @@ class Words:
 
     def word(self, word: str) -> str:
         """One of the deck's words; its own where it has no Portuguese twin."""
-        return self.deck.translate(word, self.lang).replace("_", " ")
+        return self.deck.spelt(word, self.lang)
 
     def noun(self, word: str) -> Noun:
         """A word with its gender, going by the deck file or else by its ending."""
-        if gender := self.deck.genders.get(self.deck.vocabulary.get(fold(word.replace(" ", "_")), "")):
+        if gender := self.deck.genders.get(self.deck.vocabulary.get(fold(_as_key(word)), "")):
             return Noun(word, gender == "feminine")
-        head, known = word.split()[0] if word.strip() else word, self.lexicon
+        head, known = _as_key(word).partition("_")[0], self.lexicon
         feminine = known.feminine and re.search(known.feminine, head) and not re.search(known.masculine, head)
         return Noun(word, bool(feminine))
 
@@ -169,13 +182,20 @@ class Words:
         if attribute.kind == "number" and value not in attribute.names.values():
             return str(value)
         own = attribute.word(value)
-        word = self.word(own)
+        is_adjective = part_of_speech(attribute.name) == "adjective"
+        word = self.word(own).lower() if is_adjective else self.word(own)
         wanted = gendered(word, feminine, self.lang)
         listed = wanted.replace(" ", "_") in self.deck.portuguese.get(own, ())
         # An untranslated word is Portuguese only if its attribute's name is.
         portuguese = own in self.deck.portuguese or attribute.name in self.lexicon.adjective_attributes
-        adjective = part_of_speech(attribute.name) == "adjective" and own not in self.deck.genders
-        return wanted if listed or (adjective and portuguese) else word
+        return wanted if listed or (is_adjective and portuguese and own not in self.deck.genders) else word
+
+    def flag_adjective(self, flag: str) -> tuple[str, str] | None:
+        """A flag in the masculine and the feminine, if its ending is an adjective's and it has no gender."""
+        word, endings = self.word(flag), self.lexicon.flag_adjectives
+        if not endings or flag in self.deck.genders or not re.fullmatch(endings, word):
+            return None
+        return gendered(word, False, self.lang), gendered(word, True, self.lang)
 
     def card(self, who: str, compared: bool = False) -> str:
         """The words for one of the cards that a rule can name, such as `prev`."""
@@ -183,9 +203,11 @@ class Words:
 
     def plural(self, word: str) -> str:
         """The plural of a phrase. English inflects its last word and Portuguese its first."""
-        if given := self.deck.plurals.get(word.replace(" ", "_")):
+        if given := self.deck.plurals.get(_as_key(word)):
             return given.replace("_", " ")
         head, space, rest = word.partition(" ") if self.style.head_first else (word, "", "")
+        if rest and " " not in rest and self.deck.is_value(_as_key(word)):  # `onças pintadas`
+            rest = self.plural(rest)
         return _rewritten(head, self.lexicon.plurals) + space + rest
 
     def of_many(self, complement: str) -> str:
@@ -212,9 +234,10 @@ class Words:
 def gendered(word: str, feminine: bool, lang: Lang) -> str:
     """An adjective in one gender: `amarela`, but `rosa` and `azul` in both."""
     known = lexicon(lang)
-    if word[-1] not in known.gender_endings or " " in word or word in known.invariable:
-        return word
-    return word[:-1] + known.gender_endings[feminine]
+    for endings in () if " " in word or word in known.invariable else known.gender_endings:
+        if ending := next(filter(word.endswith, endings), None):
+            return word.removesuffix(ending) + endings[feminine]
+    return word
 
 
 def forms(word: str, lang: Lang) -> tuple[str, ...]:
@@ -226,6 +249,11 @@ def forms(word: str, lang: Lang) -> tuple[str, ...]:
 def sentence(text: str) -> str:
     """Text with a capital and a full stop."""
     return f"{text[:1].upper()}{text[1:]}."
+
+
+def _as_key(word: str) -> str:
+    """A word of prose as a deck's tables hold it."""
+    return re.sub("[ -]", "_", word.lower())
 
 
 @cache

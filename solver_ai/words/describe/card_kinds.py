@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ...cards.deck import Attribute, Value
 from ...rules.nodes import CARDS
-from ..lexicon import Mood, Noun, Words, part_of_speech
+from ..lexicon import Mood, Noun, Words, naming_attribute, part_of_speech
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,10 @@ def having(w: Words, who: str, attribute: Attribute, values: Sequence[Value]) ->
             return trait(w, who, w.either([w.phrase("of_suit", suit=word) for word in words]))
         if not any(str(value).endswith(tuple(w.lexicon.irregular_plurals)) for value in attribute.values):
             return _called(w, who, [word[:-1] for word in words])
-    elif part_of_speech(attribute.name) == "noun":
+    elif part_of_speech(attribute.name) == "noun" or attribute is naming_attribute(w.deck):
         return _called(w, who, words)
     listed = w.either([w.value(attribute, value, name.feminine) for value in values])
-    return trait(w, who, w.phrase("of_value", name=name, values=listed))
+    return trait(w, who, w.phrase("of_name" if listed[0].isupper() else "of_value", name=name, values=listed))
 
 
 def _called(w: Words, who: str, words: Sequence[str]) -> Claim:
@@ -79,6 +79,8 @@ def _one_of(w: Words, nouns: Sequence[Noun]) -> str:
 
 def _flagged(w: Words, who: str, attribute: Attribute) -> Claim:
     word = w.word(attribute.name)
+    if forms := w.flag_adjective(attribute.name):
+        return replace(trait(w, who, forms[1]), adjectives=(forms,))
     if w.style.values_name_cards:
         return _called(w, who, [w.phrase("flagged", flag=word)])
     if word in w.lexicon.flag_nouns:

@@ -146,7 +146,8 @@ def _within(w: Words, subject: n.Node, spans: tuple[n.Span, ...]) -> Claim:
         if first.number == 0:
             multiple = w.phrase("multiple", divisor=_operand(w, divisor))
             if isinstance(number, n.Feature) and w.style.multiple_is_adjective:
-                return _quality(w, number, multiple)
+                name = w.name(w.deck.attributes[number.attribute])
+                return _quality(w, number, w.phrase("multiple_of", name=name, divisor=_operand(w, divisor)))
             return _about(w, number, w.after("a", multiple))
     items = []
     for low, high in spans:

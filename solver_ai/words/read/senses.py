@@ -13,7 +13,9 @@ _NAMES = ("Adj", "Noun", "Flag", "Num")
 _KINDS = (*_NAMES, "Plural", "Vague", "Bound")
 _PLURALS = ("Things", "Plurals")
 _IDLE = ("Filler", "Verb", "Ok", "Chat", "That")
-_OF_A_DECK = (*_KINDS, *_PLURALS, "Attr", "Word", "Number", "Unit", "Digits", "Counted", "Many")
+_OF_A_DECK = (*_KINDS, *_PLURALS, "Attr", "Word", "Name", "Number", "Unit", "Digits", "Counted", "Many")
+_FOR_A_CARD = ("Cards", "Ref", "Many", "Counted", "Attr")
+_LIKENING = ("Same", "Diff", "Alt")
 _SMALL = ("Filler", "Article")
 _RANKING = ("Cmp", "Move", "Vague", "Extreme", "AtMost", "AtLeast")
 _COMPARING = ("Cmp", "Same", "Diff", "Follow", "Attr", "Away", "Op")
@@ -75,6 +77,8 @@ class _Neighbours:
         if edge.category in _RANKING and any(within(edge, end) for end in self.placed):
             return True
         deck_words = [word for word in self.all(*_DECK_WORDS) if edge.end == word.end]
+        if edge.category in _FOR_A_CARD and self._is(edge, "Cards") and self._is(edge, "Attr"):
+            return self._is_a_card(edge) if edge.category == "Attr" else self._is_an_attribute(edge)
         if edge.category not in _OF_A_DECK and any(within(edge, word) for word in deck_words):
             return True  # on a deck of shapes, `forma` is no verb
         if edge.category in (*_IDLE, "Article"):
@@ -83,6 +87,8 @@ class _Neighbours:
             case "Adj" | "Bound":  # `par de reis`
                 pairs = [one for one in self.at(edge.start, "Count") if self.follow(one, ["Things"])]
                 return any(self.follow(one, ["Num", "Flag"]) for one in pairs)
+            case "After" if edge.cost > WORD and self._is(edge, "With") and self.follow(edge, ["Name"]):
+                return not self._lays_one_on_another(edge)  # `só no Norte` is a place, and no earlier card
             case "After":  # `vermelha depois preta` is in the order of play
                 later = any(within(edge, one) for one in self.all("Later"))
                 return later and self._earlier(edge, *_KINDS, "Move", "Cmp")
@@ -172,6 +178,21 @@ class _Neighbours:
         """The numbers that come next, perhaps after an article."""
         starts = (place, *(edge.end for edge in self.at(place, *_SMALL)))
         return [edge.meaning for edge in self.numbers if edge.start in starts]
+
+    def _is_a_card(self, edge: Edge) -> bool:
+        """`Two animals of the same size`, where `animals` can't be the attribute."""
+        starts = (edge.end, *(one.end for one in self.at(edge.end, *_SMALL)))
+        likened = any(self.follow(one, ["Attr"]) for at in starts for one in self.at(at, *_LIKENING))
+        is_earlier = self._after(edge, "Ref") or self.follow(edge, ["Ref"])  # `taller than the last animal`
+        compared = is_earlier and self._earlier(edge, "Cmp", "Rel")
+        return likened or compared or self.follow(edge, ["Flag", "Adj"])
+
+    def _is_an_attribute(self, edge: Edge) -> bool:
+        """`The same animal`, `repetir o animal` and `size or animal`, where the word can't be passed over."""
+        ends = {edge.start, *(one.start for one in self.all(*_SMALL) if one.end == edge.start)}
+        likened = any(one.end in ends for one in self.all(*_LIKENING))
+        listed = any(one.end in ends and self._after(one, "Attr") for one in self.all("And", "Or", "Nor"))
+        return (likened or listed or self.follow(edge, _LIKENING)) and not self._is_a_card(edge)
 
     def _may_be_declined(self, link: Edge) -> bool:
         """Whether a word links the ends of a range that may have no reading: `do 2 ao ás`."""

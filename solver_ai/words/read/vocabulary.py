@@ -21,7 +21,7 @@ from rapidfuzz.distance import OSA
 from ...cards.deck import Attribute, Deck
 from ...support.messages import Lang, templates
 from ...support.text import fold
-from ..lexicon import LEXICONS, Words, forms, gendered, lexicon, part_of_speech
+from ..lexicon import LEXICONS, Words, forms, gendered, lexicon, naming_attribute, part_of_speech
 from . import comparisons, connectives, formulas, numbers, sequences, statements
 from .chart_parser import Action, Edge, Meaning, Production, Slot, Trie, slot
 from .formulas import the_number
@@ -359,13 +359,21 @@ def _terms(w: Words, spoken: bool) -> Vocabulary:
     for name, attribute in w.deck.attributes.items():
         said = _with_plurals(w, name) | {w.name(attribute).word}
         if attribute.kind == "flag":
-            add(name, said, Sense("Flag", name))
+            add(name, said | _flag_forms(w, name, spoken), Sense("Flag", name))
+            known.add_all(() if spoken else _flag_forms(w, name, spoken), Sense("Adj", f"@.{name}"))
             add(f"not {name}", [], Sense("Noun", f"(not @.{name})", WORD + 2))
             known.add_all({w.plural(one) for one in _spellings(w, name)}, Sense("Things", f"@.{name}"))
         elif attribute is number and spoken:
             add("number", said, Sense("Attr", "#"), Sense("Number"))
+            add(name, [], Sense("Attr", "#"))
         else:
             add(name, said, Sense("Attr", name))
+        for sign in "<>" if attribute.kind == "number" else ():  # `dearer`, of a price
+            sense = Sense("Cmp", sign) if attribute is number else Sense("Rel", f"@.{name} {sign} ?.{name}")
+            add(f"{name} {sign}", [], sense)
+        if spoken and attribute is naming_attribute(w.deck):  # `animal` is also a word for `card`
+            known.add_all(said, Sense("Cards"), Sense("Ref", "card", WORD + 1))
+            known.add_all(said - _spellings(w, name), Sense("Many"), Sense("Counted"))
         for word, phrases, senses in _values(w, attribute):
             add(word, phrases, *senses)
     if spoken:
@@ -377,18 +385,29 @@ def _terms(w: Words, spoken: bool) -> Vocabulary:
     return known
 
 
+def _flag_forms(w: Words, flag: str, spoken: bool) -> set[str]:
+    """A flag's other forms: its genders and plurals, and in speech what is derived from it, as `voa`."""
+    found = set(w.flag_adjective(flag) or ())
+    for pattern, replacement in speech(w.lang)["flag_forms"] if spoken else ():
+        if derived := re.fullmatch(pattern, w.word(flag)):
+            found.add(derived.expand(replacement))
+    return found | set(map(w.plural, found))
+
+
 def _values(w: Words, attribute: Attribute) -> Iterator[tuple[str, set[str], list[Sense]]]:
     for name in attribute.names:
         yield name, _with_plurals(w, name), [Sense("Num", name)]
         yield "", {w.plural(w.word(name))}, [Sense("Things", f"@.# == {name}")]
     adjective = part_of_speech(attribute.name) == "adjective"
+    is_trait = part_of_speech(attribute.name) is None and attribute is not naming_attribute(w.deck)
     for value in map(str, attribute.values) if attribute.kind == "category" else ():
         kind, spelt = f"@.{attribute.name} == {value}", _spellings(w, value)
-        if adjective or part_of_speech(attribute.name) is None:
+        if adjective or is_trait:
             spelt |= {gendered(one, feminine, w.lang) for one in spelt for feminine in (False, True)}
-        plurals = {w.plural(one) for one in spelt}
+        plurals = {w.plural(one) for one in (*spelt, w.word(value))}
         singulars = {re.sub("s$", "", one) for one in spelt if len(one) > 3}
         senses = [Sense("Word", value), Sense("Adj" if adjective else "Noun", kind)]
+        senses += [Sense("Name", value)] if is_trait and "cards" in w.deck.definition else []
         yield value, spelt | plurals | singulars | set(w.deck.symbols.get(value, ())), senses
         as_nouns = not (adjective and w.style.agreement)
         in_plural = plurals | {one for one in spelt if one.endswith("s")}
