@@ -39,6 +39,7 @@ def command(
         ),
     ] = None,
     cards: Annotated[bool, Option("--cards", help="Cards to cut out, in place of the booklet.")] = False,
+    bleed: Annotated[bool, Option("--bleed", help="Give the PDF 3 mm of bleed, for a print shop.")] = False,
     rules: o.Rules = None,
     count: Annotated[int | None, o.number(help="How many new rules. [default: 60]")] = None,
     players: Annotated[int | None, o.number(help="3 to 6, Master included. [default: 4]")] = None,
@@ -61,6 +62,7 @@ def command(
             out=out,
             edition=edition,
             cards=cards,
+            bleed=bleed,
             count=count,
             lang=lang.value,
             deck=deck,
@@ -73,18 +75,16 @@ def command(
         )
     files = list(map(str, out or ()))
     if as_json:
-        about = {
-            "out": next(iter(files), None),
-            "files": files,
-            "lang": made.lang,
-            "players": made.setup.players,
-        }
-        show_json(about | {"rules": [entry.as_dict() for entry in made.entries]})
+        about = {"out": next(iter(files), None), "files": files, "lang": made.lang}
+        entries = [entry.as_dict() for entry in made.entries]
+        show_json(about | {"players": made.setup.players, "rules": entries})
         return
-    tiers = Counter(entry.level for entry in made.entries)
+    tiers = Counter(entry.level for entry in made.entries if not entry.flaw)
     counts = [
         Message("commands.in_tier", count=n, tier=Message(f"terms.tier_{tier}")) for tier, n in tiers.items()
     ]
+    if flawed := len(made.entries) - tiers.total():
+        counts.append(Message("guidebook.so_many_flawed", count=flawed))
     show([Line(Message("commands.wrote_guide", files=files, tiers=counts))], lang.value)
     for remark in _remarks(made, out or []):
         complain(remark)

@@ -34,6 +34,7 @@ STUDY_COLUMNS = (
     *("master_points", "master_points_low", "master_points_high", "acceptance_rate", "rounds", "in_reach"),
     *("warnings", "example", "hint_1", "hint_2", "elements", "wrong_guesses", "players"),
 )
+FLAWS = ("unplayable", "repeated")  # printed in place of a rule's level
 # Other headings that a box column may have: in any sheet, and in the study edition's.
 _ALIASES = {"name": NAME_HEADINGS, "rule": RULE_HEADINGS, "level": ["tier"]}
 _STUDY_ALIASES = {"sentence": ["description"], "example": ["example"], "elements": ["elements"]}
@@ -48,16 +49,16 @@ class Edits(NamedTuple):
     hint_2: str = ""
     notes: tuple[tuple[str, str], ...] = ()  # the heading and cell of each column that they added
     outdated: str = ""  # a sentence that is left out, since it is of another rule
+    own_name: bool = False  # so that it isn't translated, even if it is one of our stock
 
     def remarks(self, rule: Rule, lang: Lang) -> list[str]:
         """A remark if the designer's sentence was left out, or doesn't read back as `rule`."""
+        ours = stock_sentence(rule, lang)
         if self.outdated:
-            return [
-                say("guidebook.sentence_outdated", lang, old=self.outdated, ours=stock_sentence(rule, lang))
-            ]
+            return [say("guidebook.sentence_outdated", lang, old=self.outdated, ours=ours)]
         if not self.sentence or means(self.sentence, rule, lang):
             return []
-        readings, ours = read_rule(self.sentence, lang, rule.deck), stock_sentence(rule, lang)
+        readings = read_rule(self.sentence, lang, rule.deck)
         others = [reading.describe(lang) for reading in readings if not _alike(rule, reading)]
         if not others:
             return [say("guidebook.sentence_unread", lang, ours=ours)]
@@ -82,8 +83,10 @@ def read_edits(source: object, rules: Sequence[NamedRule], levels: bool) -> tupl
 
     The column of levels is read only with `levels`.
     """
-    if not isinstance(source, str | os.PathLike) or source in suite_names():
-        return [Edits()] * len(rules), None
+    is_suite = isinstance(source, str) and source in suite_names()
+    unedited = [Edits(own_name=not is_suite and name != rule.text) for name, rule in rules]
+    if is_suite or not isinstance(source, str | os.PathLike):
+        return unedited, None
     path, deck = Path(source), rules[0].rule.deck
     tables = [
         table._replace(rows=[row for row, _ in rule_rows(table, deck)])
@@ -91,7 +94,7 @@ def read_edits(source: object, rules: Sequence[NamedRule], levels: bool) -> tupl
         if table.fit
     ]
     if not tables:
-        return [Edits()] * len(rules), None
+        return unedited, None
     rows = [(table, row) for table in tables for row in table.rows]
     columns = {table.tab: _columns(table) for table in tables}
     notes = {table.tab: dict(_note_columns(table, columns[table.tab])) for table in tables}
@@ -109,7 +112,8 @@ def read_edits(source: object, rules: Sequence[NamedRule], levels: bool) -> tupl
 def _edits(table: SheetTable, row: Row, cells: dict[str, str], rule: Rule) -> Edits:
     """A row's edits: its cells less those generated for its rule, or for a rule that it held before."""
     level, sentence, *given = (cells.get(name, "") for name in ("level", "sentence", "hint_1", "hint_2"))
-    if level and not _tier(level):
+    flaws = [say(f"guidebook.level_{flaw}", lang) for flaw in FLAWS for lang in LANGUAGES]
+    if level and not _tier(level) and level not in (*FLAWS, *flaws):
         levels = [Message(f"guidebook.level_{tier}") for tier in TIERS]
         raise table.error(row.number, "guidebook.unknown_level", level=level, levels=levels)
     same = _is_of_rule(cells, rule)
@@ -123,9 +127,10 @@ def _edits(table: SheetTable, row: Row, cells: dict[str, str], rule: Rule) -> Ed
         if readings and not any(_alike(rule, reading) for reading in readings):
             sentence, outdated = "", sentence
         given = [without_stale(hint, rule) for hint in given]
+    own_name = bool(cells.get("name")) and "elements" not in cells  # a guide's own sheet has our names too
     stock = zip(*(hints(rule, lang) for lang in LANGUAGES), strict=True)
     gentle, strong = ("" if hint in ours else hint for hint, ours in zip(given, stock, strict=True))
-    return Edits(_tier(level), sentence, gentle, strong, outdated=outdated)
+    return Edits(_tier(level), sentence, gentle, strong, outdated=outdated, own_name=own_name)
 
 
 def _is_of_rule(cells: dict[str, str], rule: Rule) -> bool | None:

@@ -22,7 +22,7 @@ from ..support.messages import Lang, Message, say
 from ..support.text import fold
 from ..words.describe.explanations import explain_elements, explain_warning
 from ..words.lexicon import Words
-from .edits import Edits, stock_sentence
+from .edits import FLAWS, Edits, stock_sentence
 from .examples import example_layout
 from .families import names_for, translated
 from .hints import hints
@@ -33,7 +33,9 @@ PREFACES = {  # each edition's paragraphs, by their names in the catalogue
     "study": ("choosing", "judging", "cards", "answering", "figures", "house_rules"),
 }
 ESTIMATES = ("solve_rate", "mean_cards", "master_points")  # fields of `Rating`
-LEVEL_INKS = dict(zip(TIERS, ("#1d6b4f", "#1f4e8c", "#8c1d40", "#222222"), strict=True))
+LEVELS = (*TIERS, *FLAWS)  # in the order of their pages
+LEVEL_INKS = dict(zip(LEVELS, ("#1d6b4f", "#1f4e8c", "#8c1d40", "#222222", *["#9a4a00"] * 2), strict=True))
+UNPLAYABLE = {"dead_end", "too_strict", "too_loose"}  # a rule with any other warning still makes a round
 
 
 class WrongGuess(NamedTuple):
@@ -55,6 +57,7 @@ class Entry:
     edits: Edits
     edition: str
     lang: Lang
+    repeats: int = 0  # the number of another entry whose rule is the same
 
     @property
     def rule(self) -> Rule:
@@ -62,14 +65,19 @@ class Entry:
         return self.rating.rule
 
     @property
+    def flaw(self) -> str:
+        """`unplayable` or `repeated`; empty if the rule is ready to play."""
+        return "unplayable" if UNPLAYABLE & set(self.rating.warnings) else "repeated" if self.repeats else ""
+
+    @property
     def level(self) -> str:
-        """The tier that the rule is printed under: the designer's, or else the rating's."""
-        return self.edits.level or self.rating.tier
+        """What the rule is printed under: its flaw, or the designer's tier, or else the rating's."""
+        return self.flaw or self.edits.level or self.rating.tier
 
     @property
     def pips(self) -> str:
         """The level as dots, such as `●●○`, which need no colour."""
-        return ("●" * (list(TIERS).index(self.level) + 1)).ljust(3, "○")
+        return "⚠" if self.flaw else ("●" * (LEVELS.index(self.level) + 1)).ljust(3, "○")
 
     @property
     def sentence(self) -> str:
@@ -112,24 +120,24 @@ class Entry:
 
     @property
     def warnings(self) -> list[str]:
-        """The rule's warnings in words, and a last one if the simulated players can't think of it."""
+        """The rule's warnings in words, and whether it repeats another or is out of the players' reach."""
         found = [explain_warning(code, self.lang) for code in self.rating.warnings]
+        found += [say("guidebook.repeats", self.lang, number=self.repeats)] if self.repeats else []
         return found if self.rating.in_reach else [*found, say("guidebook.out_of_reach", self.lang)]
 
     @property
     def remarks(self) -> list[str]:
         """What the designer should know before printing: the warnings, and doubts about their edits."""
         found = self.warnings
-        if self.level != self.rating.tier:
+        if not self.flaw and self.level != self.rating.tier:
             kept, rated = (Message(f"guidebook.level_{tier}") for tier in (self.level, self.rating.tier))
             found.append(say("guidebook.level_differs", self.lang, kept=kept, rated=rated))
         return found + self.edits.remarks(self.rule, self.lang)
 
     def in_language(self, lang: Lang) -> "Entry":
         """The entry in another language. Only the box edition's stock names are translated."""
-        return replace(
-            self, lang=lang, name=translated(self.name, lang) if self.edition == "box" else self.name
-        )
+        is_stock = self.edition == "box" and not self.edits.own_name
+        return replace(self, lang=lang, name=translated(self.name, lang) if is_stock else self.name)
 
     def as_dict(self) -> dict[str, Any]:
         """The entry as plain values, for JSON. Each `_ci` is a 95% interval."""
@@ -166,17 +174,24 @@ def entries_of(
     ratings: Sequence[Rating], edits: Sequence[Edits], edition: str, lang: Lang, seed: int, generated: bool
 ) -> tuple[Entry, ...]:
     """Number and name rated rules. The box keeps their order within a level; the study goes by difficulty."""
-    entries = []
-    for rating, edited in zip(ratings, edits, strict=True):
+    entries: list[Entry] = []
+    for number, (rating, edited) in enumerate(zip(ratings, edits, strict=True), 1):
         example = example_layout(rating.rule, [guess for guess, _ in rating.mistaken_for], seed)
-        entries.append(Entry(0, rating.name, rating, example, edited, edition, lang).in_language(lang))
+        alike = (entry for entry in entries if entry.rule.fingerprint == rating.rule.fingerprint)
+        twin = next((entry.number for entry in alike if compare(entry.rule, rating.rule).equivalent), 0)
+        entry = Entry(number, rating.name, rating, example, edited, edition, lang, twin)
+        entries.append(entry.in_language(lang))
     if edition == "box":
-        entries.sort(key=lambda entry: TIERS[entry.level])
-        names = names_for([NamedRule(entry.name, entry.rule) for entry in entries], lang)
+        entries.sort(key=lambda entry: LEVELS.index(entry.level))
+        names = names_for([NamedRule(entry.name, entry.rule) for entry in entries], lang, generated)
     else:
-        entries.sort(key=lambda entry: entry.rating.difficulty)
+        entries.sort(key=lambda entry: (LEVELS.index(entry.level), entry.rating.difficulty))
         names = [f"guide-{number:02}" if generated else e.name for number, e in enumerate(entries, 1)]
-    return tuple(replace(entry, number=place + 1, name=names[place]) for place, entry in enumerate(entries))
+    numbers = {entry.number: place for place, entry in enumerate(entries, 1)}
+    return tuple(
+        replace(entry, number=numbers[entry.number], name=name, repeats=numbers.get(entry.repeats, 0))
+        for entry, name in zip(entries, names, strict=True)
+    )
 
 
 @dataclass(frozen=True)
@@ -191,6 +206,7 @@ class Contents:
     generated: bool  # False for a designer's own rules
     cut_out: bool  # a card for each rule, in place of the booklet
     source: Path | None  # the edited sheet that it was made from
+    bleed: bool = False  # the PDF's pages are larger, for a print shop to trim
 
     @property
     def words(self) -> Words:
@@ -216,8 +232,10 @@ class Contents:
 
     def cover_lines(self) -> list[str]:
         """The lines under the booklet's title."""
-        count = self.say("so_many_rules", count=len(self.entries))
-        return [count] if self.has_standard_deck else [count, self.say("for_deck", name=self.setup.deck.name)]
+        flawed = sum(bool(entry.flaw) for entry in self.entries)
+        lines = [self.say("so_many_rules", count=len(self.entries) - flawed)]
+        lines += [self.say("so_many_flawed", count=flawed)] if flawed else []
+        return lines if self.has_standard_deck else [*lines, self.say("for_deck", name=self.setup.deck.name)]
 
     def preface(self) -> list[tuple[str, str]]:
         """How to use the guide: each paragraph's title and text. One with nothing to say is left out."""
@@ -237,7 +255,8 @@ class Contents:
     def badge(self, entry: Entry) -> str:
         """An entry's level, in dots and words, and its usual number of cards."""
         level, cards = f"{entry.pips} {self.say(f'level_{entry.level}')}", entry.rating.median_cards
-        return self.say("seldom_solved" if cards is None else "usual_cards", level=level, cards=cards)
+        said = self.say("seldom_solved" if cards is None else "usual_cards", level=level, cards=cards)
+        return level if entry.flaw else said
 
 
 def _deck_notes(w: Words) -> list[str]:
@@ -247,7 +266,7 @@ def _deck_notes(w: Words) -> list[str]:
         source, title = w.deck.attributes.get(attribute.source or ""), w.name(attribute).word.capitalize()
         if not source and attribute.names:
             notes.append(f"{title}: {', '.join(f'{w.word(k)} = {v}' for k, v in attribute.names.items())}.")
-        elif source and attribute.kind != "number" and attribute.name != "parity":
+        elif source and attribute.kind != "number":
             pairs = dict(zip(source.of_card, attribute.of_card, strict=True))
             groups = []
             for value in [True] if attribute.kind == "flag" else attribute.values:

@@ -1,5 +1,7 @@
 """Classifying rules by their idea, to keep a guide varied and to give each rule a fitting name."""
 
+import re
+import zlib
 from collections.abc import Sequence
 from itertools import count
 
@@ -77,13 +79,20 @@ def _stock(family: str, lang: Lang) -> list[str]:
     return say(f"guidebook.names_{family}", lang).split(" | ")
 
 
-def names_for(rules: Sequence[NamedRule], lang: Lang) -> list[str]:
-    """Each rule's own name, or else an unused stock one: its family's, a spare, or one with a number."""
+def names_for(rules: Sequence[NamedRule], lang: Lang, generated: bool = False) -> list[str]:
+    """Each rule's own name, or else an unused stock one of its family.
+
+    A designer's list may change, so there the name follows from the rule alone: `The Sieve 417`.
+    """
     used, names = {name for name, _ in rules}, []
     for name, rule in rules:
         if name == rule.text:  # it has no name
-            stock = _stock(family_of(rule), lang) + _stock("spare", lang)
-            numbered = (f"{one} {lap}" if lap > 1 else one for lap in count(1) for one in stock)
+            stock = _stock(family_of(rule), lang) + (_stock("spare", lang) if generated else [])
+            if generated:
+                numbered = (f"{one} {lap}" if lap > 1 else one for lap in count(1) for one in stock)
+            else:
+                start, place = divmod(zlib.crc32(rule.text.encode()), len(stock))
+                numbered = (f"{stock[place]} {number}" for number in count(100 + start % 900))
             name = next(one for one in numbered if one not in used)
             used.add(name)
         names.append(name)
@@ -91,10 +100,11 @@ def names_for(rules: Sequence[NamedRule], lang: Lang) -> list[str]:
 
 
 def translated(name: str, lang: Lang) -> str:
-    """A stock name in `lang`. Any other name stays as it is."""
+    """A stock name in `lang`, with its number if it has one. Any other name stays as it is."""
     families = [key.removeprefix("names_") for key in templates("guidebook") if key.startswith("names_")]
+    stem = re.sub(r" \d+$", "", name)
     for other in (lang, *LANGUAGES):
         for family in families:
-            if name in (stock := _stock(family, other)):
-                return _stock(family, lang)[stock.index(name)]
+            if stem in (stock := _stock(family, other)):
+                return _stock(family, lang)[stock.index(stem)] + name.removeprefix(stem)
     return name

@@ -21,7 +21,7 @@ from ..support.outputs import PathLike, check_output, suffix_of, write_output
 from ..support.text import check_language
 from .edits import Edits, read_edits
 from .entries import Contents, entries_of
-from .renderers import FORMATS, file_content, format_of, render
+from .renderers import FORMATS, file_content, format_of
 from .selection import choose
 
 DEFAULT_COUNT, MOST_ENTRIES = 60, 1_000
@@ -38,7 +38,7 @@ class Guide(Contents):
 
     def text(self, format: str = "html") -> str:
         """The guide as `html`, `md` or `csv` text."""
-        return render(self, format_of(f"guide.{format}", self.edition))
+        return self.data(format).decode("utf-8-sig")
 
     def data(self, format: str) -> bytes:
         """The content of the guide's `pdf`, `html`, `md`, `csv` or `xlsx` file."""
@@ -57,6 +57,7 @@ def guide(
     out: PathLike | Sequence[PathLike] | None = None,
     edition: str | None = None,
     cards: bool = False,
+    bleed: bool = False,
     count: int | None = None,
     lang: Lang = "en",
     deck: DeckLike = None,
@@ -70,10 +71,11 @@ def guide(
     """Lay out `rules`, or else `count` new ones (60 by default), and save the guide to each file in `out`.
 
     `edition` is `study` or `box`. The default is `box` for a `.pdf`, an `.xlsx` or `cards` to cut out.
+    With `bleed`, the PDF has 3 mm more on every side, for a print shop to trim.
     """
     check_language(lang)
     paths = [Path(path) for path in ([out] if isinstance(out, str | os.PathLike) else out or ())]
-    edition = _edition(edition, paths, cards)
+    edition = _edition(edition, paths, cards or bleed)
     formats = {path: format_of(path, edition) for path in paths}
     setup = make_setup("competitive", players, deck or deck_of(rules), house_rules)
     in_game = partial(rate, deck=setup.deck, players=players, house_rules=house_rules)
@@ -94,7 +96,9 @@ def guide(
     else:
         ratings = list(rater(listed, progress=progress))
     entries = entries_of(ratings, edits, edition, lang, seed, generated=rules is None)
-    made = Guide(entries, edition, setup, seed, lang, generated=rules is None, cut_out=cards, source=source)
+    made = Guide(
+        entries, edition, setup, seed, lang, rules is None, cut_out=cards, source=source, bleed=bleed
+    )
     write_output({path: made.data(format) for path, format in formats.items()}, "guide", source)
     return made
 
@@ -104,12 +108,12 @@ def box_pdf(rules: RulesLike | Rule, **options: Any) -> bytes:
     return guide(rules, edition="box", **options).data("pdf")
 
 
-def _edition(asked: str | None, paths: list[Path], cards: bool) -> str:
+def _edition(asked: str | None, paths: list[Path], needs_box: bool) -> str:
     if asked is None:
-        return "box" if cards or any(suffix_of(path) in (".pdf", ".xlsx") for path in paths) else "study"
+        return "box" if needs_box or any(suffix_of(path) in (".pdf", ".xlsx") for path in paths) else "study"
     if asked not in FORMATS:
         raise InputError.of("guidebook.unknown_edition", edition=asked)
-    if cards and asked != "box":
+    if needs_box and asked != "box":
         raise InputError.of("guidebook.cards_need_box")
     return asked
 

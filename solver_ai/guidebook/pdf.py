@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from types import SimpleNamespace
 from typing import Any, TypeVar
 from xml.sax.saxutils import escape
 
@@ -28,7 +29,9 @@ INK, SOFT, LINE, WASH, PAPER, COVER_INK = "#111111", "#4a4a4a", "#b5b5b5", "#eee
 WIDTH, HEIGHT = A5
 MARGIN, TOP, BOTTOM = 14 * mm, HEIGHT - 21 * mm, 15 * mm
 TEXT_WIDTH = WIDTH - 2 * MARGIN
-RULES_ON_A_PAGE, INDEX_ROWS = 2, 30
+BAND, SPACING = 9 * mm, 4 * mm  # the heights of an entry's title, and of the gap after the entry
+ROOM, TIGHTEST, LOOSEST = TOP - BOTTOM + SPACING, 0.87, 1.25  # for a page's entries, and how far they scale
+INDEX_ROWS, BLEED = 30, 3 * mm
 FOLDED = 4  # pages that one folded sheet makes
 CUT_WIDTH, CUT_HEIGHT, CUT_COLUMNS, CUT_ROWS = 95 * mm, 90 * mm, 2, 3  # of the cards to cut out
 GAP, WIDEST_CARD = 1.1 * mm, 14 * mm  # of the cards in an example
@@ -39,7 +42,12 @@ def as_pdf(guide: Contents) -> bytes:
     """The guide as a PDF's content. The same guide always gives the same bytes."""
     _register_fonts()
     file, size = io.BytesIO(), A4 if guide.cut_out else A5
-    pdf = _Canvas(file, pagesize=size, invariant=True, initialFontName=SANS, lang=guide.say("language_tag"))
+    bleed = BLEED if guide.bleed else 0
+    # A border without marks: the origin stays at the corner of the trimmed page.
+    border, lang = SimpleNamespace(borderWidth=bleed, markLength=0, markLast=False), guide.say("language_tag")
+    pdf = _Canvas(file, size, invariant=True, initialFontName=SANS, lang=lang, cropMarks=border)
+    pdf.setTrimBox((bleed, bleed, size[0] + bleed, size[1] + bleed))
+    pdf.setBleedBox((0, 0, size[0] + 2 * bleed, size[1] + 2 * bleed))
     pdf.setTitle(f"Solver: {guide.say('title')}")
     pdf.setAuthor("")
     pdf.setSubject("")
@@ -152,13 +160,14 @@ def _booklet(pdf: _Canvas, guide: Contents) -> None:
     _cover(pdf, guide)
     _preface(pdf, guide)
     pages: dict[int, int] = {}  # a rule's number to its page
-    slot = (TOP - BOTTOM) / RULES_ON_A_PAGE
     for level, entries in guide.levels():
-        for some in _batched(entries, RULES_ON_A_PAGE):
-            _start_page(pdf, guide, f"heading_{level}", LEVEL_INKS[level], bookmark=some[0] is entries[0])
-            for place, entry in enumerate(some):
+        for heights in _paginated(pdf, guide, entries):
+            _start_page(pdf, guide, f"heading_{level}", LEVEL_INKS[level], heights[0][0] is entries[0])
+            top, scale = TOP, min(ROOM / sum(height for _, height in heights), LOOSEST)
+            for entry, height in heights:
                 pages[entry.number] = pdf.getPageNumber()
-                _entry(pdf, guide, entry, MARGIN, TOP - place * slot, TEXT_WIDTH, slot - 3 * mm)
+                _entry(pdf, guide, entry, MARGIN, top, TEXT_WIDTH, height * scale - SPACING)
+                top -= height * scale
             pdf.showPage()
     _index(pdf, guide, pages)
     while (pdf.getPageNumber() - 1) % FOLDED:
@@ -168,9 +177,23 @@ def _booklet(pdf: _Canvas, guide: Contents) -> None:
         pdf.showPage()
 
 
+def _paginated(pdf: _Canvas, guide: Contents, entries: list[Entry]) -> Iterator[list[tuple[Entry, float]]]:
+    """The entries of each page, as many as fit, with the height that each needs."""
+    page: list[tuple[Entry, float]] = []
+    for entry in entries:
+        body = KeepInFrame(TEXT_WIDTH, HEIGHT, _entry_body(guide, entry, TEXT_WIDTH), mode="shrink")
+        height = BAND + body.wrapOn(pdf, TEXT_WIDTH, HEIGHT)[1] + SPACING
+        if page and (sum(used for _, used in page) + height) * TIGHTEST > ROOM:
+            yield page
+            page = []
+        page.append((entry, height))
+    yield page
+
+
 def _cut_out(pdf: _Canvas, guide: Contents) -> None:
     first_left, first_top = (A4[0] - CUT_COLUMNS * CUT_WIDTH) / 2, (A4[1] + CUT_ROWS * CUT_HEIGHT) / 2
     inset = 4 * mm
+    width, height = CUT_WIDTH - 2 * inset, CUT_HEIGHT - 2 * inset
     for some in _batched(guide.entries, CUT_COLUMNS * CUT_ROWS):
         for place, entry in enumerate(some):
             row, column = divmod(place, CUT_COLUMNS)
@@ -178,9 +201,7 @@ def _cut_out(pdf: _Canvas, guide: Contents) -> None:
             pdf.setStrokeColor(LINE)
             pdf.setLineWidth(0.4)
             pdf.rect(left, top - CUT_HEIGHT, CUT_WIDTH, CUT_HEIGHT)
-            _entry(
-                pdf, guide, entry, left + inset, top - inset, CUT_WIDTH - 2 * inset, CUT_HEIGHT - 2 * inset
-            )
+            _entry(pdf, guide, entry, left + inset, top - inset, width, height)
         pdf.showPage()
 
 
@@ -189,7 +210,7 @@ def _cover(pdf: _Canvas, guide: Contents) -> None:
         pdf.label(text, WIDTH / 2, y, size, TEXT_WIDTH, font=font, ink=PAPER, align=0.5)
 
     pdf.setFillColor(COVER_INK)
-    pdf.rect(0, 0, WIDTH, HEIGHT, stroke=0, fill=1)
+    pdf.rect(-BLEED, -BLEED, WIDTH + 2 * BLEED, HEIGHT + 2 * BLEED, stroke=0, fill=1)
     centred("SOLVER", HEIGHT - 48 * mm, 50, DISPLAY)
     centred(guide.say("title"), HEIGHT - 62 * mm, 20)
     fan = [face(guide.words, card, our_font=True) for card in _unlike_cards(guide.setup.deck, 4)]
@@ -209,9 +230,8 @@ def _unlike_cards(deck: Deck, count: int) -> list[Card]:
     """Cards for the cover, each sharing as few values as it can with those before it."""
     chosen: list[Card] = []
     while len(chosen) < count:
-        shared = [
-            sum(card[a] == other[a] for other in chosen for a in deck.attributes) for card in deck.cards
-        ]
+        held = [(name, other[name]) for other in chosen for name in deck.attributes]
+        shared = [sum(card[name] == value for name, value in held) for card in deck.cards]
         chosen.append(deck.cards[shared.index(min(shared))])
     return chosen
 
@@ -232,9 +252,8 @@ def _start_page(
     """Draw a page's footer, and the heading that has this `name` in the catalogue."""
     page, heading = pdf.getPageNumber(), guide.say(name)
     pdf.label(heading, MARGIN, HEIGHT - 15 * mm, 13, TEXT_WIDTH, font=DISPLAY, ink=ink)
-    pdf.label(
-        f"Solver · {guide.say('title')} · {page}", WIDTH / 2, 9 * mm, 7, TEXT_WIDTH, ink=SOFT, align=0.5
-    )
+    footer = f"Solver · {guide.say('title')} · {page}"
+    pdf.label(footer, WIDTH / 2, 9 * mm, 7, TEXT_WIDTH, ink=SOFT, align=0.5)
     if bookmark:
         pdf.bookmarkPage(str(page))
         pdf.addOutlineEntry(heading, str(page))
@@ -244,21 +263,22 @@ def _entry(
     pdf: _Canvas, guide: Contents, entry: Entry, left: float, top: float, width: float, height: float
 ) -> None:
     """Draw an entry in a box: its name and level on a coloured band, and the rest below."""
-    band, baseline = 7 * mm, top - 4.8 * mm
+    band, baseline = BAND - 2 * mm, top - 4.8 * mm
     pdf.setFillColor(LEVEL_INKS[entry.level])
     pdf.roundRect(left, top - band, width, band, 1.2 * mm, stroke=0, fill=1)
     title = f"{entry.number}. {spelt_out(guide.words, entry.name)}"
     pdf.label(title, left + 2 * mm, baseline, 10.5, 0.53 * width, font=BOLD, ink=PAPER)
-    pdf.label(
-        guide.badge(entry), left + width - 2 * mm, baseline + 0.7, 7.5, 0.41 * width, ink=PAPER, align=1
-    )
-    pdf.block(_entry_body(guide, entry, width), left, top - band - 2 * mm, width, height - band - 2 * mm)
+    right = left + width - 2 * mm
+    pdf.label(guide.badge(entry), right, baseline + 0.7, 7.5, 0.41 * width, ink=PAPER, align=1)
+    pdf.block(_entry_body(guide, entry, width), left, top - BAND, width, height - BAND)
 
 
 def _entry_body(guide: Contents, entry: Entry, width: float) -> list[Flowable]:
     """An entry's sentence, example, hints and elements, as parts that can be measured or drawn."""
     w, size = guide.words, 7.6 if guide.cut_out else 9
     parts = [_paragraph(spelt_out(w, entry.sentence), size + 1.6, BOLD)]
+    warnings = entry.warnings if entry.flaw else []
+    parts += [_paragraph(f"{said}.", size, lead=f"{guide.say('warning')}:") for said in warnings]
     if entry.opening:
         parts.append(_paragraph(entry.opening, size, ITALIC, SOFT, spaceBefore=1))
     parts += [Spacer(1, 2.2 * mm), _Example(entry, w, width), Spacer(1, 2.2 * mm)]

@@ -41,11 +41,6 @@ def file_content(guide: Contents, format: str) -> bytes:
     return _sheet(guide, format) if format in ("csv", "xlsx") else _page(guide, format).encode()
 
 
-def render(guide: Contents, format: str) -> str:
-    """The guide as `html`, `md` or `csv` text."""
-    return file_content(guide, format).decode("utf-8-sig")
-
-
 def _page(guide: Contents, format: str) -> str:
     """Fill the template of the guide's edition, escaping all that is put into it."""
     templates = jinja2.Environment(
@@ -116,14 +111,14 @@ def _sheet(guide: Contents, format: str) -> bytes:
 def _box_row(guide: Contents, entry: Entry) -> list[SheetCell]:
     return [
         entry.name,
-        guide.say(f"level_{entry.level}"),
+        guide.say(f"level_{entry.edits.level or entry.level}"),  # a flaw doesn't erase the designer's
         entry.sentence,
         *entry.hints,
         entry.rule.in_language(guide.lang),
         entry.rating.median_cards,
         entry.example.text(entry.rule.deck.label),
         " | ".join(entry.elements),
-        guide.say(f"level_{entry.rating.tier}"),
+        guide.say(f"level_{entry.flaw or entry.rating.tier}"),
     ]
 
 

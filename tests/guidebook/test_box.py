@@ -232,9 +232,72 @@ def test_names_never_repeat_and_have_twins():
     for lang in LANGUAGES:
         assert max(Counter(name for texts in lists for name in texts[lang].split(" | ")).values()) == 1
     rule = parse_rule("card.face")
-    names = names_for([*[NamedRule(rule.text, rule)] * 99, NamedRule("Clube Fechado", rule)], "pt")
+    names = names_for(
+        [*[NamedRule(rule.text, rule)] * 99, NamedRule("Clube Fechado", rule)], "pt", generated=True
+    )
     assert (len(set(names)), names[0], names[-1]) == (100, "Peneira", "Clube Fechado")
     assert (translated("Carrossel", "en"), translated("Minha", "en")) == ("Carousel", "Minha")
+
+
+def test_an_invented_name_stays_with_its_rule_however_the_list_changes():
+    rules = [NamedRule(rule.text, rule) for _, rule in load_rules("box")]
+    names = names_for(rules, "pt")
+    assert len(set(names)) == 60
+    assert names_for(rules[::-2], "pt") == names[::-2]
+    assert [translated(name, "en") for name in names] == names_for(rules, "en")
+
+
+@pytest.fixture(scope="module")
+def flawed():
+    rules = {"Tudo": "true", "Carousel": "card.color == red", "De novo": "card.suit in {hearts, diamonds}"}
+    return solver_ai.guide(rules | {"Beco": "card.rank > prev.rank"}, edition="box", lang="pt")
+
+
+def test_a_designers_name_is_kept_though_it_is_one_of_ours(flawed):
+    assert flawed.entries[0].name == "Carousel"
+
+
+def test_an_unplayable_or_repeated_rule_has_its_warning_for_a_level_in_every_format(flawed):
+    assert [entry.as_dict()["tier"] for entry in flawed.entries[1:]] == ["unplayable"] * 2 + ["repeated"]
+    cards, study = replace(flawed, cut_out=True), replace(flawed, edition="study")
+    printed = [" ".join(pages(book.data("pdf"))) for book in (flawed, cards)]
+    printed += [Page(book.text("html")).text for book in (flawed, cards)]
+    assert all((text.count("Não dá para jogar"), text.count("Repetida")) == (2, 1) for text in printed)
+    for text in (*printed, study.text("md"), study.text("html")):
+        assert all(said in text for said in ("nenhuma carta vale", "mais de 85%", "é igual à regra 1"))
+    assert "1 Regra Secreta pronta para jogar 3 para rever" in printed[0]
+    assert [row["nível"] for row in sheet_rows(flawed)[1:]] == ["Não dá para jogar"] * 2 + ["Repetida"]
+
+
+def test_a_flawed_rule_gets_a_level_once_it_is_mended_in_the_sheet(flawed, solver, tmp_path):
+    rows = sheet_rows(flawed)
+    save_rows(tmp_path / "meu.csv", [rows[1] | {"regra": "só figura"}, rows[2] | {"nível": "Fácil"}])
+    ran = solver("guide", "--rules", "meu.csv", "--out", "g.pdf", "--bleed", "--workers", 1)
+    assert "1 to revise" in " ".join(ran.out.split())
+    text = " ".join(pages((tmp_path / "g.pdf").read_bytes()))
+    assert ("1. Tudo ●" in text, "2. Beco ⚠ Unplayable" in text) == (True, True)
+
+
+def test_a_page_holds_as_many_entries_as_fit(own):
+    short = next(entry for entry in own.entries if entry.name == "=1+1")
+    wordy = replace(short, edits=short.edits._replace(hint_1="muito " * 150))
+    for entry, counts in ((short, [3, 1]), (wordy, [1, 1, 1, 1])):
+        text = pages(replace(own, entries=(entry,) * 4).data("pdf"))
+        assert [count for page in text if (count := page.count("Dica 2:"))] == counts
+
+
+def test_with_bleed_the_trimmed_page_is_a5_and_the_cover_runs_past_it(own):
+    edge = 3 * 72 / 25.4
+    book = pypdfium2.PdfDocument(replace(own, bleed=True).data("pdf"))
+    for page in book:
+        assert page.get_trimbox() == pytest.approx((edge, edge, 419.5 + edge, 595.3 + edge), abs=0.1)
+        assert page.get_bleedbox() == pytest.approx((0, 0, 419.5 + 2 * edge, 595.3 + 2 * edge), abs=0.1)
+    cover = book[0].render().to_numpy()
+    assert cover[1, 1].tolist() == cover[-2, -2].tolist() == cover[30, 30].tolist() != [255] * 3
+
+
+def test_the_booklet_says_what_parity_is(own):
+    assert "Paridade: ímpar (ás, 3, 5, 7, 9, valete, rei) ou par (2, 4," in pages(own.data("pdf"))[1]
 
 
 def test_the_suite_is_fit_for_the_box(listener):
