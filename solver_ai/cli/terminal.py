@@ -75,9 +75,10 @@ class Screen:
         deck = self.deck
         if deck.letters:
             return deck.label(card)
-        words = (attribute.word(card[attribute.name]) for attribute in deck.printed)
-        shown = (w if w.isdigit() else deck.symbols.get(w, [deck.translate(w, self.lang)])[0] for w in words)
-        return "-".join(shown)
+        words = deck.words_on(card)
+        return "-".join(
+            w if w.isdigit() else deck.symbols.get(w, [deck.spelt(w, self.lang)])[0] for w in words
+        )
 
     def card(self, card: Card) -> Text:
         """A card in its colour, on white so that a black one shows on any terminal."""
@@ -346,16 +347,16 @@ class Keyboard:
     def _typed(self, card: Card) -> str:
         """A card's name as a keyboard can type it."""
         deck = self.screen.deck
-        if self.screen.lang == "en":
+        if deck.letters and self.screen.lang == "en":
             return card.code
-        parts = [deck.translate(a.word(card[a.name]), "pt") for a in deck.printed]
+        parts = [deck.spelt(word, self.screen.lang) for word in deck.words_on(card)]
         return (" de " if deck.letters else "-").join(parts)
 
     def _help(self) -> None:
         screen, deck, lang = self.screen, self.screen.deck, self.screen.lang
         screen.say("terminal.help")
         for name, attribute in deck.attributes.items():
-            values = (deck.translate(v, lang) if isinstance(v, str) else str(v) for v in attribute.values)
+            values = (deck.spelt(v, lang) if isinstance(v, str) else str(v) for v in attribute.values)
             listed = say("terminal.flag", lang) if attribute.kind == "flag" else ", ".join(values)
             screen.show(f"  {deck.translate(name, lang)}: {listed}")
         first, last = deck.printed[0], deck.printed[-1]

@@ -206,7 +206,7 @@ def _label_cards(ax: Axes, played: Replay, lang: Lang) -> None:
         ax.set_xlabel(say("plots.cards_on_table", lang))
         return
     words = Words(layout.deck, lang)
-    names = [plain(spelt_out(words, layout.deck.label(card)), 20) for card in layout.cards]
+    names = [plain(spelt_out(words, layout.deck.label(card)), 40) for card in layout.cards]
     names = [name if accepted else f"[{name}]" for name, accepted in zip(names, layout.accepted, strict=True)]
     crowded = max(map(len, names)) * len(names) > 100
     ax.set_xticks(range(1, len(names) + 1), names, rotation=90 * crowded)

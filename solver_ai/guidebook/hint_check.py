@@ -12,7 +12,7 @@ from ..rules.rule import Rule
 from ..support.jit import Array
 from .hints import hints
 
-MOST_LEFT = 0.8  # of the weight of a listener's ideas, after one more hint
+MOST_LEFT = 0.95  # of the weight of a listener's ideas, after one more hint
 GIVEN_AWAY = 1 / 3  # of that weight on the secret, before any card is played
 
 

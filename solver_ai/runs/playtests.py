@@ -126,10 +126,12 @@ def _enter_by_key(manifest: Manifest, numbers: dict[str, int], key: str, round: 
 def _cell_for(configuration: dict[str, Any], round: RecordedRound) -> int:
     """The number of the cell with a round's mode, deck and house rules, which is added if it is new."""
     setup, cells, lists = round.setup, configuration["cells"], configuration["rule_lists"]
+    # Capitals don't make another deck, and stored folders may lack a sheet's.
+    alike = (one for one in configuration["decks"] if str(one).lower() == str(setup.deck.definition).lower())
     game = {
         "mode": setup.mode,
         "house_rules": setup.house_rules.model_dump(mode="json"),
-        "deck": _index_adding(configuration["decks"], setup.deck.definition),
+        "deck": _index_adding(configuration["decks"], next(alike, setup.deck.definition)),
     }
     number = next((n for n, cell in enumerate(cells) if game.items() <= cell.items()), len(cells))
     if number == len(cells):

@@ -15,7 +15,7 @@ from ..cards.deck_files import load_deck
 from ..cards.layout import Layout
 from ..game.game import Game
 from ..game.investigator import Draw, Guess
-from ..game.setup import Setup, make_setup
+from ..game.setup import Setup
 from ..game.views import Table, typed_table
 from ..rules.rule import parse_rule
 from ..support.jit import is_cold
@@ -35,7 +35,7 @@ def precompiling(experiment: Experiment, workers: int | None) -> Iterator[Callab
     Yields a function that compiles this process's own share. Call it before play.
     """
     first = next(experiment.cells())[1]
-    setup = make_setup(first.mode, first.players, first.deck, first.house_rules)
+    setup = first.setup()
     others = (workers or all_cores()) - 1
     if others < 1 or not _searches(first, setup) or not _search_is_cold():
         yield lambda progress: None

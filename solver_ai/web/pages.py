@@ -37,7 +37,7 @@ def _face(lang: Lang, deck: Deck, index: int) -> Face:
 def _card_name(lang: Lang, deck: Deck, index: int) -> str:
     """A card's name for a screen reader."""
     card = deck.cards[index]
-    words = [deck.translate(attribute.word(card[attribute.name]), lang) for attribute in deck.printed]
+    words = [deck.spelt(word, lang) for word in deck.words_on(card)]
     if deck.letters and len(words) == 2:
         return say("web.card_name", lang, rank=words[0], suit=words[1])
     return " ".join(words)

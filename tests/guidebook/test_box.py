@@ -26,7 +26,7 @@ from solver_ai.guidebook.families import (
     translated,
 )
 from solver_ai.guidebook.guide import box_pdf
-from solver_ai.guidebook.hint_check import Listener
+from solver_ai.guidebook.hint_check import HintCheck
 from solver_ai.support.messages import LANGUAGES, templates
 
 from .test_guide import Page
@@ -46,8 +46,8 @@ def own():
 
 
 @pytest.fixture(scope="module")
-def listener():
-    return Listener(load_deck())
+def hint_check():
+    return HintCheck(load_deck())
 
 
 def pages(data):
@@ -184,11 +184,9 @@ def test_another_deck_gets_a_sound_booklet():
     assert deck in pages(book.data("pdf"))[0]
 
 
-def test_a_hint_that_leaves_few_rivals_gives_the_rule_away(listener):
-    assert listener.help_from_hints(parse_rule("card.color == red and card.parity == even")).is_sound
-    assert not listener.help_from_hints(
-        parse_rule("card.color != prev3.color and card.suit != first.suit")
-    ).is_sound
+def test_a_hint_that_leaves_few_rivals_gives_the_rule_away(hint_check):
+    assert hint_check.is_sound(parse_rule("card.color == red and card.parity == even"))
+    assert not hint_check.is_sound(parse_rule("card.color != prev3.color and card.suit != first.suit"))
 
 
 @pytest.mark.parametrize(
@@ -300,7 +298,7 @@ def test_the_booklet_says_what_parity_is(own):
     assert "Paridade: ímpar (ás, 3, 5, 7, 9, valete, rei) ou par (2, 4," in pages(own.data("pdf"))[1]
 
 
-def test_the_suite_is_fit_for_the_box(listener):
+def test_the_suite_is_fit_for_the_box(hint_check):
     rules = [rule for _, rule in load_rules("box")]
     assert len({rule.fingerprint for rule in rules}) == len(set(map(outline_of, rules))) == 60
     assert sum(map(needs_arithmetic, rules)) <= 6
@@ -309,7 +307,7 @@ def test_the_suite_is_fit_for_the_box(listener):
         checked = solver_ai.check(rule)
         assert 0.2 <= checked.acceptance_rate <= 0.65
         assert not checked.warnings
-        assert listener.help_from_hints(rule).is_sound
+        assert hint_check.is_sound(rule)
         assert all(means(stock_sentence(rule, lang), rule, lang) for lang in LANGUAGES)
 
 

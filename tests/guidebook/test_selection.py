@@ -9,7 +9,7 @@ import solver_ai
 from solver_ai import InputError, load_deck
 from solver_ai.guidebook import selection
 
-Listener = cache(selection.Listener)  # slow to build
+HintCheck = cache(selection.HintCheck)  # slow to build
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +21,7 @@ def fit():
 @pytest.fixture
 def choose(fit, monkeypatch):
     """Chooses one rule where every rating is `fit` but for `changes`; returns it and the calls to `rate`."""
-    monkeypatch.setattr(selection, "Listener", Listener)
+    monkeypatch.setattr(selection, "HintCheck", HintCheck)
 
     def one(edition, **changes):
         calls = []
