@@ -32,7 +32,7 @@ class SwappingHuman(Human):
         self.rate = rate
 
     def act(self, view: BatchView) -> Actions:
-        return weighed(view, super().act(view), self.accepts(view, eager=True).mean(axis=1), self.rate)
+        return weighed(view, super().act(view), self.accepts(view, self.minds(view, eager=True)).mean(axis=1), self.rate)
 
 
 class SwappingBayes(Bayes):

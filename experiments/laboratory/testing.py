@@ -34,7 +34,7 @@ def play_task(
     for cards in range(2, SECOND + 1):
         view = batch.view(rows, 0)
         played = person.play(view)
-        expected += [person.accepts(view)[rows, 0, played]] if cards <= FIRST else []
+        expected += [person.accepts(view, person.minds(view))[rows, 0, played]] if cards <= FIRST else []
         batch.play(rows, played)
         ideas = person.minds(view := batch.view(rows, 0), eager=True)["idea"]
         guesses += [Thinking.of(view.table).guesses(ideas)] if cards in (FIRST, SECOND) else []

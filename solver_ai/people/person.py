@@ -77,28 +77,31 @@ class Person(BatchInvestigator):
         self._minds[view.rows] = minds
         return minds
 
-    def accepts(self, view: BatchView, eager: bool = False) -> Array:
+    def accepts(self, view: BatchView, minds: Array) -> Array:
         """[i, idea | rival, card] whether the idea held, and the next best, would accept each card next."""
-        words = Thinking.of(view.table, self.feedback).accepts(view.rows, self.minds(view, eager))
-        return unpacked(words, len(view.deck.cards))
+        return unpacked(Thinking.of(view.table, self.feedback).accepts(view.rows, minds), len(view.deck.cards))
 
     def play_chances(self, view: BatchView) -> Array:
         """[i, place] the chance of playing each card of the hand."""
-        held = np.take_along_axis(self.accepts(view), view.hand[:, None], axis=2)
+        held = np.take_along_axis(self.accepts(view, self.minds(view)), view.hand[:, None], axis=2)
         weights = appeal(self.profile, held, self.skill) * (view.hand >= 0)
         return weights / np.cumsum(weights, axis=1)[:, -1:]
 
     def options(self, view: BatchView) -> Options:
         """The chance of a guess, and of a swap."""
-        confidence = self.minds(view, eager=True)["confidence"]
+        minds = self.minds(view, eager=True)
+        confidence = minds["confidence"]
         if self.threshold is None:
             needed = np.maximum(guess_threshold(view), 0 if view.final else self.profile["caution"])
             guesses = daring(confidence, needed)
         else:
             guesses = 1.0 * (confidence >= guess_threshold(view, self.threshold))
+        # With nothing to lose they voice even an idea that they doubt, unless they heard it refuted.
+        doubtful = np.flatnonzero((confidence == 0) & (guesses > 0))
+        guesses[doubtful] *= ~Thinking.of(view.table, self.feedback).were_guessed(view.rows[doubtful], minds["idea"][doubtful])
         swap = np.zeros(len(view))
         if self.swap and view.can_swap.any():
-            stuck = ~view.in_hand(self.accepts(view, eager=True)[:, 0], 0).any(axis=1)
+            stuck = ~view.in_hand(self.accepts(view, minds)[:, 0], 0).any(axis=1)
             swap = view.can_swap * stuck * self.profile["swapping"] * (1 - guesses)
         return Options(confidence, guesses, swap)
 

@@ -176,6 +176,12 @@ class Thinking:
         _fingerprint(self._work.fingerprints, records, fingerprints)
         return fingerprints
 
+    def were_guessed(self, rows: Array, ideas: Array) -> Array:
+        """[i] whether each idea behaves as a guess that was heard in its round."""
+        facts = self._evidence.facts
+        heard = facts.guess[rows]
+        return np.asarray(((facts.refuted[heard] == self.fingerprints(ideas)[:, None]) & (heard >= 0)).any(axis=1))
+
     def guesses(self, ideas: Array) -> list[Rule]:
         """[i] ideas as rules."""
         return self.ideas.rules(ideas, self.fingerprints(ideas))
