@@ -15,6 +15,9 @@ def command(
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets phones on your network in.")
     ] = "127.0.0.1",
+    public_url: Annotated[
+        str | None, Option(metavar="ADDRESS", help="The https://name of a tunnel or proxy that leads here.")
+    ] = None,
     out: Annotated[
         Path | None,
         Option(metavar="DIR", help="Where to store the rounds. [default: results/runs/serve]"),
@@ -37,6 +40,6 @@ def command(
     from ..web.server import OUT, serve
 
     serve(
-        port=port, host=host, out=out or OUT, agents=agent, rules=rules, deck=deck,
+        port=port, host=host, public_url=public_url, out=out or OUT, agents=agent, rules=rules, deck=deck,
         house_rules=o.house_rules(settings), pause=pause, lang=lang.value if lang else None,
     )  # fmt: skip

@@ -18,6 +18,7 @@ from ..cards.layout import BLACK, Layout, columns, inks_of
 from ..cards.notation import read_cards
 from ..game.investigator import Action, Draw, Guess, Swap
 from ..game.views import View
+from ..hosting.advice import with_advice
 from ..hosting.host import MASTER, CardJudged, Ended, Event, Guessed, Host, Passed, Swapped, WentOut
 from ..hosting.planning import plan_sitting
 from ..hosting.room import Room
@@ -336,7 +337,8 @@ class Keyboard:
             place = {"column": error.offset + 1, "excerpt": error.excerpt}
             raise InputError.of("terminal.not_a_rule_at", reason=error.reason, **place) from None
         except InputError as error:
-            raise InputError.of("terminal.not_a_rule", reason=error) from None
+            reason = with_advice(error, text, self.screen.deck)
+            raise InputError.of("terminal.not_a_rule", reason=reason) from None
         if not is_formula(text, self.screen.deck):
             self.screen.say("taking.your_guess", reading=reading_of(rule), style="cyan")
             if not self.agrees("taking.confirm"):  # a stray Enter must not cost a card

@@ -103,6 +103,7 @@ class Host:
         self._agents = {seat: Seat(game.batch, seat, agent) for seat, agent in agents.items()}
         self.events: list[Event] = [CardJudged(MASTER, *game.layout[0])]
         self.stand_ins: dict[int, tuple[int, str]] = {}  # by seat: from which turn, and the agent's name
+        self.movers: dict[int, Player] = {}  # by the number of each event that a seat's move made
         self.seconds: dict[tuple[int, str], float] = {}  # by turn, and `play` or `act`
         self.votes: dict[int, bool] = {}  # by seat; True is deducible
         self._deducible: bool | None = None
@@ -139,6 +140,11 @@ class Host:
         """The number of votes for deducible, and for impossible."""
         ayes = sum(self.votes.values())
         return ayes, len(self.votes) - ayes
+
+    @property
+    def last_players(self) -> list[Player]:
+        """[seat] who had it on the finished round's last turn."""
+        return [self.player(seat, self.turn - 1) for seat in range(len(self.players))]
 
     def player(self, seat: int, turn: int) -> Player:
         """Who played a seat on a turn: whoever was dealt in, or the agent that took over."""
@@ -206,7 +212,7 @@ class Host:
         """The finished round's ordinary columns of `rounds`."""
         batch = self.game.batch
         scored = score(batch, lambda table, rows, *_: np.full(len(rows), bool(self._deducible)))
-        names = [self.player(seat, self.turn - 1).name for seat in range(len(self.players))]
+        names = [player.name for player in self.last_players]
         (row,) = rounds_table(batch, scored, [self.rule_name], names, 0).to_pylist()
         return row if self.settled else row | {"verdict": None, "master_points": None}
 
@@ -230,6 +236,7 @@ class Host:
         """Make a move and read its events from the game's log, so that people's and agents' are alike."""
         game, log, known = self.game, self.game.batch.log, len(self.events)
         seat, phase, turns = game.seat, game.phase, int(log.turns[0])
+        mover = self.player(seat, self.turn)
         move()
         last = log.turns[0] - 1
         if phase == "play":
@@ -244,6 +251,7 @@ class Host:
             self.events.append(Guessed(seat, rule, feedback, phase == "final", private))
         if phase == "act" and game.end in (None, "all_out") and not game.batch.table.hand_sizes[0, seat]:
             self.events.append(WentOut(seat))
+        self.movers |= dict.fromkeys(range(known, len(self.events)), mover)
         return self.events[known:]
 
 

@@ -6,6 +6,7 @@ every change is a `Command`, so a room can be rebuilt from its settings and its 
 
 import random
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -23,7 +24,7 @@ from ..game.views import note_tables
 from ..masters.generator import generate_rules
 from ..rules.rule import Rule, parse_rule
 from ..runs.judges import judge_plugin, load_judge
-from ..runs.match import winners
+from ..runs.match import DECIDERS, winners
 from ..runs.playtests import Logbook
 from ..runs.plugins import Spec, agent_spec
 from ..runs.recorded_rounds import PERSON, Player
@@ -74,17 +75,30 @@ class Resources(NamedTuple):
     rules: Sequence[NamedRule] = ()
 
 
+class Contender(NamedTuple):
+    """Whoever earns points. A chair's person, and an agent that played it, each keep their own."""
+
+    chair: int
+    player: Player
+
+
+@dataclass
+class Standing:
+    """What a contender has earned so far."""
+
+    points: int = 0
+    best_rule: int = 0  # the cards that their rule took, if it was solved; this breaks a match's tie
+
+
 @dataclass
 class Member:
-    """Whoever has one chair of a room, with their standing."""
+    """Whoever has one chair of a room."""
 
     agent: str
     nickname: str | None
     key: str | None = None  # identifies the browser of the person who sat down
     stand_in: str | None = None  # the agent that plays for the person
-    points: int = 0
     may_swap: bool = True
-    best_rule: int = 0  # the cards that their rule took, if it was solved; this breaks a match's tie
 
     @property
     def unclaimed(self) -> bool:
@@ -101,6 +115,11 @@ class Member:
         """Who would play the chair in a round dealt now."""
         return Player(self.stand_in) if self.stand_in else Player(self.agent, self.nickname)
 
+    @property
+    def holder(self) -> Player:
+        """The chair's person even while they are away, or else its agent."""
+        return Player(self.agent, self.nickname) if self.nickname else self.player
+
 
 class Room:
     """Deals rounds, each as a `Host`, and keeps the score. It never waits and has no clock.
@@ -114,7 +133,9 @@ class Room:
         self.members = [Member(*player) for player in settings.players]
         self.rounds: list[Host] = []
         self.chairs: list[int] = []  # [seat] in the round last dealt
-        self.master: int | None = None  # the chair of that round's Master; the program has none
+        self.seatings: list[list[int]] = []  # [round] its `chairs`
+        self.standings: dict[Contender, Standing] = defaultdict(Standing)  # of all who ended a round
+        self.master: int | None = None  # the chair of the last round's Master; the program has none
         self._awaits_secret = False
 
     @property
@@ -146,14 +167,16 @@ class Room:
         return self.next_master is not None and self.members[self.next_master].player.agent == PERSON
 
     @property
-    def champion(self) -> int | None:
-        """The chair that won the match, once everyone has been Master."""
+    def champion(self) -> tuple[Contender, str] | None:
+        """Once everyone has been Master: who won the match, and which of `DECIDERS` settled that."""
         if self.stage != "ended" or self.next_master != len(self.members):
             return None
-        points = np.array([[member.points for member in self.members]])
-        best_rule = np.array([[member.best_rule for member in self.members]])
-        lots = uniforms(round_keys(self.settings.seed, ROW, LOT), len(self.members))
-        return int(winners(points, best_rule, lots)[0][0])
+        contenders = sorted(self.standings, key=lambda one: one.chair)
+        points = np.array([[self.standings[one].points for one in contenders]])
+        best_rule = np.array([[self.standings[one].best_rule for one in contenders]])
+        lots = uniforms(round_keys(self.settings.seed, ROW, LOT), len(contenders))
+        (winner,), (decider,) = winners(points, best_rule, lots)
+        return contenders[winner], DECIDERS[decider]
 
     @property
     def waits_for(self) -> list[int]:
@@ -281,14 +304,15 @@ class Room:
         self.host.votes[self.chairs.index(command.chair)] = command.deducible
 
     def _verdict(self, command: Command) -> None:
-        self.host.settle(command.deducible)
-        game = self.host.game
-        if self.setup.traits.points and self.master is not None:
-            self.members[self.master].points += self.host.outcome()["master_points"]
-            self.members[self.master].best_rule = len(game.layout) * (game.winner is not None)
+        host, game = self.host, self.host.game
+        host.settle(command.deducible)
+        if self.setup.traits.points and self.master is not None and host.master:
+            standing = self.standings[Contender(self.master, host.master)]
+            standing.points += host.outcome()["master_points"]
+            standing.best_rule = len(game.layout) * (game.winner is not None)
         whole_match = self.settings.master == "rotating" and self.setup.house_rules.swap_limit == "match"
         for seat, (chair, reward) in enumerate(zip(self.chairs, game.rewards, strict=True)):
-            self.members[chair].points += reward
+            self.standings[Contender(chair, host.last_players[seat])].points += reward
             self.members[chair].may_swap = not whole_match or bool(game.batch.progress.may_swap[0, seat])
 
     def _expect(self, *stages: Stage, chair: int | None = None) -> None:
@@ -309,6 +333,7 @@ class Room:
         agents = {seat: self._agent(one.agent) for seat, one in enumerate(players) if one.agent != PERSON}
         maker = None if master is None else self.members[master].player
         self.rounds.append(Host(game, name, players, maker, agents, self._before_reveal))
+        self.seatings.append(chairs)
         self.chairs, self.master, self._awaits_secret = chairs, master, False
 
     def _reveal_if_over(self) -> None:

@@ -21,7 +21,7 @@ from .site import COOKIE, HOST_COOKIE, LANG_COOKIE, Site, client_of
 from .tables import log
 
 Handler = Callable[[Site, Request], Awaitable[Response]]
-FILES = {"page.js": "text/javascript", "page.css": "text/css"}
+FILES = {file.name: f"text/{'css' if file.suffix == '.css' else 'javascript'}" for file in STATIC.iterdir()}
 KEEP_ALIVE_SECONDS, SHUTDOWN_SECONDS = 30, 2
 SWITCH_SECONDS = 0.0005  # how long an agent's thread may hold the GIL while a response waits for it
 
@@ -39,8 +39,9 @@ def make_app(site: Site) -> Starlette:
         ("GET", "/workbench", workbench.page),
         ("POST", "/workbench/read", workbench.read),
         ("POST", "/workbench/study", workbench.study),
-        ("POST", "/workbench/list", workbench.listing),
-        ("POST", "/workbench/guide", workbench.box_guide),
+        ("POST", "/workbench/list", workbench.review),
+        ("POST", "/workbench/load", workbench.load),
+        ("POST", "/workbench/guide", workbench.download),
         ("GET", "/{file:path}", _static_file),
     ]
     return Starlette(routes=[Route(path, _guarded(site, one), methods=[verb]) for verb, path, one in routes])
@@ -51,7 +52,7 @@ def _guarded(site: Site, handler: Handler) -> Callable[[Request], Awaitable[Resp
 
     async def endpoint(request: Request) -> Response:
         try:
-            check_source(request, site.names, local_only=site.host_key is None)
+            check_source(request, site.names, site.public_origin)
             if (table := request.path_params.get("table")) in site.tables.in_memory:
                 site.table_rate.spend((client_of(request), table))
             else:
@@ -78,7 +79,7 @@ def _error_response(site: Site, request: Request, error: SolverError) -> Respons
         status, text = 500, say("web.job_failed" if error.code == "web.job_failed" else "web.failed", lang)
     text = text[:1].upper() + text[1:]
     if "text/html" in request.headers.get("accept", ""):
-        return HTMLResponse(render("refused", lang, text=text), status)
+        return HTMLResponse(render("refused", lang, text=text, status=status), status)
     return JSONResponse({"error": text}, status)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import ipaddress
+import re
 import time
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from starlette.requests import Request
 from ..support.errors import InputError
 
 MAX_BUCKETS = 10_000
+DEFAULT_PORTS = {"http": "80", "https": "443"}
+_PUBLIC_URL = re.compile(r"(https?)://([a-z\d._-]+|\[[a-f\d:]+\])(?::([1-9]\d{0,4}))?/?", re.ASCII)
 HEADERS = {
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
@@ -24,7 +27,7 @@ HEADERS = {
 
 @dataclass(frozen=True)
 class ServerLimits:
-    """The limits that docs/serve.md lists. A rate is so many a second, after a burst of so many."""
+    """The limits that docs/playtests.md lists. A rate is so many a second, after a burst of so many."""
 
     tables: int = 100  # in play at once
     idle_seconds: float = 3600  # after which a table no longer counts, until someone comes back to it
@@ -32,8 +35,10 @@ class ServerLimits:
     commands: int = 10_000  # at one table, after which no round begins
     connections: int = 1000
     body_bytes: int = 64_000
+    list_bytes: int = 1_500_000  # of a request with the workbench's list, or with a file in base 64
+    file_bytes: int = 1_000_000
     rule_characters: int = 1000
-    listed_rules: int = 60
+    listed_rules: int = 200
     queued_jobs: int = 20
     job_seconds: float = 600
     table_rate: tuple[float, int] = (30, 200)  # requests from one address to one table
@@ -79,17 +84,32 @@ def is_loopback(host: str) -> bool:
     return address.is_loopback if address else host.lower() == "localhost"
 
 
-def check_source(request: Request, names: Collection[str], local_only: bool) -> None:
-    """Refuse a `Host` that isn't ours (DNS rebinding), and a request from another site's page (CSRF)."""
+def origin_of(url: str) -> str:
+    """A public URL as a browser names it in `Origin`. Pages link from the root, so it may have no path."""
+    if not (found := _PUBLIC_URL.fullmatch(url.strip().lower())) or int(found[3] or 0) >= 2**16:
+        raise InputError.of("web.bad_public_url", url=url)
+    scheme, name, port = found.groups()
+    return f"{scheme}://{name}" + ("" if port in (None, DEFAULT_PORTS[scheme]) else f":{port}")
+
+
+def check_source(request: Request, names: Collection[str], public_origin: str | None) -> None:
+    """Refuse a `Host` that isn't ours (DNS rebinding), and a request from another site's page (CSRF).
+
+    With `names`, the server is on a network, and answers to any IP address too.
+    """
     host = request.headers.get("host", "")
     try:
         name = urlsplit(f"//{host}").hostname or ""
     except ValueError:
         name = ""
-    known = is_loopback(name) or (not local_only and (name in names or _address(name) is not None))
-    if not known or set(host) & set("@/?#\\"):
-        raise HttpError.of_status(403, "web.foreign_host")
-    if request.headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
+    origins = [None, public_origin]  # a proxy may pass the public host on, or put our own in its place
+    scheme, _, public = (public_origin or "").partition("://")
+    if not public or host.lower() not in (public, f"{public}:{DEFAULT_PORTS[scheme]}"):
+        known = is_loopback(name) or (names and (name in names or _address(name) is not None))
+        if not known or set(host) & set("@/?#\\"):
+            raise HttpError.of_status(403, "web.foreign_host")
+        origins += [f"http://{host}", f"https://{host}"]
+    if request.headers.get("origin") not in origins:
         raise HttpError.of_status(403, "web.foreign_origin")
     # No form of another site can send JSON, whatever its browser says of its origin.
     kind = request.headers.get("content-type", "").partition(";")[0]

@@ -9,7 +9,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..cards.deck import Deck
 from ..cards.layout import INKS, columns
 from ..guidebook.card_faces import Face, face
+from ..hosting.advice import example_rule
 from ..rules.rule import Rule
+from ..studies.ratings import shown_difficulty
 from ..support.messages import LANGUAGES, Lang, say, worded
 from ..words.lexicon import Words
 
@@ -36,11 +38,10 @@ def _face(lang: Lang, deck: Deck, index: int) -> Face:
 @lru_cache(maxsize=4096)
 def _card_name(lang: Lang, deck: Deck, index: int) -> str:
     """A card's name for a screen reader."""
-    card = deck.cards[index]
-    words = [deck.translate(attribute.word(card[attribute.name]), lang) for attribute in deck.printed]
-    if deck.letters and len(words) == 2:
-        return say("web.card_name", lang, rank=words[0], suit=words[1])
-    return " ".join(words)
+    if not deck.letters or len(deck.printed) != 2:
+        return _face(lang, deck, index).label
+    rank, suit = (deck.translate(one.word(deck.cards[index][one.name]), lang) for one in deck.printed)
+    return say("web.card_name", lang, rank=rank, suit=suit)
 
 
 @lru_cache(maxsize=4096)
@@ -68,6 +69,9 @@ def _environment(lang: Lang) -> Environment:
         sentence=lambda rule: _sentence(lang, rule.deck, rule),
         move_text=partial(_move_text, lang),
         card=lru_cache(maxsize=4096)(lambda *what: drawing.new_card(*what)),
+        example=lru_cache(lambda deck: example_rule(deck).describe(lang)),
+        words_of=lambda deck: Words(deck, lang),
+        shown_difficulty=shown_difficulty,
         columns=columns,
         inks={ink: name for name, ink in INKS.items()},
     )

@@ -15,6 +15,7 @@ from ..game.investigator import Guess
 from ..game.setup import Setup, make_setup
 from ..hosting.room import FALLBACK_AGENT, Resources, Room, RoomSettings
 from ..masters.rule_files import RulesLike, deck_of, load_rules
+from ..rules.warnings import warnings_of
 from ..runs.judges import judge_plugin
 from ..runs.playtests import Logbook
 from ..runs.plugins import AgentLike, Roster, agent_spec
@@ -34,6 +35,7 @@ def serve(
     *,
     port: int = 8000,
     host: str = "127.0.0.1",
+    public_url: str | None = None,
     out: str | os.PathLike[str] = OUT,
     agents: Sequence[AgentLike] | None = None,
     rules: RulesLike | None = None,
@@ -45,16 +47,18 @@ def serve(
     """Serve the table and the workbench, as `solver serve` does, until interrupted.
 
     `port=0` takes any free one. With no `lang`, each browser gets its own language.
+    `public_url` is the address of a tunnel or proxy that leads here, such as `https://solver.example`.
     """
     for module in ("starlette", "uvicorn", "segno"):
         require(module, "web")
     from .app import Server
-    from .guard import ServerLimits, is_loopback
+    from .guard import ServerLimits, is_loopback, origin_of
     from .journal import lasting_token, private_folder
     from .site import Site
     from .tables import Tables
 
     check_language(console_lang := lang or "en")
+    origin = None if public_url is None else origin_of(public_url)
     if not 0 <= pause <= LONGEST_PAUSE:
         raise InputError.of("web.bad_pause", most=LONGEST_PAUSE)
     setup, roster = make_setup("competitive", 3, deck or deck_of(rules), house_rules), Roster()
@@ -66,15 +70,18 @@ def serve(
     resources = Resources(Logbook(out), {spec.name: spec for spec in specs}, secrets)
     with _listening(host, port) as listener, private_folder(Path(out)) as folder, saying_back(None):
         tables, address = Tables(folder, resources, ServerLimits(), pause), _link_address(host)
-        link = f"http://{address}:{listener.getsockname()[1]}/"
-        if is_loopback(host):
-            site, code = Site(tables, setup, lang), "web.serving"
-        else:
-            machine, key = socket.gethostname().lower(), lasting_token(folder / "host-key")
-            site = Site(tables, setup, lang, key, {host.lower(), machine, f"{machine}.local"}, address)
-            link, code = f"{link}host/{key}", "web.serving_a_network"
+        local = f"http://{address}:{listener.getsockname()[1]}"
+        site, link, code = Site(tables, setup, lang, public_origin=origin), f"{local}/", "web.serving"
+        if not is_loopback(host):
+            machine = socket.gethostname().lower()
+            site.names, site.address = {host.lower(), machine, f"{machine}.local"}, address
+        if site.names or origin:
+            site.host_key = lasting_token(folder / "host-key")
+            link, code = f"{origin or local}/host/{site.host_key}", "web.serving_a_network"
         print(say("web.warming_up", console_lang), flush=True)
         _warm_up(setup, resources)
+        if origin:
+            print(say("web.point_the_tunnel", console_lang, origin=origin, local=local))
         print(say(code, console_lang, link=link, folder=out), flush=True)
         Server(site).run_on(listener)
 
@@ -108,7 +115,7 @@ def _link_address(host: str) -> str:
 
 
 def _warm_up(setup: Setup, resources: Resources) -> None:
-    """Compile and load before anyone waits: the shipped agents, a guess, a stored round and a sentence."""
+    """Compile and load before anyone waits: shipped agents, a guess, a stored round, warnings, a sentence."""
     turns = {
         name: WARM_UP_TURNS
         for name, spec in resources.agents.items()
@@ -124,4 +131,5 @@ def _warm_up(setup: Setup, resources: Resources) -> None:
             room.step()
         if host.ended:
             Logbook().add({"": host.recorded()})
+    warnings_of(host.game.rule)
     read_rule("?", deck=setup.deck)

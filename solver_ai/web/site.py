@@ -12,6 +12,7 @@ from starlette.requests import Request
 
 from ..cards.deck import Deck
 from ..game.setup import Setup
+from ..hosting.advice import with_advice
 from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from ..support.messages import LANGUAGES, Lang
@@ -32,9 +33,10 @@ class Site:
     tables: Tables
     setup: Setup  # its deck and house rules are every new table's
     lang: Lang | None = None
-    host_key: str | None = None  # with one, the site is open to a network
-    names: Collection[str] = ()  # by which it may be reached there, as well as by any IP address
+    host_key: str | None = None  # with one, only the host's link starts tables
+    names: Collection[str] = ()  # its names on a network, if it listens to one
     address: str | None = None  # for links that other machines follow
+    public_origin: str | None = None  # of a tunnel or proxy, which every link then names
 
     def __post_init__(self) -> None:
         self.limits = self.tables.limits
@@ -58,13 +60,13 @@ class Site:
         return self.host_key is not None and secrets.compare_digest(digest(key), digest(self.host_key))
 
     def may_open_tables(self, request: Request) -> bool:
-        """Whether a request may start a table: any on loopback, and on a network only the host's."""
+        """Whether a request may start a table: any on loopback, and beyond it only the host's."""
         return self.host_key is None or self.is_host_key(request.cookies.get(HOST_COOKIE, ""))
 
-    async def form(self, request: Request, kind: type[Form]) -> Form:
+    async def form(self, request: Request, kind: type[Form], most_bytes: int | None = None) -> Form:
         """A request's fields, checked."""
         try:
-            return kind.model_validate_json(await limited_body(request, self.limits.body_bytes))
+            return kind.model_validate_json(await limited_body(request, most_bytes or self.limits.body_bytes))
         except ValidationError:
             raise HttpError.of_status(400, "web.bad_request") from None
 
@@ -96,5 +98,5 @@ def _readings(text: str, deck: Deck, lang: Lang) -> list[Rule]:
         return [understand(text, deck, lang)]
     except InputError as error:
         if error.code != "reading.ambiguous":
-            raise
+            raise with_advice(error, text, deck) from None
         return [parse_rule(reading, deck) for reading in error.facts["readings"]]

@@ -1,5 +1,6 @@
 """The table's routes: start one, follow it, and send it commands."""
 
+import asyncio
 import io
 import json
 import secrets
@@ -14,6 +15,7 @@ from starlette.responses import HTMLResponse, JSONResponse, Response
 from ..game.scoring import VERDICTS
 from ..game.setup import MODES, Setup, mode_named
 from ..hosting.room import Command, MasterKind, RoomSettings
+from ..rules.warnings import warnings_of
 from ..runs.recorded_rounds import Player
 from ..support.errors import InputError
 from ..support.messages import Message
@@ -44,7 +46,7 @@ class CommandForm(BaseModel):
     do: Literal["sit", "replace", "return", "begin", "deal", "play", "draw", "swap", "guess", "vote", "read"]
     at: str = ""
     text: str = ""
-    chair: Count = 0
+    chair: Count = MOST_PLAYERS  # no table has this chair
 
 
 async def home(site: Site, request: Request) -> Response:
@@ -54,7 +56,7 @@ async def home(site: Site, request: Request) -> Response:
 
 
 async def start(site: Site, request: Request) -> Response:
-    """Start a table, and seat whoever form."""
+    """Start a table, and seat whoever asked for it."""
     if not site.may_open_tables(request):
         raise HttpError.of_status(403, "web.host_only")
     form = await site.form(request, TableForm)
@@ -77,7 +79,8 @@ async def start(site: Site, request: Request) -> Response:
 async def page(site: Site, request: Request) -> Response:
     """The table's empty page, which the browser fills by asking for `news`."""
     table = await site.tables.find(request.path_params["table"])
-    return HTMLResponse(render("table", site.language(request), table=table.name, link=_link(site, request)))
+    facts = {"table": table.name, "link": _link(site, request), "setup": table.room.setup}
+    return HTMLResponse(render("table", site.language(request), **facts))
 
 
 async def qr_code(site: Site, request: Request) -> Response:
@@ -109,8 +112,10 @@ async def do(site: Site, request: Request) -> Response:
         raise HttpError.of_status(403, "web.no_seat")
     if form.do == "read":
         readings = await site.readings(request, form.text, table.room.setup.deck)
-        facts = {"readings": readings, "table": table.name, "moment": form.at}
-        shown = parts("reading", site.language(request), dealing=table.room.stage == "secret", **facts)
+        dealing = table.room.stage == "secret"
+        warnings = await asyncio.to_thread(lambda: [warnings_of(one) if dealing else () for one in readings])
+        facts = {"readings": readings, "warnings": warnings, "dealing": dealing, "setup": table.room.setup}
+        shown = parts("reading", site.language(request), table=table.name, moment=form.at, **facts)
         return JSONResponse({"parts": shown, "focus": "reading"})
     site.checked_length(form.text)
     await table.do(lambda: _command(table, chair, form))
@@ -127,7 +132,7 @@ def _command(table: LiveTable, chair: int, form: CommandForm) -> Command:
     if form.do in ("replace", "begin"):
         if (agent := form.text or next(iter(offered))) not in offered:
             raise HttpError.of_status(400, "web.bad_request")
-        if form.do == "begin" and may_begin(room, chair):
+        if form.do == "begin" and may_begin(table, chair):
             return Command("begin", text=agent)
         if form.do == "replace" and form.chair < len(room.members) and may_replace(table, chair, form.chair):
             return Command("replace", form.chair, agent)
@@ -177,4 +182,5 @@ def _link(site: Site, request: Request) -> str:
     url = request.url
     if site.address and is_loopback(url.hostname or ""):
         url = url.replace(hostname=site.address)
-    return f"{url.scheme}://{url.netloc}/t/{request.path_params['table']}"
+    origin = site.public_origin or f"{url.scheme}://{url.netloc}"
+    return f"{origin}/t/{request.path_params['table']}"

@@ -1,6 +1,7 @@
 """All that one browser is told of a table. The templates get this, and never the room or the game."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -9,17 +10,16 @@ from ..hosting.host import (
     MASTER,
     CardJudged,
     Drew,
-    Ended,
-    Event,
     Guessed,
     Passed,
     SeatEvent,
     Swapped,
     WentOut,
 )
-from ..hosting.room import Room
+from ..hosting.room import Contender, Room, Standing
 from ..inference.hindsight import Moment
 from ..rules.rule import Rule
+from ..runs.recorded_rounds import PERSON
 from ..support.messages import Lang, say, worded
 from .tables import LiveTable
 
@@ -45,18 +45,23 @@ def may_replace(table: LiveTable, by: int | None, chair: int) -> bool:
     return by in (chair, OPENER) or table.is_absent(chair)
 
 
-def may_begin(room: Room, by: int | None) -> bool:
-    """Whether `by` may begin a round. Only the opener may while a chair is vacant."""
-    return by == OPENER or (by is not None and not any(member.vacant for member in room.members))
+def may_begin(table: LiveTable, by: int | None) -> bool:
+    """Whether `by` may begin a round. While a chair is vacant only the opener may, unless they have left."""
+    members = table.room.members
+    opener_left = members[OPENER].stand_in is not None or table.is_absent(OPENER)
+    return by == OPENER or (by is not None and (opener_left or not any(one.vacant for one in members)))
 
 
 def view(table: LiveTable, chair: int | None, lang: Lang) -> dict[str, Any]:
     """The table as the person in `chair`, or an onlooker, may know it."""
-    room, champion, names = table.room, table.room.champion, _names(table.room, lang)
+    room = table.room
+    holders = [Contender(number, member.holder) for number, member in enumerate(room.members)]
+    names = [_name(holder, lang) for holder in holders]
     dealt = room.stage not in ("lobby", "secret")
     awaited = [room.chairs[room.host.game.seat]] if room.stage == "playing" else room.waits_for
     hand_sizes = room.host.game.batch.table.hand_sizes[0].tolist() if dealt else []
     cards = dict(zip(room.chairs, hand_sizes, strict=False))
+    finished = len(room.rounds) - dealt  # before the one that the page is about
     known = {
         "table": table.name,
         "setup": room.setup,
@@ -71,8 +76,10 @@ def view(table: LiveTable, chair: int | None, lang: Lang) -> dict[str, Any]:
         "awaited": [names[one] for one in awaited],
         "free_chair": any(member.unclaimed for member in room.members),
         "vacant": any(member.vacant for member in room.members),
-        "may_begin": may_begin(room, chair),
-        "champion": None if champion is None else names[champion],
+        "may_begin": may_begin(table, chair),
+        "standings": _standings(room, lang),
+        "won_by": room.champion and room.champion[1],  # once a match is over
+        "earlier": _result(table, finished - 1, lang) if finished else None,
         "agents": list(table.tables.resources.agents),
         "chairs": [
             {
@@ -83,50 +90,69 @@ def view(table: LiveTable, chair: int | None, lang: Lang) -> dict[str, Any]:
                 "awaited": number in awaited,
                 "stand_in": _stand_in(room, number) if member.nickname else None,
                 "cards": cards.get(number),
-                "points": member.points,
+                "points": room.standings.get(holders[number], Standing()).points,
+                "person": member.key is not None and not member.stand_in,
                 "replaceable": may_replace(table, chair, number),
             }
             for number, member in enumerate(room.members)
         ],
-        **dict.fromkeys(["layout", "lives", "secret", "hand", "ended", "beliefs"]),
+        **dict.fromkeys(["layout", "lives", "secret", "hand", "result"]),
         "lines": [],
     }
-    return known | (_round_view(table, chair, names) if dealt else {})
+    return known | (_round_view(table, chair, lang) if dealt else {})
 
 
-def _round_view(table: LiveTable, chair: int | None, names: list[str]) -> dict[str, Any]:
+def _round_view(table: LiveTable, chair: int | None, lang: Lang) -> dict[str, Any]:
     room, game, seat = table.room, table.room.host.game, table.room.seat_of(chair)
-    events, seated = room.host.seen_by(seat), [names[one] for one in room.chairs]
     known: dict[str, Any] = {
         "layout": game.layout,
         "phase": game.phase,
-        "lines": list(_lines(events, seated)),
+        "lines": list(_lines(room, seat, lang)),
     }
     if game.setup.lives:
         known["lives"] = int(game.batch.table.lives[0])
-    if isinstance(ended := events[-1], Ended):
-        known |= {"ended": ended, "solver": None if ended.winner is None else seated[ended.winner]}
+    if room.host.ended:
+        known["result"] = _result(table, len(room.rounds) - 1, lang)
     elif seat == MASTER:
         known["secret"] = game.rule
     elif seat is not None:
         own = game.view(seat)
         known |= {"hand": sorted(own.hand, key=lambda card: card.index), "can_swap": own.can_swap}
-    if room.stage == "ended":  # neither of these may sway the vote
-        moments = table.beliefs.get(len(room.rounds))
-        known |= {"tally": room.host.tally, "beliefs": moments and _spans(moments)}
     return known
 
 
-def _lines(events: list[Event], names: list[str]) -> Iterator[MoveLine]:
-    for event in events:
+def _result(table: LiveTable, number: int, lang: Lang) -> dict[str, Any]:
+    """How a round ended. Rounds are numbered from 0."""
+    host, solver = table.room.rounds[number], None
+    if (seat := host.game.winner) is not None:
+        solver = _name(Contender(table.room.seatings[number][seat], host.last_players[seat]), lang)
+    known = {"round": number + 1, "ended": host.events[-1], "solver": solver, "layout": host.game.layout}
+    if host.settled:  # neither of these may sway the vote
+        moments = table.beliefs.get(number + 1)
+        known |= {"tally": host.tally, "beliefs": moments and _spans(moments)}
+    return known
+
+
+def _standings(room: Room, lang: Lang) -> list[dict[str, Any]]:
+    """Each contender's name and `Standing`, from the match's winner or the leader down."""
+    best = room.champion and room.champion[0]
+    ranked = sorted(room.standings, key=lambda one: (one != best, -room.standings[one].points, one.chair))
+    return [{"who": _name(one, lang), **vars(room.standings[one])} for one in ranked]
+
+
+def _lines(room: Room, viewer: int | None, lang: Lang) -> Iterator[MoveLine]:
+    for number, event in enumerate(room.host.seen_by(viewer)):
+        who = ""
+        if isinstance(event, SeatEvent) and event.seat != MASTER:
+            who = _name(Contender(room.chairs[event.seat], room.host.movers[number]), lang)
         match event:
             case CardJudged(seat, card, accepted):
                 code = "turned" if seat == MASTER else "played"
-                yield MoveLine(f"{code}_{'accepted' if accepted else 'rejected'}", names[seat], card)
-            case Guessed(seat, rule, feedback):
-                yield MoveLine("guessed" if rule else "guessed_privately", names[seat], None, rule, feedback)
+                yield MoveLine(f"{code}_{'accepted' if accepted else 'rejected'}", who, card)
+            case Guessed(_, rule, feedback):
+                yield MoveLine("guessed" if rule else "guessed_privately", who, None, rule, feedback)
             case SeatEvent():
-                yield MoveLine(_EVENT_CODES[type(event)], names[event.seat])
+                yield MoveLine(_EVENT_CODES[type(event)], who)
 
 
 def _spans(moments: list[Moment]) -> list[tuple[int, Moment]]:
@@ -135,13 +161,12 @@ def _spans(moments: list[Moment]) -> list[tuple[int, Moment]]:
     return [(run[0].cards, run[-1]) for run in runs]
 
 
-def _names(room: Room, lang: Lang) -> list[str]:
-    """[chair] a person's nickname, or words for an agent or an empty chair."""
-    return [
-        one.nickname
-        or say("web.empty_chair" if one.vacant else "web.agent_name", lang, agent=one.player.agent, chair=n)
-        for n, one in enumerate(room.members, 1)
-    ]
+@lru_cache(maxsize=4096)
+def _name(contender: Contender, lang: Lang) -> str:
+    """A person's nickname, or words for an agent or an empty chair."""
+    chair, (agent, nickname) = contender
+    code = "web.empty_chair" if agent == PERSON else "web.agent_name"
+    return nickname or say(code, lang, agent=agent, chair=chair + 1)
 
 
 def _stand_in(room: Room, chair: int) -> str | None:

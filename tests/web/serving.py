@@ -32,13 +32,14 @@ SECRET = "card.rank in {2, 3, 5, 8, 13}"
 
 
 @contextmanager
-def serving(out, house_rules=None, host_key=None, **limits):
+def serving(out, house_rules=None, host_key=None, public_origin=None, **limits):
     """A site whose program always picks `SECRET`. With a key it acts as on a network, but is on loopback."""
     setup = make_setup("competitive", 3, None, {"judge": "solved"} | (house_rules or {}))
     resources = Resources(Logbook(out), {"random": agent_spec("random")}, load_rules([("fibonacci", SECRET)]))
     limits = ServerLimits(**{"table_rate": (1000, 1000)} | limits)
     with private_folder(out) as folder, socket.create_server(("127.0.0.1", 0)) as listener:
-        site = Site(Tables(folder, resources, limits, 0), setup, None, host_key, {"mesa.local"})
+        names = {"mesa.local"} if host_key and not public_origin else ()
+        site = Site(Tables(folder, resources, limits, 0), setup, None, host_key, names, None, public_origin)
         server = Server(site)
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         site.port = listener.getsockname()[1]

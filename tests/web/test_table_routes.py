@@ -111,10 +111,11 @@ def test_a_move_sent_twice_or_out_of_turn_changes_nothing(site, tmp_path):
         bia.do("draw", at=now),
         bia.do("guess", SECRET, at=now),
         bia.do("replace", chair=0),
+        ana.do("replace"),
         Visitor(site.port, ana.table).do("draw", at=now),
         Visitor(site.port, ana.table).do("sit", "Caio", at=now),
     ]
-    assert [answer.status for answer in refused] == [409, *[400] * 7, 403, 403, 400]
+    assert [answer.status for answer in refused] == [409, *[400] * 7, 403, 403, 403, 400]
     assert (journal_of(site).read_bytes(), ana.look()) == before
 
 
@@ -212,8 +213,8 @@ def test_a_match_rotates_the_master_and_keeps_score(site):
     bia.do("guess", SECRET)
     ana.do("vote", "deducible")
     bia.do("vote", "impossible")
-    parts = ana.look(lambda parts: "won the match" in parts["status"])
-    assert "Ana won" in parts["status"]
+    parts = ana.look(lambda parts: "won the match" in parts["champion"])
+    assert "Ana won the match, with 7 points" in parts["champion"]
     assert "the program decided" in parts["move"]
     assert re.findall(r"(-?\d+)</td>\s*</tr>", parts["chairs"]) == ["7", "4", "4"]
     assert ana.do("begin", at=room_of(site, ana).moment).status == 400
