@@ -129,7 +129,7 @@ def _result(table: LiveTable, number: int, lang: Lang) -> dict[str, Any]:
     known = {"round": number + 1, "ended": host.events[-1], "solver": solver, "layout": host.game.layout}
     if host.settled:  # neither of these may sway the vote
         moments = table.beliefs.get(number + 1)
-        known |= {"tally": host.tally, "beliefs": moments and _spans(moments)}
+        return {**known, "tally": host.tally, "beliefs": moments and _spans(moments)}
     return known
 
 

@@ -78,7 +78,7 @@ async def load(site: Site, request: Request) -> Response:
 
 
 def _shown(found: Review, lang: Lang) -> dict[str, str | None]:
-    said = found.entry and found.entry.rule.describe(lang)
+    said = found.entry.rule.describe(lang) if found.entry else None
     return {"name": found.name, "said": said, **parts("workbench_parts", lang, "facts", **found._asdict())}
 
 

@@ -178,7 +178,7 @@ def test_a_reading_goes_with_its_text_and_an_error_stands_by_the_field(site, vis
     assert not page.locator("#reading *, #study *").count()
     field.press("Enter")
     fault = page.wait_for_selector("label:has([data-draft]) + .fault").inner_text()
-    assert fault.startswith("Não conheço 'bonito'")
+    assert fault.startswith("Não entendi 'bonito'")
     assert "Só vale carta de " in fault
     assert ("não custou nada" in page.inner_text("main")) == (place != "workbench")
 
@@ -296,7 +296,7 @@ def test_a_match_ends_with_its_winner_the_totals_and_what_broke_the_tie(site, vi
     told = page.wait_for_selector("#champion:has(h2)")
     assert "Bia won the match, with 7 points" in told.inner_text()
     assert "Tied on points: Bia, Ana, Caio" in told.inner_text()
-    assert "That of Bia took 4" in told.inner_text()
+    assert "Bia's took 4 cards" in told.inner_text()
     assert page.locator("#champion tbody tr").all_inner_texts() == ["Bia\t7", "Ana\t7", "Caio\t7"]
     assert 0 < told.bounding_box()["y"] < 740 - told.bounding_box()["height"]
     page.goto(site.link)
@@ -368,8 +368,9 @@ def downloaded(page, format):
     return download.value
 
 
-def cells_of(download):
-    sheet = CalamineWorkbook.from_filelike(io.BytesIO(download.path().read_bytes())).get_sheet_by_index(0)
+def cells_of(workbook):
+    data = workbook if isinstance(workbook, bytes) else workbook.path().read_bytes()
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False)
     headings, *rows = sheet.to_python()
     return [dict(zip(headings, cells, strict=True)) for cells in rows]
 
@@ -509,10 +510,8 @@ def test_the_list_goes_from_the_guides_workbook_and_back_with_the_designers_edit
     made = solver_ai.guide(
         {"Zebra": "card.color != prev.color", "Coroa": "card.face"}, edition="box", lang="pt"
     )
-    headings, *rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(made.data("xlsx"))).get_sheet_by_index(0).to_python()
-    )
-    zebra, crown = sorted((dict(zip(headings, cells, strict=True)) for cells in rows), key=str, reverse=True)
+    crown, zebra = sorted(cells_of(made.data("xlsx")), key=lambda cells: cells["nome"])
+    headings = list(zebra)
     zebra |= {"nível": "Extremo", "dica 1": "Listras.", "frase": "As cores se alternam."}
     unread = dict.fromkeys(headings, "") | {"nome": "Ideia", "regra": "só vale carta bonita"}
     sheet = [[*headings, "obs"], *([*cells.values(), "=ver"] for cells in (zebra, crown, unread))]

@@ -122,6 +122,7 @@ function drawReopened() {
   $("#reopened").hidden = !one;
   if (one) $("#reopened span").textContent = fill(words.changing, nameOf(one));
   if (!$("#keep")) return;
+  $("#keep input").placeholder = one?.name ?? "";
   $("#keep [value=change]").hidden = !one;
   $("#keep [value=add]").classList.toggle("main", !one);
 }
