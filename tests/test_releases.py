@@ -127,5 +127,6 @@ def test_play_says_why_it_cannot_go_on_in_an_old_folder(solver, tmp_path, monkey
 
 def test_a_fitted_profile_keeps_every_value_and_is_used():
     entries = json.loads(PROFILE.read_text("utf-8"))["parameters"]
-    assert dict(solver_ai.Profile(PROFILE)) == {name: entry["value"] for name, entry in entries.items()}
+    stored = {name: entry["value"] for name, entry in entries.items()}
+    assert dict(solver_ai.Profile(PROFILE)) == dict(solver_ai.Profile()) | stored
     assert solver_ai.log_likelihood(PLAYED, PROFILE).sum() > solver_ai.log_likelihood(PLAYED).sum()

@@ -178,6 +178,7 @@ def _tier(level: str) -> str:
         words = [
             say(f"{code}_{tier}", lang) for code in ("guidebook.level", "terms.tier") for lang in LANGUAGES
         ]
+        words += ["Extreme", "Extremo"] if tier == "impossible" else []  # as older workbooks have it
         if heading(level) in (str(number), *map(heading, words)):
             return tier
     return ""

@@ -102,13 +102,13 @@ def _sheet(guide: Contents, format: str) -> bytes:
     headings = [guide.say(f"column_{name}") for name in BOX_COLUMNS] if is_box else STUDY_COLUMNS
     rows: list[list[SheetCell]] = [[*headings, *(title for title, _ in guide.entries[0].edits.notes)]]
     for entry in guide.entries:
-        cells = _box_row(guide, entry) if is_box else _study_row(guide, entry)
+        cells = box_row(guide, entry) if is_box else _study_row(guide, entry)
         rows.append([*cells, *(note for _, note in entry.edits.notes)])
     # The study edition's sheet is for programs too, so it has commas and decimal points in any language.
     return sheet_bytes(format, rows, guide.lang if is_box else "en")
 
 
-def _box_row(guide: Contents, entry: Entry) -> list[SheetCell]:
+def box_row(guide: Contents, entry: Entry) -> list[SheetCell]:
     return [
         entry.name,
         guide.say(f"level_{entry.edits.level or entry.level}"),  # a flaw doesn't erase the designer's

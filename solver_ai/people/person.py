@@ -79,7 +79,9 @@ class Person(BatchInvestigator):
 
     def accepts(self, view: BatchView, minds: Array) -> Array:
         """[i, idea | rival, card] whether the idea held, and the next best, would accept each card next."""
-        return unpacked(Thinking.of(view.table, self.feedback).accepts(view.rows, minds), len(view.deck.cards))
+        return unpacked(
+            Thinking.of(view.table, self.feedback).accepts(view.rows, minds), len(view.deck.cards)
+        )
 
     def play_chances(self, view: BatchView) -> Array:
         """[i, place] the chance of playing each card of the hand."""
@@ -98,7 +100,9 @@ class Person(BatchInvestigator):
             guesses = 1.0 * (confidence >= guess_threshold(view, self.threshold))
         # With nothing to lose they voice even an idea that they doubt, unless they heard it refuted.
         doubtful = np.flatnonzero((confidence == 0) & (guesses > 0))
-        guesses[doubtful] *= ~Thinking.of(view.table, self.feedback).were_guessed(view.rows[doubtful], minds["idea"][doubtful])
+        guesses[doubtful] *= ~Thinking.of(view.table, self.feedback).were_guessed(
+            view.rows[doubtful], minds["idea"][doubtful]
+        )
         swap = np.zeros(len(view))
         if self.swap and view.can_swap.any():
             stuck = ~view.in_hand(self.accepts(view, minds)[:, 0], 0).any(axis=1)

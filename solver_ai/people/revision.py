@@ -180,7 +180,9 @@ class Thinking:
         """[i] whether each idea behaves as a guess that was heard in its round."""
         facts = self._evidence.facts
         heard = facts.guess[rows]
-        return np.asarray(((facts.refuted[heard] == self.fingerprints(ideas)[:, None]) & (heard >= 0)).any(axis=1))
+        return np.asarray(
+            ((facts.refuted[heard] == self.fingerprints(ideas)[:, None]) & (heard >= 0)).any(axis=1)
+        )
 
     def guesses(self, ideas: Array) -> list[Rule]:
         """[i] ideas as rules."""

@@ -20,7 +20,7 @@ from ..runs.plan import make_plan
 from ..runs.runner import execute
 from ..studies.summary import summarize
 from ..support.errors import InputError
-from .pages import STATIC, parts, render
+from .pages import parts, render
 from .site import Site, client_of
 
 # The other two matter only in solo mode and in matches.
@@ -46,21 +46,16 @@ async def page(site: Site, request: Request) -> Response:
     return HTMLResponse(render("compare", site.language(request), findings=[], **facts))
 
 
-async def script(site: Site, request: Request) -> Response:
-    """The script that puts a chosen file in the form."""
-    return Response((STATIC / "compare.js").read_bytes(), media_type="text/javascript")
-
-
 async def play(site: Site, request: Request) -> Response:
     """What B changes from A at each table size."""
     site.reading_rate.spend(client_of(request))
-    form = await site.form(request, CompareForm)
+    form = await site.form(request, CompareForm, site.limits.list_bytes)
     findings = await site.workbench.run(_findings, form, site.setup.deck)
     shown = parts("compare", site.language(request), "findings", findings=findings, rounds=form.rounds)
     return JSONResponse({"parts": shown, "focus": "findings"})
 
 
-ROUTES = [("GET", "/compare", page), ("GET", "/compare.js", script), ("POST", "/compare", play)]
+ROUTES = [("GET", "/compare", page), ("POST", "/compare", play)]
 
 
 def _findings(form: CompareForm, deck: Deck) -> Sequence[tuple[str, Sequence[str]]]:

@@ -9,7 +9,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from ..cards.deck import Deck
 from ..cards.layout import INKS, columns
 from ..guidebook.card_faces import Face, face
+from ..hosting.advice import example_rule
 from ..rules.rule import Rule
+from ..studies.ratings import shown_difficulty
 from ..support.messages import LANGUAGES, Lang, say, worded
 from ..words.lexicon import Words
 
@@ -68,6 +70,9 @@ def _environment(lang: Lang) -> Environment:
         sentence=lambda rule: _sentence(lang, rule.deck, rule),
         move_text=partial(_move_text, lang),
         card=lru_cache(maxsize=4096)(lambda *what: drawing.new_card(*what)),
+        example=lru_cache(lambda deck: example_rule(deck).describe(lang)),
+        words_of=lambda deck: Words(deck, lang),
+        shown_difficulty=shown_difficulty,
         columns=columns,
         inks={ink: name for name, ink in INKS.items()},
     )

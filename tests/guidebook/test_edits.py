@@ -58,9 +58,9 @@ def test_what_the_designer_wrote_outlives_a_change_of_rule(row, tmp_path):
     )
 
 
-def test_our_words_are_the_designers_where_the_rule_is_unchanged(row, tmp_path):
+def test_our_words_are_the_designers_where_the_rule_is_unchanged(book, row, tmp_path):
     assert edits_of(row | {"dica 2": "Pense em divisores."}, tmp_path) == Edits(
-        "easy", hint_2="Pense em divisores."
+        book.entries[0].rating.tier, hint_2="Pense em divisores."
     )
 
 
