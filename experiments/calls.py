@@ -166,6 +166,7 @@ COMMANDS = {
     "advise": Case("cards", 3, 24, lambda n: [_layout(n), "--hand", "2S 7H QD"]),
     "replay": Case("rounds stored", 10, 5_000, lambda n: [_run(n), n - 1]),
     "rate --workers 1": Case("rules", 1, 60, _rules),
+    "deduce --workers 1": Case("rules", 1, 60, _rules),
     "generate": Case("rules", 10, 500, lambda n: ["--count", n]),
     "generate --tier hard": Case("rules", 1, 100, lambda n: ["--count", n]),
     "guide --workers 1 --out guide.html": Case("rules", 3, 60, lambda n: ["--count", n]),

@@ -73,7 +73,13 @@ class Screen:
 
     def name(self, card: Card) -> str:
         """A card as it is shown, which is also a way to type it."""
-        return self.deck.label(card, self.lang, symbols=True)
+        deck = self.deck
+        if deck.letters:
+            return deck.label(card)
+        words = deck.words_on(card)
+        return "-".join(
+            w if w.isdigit() else deck.symbols.get(w, [deck.spelt(w, self.lang)])[0] for w in words
+        )
 
     def card(self, card: Card) -> Text:
         """A card in its colour, on white so that a black one shows on any terminal."""

@@ -74,11 +74,8 @@ def _lessons(
             sound[i] &= room == room[sound[i]].max(initial=0)
         allowed = sound | (errors & (teacher.left[rows] > 0))
         # The opening card is any that the rule accepts, so that no two examples look alike.
-        scores = (
-            (np.sqrt(worth) + 2 * errors * behind[:, None]) * (length > 0)[:, None]
-            - 2 * laid
-            - laid @ alike / 4
-        )
+        telling = (np.sqrt(worth) + 2 * errors * behind[:, None]) * (length > 0)[:, None]
+        scores = telling - 2 * laid - laid @ alike / 4
         cards = np.where(allowed, scores + rng.random(truth.shape) / 2, -np.inf).argmax(axis=1)
         going = np.flatnonzero(allowed.any(axis=1))
         rows, cards, accepted = rows[going], cards[going], truth[going, cards[going]]

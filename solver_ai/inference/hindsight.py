@@ -77,28 +77,11 @@ class SecretWeigher:
 
     def weigh(self, rows: Array) -> Standing:
         """How the secret stands in `rows`."""
-        table, posterior, secrets = self.table, self.belief.posterior, self.secret_of[rows]
-        guessed = (table.guess[rows] >= 0).any(axis=1)
+        guessed = (self.table.guess[rows] >= 0).any(axis=1)
         self.belief.update(rows[~guessed], 0)
         self.belief.update(rows[guessed], 2)  # ranking drops the leaders that were guessed
         truth = self._truth(rows)
-        own = np.zeros((len(rows), posterior.held.each.shape[1]), np.bool_)
-        marks = packed(truth)[:, 0].copy(), self._fingerprints[secrets]
-        _mark(posterior.evidence.facts, posterior.workspace().fingerprints, posterior.held, rows, *marks, own)
-        costs, bits = self.belief.costs(rows)
-        cost = self._cost(rows)
-        own &= np.isfinite(costs)
-        for i in np.flatnonzero(own.any(axis=1)).tolist():
-            cheapest, secret = int(np.where(own[i], costs[i], np.inf).argmin()), secrets[i]
-            if costs[i, cheapest] < cost[i] - TIE:  # equal fingerprints are no proof
-                rule = self.rule(rows[i], cheapest)
-                own[i] &= is_right(self.secrets[secret], rule)
-                if own[i, cheapest]:
-                    cost[i] = costs[i, cheapest]
-                    self.wordings[secret] = min(
-                        self.wordings[secret], (float(bits[i, cheapest]), rule), key=lambda pair: pair[0]
-                    )
-            self.found[secret] |= own[i, cheapest]
+        own, costs, cost = self._own(rows, truth)
         with np.errstate(invalid="ignore"):  # a prior may rule the secret out
             behind = np.where(own | np.isinf(costs), np.inf, costs - cost[:, None])
         least = np.minimum(costs.min(axis=1), cost).clip(max=1e3)
@@ -106,7 +89,7 @@ class SecretWeigher:
         mass, rivals = np.maximum((weights * own).sum(axis=1), np.exp2(least - cost)), weights * ~own
         total = mass + rivals.sum(axis=1) + 1e-300
         accepting = np.einsum("ih,ihc->ic", rivals, self.accepts(rows)) + mass[:, None] * truth
-        lead, reached = behind.min(axis=1), posterior.held.rounds["budget"][rows]
+        lead, reached = behind.min(axis=1), self.belief.posterior.held.rounds["budget"][rows]
         unsearched = np.where(own.any(axis=1) | np.isfinite(lead), 0, np.maximum(cost - reached, 0))
         rival = np.where(lead < np.inf, behind.argmin(axis=1), -1)
         return Standing(lead, unsearched, mass / total, accepting / total[:, None], truth, rival, behind)
@@ -116,22 +99,14 @@ class SecretWeigher:
 
         Only rounds count in which no rival that outweighs the secret differs from it on the next card.
         """
-        standing_rivals = standing.behind <= TIE
+        heavier, table = standing.behind <= TIE, self.table
         differ = (self.belief.posterior.held.accepts[rows] != packed(standing.truth)[:, None]).any(axis=2)
-        for i in np.flatnonzero(
-            standing_rivals.any(axis=1) & ~(standing_rivals & differ).any(axis=1)
-        ).tolist():
-            row, table = int(rows[i]), self.table
-            rival, trail = (
-                self.rule(row, standing.rival[i]),
-                table.main_trail[row, : table.main_length[row]].copy(),
-            )
-            ours, theirs = (
-                fingerprint(one.code, one.deck.table, trail)
-                for one in (self.secrets[self.secret_of[row]], rival)
-            )
-            if ours == theirs:
-                yield row, rival
+        settled = heavier.any(axis=1) & ~(heavier & differ).any(axis=1)
+        for row, place in zip(rows[settled].tolist(), standing.rival[settled].tolist(), strict=True):
+            trail = table.main_trail[row, : table.main_length[row]].copy()
+            pair = self.secrets[self.secret_of[row]], self.rule(row, place)
+            if len({fingerprint(one.code, one.deck.table, trail) for one in pair}) == 1:
+                yield row, pair[1]
 
     def accepts(self, rows: Array) -> Array:
         """[i, survivor, card] whether each survivor accepts each card next."""
@@ -142,25 +117,43 @@ class SecretWeigher:
         posterior = self.belief.posterior
         return posterior.rules(posterior.held.records[row, survivor : survivor + 1])[0]
 
+    def _own(self, rows: Array, truth: Array) -> tuple[Array, Array, Array]:
+        """[i, survivor] whether it is the secret in other words, and its cost; and [i] the secret's cost."""
+        posterior, secrets = self.belief.posterior, self.secret_of[rows]
+        own = np.zeros((len(rows), posterior.held.each.shape[1]), np.bool_)
+        marks = packed(truth)[:, 0].copy(), self._fingerprints[secrets]
+        _mark(posterior.evidence.facts, posterior.workspace().fingerprints, posterior.held, rows, *marks, own)
+        (costs, bits), cost = self.belief.costs(rows), self._cost(rows)
+        own &= np.isfinite(costs)
+        for i in np.flatnonzero(own.any(axis=1)).tolist():
+            cheapest, secret = int(np.where(own[i], costs[i], np.inf).argmin()), secrets[i]
+            if costs[i, cheapest] < cost[i] - TIE:  # equal fingerprints are no proof
+                rule = self.rule(rows[i], cheapest)
+                own[i] &= is_right(self.secrets[secret], rule)
+                cost[i] = costs[i, cheapest] if own[i, cheapest] else cost[i]
+                if own[i, cheapest] and bits[i, cheapest] < self.wordings[secret][0]:
+                    self.wordings[secret] = float(bits[i, cheapest]), rule
+            self.found[secret] |= own[i, cheapest]
+        return own, costs, cost
+
     def _truth(self, rows: Array) -> Array:
-        table = self.table
-        truth = np.empty((len(rows), len(table.setup.deck.cards)), bool)
+        """[i, card] whether the secret accepts each card next."""
+        trails, lengths, deck = (
+            self.table.main_trail[rows],
+            self.table.main_length[rows],
+            self.table.setup.deck,
+        )
+        truth = np.empty((len(rows), len(deck.cards)), bool)
         for secret in np.unique(self.secret_of[rows]).tolist():
-            own, rule = self.secret_of[rows] == secret, self.secrets[secret]
-            truth[own] = (
-                values_after(
-                    rule.code, rule.deck.table, table.main_trail[rows[own]], table.main_length[rows[own]]
-                )
-                != 0
-            )
+            own = self.secret_of[rows] == secret
+            truth[own] = values_after(self.secrets[secret].code, deck.table, trails[own], lengths[own]) != 0
         return truth
 
     def _cost(self, rows: Array) -> Array:
         """[i] the bits of the secret as worded, and of the cards under it, as the survivors pay them."""
         table, facts, secrets = self.table, self.belief.posterior.evidence.facts, self.secret_of[rows]
-        cost = self._given[secrets] + np.log2(self._openers[secrets]) * (
-            facts.opening_follows_rule & table.accepted[rows, 0]
-        )
+        drawn_to_follow = facts.opening_follows_rule & table.accepted[rows, 0]
+        cost = self._given[secrets] + np.log2(self._openers[secrets]) * drawn_to_follow
         if table.setup.house_rules.slip_rate:
             layouts = zip(secrets.tolist(), table.layouts(rows), strict=True)
             cost += facts.slip_bits * np.array([len(self.secrets[s].misjudged(one)) for s, one in layouts])

@@ -177,10 +177,8 @@ class Ideas:
         self.forms = np.array([form_features(deck, form) for form in FORMS.values()])  # [form, 5, feature]
         key = deck.digest + own_weights().digest + self.library.weights.digest + str(STARTING.tolist())
         arrays = stored_arrays(key, self._build, "people/prices.py", "people/ideas.py")
-        self.conditions, self.features = (
-            arrays["conditions"],
-            arrays["features"],
-        )  # [role, condition, feature]
+        self.conditions = arrays["conditions"]  # [condition] CONDITION
+        self.features = arrays["features"]  # [role, condition, feature]
         self.common, self.common_features = arrays["common"], self.features_of(arrays["common"])
         self._common = {meaning.tobytes(): place for place, meaning in enumerate(arrays["meanings"])}
         self._conditions = {meaning.tobytes(): number for number, meaning in enumerate(arrays["allows"])}
@@ -270,10 +268,8 @@ class Ideas:
     def _build(self) -> dict[str, Array]:
         self.conditions, self.features, allows = _priced_conditions(self.library)
         ideas, prices = map(np.concatenate, zip(*map(self._cheapest_of, NUMBERS.values()), strict=True))
-        ideas, by_literal = (
-            ideas[np.argsort(prices, kind="stable")],
-            np.full((len(self.library.signatures), allows.shape[1]), allows[ALWAYS]),
-        )
+        ideas = ideas[np.argsort(prices, kind="stable")]
+        by_literal = np.tile(allows[ALWAYS], (len(self.library.signatures), 1))
         by_literal[self.conditions["literal"]] = allows
         meanings = _allowed(by_literal, spelt(self.conditions, ideas)[0])
         kept = np.sort(np.unique(meanings, axis=0, return_index=True)[1])[:MOST_COMMON]

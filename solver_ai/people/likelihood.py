@@ -77,10 +77,8 @@ class Moves:
         chances = actions[self._actions, np.arange(len(dared))]
         pulls = appeal(profile, np.array([[0, 0, 1, 1], [0, 1, 0, 1]]))
         chances[self._plays] = self._played @ pulls / (self._held @ pulls)
-        weights = (
-            self._earlier @ np.log(1 - actions[RIGHT])
-            - (np.log(self._ideas / profile["ideas"]) / WIDTH) ** 2 / 2
-        )
+        unlike = np.log(self._ideas / profile["ideas"]) / WIDTH
+        weights = self._earlier @ np.log(1 - actions[RIGHT]) - unlike**2 / 2
         weights = np.exp(weights - weights.max(axis=1, keepdims=True))
         return np.log((weights * chances).sum(axis=1) / weights.sum(axis=1))
 

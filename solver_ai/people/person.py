@@ -68,10 +68,8 @@ class Person(BatchInvestigator):
         thinking = Thinking.of(view.table, self.feedback)
         if len(self._minds) != len(view.table.cards):
             self._minds = np.zeros(len(view.table.cards), MIND)
-        minds, ideas = (
-            self._minds[view.rows],
-            self.profile["ideas"] * self.profile["spread"] ** (self.skill - MIDDLING),
-        )
+        ideas = self.profile["ideas"] * self.profile["spread"] ** (self.skill - MIDDLING)
+        minds = self._minds[view.rows]
         minds["key"] = np.where(minds["moment"] == 0, view.random_keys(), minds["key"])
         thinking.think(self.leanings(thinking.ideas), view.rows, minds, np.full(len(view), ideas), eager)
         self._minds[view.rows] = minds

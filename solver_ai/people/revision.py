@@ -355,18 +355,15 @@ def _edited(work: Workspace, leanings: Leanings, idea: int, score: float, key: i
         if edit[0] != count or (count and one <= ALWAYS):
             continue
         form, frame, shift, role = edit[1], idea_of(edit[1], 0, 0, 0), 0, 0
-        price = (
-            leanings.forms[form, 0] + min(leanings.forms[form, 2], 0.0) + min(leanings.forms[form, 3], 0.0)
-        )
+        own = leanings.forms[form]
+        price = own[0] + min(own[2], 0.0) + min(own[3], 0.0)  # with any discount that its conditions may earn
         for slot in range(SIZES[form]):
             if edit[2 + slot] == NEW:
                 shift, role = 16 * (slot + 1), ROLE_OF[form, slot]
             else:
                 kept = other if edit[2 + slot] else one
-                frame, price = (
-                    frame | kept << 16 * (slot + 1),
-                    price + leanings.prices[ROLE_OF[form, slot], kept],
-                )
+                frame |= kept << 16 * (slot + 1)
+                price += leanings.prices[ROLE_OF[form, slot], kept]
         # The new condition decides some turns. The others bound how well any choice of it can fit.
         if_true = _allowed(work, conditions, frame | (ALWAYS << shift if shift else 0))
         if_false = _allowed(work, conditions, frame | NEVER)

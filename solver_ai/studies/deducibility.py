@@ -67,9 +67,7 @@ def single_out(
     any more, as `same suit` after a heart, takes a guess, and so one more card.
     """
     rows, last = np.arange(len(batch.rounds)), last_card(batch.setup)
-    laid = LaidTable(
-        batch.setup, len(rows), last + 1
-    )  # apart from the game, in which a guess has other costs
+    laid = LaidTable(batch.setup, len(rows), last + 1)  # not the game's, where a guess has other costs
     weigher = SecretWeigher(laid.table, batch.secrets, batch.secret_of, prior, effort)
     cards, shares = np.full(len(rows), np.inf), np.full((len(rows), last), np.nan)
     records = np.zeros_like(weigher.belief.posterior.held.records[:, 0])
@@ -90,13 +88,10 @@ def single_out(
         batch.play(rows, most_informative(view, standing.chances[going]) if testing else view.hand[:, 0])
         if len(acting := rows[batch.progress.phase[rows] == ACT]):
             batch.act(acting, seat, Actions())
-    had_one = np.asarray(records.any(axis=1))
-    rivals = iter(weigher.belief.posterior.rules(records[had_one]) if had_one.any() else [])
+    had_one = np.flatnonzero(records.any(axis=1))
+    rivals = dict(zip(had_one.tolist(), weigher.belief.posterior.rules(records[had_one]), strict=True))
     return Trials(
-        np.where(cards > last, np.inf, cards),
-        shares,
-        [next(rivals) if had else None for had in had_one],
-        weigher,
+        np.where(cards > last, np.inf, cards), shares, list(map(rivals.get, range(len(cards)))), weigher
     )
 
 
@@ -134,10 +129,8 @@ class Deduction(Shown):
     rivals: tuple[Rival, ...]
     searched_bits: float  # no dearer rival was looked for
     setup: Setup
-    rounds: Mapping[str, Array] = field(compare=False, repr=False)  # by way, [round] as `Trials.cards`
-    method: tuple[AgentPart | None, Effort, int] = field(
-        compare=False, repr=False
-    )  # the prior, effort and seed
+    rounds: Mapping[str, Array] = field(compare=False, repr=False)  # by way, as `Trials.cards`
+    method: tuple[AgentPart | None, Effort, int] = field(compare=False, repr=False)  # prior, effort, seed
 
     @property
     def cards_watching(self) -> float | None:
@@ -242,10 +235,8 @@ def _figures(d: Deduction) -> list[Cell]:
 
 
 def _told_apart(secret: Rule, rival: Rival) -> Message:
-    label, code = (
-        secret.deck.label,
-        "accepted" if secret.accepts(rival.card, rival.main_trail) else "rejected",
-    )
+    code = "accepted" if secret.accepts(rival.card, rival.main_trail) else "rejected"
+    label = secret.deck.label
     trail = " ".join(map(label, rival.main_trail))
     where = Message("commands.after", trail=trail) if trail else Message("commands.at_first")
     return Message(f"deduce.{code}", rule=Code(rival.rule.in_language), where=where, card=label(rival.card))
