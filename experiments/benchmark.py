@@ -24,7 +24,7 @@ import numpy as np
 import solver_ai
 
 from . import measures
-from .calls import CALLS, COMMANDS, call_times, command_time
+from .calls import CALLS, COMMANDS, call_times, command_names, command_time
 from .learning_speed import ENVS, steps_per_second
 from .measures import Installation, command_cost
 from .serving import answer_times
@@ -205,9 +205,11 @@ def serving(effort: Effort) -> Iterator[Figure]:
 
 def commands(effort: Effort) -> Iterator[Figure]:
     """Every command on a small input and a large one, start-up included."""
+    known = effort.installations[-1].take(command_names)  # the baseline may lack some
 
     def times(name: str, size: int) -> Runs:
-        return effort.runs(lambda one, _: one.take(command_time, name, size))
+        compared = effort if name.split()[0] in known else effort.without_baseline()
+        return compared.runs(lambda one, _: one.take(command_time, name, size))
 
     for name, case in COMMANDS.items():
         for size in case.sizes(effort.scale):

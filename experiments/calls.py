@@ -35,6 +35,13 @@ class Case(NamedTuple):
         return sorted({self.small, max(self.small, round(self.large * scale))})
 
 
+def command_names() -> list[str]:
+    """The subcommands of this installation's `solver`."""
+    from solver_ai.cli.main import app
+
+    return [command.name or "" for command in app.registered_commands]
+
+
 def command_time(name: str, size: int) -> float:
     """The CPU-seconds of one of `COMMANDS`."""
     return command_cost(*name.split(), *map(str, COMMANDS[name].make(size)))["cpu"]
