@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import tempfile
 import warnings
 from contextlib import suppress
@@ -17,10 +16,7 @@ from .messages import Message
 from .text import system_reason
 
 DEFAULT_MEGABYTES = 1000
-# Only these may be evicted. Language models' replies were paid for, and any other file is the user's.
-_EVICTABLE = re.compile(r"space-[\w-]+\.npz|kernels/[0-9a-f]{16}")
 _PLATFORM = Windows if os.name == "nt" else Unix  # macOS too: its users' cached replies are in ~/.cache
-_kernels_in_use: set[Path] = set()  # never evicted, since numba loads a kernel only when it is first called
 
 
 @cache
@@ -38,28 +34,22 @@ def cache_folder() -> Path:
 
 
 def used(path: Path, *, written: bool = True) -> None:
-    """Mark a file or folder of the cache as just used. After a write, evict the least recently used."""
-    if path.parent.name == "kernels":
-        _kernels_in_use.add(path)
-    with suppress(OSError):
+    """Mark a library of conditions as just used. After a write, evict the least recently used others."""
+    with suppress(OSError):  # another process may be evicting too
         os.utime(path)
-    if written:
-        _evict(cache_folder(), {path, *_kernels_in_use})
+        if written:
+            _evict(kept=path)
 
 
-def _evict(folder: Path, kept: set[Path]) -> None:
-    entries = []
-    for path in (*folder.glob("space-*"), *folder.glob("kernels/*")):
-        if _EVICTABLE.fullmatch(path.relative_to(folder).as_posix()) and not path.is_symlink():
-            with suppress(OSError):  # another process may be evicting too
-                size = sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
-                entries.append((path.stat().st_mtime, size, path))
-    excess = sum(size for _, size, _ in entries) - _limit()
-    for _, size, path in sorted(entries):
-        if excess > 0 and path not in kept:
-            with suppress(OSError):
-                shutil.rmtree(path) if path.is_dir() else path.unlink()
-                excess -= size
+def _evict(kept: Path) -> None:
+    """Only libraries may go. Language models' replies were paid for, and any other file may be the user's."""
+    ours = (path for path in cache_folder().iterdir() if re.fullmatch(r"space-[\w-]+\.npz", path.name))
+    libraries = {path: path.stat() for path in ours if not path.is_symlink()}
+    excess = sum(status.st_size for status in libraries.values()) - _limit()
+    for path in sorted(libraries.keys() - {kept}, key=lambda path: libraries[path].st_mtime):
+        if excess > 0:
+            path.unlink()
+            excess -= libraries[path].st_size
 
 
 def _limit() -> float:

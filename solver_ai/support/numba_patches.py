@@ -7,8 +7,8 @@ the default table's rounds.
 import multiprocessing
 import pickle
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
@@ -28,6 +28,18 @@ from .messages import say
 _CACHE_ERRORS = (OSError, EOFError, pickle.UnpicklingError)
 
 
+@contextmanager
+def _configured(setting: str, value: object) -> Iterator[None]:
+    """Change one of numba's settings for our kernels alone. The user's own functions keep theirs."""
+    users = getattr(numba.config, setting)
+    setattr(numba.config, setting, value)
+    try:
+        yield
+    finally:
+        setattr(numba.config, setting, users)
+
+
+@_configured("DISABLE_JIT", False)  # as Python, a kernel wouldn't compute in 64 bits
 def patched_njit(
     function: Callable[..., Any], folder: Path, *, allocates: bool, entry: bool, inlined: bool
 ) -> Any:
@@ -64,7 +76,12 @@ def _compile_under_lock(dispatcher: Any, lock_file: Path) -> None:
 
     def locked(signature: Any) -> Any:
         # Numba's own lock comes first, or two threads could deadlock.
-        with global_compiler_lock, seldom_collecting(), ExitStack() as stack:
+        with (
+            global_compiler_lock,
+            _configured("DISABLE_JIT", False),
+            seldom_collecting(),
+            ExitStack() as stack,
+        ):
             with suppress(OSError):  # a full disk may refuse even an empty file
                 stack.enter_context(FileLock(lock_file))  # a new one, since a lock can't cross a fork
             return compile_or_load(signature)
@@ -76,11 +93,8 @@ class _Cache(FunctionCache):
     """Numba's cache of a kernel, in our folder. A truncated file or a full disk costs only a compilation."""
 
     def __init__(self, function: Callable[..., Any], folder: Path) -> None:
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
+        with _configured("CACHE_DIR", str(folder)):
             super().__init__(function)
-        finally:
-            numba.config.CACHE_DIR = users_folder
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         # Numba would first import all that it can compile, which is a fifth of `solver check`'s time.

@@ -4,11 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-import numpy as np
 from llvmlite import ir
-from numba.extending import models, register_model
-
-from .jit import Array, instruction
+from numba.extending import intrinsic, models, register_model
 
 LANES = 32
 _INT, _WORD = ir.IntType(32), ir.IntType(64)
@@ -65,18 +62,18 @@ def _call(builder: Any, name: str, operand: Any) -> Any:
     )
 
 
-def _pairwise(build: Callable[..., Any], twin: Callable[..., Any], result: Any = _LANES) -> Any:
+def _pairwise(build: Callable[..., Any], result: Any = _LANES) -> Any:
     def typed(typing_context: Any, one: Any, other: Any) -> Any:
         return result(_LANES, _LANES), lambda context, builder, signature, args: build(builder, *args)
 
-    return instruction(typed, twin)
+    return intrinsic(typed)
 
 
-def _comparison(sign: str, twin: Callable[..., Any]) -> Any:
+def _comparison(sign: str) -> Any:
     def build(builder: Any, one: Any, other: Any) -> Any:
         return builder.zext(builder.bitcast(builder.icmp_signed(sign, one, other), _INT), _WORD)
 
-    return _pairwise(build, lambda one, other: (twin(one, other) << np.arange(LANES)).sum(), numba.int64)
+    return _pairwise(build, numba.int64)
 
 
 def _remainder(builder: Any, one: Any, other: Any) -> Any:
@@ -87,27 +84,19 @@ def _remainder(builder: Any, one: Any, other: Any) -> Any:
     return builder.sub(one, builder.mul(whole, divisor))
 
 
-def _plain_load(numbers: Array, at: int) -> Array:
-    return np.array(numbers.reshape(-1)[at : at + LANES])
-
-
-def _plain_store(numbers: Array, at: int, lanes: Array) -> None:
-    numbers.reshape(-1)[at : at + LANES] = lanes
-
-
 # These index a contiguous int32 array as if it were flat. No bounds are checked.
-load: Callable[[Any, int], Any] = instruction(_load, _plain_load)
-store: Callable[[Any, int, Any], None] = instruction(_store, _plain_store)
-filled: Callable[[int], Any] = instruction(_filled, lambda number: np.full(LANES, number).astype(np.int32))
+load: Callable[[Any, int], Any] = intrinsic(_load)
+store: Callable[[Any, int, Any], None] = intrinsic(_store)
+filled: Callable[[int], Any] = intrinsic(_filled)
 # The popcount of each lane.
-ones: Callable[[Any], Any] = instruction(_ones, lambda lanes: np.bitwise_count(lanes.view(np.uint32)))
-both = _pairwise(lambda builder, a, b: builder.and_(a, b), np.bitwise_and)
-toggled = _pairwise(lambda builder, a, b: builder.xor(a, b), np.bitwise_xor)
-plus = _pairwise(lambda builder, a, b: builder.add(a, b), np.add)
-minus = _pairwise(lambda builder, a, b: builder.sub(a, b), np.subtract)
-times = _pairwise(lambda builder, a, b: builder.mul(a, b), np.multiply)
-remainder = _pairwise(_remainder, np.remainder)  # 0 where the divisor is 0
-least = _pairwise(lambda builder, a, b: builder.select(builder.icmp_signed("<", a, b), a, b), np.minimum)
-greatest = _pairwise(lambda builder, a, b: builder.select(builder.icmp_signed(">", a, b), a, b), np.maximum)
+ones: Callable[[Any], Any] = intrinsic(_ones)
+both = _pairwise(lambda builder, a, b: builder.and_(a, b))
+toggled = _pairwise(lambda builder, a, b: builder.xor(a, b))
+plus = _pairwise(lambda builder, a, b: builder.add(a, b))
+minus = _pairwise(lambda builder, a, b: builder.sub(a, b))
+times = _pairwise(lambda builder, a, b: builder.mul(a, b))
+remainder = _pairwise(_remainder)  # 0 where the divisor is 0
+least = _pairwise(lambda builder, a, b: builder.select(builder.icmp_signed("<", a, b), a, b))
+greatest = _pairwise(lambda builder, a, b: builder.select(builder.icmp_signed(">", a, b), a, b))
 # Comparisons give a bit mask, with one bit for each lane.
-equal, at_most = _comparison("==", np.equal), _comparison("<=", np.less_equal)
+equal, at_most = _comparison("=="), _comparison("<=")

@@ -13,7 +13,6 @@ from tests.processes import SOLVER, finished, start
 def folder(tmp_path, monkeypatch):
     """Files of 1 kB each, the oldest first."""
     monkeypatch.setattr(cache, "cache_folder", lambda: tmp_path)
-    monkeypatch.setattr(cache, "_kernels_in_use", set())
     names = ["llm/reply.json", "mine.npz", "kernels/notes/a", "space-a.npz", f"kernels/{'0' * 16}/a.nbc"]
     for age, name in enumerate([*names, "space-b.npz", "space-c.npz", "space-d.npz"]):
         (path := tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
@@ -31,12 +30,11 @@ def test_the_least_recently_used_go_first(folder, monkeypatch):
     before = left(folder)
     cache.used(folder / "space-a.npz", written=False)
     cache.used(folder / "space-d.npz")
-    assert before - left(folder) == {"a.nbc", "space-b.npz"}
+    assert before - left(folder) == {"space-b.npz"}
 
 
-def test_replies_users_files_and_what_is_in_use_always_stay(folder, monkeypatch):
+def test_replies_users_files_kernels_and_what_is_in_use_always_stay(folder, monkeypatch):
     monkeypatch.setenv("SOLVER_CACHE_MB", "0")
-    cache.used(folder / "kernels" / ("0" * 16), written=False)
     cache.used(folder / "space-a.npz")
     assert left(folder) == {"reply.json", "mine.npz", "a", "a.nbc", "space-a.npz"}
 

@@ -1,4 +1,4 @@
-"""Kernels give the same results compiled, interpreted, and from a damaged cache."""
+"""Kernels give the same results whatever numba is set to, and from a damaged cache."""
 
 import json
 import os
@@ -25,11 +25,11 @@ def printed_with(switches, *arguments):
     return json.loads(done.stdout)
 
 
-interpreted = partial(printed_with, {"NUMBA_DISABLE_JIT": "1"})
+switched_off = partial(printed_with, {"NUMBA_DISABLE_JIT": "1"})
 
 
-def test_interpreted_kernels_wrap_around_as_compiled_ones_do():
-    assert interpreted("-m", "tests.support.sample_kernels") == sample_kernels.results()
+def test_kernels_still_wrap_around_with_numba_switched_off():
+    assert switched_off("-m", "tests.support.sample_kernels") == sample_kernels.results()
 
 
 @pytest.mark.parametrize(
@@ -40,16 +40,23 @@ def test_interpreted_kernels_wrap_around_as_compiled_ones_do():
         ["compare", "card.face or card.suit == clubs", "card.rank > 10"],
     ],
 )
-def test_commands_answer_alike_with_nothing_compiled(solver, command):
-    assert interpreted("-m", "solver_ai", *command, "--json") == solver(*command, "--json").json
+def test_commands_answer_alike_with_numba_switched_off(solver, command):
+    assert switched_off("-m", "solver_ai", *command, "--json") == solver(*command, "--json").json
 
 
-def test_a_run_plays_alike_with_nothing_compiled(solver, tmp_path):
+def test_a_run_plays_alike_with_numba_switched_off(solver, tmp_path):
     command = ["run", "--rule", "card.face", "--agent", "random", "--mode", "casual", "--rounds", 3]
     command += ["--workers", 1, "--json", "--out"]
-    plain, compiled = interpreted("-m", "solver_ai", *command, tmp_path / "a"), solver(*command, "b").json
+    plain, compiled = switched_off("-m", "solver_ai", *command, tmp_path / "a"), solver(*command, "b").json
     assert plain["rounds"] == compiled["rounds"] == 3
     assert solver("replay", "a", 2).out == solver("replay", "b", 2).out != ""
+
+
+def test_the_users_own_functions_obey_the_switch():
+    code = (
+        "import numba, solver_ai; solver_ai.check('card.face'); print(int(numba.njit(f := lambda: 0) is f))"
+    )
+    assert switched_off("-c", code) == 1
 
 
 def test_no_kernel_of_a_round_uses_an_index_that_is_out_of_range(solver, tmp_path):
