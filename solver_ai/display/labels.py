@@ -11,7 +11,7 @@ from matplotlib.axis import Axis
 from ..support.jit import Array
 from ..support.messages import Lang, say, worded
 from ..support.text import plain_line
-from .small_figures import decorations, under
+from .small_figures import decorations, lay_out_headline, lay_out_legend
 from .style import GREY, MOST_SERIES
 
 
@@ -28,11 +28,10 @@ def headline(ax: Axes, title: str, note: str = "", inches: float | None = None) 
 
     The note wraps at `inches`, by default the width of the axes.
     """
-    lines = textwrap.wrap(note, max(int((inches or ax.bbox.width / ax.figure.dpi) * 17.5), 30))
-    ax.set_title(title, loc="left", pad=8 + 10.5 * len(lines))
-    if lines:
-        place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
-        decorations(ax).note = ax.annotate("\n".join(lines), (0, 1), (0, 5), fontsize=8, color=GREY, **place)
+    ax.set_title(title, loc="left")
+    place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points", "va": "bottom"}
+    decorations(ax).note = ax.annotate(note, (0, 1), (0, 5), color=GREY, **place)
+    lay_out_headline(ax, inches or ax.bbox.width / ax.figure.dpi)
 
 
 def counted(numbers: Iterable[float], things: str, lang: Lang) -> str:
@@ -77,7 +76,5 @@ def name_columns(ax: Axes, names: Sequence[object], room: int = 80) -> None:
 
 def legend(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **inside: Any) -> None:
     """A legend under the axes, where it can hide no data; or with matplotlib's options, `inside` them."""
-    decorations(ax).legend, decorations(ax).below = (handles, labels), not inside
-    columns = int(ax.bbox.width / ax.figure.dpi * 15 / (max(map(len, labels)) + 9))
-    below = {"ncols": max(1, min(columns, 4)), "handlelength": 2.6, **under(ax)}
-    ax.legend(handles, labels, loc="upper left", borderaxespad=0, **(inside or below))
+    decorations(ax).legend, decorations(ax).inside = (handles, labels), inside
+    lay_out_legend(ax, ax.bbox.width / ax.figure.dpi)

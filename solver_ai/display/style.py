@@ -12,12 +12,11 @@ from typing import Any, ParamSpec
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.rcsetup import cycler
 
 from ..support.outputs import check_output, suffix_of, write_output
 from ..support.text import check_language
-from .small_figures import ROOMY, fit
+from .small_figures import ROOMY, shrink
 
 Arguments = ParamSpec("Arguments")
 
@@ -80,7 +79,8 @@ class Plot(Figure):
         super().set_size_inches(*size, **options)
         if self.made_for and tuple(self.get_size_inches()) != before:
             with style():
-                _fit(self, self.axes, tuple(self.get_size_inches()), self.made_for)
+                if shrink(self.axes, tuple(self.get_size_inches()), self.made_for):
+                    self.set_layout_engine("constrained", h_pad=0.025, w_pad=0.025)
 
     def draw(self, renderer: Any) -> None:
         with matplotlib.rc_context(SETTINGS):  # ticks are made as they are drawn
@@ -114,17 +114,10 @@ def styled(plot: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
             figure.set_layout_engine("constrained")  # matplotlib's fixed margins would cut the labels off
         with style():
             plot(*arguments, **options)
-            _fit(figure, [ax, *(new for new in figure.axes if new not in before)], room, (SIZE[0], 3.6))
+            shrink([ax, *(new for new in figure.axes if new not in before)], room, (SIZE[0], 3.6))
         return figure
 
     return drawn
-
-
-def _fit(figure: Figure, axes: list[Axes], room: tuple[float, float], made_for: tuple[float, float]) -> None:
-    fit(axes, room, made_for)
-    if isinstance(figure, Plot) and isinstance(engine := figure.get_layout_engine(), ConstrainedLayoutEngine):
-        pad = 0.08 if room[0] >= ROOMY * made_for[0] else 0.025
-        engine.set(h_pad=pad, w_pad=pad)
 
 
 def _room(ax: Axes) -> tuple[float, float]:

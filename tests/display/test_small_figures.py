@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 import solver_ai
 from solver_ai import InputError
 from solver_ai.display.style import save
-from solver_ai.guidebook.renderers import render
+from solver_ai.guidebook.renderers import file_content
 
 COLUMN = (3.3, 2.5)
 RULES = ["card.color == red", "card.suit != prev.suit or card.rank > prev.rank or card.face"]
@@ -88,8 +88,8 @@ def test_a_difficulty_is_shown_within_its_tier(guide, difficulty, shown, tier):
     changed = replace(guide, entries=(replace(guide.entries[0], rating=rating),))
     assert rating.tier == tier
     assert f"{shown} (20 to 60)" in rating._repr_html_()
-    assert f"{shown} (20–60)" in render(changed, "md")
-    assert f",{tier},{shown}." in render(changed, "csv")
+    assert f"{shown} (20–60)" in file_content(changed, "md").decode()
+    assert f",{tier},{shown}." in file_content(changed, "csv").decode()
 
 
 @pytest.mark.parametrize("name", ["report.html", "g.html", "g.md", "g.csv", "p.png", "p.svg", "p.pdf"])
