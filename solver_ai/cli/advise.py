@@ -33,12 +33,10 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """The likeliest rules and the best move at a real table."""
+    given = o.arguments(locals(), "guess", "lang")
     from ..studies.advice import advise
 
-    advice = advise(
-        layout, hand, [_split(text) for text in guess or ()], count=count, mode=mode or "competitive",
-        players=players, house_rules=o.house_rules(settings), deck=deck, lang=lang.value,
-    )  # fmt: skip
+    advice = advise(**given, guesses=[_split(text) for text in guess or ()], lang=lang.value)
     hypotheses = [vars(h) | {"description": h.rule.describe(lang.value)} for h in advice.hypotheses]
     move = {key: getattr(advice, key) for key in ("play", "accept_chance", "guess", "unknown")}
     data = {"hypotheses": hypotheses, **move, "misjudged": advice.misjudged and vars(advice.misjudged)}

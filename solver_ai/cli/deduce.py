@@ -41,6 +41,7 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Measure how soon the cards single a rule out."""
+    given = o.arguments(locals(), "rule", "rules", "plot", "lang")
     from ..cards.deck_files import load_deck
     from ..masters.rule_files import load_rules
     from ..studies.deducibility import deduce
@@ -50,23 +51,10 @@ def command(
         raise InputError.of("deduce.nothing")
     if plot:
         check_output(plot, "plot")
-    house = o.house_rules(settings)
-    cards = load_deck(house.pop("deck", deck))
+    cards = given["deck"] = load_deck(given["house_rules"].pop("deck", deck))
     listed = [one for source in (rule, rules) if source for one in load_rules(source, cards)]
     with progress_bar("deduce.measuring", lang.value) as progress:
-        found = deduce(
-            listed,
-            deck=cards,
-            mode=mode or "competitive",
-            players=players,
-            house_rules=house,
-            prior=prior,
-            effort=effort,
-            rounds=rounds,
-            seed=seed or 0,
-            workers=workers,
-            progress=progress,
-        )
+        found = deduce(listed, **given, progress=progress)
     if plot:
         from ..display.round_plots import plot_deduction
         from ..display.style import save

@@ -52,33 +52,17 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Make the printable guide of suggested rules."""
+    given = o.arguments(locals(), "lang")
     if not out and not as_json:
         raise InputError.of("commands.guide_where")
     from ..guidebook.guide import guide
 
     with progress_bar("commands.rating", lang.value) as progress:
-        made = guide(
-            rules,
-            out=out,
-            edition=edition,
-            cards=cards,
-            bleed=bleed,
-            count=count,
-            lang=lang.value,
-            deck=deck,
-            players=players,
-            house_rules=o.house_rules(settings),
-            profile=profile,
-            seed=seed or 0,
-            workers=workers,
-            progress=progress,
-        )
+        made = guide(**given, lang=lang.value, progress=progress)
     files = list(map(str, out or ()))
+    data = {"out": next(iter(files), None), "files": files, "lang": made.lang, "players": made.setup.players}
     if as_json:
-        about = {"out": next(iter(files), None), "files": files, "lang": made.lang}
-        entries = [entry.as_dict() for entry in made.entries]
-        show_json(about | {"players": made.setup.players, "rules": entries})
-        return
+        return show_json(data | {"rules": [entry.as_dict() for entry in made.entries]})
     tiers = Counter(entry.level for entry in made.entries if not entry.flaw)
     counts = [
         Message("commands.in_tier", count=n, tier=Message(f"terms.tier_{tier}")) for tier, n in tiers.items()

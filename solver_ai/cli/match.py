@@ -35,14 +35,11 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Play whole competitive matches, with the Master rotating."""
+    given = o.arguments(locals(), "master", "lang")
     from ..studies.standings import match
 
     with progress_bar("commands.playing", lang.value) as progress:
-        played = match(
-            matches, players=players, agents=agent or "bayes", masters=master or "plain", rule=rule,
-            rules=rules, rule_count=rule_count, deck=deck, house_rules=o.house_rules(settings), seed=seed,
-            out=out, workers=workers, progress=progress,
-        )  # fmt: skip
+        played = match(**given, masters=master or "plain", progress=progress)
     data = {"matches": matches, "standings": records(played.standings)}
     data |= {"decided_by": played.matches.decided_by.value_counts().to_dict()}
     data |= figures(mean_cards=played.mean_cards, mean_turns=played.mean_turns)

@@ -14,6 +14,7 @@ from ..support.messages import Message
 
 # A comma parts a sweep's values, unless it is inside brackets or an agent's option follows.
 _COMMA = re.compile(r",(?![^\[({]*[\])}]|\s*\w+\s*=(?!=))")
+_ARGUMENTS = {"agent": "agents", "settings": "house_rules"}  # where an option has another name
 
 
 class Language(StrEnum):
@@ -111,6 +112,17 @@ BatchSize = Annotated[int | None, number(help="Rounds per shard; the tables don'
 OutFolder = Annotated[
     Path | None, Option(metavar="DIR", help="Where to store the run; the same run resumes there.")
 ]
+
+
+def arguments(options: dict[str, Any], *own: str) -> dict[str, Any]:
+    """A command's options, from its `locals()`, as the arguments of the function that does its work.
+
+    The command's `own` options are left out. So is any that wasn't given, which the function has a default
+    for.
+    """
+    given = {_ARGUMENTS.get(name, name): value for name, value in options.items() if name not in own}
+    given["house_rules"] = house_rules(given["house_rules"])
+    return {name: value for name, value in given.items() if value is not None and name != "as_json"}
 
 
 def house_rules(settings: list[str] | None) -> dict[str, Any]:

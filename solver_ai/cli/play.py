@@ -46,11 +46,8 @@ def command(
     lang: o.Lang = o.Language.en,
 ) -> None:
     """Play in the terminal, as an investigator or as the Master."""
+    given = o.arguments(locals(), "out", "lang")
     from ..hosting.planning import NEW_FOLDER
     from .terminal import play
 
-    play(
-        mode=mode, players=players, agents=agent or None, as_master=as_master, seat=seat, name=name,
-        rule=rule, rules=rules, rule_count=rule_count, shuffle=shuffle, rounds=rounds, deck=deck,
-        house_rules=o.house_rules(settings), seed=seed, out=out or NEW_FOLDER, lang=lang.value,
-    )  # fmt: skip
+    play(**given, out=out or NEW_FOLDER, lang=lang.value)

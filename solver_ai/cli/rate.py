@@ -40,6 +40,7 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Rate how hard rules are to deduce, from 0 to 100."""
+    given = o.arguments(locals(), "rule", "one", "rules", "out", "lang")
     from ..cards.deck_files import load_deck
     from ..masters.rule_files import MOST_ERRORS_SHOWN, listed_rules
     from ..studies.ratings import Ratings, rate, write_rating_sheet
@@ -53,8 +54,7 @@ def command(
         raise InputError.of("commands.file_as_rule", file=file)
     if out:
         check_output(out, "ratings", read=rules)
-    house = o.house_rules(settings)
-    cards = load_deck(house.pop("deck", deck))
+    cards = given["deck"] = load_deck(given["house_rules"].pop("deck", deck))
     rows = [row for source in (texts, rules) if source for row in listed_rules(source, cards)]
     good = [(row.name or row.rule.text, row.rule) for row in rows if row.rule is not None]
     bad = [row for row in rows if row.error]
@@ -63,17 +63,7 @@ def command(
     ratings = Ratings()
     if good:
         with progress_bar("commands.rating", lang.value) as progress:
-            ratings = rate(
-                good,
-                deck=cards,
-                players=players,
-                house_rules=house,
-                precision=precision,
-                profile=profile,
-                seed=seed or 0,
-                workers=workers,
-                progress=progress,
-            )
+            ratings = rate(good, **given, progress=progress)
     if out:
         write_rating_sheet(out, rows, ratings, lang.value)
     if as_json:

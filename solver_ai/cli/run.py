@@ -51,6 +51,9 @@ def command(
     as_json: o.Json = False,
 ) -> None:
     """Play rounds, store them, and print a summary."""
+    given = o.arguments(
+        locals(), "experiment", "workers", "scheduler", "batch_size", "csv", "dry_run", "lang"
+    )
     from ..runs.dry_run import preview
     from ..runs.experiment import load_experiment
     from ..runs.plan import make_plan
@@ -61,12 +64,7 @@ def command(
 
     if csv:
         check_output(csv, "summary")
-    given = {
-        **{"rounds": rounds, "mode": mode, "players": players, "agents": agent or None, "master": master},
-        **{"rule": rule, "rules": rules, "rule_count": rule_count, "house_rules": o.house_rules(settings)},
-        **{"deck": deck, "seed": seed, "log": log, "out": out, "sweep": o.sweep(sweep)},
-    }
-    stated, folder = load_experiment(experiment, given)
+    stated, folder = load_experiment(experiment, given | {"sweep": o.sweep(sweep)})
     with precompiling(stated, 1 if scheduler else workers) as compile_own_share:
         with progress_bar("commands.preparing", lang.value) as progress:
             plan = make_plan(stated, folder)

@@ -37,9 +37,7 @@ def command(
     ] = None,
 ) -> None:
     """The table and the workbench, in a browser."""
-    from ..web.server import OUT, serve
+    given = o.arguments(locals(), "lang")
+    from ..web.server import serve
 
-    serve(
-        port=port, host=host, public_url=public_url, out=out or OUT, agents=agent, rules=rules, deck=deck,
-        house_rules=o.house_rules(settings), pause=pause, lang=lang.value if lang else None,
-    )  # fmt: skip
+    serve(**given, lang=lang.value if lang else None)
