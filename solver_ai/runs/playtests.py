@@ -59,8 +59,8 @@ class Logbook:
             ]
             write_manifest(store, manifest)
             for shard, round in zip(shards, rounds.values(), strict=True):
-                write = store.write if round.agents_tables else store.rewrite  # `write` lists their columns
-                write(shard, encoded_shard(shard, round.tables(shard.cell, shard.start)))
+                files = encoded_shard(shard, round.tables(shard.cell, shard.start))
+                store.write(shard, files, replace=not round.agents_tables)
         return [shard.start for shard in shards]
 
     def keys(self) -> list[str]:

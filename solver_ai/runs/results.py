@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 MOST_NAMED = 20  # files in one warning
 # A cell's rules by name and text, and [round] a place among them, which later rounds go through again.
 RulesPlayed = tuple[list[tuple[str, str]], Array]
-MOST_CELLS_SHOWN = 20
 
 
 class Piece(NamedTuple):
@@ -160,15 +159,13 @@ class Results(Shown):
         """A table of what each cell played."""
         cells, rows = self.cells, []
         keys = [key for key in cells[0] if key not in ("mode", "players", "agents", "deck")]
-        for cell, swept in enumerate(cells[:MOST_CELLS_SHOWN]):
+        for cell, swept in enumerate(cells):
             setup, agents = self.setup(cell), " + ".join(self.agents(cell))
             game = Message(f"terms.mode_{setup.mode}"), setup.players, agents, setup.deck.name
             sizes = Amount(len(self.rules(cell))), Amount(self._rounds)
             rows.append([cell, *game, *sizes, *(str(swept[key]) for key in keys)])
         header = titles("cell", "mode", "players", "investigators", "deck", "rules", "rounds")
-        yield Table(rows, [*header, *keys])
-        if len(cells) > MOST_CELLS_SHOWN:
-            yield Note(Message("results.first_rows", most=MOST_CELLS_SHOWN, count=len(cells)))
+        yield Table(rows, [*header, *keys], may_cut=True)
         yield Note(Message("results.where_to_look"))
 
     @property

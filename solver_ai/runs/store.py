@@ -60,7 +60,7 @@ class Store:
         return nullcontext()
 
     def write(self, shard: Shard, files: Files, replace: bool = False) -> None:
-        """Store a shard. A different file in its way is set aside, unless this is to `replace` it."""
+        """Store a shard. A different file in its way is set aside, or with `replace` durably replaced."""
         files = files | {"rounds": with_run_id(files["rounds"], self.manifest["run"])}
         for table in sorted(files, key=lambda table: table == "rounds"):
             if table not in SCHEMAS:
@@ -69,10 +69,6 @@ class Store:
                 if old is not None and not replace:
                     self._set_aside(name)
                 self.put(name, files[table], durable=replace)
-
-    def rewrite(self, shard: Shard, files: Files) -> None:
-        """Durably store a shard that people played, in place of any earlier version of it."""
-        self.write(shard, files, replace=True)
 
     def _widen(self, table: str, schema: pa.Schema) -> None:
         """Keep the `COLUMNS_FILE` of an agent's table wide enough for a new shard too."""

@@ -10,8 +10,6 @@ from ..runs.results import Results
 from ..support.document import Amount, Cell, Heading, Note, Part, Table, titles
 from ..support.messages import Message, templates
 
-MOST_ROWS = 30
-
 
 class Forfeits(NamedTuple):
     """The moves that one agent forfeited in one cell, for one cause."""
@@ -47,9 +45,7 @@ def forfeits_section(forfeits: Sequence[Forfeits], by_cell: bool = False) -> Ite
     header = [*titles("cell"), Message("forfeits.moves"), *titles("rounds"), Message("forfeits.cause")]
     first = 0 if by_cell else 1
     yield Heading(Message("forfeits.title"))
-    yield Table([row[first:] for row in rows[:MOST_ROWS]], [*header[first:], *titles("agent")])
-    if len(rows) > MOST_ROWS:
-        yield Note(Message("results.first_rows", most=MOST_ROWS, count=len(rows)))
+    yield Table([row[first:] for row in rows], [*header[first:], *titles("agent")], may_cut=True)
     yield Note(Message("forfeits.note"))
 
 

@@ -16,7 +16,7 @@ from ..game.setup import MODES, Setup
 from ..rules.rule import parse_rule
 from ..runs.experiment import terms_of
 from ..runs.results import Results
-from ..support.document import Amount, Bars, Cell, Code, Heading, Line, Note, Part, Shown, Table, titles
+from ..support.document import Amount, Cell, Code, Heading, Line, Note, Part, Shown, Table, titles
 from ..support.messages import Lang, Message, say, templates
 from ..support.outputs import sheet_bytes, suffix_of, write_output
 from ..support.text import check_language
@@ -28,7 +28,7 @@ from .statistics import Estimate, columns_of, estimate, intervals_note
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_BARS, RULES_SHOWN, MOST_FINDINGS = 13, 3, 40
+MOST_BARS, BAR_WIDTH, RULES_SHOWN, MOST_FINDINGS = 13, 16, 3, 40
 FEWEST_SURE = 30  # rounds; fewer may all differ alike by chance, and then the interval has no width
 # Figures that only repeat the others, unless this setting is what changed.
 _SAID_FOR = {"turns_per_player": "players", "investigator_points": "solver_points"}
@@ -106,7 +106,7 @@ class Summary(Shown):
             yield from (Heading(Message("studies.hardest")), self._rules(self.rules[: -count - 1 : -1]))
         yield intervals_note(len(self.rules))
 
-    def _histogram(self) -> Bars:
+    def _histogram(self) -> Table:
         most, counts = max(self.cards_to_solve), Counter[int]()
         width = -(-most // MOST_BARS)
         for cards, rounds in self.cards_to_solve.items():
@@ -116,7 +116,10 @@ class Summary(Shown):
             low, high = place * width + 1, min((place + 1) * width, most)
             bars[f"{low}–{high}" if low < high else str(low)] = counts[place]
         bars[Message("studies.unsolved")] = self.rounds - counts.total()
-        return Bars([(name, rounds / self.rounds) for name, rounds in bars.items()])
+        block = max(bars.values()) / BAR_WIDTH
+        return Table(
+            [(name, Amount(n / self.rounds, ".1%"), "█" * round(n / block)) for name, n in bars.items()]
+        )
 
     def _brackets(self) -> Table:
         rows, points = [], self.setup.house_rules.bracket_points

@@ -5,13 +5,12 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from .document import Bars, Cell, Drawing, Heading, Line, Note, Part, Table, cell_text
+from .document import Cell, Drawing, Heading, Line, Note, Part, Table, cell_text
 from .messages import Lang
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-BAR_WIDTH = 30
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _STYLES = {Heading: "bold", Note: "dim"}
 
@@ -37,8 +36,6 @@ def show(parts: Iterable[Part], lang: Lang) -> None:
             print()
         if isinstance(part, Table):
             _show_table(screen, part, lang)
-        elif isinstance(part, Bars):
-            _show_bars(screen, part, lang)
         else:
             screen.print(_text(part.text, lang), style=_STYLES.get(type(part)), soft_wrap=True)
         before = part
@@ -48,7 +45,7 @@ def _needs_blank_line(before: Part, part: Part) -> bool:
     if isinstance(part, Note):
         return not isinstance(before, Note)
     if isinstance(part, Line):
-        return isinstance(before, Table | Bars | Note)
+        return isinstance(before, Table | Note)
     return isinstance(part, Heading | Drawing)
 
 
@@ -57,30 +54,20 @@ def _text(cell: Cell, lang: Lang) -> str:
 
 
 def _show_table(screen: "Console", table: Table, lang: Lang) -> None:
+    from rich.table import Table as Grid
+
+    if not table.rows:
+        return
     header = [_text(cell, lang) for cell in table.header]
     rows = [[_text(cell, lang) for cell in row] for row in table.rows]
     if header and not _fits([header, *rows], screen.width):  # a line for each row beats broken words
         for row in rows:
             named = (f"{title}: {cell}" for title, cell in zip(header, row, strict=True) if cell)
             screen.print("; ".join(named), soft_wrap=True)
-    elif rows:
-        _show_columns(screen, rows, header, [table.holds_numbers(place) for place in range(len(rows[0]))])
-
-
-def _show_bars(screen: "Console", bars: Bars, lang: Lang) -> None:
-    rows = [(_text(name, lang), _text(share, lang), length) for name, share, length in bars.rows()]
-    taken = max(len(name) for name, *_ in rows) + len("    100.0%  ")
-    room = max(1, min(BAR_WIDTH, screen.width - taken))
-    drawn = [[name, share, "█" * round(room * length)] for name, share, length in rows]
-    _show_columns(screen, drawn, [], [True, True, False])
-
-
-def _show_columns(screen: "Console", rows: list[list[str]], header: list[str], right: list[bool]) -> None:
-    from rich.table import Table as Grid
-
+        return
     grid = Grid(box=None, show_header=bool(header), header_style="dim", padding=(0, 0, 0, 2))
-    for title, numbers in zip(header or [""] * len(right), right, strict=True):
-        grid.add_column(title, overflow="fold", justify="right" if numbers else "left")
+    for place, title in enumerate(header or [""] * len(rows[0])):
+        grid.add_column(title, overflow="fold", justify="right" if table.holds_numbers(place) else "left")
     for row in rows:
         grid.add_row(*row)
     with screen.capture() as drawn:

@@ -15,7 +15,6 @@ from .text import plain_line
 
 Cell = Any
 MOST_ROWS = 60  # of a table that may be cut
-_BAR = "height:0.9em;margin-top:0.25em;background:#0072b2"
 
 
 @dataclass(frozen=True)
@@ -90,18 +89,6 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Bars:
-    """A bar chart of named shares."""
-
-    shares: Sequence[tuple[Cell, float]]
-
-    def rows(self) -> list[tuple[Cell, Amount, float]]:
-        """Each bar's name, its share, and its length as a fraction of the longest."""
-        most = max(share for _, share in self.shares) or 1
-        return [(name, Amount(share, ".1%"), share / most) for name, share in self.shares]
-
-
-@dataclass(frozen=True)
 class Drawing:
     """A part that renders itself, such as a layout: as one line of text, and as escaped HTML."""
 
@@ -109,7 +96,7 @@ class Drawing:
     html: str
 
 
-Part = Heading | Line | Note | Table | Bars | Drawing
+Part = Heading | Line | Note | Table | Drawing
 
 
 class Shown:
@@ -163,12 +150,6 @@ def shown(*parts: object) -> str:
 def _part(part: Part, lang: Lang, most_rows: int) -> Html:
     if isinstance(part, Drawing):
         return Html(part.html)
-    if isinstance(part, Bars):
-        bars = [
-            (name, share, tag("div", style=f"{_BAR};width:{15 * length:.2f}em"))
-            for name, share, length in part.rows()
-        ]
-        return _table(Table(bars), lang)
     if isinstance(part, Table):
         if not part.may_cut or len(part.rows) <= most_rows:
             return _table(part, lang)

@@ -9,6 +9,8 @@ import solver_ai
 from solver_ai import Draw, Guess, InputError
 from solver_ai.hosting.planning import plan_sitting
 
+from .test_host import advance
+
 RED, FACE = "card.color == red", "card.face"
 
 
@@ -24,7 +26,7 @@ class Diarist(solver_ai.Investigator):
 def win(host, turns=1):
     """The person to move draws for some turns, and then guesses right. The secret is not yet revealed."""
     for action in [Draw()] * (turns - 1) + [Guess(host.game.rule)]:
-        list(host.advance())
+        advance(host)
         seat = host.waits_for
         host.move(seat, host.game.view(seat).hand[0])
         host.move(seat, action)
@@ -50,7 +52,7 @@ def test_no_secret_is_revealed_until_its_round_is_stored(tmp_path):
             host.step()
         assert not host.ended
         (tmp_path / "a" / "rounds").unlink()
-        (ended,) = host.advance()
+        (ended,) = host.step()
     assert (ended.secret.text, len(solver_ai.load(tmp_path / "a").rounds)) == (RED, 1)
 
 
