@@ -17,7 +17,7 @@ from .plan import Plan, make_plan
 from .runner import missing_shards, stored_manifest
 from .shards import Cell, Job, Shard, play_shard
 from .store import open_store
-from .workers import ALONE_SECONDS, all_cores, check_limits
+from .workers import WORTH_SHARING, all_cores, check_limits
 
 MOST_SAMPLED = 6  # cells; the others are taken to cost the mean of these
 SAMPLE_SECONDS = 0.25  # a cell's sample grows until it takes this long
@@ -96,7 +96,7 @@ def preview(plan: Plan, out: Path | None, workers: int | None, batch_size: int |
     costs = np.tile(samples[:, 1:].mean(axis=0), (len(left), 1))
     costs[sampled] = samples[:, 1:]
     seconds, disk = left @ costs
-    if asked is None and seconds <= ALONE_SECONDS:
+    if asked is None and seconds <= WORTH_SHARING:
         workers = 1
     return DryRun(*known, workers, int(samples[:, 0].sum()), float(seconds / workers), int(disk))
 

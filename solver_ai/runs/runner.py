@@ -65,7 +65,7 @@ def run(
     """Play rounds, as `solver run` does. They stay in memory unless `out` names a folder.
 
     An argument left at None takes the experiment file's value, or else the command's default.
-    `workers=None` uses every core, once the run has lasted a few seconds.
+    `workers=None` uses every core, if the run is long enough to gain by it.
     """
     options = {key: value for key, value in locals().items() if key in Experiment.model_fields}
     stated, folder = load_experiment(experiment, options)

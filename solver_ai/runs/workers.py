@@ -11,7 +11,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cache
+from functools import partial
 from itertools import chain, islice
 from numbers import Integral
 from typing import Any, TypeVar
@@ -24,7 +24,8 @@ from .shards import Files, Job, Shard, play_shard
 
 FinishedShards = Generator[tuple[Shard, Files], None, None]
 MAX_WORKERS, MAX_BATCH = 1024, 20_000
-ALONE_SECONDS = 6.0  # a run that ends sooner gains nothing by workers, which take a few seconds to start
+START_SECONDS = 4.0  # about what a process takes to load the library and the kernels, and fill its caches
+WORTH_SHARING = 2.5 * START_SECONDS  # seconds of play left from which workers pay
 # Each worker is one core's worth; libraries' own thread pools would only fight over it.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 Item = TypeVar("Item")
@@ -65,23 +66,42 @@ def in_parallel(
 def local_workers(workers: int | None, shards: int) -> Iterator[Callable[[Iterable[Job]], FinishedShards]]:
     """Yield a function that plays jobs and yields their shards as they finish, for a run of so many.
 
-    With `workers` None it plays in this process for the first `ALONE_SECONDS`.
+    With `workers` None it plays in this process, until enough play is left to pay for starting workers.
     """
-    most = min(workers or all_cores(), shards)
-    alone_until = time.monotonic() + ALONE_SECONDS
+    with ExitStack() as stack:
+        if not workers:
+            yield _AdaptivePool(stack, all_cores(), shards).play
+        elif (most := min(workers, shards)) > 1:
+            yield partial(_play_on, stack.enter_context(pool_of(most)), 2 * most)
+        else:
+            yield lambda jobs: (play_shard(job) for job in jobs)
 
-    def play(jobs: Iterable[Job]) -> FinishedShards:
+
+class _AdaptivePool:
+    """Plays and times shards in this process, and starts workers once the rest would take long enough."""
+
+    def __init__(self, stack: ExitStack, cores: int, shards: int) -> None:
+        self.stack, self.cores, self.left = stack, cores, shards
+        self.submit: Callable[..., Future[Any]] | None = None
+        self.start_up = START_SECONDS  # the first shard's time includes this process's own start
+
+    def play(self, jobs: Iterable[Job]) -> FinishedShards:
         jobs = iter(jobs)
         for job in jobs:
-            shared = most > 1 and (workers or time.monotonic() > alone_until)
-            if shared and (second := next(jobs, None)):  # a lone job is played soonest here
-                yield from _play_on(pool(), 2 * most, chain([job, second], jobs))
+            if self.submit and (second := next(jobs, None)):  # a lone job is played soonest here
+                yield from _play_on(self.submit, 2 * self.cores, chain([job, second], jobs))
             else:
-                yield play_shard(job)
+                yield self._timed(job)
 
-    with ExitStack() as stack:
-        pool = cache(lambda: stack.enter_context(pool_of(most)))
-        yield play
+    def _timed(self, job: Job) -> tuple[Shard, Files]:
+        began = time.perf_counter()
+        played = play_shard(job)
+        seconds = time.perf_counter() - began - self.start_up
+        self.left, self.start_up = self.left - 1, 0.0
+        workers = min(self.cores, self.left)
+        if not self.submit and workers > 1 and self.left * seconds > WORTH_SHARING:
+            self.submit = self.stack.enter_context(pool_of(workers))
+        return played
 
 
 def _play_on(submit: Callable[..., Future[Any]], ahead: int, jobs: Iterable[Job]) -> FinishedShards:
