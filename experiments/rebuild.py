@@ -22,6 +22,7 @@ STUDIES = (
     "swapping",
     "cooperative",
     "rulings",
+    "language_models",
 )
 PARTS = ("guide", *STUDIES, "benchmark")  # the guide first: `ratings` rates its rules
 

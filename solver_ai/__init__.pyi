@@ -9,6 +9,7 @@ from .display.ranking_plots import plot_bench as plot_bench
 from .display.ranking_plots import plot_difficulty as plot_difficulty
 from .display.report import report as report
 from .display.round_plots import plot_deduction as plot_deduction
+from .display.round_plots import plot_diagnosis as plot_diagnosis
 from .display.round_plots import plot_layout as plot_layout
 from .display.round_plots import plot_story as plot_story
 from .display.run_plots import plot_heat_map as plot_heat_map
@@ -61,6 +62,7 @@ from .studies.cells import differences as differences
 from .studies.checking import check as check
 from .studies.checking import compare as compare
 from .studies.deducibility import deduce as deduce
+from .studies.diagnosis import diagnose as diagnose
 from .studies.difficulty_model import generate as generate
 from .studies.difficulty_model import predict_difficulty as predict_difficulty
 from .studies.fitting import fit as fit

@@ -31,6 +31,7 @@ COMMANDS = (
     "compare",
     "replay",
     "bench",
+    "diagnose",
     "conform",
     "advise",
     "rate",

@@ -19,6 +19,7 @@ from ..runs.replay import Replay, replay
 from ..runs.results import Results
 from ..studies.bench import Bench
 from ..studies.cells import RunLike, cells_of
+from ..studies.diagnosis import ROUNDS, Diagnosis, diagnose
 from ..studies.real_vs_simulated import real_play
 from ..studies.summary import Summary, summarize
 from ..support.document import Amount, Code, Note, Part, Stack, Table, Text, as_html, titles
@@ -27,12 +28,13 @@ from ..support.messages import Lang, Message, say
 from ..support.outputs import check_output, write_output
 from ..support.text import check_language, plain_line
 from .ranking_plots import plot_bench
-from .round_plots import plot_real_play
+from .round_plots import plot_diagnosis, plot_real_play
 from .run_plots import plot_heat_map, plot_points, plot_reliability, plot_solve_curves, plot_sweep
 from .style import MOST_SERIES
 
 # However large the run, the page stays small enough to open and to send.
 MOST_CELLS, MOST_IN_FULL, MOST_RULES, MOST_REPLAYS = 1_000, MOST_SERIES, 200, 100
+MOST_DIAGNOSED = 400  # rounds of a simulated run, shared among its cells
 
 
 def report(
@@ -89,6 +91,7 @@ def _page(runs: dict[Results, Results | Bench], agent: AgentLike, lang: Lang) ->
         real=real if len(simulated) < len(runs) else None,
         real_plot=(say("real_play.plot", lang), plot_real_play(real, lang=lang)) if real.rounds else None,
         replays=real.rounds[:MOST_REPLAYS],
+        recorded=[(_folder_name(one), _diagnosis(one, None, lang)) for one in runs if one.recorded],
         runs=[_run_section(runs[results], lang) for results in simulated],
     )
 
@@ -119,6 +122,7 @@ def _run_section(run: Results | Bench, lang: Lang) -> dict[str, Any]:
         "plots": _plots(run, played, lang),
         "cells": [(names[summary.cell], summary, _rules(summary)) for summary in played[:MOST_IN_FULL]],
         "cells_left_out": len(played[MOST_IN_FULL:]),
+        "diagnosis": _diagnosis(results, [summary.cell for summary in played[:MOST_IN_FULL]], lang),
         "example": _example(results, played[0].cell) if played else None,
         "configuration": _configuration(results),
     }
@@ -142,6 +146,14 @@ def _plots(run: Results | Bench, played: list[Summary], lang: Lang) -> Iterator[
         yield say("report.plot_heat_map", lang), plot_heat_map(run, cells=cells, lang=lang)
     with suppress(InputError):  # no guess has a confidence
         yield say("reliability.title", lang), plot_reliability(run, cells=cells, lang=lang)
+
+
+def _diagnosis(results: Results, cells: list[int] | None, lang: Lang) -> tuple[Diagnosis, Figure] | None:
+    """The diagnosis of some cells and its plot; None without turns, or with nothing to measure in them."""
+    rounds = min(ROUNDS, MOST_DIAGNOSED // len(cells)) if cells else ROUNDS
+    with suppress(InputError):
+        return (found := diagnose(results, rounds, cells=cells)), plot_diagnosis(found, lang=lang)
+    return None
 
 
 def _rules(summary: Summary) -> Iterator[Part]:

@@ -1,4 +1,4 @@
-"""Plots of single rounds: a layout, a story, a secret's weight, and real rounds among simulated ones."""
+"""Plots that look inside rounds: a layout, a story, a diagnosis, a secret's weight, and real play."""
 
 import os
 
@@ -18,11 +18,13 @@ from ..rules.rule import Rule
 from ..runs.replay import Replay, replay
 from ..runs.results import Results
 from ..studies.deducibility import Deduction, weight_curves
+from ..studies.diagnosis import FORMATS, LIMITS, Diagnosis, name_of
 from ..studies.real_vs_simulated import RealPlay
 from ..studies.story import story
+from ..support.errors import InputError
 from ..support.messages import Lang, Message, say
 from ..words.lexicon import Words
-from .labels import headline, legend, numbered, plain
+from .labels import counted, headline, legend, numbered, plain
 from .style import BLUE, DOTTED, GREY, INK, ORANGE, SKY, VERMILION, Plot, canvas, look, styled
 
 ACROSS = 14  # columns; a longer main trail goes on in another band
@@ -31,7 +33,7 @@ INCHES, MOST_INCHES = 0.52, 60  # a card's width; the figure's height
 _ACCEPTED: dict = {"facecolor": "white", "edgecolor": INK, "linestyle": "-", "linewidth": 1.2}
 _REJECTED: dict = {"facecolor": "#EEEEEE", "edgecolor": GREY, "linestyle": "--", "linewidth": 0.9}
 RIVALS, MOST_LABELLED = 4, 40  # in a story: the hypotheses beside the secret; the cards that are named
-MOST_ROUNDS = 40  # real rounds in one plot
+MOST_ROUNDS = 40  # real rounds, or diagnosed agents, in one plot
 _LOOKS: dict[str, dict] = {
     "key_spread": {"color": SKY, "linewidth": 7, "solid_capstyle": "butt"},
     "key_median": {"color": BLUE, "marker": "|", "markersize": 13, "markeredgewidth": 2, "linestyle": ""},
@@ -213,6 +215,31 @@ def _label_cards(ax: Axes, played: Replay, lang: Lang) -> None:
     for label, accepted in zip(ax.get_xticklabels(), layout.accepted, strict=True):
         label.set(color=INK if accepted else GREY, fontweight="bold" if accepted else "normal")
     ax.set_xlabel(say("plots.cards_in_order", lang))
+
+
+@styled
+def plot_diagnosis(diagnosis: Diagnosis, *, lang: Lang = "en") -> Figure:
+    """A panel for each known figure of a diagnosis, with a row for each agent. Flaws are marked."""
+    agents = diagnosis.agents[:MOST_ROUNDS]
+    if not (names := [name for name in LIMITS if agents[name].notna().any()]):
+        raise InputError.of("diagnose.nothing")
+    figure = Plot(figsize=(9, 1.9 + 0.28 * len(agents)))
+    axes = figure.subplots(1, len(names), sharey=True, squeeze=False)[0]
+    for ax, name in zip(axes, names, strict=True):
+        for place, row in enumerate(agents.to_dict("records")):
+            color, marker = (VERMILION, "D") if name in row["flaws"] else (BLUE, "o")
+            ax.plot([row[f"{name}_low"], row[f"{name}_high"]], [place] * 2, color=color)
+            ax.plot(row[name], place, marker, color=color, clip_on=False)
+        ax.axvline(LIMITS[name][1], **DOTTED)
+        share = "%" in FORMATS[name]
+        ax.set(xlabel=say(f"diagnose.{name}", lang).capitalize(), xlim=(0, 1 if share else None))
+        numbered(ax.xaxis, lang, percent=share)
+    labels = [plain(name_of(row), 36) for row in agents.to_dict("records")]
+    axes[0].set(yticks=range(len(agents)), yticklabels=labels, ylim=(len(agents) - 0.5, -0.5))
+    note = say("diagnose.plot_note", lang, rounds=counted(agents.rounds, "rounds", lang))
+    figure.suptitle(say("diagnose.title", lang), x=0.01, ha="left", fontweight="bold")
+    figure.supxlabel(note, x=0.01, ha="left", fontsize=8, color=GREY)
+    return figure
 
 
 @styled

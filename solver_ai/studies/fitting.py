@@ -3,52 +3,32 @@
 import math
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from ..cards.deck import Card
 from ..cards.layout import Layout
-from ..game.game import Game
-from ..game.investigator import Draw, Guess, Swap
-from ..inference.decisions import guess_threshold
+from ..game.state import ACT
 from ..people.likelihood import NO_GUESS, RIGHT, WRONG, Move, Moves
 from ..people.profile import PARAMETERS, Profile, ProfileLike, profile_text
-from ..runs.recorded_rounds import ON_PAPER, PERSON, players_in
-from ..runs.replay import Replay
+from ..runs.recorded_rounds import ON_PAPER, PERSON
+from ..runs.replay import Decision, Replay, hands_in, played_again, stored_rounds
 from ..runs.results import Results, open_run
 from ..support.document import Amount, Cell, Line, Note, Part, Shown, Table
-from ..support.errors import InputError, SolverError
+from ..support.errors import InputError
 from ..support.jit import Array
 from ..support.messages import Message
 from ..support.outputs import check_output, write_output
 from .statistics import Estimate
 
-Dealt = dict[int, tuple[tuple[Card, ...], float | None]]  # by turn: the hand, and the confidence for a guess
 
-
-def stored_rounds(results: Results) -> Iterator[tuple[Replay, int]]:
-    """Each round, with its cell's seed."""
-    if results.manifest["configuration"]["log"] != "turns":
-        raise InputError.of("results.no_turns")
-    turns: dict[tuple[int, int], list[dict[str, object]]] = {}
-    for piece in results.scan("turns"):
-        for row in piece.table.to_pylist():
-            turns.setdefault((row["cell"], row["round"]), []).append(row)
-    for piece in results.scan("rounds"):
-        for row in piece.table.to_pylist():
-            cell = row["cell"]
-            setup = replace(results.setup(cell), players=row["players"])
-            names = [player.name for player in players_in(row, results.agents(cell))]
-            yield Replay(setup, names, row, turns.get((cell, row["round"]), [])), results.seed(cell)
-
-
-def moves_in(round: Replay, seed: int) -> list[Move]:
+def moves_in(round: Replay, decisions: list[Decision]) -> list[Move]:
     """A round's moves, but for final guesses and for those of agents who sat among people."""
     layout, guesses, deck = round.layout, round.guesses, round.setup.deck
     turns = [turn for turn in round.turns if turn["card"] is not None]
-    dealt, public = _dealt_again(round, seed), round.setup.house_rules.public_guesses
+    hands, public = hands_in(decisions), round.setup.house_rules.public_guesses
+    thresholds = {one.turn: one.threshold for one in decisions if one.phase == ACT}
     # On paper only guesses are noted, and counting those alone would make people look rash.
     noted = all(turn["action"] for turn in turns[1:-1]) and round.outcome.get("origin") != ON_PAPER
     moves = []
@@ -57,34 +37,12 @@ def moves_in(round: Replay, seed: int) -> list[Move]:
             continue
         heard = tuple(one for one in guesses if one.turn < number and (public or one.seat == turn["seat"]))
         before, after = (Layout(layout.cards[:n], layout.accepted[:n], deck) for n in (number, number + 1))
-        hand, needed = dealt.get(number, (None, 0.0))
+        hand, needed = hands.get(number), thresholds.get(number) if decisions else 0.0
         moves.append(Move(turn["seat"], before, heard, layout.cards[number], hand))
         if noted and turn["action"] and needed is not None:
             action = RIGHT if turn["feedback"] == "correct" else WRONG if turn["guess"] else NO_GUESS
             moves.append(Move(turn["seat"], after, heard, needed=needed, action=action))
     return moves
-
-
-def _dealt_again(round: Replay, seed: int) -> Dealt:
-    """Hands aren't stored, but a round that was dealt from the seed can be played again. Else empty."""
-    layout, dealt = round.layout, Dealt()
-    try:
-        game = Game.dealt(round.setup, round.rule, seed, round.outcome["round"])
-        if round.outcome.get("origin") == ON_PAPER:
-            return {}
-        for number, turn in enumerate(round.turns[1 : len(layout)], 1):
-            hand, needed = game.view().hand, None
-            game.play(layout.cards[number], accepted=turn["accepted"])
-            if turn["action"] and game.phase == "act":
-                if game.can_guess:
-                    needed = float(guess_threshold(game.batch.peek(np.zeros(1, np.int64), game.seat))[0])
-                game.act(
-                    Guess(turn["guess"]) if turn["guess"] else Swap() if turn["action"] == "swap" else Draw()
-                )
-            dealt[number] = hand, needed
-    except SolverError:
-        return {}
-    return dealt if game.layout.cards == layout.cards else {}
 
 
 FITTED = ("ideas", "confirming", "curiosity", "caution")
@@ -212,6 +170,7 @@ def _opened(results: Source | Iterable[Source]) -> list[Results]:
 
 
 def _rounds(results: Results, profile: Profile) -> Iterator[Moves]:
-    for round, seed in stored_rounds(results):
-        if moves := moves_in(round, seed):
-            yield Moves(round.setup, round.rule, moves, profile)
+    for batch in stored_rounds(results):
+        for round, decisions in zip(batch, played_again(batch), strict=True):
+            if moves := moves_in(round, decisions):
+                yield Moves(round.setup, round.rule, moves, profile)

@@ -55,9 +55,9 @@ def test_a_report_stands_alone_and_keeps_users_text_as_text(solver, rules, tmp_p
     page = page_of("pages/r.html")
     assert "script" not in page.tags
     assert all(link.startswith(("data:", "#")) for link in page.links)
-    assert all(text in page.text for text in (NAME, "<b>run", "hand_size7", "One round"))
+    assert all(text in page.text for text in (NAME, "<b>run", "hand_size7", "One round", "bayes: no flaw"))
     assert f"{solver_ai.summarize(results)[0].solve_rate:.1%}" in page.text
-    assert len(page.pictures) == 4
+    assert len(page.pictures) == 5
     assert NAME in page.pictures[2]
     assert str(tmp_path) not in page.text
 
