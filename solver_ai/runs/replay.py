@@ -35,7 +35,7 @@ from ..support.document import (
 )
 from ..support.errors import InputError
 from ..support.messages import Message
-from .recorded_rounds import PERSON, Player, players_in
+from .recorded_rounds import PERSON, Player, Row, players_in
 from .results import Results, open_run
 
 BATCH = 200  # rounds that are read and played again at once
@@ -249,8 +249,8 @@ def _move_again(
         views = batch.view(asked, seat)
         for row, view, threshold in zip(asked.tolist(), views, guess_threshold(views).tolist(), strict=True):
             yield row, Decision(phase, int(turns[row]), view, threshold)
-    stored = (rounds[row].turns[turns[row] :] for row in rows)
-    moves = [rest[0] if rest and rest[0]["seat"] == seat else {} for rest in stored]  # a pass has no row
+    stored = (rounds[row].turns[turns[row] :] for row in rows)  # a pass has no row
+    moves: list[Row] = [rest[0] if rest and rest[0]["seat"] == seat else {} for rest in stored]
     if phase == PLAY:
         cards = [read_card(move["card"], deck).index if move.get("card") else NONE for move in moves]
         batch.play(rows, np.array(cards), np.array([bool(move.get("accepted")) for move in moves]))

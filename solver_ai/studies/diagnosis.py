@@ -6,7 +6,6 @@ from bisect import bisect
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +14,7 @@ from scipy.special import bdtr
 from ..inference.hindsight import SecretWeigher, is_right
 from ..rules.rule import Rule, parse_rule
 from ..runs.match import MASTER_PLAYER
-from ..runs.recorded_rounds import ON_PAPER, PERSON, Player
+from ..runs.recorded_rounds import ON_PAPER, PERSON, Player, Row
 from ..runs.replay import Hands, Replay, hands_in, played_again, stored_rounds
 from ..runs.results import Results, load
 from ..runs.runner import Progress
@@ -30,7 +29,6 @@ SHARES = "contradicting_guesses", "repeated_guesses"
 FORMATS = dict.fromkeys(["information", *SHARES], ".0%") | {"cards_late": ".1f", "overconfidence": "+z.0%"}
 # A figure's flawless value, and the limit that its whole interval must pass to be called a flaw.
 LIMITS = {"information": (1, 0.85), **dict.fromkeys(SHARES, (0, 0.1)), "cards_late": (0, 3)}
-Row = dict[str, Any]
 Observation = tuple[str, str, float, float]  # an agent, a figure, and what to add above and below its ratio
 
 
