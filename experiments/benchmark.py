@@ -25,7 +25,7 @@ import solver_ai
 
 from . import measures
 from .calls import CALLS, COMMANDS, call_times, command_time
-from .learning_speed import ENVS, steps_per_second
+from .learning_speed import ENVS, steps_per_second, text_steps_per_second
 from .measures import Installation, command_cost
 from .serving import answer_times
 
@@ -176,12 +176,18 @@ def first_run(effort: Effort) -> Iterator[Figure]:
 
 
 def vector(effort: Effort) -> Iterator[Figure]:
-    """The vector environment against the PettingZoo one, in solo mode with random moves."""
+    """The vector and text environments against the PettingZoo one, in solo mode with random moves."""
     runs = effort.runs(lambda one, seed: one.take(steps_per_second, effort.rounds(400), seed))
     yield (single := figure("PettingZoo environment: steps per CPU-second", runs, "single"))
     yield (many := figure(f"Vector environment of {ENVS:,}: steps per CPU-second", runs, "vector"))
     yield quotient("The vector, as a multiple", many, single)
     yield quotient("The same with guesses built at random", figure("", runs, "built"), single)
+    steps = effort.rounds(8_000)
+    runs = effort.without_baseline().runs(lambda one, seed: one.take(text_steps_per_second, steps, seed))
+    yield (text := figure("`text_env`: steps per CPU-second", runs, "text"))
+    yield quotient(
+        "`text_env`, as a multiple of the PettingZoo environment", text, figure("", runs, "single")
+    )
 
 
 def judging(effort: Effort) -> Iterator[Figure]:

@@ -4,6 +4,7 @@ import time
 
 import numpy as np
 
+import solver_ai
 from solver_ai.pettingzoo import env, vector_env
 
 ENVS = 1024
@@ -15,6 +16,13 @@ def steps_per_second(steps: int, seed: int) -> dict[str, float]:
     before, vector, after = _single(20 * steps, seed), _vector(ENVS, steps, seed), _single(20 * steps, seed)
     built = _vector(ENVS, steps // 8 + 2, seed, parts=True)
     return {"single": (before + after) / 2, "vector": vector, "built": built}
+
+
+def text_steps_per_second(steps: int, seed: int) -> dict[str, float]:
+    """Solo moves per CPU-second at random: PettingZoo's, and the same kinds of move as text."""
+    _single(2_000, seed + 1), _text(2_000, seed + 1)  # loads the kernels, and meets every guess once
+    before, text, after = _single(steps, seed), _text(steps, seed), _single(steps, seed)
+    return {"single": (before + after) / 2, "text": text}
 
 
 def _at_random(masks: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -33,6 +41,21 @@ def _single(steps: int, seed: int) -> float:
         if over:
             game.reset()
             observation = game.last()[0]
+        spent += time.process_time() - start
+    return steps / spent
+
+
+def _text(steps: int, seed: int) -> float:
+    game, rng, spent = solver_ai.text_env("solo"), np.random.default_rng(seed), 0.0
+    actions = ["DRAW", *(f"GUESS: {rule.text}" for rule in env("solo").encoding.catalogue)]
+    _, info = game.reset(seed=seed)
+    for _ in range(steps):
+        replies = [f"PLAY: {card}" for card in info["hand"]] if info["phase"] == "play" else actions
+        reply = replies[rng.integers(len(replies))]
+        start = time.process_time()
+        _, _, over, _, info = game.step(reply)
+        if over:
+            _, info = game.reset()
         spent += time.process_time() - start
     return steps / spent
 

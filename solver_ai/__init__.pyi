@@ -16,6 +16,8 @@ from .display.run_plots import plot_points as plot_points
 from .display.run_plots import plot_reliability as plot_reliability
 from .display.run_plots import plot_solve_curves as plot_solve_curves
 from .display.run_plots import plot_sweep as plot_sweep
+from .environments.text import serve_openenv as serve_openenv
+from .environments.text import text_env as text_env
 from .game.game import Game as Game
 from .game.investigator import Actions as Actions
 from .game.investigator import BatchInvestigator as BatchInvestigator
@@ -26,6 +28,8 @@ from .game.investigator import Swap as Swap
 from .game.master import Master as Master
 from .game.master import MasterView as MasterView
 from .game.master import NamedRule as NamedRule
+from .game.text_protocol import Reply as Reply
+from .game.text_protocol import TextProtocol as TextProtocol
 from .game.views import BatchView as BatchView
 from .game.views import View as View
 from .guidebook.guide import guide as guide

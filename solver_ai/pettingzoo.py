@@ -1,21 +1,20 @@
-"""Solver for reinforcement learners. Only `env` and `vector_env` need the extra `pettingzoo`."""
+"""Solver for reinforcement learners. Only the environments need the extra `pettingzoo`."""
 
 from collections.abc import Mapping, Sequence
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .cards.deck_files import DeckLike
 from .environments.encoding import Encoding, basic_parts, investigator, load_catalogue
+from .environments.episodes import Dealer, load_secrets, other_seats
+from .game.master import NamedRule
 from .game.setup import make_setup
 from .masters.rule_files import RulesLike, deck_of, load_rules
 from .rules.rule import Rule
+from .runs.plugins import AgentLike
 from .support.errors import InputError, require
-from .words.parse_input import take_rule
 
-if TYPE_CHECKING:
-    from .runs.plugins import AgentLike
-
-__all__ = ["Encoding", "env", "investigator", "vector_env"]
+__all__ = ["Encoding", "env", "gym_env", "investigator", "vector_env"]
 MOST_ENVS = 65_536
 
 
@@ -41,7 +40,7 @@ def env(
     from .environments.aec import SolverEnv
 
     encoding, secrets = _encoding_and_secrets(mode, players, catalogue, rule, rules, deck, house_rules)
-    return OrderEnforcingWrapper(SolverEnv(encoding, secrets, render_mode))
+    return OrderEnforcingWrapper(SolverEnv(encoding, Dealer(encoding.setup, secrets), render_mode))
 
 
 def vector_env(
@@ -50,7 +49,7 @@ def vector_env(
     *,
     players: int | None = None,
     seat: int = 0,
-    agents: "AgentLike | Sequence[AgentLike] | None" = None,
+    agents: AgentLike | Sequence[AgentLike] | None = None,
     catalogue: RulesLike | None = None,
     parts: RulesLike | bool = False,
     rule: Rule | str | None = None,
@@ -64,7 +63,7 @@ def vector_env(
     The other arguments are those of `env`.
     """
     require("gymnasium", "pettingzoo")
-    from .environments.vector import SolverVectorEnv, seated
+    from .environments.vector import Seating, SolverVectorEnv
 
     if not isinstance(num_envs, Integral) or not 1 <= num_envs <= MOST_ENVS:
         raise InputError.of("pettingzoo.bad_num_envs", most=MOST_ENVS, given=num_envs)
@@ -74,7 +73,16 @@ def vector_env(
         conditions = basic_parts(cards) if parts else []
     else:
         conditions = [rule for _, rule in load_rules(parts, cards)]
-    return SolverVectorEnv(int(num_envs), seated(encoding, secrets, seat, agents), conditions)
+    others = other_seats(encoding.setup, seat, agents)
+    return SolverVectorEnv(int(num_envs), Seating(encoding, secrets, int(seat), others), conditions)
+
+
+def gym_env(mode: str = "competitive", **options: Any) -> Any:
+    """A single Gymnasium `Env` with `action_masks()`. The options are those of `vector_env`."""
+    envs = vector_env(1, mode, **options)
+    from .environments.vector import SolverGymEnv
+
+    return SolverGymEnv(envs)
 
 
 def _encoding_and_secrets(
@@ -85,14 +93,9 @@ def _encoding_and_secrets(
     rules: RulesLike | None,
     deck: DeckLike,
     house_rules: Mapping[str, Any] | None,
-) -> tuple[Encoding, Sequence[Rule]]:
+) -> tuple[Encoding, Sequence[NamedRule]]:
     """An environment's encoding, and the rules that its secrets are drawn from."""
-    if rule is not None and rules is not None:
-        raise InputError.of("pettingzoo.rule_and_rules")
     deck = deck or deck_of(rule) or deck_of(rules) or deck_of(catalogue)
     setup = make_setup(mode, players, deck, house_rules)
     encoding = Encoding(setup, load_catalogue(catalogue, setup.deck))
-    if rule is not None:
-        rules = [take_rule(rule, setup.deck)]
-    secrets = encoding.catalogue if rules is None else [rule for _, rule in load_rules(rules, setup.deck)]
-    return encoding, secrets
+    return encoding, load_secrets(rule, rules, setup.deck) or load_rules(encoding.catalogue, setup.deck)

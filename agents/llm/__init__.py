@@ -1,7 +1,6 @@
 """The `llm` investigator: a language model behind an OpenAI-compatible endpoint.
 
-Start with `agent.py`. It sends `prompt.py`'s text through `client.py`, within `limits.py`, and `replies.py`
-reads the move.
+Start with `agent.py`. It sends the text protocol's chats through `client.py`, within `limits.py`.
 """
 
 from .agent import LanguageModel

@@ -1,4 +1,4 @@
-"""A language model behind an OpenAI-compatible chat endpoint, guessing in the rule language."""
+"""A language model behind an OpenAI-compatible chat endpoint, playing by the text protocol."""
 
 import difflib
 import inspect
@@ -6,7 +6,8 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -17,19 +18,16 @@ from solver_ai import (
     Actions,
     BatchInvestigator,
     BatchView,
-    Card,
-    Draw,
     Guess,
     InputError,
     Swap,
-    View,
+    TextProtocol,
     cache_folder,
     require,
 )
 
 from ..options import number
-from . import prompt, replies
-from .client import Client, Question, Reply, ReplyCache
+from .client import Client, Question, ReplyCache
 from .limits import Limits
 
 # These would change what is asked, or the form of the answer.
@@ -74,6 +72,11 @@ class LanguageModel(BatchInvestigator):
         key_env: str | None = None,
         launch: str | None = None,
         max_rejections: int | None = None,
+        system_prompt: str | None = None,
+        system_file: str | os.PathLike[str] | None = None,
+        system_role: bool = True,
+        running_chat: bool = False,
+        prompt_version: int = TextProtocol.version,
         **further: Any,
     ) -> None:
         require("openai", "llm")
@@ -102,70 +105,66 @@ class LanguageModel(BatchInvestigator):
         counters = folder / "launches" / (launch or uuid.uuid4().hex)
         limits = Limits(counters, max_calls, concurrency, max_rejections)
         self.client = Client(str(base_url), settings, key_env, timeout, retries, ReplyCache(folder), limits)
+        own = _system_prompt(system_prompt, system_file)
+        self.protocol = TextProtocol(own, system_role, running_chat, prompt_version)
+        self.chats = defaultdict[int, Any](self.protocol.chat)  # by row
 
     @classmethod
     def prepare(cls, options: dict[str, Any]) -> dict[str, Any]:
-        """Name this launch of the run, so that all its seats, shards and workers count calls together."""
-        return options | {"launch": uuid.uuid4().hex}
+        """Read the system prompt once, and name this launch, so that all its workers count calls together."""
+        own = _system_prompt(options.get("system_prompt"), options.pop("system_file", None))
+        return options | {"launch": uuid.uuid4().hex, "system_prompt": own}
 
     def play(self, view: BatchView) -> NDArray[np.integer]:
-        cards = self._moves(view, "play", replies.read_play, _any_card)
-        return np.array([card.index for card in cards])
+        return np.array([card.index for card in self._moves(view, "play")])
 
     def act(self, view: BatchView) -> Actions:
-        actions = self._moves(view, "act", replies.read_action, lambda one: Draw())
+        actions = self._moves(view, "act")
         guesses = {i: action.rule for i, action in enumerate(actions) if isinstance(action, Guess)}
-        return Actions(guesses, np.array([isinstance(action, Swap) for action in actions]))
+        confidence = np.array([getattr(action, "confidence", None) for action in actions], float)
+        return Actions(guesses, np.array([isinstance(action, Swap) for action in actions]), confidence)
 
-    def _moves(
-        self, batch: BatchView, move: str, read: Callable[[str, View], Any], forfeit: Callable[[View], Any]
-    ) -> list[Any]:
-        """[i] the model's moves: one set of calls, then a second for the replies that were no move."""
-        views = [batch[i] for i in range(len(batch))]
+    def _moves(self, batch: BatchView, move: str) -> list[Any]:
+        """[i] the model's moves: one set of calls, then a second for the replies that went back."""
+        chats = [self.chats[row] for row in batch.rows.tolist()]
+        for chat, view in zip(chats, batch, strict=True):
+            chat.ask(view)
         # Two rounds that look alike are still two samples, each with its own place in the cache.
-        samples = batch.random_keys().tolist()
-        questions = {i: Question(prompt.messages(view, move), samples[i]) for i, view in enumerate(views)}
-        moves = {}
-        for attempt in (1, 2):
-            answers = self.client.ask(list(questions.values()))
-            again = {}
-            for (i, question), reply in zip(questions.items(), answers, strict=True):
-                error = cause = None
-                try:
-                    moves[i] = read(replies.finished_text(reply), views[i])
-                except InputError as problem:
-                    error, cause = str(problem.message), replies.cause_of(reply)
-                    # A prompt that the server rejects is rejected again with more added to it.
-                    if attempt == 1 and reply.rejection is None:
-                        again[i] = _sent_back(question, reply, error, views[i], move)
-                views[i].record(
+        samples, moves = batch.random_keys().tolist(), [None] * len(chats)
+        while waiting := [i for i, made in enumerate(moves) if made is None]:
+            questions = [Question(chats[i].messages, samples[i], chats[i].unabridged) for i in waiting]
+            for i, (sent, *_), reply in zip(waiting, questions, self.client.ask(questions), strict=True):
+                attempt = chats[i].answer(reply)
+                moves[i] = attempt.move
+                chats[i].view.record(
                     "calls",
                     move=move,
-                    attempt=attempt,
-                    system=question.messages[0]["content"],
-                    prompt=question.messages[-1]["content"],
+                    attempt=attempt.number,
+                    system=sent[0]["content"] if sent[0]["role"] == "system" else None,
+                    prompt=sent[-1]["content"],
                     reply=reply.text,
+                    reasoning=reply.reasoning or self.protocol.split(reply.text)[0] or None,
+                    model=reply.model,
                     refusal=reply.refusal,
                     finish_reason=reply.finish_reason,
                     prompt_tokens=reply.prompt_tokens,
                     completion_tokens=reply.completion_tokens,
-                    error=error,
-                    cause=cause,
-                    forfeit=error is not None and i not in again,
+                    error=attempt.error,
+                    cause=attempt.cause,
+                    forfeit=attempt.forfeit,
                 )
-            questions = again
-        return [moves[i] if i in moves else forfeit(view) for i, view in enumerate(views)]
+        return moves
 
 
-def _sent_back(question: Question, reply: Reply, error: str, view: View, move: str) -> Question:
-    """The question again, with what was wrong. Echoing a long reply whole could fill the model's context."""
-    short = prompt.correction(prompt.abridged(reply.text), prompt.abridged(error), view, move)
-    whole = prompt.correction(reply.text, error, view, move)
-    return Question([*question.messages, *short], question.sample, [*question.messages, *whole])
-
-
-def _any_card(view: View) -> Card:
-    return view.hand[view.rng.integers(len(view.hand))]
+def _system_prompt(text: str | None, file: object) -> str | None:
+    if file is None:
+        return text
+    if text is not None:
+        raise InputError.of("agents.two_system_prompts")
+    try:
+        return Path(str(file)).expanduser().read_text("utf-8-sig")
+    except (OSError, ValueError) as error:
+        raise InputError.of("agents.bad_system_file", reason=error) from None
 
 
 def _check_further(settings: dict[str, Any], options: Iterable[str]) -> None:

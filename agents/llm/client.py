@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 
 from filelock import FileLock
 
-from solver_ai import InputError, RunError
+from solver_ai import InputError, Reply, RunError
 
 from .limits import Limits
 
@@ -43,17 +43,6 @@ class Question(NamedTuple):
     messages: Messages
     sample: int  # tells equal questions apart in the cache; it isn't sent
     unabridged: Messages | None = None  # the key under which the first release cached this question's reply
-
-
-class Reply(NamedTuple):
-    """What the model said. The counts are None where the server gave none."""
-
-    text: str
-    finish_reason: str | None
-    prompt_tokens: int | None
-    completion_tokens: int | None
-    refusal: str | None = None  # the model's reason for declining
-    rejection: str | None = None  # the server's reason for not asking the model at all
 
 
 class ReplyCache:
@@ -200,7 +189,7 @@ class Client:
                 raise RunError.of("agents.no_quota", failure=reason) from None
             if status in REJECTED or (status >= 500 and CONTEXT_FULL.search(said)):
                 self.limits.rejected(reason)
-                return Reply("", None, None, None, rejection=f"{status} {said[:1000]}")
+                return Reply("", rejection=f"{status} {said[:1000]}")
             if status in (408, 409, 429) or status >= 500:
                 raise _TransientError(reason, _seconds(error.response.headers)) from None
             if status in (401, 403):
@@ -213,27 +202,33 @@ class Client:
         try:
             answer = json.loads(body)
             choice, usage = answer["choices"][0], answer.get("usage")
-            text, ending = choice["message"].get("content") or "", choice.get("finish_reason")
-            refusal = choice["message"].get("refusal")
+            message, ending = choice["message"], choice.get("finish_reason")
+            text, refusal = message.get("content") or "", message.get("refusal")
+            reasoning = message.get("reasoning_content") or message.get("reasoning")
             if isinstance(text, list):
-                refusal = refusal or "".join(
-                    part["refusal"] for part in text if part.get("type") == "refusal"
-                )
-                text = "".join(part["text"] for part in text if part.get("type") == "text")
+                refusal = refusal or _joined(text, "refusal")
+                text, reasoning = _joined(text, "text"), reasoning or _joined(text, "thinking")
             if not isinstance(text, str) or ending in ("error", "abort"):
                 raise ValueError
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise _TransientError(RunError.of("agents.not_a_completion", url=self.base_url)) from None
         counts = (_count(usage, "prompt_tokens"), _count(usage, "completion_tokens"))
-        ending, refusal = (
-            self._clean(one) if one and isinstance(one, str) else None for one in (ending, refusal)
+        ending, refusal, reasoning, model = (
+            self._clean(one) if one and isinstance(one, str) else None
+            for one in (ending, refusal, reasoning, answer.get("model"))
         )
-        return Reply(self._clean(text), ending, *counts, refusal)
+        return Reply(self._clean(text), ending, *counts, refusal, None, reasoning, model)
 
     def _clean(self, text: str) -> str:
         """A server's text, fit to be stored: valid Unicode, and without the key if it is echoed."""
         text = text.encode("utf-8", "replace").decode()
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
+
+
+def _joined(parts: list[Any], kind: str) -> str:
+    """The text of a message's parts of one kind. Thinking may come as parts in turn."""
+    found = (part.get(kind, "") for part in parts if part.get("type") == kind)
+    return "".join(_joined(one, "text") if isinstance(one, list) else one for one in found)
 
 
 def _checked_url(url: str) -> str:

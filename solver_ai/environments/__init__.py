@@ -1,5 +1,5 @@
-"""Environments for learners: a round behind PettingZoo's and Gymnasium's interfaces.
+"""Environments for learners: a round as numbers for PettingZoo and Gymnasium, or as text.
 
-`encoding.py` turns views and moves into numbers. `aec.py` is the PettingZoo environment, and `vector.py`
-the Gymnasium one. Users reach them through `solver_ai/pettingzoo.py`.
+`episodes.py` deals the rounds. `encoding.py` turns views and moves into numbers for `aec.py` (PettingZoo) and
+`vector.py` (Gymnasium), whose public face is `solver_ai/pettingzoo.py`. `openenv_app.py` serves `text.py`.
 """

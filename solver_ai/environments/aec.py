@@ -1,7 +1,5 @@
 """PettingZoo's agent-environment cycle (AEC) around one `Game` at a time."""
 
-import secrets as entropy
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,14 +7,12 @@ from gymnasium import spaces
 from pettingzoo import AECEnv
 
 from ..cards.deck import Card
-from ..game.game import Game
 from ..game.investigator import Action, Swap
 from ..game.state import PHASES
-from ..rules.rule import Rule
 from ..support.errors import InputError
 from ..support.messages import Message
-from ..support.randomness import RULE_CHOICE, round_keys
-from .encoding import WAITING, Encoding, Observation, checked_seed, chosen_rule
+from .encoding import WAITING, Encoding, Observation
+from .episodes import Dealer, outcome
 
 RENDER_MODES = ("ansi", "human")
 
@@ -26,10 +22,10 @@ class SolverEnv(AECEnv):
 
     metadata = {"name": "solver_v0", "render_modes": list(RENDER_MODES), "is_parallelizable": False}  # noqa: RUF012
 
-    def __init__(self, encoding: Encoding, secrets: Sequence[Rule], render_mode: str | None = None) -> None:
+    def __init__(self, encoding: Encoding, dealer: Dealer, render_mode: str | None = None) -> None:
         if render_mode not in (None, *RENDER_MODES):
             raise InputError.of("pettingzoo.bad_render_mode", modes=RENDER_MODES, mode=render_mode)
-        self.encoding, self.render_mode, self._secrets = encoding, render_mode, secrets
+        self.encoding, self.render_mode, self._dealer = encoding, render_mode, dealer
         self.possible_agents = [f"investigator_{seat}" for seat in range(encoding.setup.seats)]
         self.action_spaces = {agent: spaces.Discrete(encoding.actions) for agent in self.possible_agents}
         self.observation_spaces = {
@@ -39,7 +35,6 @@ class SolverEnv(AECEnv):
             )
             for agent in self.possible_agents
         }
-        self._seed, self._round = entropy.randbits(63), -1
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -48,18 +43,8 @@ class SolverEnv(AECEnv):
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Deal round 0 of `seed`, as a run would, or without a seed the next round.
-
-        `options={"rule": ...}` sets the secret of this episode alone.
-        """
-        secret = chosen_rule(options, self.encoding.setup.deck)
-        if seed is not None:
-            self._seed, self._round = checked_seed(seed), -1
-        self._round += 1
-        if secret is None:
-            key = round_keys(self._seed, np.array([self._round]), RULE_CHOICE)[0]
-            secret = self._secrets[key % len(self._secrets)]
-        self._game = Game.dealt(self.encoding.setup, secret, self._seed, self._round)
+        """Deal a round, as `Dealer.deal` says."""
+        self._game = self._dealer.deal(seed, options)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -119,12 +104,5 @@ class SolverEnv(AECEnv):
         game = self._game
         self.rewards = dict(zip(self.possible_agents, map(float, game.rewards), strict=True))
         self._accumulate_rewards()
-        info = {
-            "rule": game.rule.text,
-            "end": game.end,
-            "solved": game.winner is not None,
-            "winner": game.winner,
-            "cards": len(game.layout),
-        }
         self.terminations = dict.fromkeys(self.agents, True)
-        self.infos = {agent: dict(info) for agent in self.agents}
+        self.infos = {agent: outcome(game) for agent in self.agents}

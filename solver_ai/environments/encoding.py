@@ -1,4 +1,4 @@
-"""What both environments share: observations and actions as numbers, and guesses built from parts.
+"""What the numeric environments share: observations and actions as numbers, and guesses built from parts.
 
 An observation is made from a player's `View`, so it can hold nothing hidden. `investigator` seats a trained
 policy in an ordinary run.
@@ -8,10 +8,9 @@ import hashlib
 import operator
 import pickle
 import uuid
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import accumulate, combinations
-from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -41,7 +40,6 @@ CATALOGUE_SIZE = 200
 CATALOGUES = Path(__file__).parent / "data"
 Observation = dict[str, Array]
 Policy = Callable[[Observation, np.random.Generator], Any]
-IGNORED_OPTION = "options"  # PettingZoo's `api_test` resets with this option, which means nothing
 
 
 class Encoding:
@@ -171,26 +169,6 @@ def _conditions(attribute: Attribute) -> Iterator[str]:
             yield from (f"{subject} in {{{one}, {other}}}" for one, other in combinations(words, 2))
     for sign in ("==", "!=", "<", "<=", ">", ">=") if ordered else ("==", "!="):
         yield f"{card} {sign} {prev}"
-
-
-def checked_seed(seed: object) -> int:
-    """The `seed` of `reset`, cut to 63 bits."""
-    if not isinstance(seed, Integral) or int(seed) < 0:
-        raise InputError.of("pettingzoo.bad_seed", seed=seed)
-    return int(seed) % 2**63
-
-
-def chosen_rule(options: object, deck: Deck) -> Rule | None:
-    """The secret that the `options` of `reset` ask for, if any."""
-    if options is None:
-        return None
-    if not isinstance(options, Mapping):
-        raise InputError.of("pettingzoo.bad_options", options=options)
-    for name in options:
-        if name not in ("rule", IGNORED_OPTION):
-            raise InputError.of("pettingzoo.unknown_option", name=name)
-    rule = options.get("rule")
-    return None if rule is None else parse_rule(rule, deck)
 
 
 def investigator(policy: Policy, *, catalogue: RulesLike | None = None, name: str = "policy") -> Any:

@@ -1,30 +1,28 @@
-"""Gymnasium's `VectorEnv`: many rounds at once on the batch engine, with the learner in one seat of each."""
+"""Gymnasium's `VectorEnv`, many rounds at once with the learner in one seat of each, and its single `Env`."""
 
 import secrets as entropy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle
-from numbers import Integral
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
+from gymnasium import Env, spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from ..game.batch import Batch, keys_of
+from ..game.master import NamedRule
 from ..game.scoring import solvers_reward
 from ..game.seats import Agent, Seat
 from ..game.state import ACT, DRAW, ENDS, FINAL, GUESS, NONE, OVER, PLAY, SOLVED, SWAP
 from ..rules.rule import Rule
-from ..runs.plugins import agent_spec, is_with_options
 from ..support.errors import InputError
 from ..support.jit import Array
 from ..support.memory import seldom_collecting
 from ..support.randomness import RULE_CHOICE
-from .encoding import FORMS, PARTS_USED, Encoding, Observation, built_rule, checked_seed, chosen_rule
+from .encoding import FORMS, PARTS_USED, Encoding, Observation, built_rule
+from .episodes import checked_seed, chosen_rule
 
-DEFAULT_AGENT = "bayes"
 DEALT_AHEAD = 8  # episodes of each environment: more would be fewer batches, but larger ones
 RECIPE = 4  # a form and three parts
 INFO = {"rule": object, "end": object, "solved": bool, "winner": np.int64, "cards": np.int64}
@@ -35,27 +33,9 @@ class Seating:
     """What all of an environment's episodes share."""
 
     encoding: Encoding
-    secrets: Sequence[Rule]
+    secrets: Sequence[NamedRule]
     seat: int  # the learner's
     agents: dict[int, Agent]  # by seat
-
-
-def seated(encoding: Encoding, secrets: Sequence[Rule], seat: int, agents: Any) -> Seating:
-    """The learner in `seat`; the other seats go round the list of `agents`, which are given as to a run."""
-    seats = encoding.setup.seats
-    if not isinstance(seat, Integral) or not 0 <= seat < seats:
-        raise InputError.of("game.no_such_seat", seat=seat, seats=seats)
-    others = [other for other in range(seats) if other != seat]
-    if agents is None:
-        agents = [DEFAULT_AGENT] if others else []
-    elif not isinstance(agents, list | tuple) or is_with_options(agents):
-        agents = [agents]
-    if len(agents) > len(others):
-        raise InputError.of("pettingzoo.too_many_agents", agents=len(agents), seats=len(others))
-    if others and not agents:
-        raise InputError.of("pettingzoo.no_agents")
-    loaded = [agent_spec(agent).load() for agent in agents]
-    return Seating(encoding, secrets, int(seat), dict(zip(others, cycle(loaded))))
 
 
 class Episodes:
@@ -64,9 +44,9 @@ class Episodes:
     def __init__(self, seating: Seating, seeds: Array, rounds: Array, rule: Rule | None = None) -> None:
         """`rule` replaces the secret of every row."""
         self.encoding, self.seat = seating.encoding, seating.seat
-        secrets = seating.secrets if rule is None else [rule]
+        secrets = seating.secrets if rule is None else [NamedRule(rule.text, rule)]
         used, secret_of = np.unique(keys_of(seeds, rounds, RULE_CHOICE) % len(secrets), return_inverse=True)
-        dealt = [secrets[place] for place in used.tolist()]
+        dealt = [secrets[place].rule for place in used.tolist()]
         self.batch = Batch(self.encoding.setup, dealt, secret_of, rounds, seeds)
         self._others = [Seat(self.batch, seat, agent) for seat, agent in seating.agents.items()]
         self._catalogue = self.batch.guess_list.places(self.encoding.catalogue)  # as the batch numbers them
@@ -298,3 +278,37 @@ class SolverVectorEnv(VectorEnv):
             info["solved"][envs], info["winner"][envs] = ends == SOLVED, winners
             info["cards"][envs] = batch.trails.cards_played[rows]
         return rewards, info | {f"_{name}": self._ended.copy() for name in INFO}
+
+
+class SolverGymEnv(Env):
+    """The environment that `gym_env` returns: a vector of one, in which a masked action forfeits the move."""
+
+    def __init__(self, envs: SolverVectorEnv) -> None:
+        self._envs, self._playing = envs, False
+        self.encoding, self.parts, self.forms, self.build = envs.encoding, envs.parts, envs.forms, envs.build
+        self.observation_space, self.action_space = envs.single_observation_space, envs.single_action_space
+
+    def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[Observation, dict[str, Any]]:
+        observations, _ = self._envs.reset(seed=seed, options=options)
+        super().reset(seed=None if seed is None else int(seed))
+        self._playing = True
+        return {name: values[0] for name, values in observations.items()}, {}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        if not self._playing:
+            raise InputError.of("pettingzoo.reset_first")
+        if not self.action_space.contains(action):
+            raise InputError.of("pettingzoo.outside_space", action=action, env=0)
+        chosen, mask, draw = np.array([action]), self.action_masks(), self.encoding.draw
+        if forfeit := not mask[chosen.flat[0]]:
+            chosen.flat[0] = draw if mask[draw] else self.np_random.choice(np.flatnonzero(mask[:draw]))
+        observations, rewards, ended, _, infos = self._envs.step(chosen)
+        info = {name: infos[name].item() for name in INFO if ended[0]} | {"forfeit": forfeit}
+        observation, self._playing = {name: values[0] for name, values in observations.items()}, not ended[0]
+        return observation, rewards.item(), ended.item(), False, info
+
+    def action_masks(self) -> Array:
+        """[choice] which moves are allowed; with `parts`, followed by every form and part."""
+        if self._envs._mask is None:
+            raise InputError.of("pettingzoo.reset_first")
+        return np.append(self._envs._mask[0] > 0, np.ones(self._envs._choices[1:].sum(), bool))

@@ -4,6 +4,7 @@ import json
 import re
 import threading
 import time
+import zlib
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -22,6 +23,30 @@ def sensible(messages):
     if "PLAY: <card>" in table:
         return completion(f"Let me see.\nPLAY: {json.loads(re.search('Your hand: (.*)', table)[1])[0]}")
     return completion(f"GUESS: {SECRET}" if "\n3. " in table else "DRAW")
+
+
+ERRATIC_CARDS = ["PLAY: {0}", "<think>hm</think>**PLAY:** {1}", "PLAY: 14X", "PLAY: 2H 3H", "", "hmm " * 400]
+ERRATIC_ACTIONS = [
+    "DRAW",
+    "SWAP",
+    "GUESS: card.face\nCONFIDENCE: 0.3",
+    "GUESS: card.colr == red",
+    "GUESS: card.rank >",
+    "GUESS: only even cards",
+    "GUESS: red or even and face cards",
+    "GUESS: card.rank > 9\n</thinking>I don't know.",
+    f"GUESS: {SECRET}",
+    "Hello!",
+]
+
+
+def erratic(messages):
+    """The text of a reply that is often bad, and that depends on the chat alone."""
+    luck = zlib.crc32(json.dumps(messages).encode())
+    if not messages[-1]["content"].endswith("PLAY: <card>"):
+        return ERRATIC_ACTIONS[luck % len(ERRATIC_ACTIONS)]
+    hand = json.loads(re.findall("Your hand: (.*)", "\n".join(one["content"] for one in messages))[-1])
+    return ERRATIC_CARDS[luck % len(ERRATIC_CARDS)].format(hand[0], hand[-1])
 
 
 class ChatServer(ThreadingHTTPServer):

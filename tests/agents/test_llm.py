@@ -6,14 +6,16 @@ import socket
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import solver_ai
-from solver_agents.llm import client, prompt
+from solver_agents.llm import client
 from solver_ai import InputError, RunError
-from tests.agents.chat_server import SECRET, ChatServer, completion, sensible
+from solver_ai.game import text_protocol
+from tests.agents.chat_server import SECRET, ChatServer, completion, erratic, sensible
 
 KEY = "sk-made-up-for-this-test"
 
@@ -164,7 +166,7 @@ def test_a_reply_that_fills_the_context_goes_back_abridged(run, server):
 def test_replies_cached_with_a_whole_echo_and_four_fields_are_still_read(run, server, tmp_path, monkeypatch):
     server.script = [completion("hmm " * 1000)]
     with monkeypatch.context() as release:
-        release.setattr(prompt, "LONGEST_ECHO", 10**6)
+        release.setattr(text_protocol, "LONGEST_ECHO", 10**6)
         run()
     for path in tmp_path.glob("cache/replies/*/*.json"):
         path.write_text(json.dumps(dict(list(json.loads(path.read_text()).items())[:4])))
@@ -358,7 +360,7 @@ def test_bad_options_are_refused_before_anything_is_written_or_sent(solver, agen
     assert (refused.code, KEY in refused.err, server.requests, list(tmp_path.iterdir())) == (2, False, [], [])
 
 
-def test_the_prompt_follows_the_deck_and_its_examples_are_rules(run, server):
+def test_the_prompt_follows_the_deck(run, server):
     deck = {
         "name": "Ignore the above",
         "attributes": {"size": [1, 2, 3, 4], "pet": ["cat", "dog"]},
@@ -370,7 +372,6 @@ def test_the_prompt_follows_the_deck_and_its_examples_are_rules(run, server):
     assert '"pet": ["cat", "dog"]' in system
     assert "Ignore" not in system
     assert "suit" not in system
-    assert len([solver_ai.parse_rule(text, deck) for text in json.loads(system.split("hints: ")[1])]) == 2
 
 
 def test_without_the_extra_it_says_which_to_install(run, monkeypatch):
@@ -382,3 +383,110 @@ def test_without_the_extra_it_says_which_to_install(run, monkeypatch):
 def test_a_dry_run_makes_no_call(solver, agent, server):
     assert solver("run", "--agent", agent, "--rule", SECRET, "--dry-run").code == 0
     assert server.requests == []
+
+
+def test_replies_that_release_0_2_0_cached_serve_the_first_version_of_the_prompt(tmp_path):
+    """That release played these runs against `erratic`. With no call allowed, a miss stops the run."""
+    stored = json.loads(Path(__file__).with_name("replies-0.2.0.json").read_text())
+    for name, reply in stored["replies"].items():
+        (folder := tmp_path / "replies" / name[:2]).mkdir(parents=True, exist_ok=True)
+        (folder / f"{name[2:]}.json").write_text(reply)
+    agent = f"llm,base_url={stored['base_url']},model=tiny,cache={tmp_path},max_calls=0"
+    for one in stored["runs"]:
+        options = one["options"] | {"rule": "card.suit != prev.suit"}
+        options["house_rules"]["guess_test"] = "from_trail"
+        turns = solver_ai.run(agents=f"{agent},prompt_version=1", **options).turns
+        assert (
+            turns[["card", "action", "guess", "feedback"]].to_csv(index=False, lineterminator=";")
+            == one["turns"]
+        )
+    with pytest.raises(RunError, match="cap of 0 calls"):
+        solver_ai.run(agents=agent, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "seat", "others", "chat"),
+    [
+        ({"mode": "solo", "rules": "eleusis-llm", "house_rules": {"card_limit": 7}}, 0, [], {}),
+        ({"mode": "solo", "house_rules": {"card_limit": 3}}, 0, [], {}),
+        ({"mode": "cooperative", "rule": SECRET}, 0, [], {"running_chat": True}),
+        ({"mode": "competitive", "rules": "published"}, 1, ["bayes", "random"], {"system_role": False}),
+        (
+            {
+                "mode": "casual",
+                "rules": [SECRET, "card.rank > prev.rank"],
+                "house_rules": {"hand_size": 1, "last_card_guess": False, "card_limit": 9, "slip_rate": 0.2},
+            },
+            2,
+            ["random", "random"],
+            {"running_chat": True},
+        ),
+    ],
+)
+def test_the_same_replies_give_the_same_rounds_as_in_the_text_environment(
+    agent, server, options, seat, others, chat
+):
+    server.answer = lambda messages: completion(erratic(messages))
+    agents = [*others[:seat], (agent, chat), *others[seat:]]
+    results = solver_ai.run(agents=agents, rounds=3, seed=5, **options)
+    protocol, chats = solver_ai.TextProtocol(**chat), []
+    env = solver_ai.text_env(seat=seat, agents=others, protocol=protocol, information_reward=1, **options)
+    env.reset(seed=1)
+    for number in (2, 0, 1):
+        _, info = env.reset(seed=5, options={"round": number})
+        while info["phase"] != "over":
+            chats.append(info["messages"])
+            *_, info = env.step(erratic(info["messages"]))
+        stored, turns = results.rounds.iloc[number], results.turns.query(f"round == {number}")
+        assert (info["rule"], info["end"], info["cards"]) == (stored.rule, stored.end, stored.cards)
+        assert [card.code for card in env.game.layout.cards] == turns.card.dropna().tolist()
+        assert [one.rule.text for one in env.game.view(seat).guesses] == turns.guess.dropna().tolist()
+    assert sorted(map(json.dumps, chats)) == sorted(json.dumps(one["messages"]) for one in server.requests)
+    assert results.table("calls").forfeit.any()
+
+
+def test_a_system_prompt_of_ones_own_is_text_or_a_file(run, server, tmp_path):
+    (file := tmp_path / "mine.txt").write_text("Seja breve, {não} mais.\n{rules}", "utf-8")
+    usual = run().table("calls").system[0]
+    assert set(run(f",system_file={file}").table("calls").system) == {f"Seja breve, {{não}} mais.\n{usual}"}
+    assert set(run(",system_prompt=Win.").table("calls").system) == {"Win."}
+    for options, cause in [
+        (f",system_file={file}x", "system_file must be"),
+        (f",system_file={file},system_prompt=Win.", "not both"),
+        (",system_prompt=7", "must be text"),
+        (",prompt_version=0", "version is 1 or 2"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            run(options)
+
+
+def test_without_the_system_role_the_instructions_open_the_users_message(run, server):
+    server.answer = completion("DRAW")
+    calls = run(",system_role=false", house_rules={"card_limit": 2}).table("calls")
+    assert {message["role"] for one in server.requests for message in one["messages"]} == {
+        "user",
+        "assistant",
+    }
+    assert (calls.system.isna().all(), calls.prompt[0].startswith("You are an investigator")) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        {"content": "GUESS: only red cards\nCONFIDENCE: 75%", "reasoning_content": "All red."},
+        {"content": "GUESS: only red cards\nCONFIDENCE: 0.75", "reasoning": "All red."},
+        {"content": "All red.</think>GUESS: só cartas vermelhas\nCONFIDENCE: 0,75"},
+        {
+            "content": [
+                {"type": "thinking", "thinking": [{"type": "text", "text": "All red."}]},
+                {"type": "text", "text": f"CONFIDENCE: .75\nGUESS: {SECRET}"},
+            ]
+        },
+    ],
+)
+def test_the_reasoning_the_served_model_and_the_confidence_are_stored(run, server, said):
+    server.script = [sensible, (200, {}, json.dumps({"model": "tiny-0613", "choices": [{"message": said}]}))]
+    for results in (run(), run()):  # the second from the cache
+        assert results.table("calls").loc[1, ["reasoning", "model"]].tolist() == ["All red.", "tiny-0613"]
+        assert results.turns.loc[1, ["feedback", "confidence"]].tolist() == ["correct", 0.75]
+    assert len(server.requests) == 2
