@@ -225,7 +225,7 @@ class Client:
         return text.replace(self._key, "[key]") if len(self._key) >= 8 else text
 
 
-def _joined(parts: list[Any], kind: str) -> str:
+def _joined(parts: Any, kind: str) -> str:
     """The text of a message's parts of one kind. Thinking may come as parts in turn."""
     found = (part.get(kind, "") for part in parts if part.get("type") == kind)
     return "".join(_joined(one, "text") if isinstance(one, list) else one for one in found)

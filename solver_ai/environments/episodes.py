@@ -60,7 +60,8 @@ class Dealer:
     """Deals the rounds of a seed, one after another."""
 
     def __init__(self, setup: Setup, secrets: Sequence[NamedRule]) -> None:
-        self.setup, self._secrets, self._seed, self._round = setup, secrets, 0, -1
+        self.setup, self._secrets = setup, secrets
+        self._seed, self._round = 0, -1  # without a seed, the first deal draws one
 
     def deal(self, seed: int | None, options: Mapping[str, Any] | None) -> Game:
         """Round 0 of `seed`, or without a seed the next round, with a secret drawn at random.

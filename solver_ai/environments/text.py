@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from numbers import Real
 from typing import Any
 
 from ..cards.deck import Card
@@ -41,15 +40,15 @@ class TextEnv(Dealer):
         protocol: TextProtocol | None = None,
         information_reward: float = 0.0,
     ) -> None:
-        if not (isinstance(information_reward, Real) and 0 <= information_reward < math.inf):
+        if not (isinstance(information_reward, int | float) and 0 <= information_reward < math.inf):
             raise InputError.of("agents.too_small", name="information_reward", whole=False, least=0)
         if not isinstance(protocol, TextProtocol | None):
             raise InputError.of("pettingzoo.not_a_protocol", given=protocol)
         setup = make_setup(mode, players, deck or deck_of(rule) or deck_of(rules), house_rules)
         super().__init__(setup, load_secrets(rule, rules, setup.deck))
         self.seat, self.agents = seat, other_seats(setup, seat, agents)
-        self.protocol, self.information_reward = protocol or TextProtocol(), information_reward
-        self._waiting = False
+        self.protocol, self.information_reward = protocol or TextProtocol(), float(information_reward)
+        self._waiting = False  # for a reply
 
     def reset(
         self, *, seed: int | None = None, options: Mapping[str, Any] | None = None

@@ -16,7 +16,7 @@ import numpy as np
 
 from ..cards.deck import Card, Deck
 from ..cards.layout import parse_layout
-from ..rules.rule import parse_rule
+from ..rules.rule import Rule, parse_rule
 from ..support.errors import InputError
 from ..words.read.reader import understand
 from .investigator import Action, Draw, Guess, Swap
@@ -143,7 +143,7 @@ class TextProtocol:
             if word == "play":
                 return _held_card(named, view)
             if word == "guess":
-                rule = (understand if self.wording["reads_words"] else parse_rule)(named, view.deck)
+                rule = (_understood if self.wording["reads_words"] else parse_rule)(named, view.deck)
                 return Guess(rule, _confidence([*lines[place + 1 :], *lines[place - 1 : place]]))
             if word == "swap" and not view.can_swap:
                 raise InputError("you can't swap now")
@@ -165,11 +165,14 @@ class TextProtocol:
 class Chat:
     """One seat's chat in one round. A bad reply goes back once, and a second forfeits the move."""
 
+    view: View  # of the move last asked for
+
     def __init__(self, protocol: TextProtocol) -> None:
         self.protocol = protocol
         self.messages: Messages = []  # what the model is to be sent
         self.unabridged: Messages | None = None  # the same with a bad reply whole, as old caches have it
         self._instructions: str | None = None
+        self._attempts, self._forfeited = 0, False
 
     def ask(self, view: View) -> None:
         """Ask for the move that a view waits for."""
@@ -185,8 +188,7 @@ class Chat:
                 self.messages = [_message("system", rules), _message("user", prompt)]
             else:
                 self.messages = [_message("user", f"{rules}\n\n{prompt}".lstrip())]
-        self.view: View = view
-        self.unabridged, self._attempts, self._forfeited = None, 0, False
+        self.view, self.unabridged, self._attempts, self._forfeited = view, None, 0, False
 
     def answer(self, reply: Reply | str) -> Attempt:
         """Take the reply to `messages`. If it gives no move, they now ask again."""
@@ -245,6 +247,15 @@ def _held_card(named: str, view: View) -> Card:
     if cards[0] not in view.hand:
         raise InputError(f"{cards[0]} is not in your hand")
     return cards[0]
+
+
+def _understood(guess: str, deck: Deck) -> Rule:
+    try:
+        return understand(guess, deck)
+    except InputError as error:
+        if error.code == "reading.not_understood":  # its hint is an example, which may be the secret
+            raise InputError.of(error.code, words=error.facts["words"], hint="") from None
+        raise
 
 
 def _confidence(lines: list[str]) -> float | None:

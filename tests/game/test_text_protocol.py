@@ -77,6 +77,10 @@ def test_a_guess_that_is_no_rule_goes_back(guess):
     assert len(str(chat.messages[2:])) < 2_500
 
 
+def test_a_guess_that_is_not_understood_goes_back_without_an_example_of_a_rule():
+    assert asked(acting()).answer("GUESS: 0.5").error == "I didn't understand '0.5'"
+
+
 def test_an_ambiguous_guess_goes_back_as_a_question_and_uses_up_the_second_try():
     reply, chats = "GUESS: red or even and face cards", [asked(acting()), asked(acting())]
     assert [chat.answer(reply).cause for chat in chats] == ["ambiguous"] * 2
