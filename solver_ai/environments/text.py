@@ -68,12 +68,12 @@ class TextEnv(Dealer):
             raise InputError.of("pettingzoo.reset_first")
         if not isinstance(reply, str | Reply):
             raise InputError.of("pettingzoo.not_a_reply", given=reply)
-        game, reward, faults = self.game, 0.0, {"error": None, "cause": None, "forfeit": False}
+        game, reward, error, cause, forfeit = self.game, 0.0, None, None, False
         self._waiting = False  # an agent that fails leaves the round half moved
         if not game.over:  # another seat may have solved it before the model's first move
-            _, move, faults["error"], faults["cause"], faults["forfeit"] = self._chat.answer(reply)
+            _, move, error, cause, forfeit = self._chat.answer(reply)
             if isinstance(move, Card):
-                if self.information_reward and not faults["forfeit"]:
+                if self.information_reward and not forfeit:
                     reward = self.information_reward * self._bits(move)
                 game.play(move)
             elif move is not None:
@@ -81,8 +81,9 @@ class TextEnv(Dealer):
             if move is not None:
                 self._play_on()
         text, info = self._observe()
+        info |= {"error": error, "cause": cause, "forfeit": forfeit}
         self._waiting = not (over := game.over)
-        return text, reward + (game.rewards[self.seat] if over else 0), over, False, info | faults
+        return text, reward + (game.rewards[self.seat] if over else 0), over, False, info
 
     def _play_on(self) -> None:
         """Play until the model has a choice, and ask for it."""
