@@ -45,6 +45,7 @@ class LanguageModel(BatchInvestigator):
 
     batch_size = 16
     costly = True
+    unlabelled = ("base_url", "system_prompt")
     unrecorded = (
         "max_calls",
         "max_rejections",

@@ -37,6 +37,7 @@ class Pluggable:
     # Options that change no move, as a time-out. They stay out of the agent's name, and so of the results,
     # and a run may be resumed with other values.
     unrecorded: ClassVar[tuple[str, ...]] = ()
+    unlabelled: ClassVar[tuple[str, ...]] = ()  # options that stay out of its name, but make it another agent
     costly: ClassVar[bool] = False  # true if it spends money or a person's time: a dry run won't try it
 
     @classmethod

@@ -310,7 +310,8 @@ def _spec(role: Role, given: Any, folder: Path) -> Spec:
     counted = {key: value for key, value in options.items() if key not in getattr(kind, "unrecorded", ())}
     digest = options_digest(counted) if counted else ""
     _check(role, target, kind, options)  # a refused option may hold a secret, so none is repeated
-    recorded = (setting for setting in settings if parse_setting(setting)[0] not in kind.unrecorded)
+    hidden = (*kind.unrecorded, *kind.unlabelled)
+    recorded = (setting for setting in settings if parse_setting(setting)[0] not in hidden)
     return Spec(",".join([target, *recorded]), plugin, _prepared(role, target, kind, options), digest)
 
 

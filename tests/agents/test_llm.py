@@ -490,3 +490,11 @@ def test_the_reasoning_the_served_model_and_the_confidence_are_stored(run, serve
         assert results.table("calls").loc[1, ["reasoning", "model"]].tolist() == ["All red.", "tiny-0613"]
         assert results.turns.loc[1, ["feedback", "confidence"]].tolist() == ["correct", 0.75]
     assert len(server.requests) == 2
+
+
+def test_it_is_named_by_its_model_and_another_address_is_another_agent(agent, run, server, tmp_path):
+    assert run(out=tmp_path / "run").agents() == ["llm,model=tiny"]
+    elsewhere, options = agent.replace("/v1", "/v2"), {"rule": SECRET, "mode": "solo", "rounds": 1}
+    assert solver_ai.bench([agent, elsewhere], **options).names == ["llm,model=tiny", "llm,model=tiny#2"]
+    with pytest.raises(InputError, match="different run"):
+        solver_ai.run(agents=elsewhere, out=tmp_path / "run", **options)
