@@ -17,7 +17,7 @@ from solver_ai import (
     worth_swapping,
 )
 
-from .options import number, share
+from .options import PEOPLES_SUITES, number, share
 from .random_play import RandomPlay
 
 
@@ -28,6 +28,8 @@ class Bayes(BatchInvestigator):
     from which it guesses. `effort` multiplies the work of its search. `prior` is a file of weights or a
     `Prior`, and `proposer` a `Proposer` in place of the standard one; either may be `FILE.py:Class`.
     """
+
+    shares_grammar, fitted_to = True, PEOPLES_SUITES
 
     def __init__(
         self,

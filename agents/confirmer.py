@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from solver_ai import Actions, BatchInvestigator, BatchView, Belief, guess_threshold
 
+from .options import PEOPLES_SUITES
+
 CONVINCING = 3  # accepted cards in a row
 
 
@@ -13,6 +15,8 @@ class Confirmer(BatchInvestigator):
 
     It ignores feedback cards, but never repeats a wrong guess.
     """
+
+    shares_grammar, fitted_to = True, PEOPLES_SUITES
 
     def play(self, view: BatchView) -> NDArray[np.integer]:
         expected = Belief.of(view, feedback=False).leaders(view.rows).accepts

@@ -4,7 +4,7 @@ from typing import Any
 
 from solver_ai import Person, Profile
 
-from .options import share
+from .options import PEOPLES_SUITES, share
 
 
 class Human(Person):
@@ -13,6 +13,8 @@ class Human(Person):
     `skill`, from 0 to 1, is a place in the spread of people: it sets how many ideas come to mind, and how
     keenly doubtful cards are tried. `profile` is a file of parameters. The other options are as in `Bayes`.
     """
+
+    shares_grammar, fitted_to = True, PEOPLES_SUITES
 
     def __init__(
         self,

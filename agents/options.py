@@ -1,9 +1,11 @@
-"""Checking the options of the shipped agents."""
+"""Checking the options of the shipped agents, and what their priors were fitted to."""
 
 import math
 from typing import Any
 
 from solver_ai import InputError
+
+PEOPLES_SUITES = "published", "more-published", "eleusis-llm"
 
 
 def share(name: str, value: object) -> float:

@@ -7,11 +7,15 @@ from sklearn.tree import DecisionTreeClassifier
 
 from solver_ai import Card, Draw, Guess, Investigator, View, parse_rule, simple_conditions
 
+from .options import PEOPLES_SUITES
+
 CARDS_PER_LEAF = 2  # of evidence before a tree is worth a guess; a lone player wants more
 
 
 class Tree(Investigator):
     """Induces rules with CART (Breiman, Friedman, Olshen and Stone, 1984) over simple conditions on cards."""
+
+    shares_grammar, fitted_to = True, PEOPLES_SUITES  # by way of `simple_conditions`
 
     def __init__(self) -> None:
         self.features: dict[int, NDArray[np.float32]] = {}  # length of the main trail to [card, condition]

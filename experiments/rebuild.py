@@ -10,6 +10,7 @@ from .studies.common import RESULTS
 
 STUDIES = (
     "ladder",
+    "leaderboard",
     "imagination",
     "calibration",
     "ratings",

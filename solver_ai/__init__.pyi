@@ -57,6 +57,8 @@ from .runs.results import load as load
 from .runs.runner import run as run
 from .studies.advice import advise as advise
 from .studies.bench import bench as bench
+from .studies.benchmark import benchmark_rounds as benchmark_rounds
+from .studies.benchmark import benchmark_score as benchmark_score
 from .studies.cells import differences as differences
 from .studies.checking import check as check
 from .studies.checking import compare as compare

@@ -11,6 +11,7 @@ from .json_output import records
 from .output import progress_bar, show_result
 
 EXAMPLES = (
+    "solver bench --benchmark solver-1 --size small --agent my_agent.py:MyAgent",
     "solver bench --agent bayes --agent human --mode solo --rules eleusis-llm --rounds 2600",
     "solver bench --agent my_agent.py:MyAgent --agent bayes --mixed --rounds 1000",
 )
@@ -19,6 +20,9 @@ FRAMES = "agents", "rules", "differences", "calibration", "mixed", "mixed_differ
 
 def command(
     agent: o.Agents = None,
+    benchmark: Annotated[str | None, Option(metavar="solver-1", help="Play this benchmark.")] = None,
+    split: Annotated[str | None, Option(metavar="dev|test", help="[default: test]")] = None,
+    size: Annotated[str | None, Option(metavar="small|full", help="100 rounds, or all.")] = None,
     mixed: Annotated[
         bool, Option("--mixed", help="Also seat the agents together, in every rotation.")
     ] = False,
@@ -45,8 +49,8 @@ def command(
     """Compare agents: each fills the table, on the same deals."""
     from ..display.ranking_plots import plot_bench
     from ..display.style import save
-    from ..runs.runner import execute
-    from ..studies.bench import bench_of, bench_plan
+    from ..studies.bench import bench_plan, play_bench
+    from ..studies.benchmark import protocol_of
     from ..support.outputs import check_output
 
     agents = agent or ["bayes"]
@@ -55,12 +59,14 @@ def command(
         **{"rule_count": rule_count, "deck": deck, "house_rules": o.house_rules(settings), "seed": seed},
     }
     with progress_bar("commands.playing", lang.value) as progress:
-        plan = bench_plan(agents, mixed, options)
+        protocol = protocol_of(benchmark, split, size, {**options, "mixed": mixed})
+        plan = bench_plan(agents, mixed, options, protocol)
         folder = out or plan.default_folder
         check_output(plot := plot or folder / "bench.png", "plot")
-        found = bench_of(plan, execute(plan, folder, workers, scheduler, batch_size, progress), len(agents))
+        found = play_bench(plan, len(agents), protocol, folder, workers, scheduler, batch_size, progress)
     save(plot_bench(found, lang=lang.value), plot)
     data: dict[str, Any] = {name: records(getattr(found, name)) for name in FRAMES}
     data |= {"forfeits": [one._asdict() for one in found.forfeits], "copying": found.copying}
+    data |= {"cards": found.cards}
     files = Message("commands.stored", out=folder), Message("commands.plotted", out=plot)
     show_result(as_json, data | {"out": folder, "plot": plot}, [*found.parts(), *files], lang.value)

@@ -18,16 +18,21 @@ def command(
         str | None,
         Option(metavar="TIER", parser=o.term("tier"), help="easy, medium, hard or impossible, as predicted."),
     ] = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="R", help="A rules file or suite to avoid. Repeat it for more.")
+    ] = None,
     seed: o.Seed = None,
     deck: o.Deck = None,
     lang: o.Lang = o.Language.en,
     as_json: o.Json = False,
 ) -> None:
     """Make new rules: no two equivalent, none with a warning."""
+    from ..masters.rule_files import load_rules
     from ..masters.splits import kind_of
     from ..studies.difficulty_model import generate
 
-    rules = generate(count, tier=tier, seed=seed or 0, deck=deck)
+    excluded = [rule for source in exclude or () for rule in load_rules(source, deck)]
+    rules = generate(count, tier=tier, seed=seed or 0, deck=deck, exclude=excluded)
     if as_json:
         listed = [
             {"name": name, "rule": rule.text, "description": rule.describe(lang.value), "kind": kind_of(rule)}

@@ -27,14 +27,17 @@ _NEEDED = ["name", "difficulty", "low", "high", "acceptance_rate", "in_reach", "
 def plot_bench(
     bench: Bench, measure: str | None = None, *, lang: Lang = "en", ax: Axes | None = None
 ) -> Figure:
-    """The agents from best to worst: by solo score, beside any published ones, or else by rounds solved."""
+    """The agents from best to worst: by benchmark score, solo score (and published ones) or rounds solved."""
     if not isinstance(bench, Bench):
         raise InputError.of("plots.not_a_bench", kind=type(bench).__name__)
     setup = bench.results.setup()
+    scores = {} if measure else {name: one.score for name, one in bench.scores.items()}
     measure = measure or ("score" if setup.traits.score else "solved")
     totals, share = totals_of(bench.results, range(len(bench.names)), measure), measure in SHARES
     models = list(bench.language_models.itertuples()) if measure == "score" else []
-    rows = [(bench.names[cell], own.mean(measure), True) for cell, own in totals.items()]
+    flattered = [name for name, marks in bench.marks.items() if any(marks.values())]
+    means = scores or {bench.names[cell]: own.mean(measure) for cell, own in totals.items()}
+    rows = [("* " * (name in flattered) + name, mean, True) for name, mean in means.items()]
     rows += [(one.model, Estimate(one.mean_score, math.nan, math.nan, one.rounds), False) for one in models]
     rows.sort(key=lambda row: row[1].mean, reverse=measure not in ("cards", "wrong_guesses"))
     figure, ax = canvas(ax, 1.7 + 0.27 * len(rows) + 0.4 * bool(models))
@@ -47,7 +50,8 @@ def plot_bench(
         words = worded(e.mean, lang, ".1%" if share else ".1f")
         ax.annotate(words, end, (5, 0), textcoords="offset points", va="center", fontsize=8.5)
     ax.set_yticks(range(len(rows)), [plain(name, 36) for name, *_ in rows])
-    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=say(f"plots.measure_{measure}", lang))
+    label = say("benchmark.axis" if scores else f"plots.measure_{measure}", lang)
+    ax.set(ylim=(len(rows) - 0.4, -0.6), xlabel=label)
     ax.margins(x=0.1)
     ax.grid(False, axis="y")
     if share:
@@ -57,6 +61,7 @@ def plot_bench(
     if models:
         note = say("plots.with_models", lang, note=note, credit=MODELS_CREDIT)
         legend(ax, [bars[True], bars[False]], [say("plots.programs", lang), say("plots.models", lang)])
+    note = say("benchmark.starred", lang, note=note) if flattered else note
     headline(ax, say("plots.agents", lang, mode=Message(f"terms.mode_{setup.mode}")), note, inches=5)
     return figure
 

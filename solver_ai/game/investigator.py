@@ -38,6 +38,9 @@ class Pluggable:
     # and a run may be resumed with other values.
     unrecorded: ClassVar[tuple[str, ...]] = ()
     costly: ClassVar[bool] = False  # true if it spends money or a person's time: a dry run won't try it
+    # What flatters an agent, for `bench` to mark.
+    shares_grammar: ClassVar[bool] = False  # its prior is the grammar from which rules are generated
+    fitted_to: ClassVar[tuple[str, ...]] = ()  # the suites or files of rules that it learned from
 
     @classmethod
     def prepare(cls, options: dict[str, Any]) -> dict[str, Any]:

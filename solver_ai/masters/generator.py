@@ -1,7 +1,7 @@
 """The rule generator: seeded samples from the prior's grammar, filtered to be playable and distinct."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import lru_cache
 from itertools import islice, product
 from typing import Any
@@ -28,7 +28,7 @@ MOST_CELLS = 250_000  # states times kinds of card; two whole cards of the stand
 MOST_BITS = 26.0  # a round's cards can't tell a longer rule from its rivals
 
 
-def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
+def invented_rules(deck: Deck, seed: int, excluded: Container = ()) -> Iterator[NamedRule]:
     """A seed's stream of rules with no warnings and distinct behaviours. It ends if the deck runs out."""
     grammar, rng, texts, behaviours, tries = Grammar(), np.random.default_rng(seed), set[str](), set[int](), 0
     drawn = found = 0
@@ -50,14 +50,15 @@ def invented_rules(deck: Deck, seed: int) -> Iterator[NamedRule]:
         behaviours.add(rule.fingerprint)
         if is_plainly_playable(rule, MOST_CELLS):
             tries, found = 0, found + 1
-            yield NamedRule("rule-" + hashlib.sha256(rule.text.encode()).hexdigest()[:8], rule)
+            if rule not in excluded:
+                yield NamedRule("rule-" + hashlib.sha256(rule.text.encode()).hexdigest()[:8], rule)
 
 
 class GeneratedList(LazyRules):
     """The first `count` rules of a seed, each generated when first wanted. The `first` are made at once."""
 
-    def __init__(self, count: int, seed: int, deck: Deck, first: int = 0) -> None:
-        self._count, self._stream = checked_count(count), invented_rules(deck, seed)
+    def __init__(self, count: int, seed: int, deck: Deck, first: int = 0, excluded: Container = ()) -> None:
+        self._count, self._stream = checked_count(count), invented_rules(deck, seed, excluded)
         self._made: list[NamedRule] = []
         self._rule(min(max(first, FEWEST_FOUND), count) - 1)  # refuse a poor deck however short the run
 
@@ -74,9 +75,9 @@ class GeneratedList(LazyRules):
         return self._made[place]
 
 
-def generate_rules(count: int, seed: int, deck: Deck) -> list[NamedRule]:
+def generate_rules(count: int, seed: int, deck: Deck, excluded: Container = ()) -> list[NamedRule]:
     """The first `count` rules that a seed generates."""
-    return GeneratedList(count, seed, deck)[:]
+    return GeneratedList(count, seed, deck, excluded=excluded)[:]
 
 
 def checked_count(count: int) -> int:

@@ -1,5 +1,6 @@
 """Benchmarks: comparing agents on the same deals, at tables of their own and at mixed ones."""
 
+import json
 import os
 import warnings
 from collections import defaultdict
@@ -13,20 +14,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .. import __version__
 from ..cards.deck_files import DeckLike
 from ..game.setup import HouseRules, Setup, make_setup
+from ..masters.behaviours import Behaviours
 from ..masters.rule_files import RulesLike, load_rules
 from ..rules.rule import Rule, parse_rule
 from ..runs.conformance import copying_fault
 from ..runs.experiment import load_experiment
 from ..runs.plan import Plan, make_plan
-from ..runs.plugins import AgentLike
+from ..runs.plugins import AgentLike, Spec, option_text
 from ..runs.results import Results
 from ..runs.runner import Progress, execute
+from ..runs.shards import Cell
 from ..support.document import Amount, Code, Heading, Line, Note, Part, Shown, Table, titles
 from ..support.errors import InputError, RunError
 from ..support.messages import Message
+from ..support.outputs import write_output
 from .accumulator import Accumulator, Source, accumulate, paired_differences
+from .benchmark import SMALL, BenchmarkScore, Protocol, benchmark_score, protocol_of
 from .forfeits import Forfeits, forfeits_of, forfeits_section
 from .reliability import reliability
 from .statistics import Estimate, columns_of, estimate_in, from_moments, intervals_note
@@ -35,6 +41,7 @@ MOST_RULES_SHOWN, HARDEST_SHOWN = 60, 10
 LANGUAGE_MODELS = Path(__file__).parent / "data" / "language-models.csv"
 MODELS_CREDIT = Message("studies.models_credit")
 _SHOWN = {  # the title and format of each column of the frames that is printed
+    "benchmark_score": ("benchmark_score", ".1f"),
     "solve_rate": ("solved", ".1%"),
     "mean_cards": ("cards", ".1f"),
     "mean_score": ("score", ".2f"),
@@ -53,6 +60,9 @@ class Bench(Shown):
     results: Results  # cell i is agent i's own table; any later cells are the mixed ones
     names: list[str]
     copying: dict[str, str] = field(default_factory=dict)  # agents that fail the check for it, and how
+    marks: dict[str, dict[str, int]] = field(default_factory=dict)  # by agent, as `_marks` gives them
+    protocol: Protocol | None = None
+    specs: Sequence[Spec] = ()  # [agent]
 
     @cached_property
     def measures(self) -> dict[str, str]:
@@ -63,9 +73,32 @@ class Bench(Shown):
     @cached_property
     def agents(self) -> pd.DataFrame:
         """One row per agent."""
+        scores = {name: one.columns() for name, one in self.scores.items()}
         return pd.DataFrame(
-            {"agent": name, **self._means(own.pooled())} for name, own in self._totals.items()
+            {"agent": name, **scores.get(name, {}), **self._means(own.pooled()), **self.marks.get(name, {})}
+            for name, own in self._totals.items()
         )
+
+    @cached_property
+    def scores(self) -> dict[str, BenchmarkScore]:
+        """Each agent's score on the benchmark; empty if other rounds were played."""
+        cells = enumerate(self.names if self.protocol else ())
+        return {name: benchmark_score(self.results, cell) for cell, name in cells}
+
+    @cached_property
+    def cards(self) -> list[dict[str, Any]]:
+        """Each agent's result card, ready for JSON; empty if the benchmark wasn't played."""
+        if not self.protocol:
+            return []
+        cards, played = [], {**self.protocol.identity(), "solver_ai": __version__}
+        for cell, (spec, score) in enumerate(zip(self.specs, self.scores.values(), strict=True)):
+            # The name shows the options that were given and may be recorded.
+            options = {key: option_text(one) for key, one in spec.options.items() if f"{key}=" in spec.name}
+            agent = {"agent": spec.name, "options": options, "source": spec.plugin.digest}
+            forfeits = sum(one.moves for one in forfeits_of(self.results, cell))
+            marks = {**self.marks[spec.name], "copies": spec.name in self.copying, "forfeits": forfeits}
+            cards.append(played | agent | marks | score.json())
+        return cards
 
     @cached_property
     def rules(self) -> pd.DataFrame:
@@ -81,7 +114,12 @@ class Bench(Shown):
     def differences(self) -> pd.DataFrame:
         """Each agent minus each later one, deal by deal."""
         own_tables = {name: [(cell, [*self.measures.values()])] for cell, name in enumerate(self.names)}
-        return self._pairs(own_tables, [*self.measures])
+        pairs = self._pairs(own_tables, [*self.measures])
+        if not self.protocol:
+            return pairs
+        tables = [own.drop(columns="cell").reset_index() for _, own in self.results.rounds.groupby("cell")]
+        gaps = (benchmark_score(a.assign(score=a.score - b.score)) for a, b in combinations(tables, 2))
+        return pairs.join(pd.DataFrame(columns_of("benchmark_score", gap.score) for gap in gaps))
 
     @cached_property
     def calibration(self) -> pd.DataFrame:
@@ -123,6 +161,9 @@ class Bench(Shown):
         """The agents' figures, then each of the other frames that has rows."""
         mode = Message(f"terms.mode_{self.results.setup().mode}")
         yield from _section(Message("studies.bench", rounds=self.agents.rounds[0], mode=mode), self.agents)
+        for name, marks in self.marks.items():
+            yield from (Note(Message(f"benchmark.{m}", agent=name, count=n)) for m, n in marks.items() if n)
+        yield from self.protocol.parts(self.scores) if self.protocol else ()
         yield from forfeits_section(self.forfeits, by_cell=bool(self._mixed_seats))
         for name, fault in self.copying.items():
             yield Line(Message("store.copies", agent=name, fault=fault))
@@ -141,7 +182,7 @@ class Bench(Shown):
         """Each agent's score or solve rate on each rule, hardest first."""
         figure = "mean_score" if "mean_score" in self.measures else "solve_rate"
         table = self.rules.pivot_table(figure, ["rule_name", "rule"], "agent", sort=False)[self.names]
-        if len(table) <= 1:
+        if len(table) <= 1 or self.protocol:  # the benchmark has too few rounds of each rule
             return
         most = None if len(table) <= MOST_RULES_SHOWN else HARDEST_SHOWN
         title = Message("studies.mean_score" if figure == "mean_score" else "studies.solved")
@@ -199,8 +240,11 @@ def _section(title: Message, frame: pd.DataFrame) -> Iterator[Part]:
         yield Table(rows, titles("agents" if paired else "agent", *(_SHOWN[name][0] for name in columns)))
 
 
-def bench_plan(agents: Sequence[AgentLike], mixed: bool, options: Mapping[str, Any]) -> Plan:
+def bench_plan(
+    agents: Sequence[AgentLike], mixed: bool, options: Mapping[str, Any], protocol: Protocol | None = None
+) -> Plan:
     """The plan of a benchmark's run: a table for each agent, and if `mixed` every rotation of them."""
+    options = {**options, **(protocol.run_options() if protocol else {})}
     tables = [[agent] for agent in agents]
     if mixed:
         stated = load_experiment(None, options)[0]
@@ -217,9 +261,31 @@ def bench_plan(agents: Sequence[AgentLike], mixed: bool, options: Mapping[str, A
     return plan
 
 
-def bench_of(plan: Plan, results: Results, agents: int) -> Bench:
-    """The benchmark in the results of a `bench_plan`. Users' free agents are checked for copying."""
-    copying = {}
+def _marks(cell: Cell, rounds: int) -> dict[str, int]:
+    """What flatters a cell's agent: the generator's grammar, and how many rules played it was fitted to."""
+    agent = cell.seats[0].plugin.load()
+    sources = [agent.fitted_to] if isinstance(agent.fitted_to, str) else agent.fitted_to
+    fitted = Behaviours(rule for source in sources for _, rule in load_rules(source))
+    played = {rule for _, rule in cell.rules[:rounds]} if sources else set()
+    return {"shares_grammar": agent.shares_grammar, "fitted_rules": sum(rule in fitted for rule in played)}
+
+
+def play_bench(
+    plan: Plan,
+    agents: int,
+    protocol: Protocol | None,
+    folder: Path | None,
+    workers: int | None,
+    scheduler: str | None,
+    batch_size: int | None,
+    progress: Progress | None,
+) -> Bench:
+    """Play a `bench_plan`, and store any result cards with it. Users' free agents are checked for copying."""
+    specs = [cell.seats[0] for cell in plan.cells[:agents]]
+    marks, copying = {cell.seats[0].name: _marks(cell, plan.rounds) for cell in plan.cells[:agents]}, {}
+    if protocol and batch_size is None:  # else one shard could hold the run, and a stop would lose it all
+        batch_size = min(SMALL, *(cell.batch_size for cell in plan.cells))
+    results = execute(plan, folder, workers, scheduler, batch_size, progress)
     for cell in plan.cells[:agents]:
         agent = cell.seats[0]
         if agent.plugin.is_shipped or agent.plugin.load().costly:
@@ -230,12 +296,19 @@ def bench_of(plan: Plan, results: Results, agents: int) -> Bench:
             fault = Message("store.unchecked", error=error)
         if fault:
             copying[agent.name] = fault
-    return Bench(results, [results.agents(cell)[0] for cell in range(agents)], copying)
+    found = Bench(results, [*marks], copying, marks, protocol, specs)
+    for cell, card in enumerate(found.cards if folder else ()):
+        path = Path(folder or "", f"card-{cell}-{card['size']}.json")
+        write_output({path: json.dumps(card, indent=1).encode() + b"\n"}, "card")
+    return found
 
 
 def bench(
     agents: Sequence[AgentLike],
     *,
+    benchmark: str | None = None,
+    split: str | None = None,
+    size: str | None = None,
     mixed: bool = False,
     rounds: int | None = None,
     mode: str | None = None,
@@ -260,8 +333,9 @@ def bench(
         **{"rule_count": rule_count, "deck": deck, "house_rules": house_rules, "seed": seed},
     }
     folder = None if out is None else Path(out)
-    plan = bench_plan(agents, mixed, options)
-    found = bench_of(plan, execute(plan, folder, workers, scheduler, batch_size, progress), len(agents))
+    protocol = protocol_of(benchmark, split, size, {**options, "mixed": mixed})
+    plan = bench_plan(agents, mixed, options, protocol)
+    found = play_bench(plan, len(agents), protocol, folder, workers, scheduler, batch_size, progress)
     for name, fault in found.copying.items():
         warnings.warn(Message("store.copies", agent=name, fault=fault), stacklevel=2)
     return found

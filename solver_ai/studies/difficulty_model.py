@@ -15,7 +15,9 @@ import numpy as np
 
 from ..cards.deck_files import DeckLike, load_deck
 from ..game.master import NamedRule
+from ..masters.behaviours import Behaviours
 from ..masters.generator import checked_count, checked_seed, generate_rules, invented_rules
+from ..masters.rule_files import RulesLike, load_rules
 from ..people.ideas import ideas_of
 from ..people.profile import Profile
 from ..rules import nodes as n
@@ -118,16 +120,17 @@ def predict_difficulty(rules: Iterable[Rule | str | NamedRule], deck: DeckLike =
 
 
 def generate(
-    count: int = 10, *, tier: str | None = None, seed: int = 0, deck: DeckLike = None
+    count: int = 10, *, tier: str | None = None, seed: int = 0, deck: DeckLike = None, exclude: RulesLike = ()
 ) -> list[NamedRule]:
-    """New rules from the Master: no two equivalent, none with a warning, and predicted to be of `tier`."""
+    """New rules, predicted to be of `tier`. None has a warning, or behaves as another or as `exclude`."""
     cards, seed = load_deck(deck), checked_seed(seed)
+    excluded = Behaviours(rule for _, rule in load_rules(exclude, cards)) if exclude else ()
     if tier is None:
-        return generate_rules(count, seed, cards)
+        return generate_rules(count, seed, cards, excluded)
     if tier not in TIERS:
         hint = suggestion(tier, TIERS) or Message("studies.the_tiers", tiers=list(TIERS))
         raise InputError.of("studies.unknown_tier", tier=tier, hint=hint)
-    candidates = islice(invented_rules(cards, seed), 2_000 + MOST_SCREENED * checked_count(count))
+    candidates = islice(invented_rules(cards, seed, excluded), 2_000 + MOST_SCREENED * checked_count(count))
     rules: list[NamedRule] = []
     while len(rules) < count and (some := list(islice(candidates, SCREENED_AT_ONCE))):
         rules += [

@@ -26,6 +26,7 @@ RECORDS = ".solver-outputs"
 PARTIAL = ".partial-"  # Parquet readers skip names that start with a dot
 SHEETS = (".csv", ".xlsx")
 SUFFIXES = {  # by the kind of output
+    "card": (".json",),
     "grammar": (".json",),
     "guide": (".pdf", ".html", ".htm", ".md", ".markdown", *SHEETS),
     "plot": (".png", ".svg", ".pdf"),
