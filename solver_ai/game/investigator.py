@@ -39,6 +39,9 @@ class Pluggable:
     unrecorded: ClassVar[tuple[str, ...]] = ()
     unlabelled: ClassVar[tuple[str, ...]] = ()  # options that stay out of its name, but make it another agent
     costly: ClassVar[bool] = False  # true if it spends money or a person's time: a dry run won't try it
+    # What flatters an agent, for `bench` to mark.
+    shares_grammar: ClassVar[bool] = False  # its prior is the grammar from which rules are generated
+    fitted_to: ClassVar[tuple[str, ...]] = ()  # the suites or files of rules that it learned from
 
     @classmethod
     def prepare(cls, options: dict[str, Any]) -> dict[str, Any]:
