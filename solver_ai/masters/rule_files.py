@@ -71,12 +71,12 @@ def load_rules(source: RulesLike | Rule, deck: DeckLike = None) -> list[NamedRul
     rules that are parsed already keep theirs.
     """
     cards = load_deck(deck or deck_of(source))
-    return _parsed(*_entries(source, cards), cards)
+    return _parsed(*entries_of(source, cards), cards)
 
 
 def listed_rules(source: RulesLike | Rule, deck: Deck) -> list[ListedRule]:
     """Every row of a list of rules, parsed. Unlike `load_rules`, it doesn't raise for a bad row."""
-    return [_read(entry, deck) for entry in _entries(source, deck)[0]]
+    return [_read(entry, deck) for entry in entries_of(source, deck)[0]]
 
 
 def deck_of(source: object) -> Deck | None:
@@ -118,7 +118,7 @@ class LongList(LazyRules):
 
 def rules_for_rounds(source: RulesLike | Rule, deck: Deck, rounds: int) -> Sequence[NamedRule]:
     """Load a run's rules. Of a very long list, those that its rounds don't reach stay unparsed."""
-    listed, name = _entries(source, deck)
+    listed, name = entries_of(source, deck)
     if len(listed) <= ALWAYS_CHECKED:
         return _parsed(listed, name, deck)
     head = max(rounds, ALWAYS_CHECKED)
@@ -138,7 +138,7 @@ def texts_of(rules: Sequence[NamedRule]) -> list[tuple[str, str]]:
     return [(name, rule.text) for name, rule in rules]
 
 
-def _entries(source: RulesLike | Rule, deck: Deck) -> tuple[list[Entry], str]:
+def entries_of(source: RulesLike | Rule, deck: Deck) -> tuple[list[Entry], str]:
     """A list's unparsed entries, and its name for errors."""
     if isinstance(source, str | os.PathLike):
         found, name = _in_file(os.fspath(source), deck), os.fspath(source)

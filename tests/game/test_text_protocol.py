@@ -9,7 +9,7 @@ import pytest
 from solver_ai import Draw, Game, Guess, InputError, Reply, Swap, TextProtocol, parse_rule
 from solver_ai.game.setup import MODES
 from solver_ai.game.text_protocol import WORDING
-from solver_ai.masters.rule_files import _entries
+from solver_ai.masters.rule_files import entries_of
 from solver_ai.masters.suite_names import suite_names
 
 PROTOCOL, RED = TextProtocol(), "card.color == red"
@@ -30,7 +30,7 @@ def asked(view, protocol=PROTOCOL):
 @pytest.mark.parametrize("suite", suite_names())
 def test_no_prompt_holds_a_rule_of_a_suite(suite):
     prompts = str([asked(acting(mode)).messages for mode in MODES])
-    entries, _ = _entries(suite, acting().deck)
+    entries, _ = entries_of(suite, acting().deck)
     assert [entry.rule for entry in entries if entry.rule in prompts] == []
 
 
