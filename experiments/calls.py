@@ -172,6 +172,8 @@ COMMANDS = {
     "compare": Case("parts", 1, 12, lambda n: [_long_rule(n), _long_rule(n + 1)]),
     "advise": Case("cards", 3, 24, lambda n: [_layout(n), "--hand", "2S 7H QD"]),
     "replay": Case("rounds stored", 10, 5_000, lambda n: [_run(n), n - 1]),
+    "diagnose": Case("rounds", 10, 500, lambda n: [_run(n), "--rounds", n]),
+    "export --out chats.jsonl": Case("rounds", 10, 500, lambda n: [_run(n)]),
     "rate --workers 1": Case("rules", 1, 60, _rules),
     "deduce --workers 1": Case("rules", 1, 60, _rules),
     "generate": Case("rules", 10, 500, lambda n: ["--count", n]),

@@ -17,6 +17,7 @@ from .display.run_plots import plot_points as plot_points
 from .display.run_plots import plot_reliability as plot_reliability
 from .display.run_plots import plot_solve_curves as plot_solve_curves
 from .display.run_plots import plot_sweep as plot_sweep
+from .environments.chat_export import export as export
 from .environments.text import serve_openenv as serve_openenv
 from .environments.text import text_env as text_env
 from .game.game import Game as Game

@@ -32,6 +32,7 @@ COMMANDS = (
     "replay",
     "bench",
     "diagnose",
+    "export",
     "conform",
     "advise",
     "rate",

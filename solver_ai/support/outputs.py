@@ -27,6 +27,7 @@ PARTIAL = ".partial-"  # Parquet readers skip names that start with a dot
 SHEETS = (".csv", ".xlsx")
 SUFFIXES = {  # by the kind of output
     "card": (".json",),
+    "chats": (".jsonl",),
     "grammar": (".json",),
     "guide": (".pdf", ".html", ".htm", ".md", ".markdown", *SHEETS),
     "plot": (".png", ".svg", ".pdf"),
