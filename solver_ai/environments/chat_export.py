@@ -5,7 +5,6 @@ import mmap
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from ..cards.deck import Card
 from ..cards.notation import read_card
@@ -30,10 +29,9 @@ def export(results: Results | PathLike, out: PathLike) -> dict[str, int]:
     with tempfile.TemporaryFile() as file:
         for batch in stored_rounds(results if isinstance(results, Results) else load(results)):
             for played, decisions in zip(batch, played_again(batch), strict=True):
-                left_out += not decisions
-                for seat in sorted({one.view.seat for one in decisions}):
-                    file.write(f"{json.dumps(_chat(played, seat, decisions))}\n".encode())
-                    chats += 1
+                seats = sorted({one.view.seat for one in decisions})
+                file.writelines(f"{json.dumps(_chat(played, seat, decisions))}\n".encode() for seat in seats)
+                chats, left_out = chats + len(seats), left_out + (not seats)
         if not chats:
             raise InputError.of("export.nothing")
         file.flush()
@@ -42,7 +40,7 @@ def export(results: Results | PathLike, out: PathLike) -> dict[str, int]:
     return {"chats": chats, "left_out": left_out}
 
 
-def _chat(played: Replay, seat: int, decisions: list[Decision]) -> dict[str, Any]:
+def _chat(played: Replay, seat: int, decisions: list[Decision]) -> dict[str, object]:
     chat, agent, own = PROTOCOL.chat(), played.agents[seat], [d for d in decisions if d.view.seat == seat]
     views, moves = [one.view for one in own], [_move(played, one) for one in own]
     reasons = _reasons(views, moves) if agent == EXPLAINED else [""] * len(views)
