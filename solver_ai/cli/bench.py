@@ -48,6 +48,7 @@ def command(
 ) -> None:
     """Compare agents: each fills the table, on the same deals."""
     from ..display.ranking_plots import plot_bench
+    from ..display.round_plots import plot_diagnosis
     from ..display.style import save
     from ..studies.bench import bench_plan, play_bench
     from ..studies.benchmark import protocol_of
@@ -67,6 +68,9 @@ def command(
     save(plot_bench(found, lang=lang.value), plot)
     data: dict[str, Any] = {name: records(getattr(found, name)) for name in FRAMES}
     data |= {"forfeits": [one._asdict() for one in found.forfeits], "copying": found.copying}
-    data |= {"cards": found.cards}
-    files = Message("commands.stored", out=folder), Message("commands.plotted", out=plot)
+    data |= {"cards": found.cards, "diagnosis": records(found.diagnosis.agents) if found.diagnosis else []}
+    files = [Message("commands.stored", out=folder), Message("commands.plotted", out=plot)]
+    if found.diagnosis:
+        save(plot_diagnosis(found.diagnosis, lang=lang.value), folder / "diagnosis.png")
+        files.append(Message("commands.plotted", out=folder / "diagnosis.png"))
     show_result(as_json, data | {"out": folder, "plot": plot}, [*found.parts(), *files], lang.value)

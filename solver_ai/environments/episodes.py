@@ -35,7 +35,9 @@ def load_secrets(rule: Rule | str | None, rules: RulesLike | None, deck: Deck) -
     if rule is not None and rules is not None:
         raise InputError.of("pettingzoo.rule_and_rules")
     if isinstance(rules, str) and rules in suite_names() and deck is load_deck():
-        return LongList(*entries_of(rules, deck), deck, [])  # a suite is sound, so it is parsed as it is played
+        return LongList(
+            *entries_of(rules, deck), deck, []
+        )  # a suite is sound, so it is parsed as it is played
     rules = rules if rule is None else [take_rule(rule, deck)]
     return [] if rules is None else load_rules(rules, deck)
 

@@ -33,6 +33,7 @@ from ..support.messages import Message
 from ..support.outputs import write_output
 from .accumulator import Accumulator, Source, accumulate, paired_differences
 from .benchmark import SMALL, BenchmarkScore, Protocol, benchmark_score, protocol_of
+from .diagnosis import Diagnosis, diagnose
 from .forfeits import Forfeits, forfeits_of, forfeits_section
 from .reliability import reliability
 from .statistics import Estimate, columns_of, estimate_in, from_moments, intervals_note
@@ -153,6 +154,12 @@ class Bench(Shown):
         return pd.read_csv(LANGUAGE_MODELS)[: None if same_game and same_rules else 0]
 
     @cached_property
+    def diagnosis(self) -> Diagnosis | None:
+        """What each agent does wrong, from the first rounds at its own table; None without a turn log."""
+        logged = self.results.manifest["configuration"]["log"] == "turns"
+        return diagnose(self.results, cells=range(len(self.names))) if logged else None
+
+    @cached_property
     def forfeits(self) -> list[Forfeits]:
         """The moves that agents forfeited, by cell and cause."""
         return [one for cell in range(len(self.results.cells)) for one in forfeits_of(self.results, cell)]
@@ -174,6 +181,7 @@ class Bench(Shown):
         yield from _section(Message("studies.differences"), self.differences)
         yield from _section(Message("studies.mixed"), self.mixed)
         yield from _section(Message("studies.mixed_differences"), self.mixed_differences)
+        yield from self.diagnosis.parts() if self.diagnosis else ()
         yield from _section(Message("studies.calibration"), self.calibration)
         yield from self._hardest_rules()
         yield intervals_note(len(self.rules) // len(self.names))
