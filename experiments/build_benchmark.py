@@ -37,9 +37,9 @@ NEW_KINDS = (
     "trail/conditional",
 )
 LEVELLING_DEALS = 6
-LEVEL_ENDS = 12, 15, 18, 21, 25  # mean cards that single a rule out
+LEVEL_ENDS = 12, 14, 16, 19, 25  # mean cards that single a rule out
 TEST_RULES, DEV_RULES = 100, 50  # in each level
-OF_NEW_KINDS = 5, 20, 20, 20, 20  # [level] among the test rules; few of them are easy
+OF_NEW_KINDS = 5, 15, 20, 20, 20  # [level] among the test rules; few of them are easy
 RULES_AT_ONCE = 100
 COLUMNS = ["name", "rule", "level", "cards", "source", "kind"]
 
@@ -55,7 +55,7 @@ def proposed(share: float) -> Iterator[tuple[str, Rule]]:
     yield from (("generator", rule) for _, rule in generated)
 
 
-def candidates(share: float) -> pd.DataFrame:
+def candidates(share: float = 1) -> pd.DataFrame:
     """Playable rules, no two equivalent, and none equivalent to a rule of `OTHER_SUITES`.
 
     Equal fingerprints are enough to drop a rule. Between playable rules the leniency excuses nothing, so
@@ -115,7 +115,7 @@ def in_playing_order(levels: list[Array], rng: np.random.Generator) -> Array:
     return np.stack(ordered, axis=1).reshape(-1, levels[0].shape[1])
 
 
-def splits(rules: pd.DataFrame, share: float) -> dict[str, pd.DataFrame]:
+def splits(rules: pd.DataFrame, share: float = 1) -> dict[str, pd.DataFrame]:
     """Measured rules, by the file that they go to. Each test rule is drawn together with its reserves."""
     rules = rules.assign(
         level=np.searchsorted(LEVEL_ENDS, rules.cards) + 1, new_kind=rules.kind.isin(NEW_KINDS)
@@ -160,7 +160,7 @@ def main() -> None:
     parser.add_argument("--out", type=Path, help="a folder for the files; by default they replace ours")
     parser.add_argument("--workers", type=int, help="processes; all cores by default")
     given = parser.parse_args()
-    write(splits(measured(candidates(1), given.workers), 1), given.out, given.workers)
+    write(splits(measured(candidates(), given.workers)), given.out, given.workers)
 
 
 if __name__ == "__main__":

@@ -103,7 +103,9 @@ def plot(cards: list[Card]) -> Plot:
         ylabel="Score (the reference is 100)",
     )
     ax.set_title(f"{NAME}: scores on the test split", loc="left")
-    note = "1,000 rounds of 500 rules. Bars are 95% intervals over rules. * Has a mark on the leaderboard."
+    note = (
+        "1,000 rounds, with 95% intervals over rules. * Shares the generator's grammar, or has another mark."
+    )
     figure.supxlabel(note, x=0.01, ha="left", fontsize=8, color=GREY)
     figure.legend(loc="outside right upper", title="Agent: overall score")
     return figure

@@ -100,7 +100,10 @@ def shrunk(arguments):
     arguments = [part for word in arguments for part in word.split("=", int(word.startswith("--")))]
     options = options_of(arguments[0])
     has_rules = {"--rule", "--rules"} & set(arguments)
-    for name, value in SMALL.items():
+    fixed = (
+        {"--size": "small", "--workers": 1} if "--benchmark" in arguments else None
+    )  # it takes no --rounds
+    for name, value in (fixed or SMALL).items():
         if name in options and not (has_rules and name.endswith("count")):
             arguments = with_option(arguments, options[name], value)
     if arguments[0] == "play" and "--seed" not in arguments:  # it would draw a new one

@@ -62,7 +62,7 @@ class Bench(Shown):
     copying: dict[str, str] = field(default_factory=dict)  # agents that fail the check for it, and how
     marks: dict[str, dict[str, int]] = field(default_factory=dict)  # by agent, as `_marks` gives them
     protocol: Protocol | None = None
-    specs: Sequence[Spec] = ()  # [agent]
+    specs: Sequence[Spec] = field(default=(), repr=False)  # [agent]; an option may be a secret
 
     @cached_property
     def measures(self) -> dict[str, str]:
@@ -297,8 +297,8 @@ def play_bench(
         if fault:
             copying[agent.name] = fault
     found = Bench(results, [*marks], copying, marks, protocol, specs)
-    for cell, card in enumerate(found.cards if folder else ()):
-        path = Path(folder or "", f"card-{cell}-{card['size']}.json")
+    for number, card in enumerate(found.cards if folder else ()):
+        path = Path(folder or "", f"card-{number}-{card['size']}.json")
         write_output({path: json.dumps(card, indent=1).encode() + b"\n"}, "card")
     return found
 

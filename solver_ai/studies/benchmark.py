@@ -148,4 +148,5 @@ def _percentage(rounds: pd.DataFrame) -> Estimate:
     if not reference.any():  # only among a handful of rounds
         return estimate([])
     ratio = score.sum() / reference.sum()
-    return estimate(ratio + (score - ratio * reference) / reference.mean(), rounds.rule).times(100)
+    found = estimate(ratio + (score - ratio * reference) / reference.mean(), rounds.rule).times(100)
+    return found if score.min() < 0 else found.clipped(0, float("inf"))  # a difference may be negative
