@@ -19,7 +19,7 @@ from ..support.errors import InputError
 from ..support.outputs import write_output
 from .conditions import Conditions, Dice, TooLong
 from .forms import Forms
-from .mutation import edited
+from .productions import BODY
 from .weights import Weights, read_weights, standard_weights
 
 VERSION = 2  # raise it when a change to the code alters what rules cost
@@ -86,10 +86,9 @@ class Grammar(Prior):
         return _first_sound(partial(_drawn, forms), rng, max(most_bits, FEWEST_BITS))
 
     def mutate(self, rule: Rule | str, rng: Rng = None) -> Rule:
-        """The rule with one part, perhaps the whole, drawn anew, dropped, nudged or joined to another."""
+        """The rule with one of its conditions, perhaps the whole, drawn anew."""
         rule = parse_rule(rule)
-        forms = forms_of(rule.deck, self.weights)
-        return _first_sound(lambda dice: parse_rule(edited(rule.node, forms, dice).text, rule.deck), rng)
+        return _first_sound(partial(_regenerated, rule, forms_of(rule.deck, self.weights)), rng)
 
 
 @lru_cache(maxsize=8)
@@ -106,6 +105,15 @@ def _drawn(forms: Forms, dice: Dice) -> Rule:
         return Rule(tree, deck)
     parsed = parse_rule(tree.text, deck)
     return Rule(tree, deck) if parsed.text == tree.text else parsed
+
+
+def _regenerated(rule: Rule, forms: Forms, dice: Dice) -> Rule:
+    """Subtree regeneration (Goodman et al., 2008)."""
+    parts = list(rule.walk())
+    if not (place := dice.randrange(len(parts))):
+        return _drawn(forms, dice)
+    fresh = forms.conditions.draw_condition(BODY, dice)
+    return rule.replace(parts[place], fresh.text, occurrence=parts[:place].count(parts[place]))
 
 
 def _first_sound(draw: Callable[[Dice], Rule], rng: Rng, most_bits: float = math.inf) -> Rule:

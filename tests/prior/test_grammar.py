@@ -50,14 +50,14 @@ def test_a_drawing_is_what_its_text_parses_to(deck):
 @pytest.mark.parametrize(
     ("rule", "changed"),
     [
-        ("card.rank in 5..9", r"card\.rank in (5\.\.[678]|[234]\.\.9)"),
-        ("card.suit in {hearts, clubs}", r"card\.suit in \{hearts, (spades|diamonds)\}"),
-        ("card.face repeats [true, false, false]", r"card\.face repeats \[true, true, false\]"),
-        ("card.color != prev.color", r"card\.color != (prev2|prev3|first)\.color"),
-        ("card.face and prev.face", r"card\.face"),
+        ("card.face and prev.face", r"card\.face and (?!prev\.face$).+"),
+        (
+            "if card.face then prev.face else card.face",
+            r"if card\.face then prev\.face else (?!card\.face$).+",
+        ),
     ],
 )
-def test_a_mutation_can_be_one_small_step(rule, changed):
+def test_a_mutation_can_redraw_one_condition_and_keep_the_rest(rule, changed):
     assert any(re.fullmatch(changed, Grammar().mutate(rule, seed).text) for seed in range(200))
 
 
