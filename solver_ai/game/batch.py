@@ -280,12 +280,7 @@ class Batch:
     def _numbered(self, rows: Array, seat: int, given: list[Rule | str]) -> Array:
         for row in rows[~self.can_guess(rows, seat)]:
             raise IllegalMove(row, Message("game.must_draw"))
-        deck = self.setup.deck
-        guesses = [
-            guess if isinstance(guess, Rule) and guess.deck is deck else self._read_guess(rows[i], guess)
-            for i, guess in enumerate(given)
-        ]
-        return self.guess_list.places(guesses)
+        return self.guess_list.places(list(map(self._read_guess, rows, given)))
 
     def _read_guess(self, row: int, guess: Rule | str) -> Rule:
         try:

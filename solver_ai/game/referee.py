@@ -22,7 +22,6 @@ from .state import Trails
 
 FEW_CARDS, MANY_CARDS = 24, 2000  # played against every guess, and against one that is about to be searched
 WALK = 24  # cards, after which the play starts over
-REMEMBERED_GUESSES = 150  # for each secret
 UNSURE = -1
 # [slot] a direct-mapped cache of the pairs of wordings a search has shown to mean the same, or opposites.
 _SYNONYMS = np.zeros(1 << 14, np.int64)
@@ -100,18 +99,12 @@ class Referee:
 
 def is_right(secret: Rule, guess: Rule, start: Array = NO_CARDS) -> bool:
     """Whether a guess works exactly as the secret does; given a `start`, on that trail's continuations."""
-    known = _verdicts(secret)
-    if guess.text not in known:
-        if len(known) >= REMEMBERED_GUESSES:
-            known.clear()
-        known[guess.text] = _agrees(secret, guess, NO_CARDS)
-    return known[guess.text] or (len(start) > 0 and _agrees(secret, guess, start))
+    return _is_equivalent(secret, guess) or (len(start) > 0 and _agrees(secret, guess, start))
 
 
-@lru_cache(maxsize=1024)
-def _verdicts(secret: Rule) -> dict[str, bool]:
-    """The cache of whether each guess at a secret is right, kept from one batch to the next."""
-    return {}
+@lru_cache(maxsize=1 << 14)
+def _is_equivalent(secret: Rule, guess: Rule) -> bool:
+    return _agrees(secret, guess, NO_CARDS)
 
 
 def _agrees(secret: Rule, guess: Rule, start: Array) -> bool:

@@ -3,7 +3,7 @@
 A guess's text, bytecode and elements are joined from those of the library's literals, so nothing is parsed.
 """
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -34,8 +34,8 @@ class JoinedRule(Rule):
         if working_rows is not None:
             self.working_rows = working_rows
 
-    @n.once
-    def node(self) -> n.Node:
+    @cached_property
+    def node(self) -> n.Node:  # type: ignore[override]
         """Its syntax tree."""
         return checked(self.text, self.deck)
 

@@ -8,7 +8,6 @@ transition table, in which a card's verdict is looked up instead of computed.
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -81,14 +80,9 @@ def memory(rules: Sequence[n.Node], deck: Deck) -> Memory:
 
 
 def _first_alike(views: list[Array]) -> Array:
-    """[i] the first place at which all the [i] `views` have the same values as at i. Don't modify it."""
-    return _first_alike_bytes(frozenset([view.astype(np.int64, copy=False).tobytes() for view in views]))
-
-
-@lru_cache(maxsize=2048)
-def _first_alike_bytes(views: frozenset[bytes]) -> Array:
+    """[i] the first place at which all the [i] `views` have the same values as at i."""
     first: dict[tuple[int, ...], int] = {}
-    columns = zip(*[memoryview(view).cast("q").tolist() for view in views], strict=True)
+    columns = zip(*[view.tolist() for view in views], strict=True)
     return np.array([first.setdefault(column, place) for place, column in enumerate(columns)])
 
 

@@ -130,12 +130,7 @@ def sub_conditions(node: n.Node, deck: Deck) -> Iterator[n.Node]:
 
 def joined(form: type[n.And | n.Or], one: n.Node, other: n.Node, deck: Deck) -> n.Node:
     """Two rules under one `and` or `or`."""
-    operands = flattened(form, (one, other))
-    node = form(tuple(operands))
-    # Both follow from the two sides, so a long chain needn't go through all its operands again.
-    node.text = f" {node.head} ".join([one.within(form.binding), other.within(form.binding)])
-    node.height = max(side.height + (type(side) is not form) for side in (one, other))
-    return _within_limits(node, deck)
+    return _within_limits(form(tuple(flattened(form, (one, other)))), deck)
 
 
 def branched(test: n.Node, then: n.Node, otherwise: n.Node, deck: Deck) -> n.Node:
@@ -197,19 +192,11 @@ def flattened(form: type[n.Node], operands: Sequence[n.Node]) -> list[n.Node]:
 
 
 def _depends_on_context(rule: n.Node) -> bool:
-    """Whether a condition's text could parse otherwise inside another rule.
+    """Whether a condition's text might parse otherwise inside another rule.
 
     In `prime`, `ace` takes its value from the attributes beside it. A `case` on a condition may lack an arm.
     """
-    if "prime(" not in rule.text and "case " not in rule.text:
-        return False
-    for node in rule.walk():
-        if isinstance(node, n.Case) and node.operands[0].is_condition:
-            return True
-        inside = node.walk() if isinstance(node, n.Call) and node.name == "prime" else ()
-        if any(isinstance(part, n.Constant) and part.word != str(part.number) for part in inside):
-            return True
-    return False
+    return "prime(" in rule.text or "case " in rule.text
 
 
 def _within_limits(rule: n.Node, deck: Deck) -> n.Node:

@@ -3,8 +3,6 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -78,13 +76,38 @@ def elements(node: n.Node, deck: Deck) -> tuple[Element, ...]:
 
 def _meaning_numbers(given: Sequence[Element], deck: Deck) -> list[int]:
     """Numbers that are equal exactly where elements mean the same. Opposites differ in the last bit."""
-    lookalikes = defaultdict[int, Meanings](partial(Meanings, deck))
-    numbers, found = dict[tuple[int, int], int](), []
-    for condition, _, sampled in given:
-        family, opposite = divmod(sampled, 2)
-        meaning = lookalikes[family].number(n.negated(condition) if opposite else condition)
-        found.append(2 * numbers.setdefault((family, meaning), len(numbers)) + opposite)
-    return found
+    lookalikes = defaultdict[int, dict[int, Node]](dict)
+    for place, (condition, _, sampled) in enumerate(given):
+        lookalikes[sampled // 2][place] = n.negated(condition) if sampled % 2 else condition
+    first = dict(pair for family in lookalikes.values() for pair in _first_synonyms(family, deck))
+    return [2 * first[place] + element.signature % 2 for place, element in enumerate(given)]
+
+
+def _first_synonyms(given: dict[int, Node], deck: Deck) -> Iterator[tuple[int, int]]:
+    """Each condition's key, and that of the first which has its value for every card after every trail.
+
+    It is partition refinement: each difference found splits the rest, so a condition takes about one search.
+    """
+    pending = [list(given)]
+    while pending:
+        first, *rest = pending.pop()
+        for place, other in enumerate(rest):
+            if (apart := _apart(given[first], given[other], deck)) is not None:
+                unsettled = [first, *rest[place:]]
+                break
+            yield other, first
+        else:
+            yield first, first
+            continue
+        by_value = defaultdict[int, list[int]](list)
+        for key in unsettled:
+            by_value[value_of_last(compiled(given[key]), deck.table, apart)].append(key)
+        pending += by_value.values()
+
+
+def _apart(known: Node, new: Node, deck: Deck) -> Array | None:
+    steps = min(MAX_STEPS, STEPS_PER_WORD * len(compiled(new)))
+    return None if known.text == new.text else situation_apart(known, new, deck, steps)
 
 
 def matching(secret: Sequence[Element], guess: Sequence[Element], deck: Deck) -> Iterator[tuple[int, int]]:
@@ -112,47 +135,6 @@ def _hashed(text: str) -> int:
 
 STEPS_PER_WORD = 250_000  # of a condition's code: a rule's hundreds of elements share one search's work
 LONGEST_SAMPLE = 200
-
-
-@dataclass
-class _Branch:
-    condition: Node
-    number: int
-    question: Array | None = None  # [place] a trail, and last a card
-    answers: dict[int, "_Branch"] = field(default_factory=dict)
-
-
-class Meanings:
-    """Numbers conditions by meaning, from 0, with one search for each however many look alike.
-
-    It is a decision tree: each difference found becomes a question that later conditions answer cheaply.
-    """
-
-    def __init__(self, deck: Deck) -> None:
-        self.deck, self.count = deck, 0
-        self.root: _Branch | None = None
-
-    def number(self, condition: Node) -> int:
-        """A number shared by conditions that have the same value for every card after every trail."""
-        if self.root is None:
-            self.root = self._new(condition)
-            return self.root.number
-        branch, code, table = self.root, compiled(condition), self.deck.table
-        while branch.condition.text != condition.text:
-            if branch.question is None:
-                steps = min(MAX_STEPS, STEPS_PER_WORD * len(code))
-                question = situation_apart(branch.condition, condition, self.deck, steps)
-                if question is None:
-                    break
-                known = value_of_last(compiled(branch.condition), table, question)
-                branch.question, branch.answers = question, {known: _Branch(branch.condition, branch.number)}
-            answer = value_of_last(code, table, branch.question)
-            branch = branch.answers.get(answer) or branch.answers.setdefault(answer, self._new(condition))
-        return branch.number
-
-    def _new(self, condition: Node) -> _Branch:
-        self.count += 1
-        return _Branch(condition, self.count - 1)
 
 
 def situation_apart(known: Node, new: Node, deck: Deck, steps: int, by_answer: bool = False) -> Array | None:

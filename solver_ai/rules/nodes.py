@@ -4,29 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import wraps
-from typing import Any, ClassVar, Generic, TypeVar, cast
+from functools import cached_property, wraps
+from typing import Any, ClassVar, TypeVar, cast
 
 CARDS = ("card", "prev", "prev2", "prev3", "first", "it")
 TALLIES = ("count", "total", "streak")
 # Operator precedence, loosest first.
 IF, OR, AND, NOT, COMPARISON, SUM, PRODUCT, SIGN, ATOM = range(9)
 OPPOSITE = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-
-Value = TypeVar("Value")
-
-
-class once(Generic[Value]):
-    """`functools.cached_property` without its lock, which costs more than making a guess's text does."""
-
-    def __init__(self, compute: Callable[[Any], Value]) -> None:
-        self.compute, self.__doc__ = compute, compute.__doc__
-
-    def __get__(self, instance: Any, owner: type | None = None) -> Value:
-        if instance is None:
-            return self  # type: ignore[return-value]
-        value = instance.__dict__[self.compute.__name__] = self.compute(instance)
-        return value
 
 
 class Node:
@@ -67,22 +52,22 @@ class Node:
         """Whether the node is true or false, rather than a number or a word."""
         return True
 
-    @once
+    @cached_property
     def text(self) -> str:
         """The node's canonical text."""
         return self._text()
 
-    @once
+    @cached_property
     def reads(self) -> frozenset[str]:
         """What the node depends on: names from `CARDS`, `position`, and `trail` for a tally."""
         return self._reads()
 
-    @once
+    @cached_property
     def attributes(self) -> frozenset[str]:
         """The names of the cards' attributes that the node reads."""
         return frozenset([part.attribute for part in self.walk() if isinstance(part, Feature)])
 
-    @once
+    @cached_property
     def height(self) -> int:
         """The number of levels in the tree."""
         return 1 + max([part.height for part in self.parts], default=0)

@@ -7,7 +7,7 @@ walks. Different hashes prove a difference, the leniency aside. Equal ones only 
 """
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -57,12 +57,7 @@ def graded(values: Array) -> Array:
 
 def signature(condition: Node, deck: Deck) -> int:
     """A number shared by conditions that agree on every probe. Their opposite's differs in the last bit."""
-    return _signature(compiled(condition).tobytes(), deck)
-
-
-@lru_cache(maxsize=4096)
-def _signature(code: bytes, deck: Deck) -> int:
-    return signature_of(truths(np.frombuffer(code, np.int64).copy(), deck))
+    return signature_of(truths(compiled(condition), deck))
 
 
 def signature_of(truths: Array) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ from .automaton import NO_CARDS
 from .bytecode import Code, bytecode_of, compiled
 from .elements import Element, element_rows, elements
 from .machine import values_after, values_along, verdicts_along
-from .nodes import And, Node, Or, once
+from .nodes import And, Node, Or
 from .probes import fingerprint
 from .pruning import pruned
 from .syntax import in_portuguese
@@ -80,7 +80,7 @@ class Rule:
         """The rule's outermost form, such as `and`, `if` or `comparison`."""
         return editing.kind_of(self.node)
 
-    @once
+    @cached_property
     def parts(self) -> tuple[Rule, ...]:
         """The largest conditions inside the rule, from left to right. One that needs an `it` is no rule."""
         return tuple([Rule(part, self.deck) for part in editing.sub_conditions(self.node, self.deck)])
@@ -140,27 +140,27 @@ class Rule:
                 return translated
         return self.text
 
-    @once
+    @cached_property
     def code(self) -> Code:
         """[word] the rule's bytecode."""
         return compiled(self.node)
 
-    @once
+    @cached_property
     def elements(self) -> tuple[Element, ...]:
         """The rule's distinct smallest conditions: what a guess can match when this is the secret."""
         return elements(self.node, self.deck)
 
-    @once
+    @cached_property
     def working_elements(self) -> tuple[Element, ...]:
         """The elements that earn feedback when this is a guess: those left once idle parts are pruned."""
         return elements(pruned(self.node, self.deck), self.deck)
 
-    @once
+    @cached_property
     def working_rows(self) -> Array:
         """[element, COLUMNS] the working elements as `element_rows`, for the referee's kernels."""
         return element_rows(self.working_elements, self.deck)
 
-    @once
+    @cached_property
     def fingerprint(self) -> int:
         """A number shared by rules that build the same trails, and very seldom by others."""
         return fingerprint(self.code, self.deck.table, NO_CARDS)

@@ -179,7 +179,6 @@ def syntax_tree(text: str, deck: Deck) -> Tree[Token]:
     given = list(tokens(text, deck))
     if not given:
         raise InputError.of("rules.empty")
-    _check_brackets(given, text)
     try:
         tree = _parser().parse(given)
     except UnexpectedToken as error:
@@ -217,18 +216,6 @@ def _expected(found: Token, accepted: set[str]) -> Message:
     return Message("rules.expected_in")
 
 
-def _too_deep(text: str, offset: int) -> ParseError:
-    return ParseError(Message("rules.too_deep", limit=MAX_NESTING), text, offset)
-
-
-def _check_brackets(given: list[Token], text: str) -> None:
-    depth = 0
-    for token in given:
-        depth += (token.type == "LPAR") - (token.type == "_RPAR")
-        if depth > MAX_NESTING:
-            raise _too_deep(text, start_of(token))
-
-
 def _check_nesting(tree: Tree[Token], text: str) -> None:
     pending = [(tree, 0, "")]
     while pending:
@@ -237,7 +224,7 @@ def _check_nesting(tree: Tree[Token], text: str) -> None:
         free = current.data == "group" and parent in ("negate", "minus", "conditional", "case")
         level += current.data in _NESTS and not free
         if level > MAX_NESTING:
-            raise _too_deep(text, start_of(current))
+            raise ParseError(Message("rules.too_deep", limit=MAX_NESTING), text, start_of(current))
         pending.extend((child, level, current.data) for child in current.children if isinstance(child, Tree))
 
 

@@ -44,7 +44,8 @@ def test_fifty_levels_work_and_one_more_is_refused(form):
     [
         pytest.param("card.face or " * 80_000 + "true", "the limit is 10,000", id="a megabyte"),
         pytest.param("(" * 5000 + "true" + ")" * 5000, "the limit is 10,000", id="5,000 brackets"),
-        pytest.param("(" * 5000, "50 levels", id="unclosed brackets"),
+        pytest.param("(" * 4000 + "true" + ")" * 4000, "50 levels", id="4,000 brackets"),
+        pytest.param("(" * 5000, "ends too soon", id="unclosed brackets"),
         pytest.param("-" * 9000 + "1 < 2", "50 levels", id="signs"),
         pytest.param("1+" * 4000 + "1>2", "written in full", id="too long to read back"),
         pytest.param("9" * 5000 + " > 1", "64 bits", id="digits"),
