@@ -22,7 +22,7 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 IMPORTS = """
 import gc, importlib, pkgutil, threading, filelock, solver_ai
 for found in pkgutil.walk_packages(solver_ai.__path__, "solver_ai."):
-    if not found.name.endswith("__main__"):
+    if not found.name.endswith(("__main__", "openenv_app", "inspect_task")):  # the last two need extras
         module = importlib.import_module(found.name)
         locks = type(threading.Lock()), type(threading.RLock())
         assert not any(isinstance(value, locks) for value in vars(module).values()), found.name

@@ -8,13 +8,10 @@ from ..support.errors import InputError
 from . import options as o
 from .output import show_result
 
-EXAMPLES = (
-    "solver advise '9♣ [5♠] J♥ [2♦ 3♥] 10♠ 4♦' --hand '2♣ 7♥ Q♠ K♦'",
-    "solver advise '9C [5S] JH' --guess 'card.face: nothing' --guess 'only red cards: one element'",
-)
 
 
-def command(
+@o.examples("solver advise '9♣ [5♠] J♥ [2♦ 3♥] 10♠ 4♦' --hand '2♣ 7♥ Q♠ K♦'", "solver advise '9C [5S] JH' --guess 'card.face: nothing' --guess 'only red cards: one element'")
+def advise_command(
     layout: Annotated[str, Argument(help="The cards in the order played, rejected ones in brackets.")],
     hand: Annotated[str | None, Option(metavar="TEXT", help="Your cards.")] = None,
     guess: Annotated[

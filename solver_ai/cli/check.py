@@ -7,14 +7,10 @@ from typer import Argument, Option
 from . import options as o
 from .output import show_result
 
-EXAMPLES = (
-    "solver check 'card.color != prev.color'",
-    "solver check 'after a black card, only face cards'",
-    "solver check 'se anterior.cor == preta então carta.figura' --lang pt --layout '9♣ [5♥] J♥'",
-)
 
 
-def command(
+@o.examples("solver check 'card.color != prev.color'", "solver check 'after a black card, only face cards'", "solver check 'se anterior.cor == preta então carta.figura' --lang pt --layout '9♣ [5♥] J♥'")
+def check_command(
     rule: Annotated[str, Argument(help="A sentence or a formula, in English or Portuguese.")],
     layout: Annotated[
         str | None, Option(metavar="TEXT", help="Cards in order, rejected ones in brackets.")

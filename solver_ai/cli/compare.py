@@ -9,10 +9,10 @@ from ..support.messages import Message
 from . import options as o
 from .output import show_result
 
-EXAMPLES = ("solver compare 'card.color == red and card.rank <= 7' 'card.suit in {hearts, diamonds}'",)
 
 
-def command(
+@o.examples("solver compare 'card.color == red and card.rank <= 7' 'card.suit in {hearts, diamonds}'")
+def compare_command(
     secret: Annotated[str, Argument(help="The Master's rule.")],
     guess: Annotated[str, Argument(help="The investigator's guess.")],
     settings: o.Settings = None,

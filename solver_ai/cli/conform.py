@@ -9,10 +9,10 @@ from ..support.messages import Message
 from . import options as o
 from .output import progress_bar, show_result
 
-EXAMPLES = ("solver conform my_agent.py:MyAgent",)
 
 
-def command(
+@o.examples('solver conform my_agent.py:MyAgent')
+def conform_command(
     agent: Annotated[str, Argument(metavar="SPEC", help="NAME, FILE.py:Class or module:Class.")],
     deck: o.Deck = None,
     lang: o.Lang = o.Language.en,

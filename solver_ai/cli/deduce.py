@@ -11,14 +11,10 @@ from . import options as o
 from .json_output import deduction_json
 from .output import progress_bar, show_result
 
-EXAMPLES = (
-    "solver deduce 'if prev.color == black then card.face'",
-    "solver deduce --rules published --mode solo --json",
-    "solver deduce 'card.rank > prev.rank or card.face' --plot weight.png",
-)
 
 
-def command(
+@o.examples("solver deduce 'if prev.color == black then card.face'", 'solver deduce --rules published --mode solo --json', "solver deduce 'card.rank > prev.rank or card.face' --plot weight.png")
+def deduce_command(
     rule: Annotated[list[str] | None, Argument(help="Rules to measure.")] = None,
     rules: o.Rules = None,
     mode: o.Mode = None,

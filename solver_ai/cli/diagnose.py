@@ -8,10 +8,10 @@ from typer import Argument
 from . import options as o
 from .output import progress_bar, show_result
 
-EXAMPLES = ("solver diagnose my-run", "solver diagnose my-run --rounds 1000 --json")
 
 
-def command(
+@o.examples('solver diagnose my-run', 'solver diagnose my-run --rounds 1000 --json')
+def diagnose_command(
     folder: Annotated[Path, Argument(metavar="DIR", help="A stored run.")],
     rounds: Annotated[int, o.number(help="Diagnose the first N rounds of each cell.")] = 100,
     lang: o.Lang = o.Language.en,

@@ -9,10 +9,10 @@ from ..support.messages import Message
 from . import options as o
 from .output import show_result
 
-EXAMPLES = ("solver export my-run --out chats.jsonl",)
 
 
-def command(
+@o.examples('solver export my-run --out chats.jsonl')
+def export_command(
     folder: Annotated[Path, Argument(metavar="DIR", help="A stored run.")],
     out: Annotated[Path, Option(metavar="FILE", help="Where to write the chats: .jsonl.")],
     lang: o.Lang = o.Language.en,

@@ -8,10 +8,10 @@ from typer import Argument, Option
 from . import options as o
 from .output import show_result
 
-EXAMPLES = ("solver fit playtests --out my-table.json",)
 
 
-def command(
+@o.examples('solver fit playtests --out my-table.json')
+def fit_command(
     folders: Annotated[list[Path], Argument(metavar="DIR...", help="Folders of recorded rounds.")],
     out: Annotated[Path | None, Option(metavar="FILE", help="Where to write the profile.")] = None,
     lang: o.Lang = o.Language.en,

@@ -9,10 +9,10 @@ from ..support.document import Line
 from . import options as o
 from .output import show_json
 
-EXAMPLES = ("solver generate --count 20 > my-rules.txt", "solver generate --count 5 --tier hard")
 
 
-def command(
+@o.examples('solver generate --count 20 > my-rules.txt', 'solver generate --count 5 --tier hard')
+def generate_command(
     count: Annotated[int, o.number(help="How many rules.")] = 10,
     tier: Annotated[
         str | None,

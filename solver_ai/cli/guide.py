@@ -17,16 +17,10 @@ from .output import complain, progress_bar, show_json
 if TYPE_CHECKING:
     from ..guidebook.guide import Guide
 
-EXAMPLES = (
-    "solver guide --lang pt --out guia.pdf --out guia.xlsx",
-    "solver guide --lang pt --rules guia.xlsx --cards --out cartas.pdf",
-    "solver guide --lang pt --players 5 --out guia.html",
-    "solver guide --rules my-rules.csv --out mine.html --out mine.md",
-    "solver guide --deck shapes --count 12 --out shapes.csv",
-)
 
 
-def command(
+@o.examples('solver guide --lang pt --out guia.pdf --out guia.xlsx', 'solver guide --lang pt --rules guia.xlsx --cards --out cartas.pdf', 'solver guide --lang pt --players 5 --out guia.html', 'solver guide --rules my-rules.csv --out mine.html --out mine.md', 'solver guide --deck shapes --count 12 --out shapes.csv')
+def guide_command(
     out: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="Ends in .pdf, .html, .md, .csv or .xlsx. Repeat it for more."),

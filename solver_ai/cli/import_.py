@@ -9,10 +9,10 @@ from ..support.messages import Message
 from . import options as o
 from .output import show_result
 
-EXAMPLES = ("solver import games.csv --out playtests", "solver import partidas.xlsx --out testes --lang pt")
 
 
-def command(
+@o.examples('solver import games.csv --out playtests', 'solver import partidas.xlsx --out testes --lang pt')
+def import_command(
     file: Annotated[
         Path, Argument(metavar="FILE", help="A CSV, XLSX or ODS sheet with a row for each game.")
     ],

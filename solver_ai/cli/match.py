@@ -10,13 +10,10 @@ from . import options as o
 from .json_output import figures, records
 from .output import progress_bar, show_result
 
-EXAMPLES = (
-    "solver match --matches 500 --agent bayes --agent human",
-    "solver match --master strategic --master plain --set swap_limit=round",
-)
 
 
-def command(
+@o.examples('solver match --matches 500 --agent bayes --agent human', 'solver match --master strategic --master plain --set swap_limit=round')
+def match_command(
     matches: Annotated[int, o.number("--matches", "--rounds", help="Matches to play.")] = 1000,
     players: o.Players = None,
     agent: o.Agents = None,

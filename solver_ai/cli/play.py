@@ -7,15 +7,10 @@ from typer import Option
 
 from . import options as o
 
-EXAMPLES = (
-    "solver play",
-    "solver play --lang pt --rules guide --shuffle --name Ana",
-    "solver play --agent human --players 3 --deck shapes",
-    "solver play --as-master",
-)
 
 
-def command(
+@o.examples('solver play', 'solver play --lang pt --rules guide --shuffle --name Ana', 'solver play --agent human --players 3 --deck shapes', 'solver play --as-master')
+def play_command(
     mode: Annotated[
         str | None,
         Option(

@@ -13,14 +13,10 @@ from . import options as o
 from .json_output import rating_json, refusal_json
 from .output import complain, progress_bar, show_json
 
-EXAMPLES = (
-    "solver rate 'if prev.color == black then card.face'",
-    "solver rate --rules my-rules.csv --players 5 --json",
-    "solver rate --rules ideias.xlsx --lang pt --out notas.xlsx",
-)
 
 
-def command(
+@o.examples("solver rate 'if prev.color == black then card.face'", 'solver rate --rules my-rules.csv --players 5 --json', 'solver rate --rules ideias.xlsx --lang pt --out notas.xlsx')
+def rate_command(
     rule: Annotated[list[str] | None, Argument(help="Rules to rate.")] = None,
     one: Annotated[str | None, Option("--rule", metavar="TEXT", help="The same as a RULE.")] = None,
     rules: o.Rules = None,

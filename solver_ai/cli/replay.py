@@ -8,10 +8,10 @@ from typer import Argument
 from . import options as o
 from .output import show_result
 
-EXAMPLES = ("solver run --rounds 100 --out my-run", "solver replay my-run 17")
 
 
-def command(
+@o.examples('solver run --rounds 100 --out my-run', 'solver replay my-run 17')
+def replay_command(
     folder: Annotated[Path, Argument(metavar="DIR", help="A stored run.")],
     number: Annotated[int, Argument(metavar="ROUND", parser=o.whole, help="The round, from 0.")],
     cell: Annotated[int, o.number(help="The cell of a sweep.")] = 0,

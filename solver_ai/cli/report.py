@@ -9,14 +9,10 @@ from ..support.messages import Message
 from . import options as o
 from .output import show_result
 
-EXAMPLES = (
-    "solver run --rounds 1000 --out my-run",
-    "solver report my-run --out my-run.html",
-    "solver report monday tuesday --out playtests.html",
-)
 
 
-def command(
+@o.examples('solver run --rounds 1000 --out my-run', 'solver report my-run --out my-run.html', 'solver report monday tuesday --out playtests.html')
+def report_command(
     folder: Annotated[list[Path], Argument(metavar="DIR...", help="Stored runs or playtests.")],
     out: Annotated[
         Path | None, Option(metavar="FILE", help="The page to write. [default: DIR/report.html]")

@@ -10,16 +10,10 @@ from . import options as o
 from .json_output import summaries_json
 from .output import progress_bar, show_result
 
-EXAMPLES = (
-    "solver run",
-    "solver run --mode solo --rules eleusis-llm --rounds 2600",
-    "solver run --rule 'card.color != prev.color' --agent bayes --agent random --set card_limit=20",
-    "solver run --agent human --sweep players=3,6 --sweep card_limit=25,30 --rounds 1000",
-    "solver run experiments/seats.toml --dry-run",
-)
 
 
-def command(
+@o.examples('solver run', 'solver run --mode solo --rules eleusis-llm --rounds 2600', "solver run --rule 'card.color != prev.color' --agent bayes --agent random --set card_limit=20", 'solver run --agent human --sweep players=3,6 --sweep card_limit=25,30 --rounds 1000', 'solver run experiments/seats.toml --dry-run')
+def run_command(
     experiment: Annotated[Path | None, Argument(help="An experiment file; options override it.")] = None,
     rounds: o.Rounds = None,
     mode: o.Mode = None,

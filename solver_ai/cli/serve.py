@@ -7,10 +7,10 @@ from typer import Option
 
 from . import options as o
 
-EXAMPLES = ("solver serve", "solver serve --host 0.0.0.0 --lang pt --rules guide --out playtests")
 
 
-def command(
+@o.examples('solver serve', 'solver serve --host 0.0.0.0 --lang pt --rules guide --out playtests')
+def serve_command(
     port: Annotated[int, o.number(help="0 takes any free port.")] = 8000,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Where to listen; 0.0.0.0 lets phones on your network in.")

@@ -36,7 +36,7 @@ def export(results: Results | PathLike, out: PathLike) -> dict[str, int]:
             raise InputError.of("export.nothing")
         file.flush()
         with mmap.mmap(file.fileno(), 0) as content:  # it may not fit in memory
-            write_output({Path(out): content}, "chats")  # type: ignore[dict-item]
+            write_output({Path(out): content}, "chats")
     return {"chats": chats, "left_out": left_out}
 
 
@@ -64,9 +64,8 @@ def _move(played: Replay, decision: Decision) -> Card | Action:
 
 def _reasons(views: list[View], moves: list[Card | Action]) -> Iterator[str]:
     """For each move, the leading hypotheses and what a card could teach, worked out from its view alone."""
-    belief = Belief(
-        table := typed_table(views[0].setup, [v.layout for v in views], [v.guesses for v in views])
-    )
+    table = typed_table(views[0].setup, [v.layout for v in views], [v.guesses for v in views])
+    belief = Belief(table)
     for row, (view, move) in enumerate(zip(views, moves, strict=True)):
         leading = [f"- {one.rule.text} ({one.probability:.0%})" for one in belief.hypotheses(row, LISTED)]
         lines = ["The likeliest rules:", *leading] if leading else ["No rule that I can think of fits."]

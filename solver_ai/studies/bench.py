@@ -33,6 +33,7 @@ from ..support.messages import Message
 from ..support.outputs import write_output
 from .accumulator import Accumulator, Source, accumulate, paired_differences
 from .benchmark import SMALL, BenchmarkScore, Protocol, benchmark_score, protocol_of
+from .diagnosis import Diagnosis, diagnose
 from .forfeits import Forfeits, forfeits_of, forfeits_section
 from .reliability import reliability
 from .statistics import Estimate, columns_of, estimate_in, from_moments, intervals_note
@@ -62,7 +63,7 @@ class Bench(Shown):
     copying: dict[str, str] = field(default_factory=dict)  # agents that fail the check for it, and how
     marks: dict[str, dict[str, int]] = field(default_factory=dict)  # by agent, as `_marks` gives them
     protocol: Protocol | None = None
-    specs: Sequence[Spec] = ()  # [agent]
+    specs: Sequence[Spec] = field(default=(), repr=False)  # [agent]; an option may be a secret
 
     @cached_property
     def measures(self) -> dict[str, str]:
@@ -153,6 +154,12 @@ class Bench(Shown):
         return pd.read_csv(LANGUAGE_MODELS)[: None if same_game and same_rules else 0]
 
     @cached_property
+    def diagnosis(self) -> Diagnosis | None:
+        """What each agent does wrong, from the first rounds at its own table; None without a turn log."""
+        logged = self.results.manifest["configuration"]["log"] == "turns"
+        return diagnose(self.results, cells=range(len(self.names))) if logged else None
+
+    @cached_property
     def forfeits(self) -> list[Forfeits]:
         """The moves that agents forfeited, by cell and cause."""
         return [one for cell in range(len(self.results.cells)) for one in forfeits_of(self.results, cell)]
@@ -174,6 +181,7 @@ class Bench(Shown):
         yield from _section(Message("studies.differences"), self.differences)
         yield from _section(Message("studies.mixed"), self.mixed)
         yield from _section(Message("studies.mixed_differences"), self.mixed_differences)
+        yield from self.diagnosis.parts() if self.diagnosis else ()
         yield from _section(Message("studies.calibration"), self.calibration)
         yield from self._hardest_rules()
         yield intervals_note(len(self.rules) // len(self.names))
@@ -297,8 +305,8 @@ def play_bench(
         if fault:
             copying[agent.name] = fault
     found = Bench(results, [*marks], copying, marks, protocol, specs)
-    for cell, card in enumerate(found.cards if folder else ()):
-        path = Path(folder or "", f"card-{cell}-{card['size']}.json")
+    for number, card in enumerate(found.cards if folder else ()):
+        path = Path(folder or "", f"card-{number}-{card['size']}.json")
         write_output({path: json.dumps(card, indent=1).encode() + b"\n"}, "card")
     return found
 

@@ -9,6 +9,7 @@ import datetime
 import hashlib
 import io
 import json
+import mmap
 import math
 import os
 import shutil
@@ -21,6 +22,7 @@ from .errors import InputError, SolverError
 from .messages import Lang, worded
 from .text import plain_line, spreadsheet_text, system_reason
 
+Content = bytes | mmap.mmap
 PathLike = str | os.PathLike[str]
 RECORDS = ".solver-outputs"
 PARTIAL = ".partial-"  # Parquet readers skip names that start with a dot
@@ -47,13 +49,13 @@ def suffix_of(path: PathLike) -> str:
     return Path(path).suffix.lower()
 
 
-def write_output(files: Mapping[Path, bytes], kind: str, source: Path | None = None) -> None:
+def write_output(files: Mapping[Path, Content], kind: str, source: Path | None = None) -> None:
     """Write all of these files, or none if `check_output` refuses one.
 
     `source` is a file whose hand edits were copied into them. A spreadsheet may end up as the only readable
     copy of those edits, so it is replaced only from the same source.
     """
-    contents: dict[Path, bytes] = {}
+    contents: dict[Path, Content] = {}
     for path, data in files.items():
         check_output(path, kind, source)
         file, digest = _real(path), hashlib.sha256(data).hexdigest()
@@ -104,7 +106,7 @@ def holds_work(path: Path) -> bool:
     return bool(record.get("source")) or record.get("sha256") != hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def write_atomically(files: Mapping[Path, bytes], failure: type[SolverError], durable: bool = False) -> None:
+def write_atomically(files: Mapping[Path, Content], failure: type[SolverError], durable: bool = False) -> None:
     """Replace files once all their contents are on disk, so that a crash leaves each one old or new."""
     partials = {path: path.with_name(PARTIAL + uuid.uuid4().hex) for path in files}
     try:
