@@ -1,5 +1,5 @@
 """The `solver` command line. Start with `main.py`.
 
-Each subcommand has a file of its name, with its `command` and `EXAMPLES`. They share `options.py`,
-`output.py` and `json_output.py`, and leave the work to the packages above.
+The subcommands are in `run_commands.py`, `rule_commands.py` and `people_commands.py`. They share
+`options.py`, `output.py` and `json_output.py`, and leave the work to the packages above.
 """

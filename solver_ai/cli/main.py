@@ -10,7 +10,6 @@ import re
 import sys
 import warnings
 from functools import cache
-from importlib import import_module
 from itertools import pairwise
 from typing import Any
 
@@ -20,32 +19,18 @@ from .. import __version__
 from ..support.errors import InputError, SolverError
 from ..support.messages import LANGUAGES, Lang, Message, say, saying_back
 from ..support.text import did_you_mean, suggestion, system_reason
+from . import people_commands, rule_commands, run_commands
 from .help_pages import Command, Group, placeholder, placeholder_in
 from .options import Lang as LangOption
 from .options import Language
 from .output import complain, make_streams_forgiving
 
-COMMANDS = (
-    "run",
-    "check",
-    "compare",
-    "replay",
-    "bench",
-    "diagnose",
-    "export",
-    "conform",
-    "advise",
-    "rate",
-    "deduce",
-    "generate",
-    "guide",
-    "match",
-    "report",
-    "import_",
-    "fit",
-    "play",
-    "serve",
-)
+COMMANDS = {
+    name.removesuffix("_command"): function
+    for group in (run_commands, rule_commands, people_commands)
+    for name, function in vars(group).items()
+    if name.endswith("_command")
+}
 # Typer exports a subclass of its usage errors, but not their base.
 UsageError: Any = next(kind for kind in typer.BadParameter.__mro__ if kind.__name__ == "UsageError")
 # Typer reports these mistakes only as English text, so that is how they are told apart.
@@ -62,10 +47,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for name in COMMANDS:
-    module = import_module(f".{name}", __package__)
-    examples = "\b\nExamples:" + "".join(f"\n  {example}" for example in module.EXAMPLES)
-    app.command(name.rstrip("_"), cls=Command, epilog=examples)(module.command)  # `import` is a keyword
+for name, function in COMMANDS.items():
+    app.command(name, cls=Command, epilog=function.epilog)(function)
 
 
 @app.callback(invoke_without_command=True)
@@ -150,7 +133,7 @@ def _misuse(error: Any, lang: Lang) -> str:
         if not error.message:
             return Message("commands.missing", name=name)
         return Message("commands.bad_value", name=name, cause=error.message)
-    text, commands = error.format_message(), [name.rstrip("_") for name in COMMANDS]
+    text, commands = error.format_message(), list(COMMANDS)
     for code, pattern in _TYPERS_WORDS.items():
         if found := re.match(pattern, text):
             return Message(code, name=found[1], hint=suggestion(found[1], commands))

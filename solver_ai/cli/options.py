@@ -62,6 +62,16 @@ def refuse_repeats(context: Any, arguments: list[str]) -> None:
             seen.add(option.name)
 
 
+def examples(*lines: str) -> Callable[[Any], Any]:
+    """Decorate a command with the examples that end its help page."""
+
+    def decorated(command: Any) -> Any:
+        command.epilog = "\b\nExamples:" + "".join(f"\n  {line}" for line in lines)
+        return command
+
+    return decorated
+
+
 def number(*names: str, help: str) -> Any:
     """An option that takes a whole number."""
     return Option(*names, metavar="N", parser=whole, help=help)

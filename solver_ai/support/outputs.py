@@ -9,8 +9,8 @@ import datetime
 import hashlib
 import io
 import json
-import mmap
 import math
+import mmap
 import os
 import shutil
 import uuid
@@ -106,7 +106,9 @@ def holds_work(path: Path) -> bool:
     return bool(record.get("source")) or record.get("sha256") != hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def write_atomically(files: Mapping[Path, Content], failure: type[SolverError], durable: bool = False) -> None:
+def write_atomically(
+    files: Mapping[Path, Content], failure: type[SolverError], durable: bool = False
+) -> None:
     """Replace files once all their contents are on disk, so that a crash leaves each one old or new."""
     partials = {path: path.with_name(PARTIAL + uuid.uuid4().hex) for path in files}
     try:
