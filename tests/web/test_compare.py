@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.web.browsing import chromium, fits, phone
+from tests.web.browsing import chromium, fits, phone, press
 from tests.web.serving import Visitor, serving
 
 # isort: split
@@ -43,7 +43,7 @@ def test_a_designer_compares_house_rules_and_then_a_deck_on_a_phone(site, tmp_pa
         page.select_option("[name=rounds]", "50")
         page.check("[name='players[]'][value='6']")
         page.fill("[data-setting=card_limit] [name='B[]']", "5")
-        page.click("button.main")
+        press(page, "button.main")
         page.wait_for_selector("#findings h3")
         titles = [f"Com {n} jogadores, mudando limite de cartas de 25 para 5" for n in (4, 6)]
         assert page.locator("#findings h3").all_inner_texts() == titles
@@ -55,7 +55,7 @@ def test_a_designer_compares_house_rules_and_then_a_deck_on_a_phone(site, tmp_pa
         page.uncheck("[name='players[]'][value='6']")
         page.set_input_files("[data-sheet=B] [type=file]", tmp_path / "céu.csv")
         page.wait_for_selector("[data-sheet=B] b:text('céu.csv')")
-        page.click("button.main")
+        press(page, "button.main")
         assert page.inner_text("#findings h3") == "Com 4 jogadores, mudando baralho de padrão para B-céu"
         assert (fits(page), page.faults) == (True, [])
 
