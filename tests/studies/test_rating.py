@@ -44,7 +44,7 @@ def test_reasons_tell_rules_apart():
         "(card.rank + prev.rank) % 3 == 0": "arithmetic",
         "card.suit != prev3.suit": "looks_back",
         "if prev.color == red then card.rank <= 7 else card.parity == odd": "branches",
-        "card.color != prev.color or card.rank >= 7": "several_parts",
+        "card.suit != prev.suit and card.parity == prev.parity": "several_parts",
     }
     assert {rating.rule.text: rating.reason for rating in solver_ai.rate(list(reasons))} == reasons
 
