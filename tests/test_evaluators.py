@@ -128,6 +128,7 @@ def test_the_ideas_of_people(deck):
     table = typed_table(Setup("casual", 3, deck, HouseRules(hand_size=1)), layouts, [()] * len(layouts))
     thinking, minds = Thinking(table, True), np.zeros(334, MIND)
     minds["idea"] = thinking.ideas.common[:: len(thinking.ideas.common) // 334][:334]
+    minds["idea"][0] = 0  # `false`, whose record is all zeros
     rules = [parse_rule(rule.text, deck) for rule in thinking.ideas.rules(minds["idea"])]
     assert (thinking.fingerprints(minds["idea"]) == [rule.fingerprint for rule in rules]).all()
     for row, layout in enumerate(layouts):

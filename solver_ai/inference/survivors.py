@@ -169,7 +169,7 @@ def behaviour_of(fingerprints: FingerprintCache, record: Array) -> int:
     for field in range(4):
         low, high = low ^ int(record[field]) << 16 * field, high ^ int(record[4 + field]) << 16 * field
     known = fingerprints.known[mix(mix(0, low), high) & len(fingerprints.known) - 1]
-    if known["low"] != low or known["high"] != high:
+    if known["low"] != low or known["high"] != high or not known["behaviour"]:  # an empty slot is `false`
         known["low"], known["high"], known["behaviour"] = low, high, behaviour(fingerprints.evaluator, record)
     return known["behaviour"]
 
