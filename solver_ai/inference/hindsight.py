@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..cards.layout import Layout
+from ..game.referee import is_right
 from ..game.setup import Setup
 from ..game.views import HeardGuess, Table, typed_table
 from ..prior.grammar import Grammar, Prior
-from ..rules.equivalence import difference
 from ..rules.machine import values_after
 from ..rules.probes import fingerprint
 from ..rules.rule import Rule
@@ -125,6 +125,13 @@ class SecretWeigher:
         _mark(posterior.evidence.facts, posterior.workspace().fingerprints, posterior.held, rows, *marks, own)
         (costs, bits), cost = self.belief.costs(rows), self._cost(rows)
         own &= np.isfinite(costs)
+        alike = (posterior.held.accepts[rows, :, 0] == marks[0][:, None]) & (costs < cost[:, None] + TIE)
+        for i in np.flatnonzero((alike & ~own).any(axis=1)).tolist():
+            # By the leniency a right guess may differ on an opening card, and so in its fingerprint.
+            for rival in np.argsort(costs[i], kind="stable").tolist():
+                if not (alike[i, rival] and is_right(self.secrets[secrets[i]], self.rule(rows[i], rival))):
+                    break
+                own[i, rival] = True
         for i in np.flatnonzero(own.any(axis=1)).tolist():
             cheapest, secret = int(np.where(own[i], costs[i], np.inf).argmin()), secrets[i]
             if costs[i, cheapest] < cost[i] - TIE:  # equal fingerprints are no proof
@@ -163,12 +170,6 @@ class SecretWeigher:
 @lru_cache(maxsize=4096)
 def _standard_bits(rule: Rule) -> float:
     return Grammar().bits(rule)
-
-
-@lru_cache(maxsize=4096)
-def is_right(secret: Rule, guess: Rule) -> bool:
-    """Whether a guess is equivalent to the secret."""
-    return difference(secret, guess)[0] is None
 
 
 @lean_kernel

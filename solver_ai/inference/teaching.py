@@ -16,7 +16,7 @@ from ..rules.equivalence import difference
 from ..rules.rule import Rule
 from ..support.jit import Array
 from .effort import CAREFUL, Effort
-from .hindsight import MEASURING, TIE, SecretWeigher, Standing, is_right
+from .hindsight import MEASURING, TIE, SecretWeigher, Standing
 
 STARTS, LONGEST_LESSON = 8, 60
 WHIM = 0.5  # the last start takes up to this share off each card's worth, at random; the first takes none
@@ -84,7 +84,7 @@ def teach(
     lesson = _greedy(secret, setup, prior, effort, seed, True)
     if lesson.layout or setup.traits.opening_follows_rule:
         return lesson
-    other = _greedy(lesson.wording, setup, prior, effort, seed, False)
+    other = _greedy(secret, setup, prior, effort, seed, False)
     return other if other.layout else lesson
 
 
@@ -103,9 +103,6 @@ def _greedy(
         cards = (worth * (1 - WHIM * rows[:, None] / STARTS * rng.random(worth.shape))).argmax(axis=1)
         for i in np.flatnonzero(worth.max(axis=1) < 1).tolist():  # the trail must first lead somewhere else
             rival = weigher.rule(rows[i], standing.rival[i])
-            # The leniency makes it a right guess, though it judges some opening card differently.
-            if standing.lead[i] < -TIE and is_right(secret, rival):
-                return _greedy(rival, setup, prior, effort, seed, opening)
             card = teacher.towards(rows[i], rival)
             cards[i] = -1 if card is None else card
         going = cards >= 0

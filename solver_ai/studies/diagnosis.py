@@ -11,7 +11,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
-from ..inference.hindsight import SecretWeigher, is_right
+from ..game.referee import is_right
+from ..inference.hindsight import SecretWeigher
 from ..rules.rule import Rule, parse_rule
 from ..runs.match import MASTER_PLAYER
 from ..runs.recorded_rounds import ON_PAPER, PERSON, Player, Row

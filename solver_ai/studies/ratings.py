@@ -44,7 +44,7 @@ LOPSIDED = 0.2  # a share of cards accepted, or rejected
 OFTEN = 0.15  # a share of rounds in which a rival is guessed
 # The reasons that lie in a rule's conditions, each with the ideas that show it.
 DEMANDS = {
-    "arithmetic": ("sum", "step", "prime", "hard_divisor", "offset"),
+    "arithmetic": ("sum", "step", "prime", "remainder"),
     "looks_back": ("tally", "further_back", "pattern", "position"),
 }
 
@@ -53,7 +53,8 @@ def reason_for(
     rule: Rule, solve_rate: float, accepted: float, mistakes: Sequence[tuple[Rule, float]]
 ) -> tuple[str, Rule | None]:
     """The first reason that holds of a rule that isn't easy, and for `near_rival` the rival."""
-    rarer, features = min(accepted, 1 - accepted), ideas_of(rule.deck).rule_features(rule)
+    rarer, features = min(accepted, 1 - accepted), ideas_of(rule.deck).rule_features(rule).copy()
+    features[PLACES["remainder"]] -= features[PLACES["halves"]]  # odd and even take no reckoning
     for rival, share in mistakes:
         if share >= OFTEN and (_allows(rule) != _allows(rival)).mean() <= 0.4 * rarer:
             return "near_rival", rival

@@ -8,8 +8,10 @@ import pytest
 
 import solver_ai
 from solver_ai import Game, Grammar, Prior, parse_rule
-from solver_ai.game.setup import make_setup
+from solver_ai.game.setup import Setup, make_setup
 from solver_ai.inference.decisions import most_informative
+from solver_ai.inference.hindsight import hindsight
+from solver_ai.inference.teaching import teach
 from solver_ai.prior.weights import Weights
 
 DECK = solver_ai.load_deck(
@@ -146,6 +148,15 @@ def test_the_wording_does_not_matter(plain, roundabout):
     one, other = solver_ai.deduce([plain, roundabout])
     assert (one.cards_testing, one.cards_watching) == (other.cards_testing, other.cards_watching)
     assert one.bits == pytest.approx(other.bits, abs=0.05)
+
+
+def test_a_guess_that_is_right_by_the_leniency_is_no_rival():
+    plain, fussy = map(parse_rule, ["card.rank > prev.rank", "card.rank > prev.rank and card.rank >= 2"])
+    setup, layout = Setup(), solver_ai.deduce([plain])[0].lesson
+    assert not fussy.misjudged(layout)
+    assert hindsight(setup, fussy, layout, ()).leading_at == len(layout)
+    for seed in range(12, 15):
+        assert not fussy.misjudged(teach(fussy, setup, seed=seed).layout)
 
 
 def test_a_rare_exception_is_not_taken_for_the_plain_rule():

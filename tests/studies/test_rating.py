@@ -9,6 +9,7 @@ import pytest
 import solver_ai
 from solver_ai.studies import panel
 from solver_ai.studies.difficulty_model import RATED_RULES, features_of
+from solver_ai.studies.ratings import reason_for
 from solver_ai.studies.statistics import kaplan_meier
 
 RISING = [
@@ -37,6 +38,19 @@ def test_a_table_of_the_panel_plays_the_rounds_of_a_run():
         rounds = solver_ai.run(rule=RISING[1], agents=agent, rounds=60, workers=1).rounds
         assert rating.tables[agent].mean == rounds.solved[20 * table :][:20].mean()
     assert 0 < rating.solve_rate.mean < 1
+
+
+@pytest.mark.parametrize(
+    ("rule", "reason"),
+    [
+        ("if position % 2 == 1 then card.color == red else card.face", "looks_back"),
+        ("card.rank % 2 == 1 or card.color == red", "several_parts"),
+        ("card.rank % 5 == 0 or card.color == red", "arithmetic"),
+        ("card.rank % 3 == 1", "arithmetic"),
+    ],
+)
+def test_only_a_remainder_beyond_odd_and_even_is_arithmetic(rule, reason):
+    assert reason_for(solver_ai.parse_rule(rule), 0.3, 0.5, []) == (reason, None)
 
 
 def test_reasons_tell_rules_apart():
