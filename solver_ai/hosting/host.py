@@ -3,7 +3,7 @@
 No event names a card that is in a hand or in the deck, and only `Ended` holds the secret.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -191,6 +191,11 @@ class Host:
         if agent := self._agents.get(game.seat):
             return self._events_of(lambda: agent.move(PHASES.index(game.phase)))
         return self.replay(Draw())
+
+    def advance(self) -> Iterator[Event]:
+        """Step until a person must move or the round has ended."""
+        while events := self.step():
+            yield from events
 
     def hand_over(self, seat: int, name: str, agent: Agent) -> None:
         """Let an agent play a seat for the rest of the round."""

@@ -20,12 +20,6 @@ class Guesser(solver_ai.Investigator):
         return Guess(WRONG)
 
 
-def advance(host):
-    """Step until a person must move or the round has ended."""
-    while host.step():
-        pass
-
-
 def table(agents=(), **house_rules):
     """A round of three seats, with a `Guesser` in each of `agents` and people in the others."""
     people, house_rules = dict.fromkeys({0, 1, 2} - {*agents}), house_rules | {"judge": "solved"}
@@ -38,7 +32,7 @@ def turn(host, action=None):
     host.move(seat, host.game.view(seat).hand[0])
     if action:
         host.move(seat, action)
-    advance(host)
+    list(host.advance())
 
 
 def told(events):
@@ -53,9 +47,9 @@ def test_two_people_and_an_agent_play_a_round_to_its_reveal():
     with pytest.raises(InputError, match="only guess or pass"):
         host.move(host.waits_for, Swap())
     host.move(0, Draw())
-    advance(host)
+    list(host.advance())
     host.move(2, Guess("card.color != black"))
-    advance(host)
+    list(host.advance())
     assert told(host.events) == [
         *[(CardJudged, MASTER), (CardJudged, 0), (Drew, 0), (CardJudged, 1), (Guessed, 1)],
         *[(CardJudged, 2), (Swapped, 2), (CardJudged, 0), (Passed, 0), (Guessed, 1), (Guessed, 2)],
@@ -94,7 +88,7 @@ def test_a_private_guess_reaches_only_its_guesser_and_the_master(seat, public):
 
 def test_each_seat_heard_its_own_private_guesses_and_the_master_all():
     host = table([0, 1, 2], public_guesses=False, card_limit=6)
-    advance(host)
+    list(host.advance())
     turns = [[guess.turn for guess in host.heard_by(seat)] for seat in (0, 1, 2, MASTER, None)]
     # Seat 1 plays the last card, on turn 5, and makes the first final guess.
     assert turns == [[1, 4, 8], [2, 6], [3, 7], [1, 2, 3, 4, 6, 7, 8], []]
@@ -105,10 +99,10 @@ def test_a_stand_ins_moves_are_not_the_persons():
     for _ in range(3):
         turn(host, Draw())
     host.hand_over(0, "guesser", agent_spec(Guesser).load())
-    advance(host)
+    list(host.advance())
     host.move(1, Draw())
     host.move(2, Draw())
-    advance(host)
+    list(host.advance())
     assert [row["agent"] for row in host.recorded().turns if row["seat"] == 0] == [
         "person",
         "guesser",
