@@ -102,7 +102,7 @@ def is_right(secret: Rule, guess: Rule, start: Array = NO_CARDS) -> bool:
     return _is_equivalent(secret, guess) or (len(start) > 0 and _agrees(secret, guess, start))
 
 
-@lru_cache(maxsize=1 << 14)
+@lru_cache(maxsize=2048)  # few, since each guess keeps alive the arrays that it was cut from
 def _is_equivalent(secret: Rule, guess: Rule) -> bool:
     return _agrees(secret, guess, NO_CARDS)
 

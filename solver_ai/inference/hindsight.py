@@ -167,7 +167,7 @@ class SecretWeigher:
         return cost
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def _standard_bits(rule: Rule) -> float:
     return Grammar().bits(rule)
 
