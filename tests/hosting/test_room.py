@@ -9,8 +9,6 @@ import solver_ai
 from solver_ai import Draw, Guess, InputError
 from solver_ai.hosting.planning import plan_sitting
 
-from .test_host import advance
-
 RED, FACE = "card.color == red", "card.face"
 
 
@@ -26,7 +24,7 @@ class Diarist(solver_ai.Investigator):
 def win(host, turns=1):
     """The person to move draws for some turns, and then guesses right. The secret is not yet revealed."""
     for action in [Draw()] * (turns - 1) + [Guess(host.game.rule)]:
-        advance(host)
+        list(host.advance())
         seat = host.waits_for
         host.move(seat, host.game.view(seat).hand[0])
         host.move(seat, action)
